@@ -1,0 +1,90 @@
+# make          builds build/sartre, and installs nothing
+# make deps     installs the missing Debian or Ubuntu packages
+# make demo     reconstructs a cone-beam phantom on two slabs, in build/demo
+# make test     runs every test that needs nothing outside the repository
+# make lint     checks the formatting and runs clang-tidy
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+# Asked for when a recipe runs, by when `make deps` has installed them.
+LIBRARIES = OpenCL libtiff-4 jansson
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
+                $$(pkg-config --cflags $(LIBRARIES))
+LINK_FLAGS = -pthread $$(pkg-config --libs $(LIBRARIES)) -lm
+
+LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c recon/*.c)
+PROGRAM_SOURCES = $(wildcard recon/cli/*.c)
+TEST_SOURCES = $(wildcard tests/*.c tests/data/*.c tests/partition/*.c tests/projectors/*.c \
+                          tests/exchange/*.c tests/recon/*.c tests/cli/*.c)
+SOURCES = $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(TEST_SOURCES)
+KERNELS = $(wildcard */*.cl)
+HEADERS = $(wildcard */*.h */*/*.h)
+EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
+objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
+
+.PHONY: all deps demo test lint format clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/sartre
+
+$(BUILD)/sartre: $(call objects,$(PROGRAM_SOURCES) $(LIBRARY_SOURCES))
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
+
+$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(LIBRARY_SOURCES))
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check)
+
+$(BUILD)/%.o: %.c | $(EMBEDDED) $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# A kernel's text as the bytes of a C string.
+$(BUILD)/%.inc: %
+	@mkdir -p $(@D)
+	@{ od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0; } >$@
+
+-include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
+
+PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev check clinfo \
+           $(EXTRA_PACKAGES)
+APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+install_packages = $(APT) update && $(APT) install -y --no-install-recommends
+
+deps:
+	@missing=$$(for package in $(PACKAGES); do \
+	    dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' || \
+	    echo $$package; done); \
+	if [ -n "$$missing" ]; then echo Installing $$missing; $(install_packages) $$missing; fi
+	@clinfo -l | grep -q Device || \
+	    { echo "No OpenCL device: installing PoCL"; $(install_packages) pocl-opencl-icd; }
+
+DEMO_SCAN = --beam cone --sod 200 --sdd 400 --pixel 2 --views 90 --force
+
+demo: $(BUILD)/sartre
+	@mkdir -p $(BUILD)/demo
+	$< phantom --size 64 $(DEMO_SCAN) -o $(BUILD)/demo/truth.tif --projections $(BUILD)/demo/views.tif
+	device=$$($< devices | awk '$$2 == "yes" { print $$1; exit }') && \
+	$< reconstruct $(BUILD)/demo/views.tif $(DEMO_SCAN) --devices $$device,$$device \
+	    -o $(BUILD)/demo/volume.tif
+
+test: $(BUILD)/sartre $(BUILD)/run-tests
+	$(BUILD)/run-tests
+
+lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
+	clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)
+
+$(BUILD)/%.tidy: %.c $(HEADERS) .clang-tidy | $(EMBEDDED)
+	@mkdir -p $(@D)
+	@echo "clang-tidy $<"
+	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+format:
+	clang-format -i $(SOURCES) $(HEADERS) $(KERNELS)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,58 @@
+#include "data/error.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* File names and build logs may hold line breaks, and a message is one line. */
+static void format_line(struct error *line, const char *format, va_list arguments)
+{
+    vsnprintf(line->message, sizeof line->message, format, arguments);
+    for (char *c = line->message; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+}
+
+void error_set(struct error *error, const char *format, ...)
+{
+    struct error line; /* an argument may be the message that this one replaces */
+    va_list arguments;
+    va_start(arguments, format);
+    format_line(&line, format, arguments);
+    va_end(arguments);
+    *error = line;
+}
+
+void note(const struct notes *notes, const char *format, ...)
+{
+    if (!notes)
+        return;
+    struct error line;
+    va_list arguments;
+    va_start(arguments, format);
+    format_line(&line, format, arguments);
+    va_end(arguments);
+    notes->say(notes->context, line.message);
+}
+
+void *allocate(int64_t count, size_t size, struct error *error)
+{
+    void *memory = calloc(count > 0 ? (size_t)count : 1, size);
+    if (!memory)
+        error_set(error, "out of host memory for %.3g GiB; make the job smaller",
+                  (double)count * (double)size / (1 << 30));
+    return memory;
+}
+
+struct size_text size_text(int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+    double value = (double)bytes;
+    int unit = 0;
+    for (; value >= 1024 && unit + 1 < COUNT(units); unit++)
+        value /= 1024;
+    struct size_text size;
+    snprintf(size.text, sizeof size.text, "%.*f %s", unit > 0, value, units[unit]);
+    return size;
+}

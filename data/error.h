@@ -1,0 +1,53 @@
+/* The one error convention. A function that can fail returns a status, and leaves a one-line
+ * message with the cause and the remedy in its last argument. What it was filling is then still
+ * safe to free, provided that it started as zeros. */
+#ifndef DATA_ERROR_H
+#define DATA_ERROR_H
+
+#include "include/sartre.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+struct error {
+    char message[2048];
+};
+
+PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
+
+#define FAIL(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_FAILED)
+#define REFUSE(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_BAD_INPUT)
+
+/* Passes a failure up. Only for functions that have nothing of their own to release. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const sartre_status tried = (call);                                                        \
+        if (tried != SARTRE_OK)                                                                    \
+            return tried;                                                                          \
+    } while (0)
+
+/* Zeroed memory for `count` items, or NULL with a message. */
+void *allocate(int64_t count, size_t size, struct error *error);
+
+#define ALLOCATE(pointer, count, error)                                                            \
+    (((pointer) = allocate(count, sizeof *(pointer), error)) ? SARTRE_OK : SARTRE_FAILED)
+
+/* Where remarks go that are no failure, such as files left out. NULL drops them. */
+struct notes {
+    void (*say)(void *context, const char *line);
+    void *context;
+};
+
+PRINTF_LIKE(2) void note(const struct notes *notes, const char *format, ...);
+
+/* A size for messages, such as "1.5 GiB". */
+struct size_text {
+    char text[32];
+};
+
+struct size_text size_text(int64_t bytes);
+
+#endif

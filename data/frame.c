@@ -1,0 +1,167 @@
+#include "data/frame.h"
+
+#include <stdlib.h>
+
+/* Misalignment by less than this many voxels or rows across the whole grid is rounding. */
+static const double ALIGNED = 1e-4;
+
+static struct ray to_voxels(const struct grid *grid, struct ray ray)
+{
+    const vec3 o = ray.origin, d = ray.direction;
+    return (struct ray){{o.x / grid->voxel + (grid->nx - 1) / 2.0,
+                         -o.y / grid->voxel + (grid->ny - 1) / 2.0,
+                         o.z / grid->spacing + (grid->nz - 1) / 2.0},
+                        {d.x / grid->voxel, -d.y / grid->voxel, d.z / grid->spacing}};
+}
+
+static struct ray ray_step(struct ray a, double factor, struct ray b)
+{
+    return (struct ray){vec3_step(a.origin, factor, b.origin),
+                        vec3_step(a.direction, factor, b.direction)};
+}
+
+/* The plane that is 0 on `point` and along `a` and `b`, and grows by 1 along `unit`. */
+static struct plane plane_through(vec3 point, vec3 a, vec3 b, vec3 unit)
+{
+    const vec3 normal = vec3_cross(a, b);
+    const vec3 slope = vec3_scale(1 / vec3_dot(normal, unit), normal);
+    return (struct plane){slope, -vec3_dot(slope, point)};
+}
+
+static struct frame frame_of(const struct geometry *geometry, const struct grid *grid, int view)
+{
+    struct frame frame = {.corner = to_voxels(grid, geometry_ray(geometry, view, 0, 0))};
+    const struct ray next_column = to_voxels(grid, geometry_ray(geometry, view, 1, 0));
+    const struct ray next_row = to_voxels(grid, geometry_ray(geometry, view, 0, 1));
+    frame.per_column = ray_step(next_column, -1, frame.corner);
+    frame.per_row = ray_step(next_row, -1, frame.corner);
+
+    const vec3 corner = frame.corner.origin, along = frame.corner.direction;
+    const vec3 u = frame.per_column.origin, v = frame.per_row.origin;
+    frame.column = plane_through(corner, along, v, u);
+    frame.row = plane_through(corner, along, u, v);
+    frame.depth = (struct plane){{0, 0, 0}, 1};
+    if (geometry->beam != BEAM_PARALLEL) {
+        const double reduction = view_reduction(&geometry->views[view], geometry->beam);
+        frame.depth = plane_through(corner, u, v, vec3_scale(reduction, along));
+        frame.depth.offset += 1;
+    }
+    return frame;
+}
+
+/* A corner of the box beyond which these slices, linearly interpolated, are zero. */
+static vec3 support_corner(const struct grid *grid, struct span slices, int corner)
+{
+    return (vec3){corner & 1 ? grid->nx : -1, corner & 2 ? grid->ny : -1,
+                  corner & 4 ? slices.end : slices.first - 1};
+}
+
+static bool is_upright(const struct frames *frames, const struct frame *frame)
+{
+    const vec3 u = frame->per_column.origin, v = frame->per_row.origin;
+    if (fabs(u.z) * frames->columns > ALIGNED || hypot(v.x, v.y) * frames->rows > ALIGNED)
+        return false;
+    /* The steepest ray is in the first or last row, in the column nearest the source. Below a
+     * slope of 1/sqrt(2) it crosses planes of x or y faster than slices. */
+    const vec3 normal = {u.y, -u.x, 0};
+    const double level = fabs(vec3_dot(frame->corner.direction, normal)) / vec3_length(normal);
+    const double rise = fmax(fabs(frame->corner.direction.z),
+                             fabs(frame_ray(frame, 0, frames->rows - 1).direction.z));
+    return rise < 0.7 * level;
+}
+
+static bool is_stacked(const struct frames *frames, const struct frame *frame)
+{
+    const struct grid *grid = &frames->grid;
+    for (int corner = 0; corner < 8; corner++) {
+        const vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
+        if (fabs(plane_at(frame->row, point) - point.z - frames->row_shift) > ALIGNED)
+            return false;
+    }
+    return frames->beam != BEAM_CONE;
+}
+
+static void find_alignment(struct frames *frames)
+{
+    frames->row_shift = (int)fmax(-1e9, fmin(1e9, round(frames->views[0].row.offset)));
+    frames->alignment = ALIGNMENT_STACK;
+    for (int i = 0; i < frames->count && frames->alignment != ALIGNMENT_NONE; i++) {
+        if (!is_upright(frames, &frames->views[i]))
+            frames->alignment = ALIGNMENT_NONE;
+        else if (!is_stacked(frames, &frames->views[i]))
+            frames->alignment = ALIGNMENT_UPRIGHT;
+    }
+    /* A stack shares no rows, so no kernel may find a rounding's worth of the next one. */
+    for (int i = 0; i < frames->count && frames->alignment == ALIGNMENT_STACK; i++) {
+        struct frame *frame = &frames->views[i];
+        frame->row = (struct plane){{0, 0, 1}, frames->row_shift};
+        frame->corner.origin.z = -frames->row_shift;
+        frame->corner.direction.z = frame->per_column.origin.z = frame->per_column.direction.z = 0;
+        frame->per_row = (struct ray){{0, 0, 1}, {0, 0, 0}};
+    }
+}
+
+sartre_status frames_create(struct frames *frames, const struct geometry *geometry,
+                            const struct grid *grid, struct error *error)
+{
+    *frames = (struct frames){.beam = geometry->beam,
+                              .columns = geometry->columns,
+                              .rows = geometry->rows,
+                              .count = geometry->view_count,
+                              .grid = *grid};
+    TRY(ALLOCATE(frames->views, frames->count, error));
+    for (int i = 0; i < frames->count; i++) {
+        frames->views[i] = frame_of(geometry, grid, i);
+        for (int corner = 0; corner < 8; corner++) {
+            const vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
+            if (!(plane_at(frames->views[i].depth, point) > 0.01))
+                return REFUSE(error,
+                              "the grid, %.4g mm wide, reaches the source in view %d; check --sod "
+                              "and --pixel (both mm), or reduce --size, --voxel or --extend",
+                              MAX(grid->nx, grid->ny) * grid->voxel, i);
+        }
+    }
+    find_alignment(frames);
+    return SARTRE_OK;
+}
+
+void frames_free(struct frames *frames)
+{
+    free(frames->views);
+    *frames = (struct frames){0};
+}
+
+struct ray frame_ray(const struct frame *frame, double column, double row)
+{
+    return ray_step(ray_step(frame->corner, column, frame->per_column), row, frame->per_row);
+}
+
+double frame_column(const struct frame *frame, vec3 point)
+{
+    return plane_at(frame->column, point) / plane_at(frame->depth, point);
+}
+
+double frame_row(const struct frames *frames, int view, vec3 point)
+{
+    const struct frame *frame = &frames->views[view];
+    const double row = plane_at(frame->row, point);
+    return frames->beam == BEAM_CONE ? row / plane_at(frame->depth, point) : row;
+}
+
+struct span frames_shadow(const struct frames *frames, int view, struct span slices)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (int corner = 0; corner < 8; corner++) {
+        /* A ray samples the interpolated slices; a voxel samples the interpolated rows. */
+        const vec3 outer = support_corner(&frames->grid, slices, corner);
+        const vec3 inner = {outer.x + (corner & 1 ? -1 : 1), outer.y + (corner & 2 ? -1 : 1),
+                            outer.z + (corner & 4 ? -1 : 1)};
+        const double ray = frame_row(frames, view, outer), voxel = frame_row(frames, view, inner);
+        low = fmin(low, fmin(ray, voxel - 1));
+        high = fmax(high, fmax(ray, voxel + 1));
+    }
+    /* The limits themselves have weight 0, unless float32 moves them. */
+    const double slack = frames->alignment == ALIGNMENT_STACK ? 0 : 0.01;
+    const double first = fmin(fmax(floor(low - slack) + 1, 0), frames->rows);
+    return (struct span){(int)first, (int)fmin(fmax(ceil(high + slack), first), frames->rows)};
+}

@@ -1,0 +1,56 @@
+/* A scan in the grid's own coordinates, which is all that the plan and the kernels know of it.
+ * Voxel (x, y, z) is centred on those integers, with y counting down the image as rows do. */
+#ifndef DATA_FRAME_H
+#define DATA_FRAME_H
+
+#include "data/geometry.h"
+
+/* slope . point + offset */
+struct plane {
+    vec3 slope;
+    double offset;
+};
+
+static inline double plane_at(struct plane plane, vec3 point)
+{
+    return vec3_dot(plane.slope, point) + plane.offset;
+}
+
+/* One view, both ways round. */
+struct frame {
+    /* The ray of a pixel is corner + column * per_column + row * per_row. */
+    struct ray corner, per_column, per_row;
+    /* A point lands on column `column / depth` and, in a cone, on row `row / depth`; other beams
+     * do not divide the row. The depth is 0 at the source and 1 at the grid's centre. */
+    struct plane column, row, depth;
+};
+
+/* What the views have in common, from least to most. Faster kernels rely on it. */
+enum alignment {
+    ALIGNMENT_NONE,
+    ALIGNMENT_UPRIGHT, /* detector columns run along z, and no ray is steeper than 35 degrees */
+    ALIGNMENT_STACK    /* each row sees exactly one slice */
+};
+
+struct frames {
+    enum beam beam;
+    int columns, rows, count;
+    struct grid grid;
+    enum alignment alignment;
+    int row_shift; /* in a stack, the row that sees slice 0 */
+    struct frame *views;
+};
+
+/* Refuses a grid that reaches the source. */
+sartre_status frames_create(struct frames *frames, const struct geometry *geometry,
+                            const struct grid *grid, struct error *error);
+void frames_free(struct frames *frames);
+
+struct ray frame_ray(const struct frame *frame, double column, double row);
+double frame_column(const struct frame *frame, vec3 point);
+double frame_row(const struct frames *frames, int view, vec3 point);
+
+/* The rows that either projector touches for these slices, perhaps none. */
+struct span frames_shadow(const struct frames *frames, int view, struct span slices);
+
+#endif

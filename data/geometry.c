@@ -1,0 +1,131 @@
+#include "data/geometry.h"
+
+#include <stdlib.h>
+
+const char *const beam_names[] = {"parallel", "fan", "cone"};
+
+sartre_status geometry_create(struct geometry *geometry, enum beam beam, int columns, int rows,
+                              int view_count, struct error *error)
+{
+    *geometry = (struct geometry){beam, columns, rows, view_count, NULL};
+    return ALLOCATE(geometry->views, view_count, error);
+}
+
+void geometry_free(struct geometry *geometry)
+{
+    free(geometry->views);
+    *geometry = (struct geometry){0};
+}
+
+void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit, const double *angles)
+{
+    const enum beam beam = geometry->beam;
+    const double reduction = beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
+    const double sideways = ((geometry->columns - 1) / 2.0 - orbit->center) * orbit->pixel;
+    const double upwards =
+        beam == BEAM_CONE ? ((geometry->rows - 1) / 2.0 - orbit->center_row) * orbit->pixel : 0;
+    const vec3 on_axis = {0, 0, -upwards * reduction};
+
+    for (int i = 0; i < geometry->view_count; i++) {
+        const double angle = fmod(angles[i], 360) * DEGREE;
+        const vec3 along = {cos(angle), sin(angle), 0}, to_source = {along.y, -along.x, 0};
+        struct view *view = &geometry->views[i];
+        view->u = vec3_scale(orbit->pixel, along);
+        view->v = (vec3){0, 0, beam == BEAM_FAN ? orbit->pixel * reduction : orbit->pixel};
+        view->detector = vec3_step((vec3){0, 0, on_axis.z + upwards}, sideways, along);
+        view->source = to_source;
+        if (beam != BEAM_PARALLEL) {
+            view->source = vec3_step(on_axis, orbit->sod, to_source);
+            view->detector = vec3_step(view->detector, orbit->sod - orbit->sdd, to_source);
+        }
+    }
+}
+
+void geometry_crop(struct geometry *geometry, struct span rows)
+{
+    const double shift = (rows.first + rows.end - geometry->rows) / 2.0;
+    for (int i = 0; i < geometry->view_count; i++) {
+        struct view *view = &geometry->views[i];
+        view->detector = vec3_step(view->detector, shift, view->v);
+    }
+    geometry->rows = span_count(rows);
+}
+
+const char *view_defect(const struct view *view, enum beam beam)
+{
+    const vec3 normal = vec3_cross(view->u, view->v);
+    const double area = vec3_length(normal);
+    if (!(area > 1e-6 * vec3_length(view->u) * vec3_length(view->v)))
+        return "the column and row vectors span no plane";
+    const vec3 ray = beam == BEAM_PARALLEL ? view->source : vec3_sub(view->detector, view->source);
+    if (!(fabs(vec3_dot(ray, normal)) > 1e-6 * area * vec3_length(ray)))
+        return "the rays do not cross the detector";
+    if (!(view_reduction(view, beam) > 0))
+        return "the origin is not in front of the source";
+    return NULL;
+}
+
+double view_reduction(const struct view *view, enum beam beam)
+{
+    if (beam == BEAM_PARALLEL)
+        return 1;
+    const vec3 normal = vec3_cross(view->u, view->v);
+    return vec3_dot(view->source, normal) /
+           vec3_dot(vec3_sub(view->source, view->detector), normal);
+}
+
+double view_angle(const struct view *view, enum beam beam)
+{
+    const vec3 source = view->source;
+    const double angle = atan2(source.x, -source.y) / DEGREE;
+    /* Opposite parallel views see the same rays. */
+    return beam == BEAM_PARALLEL ? remainder(angle, 180) : angle;
+}
+
+struct ray geometry_ray(const struct geometry *geometry, int view_index, double column, double row)
+{
+    const struct view *view = &geometry->views[view_index];
+    vec3 pixel = vec3_step(view->detector, column - (geometry->columns - 1) / 2.0, view->u);
+    pixel = vec3_step(pixel, row - (geometry->rows - 1) / 2.0, view->v);
+
+    /* The point is taken in the detector's parallel plane through the origin, so that its
+     * coordinates are small and survive float32. */
+    if (geometry->beam == BEAM_PARALLEL) {
+        const vec3 normal = vec3_cross(view->u, view->v);
+        const double back = vec3_dot(pixel, normal) / vec3_dot(view->source, normal);
+        return (struct ray){vec3_step(pixel, -back, view->source), view->source};
+    }
+    vec3 source = view->source;
+    if (geometry->beam == BEAM_FAN)
+        source.z = pixel.z;
+    const vec3 direction = vec3_sub(pixel, source);
+    return (struct ray){vec3_step(source, view_reduction(view, geometry->beam), direction),
+                        direction};
+}
+
+struct pitch geometry_pitch(const struct geometry *geometry)
+{
+    struct pitch sum = {0, 0};
+    for (int i = 0; i < geometry->view_count; i++) {
+        const struct view *view = &geometry->views[i];
+        const double reduction = view_reduction(view, geometry->beam);
+        sum.column += vec3_length(view->u) * reduction;
+        sum.row += vec3_length(view->v) * (geometry->beam == BEAM_FAN ? 1 : reduction);
+    }
+    return (struct pitch){sum.column / geometry->view_count, sum.row / geometry->view_count};
+}
+
+static int voxels_across(int pixels, double pitch, double voxel)
+{
+    return (int)fmax(1, fmin(pixels, round(pixels * pitch / voxel)));
+}
+
+struct grid grid_default(const struct geometry *geometry, double voxel)
+{
+    const struct pitch pitch = geometry_pitch(geometry);
+    struct grid grid = {.voxel = voxel > 0 ? voxel : pitch.column};
+    grid.spacing = geometry->beam == BEAM_FAN ? pitch.row : grid.voxel;
+    grid.nx = grid.ny = voxels_across(geometry->columns, pitch.column, grid.voxel);
+    grid.nz = voxel > 0 ? voxels_across(geometry->rows, pitch.row, grid.spacing) : geometry->rows;
+    return grid;
+}

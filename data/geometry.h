@@ -1,0 +1,82 @@
+/* Where the rays of a scan run, and the grid that they cross. Lengths are in mm and angles in
+ * degrees. The rotation axis is z, and the grid is centred on the origin. */
+#ifndef DATA_GEOMETRY_H
+#define DATA_GEOMETRY_H
+
+#include "data/error.h"
+#include "data/span.h"
+#include "data/vec3.h"
+
+/* A fan beam diverges along a row only: each detector row is a scan of its own slice. */
+enum beam { BEAM_PARALLEL, BEAM_FAN, BEAM_CONE };
+
+extern const char *const beam_names[];
+
+/* The twelve numbers of one view, in ASTRA's order. */
+struct view {
+    vec3 source;   /* for a parallel beam, the direction of the rays */
+    vec3 detector; /* its middle */
+    vec3 u, v;     /* from one column to the next, and from one row to the next */
+};
+
+struct geometry {
+    enum beam beam;
+    int columns, rows, view_count;
+    struct view *views;
+};
+
+struct grid {
+    int nx, ny, nz;
+    double voxel;   /* along x and y */
+    double spacing; /* along z: the same, except that a fan's slices are as far apart as its rows */
+};
+
+/* A circular scan. */
+struct orbit {
+    double sod, sdd; /* from the source to the axis and to the detector; unused if parallel */
+    double pixel;
+    double center;     /* the column that the axis projects onto */
+    double center_row; /* the row that the source's plane hits */
+};
+
+/* A point on a ray, and its direction (of any length). */
+struct ray {
+    vec3 origin, direction;
+};
+
+/* The caller fills the views, or has geometry_fill_orbit do it. */
+sartre_status geometry_create(struct geometry *geometry, enum beam beam, int columns, int rows,
+                              int view_count, struct error *error);
+void geometry_free(struct geometry *geometry);
+
+/* Puts the middle row, as seen at the axis, at z = 0. */
+void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit,
+                         const double *angles);
+
+/* Keeps some rows of the detector where they are. */
+void geometry_crop(struct geometry *geometry, struct span rows);
+
+/* Why this view cannot be used, or NULL. */
+const char *view_defect(const struct view *view, enum beam beam);
+
+/* The size of a length on the detector when it is seen at the origin: SOD/SDD, or 1. */
+double view_reduction(const struct view *view, enum beam beam);
+
+/* The direction of the view round the axis, from -180 to 180. */
+double view_angle(const struct view *view, enum beam beam);
+
+/* The ray through a pixel. Origin and direction are both linear in column and row. */
+struct ray geometry_ray(const struct geometry *geometry, int view, double column, double row);
+
+/* A pixel's mean width and height as seen at the origin. */
+struct pitch {
+    double column, row;
+};
+
+struct pitch geometry_pitch(const struct geometry *geometry);
+
+/* Columns x columns x rows, less what a coarse voxel would put outside the detector's field.
+ * A voxel of 0 means a pixel's width at the origin. */
+struct grid grid_default(const struct geometry *geometry, double voxel);
+
+#endif

@@ -1,0 +1,58 @@
+#include "data/image.h"
+
+#include "data/span.h"
+#include "data/threads.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+sartre_status image_create(struct image *image, int columns, int rows, int pages,
+                           struct error *error)
+{
+    if (MIN(MIN(columns, rows), pages) < 1 || MAX(MAX(columns, rows), pages) > MAX_DIMENSION)
+        return REFUSE(error, "an image of %d x %d x %d is outside the limit of 1 to %d a side",
+                      columns, rows, pages, MAX_DIMENSION);
+    *image = (struct image){columns, rows, pages, NULL};
+    return ALLOCATE(image->values, image_count(image), error);
+}
+
+void image_free(struct image *image)
+{
+    free(image->values);
+    *image = (struct image){0};
+}
+
+enum { PARTS = 64 };
+
+struct survey {
+    const struct image *image;
+    struct statistics parts[PARTS];
+};
+
+static void survey_part(void *context, int part)
+{
+    struct survey *survey = context;
+    const int64_t count = image_count(survey->image), share = count / PARTS + 1;
+    const int64_t end = MIN(count, share * (part + 1));
+    struct statistics found = {INFINITY, -INFINITY, 0};
+    for (int64_t i = share * part; i < end; i++) {
+        const float value = survey->image->values[i];
+        if (isfinite(value))
+            found = (struct statistics){MIN(found.low, value), MAX(found.high, value),
+                                        found.finite + 1};
+    }
+    survey->parts[part] = found;
+}
+
+struct statistics image_statistics(const struct image *image)
+{
+    struct survey survey = {.image = image};
+    threads_each(PARTS, survey_part, &survey);
+    struct statistics all = survey.parts[0];
+    for (int i = 1; i < PARTS; i++) {
+        const struct statistics part = survey.parts[i];
+        all = (struct statistics){MIN(all.low, part.low), MAX(all.high, part.high),
+                                  all.finite + part.finite};
+    }
+    return all.finite ? all : (struct statistics){0};
+}

@@ -1,0 +1,40 @@
+/* A stack of float32 pages on the host, stored [page][row][column].
+ *
+ * Projections: a page is a view. NaN marks a ray that is left out.
+ * Volumes: a page is a slice along +z, row 0 is the largest y, and columns follow +x. */
+#ifndef DATA_IMAGE_H
+#define DATA_IMAGE_H
+
+#include "data/error.h"
+
+/* The most pages, rows or columns of anything. Their product then fits 63 bits as bytes. */
+enum { MAX_DIMENSION = 1000000 };
+
+struct image {
+    int columns, rows, pages;
+    float *values;
+};
+
+/* Filled with zeros. */
+sartre_status image_create(struct image *image, int columns, int rows, int pages,
+                           struct error *error);
+void image_free(struct image *image);
+
+static inline int64_t image_count(const struct image *image)
+{
+    return (int64_t)image->pages * image->rows * image->columns;
+}
+
+static inline float *image_row(const struct image *image, int page, int row)
+{
+    return image->values + ((int64_t)page * image->rows + row) * image->columns;
+}
+
+struct statistics {
+    float low, high; /* of the finite values; zeros if there are none */
+    int64_t finite;
+};
+
+struct statistics image_statistics(const struct image *image);
+
+#endif

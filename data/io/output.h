@@ -1,0 +1,36 @@
+/* Results that appear whole or not at all. Each is written in a hidden folder beside its place,
+ * and moved there once all have been written. */
+#ifndef DATA_IO_OUTPUT_H
+#define DATA_IO_OUTPUT_H
+
+#include "data/io/paths.h"
+#include "data/io/tiff_write.h"
+
+#include <limits.h>
+
+struct output {
+    const char *path;        /* NULL if it is not wanted */
+    const char *page_prefix; /* if it is a folder, with one file a page */
+    char parent[PATH_MAX];   /* the folder that is to hold its files */
+    char draft[PATH_MAX];    /* the hidden folder, while there is one */
+};
+
+/* Before any work: refuses a path that cannot be written, that is among the `inputs`, or that
+ * exists unless `force` is set. With a `page_prefix` it is an image, and may be a folder. */
+sartre_status output_claim(struct output *output, const char *path, const char *page_prefix,
+                           bool force, const struct paths *inputs, struct error *error);
+
+/* Whether two outputs would be written to one place. */
+bool output_collides(const struct output *a, const struct output *b);
+
+sartre_status output_write_image(struct output *output, const struct image *image,
+                                 struct calibration calibration, struct error *error);
+sartre_status output_write_text(struct output *output, const char *text, struct error *error);
+
+/* Moves what was written into place. In a folder, it replaces an earlier result's pages only. */
+sartre_status output_commit(struct output *output, struct error *error);
+
+/* Removes whatever was written and not committed. */
+void output_discard(struct output *output);
+
+#endif

@@ -1,0 +1,149 @@
+#include "data/io/table.h"
+
+#include "data/span.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static sartre_status read_all(FILE *file, const char *path, char **text, struct error *error)
+{
+    TRY(ALLOCATE(*text, MAX_TEXT_BYTES + 2, error)); /* only the pages that are filled cost */
+    const size_t size = fread(*text, 1, MAX_TEXT_BYTES + 1, file);
+    if (ferror(file))
+        return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
+    if (size > MAX_TEXT_BYTES)
+        return REFUSE(error, "%s: is over the limit of %s for a text file; check the path", path,
+                      size_text(MAX_TEXT_BYTES).text);
+    if (strlen(*text) != size)
+        return REFUSE(error, "%s: is not UTF-8 text (UTF-16, or a binary file); save it as UTF-8",
+                      path);
+    return SARTRE_OK;
+}
+
+sartre_status text_read(const char *path, char **text, struct error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
+    const sartre_status status = read_all(file, path, text, error);
+    fclose(file);
+    return status;
+}
+
+static size_t starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+}
+
+/* The length of the separator here, or 0. */
+static size_t separator_at(const char *text, enum comma comma)
+{
+    static const char *const wide[] = {"\uFEFF", "\u00A0", "\u202F", "\u00B0"};
+    if (*text && strchr(" \t\f\x1A;|\"'[]()", *text))
+        return 1;
+    if (*text == ',')
+        return comma == COMMA_SEPARATES || text[1] < '0' || text[1] > '9';
+    for (int i = 0; i < COUNT(wide); i++)
+        if (starts_with(text, wide[i]))
+            return strlen(wide[i]);
+    return 0;
+}
+
+static bool ends_line(const char *text)
+{
+    return !*text || strchr("\r\n#", *text) || starts_with(text, "//");
+}
+
+static bool parse_number(const char *word, size_t length, double *value)
+{
+    char plain[64], *end;
+    const size_t minus = starts_with(word, "\u2212");
+    if (snprintf(plain, sizeof plain, "%s%.*s", minus ? "-" : "", (int)(length - minus),
+                 word + minus) >= (int)sizeof plain)
+        return false;
+    for (char *c = plain; (c = strchr(c, ',')); c++)
+        *c = '.';
+    *value = strtod(plain, &end);
+    return end > plain && (!*end || strcmp(end, "deg") == 0);
+}
+
+struct parser {
+    const char *at, *path;
+    enum comma comma;
+    int line;
+    struct table *table;
+};
+
+/* Words may stand only in the lines above the first numbers, which are a heading. */
+static sartre_status parse_line(struct parser *parser, struct error *error)
+{
+    struct table *table = parser->table;
+    const int first = table->count;
+    while (!ends_line(parser->at)) {
+        const char *word = parser->at;
+        parser->at += separator_at(word, parser->comma);
+        if (parser->at > word)
+            continue;
+        while (!ends_line(parser->at) && !separator_at(parser->at, parser->comma))
+            parser->at++;
+        const size_t length = (size_t)(parser->at - word);
+        double *value = &table->values[table->count];
+        const bool number = parse_number(word, length, value);
+        if (number && isfinite(*value)) {
+            table->count++;
+        } else if (length == 3 && starts_with(word, "deg") && table->count > first) {
+            continue;
+        } else if (number || table->lines > 0) {
+            return REFUSE(error, "%s, line %d: '%.*s' is not a number; correct it, or put # before it",
+                          parser->path, parser->line, (int)MIN(length, 40), word);
+        } else {
+            table->count = first;
+            return SARTRE_OK;
+        }
+    }
+    const int count = table->count - first;
+    if (count > 0)
+        table->columns = table->lines++ == 0 || table->columns == count ? count : 0;
+    return SARTRE_OK;
+}
+
+sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
+                          struct error *error)
+{
+    *table = (struct table){0};
+    TRY(ALLOCATE(table->values, (int64_t)strlen(text) / 2 + 2, error));
+    for (struct parser parser = {text, path, comma, 1, table}; *parser.at; parser.line++) {
+        TRY(parse_line(&parser, error));
+        parser.at += strcspn(parser.at, "\r\n");
+        parser.at += starts_with(parser.at, "\r\n") ? 2 : *parser.at != 0;
+    }
+    if (table->count == 0)
+        return REFUSE(error, "%s: has no line of numbers only; check the file", path);
+    return SARTRE_OK;
+}
+
+void table_free(struct table *table)
+{
+    free(table->values);
+    *table = (struct table){0};
+}
+
+bool table_drop_index(struct table *table)
+{
+    const int columns = table->columns;
+    if (columns < 2 || table->lines < 2 || (table->values[0] != 0 && table->values[0] != 1))
+        return false;
+    for (int64_t line = 0; line < table->lines; line++)
+        if (table->values[line * columns] != table->values[0] + (double)line)
+            return false;
+    int kept = 0;
+    for (int i = 0; i < table->count; i++)
+        if (i % columns != 0)
+            table->values[kept++] = table->values[i];
+    table->count = kept;
+    table->columns--;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* Numbers in a text file, as people and spreadsheets save them: with any line ends, a byte-order
+ * mark, comments, blank lines, a heading, quotes or brackets, and separated by white space,
+ * semicolons or commas. */
+#ifndef DATA_IO_TABLE_H
+#define DATA_IO_TABLE_H
+
+#include "data/error.h"
+
+#include <stdbool.h>
+
+/* The file alone may not tell which it is, so callers try both. */
+enum comma { COMMA_SEPARATES, COMMA_IS_DECIMAL };
+
+struct table {
+    double *values;
+    int count;
+    int lines;   /* that hold numbers */
+    int columns; /* numbers in each of them, or 0 if that varies */
+};
+
+enum { MAX_TEXT_BYTES = 64 << 20 };
+
+/* The caller frees the text. */
+sartre_status text_read(const char *path, char **text, struct error *error);
+
+/* Messages call the text `path`. */
+sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
+                          struct error *error);
+void table_free(struct table *table);
+
+/* Removes the first column if it only counts the lines, and says whether it did. */
+bool table_drop_index(struct table *table);
+
+#endif

@@ -1,0 +1,213 @@
+#include "data/io/views.h"
+
+#include "data/image.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VECTOR_NUMBERS = 12 };
+
+struct scan_setup scan_setup_default(void)
+{
+    return (struct scan_setup){.orbit = {NAN, NAN, NAN, NAN, NAN}, .range = {NAN, NAN}};
+}
+
+static sartre_status check_setup(const struct scan_setup *setup, struct error *error)
+{
+    const struct orbit *orbit = &setup->orbit;
+    const bool distances = !isnan(orbit->sod) || !isnan(orbit->sdd);
+    if ((setup->angles != NULL) + (setup->vectors != NULL) + !isnan(setup->range[0]) > 1)
+        return REFUSE(error, "give only one of --angles, --range and --vectors");
+    if (setup->vectors && (distances || !isnan(orbit->pixel) || !isnan(orbit->center) ||
+                           !isnan(orbit->center_row)))
+        return REFUSE(error, "--vectors is the whole geometry; leave out --sod, --sdd, --pixel, "
+                             "--center and --center-row");
+    if (setup->vectors && setup->beam == BEAM_FAN)
+        return REFUSE(error, "--vectors is for cone or parallel beams; describe a fan as "
+                             "--beam cone with one row");
+    if (setup->beam == BEAM_PARALLEL && distances)
+        return REFUSE(error, "a parallel beam has no --sod or --sdd; add --beam cone or --beam fan");
+    if (setup->beam != BEAM_PARALLEL && !setup->vectors && (isnan(orbit->sod) || isnan(orbit->sdd)))
+        return REFUSE(error, "a fan or cone beam needs --sod and --sdd, the source's distances in "
+                             "mm to the axis and to the detector");
+    if (orbit->sdd < orbit->sod)
+        return REFUSE(error, "--sdd %g is less than --sod %g; both are measured from the source",
+                      orbit->sdd, orbit->sod);
+    return SARTRE_OK;
+}
+
+/* One way to read a file. */
+struct reading {
+    struct table table;
+    int views; /* 0 if it does not work */
+    int merit;
+};
+
+static bool all_equal(const struct table *table)
+{
+    for (int i = 1; i < table->count; i++)
+        if (table->values[i] != table->values[0])
+            return false;
+    return true;
+}
+
+/* Above all the count must fit. Then one view a line is likelier than several. */
+static void judge(struct reading *reading, int width, struct view_counts possible)
+{
+    const struct table *table = &reading->table;
+    if (width > 1 && table->columns != width)
+        return;
+    reading->views = table->count / width;
+    reading->merit = 1 + (reading->views == table->lines);
+    for (int i = 0; i < possible.count; i++)
+        reading->merit |= reading->views == possible.counts[i] ? 4 : 0;
+}
+
+/* Commas either way, each with and without a column of line numbers. */
+enum { READINGS = 4 };
+
+static sartre_status try_readings(const char *path, int width, struct view_counts possible,
+                                  struct reading *readings, struct error *error)
+{
+    char *text = NULL;
+    sartre_status status = text_read(path, &text, error);
+    for (int i = READINGS - 1; i >= 0 && status == SARTRE_OK; i--) {
+        struct table *table = &readings[i].table;
+        const sartre_status parsed = table_parse(text, (enum comma)(i % 2), path, table, error);
+        if (parsed == SARTRE_OK && (i < 2 || (table_drop_index(table) && !all_equal(table))))
+            judge(&readings[i], width, possible);
+        /* Whatever is a number with decimal commas is numbers with separating ones too. */
+        if (i == 0 || parsed == SARTRE_FAILED)
+            status = parsed;
+    }
+    free(text);
+    return status;
+}
+
+static sartre_status choose_reading(const char *path, int width, struct view_counts possible,
+                                    struct reading *readings, struct table *table,
+                                    struct error *error)
+{
+    struct reading *best = readings;
+    for (int i = 1; i < READINGS; i++)
+        if (readings[i].merit > best->merit)
+            best = &readings[i];
+    if (best->views == 0)
+        return REFUSE(error, "%s: needs %d numbers on every line: source (or ray direction), "
+                             "detector centre, column step, row step", path, width);
+    if (possible.count > 0 && best->merit < 4) {
+        char other[64] = "";
+        if (possible.count > 1)
+            snprintf(other, sizeof other, " (or %d, as sinograms)", possible.counts[1]);
+        return REFUSE(error, "%s: has %d %s, but there are %d views%s; give one for each view", path,
+                      best->views, width > 1 ? "lines of vectors" : "angles", possible.counts[0],
+                      other);
+    }
+    for (const struct reading *other = readings; other < readings + READINGS; other++)
+        for (int i = 0; other->merit == best->merit && i < best->table.count; i++)
+            if (other->views != best->views || other->table.values[i] != best->table.values[i])
+                return REFUSE(error, "%s: its commas are ambiguous: view %d could be %g or %g; write "
+                                     "one view a line, with decimal points", path, i / width + 1,
+                              best->table.values[i], other->table.values[i]);
+    if (best->views > MAX_DIMENSION)
+        return REFUSE(error, "%s: has more than %d views; check the file", path, MAX_DIMENSION);
+    *table = (struct table){best->table.values, best->table.count, best->views, width};
+    best->table.values = NULL;
+    return SARTRE_OK;
+}
+
+sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
+                         struct table *table, struct error *error)
+{
+    TRY(check_setup(setup, error));
+    const char *path = setup->vectors ? setup->vectors : setup->angles;
+    const int width = setup->vectors ? VECTOR_NUMBERS : 1;
+    if (!path)
+        return SARTRE_OK;
+    struct reading readings[READINGS] = {0};
+    sartre_status status = try_readings(path, width, possible, readings, error);
+    if (status == SARTRE_OK)
+        status = choose_reading(path, width, possible, readings, table, error);
+    for (int i = 0; i < READINGS; i++)
+        table_free(&readings[i].table);
+    return status;
+}
+
+/* The column onto which the origin projects. */
+static double origin_column(const struct geometry *geometry, const struct view *view)
+{
+    const vec3 across = vec3_cross(view->source, view->v);
+    return (geometry->columns - 1) / 2.0 - vec3_dot(view->detector, across) / vec3_dot(view->u, across);
+}
+
+static sartre_status fill_vectors(const struct scan_setup *setup, const struct table *table,
+                                  struct geometry *geometry, struct orbit *used, struct error *error)
+{
+    _Static_assert(sizeof(struct view) == VECTOR_NUMBERS * sizeof(double), "a view is its numbers");
+    memcpy(geometry->views, table->values, (size_t)geometry->view_count * sizeof(struct view));
+    used->center = 0;
+    for (int i = 0; i < geometry->view_count; i++) {
+        const struct view *view = &geometry->views[i];
+        if (!setup->beam_stated && fabs(vec3_length(view->source) - 1) > 0.1)
+            return REFUSE(error, "%s: its first three columns look like source positions, not unit "
+                                 "ray directions; add --beam cone, or --beam parallel",
+                          setup->vectors);
+        const char *defect = view_defect(view, geometry->beam);
+        if (defect)
+            return REFUSE(error, "%s, view %d: %s; check the order of the columns, and --beam",
+                          setup->vectors, i + 1, defect);
+        used->center += origin_column(geometry, view) / geometry->view_count;
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status list_degrees(const struct scan_setup *setup, const struct table *table,
+                                  int count, double *angles, struct error *error)
+{
+    const bool ranged = !isnan(setup->range[0]);
+    const double first = ranged ? setup->range[0] : 0;
+    const double end = ranged ? setup->range[1] : setup->beam == BEAM_PARALLEL ? 180 : 360;
+    const bool radians = setup->unit == UNIT_RADIANS && (ranged || setup->angles);
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < count; i++) {
+        angles[i] = setup->angles ? table->values[i] : first + (end - first) * i / count;
+        angles[i] /= radians ? DEGREE : 1;
+        low = fmin(low, angles[i]);
+        high = fmax(high, angles[i]);
+    }
+    if (setup->unit == UNIT_UNSTATED && count > 1 && high - low < 6.4)
+        return REFUSE(error, "%s: the angles span only %.3g, so they look like radians; add "
+                             "--angle-unit rad, or --angle-unit deg",
+                      setup->angles ? setup->angles : "--range", high - low);
+    return SARTRE_OK;
+}
+
+static double stated_or(double value, double otherwise)
+{
+    return isnan(value) ? otherwise : value;
+}
+
+sartre_status views_to_geometry(const struct scan_setup *setup, const struct table *table,
+                                int columns, int rows, int view_count, struct geometry *geometry,
+                                struct orbit *used, struct error *error)
+{
+    TRY(geometry_create(geometry, setup->beam, columns, rows, view_count, error));
+    *used = setup->orbit;
+    if (setup->vectors)
+        return fill_vectors(setup, table, geometry, used, error);
+
+    used->pixel = stated_or(used->pixel, 1);
+    used->center = stated_or(used->center, (columns - 1) / 2.0);
+    used->center_row = stated_or(used->center_row, (rows - 1) / 2.0);
+    if (used->center < -0.5 || used->center > columns - 0.5)
+        return REFUSE(error, "--center %g is off the detector; give the axis's column, 0 to %d",
+                      used->center, columns - 1);
+    double *angles;
+    TRY(ALLOCATE(angles, view_count, error));
+    const sartre_status status = list_degrees(setup, table, view_count, angles, error);
+    if (status == SARTRE_OK)
+        geometry_fill_orbit(geometry, used, angles);
+    free(angles);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* The views of a scan as a user states them: a file of angles, a range, or a file of vectors. */
+#ifndef DATA_IO_VIEWS_H
+#define DATA_IO_VIEWS_H
+
+#include "data/geometry.h"
+#include "data/io/table.h"
+
+enum angle_unit { UNIT_UNSTATED, UNIT_DEGREES, UNIT_RADIANS };
+
+/* Numbers that were not stated are NaN, and counts 0. */
+struct scan_setup {
+    enum beam beam;
+    bool beam_stated;
+    struct orbit orbit;
+    const char *angles, *vectors; /* paths */
+    double range[2];
+    enum angle_unit unit;
+    int view_count;
+};
+
+struct scan_setup scan_setup_default(void);
+
+/* The numbers of views that the images could hold: one for each layout still possible. */
+struct view_counts {
+    int counts[2];
+    int count;
+};
+
+/* Checks the setup, and reads the file that it names, if any, into a row of numbers a view. Where
+ * the file can be read in several ways, the one that gives a possible count is taken. */
+sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
+                         struct table *table, struct error *error);
+
+/* Creates the geometry. `used` gets the orbit with its defaults filled in; with vectors, its
+ * centre is where the origin projects, on average. */
+sartre_status views_to_geometry(const struct scan_setup *setup, const struct table *table,
+                                int columns, int rows, int view_count, struct geometry *geometry,
+                                struct orbit *used, struct error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* Objects made of ellipsoids, whose projections are known exactly. */
+#ifndef DATA_PHANTOM_PHANTOM_H
+#define DATA_PHANTOM_PHANTOM_H
+
+#include "data/geometry.h"
+#include "data/image.h"
+
+/* In units of the grid's half-widths: the grid runs from -1 to 1 along each axis. */
+struct ellipsoid {
+    double value; /* 1/mm, added to whatever else lies there */
+    vec3 radii, centre;
+    double angle; /* degrees about z, from +x towards +y */
+};
+
+struct phantom {
+    const struct ellipsoid *ellipsoids;
+    int count;
+};
+
+/* The 3D Shepp-Logan head with the usual raised contrast: skull 1, brain 0.2. */
+struct phantom phantom_shepp_logan(void);
+
+/* Creates the volume. A voxel holds the phantom's mean over its cell. */
+sartre_status phantom_volume(struct phantom phantom, const struct grid *grid, struct image *volume,
+                             struct error *error);
+
+/* Creates the projections: the exact line integral through each pixel's centre. */
+sartre_status phantom_project(struct phantom phantom, const struct grid *grid,
+                              const struct geometry *geometry, struct image *projections,
+                              struct error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* Whatever the rays cross must be in the grid, or its attenuation piles up in the grid's rim and
+ * end slices. So the grid that is solved may be larger than the one that is written. */
+#ifndef DATA_PREP_EXTENT_H
+#define DATA_PREP_EXTENT_H
+
+#include "data/frame.h"
+#include "data/image.h"
+
+/* Voxels added on each side. */
+struct margins {
+    int around, above;
+};
+
+struct grid grid_extend(struct grid grid, struct margins margins);
+
+enum { EXTEND_AUTO = -1 };
+
+/* Margins of `voxels`, or with EXTEND_AUTO those that hold the object seen in the projections.
+ * Slices that are scans of their own never get a margin above. */
+sartre_status margins_find(int voxels, const struct image *projections,
+                           const struct geometry *geometry, const struct grid *grid,
+                           struct margins *margins, struct error *error);
+
+#endif

@@ -1,0 +1,101 @@
+#include "data/prep/resample.h"
+
+#include "data/threads.h"
+
+/* One axis of the detector: new pixel i is centred on old position first + i * step. */
+struct axis {
+    int old_count, count;
+    double first, step;
+};
+
+static struct axis axis_for(int count, double pixels_a_voxel)
+{
+    if (count > 1 && pixels_a_voxel >= 1.75) {
+        const int bin = (int)fmin(round(pixels_a_voxel), count);
+        const int unused = count % bin / 2;
+        return (struct axis){count, count / bin, unused + (bin - 1) / 2.0, bin};
+    }
+    if (count > 1 && pixels_a_voxel <= 0.66) {
+        const int parts = (int)fmin(round(1 / pixels_a_voxel), 8);
+        return (struct axis){count, count * parts, 0.5 / parts - 0.5, 1.0 / parts};
+    }
+    return (struct axis){count, count, 0, 1};
+}
+
+/* The old pixels that make up a new one: a box when binning, the two nearest otherwise. */
+static struct span sources_of(struct axis axis, int index)
+{
+    const double centre = axis.first + index * axis.step, reach = fmax(axis.step / 2, 0.99);
+    return span_intersect((struct span){(int)ceil(centre - reach), (int)floor(centre + reach) + 1},
+                          (struct span){0, axis.old_count});
+}
+
+static double weight_of(struct axis axis, int index, int source)
+{
+    return axis.step >= 1 ? 1 : 1 - fabs(axis.first + index * axis.step - source);
+}
+
+struct resampling {
+    const struct image *from;
+    struct image to;
+    struct axis columns, rows;
+};
+
+/* NaN only if all its sources are left out. */
+static float resample_pixel(const struct resampling *job, int view, int row, int column)
+{
+    const struct span rows = sources_of(job->rows, row), columns = sources_of(job->columns, column);
+    double sum = 0, total = 0;
+    FOR_SPAN (v, rows)
+        FOR_SPAN (u, columns) {
+            const float value = image_row(job->from, view, v)[u];
+            if (isnan(value))
+                continue;
+            const double weight = weight_of(job->rows, row, v) * weight_of(job->columns, column, u);
+            sum += weight * value;
+            total += weight;
+        }
+    return total > 0 ? (float)(sum / total) : NAN;
+}
+
+static void resample_view(void *context, int view)
+{
+    const struct resampling *job = context;
+    for (int row = 0; row < job->to.rows; row++)
+        for (int column = 0; column < job->to.columns; column++)
+            image_row(&job->to, view, row)[column] = resample_pixel(job, view, row, column);
+}
+
+static void move_axis(struct axis axis, vec3 *middle, vec3 *step)
+{
+    const double shift = axis.first + axis.step * (axis.count - 1) / 2 - (axis.old_count - 1) / 2.0;
+    *middle = vec3_step(*middle, shift, *step);
+    *step = vec3_scale(axis.step, *step);
+}
+
+sartre_status resample_for_grid(struct image *projections, struct geometry *geometry,
+                                const struct grid *grid, const struct notes *notes,
+                                struct error *error)
+{
+    const struct pitch pitch = geometry_pitch(geometry);
+    struct resampling job = {.from = projections,
+                             .columns = axis_for(geometry->columns, grid->voxel / pitch.column),
+                             .rows = axis_for(geometry->rows, grid->spacing / pitch.row)};
+    if (job.columns.step == 1 && job.rows.step == 1)
+        return SARTRE_OK;
+    TRY(image_create(&job.to, job.columns.count, job.rows.count, projections->pages, error));
+    threads_each(projections->pages, resample_view, &job);
+    note(notes, "resampled the detector from %d x %d to %d x %d pixels to match the voxel",
+         projections->columns, projections->rows, job.to.columns, job.to.rows);
+    image_free(projections);
+    *projections = job.to;
+
+    geometry->columns = job.columns.count;
+    geometry->rows = job.rows.count;
+    for (int i = 0; i < geometry->view_count; i++) {
+        struct view *view = &geometry->views[i];
+        move_axis(job.columns, &view->detector, &view->u);
+        move_axis(job.rows, &view->detector, &view->v);
+    }
+    return SARTRE_OK;
+}

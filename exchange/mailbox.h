@@ -1,0 +1,27 @@
+/* How workers' threads tell each other that a message is ready, and that it has been taken.
+ * Each ordered pair of workers has one mailbox, which is either full or empty. */
+#ifndef EXCHANGE_MAILBOX_H
+#define EXCHANGE_MAILBOX_H
+
+#include "partition/plan.h"
+
+#include <pthread.h>
+
+struct mailboxes {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool aborted;
+    bool full[MAX_WORKERS][MAX_WORKERS];
+};
+
+void mailboxes_init(struct mailboxes *mailboxes);
+void mailboxes_destroy(struct mailboxes *mailboxes);
+void mailboxes_abort(struct mailboxes *mailboxes);
+
+void mailbox_set(struct mailboxes *mailboxes, int from, int to, bool full);
+
+/* Fails once the mailboxes are aborted. */
+sartre_status mailbox_await(struct mailboxes *mailboxes, int from, int to, bool full,
+                            struct error *error);
+
+#endif

@@ -1,0 +1,219 @@
+#include "exchange/overlap.h"
+
+#include "exchange/pieces.h"
+#include "partition/program.h"
+
+#include <stdlib.h>
+
+static const char pieces_source[] = {
+#include "exchange/pieces.h.inc"
+};
+static const char overlap_source[] = {
+#include "exchange/overlap.cl.inc"
+};
+
+enum { PACK, SUM, KERNEL_COUNT };
+enum { GROUP = 64 };
+
+struct neighbour {
+    int slab, worker;
+    int widest; /* of its pieces */
+};
+
+/* One of the worker's slabs, and those with which it shares anything. It is one of them itself. */
+struct holder {
+    cl_mem values, pieces;
+    struct neighbour *neighbours;
+    int neighbour_count, self;
+};
+
+struct overlap {
+    const struct sharing *sharing;
+    struct exchange *exchange;
+    struct device *device;
+    int worker;
+    struct kernel kernels[KERNEL_COUNT];
+    struct holder *holders;
+    int holder_count;
+};
+
+void overlap_reserve(const struct sharing *sharing, struct capacities *capacities)
+{
+    for (int a = 0; a < sharing->worker_count; a++)
+        for (int b = 0; b < sharing->worker_count; b++) {
+            const int64_t bytes = sharing_largest_message(sharing, a, b);
+            capacities->bytes[a][b] = MAX(capacities->bytes[a][b], bytes);
+        }
+}
+
+static sartre_status find_neighbours(struct holder *holder, const struct sharing *sharing, int slab,
+                                     struct error *error)
+{
+    TRY(ALLOCATE(holder->neighbours, sharing->slab_count, error));
+    for (int worker = 0; worker < sharing->worker_count; worker++)
+        FOR_SPAN (other, sharing->worker_slabs[worker]) {
+            int widest = 0;
+            for (int sheet = 0; sheet < sharing->sheet_count; sheet++) {
+                const int count = span_count(other == slab
+                                                 ? sharing_holding(sharing, slab, sheet)->span
+                                                 : sharing_common(sharing, slab, other, sheet));
+                widest = MAX(widest, count);
+            }
+            if (other == slab)
+                holder->self = holder->neighbour_count;
+            if (other == slab || widest > 0)
+                holder->neighbours[holder->neighbour_count++] =
+                    (struct neighbour){other, worker, widest};
+        }
+    return SARTRE_OK;
+}
+
+/* A message between two workers is ordered by sending slab, receiving slab, sheet and line.
+ * This is where one pair of slabs starts in it, in floats. */
+static int64_t pair_start(const struct sharing *sharing, struct neighbour from, struct neighbour to,
+                          int round)
+{
+    int64_t indices = 0;
+    FOR_SPAN (a, sharing->worker_slabs[from.worker])
+        FOR_SPAN (b, sharing->worker_slabs[to.worker])
+            if (a < from.slab || (a == from.slab && b < to.slab))
+                FOR_SPAN (sheet, sharing->rounds[round])
+                    indices += span_count(sharing_common(sharing, a, b, sheet));
+    return indices * sharing->lines;
+}
+
+static void list_pieces(const struct overlap *overlap, const struct holder *holder, int index,
+                        int round, struct piece *pieces)
+{
+    const struct sharing *sharing = overlap->sharing;
+    const struct neighbour self = holder->neighbours[holder->self], other = holder->neighbours[index];
+    int64_t sent = pair_start(sharing, self, other, round);
+    int64_t received = pair_start(sharing, other, self, round) +
+                       exchange_arrival(overlap->exchange, other.worker, self.worker).offset / 4;
+    FOR_SPAN (sheet, sharing->rounds[round]) {
+        struct piece *piece = &pieces[(int64_t)sheet * holder->neighbour_count + index];
+        const struct holding *own = sharing_holding(sharing, self.slab, sheet);
+        const struct span common = sharing_common(sharing, self.slab, other.slab, sheet);
+        if (index == holder->self)
+            *piece = (struct piece){own->offset, 0, own->span.first, own->span.end, own->pitch, 0};
+        else
+            *piece = (struct piece){sent, received, common.first, common.end, span_count(common), 0};
+        sent += (int64_t)span_count(common) * sharing->lines;
+        received += (int64_t)span_count(common) * sharing->lines;
+    }
+}
+
+static sartre_status upload_pieces(struct overlap *overlap, struct holder *holder,
+                                   struct error *error)
+{
+    const int64_t count = (int64_t)overlap->sharing->sheet_count * holder->neighbour_count;
+    struct piece *pieces;
+    TRY(ALLOCATE(pieces, count, error));
+    for (int round = 0; round < overlap->sharing->round_count; round++)
+        for (int i = 0; i < holder->neighbour_count; i++)
+            list_pieces(overlap, holder, i, round, pieces);
+    const sartre_status status = device_allocate(overlap->device, count * (int64_t)sizeof *pieces,
+                                                 pieces, &holder->pieces, error);
+    free(pieces);
+    return status;
+}
+
+sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
+                           struct exchange *exchange, struct device *device, int worker,
+                           const cl_mem *buffers, struct error *error)
+{
+    int64_t largest = 0;
+    for (int peer = 0; peer < sharing->worker_count && largest == 0; peer++)
+        largest = sharing_largest_message(sharing, worker, peer);
+    if (largest == 0)
+        return SARTRE_OK;
+
+    TRY(ALLOCATE(*opened, 1, error));
+    struct overlap *overlap = *opened;
+    *overlap = (struct overlap){sharing, exchange, device, worker,
+                                .kernels = {[PACK] = {"pack", NULL}, [SUM] = {"sum", NULL}}};
+    const struct span slabs = sharing->worker_slabs[worker];
+    TRY(ALLOCATE(overlap->holders, span_count(slabs), error));
+    overlap->holder_count = span_count(slabs);
+    for (int i = 0; i < overlap->holder_count; i++) {
+        overlap->holders[i].values = buffers[i];
+        TRY(find_neighbours(&overlap->holders[i], sharing, slabs.first + i, error));
+        TRY(upload_pieces(overlap, &overlap->holders[i], error));
+    }
+    const char *sources[] = {pieces_source, overlap_source};
+    return kernels_build(device, sources, COUNT(sources), "-cl-std=CL1.2 -w", overlap->kernels,
+                         KERNEL_COUNT, error);
+}
+
+void overlap_close(struct overlap *overlap)
+{
+    if (!overlap)
+        return;
+    kernels_release(overlap->kernels, KERNEL_COUNT);
+    for (int i = 0; i < overlap->holder_count; i++) {
+        device_release(overlap->device, &overlap->holders[i].pieces);
+        free(overlap->holders[i].neighbours);
+    }
+    free(overlap->holders);
+    free(overlap);
+}
+
+static struct launch launch_over(const struct sharing *sharing, int widest, int round)
+{
+    return (struct launch){{(int64_t)widest * sharing->lines, span_count(sharing->rounds[round]), 1},
+                           GROUP};
+}
+
+static sartre_status pack(struct overlap *overlap, const struct holder *holder, int index,
+                          int round, struct error *error)
+{
+    const struct sharing *sharing = overlap->sharing;
+    const struct neighbour *neighbour = &holder->neighbours[index];
+    const struct place target =
+        exchange_target(overlap->exchange, overlap->worker, neighbour->worker);
+    const cl_long start = target.offset / 4;
+    return kernel_launch(overlap->device, &overlap->kernels[PACK],
+                         launch_over(sharing, neighbour->widest, round),
+                         ARGUMENTS(ARGUMENT(holder->pieces), ARGUMENT(holder->neighbour_count),
+                                   ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
+                                   ARGUMENT(sharing->lines), ARGUMENT(holder->values),
+                                   ARGUMENT(index), ARGUMENT(start), ARGUMENT(target.buffer)),
+                         error);
+}
+
+sartre_status overlap_send(struct overlap *overlap, int round, struct error *error)
+{
+    if (!overlap)
+        return SARTRE_OK;
+    int64_t bytes[MAX_WORKERS];
+    for (int peer = 0; peer < overlap->sharing->worker_count; peer++)
+        bytes[peer] = sharing_message_bytes(overlap->sharing, overlap->worker, peer, round);
+    TRY(exchange_begin(overlap->exchange, overlap->worker, bytes, error));
+    for (int i = 0; i < overlap->holder_count; i++) {
+        const struct holder *holder = &overlap->holders[i];
+        for (int index = 0; index < holder->neighbour_count; index++)
+            if (index != holder->self)
+                TRY(pack(overlap, holder, index, round, error));
+    }
+    return exchange_send(overlap->exchange, overlap->worker, error);
+}
+
+sartre_status overlap_sum(struct overlap *overlap, int round, struct error *error)
+{
+    if (!overlap)
+        return SARTRE_OK;
+    const struct sharing *sharing = overlap->sharing;
+    TRY(exchange_receive(overlap->exchange, overlap->worker, error));
+    cl_mem inbox = exchange_arrival(overlap->exchange, overlap->worker, overlap->worker).buffer;
+    for (int i = 0; i < overlap->holder_count; i++) {
+        const struct holder *holder = &overlap->holders[i];
+        TRY(kernel_launch(overlap->device, &overlap->kernels[SUM],
+                          launch_over(sharing, holder->neighbours[holder->self].widest, round),
+                          ARGUMENTS(ARGUMENT(holder->pieces), ARGUMENT(holder->neighbour_count),
+                                    ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
+                                    ARGUMENT(sharing->lines), ARGUMENT(holder->values),
+                                    ARGUMENT(inbox)),
+                          error));
+    }
+    return SARTRE_OK;
+}

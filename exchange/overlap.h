@@ -1,0 +1,26 @@
+/* Sums the values that several slabs hold (partition/sharing.h), so that each ends with the total.
+ * Every holder sends its part to every other, and all add the parts in slab order. */
+#ifndef EXCHANGE_OVERLAP_H
+#define EXCHANGE_OVERLAP_H
+
+#include "exchange/exchange.h"
+#include "partition/sharing.h"
+
+/* One worker's side of it. */
+struct overlap;
+
+/* Raises the capacities to what these sums need. */
+void overlap_reserve(const struct sharing *sharing, struct capacities *capacities);
+
+/* `buffers` has the values of each of the worker's slabs. Where they share nothing, the result is
+ * NULL, which the calls below accept. */
+sartre_status overlap_open(struct overlap **overlap, const struct sharing *sharing,
+                           struct exchange *exchange, struct device *device, int worker,
+                           const cl_mem *buffers, struct error *error);
+void overlap_close(struct overlap *overlap);
+
+/* The shared values must be queued by the first call, and are totals after the second. */
+sartre_status overlap_send(struct overlap *overlap, int round, struct error *error);
+sartre_status overlap_sum(struct overlap *overlap, int round, struct error *error);
+
+#endif

@@ -1,0 +1,22 @@
+/* The tables of overlap.cl. This file is compiled both as C and as OpenCL C. */
+#ifndef EXCHANGE_PIECES_H
+#define EXCHANGE_PIECES_H
+
+#ifdef __OPENCL_VERSION__
+typedef long position_t;
+#else
+#include <stdint.h>
+typedef int64_t position_t;
+#endif
+
+/* Indices `first` to `end` of every line of a sheet. Index i of line l lies l * pitch + i - first
+ * floats after the piece's start. A sheet has a piece for each neighbouring slab, and one for all
+ * that the slab itself holds. */
+struct piece {
+    position_t start;    /* in the message to that neighbour, or in the slab's own buffer */
+    position_t received; /* the start of the neighbour's values in the inbox */
+    int first, end, pitch;
+    int unused;
+};
+
+#endif

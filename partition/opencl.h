@@ -1,0 +1,22 @@
+/* The OpenCL 1.2 API, and its error codes as our errors. */
+#ifndef PARTITION_OPENCL_H
+#define PARTITION_OPENCL_H
+
+#include "data/error.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+/* "<who>: <action> failed (<code>); <remedy>" */
+void opencl_explain(cl_int code, const char *who, const char *action, struct error *error);
+
+static inline sartre_status opencl_check(cl_int code, const char *who, const char *action,
+                                         struct error *error)
+{
+    if (code == CL_SUCCESS)
+        return SARTRE_OK;
+    opencl_explain(code, who, action, error);
+    return SARTRE_FAILED;
+}
+
+#endif

@@ -1,0 +1,46 @@
+/* Who holds which slices and detector rows. Pure arithmetic on the job and the workers' weights,
+ * never on a timing, so that a run repeats bit for bit. */
+#ifndef PARTITION_PLAN_H
+#define PARTITION_PLAN_H
+
+#include "data/frame.h"
+#include "data/schedule.h"
+#include "partition/sharing.h"
+
+enum { MAX_WORKERS = 64 };
+
+/* What one worker takes on: its part of the work, and how many slabs that is cut into. */
+struct share {
+    double weight;
+    int slabs;
+};
+
+/* The detector rows of one slab in one view. */
+struct band {
+    struct span rows;    /* all that it shadows, perhaps none */
+    struct span alone;   /* rows that no other slab shadows: they need no exchange */
+    struct span counted; /* rows whose residual it reports: each row has one such slab */
+};
+
+struct slab {
+    int worker;
+    struct span slices;
+    struct band *bands; /* [step of the schedule] */
+};
+
+struct plan {
+    const struct frames *frames;
+    const struct schedule *schedule;
+    int worker_count; /* fewer than asked for, if there are too few slices */
+    int slab_count;
+    struct slab *slabs;                    /* from the lowest slices up */
+    struct span worker_slabs[MAX_WORKERS]; /* [worker] */
+    struct sharing sharing;                /* of the partial projections; a round is a subset */
+};
+
+sartre_status plan_create(struct plan *plan, const struct frames *frames,
+                          const struct schedule *schedule, const struct share *shares,
+                          int worker_count, struct error *error);
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,116 @@
+#include "projectors/layout.h"
+
+#include <stdlib.h>
+
+static void store(float to[4], vec3 vector, double last)
+{
+    to[0] = (float)vector.x;
+    to[1] = (float)vector.y;
+    to[2] = (float)vector.z;
+    to[3] = (float)last;
+}
+
+static struct view_record record_of(const struct frame *frame, const struct band *band)
+{
+    struct view_record record = {.first_row = band->rows.first,
+                                 .end_row = band->rows.end,
+                                 .first_alone = band->alone.first,
+                                 .end_alone = band->alone.end,
+                                 .first_counted = band->counted.first};
+    store(record.column, frame->column.slope, frame->column.offset);
+    store(record.row, frame->row.slope, frame->row.offset);
+    store(record.depth, frame->depth.slope, frame->depth.offset);
+    const struct ray rays[3] = {frame->corner, frame->per_column, frame->per_row};
+    for (int i = 0; i < 3; i++) {
+        store(record.origin[i], rays[i].origin, 0);
+        store(record.direction[i], rays[i].direction, 0);
+    }
+    return record;
+}
+
+/* The zeros after one column of voxels are also those before the next. Columns start on aligned
+ * addresses where that wastes at most an eighth. */
+static int column_pitch(const struct variant *variant, int depth)
+{
+    int alignment = variant->by_slice ? variant->back.run : 1;
+    while (alignment < 16 && 16 * alignment <= depth)
+        alignment *= 2;
+    return round_up(depth + (variant->by_slice ? 0 : VOLUME_PAD), alignment);
+}
+
+static sartre_status lay_out_volume(struct layout *layout, const struct frames *frames,
+                                    struct span slices, struct error *error)
+{
+    enum { LEAD = 64 }; /* the zeros before the first column */
+    const struct grid *grid = &frames->grid;
+    const int pitch = column_pitch(&layout->variant, span_count(slices));
+    const int64_t y_stride = (int64_t)(grid->nx + 2 * VOLUME_PAD) * pitch;
+    if (y_stride > INT32_MAX || (int64_t)(frames->columns + 3) * (frames->rows + pitch) > INT32_MAX)
+        return REFUSE(error, "a view or a plane of the grid has over 2^31 values; reduce --size");
+    layout->shape = (struct shape){.origin = LEAD + VOLUME_PAD * (y_stride + pitch),
+                                   .x_stride = pitch,
+                                   .y_stride = (int)y_stride,
+                                   .nx = grid->nx,
+                                   .ny = grid->ny,
+                                   .nz = grid->nz,
+                                   .first_slice = slices.first,
+                                   .depth = span_count(slices),
+                                   .columns = frames->columns,
+                                   .rows = frames->rows,
+                                   .tallest_band = 1};
+    const int64_t voxels = LEAD + (grid->ny + 2 * VOLUME_PAD) * y_stride;
+    layout->bytes[BUFFER_VOLUME] = 4 * voxels;
+    layout->bytes[BUFFER_MIRROR] = layout->variant.halves ? 2 * voxels : 0;
+    /* Slices travel a few at a time, so that their reads from the slab use whole sectors. */
+    const int batch = MIN(16, divide_up(span_count(slices), 16));
+    layout->bytes[BUFFER_PARTIAL] = INT64_C(4) * grid->nx * grid->ny * batch;
+    return SARTRE_OK;
+}
+
+static void lay_out_subset(struct layout *layout, const struct plan *plan, int slab, int subset)
+{
+    int64_t *bytes = layout->bytes, rays = 0, cells = 0;
+    struct shape *shape = &layout->shape;
+    FOR_SPAN (step, plan->schedule->subsets[subset]) {
+        const struct band *band = &plan->slabs[slab].bands[step];
+        const int rows = span_count(band->rows);
+        struct view_record *record = &layout->views[step];
+        *record = record_of(&plan->frames->views[plan->schedule->views[step]], band);
+        record->staged_pitch = layout->variant.by_slice ? shape->x_stride : rows + STAGED_PAD;
+        record->staged_offset = cells;
+        record->partial_offset = rays;
+        record->measured_offset = bytes[BUFFER_MEASURED] / 4 + rays;
+        rays += (int64_t)rows * shape->columns;
+        cells += (int64_t)record->staged_pitch * (shape->columns + STAGED_PAD);
+        shape->tallest_band = MAX(shape->tallest_band, rows);
+        layout->widest_staged_pitch = MAX(layout->widest_staged_pitch, record->staged_pitch);
+        layout->shares_rows |= span_count(band->alone) < rows;
+    }
+    bytes[BUFFER_MEASURED] += 4 * rays;
+    bytes[BUFFER_PARTIAL] = MAX(bytes[BUFFER_PARTIAL], 4 * rays);
+    bytes[BUFFER_STAGED] = MAX(bytes[BUFFER_STAGED], cells * layout->variant.cell_bytes);
+}
+
+sartre_status layout_create(struct layout *layout, const struct plan *plan, int slab,
+                            const struct device_info *device, enum kernels kernels,
+                            struct error *error)
+{
+    const struct frames *frames = plan->frames;
+    const struct span slices = plan->slabs[slab].slices;
+    *layout =
+        (struct layout){.variant = variant_choose(frames, span_count(slices), device, kernels)};
+    TRY(lay_out_volume(layout, frames, slices, error));
+    TRY(ALLOCATE(layout->views, frames->count, error));
+    for (int subset = 0; subset < plan->schedule->subset_count; subset++)
+        lay_out_subset(layout, plan, slab, subset);
+    layout->bytes[BUFFER_TOTALS] = layout->bytes[BUFFER_WEIGHTS] = INT64_C(4) * frames->columns;
+    layout->bytes[BUFFER_SQUARES] = layout->bytes[BUFFER_TOTALS] * layout->shape.tallest_band;
+    layout->bytes[BUFFER_VIEWS] = frames->count * (int64_t)sizeof *layout->views;
+    return SARTRE_OK;
+}
+
+void layout_free(struct layout *layout)
+{
+    free(layout->views);
+    layout->views = NULL;
+}

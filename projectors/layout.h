@@ -1,0 +1,35 @@
+/* Where everything of one slab lies on its device, and how large it is. Needs no device. */
+#ifndef PROJECTORS_LAYOUT_H
+#define PROJECTORS_LAYOUT_H
+
+#include "projectors/records.h"
+#include "projectors/variant.h"
+
+enum buffer {
+    BUFFER_VOLUME,
+    BUFFER_MIRROR,   /* the volume as halves, if the variant wants that */
+    BUFFER_MEASURED, /* the bands of all views */
+    BUFFER_PARTIAL,  /* one subset's projections, then its residuals; also carries transfers */
+    BUFFER_STAGED,
+    BUFFER_SQUARES,
+    BUFFER_TOTALS,
+    BUFFER_WEIGHTS,
+    BUFFER_VIEWS,
+    BUFFER_COUNT
+};
+
+struct layout {
+    struct variant variant;
+    struct shape shape;
+    struct view_record *views; /* [step] */
+    int widest_staged_pitch;
+    bool shares_rows;
+    int64_t bytes[BUFFER_COUNT];
+};
+
+sartre_status layout_create(struct layout *layout, const struct plan *plan, int slab,
+                            const struct device_info *device, enum kernels kernels,
+                            struct error *error);
+void layout_free(struct layout *layout);
+
+#endif

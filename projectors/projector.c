@@ -1,0 +1,158 @@
+#include "projectors/projector.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char records_source[] = {
+#include "projectors/records.h.inc"
+};
+static const char common_source[] = {
+#include "projectors/common.cl.inc"
+};
+static const char residual_source[] = {
+#include "projectors/residual.cl.inc"
+};
+static const char transfer_source[] = {
+#include "projectors/transfer.cl.inc"
+};
+
+_Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as float4");
+
+static sartre_status build(struct projector *projector, struct error *error)
+{
+    static const char *const names[KERNEL_COUNT] = {"forward", "residual",  "stage",      "back",
+                                                    "collect", "turn_rays", "turn_slices"};
+    for (int i = 0; i < KERNEL_COUNT; i++)
+        projector->kernels[i].name = names[i];
+    const struct variant *variant = &projector->layout.variant;
+    const char *sources[] = {records_source, common_source, residual_source, transfer_source,
+                             variant->source};
+    char defines[256];
+    snprintf(defines, sizeof defines,
+             "-cl-std=CL1.2 -w -DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
+             "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d",
+             projector->plan->frames->beam == BEAM_CONE, variant->halves, variant->group,
+             variant->tile, variant->forward.lanes, variant->forward.run, variant->back.lanes,
+             variant->back.run);
+    return kernels_build(projector->device, sources, COUNT(sources), defines, projector->kernels,
+                         KERNEL_COUNT, error);
+}
+
+/* Brings the largest value near 2^13. Typical voxels are a ray's length below that, and their
+ * residuals still far above the smallest halves. */
+static double scale_for(double largest)
+{
+    int exponent = 0;
+    frexp(largest, &exponent);
+    return ldexp(1, MIN(MAX(13 - exponent, -100), 100));
+}
+
+sartre_status projector_open(struct projector *projector, struct device *device,
+                             const struct plan *plan, int slab, double largest, struct error *error)
+{
+    projector->device = device;
+    projector->plan = plan;
+    projector->slab = &plan->slabs[slab];
+    projector->scale = scale_for(largest);
+    TRY(ALLOCATE(projector->per_column, plan->frames->columns, error));
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        TRY(device_allocate(device, projector->layout.bytes[i],
+                            i == BUFFER_VIEWS ? projector->layout.views : NULL,
+                            &projector->buffers[i], error));
+    return build(projector, error);
+}
+
+void projector_close(struct projector *projector)
+{
+    kernels_release(projector->kernels, KERNEL_COUNT);
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        device_release(projector->device, &projector->buffers[i]);
+    free(projector->per_column);
+    layout_free(&projector->layout);
+    *projector = (struct projector){0};
+}
+
+static sartre_status run(struct projector *projector, int kernel, int64_t x, int64_t y, int64_t z,
+                         const struct argument *arguments, struct error *error)
+{
+    const struct launch launch = {{x, y, z}, projector->layout.variant.group};
+    return kernel_launch(projector->device, &projector->kernels[kernel], launch, arguments, error);
+}
+
+sartre_status projector_forward(struct projector *projector, int subset, enum rows part,
+                                struct error *error)
+{
+    const struct layout *layout = &projector->layout;
+    if (part == ROWS_SHARED && !layout->shares_rows)
+        return SARTRE_OK;
+    const struct shape *shape = &layout->shape;
+    const struct tiling tiling = layout->variant.forward;
+    const struct span steps = projector->plan->schedule->subsets[subset];
+    const cl_mem *buffers = projector->buffers;
+    const cl_mem *source = &buffers[layout->variant.halves ? BUFFER_MIRROR : BUFFER_VOLUME];
+    const int rows = layout->variant.by_slice ? shape->depth : shape->tallest_band;
+    const cl_int wanted = (cl_int)part;
+    return run(projector, KERNEL_FORWARD, (int64_t)shape->columns * tiling.lanes, span_count(steps),
+               divide_up(rows, tiling.lanes * tiling.run),
+               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         ARGUMENT(wanted), ARGUMENT(*source), ARGUMENT(buffers[BUFFER_PARTIAL])),
+               error);
+}
+
+static sartre_status form_residuals(struct projector *projector, struct span steps,
+                                    struct error *error)
+{
+    const struct shape *shape = &projector->layout.shape;
+    const cl_mem *buffers = projector->buffers;
+    TRY(run(projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1, 1,
+            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                      ARGUMENT(steps.end), ARGUMENT(buffers[BUFFER_MEASURED]),
+                      ARGUMENT(buffers[BUFFER_WEIGHTS]), ARGUMENT(buffers[BUFFER_PARTIAL]),
+                      ARGUMENT(buffers[BUFFER_SQUARES])),
+            error));
+    const int64_t cells =
+        (int64_t)(shape->columns + STAGED_PAD) * projector->layout.widest_staged_pitch;
+    return run(projector, KERNEL_STAGE, cells, span_count(steps), 1,
+               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         ARGUMENT(buffers[BUFFER_PARTIAL]), ARGUMENT(buffers[BUFFER_STAGED])),
+               error);
+}
+
+sartre_status projector_correct(struct projector *projector, int subset, struct update update,
+                                struct error *error)
+{
+    const struct span steps = projector->plan->schedule->subsets[subset];
+    TRY(form_residuals(projector, steps, error));
+
+    const struct shape *shape = &projector->layout.shape;
+    const struct variant *variant = &projector->layout.variant;
+    const cl_mem *buffers = projector->buffers;
+    update.low *= (float)projector->scale;
+    update.high *= (float)projector->scale;
+    return run(projector, KERNEL_BACK, (int64_t)divide_up(shape->nx, variant->tile) * variant->group,
+               divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
+               divide_up(shape->depth, variant->back.lanes * variant->back.run),
+               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         ARGUMENT(steps.end), ARGUMENT(update), ARGUMENT(buffers[BUFFER_STAGED]),
+                         ARGUMENT(buffers[BUFFER_VOLUME]), ARGUMENT(buffers[BUFFER_MIRROR])),
+               error);
+}
+
+sartre_status projector_take_misfit(struct projector *projector, double *misfit,
+                                    struct error *error)
+{
+    const struct shape *shape = &projector->layout.shape;
+    const cl_mem *buffers = projector->buffers;
+    TRY(run(projector, KERNEL_COLLECT, shape->columns, 1, 1,
+            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_SQUARES]),
+                      ARGUMENT(buffers[BUFFER_TOTALS])),
+            error));
+    TRY(device_read(projector->device, buffers[BUFFER_TOTALS], 0,
+                    projector->layout.bytes[BUFFER_TOTALS], projector->per_column, error));
+    double sum = 0;
+    for (int column = 0; column < shape->columns; column++)
+        sum += projector->per_column[column];
+    const double unit = projector->plan->frames->grid.voxel / projector->scale;
+    *misfit = sum * unit * unit;
+    return SARTRE_OK;
+}

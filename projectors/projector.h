@@ -1,0 +1,70 @@
+/* One slab on its device, and the steps of an iteration on it. The steps only queue their work.
+ *
+ * On the device, lengths are in voxels and values are multiplied by a power of two that keeps them
+ * in the range of halves. Callers see neither: they pass and get 1/mm and line integrals. */
+#ifndef PROJECTORS_PROJECTOR_H
+#define PROJECTORS_PROJECTOR_H
+
+#include "data/image.h"
+#include "partition/program.h"
+#include "projectors/layout.h"
+
+enum {
+    KERNEL_FORWARD,
+    KERNEL_RESIDUAL,
+    KERNEL_STAGE,
+    KERNEL_BACK,
+    KERNEL_COLLECT,
+    KERNEL_TURN_RAYS,
+    KERNEL_TURN_SLICES,
+    KERNEL_COUNT
+};
+
+struct projector {
+    struct layout layout; /* made by the caller, first */
+    struct device *device;
+    const struct plan *plan;
+    const struct slab *slab;
+    double scale;
+    struct kernel kernels[KERNEL_COUNT];
+    cl_mem buffers[BUFFER_COUNT];
+    float *per_column; /* host room for a value a detector column */
+};
+
+/* The slab starts as zeros. `largest` is about the most, in 1/mm, that a voxel could reach. */
+sartre_status projector_open(struct projector *projector, struct device *device,
+                             const struct plan *plan, int slab, double largest,
+                             struct error *error);
+void projector_close(struct projector *projector);
+
+/* Leaves the slab's projection onto a subset's bands in BUFFER_PARTIAL. */
+sartre_status projector_forward(struct projector *projector, int subset, enum rows part,
+                                struct error *error);
+
+/* Takes BUFFER_PARTIAL as the whole volume's projection, and corrects the slab towards the
+ * measured one. The limits are in 1/mm. */
+sartre_status projector_correct(struct projector *projector, int subset, struct update update,
+                                struct error *error);
+
+/* The sum of (measured - projected)^2 over the counted rows of all corrections since the last
+ * call. Waits for the device. */
+sartre_status projector_take_misfit(struct projector *projector, double *misfit,
+                                    struct error *error);
+
+/* The images below are whole, and each slab takes or fills its own part. */
+
+/* `column_weights`, if given, multiply the residuals. */
+sartre_status projector_load_rays(struct projector *projector, const struct image *projections,
+                                  const float *column_weights, struct error *error);
+
+/* Copies the counted rows of BUFFER_PARTIAL out. It overwrites the measured rays. */
+sartre_status projector_save_rays(struct projector *projector, int subset,
+                                  struct image *projections, struct error *error);
+
+/* A volume smaller than the grid is its middle. */
+sartre_status projector_load_volume(struct projector *projector, const struct image *volume,
+                                    struct error *error);
+sartre_status projector_save_volume(struct projector *projector, struct image *volume,
+                                    struct error *error);
+
+#endif

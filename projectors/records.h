@@ -1,0 +1,50 @@
+/* What the host tells the kernels. This file is compiled both as C and as OpenCL C.
+ * Lengths are in voxels of the whole grid, so that every slab computes the same positions. */
+#ifndef PROJECTORS_RECORDS_H
+#define PROJECTORS_RECORDS_H
+
+#ifdef __OPENCL_VERSION__
+typedef long offset_t;
+#else
+#include <stdint.h>
+typedef int64_t offset_t;
+#endif
+
+/* A slab is stored [y][x][z], so that one position in the plane serves a whole run of slices.
+ * Zeros surround it, and inner loops need no bounds test. */
+enum { VOLUME_PAD = 2 };
+
+/* A staged view has one empty column and row before the band's and two after. */
+enum { STAGED_PAD = 3 };
+
+struct shape {
+    offset_t origin; /* of voxel (0, 0, first_slice) */
+    int x_stride, y_stride;
+    int nx, ny, nz;
+    int first_slice, depth;
+    int columns, rows; /* of the whole detector */
+    int tallest_band;
+};
+
+/* One step of the schedule for one slab. Its rays are stored [column][row of the band]. */
+struct view_record {
+    float column[4], row[4], depth[4];   /* the planes of struct frame: x, y, z, offset */
+    float origin[3][4], direction[3][4]; /* its rays: corner, per column, per row */
+    int first_row, end_row;              /* struct band */
+    int first_alone, end_alone;
+    int first_counted;
+    int staged_pitch;
+    offset_t staged_offset; /* in the subset's staged residuals */
+    offset_t partial_offset; /* in the subset's partial projections */
+    offset_t measured_offset;
+};
+
+/* Which rows of the bands to project. */
+enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
+
+/* voxel = clamp(voxel + relax * correction, low, high) */
+struct update {
+    float relax, low, high;
+};
+
+#endif

@@ -1,0 +1,55 @@
+/* Turns a subset's projections, in place, into (measured - projected) / ray length, and adds the
+ * squared differences to `squares`. A work-item takes one pixel through all of the subset's views,
+ * so that those sums have a fixed order. Bound by memory. */
+
+/* The ray's length in the box where the interpolated grid is not zero. The floor keeps a ray that
+ * grazes a corner from putting all its noise into a few voxels. */
+INLINE float ray_length(struct ray ray, const struct shape *shape)
+{
+    const float3 direction = ray.direction * rsqrt(dot(ray.direction, ray.direction));
+    float2 inside = (float2)(-1e9f, 1e9f);
+    inside = keep_between(inside, ray.origin.x, direction.x, -1, shape->nx);
+    inside = keep_between(inside, ray.origin.y, direction.y, -1, shape->ny);
+    if (direction.z != 0)
+        inside = keep_between(inside, ray.origin.z, direction.z, -1, shape->nz);
+    return max(inside.y - inside.x, 1 + 0.125f * min(shape->nx, shape->ny));
+}
+
+KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step,
+                     global const float *measured, global const float *column_weights,
+                     global float *partial, global float *squares)
+{
+    const int column = (int)get_global_id(0) / shape.tallest_band;
+    const int index = (int)get_global_id(0) % shape.tallest_band;
+    if (column >= shape.columns)
+        return;
+    float sum = 0;
+    for (view_ref view = views + first_step; view < views + end_step; view++) {
+        const int row = view->first_row + index;
+        if (row >= view->end_row)
+            continue;
+        const offset_t ray = (offset_t)column * (view->end_row - view->first_row) + index;
+        const float value = measured[view->measured_offset + ray];
+        const float difference = isnan(value) ? 0 : value - partial[view->partial_offset + ray];
+        if (row >= view->first_counted)
+            sum += difference * difference;
+        partial[view->partial_offset + ray] =
+            column_weights[column] * difference / ray_length(pixel_ray(view, column, row), &shape);
+    }
+    squares[get_global_id(0)] += sum;
+}
+
+/* Sums each column's squares and clears them, so that little has to travel to the host. */
+KERNEL void collect(struct shape shape, global float *squares, global float *totals)
+{
+    const int column = (int)get_global_id(0);
+    if (column >= shape.columns)
+        return;
+    global float *line = squares + (offset_t)column * shape.tallest_band;
+    float sum = 0;
+    for (int row = 0; row < shape.tallest_band; row++) {
+        sum += line[row];
+        line[row] = 0;
+    }
+    totals[column] = sum;
+}

@@ -1,0 +1,83 @@
+#include "recon/cli/console.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* On a terminal the progress line is rewritten in place, and other lines first erase it. */
+static const char *fresh_line(void)
+{
+    return isatty(STDERR_FILENO) ? "\r\033[K" : "";
+}
+
+static void say(void *context, const char *line)
+{
+    (void)context;
+    fprintf(stderr, "%ssartre: %s\n", fresh_line(), line);
+}
+
+const struct notes console_notes = {say, NULL};
+
+void console_error(const struct error *error)
+{
+    say(NULL, error->message);
+}
+
+static void print_job(void *context, const struct team *team)
+{
+    const struct progress *progress = context;
+    const struct geometry *geometry = progress->problem->geometry;
+    const struct grid *grid = &progress->problem->grid, *solved = &team->frames.grid;
+    fprintf(stderr, "scan    %s beam, %d views of %d x %d pixels\n", beam_names[geometry->beam],
+            geometry->view_count, geometry->columns, geometry->rows);
+    fprintf(stderr, "grid    %d x %d x %d voxels of %.4g mm", grid->nx, grid->ny, grid->nz,
+            grid->voxel);
+    if (solved->nx > grid->nx || solved->nz > grid->nz)
+        fprintf(stderr, ", solved as %d x %d x %d", solved->nx, solved->ny, solved->nz);
+    const struct method *method = progress->method;
+    fprintf(stderr, "\nmethod  %s, %d subset%s, relaxation %g\n", algorithm_names[method->algorithm],
+            method->subsets, method->subsets > 1 ? "s" : "", method->relax);
+
+    const struct usage usage = team_usage(team);
+    const struct device_list *devices = &team->hardware->devices;
+    for (int i = 0; i < devices->count; i++) {
+        const struct device_usage *use = &usage.devices[i];
+        fprintf(stderr, "device  %d (%s): ", devices->entries[i].index, devices->entries[i].name);
+        if (use->kernels)
+            fprintf(stderr, "slices %d:%d, %s, %s kernels\n", use->slices.first, use->slices.end,
+                    size_text(use->peak_bytes).text, use->kernels);
+        else
+            fputs("idle, since there are too few slices\n", stderr);
+    }
+}
+
+static void print_duration(double seconds)
+{
+    const long whole = lround(seconds);
+    if (whole < 60)
+        fprintf(stderr, "%.1f s", seconds);
+    else if (whole < 3600)
+        fprintf(stderr, "%ld min %02ld s", whole / 60, whole % 60);
+    else
+        fprintf(stderr, "%ld h %02ld min", whole / 3600, whole / 60 % 60);
+}
+
+static void print_iteration(void *context, int number, struct iteration iteration)
+{
+    struct progress *progress = context;
+    const int left = progress->method->iterations - number;
+    const bool in_place = isatty(STDERR_FILENO);
+    progress->seconds += iteration.seconds;
+    /* A log gets a line a second at most. */
+    if (!in_place && number > 1 && left > 0 && progress->seconds < progress->last_line + 1)
+        return;
+    progress->last_line = progress->seconds;
+    fprintf(stderr, "%siteration %d/%d  residual %.4g  ", fresh_line(), number, number + left,
+            iteration.residual);
+    print_duration(left > 0 ? left * iteration.seconds : progress->seconds);
+    fputs(left == 0 ? " in all\n" : in_place ? " left" : " left\n", stderr);
+}
+
+struct monitor progress_monitor(struct progress *progress)
+{
+    return (struct monitor){print_job, print_iteration, progress};
+}

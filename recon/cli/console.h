@@ -1,0 +1,21 @@
+/* What the program says while it works. All of it goes to standard error. */
+#ifndef RECON_CLI_CONSOLE_H
+#define RECON_CLI_CONSOLE_H
+
+#include "recon/reconstruct.h"
+
+void console_error(const struct error *error);
+
+/* Notes are printed even with --quiet: they tell of input that was not used as it came. */
+extern const struct notes console_notes;
+
+struct progress {
+    const struct problem *problem;
+    const struct method *method;
+    double seconds, last_line;
+};
+
+/* Prints the job, then a line with the residual and the time left. */
+struct monitor progress_monitor(struct progress *progress);
+
+#endif

@@ -1,0 +1,56 @@
+#include "recon/cli/command.h"
+#include "recon/cli/console.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {&reconstruct_command, &phantom_command,
+                                                 &project_command, &devices_command};
+
+static sartre_status run_command(const struct command *command, char *const *arguments,
+                                 struct options *options, struct error *error)
+{
+    TRY(options_parse(options, command->name, command->flag, arguments, error));
+    if (options->help) {
+        help_command(command);
+        return SARTRE_OK;
+    }
+    const struct paths *inputs = &options->source.inputs;
+    if (inputs->count < command->min_inputs)
+        return REFUSE(error, "no input given; usage: sartre %s %s", command->name, command->usage);
+    if (inputs->count > command->max_inputs)
+        return REFUSE(error, "unexpected argument '%s'; usage: sartre %s %s",
+                      inputs->list[command->max_inputs], command->name, command->usage);
+    return command->run(options, error);
+}
+
+static sartre_status run(char *const *arguments, struct options *options, struct error *error)
+{
+    const char *name = arguments[0];
+    if (!name)
+        return REFUSE(error, "no command given; see 'sartre --help'");
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        help_overview(commands, COUNT(commands));
+        return SARTRE_OK;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("sartre " SARTRE_VERSION);
+        return SARTRE_OK;
+    }
+    for (int i = 0; i < COUNT(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0)
+            return run_command(commands[i], arguments + 1, options, error);
+    return REFUSE(error, "'%s' is not a command; see 'sartre --help'", name);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct options options = {0};
+    struct error error;
+    const sartre_status status = run(argv + 1, &options, &error);
+    if (status != SARTRE_OK)
+        console_error(&error);
+    options_free(&options);
+    return (int)status;
+}

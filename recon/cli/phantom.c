@@ -1,0 +1,61 @@
+#include "data/frame.h"
+#include "data/phantom/phantom.h"
+#include "recon/cli/command.h"
+#include "recon/cli/results.h"
+#include "recon/cli/setup.h"
+
+struct work {
+    struct geometry geometry;
+    struct frames frames;
+    struct image volume, projections;
+};
+
+static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
+{
+    if (!options->output && !options->projections)
+        return REFUSE(error, "no output given; add -o VOLUME.tif, --projections FILE.tif or both");
+    const bool sized = options->size[0] > 0 || options->detector[0] > 0;
+    const int *size = sized ? options->size : (const int[3]){128};
+    struct orbit orbit;
+    struct grid grid;
+    struct results results;
+    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options->output,
+                                       [RESULT_PROJECTIONS] = options->projections};
+    TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
+    TRY(frames_create(&work->frames, &work->geometry, &grid, error)); /* the source is outside */
+    TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
+
+    const struct phantom phantom = phantom_shepp_logan();
+    if (options->output)
+        TRY(phantom_volume(phantom, &grid, &work->volume, error));
+    if (options->projections)
+        TRY(phantom_project(phantom, &grid, &work->geometry, &work->projections, error));
+    const struct contents contents = {&work->volume, &work->projections, &grid, NULL};
+    return results_deliver(&results, contents, options->quiet, error);
+}
+
+static sartre_status run(const struct options *options, struct error *error)
+{
+    struct work work = {0};
+    const sartre_status status = run_with(options, &work, error);
+    image_free(&work.volume);
+    image_free(&work.projections);
+    frames_free(&work.frames);
+    geometry_free(&work.geometry);
+    return status;
+}
+
+const struct command phantom_command = {
+    .name = "phantom",
+    .flag = FOR_PHANTOM,
+    .usage = "-o VOLUME --projections FILE [options]",
+    .summary = "a phantom and its analytic projections",
+    .description =
+        "Writes the 3D Shepp-Logan head, stretched to fill the grid (skull 1/mm, brain 0.2/mm),\n"
+        "its exact projections, or both. Projections have one page a view; those of a single\n"
+        "row are one sinogram.",
+    .examples = "  sartre phantom --size 256x256x1 -o truth.tif --projections sinogram.tif\n"
+                "  sartre phantom --size 64 --beam cone --sod 200 --sdd 400 --pixel 2 --views 90 "
+                "\\\n      -o head.tif --projections views.tif",
+    .run = run,
+};

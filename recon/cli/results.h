@@ -1,0 +1,31 @@
+/* A subcommand's outputs: claimed before the work, and delivered together after it. */
+#ifndef RECON_CLI_RESULTS_H
+#define RECON_CLI_RESULTS_H
+
+#include "data/io/output.h"
+#include "recon/cli/options.h"
+
+#include <jansson.h>
+
+enum result_kind { RESULT_VOLUME, RESULT_PROJECTIONS, RESULT_REPORT, RESULT_COUNT };
+
+struct results {
+    struct output outputs[RESULT_COUNT];
+};
+
+/* A path is NULL where that result is not wanted. The stacks, ending with NULL, are inputs. */
+sartre_status results_claim(struct results *results, const char *const paths[RESULT_COUNT],
+                            const struct options *options, const struct stack *const *stacks,
+                            struct error *error);
+
+struct contents {
+    const struct image *volume, *projections;
+    const struct grid *grid;
+    json_t *report; /* taken over, and NULL only if it could not be made */
+};
+
+/* Writes all, or on a failure or an interrupt none. */
+sartre_status results_deliver(struct results *results, struct contents contents, bool quiet,
+                              struct error *error);
+
+#endif

@@ -1,0 +1,19 @@
+/* From options to the things that subcommands work with. */
+#ifndef RECON_CLI_SETUP_H
+#define RECON_CLI_SETUP_H
+
+#include "recon/cli/options.h"
+
+sartre_status setup_hardware(const struct options *options, struct hardware *hardware,
+                             struct error *error);
+
+/* The default grid for the geometry, as changed by --size and --voxel. */
+sartre_status setup_grid(const int size[3], double voxel, const struct geometry *geometry,
+                         struct grid *grid, struct error *error);
+
+/* Creates the geometry of a scan to be simulated of a grid of this size. */
+sartre_status setup_simulation(const struct options *options, const int size[3],
+                               struct geometry *geometry, struct orbit *orbit, struct grid *grid,
+                               struct error *error);
+
+#endif

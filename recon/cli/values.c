@@ -1,0 +1,199 @@
+#include "recon/cli/values.h"
+
+#include "data/prep/extent.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Finite numbers with one of the `separators` between them; none if the text is anything else. */
+static struct number_list numbers_in(const char *text, const char *separators)
+{
+    struct number_list list = {.count = 0};
+    while (list.count < MAX_WORKERS) {
+        char word[64], *end;
+        const size_t length = strcspn(text, separators);
+        if (length >= sizeof word)
+            break;
+        *(char *)mempcpy(word, text, length) = 0;
+        const double value = strtod(word, &end);
+        if (end == word || *end || !(fabs(value) < 1e30))
+            break;
+        list.values[list.count++] = value;
+        if (!text[length])
+            return list;
+        text += length + 1;
+    }
+    return (struct number_list){.count = 0};
+}
+
+static bool all_whole(const struct number_list *list, int least)
+{
+    for (int i = 0; i < list->count; i++) {
+        const double value = list->values[i];
+        if (value != floor(value) || value < least || value > MAX_DIMENSION)
+            return false;
+    }
+    return list->count > 0;
+}
+
+const char *parse_switch(const struct option *option, const char *text, void *field)
+{
+    (void)option, (void)text;
+    *(bool *)field = true;
+    return NULL;
+}
+
+const char *parse_path(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    *(const char **)field = text;
+    return NULL;
+}
+
+const char *parse_choice(const struct option *option, const char *text, void *field)
+{
+    const char *choice = option->value;
+    for (int index = 0;; index++) {
+        const size_t length = strcspn(choice, "|");
+        if (length == strlen(text) && strncasecmp(choice, text, length) == 0) {
+            *(int *)field = index;
+            return NULL;
+        }
+        if (!choice[length])
+            return option->value;
+        choice += length + 1;
+    }
+}
+
+const char *parse_stated(const struct option *option, const char *text, void *field)
+{
+    const char *expected = parse_choice(option, text, field);
+    ++*(int *)field;
+    return expected;
+}
+
+const char *parse_count(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, "");
+    if (!all_whole(&list, 1))
+        return "a whole number from 1 to 1000000";
+    *(int *)field = (int)list.values[0];
+    return NULL;
+}
+
+const char *parse_number(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, "");
+    *(double *)field = list.values[0];
+    return list.count == 1 ? NULL : "a number, such as 12.5";
+}
+
+const char *parse_positive(const struct option *option, const char *text, void *field)
+{
+    const bool good = !parse_number(option, text, field) && *(double *)field >= 1e-12;
+    return good && *(double *)field <= 1e12 ? NULL : "a positive number, such as 12.5";
+}
+
+const char *parse_relax(const struct option *option, const char *text, void *field)
+{
+    const bool good = !parse_positive(option, text, field) && *(double *)field < 2;
+    return good ? NULL : "a number above 0 and below 2, beyond which the iteration diverges";
+}
+
+static const char *parse_limit(const struct option *option, const char *text, double *field,
+                               double none)
+{
+    *field = none;
+    return strcmp(text, "none") == 0 || !parse_number(option, text, field) ? NULL
+                                                                           : "a number, or none";
+}
+
+const char *parse_low(const struct option *option, const char *text, void *field)
+{
+    return parse_limit(option, text, field, -INFINITY);
+}
+
+const char *parse_high(const struct option *option, const char *text, void *field)
+{
+    return parse_limit(option, text, field, INFINITY);
+}
+
+const char *parse_range(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, ":");
+    memcpy(field, list.values, 2 * sizeof *list.values);
+    return list.count == 2 && list.values[0] != list.values[1] ? NULL : "two angles, such as 0:360";
+}
+
+const char *parse_rows(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, ":");
+    if (list.count != 2 || !all_whole(&list, 0) || list.values[0] >= list.values[1])
+        return "a first row and a larger end row, such as 100:110";
+    *(struct span *)field = (struct span){(int)list.values[0], (int)list.values[1]};
+    return NULL;
+}
+
+/* The number of sides given, or 0. Those not given become 0. */
+static int read_sides(const char *text, int sides[3])
+{
+    const struct number_list list = numbers_in(text, "xX");
+    if (list.count > 3 || !all_whole(&list, 1))
+        return 0;
+    for (int i = 0; i < 3; i++)
+        sides[i] = (int)list.values[i];
+    return list.count;
+}
+
+const char *parse_grid_size(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    return read_sides(text, field) > 0 ? NULL : "512 or 512x512x100, each from 1 to 1000000";
+}
+
+const char *parse_detector(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    return read_sides(text, field) == 2 ? NULL : "columns and rows, such as 512x400";
+}
+
+const char *parse_extend(const struct option *option, const char *text, void *field)
+{
+    *(int *)field = strcmp(text, "auto") == 0 ? EXTEND_AUTO : 0;
+    const bool word = *(int *)field != 0 || strcmp(text, "none") == 0 || strcmp(text, "0") == 0;
+    return word || !parse_count(option, text, field) ? NULL : "auto, none or a number of voxels";
+}
+
+const char *parse_devices(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    struct number_list *list = field;
+    *list = numbers_in(text, ",");
+    if (strcmp(text, "all") == 0)
+        list->count = DEVICES_ALL;
+    return list->count == DEVICES_ALL || all_whole(list, 0)
+               ? NULL
+               : "all, or up to 64 indices from 'sartre devices', such as 0,1";
+}
+
+const char *parse_weights(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    struct number_list *list = field;
+    *list = numbers_in(text, ",");
+    bool good = list->count > 0;
+    for (int i = 0; i < list->count; i++)
+        good &= list->values[i] > 0;
+    return good ? NULL : "a positive number for each device, such as 2,1";
+}
+
+const char *parse_strategy(const struct option *option, const char *text, void *field)
+{
+    const struct strategy *strategy = strategy_named(text);
+    *(const struct strategy **)field = strategy;
+    return strategy || strcmp(text, "auto") == 0 ? NULL : option->value;
+}

@@ -1,0 +1,42 @@
+/* From line integrals to a volume. */
+#ifndef RECON_RECONSTRUCT_H
+#define RECON_RECONSTRUCT_H
+
+#include "data/prep/extent.h"
+#include "recon/method.h"
+#include "recon/team.h"
+
+struct problem {
+    const struct geometry *geometry;
+    const struct image *projections;
+    const float *column_weights; /* optional: they multiply the residuals */
+    struct grid grid;            /* of the result */
+    struct margins margins;      /* solved for as well, then cropped */
+};
+
+struct iteration {
+    double residual; /* |measured - projected| / |measured| */
+    double seconds;
+};
+
+/* Hears of the plan once the devices are ready, and then of each iteration, counted from 1. */
+struct monitor {
+    void (*started)(void *context, const struct team *team);
+    void (*iterated)(void *context, int number, struct iteration iteration);
+    void *context;
+};
+
+struct outcome {
+    struct image volume; /* 1/mm */
+    struct iteration *iterations;
+    int iteration_count;
+    struct usage usage;
+};
+
+/* The method must be complete. The monitor is optional. */
+sartre_status reconstruct(const struct problem *problem, const struct method *method,
+                          const struct hardware *hardware, const struct monitor *monitor,
+                          struct outcome *outcome, struct error *error);
+void outcome_free(struct outcome *outcome);
+
+#endif

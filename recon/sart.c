@@ -1,0 +1,34 @@
+#include "recon/sart.h"
+
+struct pass {
+    struct update update;
+    double misfits[MAX_WORKERS];
+};
+
+static sartre_status sweep(struct team *team, struct worker *worker, void *context,
+                           struct error *error)
+{
+    struct pass *pass = context;
+    for (int subset = 0; subset < team->schedule.subset_count; subset++) {
+        TRY(worker_project(worker, subset, error));
+        for (int i = 0; i < worker->slab_count; i++)
+            TRY(projector_correct(&worker->slabs[i], subset, pass->update, error));
+    }
+    for (int i = 0; i < worker->slab_count; i++) {
+        double misfit;
+        TRY(projector_take_misfit(&worker->slabs[i], &misfit, error));
+        pass->misfits[worker->index] += misfit;
+    }
+    return SARTRE_OK;
+}
+
+sartre_status sart_iterate(struct team *team, struct update update, double *misfit,
+                           struct error *error)
+{
+    struct pass pass = {.update = update};
+    TRY(team_run(team, sweep, &pass, error));
+    *misfit = 0;
+    for (int i = 0; i < team->plan.worker_count; i++)
+        *misfit += pass.misfits[i];
+    return SARTRE_OK;
+}
