@@ -35,7 +35,8 @@ $(BUILD)/sartre: $(call objects,$(PROGRAM_SOURCES) $(LIBRARY_SOURCES))
 
 $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(LIBRARY_SOURCES))
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check) \
+	    -Wl,--wrap=clEnqueueNDRangeKernel
 
 $(BUILD)/%.o: %.c | $(EMBEDDED) $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)

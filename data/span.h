@@ -13,6 +13,7 @@ struct span {
     int first, end;
 };
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `index`
 #define FOR_SPAN(index, span) for (int index = (span).first; (index) < (span).end; (index)++)
 
 static inline int span_count(struct span span)

@@ -26,7 +26,7 @@ struct capacities {
 };
 
 /* A NULL strategy leaves the choice to the exchange. */
-sartre_status exchange_open(struct exchange **exchange, const struct strategy *strategy,
+sartre_status exchange_open(struct exchange **opened, const struct strategy *strategy,
                             struct device *devices, int worker_count,
                             const struct capacities *capacities, struct error *error);
 void exchange_close(struct exchange *exchange);

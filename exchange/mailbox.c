@@ -2,8 +2,8 @@
 
 void mailboxes_init(struct mailboxes *mailboxes)
 {
-    *mailboxes = (struct mailboxes){.lock = PTHREAD_MUTEX_INITIALIZER,
-                                    .changed = PTHREAD_COND_INITIALIZER};
+    *mailboxes =
+        (struct mailboxes){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
 }
 
 void mailboxes_destroy(struct mailboxes *mailboxes)

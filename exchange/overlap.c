@@ -54,9 +54,9 @@ static sartre_status find_neighbours(struct holder *holder, const struct sharing
         FOR_SPAN (other, sharing->worker_slabs[worker]) {
             int widest = 0;
             for (int sheet = 0; sheet < sharing->sheet_count; sheet++) {
-                const int count = span_count(other == slab
-                                                 ? sharing_holding(sharing, slab, sheet)->span
-                                                 : sharing_common(sharing, slab, other, sheet));
+                const int count =
+                    span_count(other == slab ? sharing_holding(sharing, slab, sheet)->span
+                                             : sharing_common(sharing, slab, other, sheet));
                 widest = MAX(widest, count);
             }
             if (other == slab)
@@ -86,7 +86,8 @@ static void list_pieces(const struct overlap *overlap, const struct holder *hold
                         int round, struct piece *pieces)
 {
     const struct sharing *sharing = overlap->sharing;
-    const struct neighbour self = holder->neighbours[holder->self], other = holder->neighbours[index];
+    const struct neighbour self = holder->neighbours[holder->self],
+                           other = holder->neighbours[index];
     int64_t sent = pair_start(sharing, self, other, round);
     int64_t received = pair_start(sharing, other, self, round) +
                        exchange_arrival(overlap->exchange, other.worker, self.worker).offset / 4;
@@ -97,7 +98,8 @@ static void list_pieces(const struct overlap *overlap, const struct holder *hold
         if (index == holder->self)
             *piece = (struct piece){own->offset, 0, own->span.first, own->span.end, own->pitch, 0};
         else
-            *piece = (struct piece){sent, received, common.first, common.end, span_count(common), 0};
+            *piece =
+                (struct piece){sent, received, common.first, common.end, span_count(common), 0};
         sent += (int64_t)span_count(common) * sharing->lines;
         received += (int64_t)span_count(common) * sharing->lines;
     }
@@ -119,9 +121,10 @@ static sartre_status upload_pieces(struct overlap *overlap, struct holder *holde
 }
 
 sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
-                           struct exchange *exchange, struct device *device, int worker,
-                           const cl_mem *buffers, struct error *error)
+                           struct exchange *exchange, struct device *device, const cl_mem *buffers,
+                           struct error *error)
 {
+    const int worker = device->worker;
     int64_t largest = 0;
     for (int peer = 0; peer < sharing->worker_count && largest == 0; peer++)
         largest = sharing_largest_message(sharing, worker, peer);
@@ -141,8 +144,8 @@ sartre_status overlap_open(struct overlap **opened, const struct sharing *sharin
         TRY(upload_pieces(overlap, &overlap->holders[i], error));
     }
     const char *sources[] = {pieces_source, overlap_source};
-    return kernels_build(device, sources, COUNT(sources), "-cl-std=CL1.2 -w", overlap->kernels,
-                         KERNEL_COUNT, error);
+    return kernels_build(device, sources, COUNT(sources), "", overlap->kernels, KERNEL_COUNT,
+                         error);
 }
 
 void overlap_close(struct overlap *overlap)
@@ -160,8 +163,8 @@ void overlap_close(struct overlap *overlap)
 
 static struct launch launch_over(const struct sharing *sharing, int widest, int round)
 {
-    return (struct launch){{(int64_t)widest * sharing->lines, span_count(sharing->rounds[round]), 1},
-                           GROUP};
+    return (struct launch){
+        {(int64_t)widest * sharing->lines, span_count(sharing->rounds[round]), 1}, GROUP};
 }
 
 static sartre_status pack(struct overlap *overlap, const struct holder *holder, int index,
@@ -172,13 +175,12 @@ static sartre_status pack(struct overlap *overlap, const struct holder *holder, 
     const struct place target =
         exchange_target(overlap->exchange, overlap->worker, neighbour->worker);
     const cl_long start = target.offset / 4;
-    return kernel_launch(overlap->device, &overlap->kernels[PACK],
-                         launch_over(sharing, neighbour->widest, round),
-                         ARGUMENTS(ARGUMENT(holder->pieces), ARGUMENT(holder->neighbour_count),
-                                   ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
-                                   ARGUMENT(sharing->lines), ARGUMENT(holder->values),
-                                   ARGUMENT(index), ARGUMENT(start), ARGUMENT(target.buffer)),
-                         error);
+    return kernel_launch(
+        overlap->device, &overlap->kernels[PACK], launch_over(sharing, neighbour->widest, round),
+        ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count), ARGUMENT(holder->self),
+                  ARGUMENT(sharing->rounds[round].first), ARGUMENT(sharing->lines),
+                  BUFFER(holder->values), ARGUMENT(index), ARGUMENT(start), BUFFER(target.buffer)),
+        error);
 }
 
 sartre_status overlap_send(struct overlap *overlap, int round, struct error *error)
@@ -209,10 +211,10 @@ sartre_status overlap_sum(struct overlap *overlap, int round, struct error *erro
         const struct holder *holder = &overlap->holders[i];
         TRY(kernel_launch(overlap->device, &overlap->kernels[SUM],
                           launch_over(sharing, holder->neighbours[holder->self].widest, round),
-                          ARGUMENTS(ARGUMENT(holder->pieces), ARGUMENT(holder->neighbour_count),
+                          ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
                                     ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
-                                    ARGUMENT(sharing->lines), ARGUMENT(holder->values),
-                                    ARGUMENT(inbox)),
+                                    ARGUMENT(sharing->lines), BUFFER(holder->values),
+                                    BUFFER(inbox)),
                           error));
     }
     return SARTRE_OK;

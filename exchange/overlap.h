@@ -14,9 +14,9 @@ void overlap_reserve(const struct sharing *sharing, struct capacities *capacitie
 
 /* `buffers` has the values of each of the worker's slabs. Where they share nothing, the result is
  * NULL, which the calls below accept. */
-sartre_status overlap_open(struct overlap **overlap, const struct sharing *sharing,
-                           struct exchange *exchange, struct device *device, int worker,
-                           const cl_mem *buffers, struct error *error);
+sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
+                           struct exchange *exchange, struct device *device, const cl_mem *buffers,
+                           struct error *error);
 void overlap_close(struct overlap *overlap);
 
 /* The shared values must be queued by the first call, and are totals after the second. */

@@ -1,9 +1,9 @@
 #include "partition/device.h"
 
-sartre_status device_open(struct device *device, const struct device_info *info,
+sartre_status device_open(struct device *device, const struct device_info *info, int worker,
                           struct error *error)
 {
-    *device = (struct device){.info = info};
+    *device = (struct device){.info = info, .worker = worker};
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                 (cl_context_properties)info->platform, 0};
     cl_int code;
@@ -34,7 +34,8 @@ sartre_status device_allocate(struct device *device, int64_t bytes, const void *
                     "--devices, or reduce --size",
                     device->info->name, size_text(bytes).text,
                     size_text(device->info->max_buffer).text);
-    const int64_t size = MAX(bytes + (-bytes & 3), 4); /* whole words, and OpenCL has no empty one */
+    const int64_t size =
+        MAX(bytes + (-bytes & 3), 4); /* whole words, and OpenCL has no empty one */
     cl_int code;
     *buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)size, NULL, &code);
     TRY(device_check(device, code, "allocating a buffer", error));

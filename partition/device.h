@@ -7,12 +7,13 @@
 
 struct device {
     const struct device_info *info;
+    int worker;
     cl_context context;
     cl_command_queue queue;
     int64_t bytes, peak_bytes; /* in buffers */
 };
 
-sartre_status device_open(struct device *device, const struct device_info *info,
+sartre_status device_open(struct device *device, const struct device_info *info, int worker,
                           struct error *error);
 void device_close(struct device *device);
 

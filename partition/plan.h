@@ -7,7 +7,7 @@
 #include "data/schedule.h"
 #include "partition/sharing.h"
 
-enum { MAX_WORKERS = 64 };
+enum { MAX_WORKERS = 64, MAX_SLABS_A_WORKER = 32 };
 
 /* What one worker takes on: its part of the work, and how many slabs that is cut into. */
 struct share {

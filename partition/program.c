@@ -1,5 +1,6 @@
 #include "partition/program.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static sartre_status fail_with_log(const struct device *device, cl_program program,
@@ -27,7 +28,12 @@ sartre_status kernels_build(struct device *device, const char **sources, int sou
     cl_program program =
         clCreateProgramWithSource(device->context, (cl_uint)source_count, sources, NULL, &code);
     TRY(device_check(device, code, "loading the kernels", error));
-    code = clBuildProgram(program, 1, &device->info->id, defines, NULL, NULL);
+    /* PoCL 3 shares identical programs between contexts, and aborts when two of them run one kernel
+     * on different ranges at once. So on a CPU each worker's program is made its own. */
+    char options[512];
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DWORKER=%d %s",
+             device->info->is_cpu ? device->worker : 0, defines);
+    code = clBuildProgram(program, 1, &device->info->id, options, NULL, NULL);
     for (int i = 0; i < kernel_count && code == CL_SUCCESS; i++)
         kernels[i].handle = clCreateKernel(program, kernels[i].name, &code);
     const sartre_status status = code == CL_BUILD_PROGRAM_FAILURE

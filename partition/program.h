@@ -21,6 +21,7 @@ struct argument {
 };
 
 #define ARGUMENT(variable) ((struct argument){sizeof(variable), &(variable)})
+#define BUFFER(variable) ((struct argument){sizeof(cl_mem), &(variable)})
 #define ARGUMENTS(...) ((const struct argument[]){__VA_ARGS__, {0, NULL}})
 
 /* Work-items along three axes. The first is rounded up to whole groups, so kernels test it. */

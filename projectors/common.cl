@@ -14,7 +14,6 @@
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLL _Pragma("unroll")
 
 typedef global const struct view_record *view_ref;
 
@@ -92,7 +91,7 @@ struct track {
     float side, drift;
     float2 planes;
     int plane_stride, side_stride;
-    offset_t edge; /* where `side` is 0 in plane 0 */
+    offset_t edge;          /* where `side` is 0 in plane 0 */
     float origin, slowness; /* the ray reaches plane i at (i - origin) * slowness directions */
 };
 
@@ -134,8 +133,8 @@ INLINE bool find_rays(struct forward_item *item, view_ref view, int start, int c
     item->column = (int)get_global_id(0) / FORWARD_LANES;
     item->first_row = start + (int)get_global_id(2) * FORWARD_LANES * FORWARD_RUN;
     item->end_row = min(item->first_row + FORWARD_LANES * FORWARD_RUN, view->end_row);
-    item->line = partial + view->partial_offset +
-                 (offset_t)item->column * (view->end_row - view->first_row);
+    item->line =
+        partial + view->partial_offset + (offset_t)item->column * (view->end_row - view->first_row);
     const bool alone = max(item->first_row, view->first_row) >= view->first_alone &&
                        item->end_row <= view->end_alone;
     return item->column < columns && item->first_row < item->end_row &&

@@ -29,7 +29,7 @@ static sartre_status build(struct projector *projector, struct error *error)
                              variant->source};
     char defines[256];
     snprintf(defines, sizeof defines,
-             "-cl-std=CL1.2 -w -DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
+             "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
              "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d",
              projector->plan->frames->beam == BEAM_CONE, variant->halves, variant->group,
              variant->tile, variant->forward.lanes, variant->forward.run, variant->back.lanes,
@@ -94,8 +94,8 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
     const cl_int wanted = (cl_int)part;
     return run(projector, KERNEL_FORWARD, (int64_t)shape->columns * tiling.lanes, span_count(steps),
                divide_up(rows, tiling.lanes * tiling.run),
-               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         ARGUMENT(wanted), ARGUMENT(*source), ARGUMENT(buffers[BUFFER_PARTIAL])),
+               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         ARGUMENT(wanted), BUFFER(*source), BUFFER(buffers[BUFFER_PARTIAL])),
                error);
 }
 
@@ -105,16 +105,16 @@ static sartre_status form_residuals(struct projector *projector, struct span ste
     const struct shape *shape = &projector->layout.shape;
     const cl_mem *buffers = projector->buffers;
     TRY(run(projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1, 1,
-            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                      ARGUMENT(steps.end), ARGUMENT(buffers[BUFFER_MEASURED]),
-                      ARGUMENT(buffers[BUFFER_WEIGHTS]), ARGUMENT(buffers[BUFFER_PARTIAL]),
-                      ARGUMENT(buffers[BUFFER_SQUARES])),
+            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                      ARGUMENT(steps.end), BUFFER(buffers[BUFFER_MEASURED]),
+                      BUFFER(buffers[BUFFER_WEIGHTS]), BUFFER(buffers[BUFFER_PARTIAL]),
+                      BUFFER(buffers[BUFFER_SQUARES])),
             error));
     const int64_t cells =
         (int64_t)(shape->columns + STAGED_PAD) * projector->layout.widest_staged_pitch;
     return run(projector, KERNEL_STAGE, cells, span_count(steps), 1,
-               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         ARGUMENT(buffers[BUFFER_PARTIAL]), ARGUMENT(buffers[BUFFER_STAGED])),
+               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_STAGED])),
                error);
 }
 
@@ -129,12 +129,13 @@ sartre_status projector_correct(struct projector *projector, int subset, struct 
     const cl_mem *buffers = projector->buffers;
     update.low *= (float)projector->scale;
     update.high *= (float)projector->scale;
-    return run(projector, KERNEL_BACK, (int64_t)divide_up(shape->nx, variant->tile) * variant->group,
+    return run(projector, KERNEL_BACK,
+               (int64_t)divide_up(shape->nx, variant->tile) * variant->group,
                divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
                divide_up(shape->depth, variant->back.lanes * variant->back.run),
-               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         ARGUMENT(steps.end), ARGUMENT(update), ARGUMENT(buffers[BUFFER_STAGED]),
-                         ARGUMENT(buffers[BUFFER_VOLUME]), ARGUMENT(buffers[BUFFER_MIRROR])),
+               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         ARGUMENT(steps.end), ARGUMENT(update), BUFFER(buffers[BUFFER_STAGED]),
+                         BUFFER(buffers[BUFFER_VOLUME]), BUFFER(buffers[BUFFER_MIRROR])),
                error);
 }
 
@@ -144,8 +145,8 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
     const struct shape *shape = &projector->layout.shape;
     const cl_mem *buffers = projector->buffers;
     TRY(run(projector, KERNEL_COLLECT, shape->columns, 1, 1,
-            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_SQUARES]),
-                      ARGUMENT(buffers[BUFFER_TOTALS])),
+            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_SQUARES]),
+                      BUFFER(buffers[BUFFER_TOTALS])),
             error));
     TRY(device_read(projector->device, buffers[BUFFER_TOTALS], 0,
                     projector->layout.bytes[BUFFER_TOTALS], projector->per_column, error));

@@ -34,7 +34,7 @@ struct view_record {
     int first_alone, end_alone;
     int first_counted;
     int staged_pitch;
-    offset_t staged_offset; /* in the subset's staged residuals */
+    offset_t staged_offset;  /* in the subset's staged residuals */
     offset_t partial_offset; /* in the subset's partial projections */
     offset_t measured_offset;
 };

@@ -49,7 +49,8 @@ KERNEL void forward(struct shape shape, view_ref views, int first_step, int part
         run vector;
         float values[FORWARD_RUN];
     } sum = {(near_sum + far_sum) * sqrt(1 + track.drift * track.drift)};
-    UNROLL for (int k = 0; k < FORWARD_RUN; k++)
+#pragma unroll
+    for (int k = 0; k < FORWARD_RUN; k++)
         if (row + k >= view->first_row && row + k < item.end_row)
             item.line[row + k - view->first_row] = sum.values[k];
 }

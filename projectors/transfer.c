@@ -12,10 +12,10 @@ static sartre_status turn_rays(struct projector *projector, struct span steps, c
         {(int64_t)shape->columns * shape->tallest_band, span_count(steps), 1},
         projector->layout.variant.group};
     return kernel_launch(projector->device, &projector->kernels[KERNEL_TURN_RAYS], launch,
-                         ARGUMENTS(ARGUMENT(*shape), ARGUMENT(buffers[BUFFER_VIEWS]),
+                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
                                    ARGUMENT(steps.first), ARGUMENT(inwards), ARGUMENT(scale),
-                                   ARGUMENT(buffers[BUFFER_PARTIAL]),
-                                   ARGUMENT(buffers[BUFFER_MEASURED])),
+                                   BUFFER(buffers[BUFFER_PARTIAL]),
+                                   BUFFER(buffers[BUFFER_MEASURED])),
                          error);
 }
 
@@ -82,9 +82,8 @@ static sartre_status move_slices(struct projector *projector, const struct image
         TRY(kernel_launch(projector->device, &projector->kernels[KERNEL_TURN_SLICES], launch,
                           ARGUMENTS(ARGUMENT(*shape), ARGUMENT(first), ARGUMENT(count),
                                     ARGUMENT(margin), ARGUMENT(inwards), ARGUMENT(scale),
-                                    ARGUMENT(buffers[BUFFER_PARTIAL]),
-                                    ARGUMENT(buffers[BUFFER_VOLUME]),
-                                    ARGUMENT(buffers[BUFFER_MIRROR])),
+                                    BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_VOLUME]),
+                                    BUFFER(buffers[BUFFER_MIRROR])),
                           error));
         if (!inwards)
             TRY(device_read(projector->device, buffers[BUFFER_PARTIAL], 0, count * page_bytes,

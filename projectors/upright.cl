@@ -44,12 +44,14 @@ KERNEL void forward(struct shape shape, view_ref views, int first_step, int part
     const float lowest = view->origin[2][2] > 0 ? 0 : rows, highest = rows - lowest;
     float2 range = keep_below(track.planes, height + lowest * height_per_row,
                               rise + lowest * rise_per_row, shape.depth);
-    range = keep_below(range, -height - highest * height_per_row, -rise - highest * rise_per_row, 1);
+    range =
+        keep_below(range, -height - highest * height_per_row, -rise - highest * rise_per_row, 1);
     const int2 planes = whole_planes(range);
 
     const float extent = shape.depth + VOLUME_PAD;
     float start[FORWARD_RUN], slope[FORWARD_RUN], sum[FORWARD_RUN];
-    UNROLL for (int k = 0; k < FORWARD_RUN; k++) {
+#pragma unroll
+    for (int k = 0; k < FORWARD_RUN; k++) {
         const float row = item.lane + k * FORWARD_LANES;
         start[k] = (height + row * height_per_row + (VOLUME_PAD - 0.5f)) / extent;
         slope[k] = (rise + row * rise_per_row) / extent;
@@ -64,7 +66,8 @@ KERNEL void forward(struct shape shape, view_ref views, int first_step, int part
         const float far_weight = side - whole, near_weight = 1 - far_weight;
         global const half *near = plane + (offset_t)whole * track.side_stride;
         global const half *far = near + track.side_stride;
-        UNROLL for (int k = 0; k < FORWARD_RUN; k++) {
+#pragma unroll
+        for (int k = 0; k < FORWARD_RUN; k++) {
             const struct between z = locate(start[k] + i * slope[k], extent);
             const int slice = z.bits - ROUNDER_BITS;
             const float below =
@@ -76,7 +79,8 @@ KERNEL void forward(struct shape shape, view_ref views, int first_step, int part
         }
     }
 
-    UNROLL for (int k = 0; k < FORWARD_RUN; k++) {
+#pragma unroll
+    for (int k = 0; k < FORWARD_RUN; k++) {
         const int row = item.first_row + item.lane + k * FORWARD_LANES;
         const float climb = slope[k] * extent;
         if (row < item.end_row)
@@ -116,7 +120,8 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
     const int slice = item.first_slice + item.lane;
     const float3 voxel = (float3)(item.x, item.y, shape.first_slice + slice);
     float sum[BACK_RUN], weight[BACK_RUN], common_weight = 0;
-    UNROLL for (int k = 0; k < BACK_RUN; k++)
+#pragma unroll
+    for (int k = 0; k < BACK_RUN; k++)
         sum[k] = weight[k] = 0;
 
     for (view_ref view = views + first_step; view < views + end_step; view++) {
@@ -133,7 +138,8 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         if (min(row, last_row) >= 0 && max(row, last_row) <= shape.rows - 1)
             common_weight += seen;
         else
-            UNROLL for (int k = 0; k < BACK_RUN; k++)
+#pragma unroll
+            for (int k = 0; k < BACK_RUN; k++)
                 weight[k] += seen * clamp(0.5f * (shape.rows + 1) -
                                               fabs(row - 0.5f * (shape.rows - 1) + k * row_step),
                                           0.0f, 1.0f);
@@ -144,7 +150,8 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         const float extent = view->staged_pitch - 1, per_extent = native_recip(extent);
         const float start = (row - view->first_row + 1.5f) * per_extent;
         const float slope = row_step * per_extent;
-        UNROLL for (int k = 0; k < BACK_RUN; k++) {
+#pragma unroll
+        for (int k = 0; k < BACK_RUN; k++) {
             const struct between v = locate(start + k * slope, extent);
             const uint2 bits = cells[v.bits - ROUNDER_BITS];
             const float4 patch = vload_half4(0, (const half *)&bits);
@@ -153,11 +160,13 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         }
     }
 
-    UNROLL for (int k = 0; k < BACK_RUN; k++)
+#pragma unroll
+    for (int k = 0; k < BACK_RUN; k++)
         if (slice + k * BACK_LANES < shape.depth)
             sum[k] = volume[item.column + slice + k * BACK_LANES] +
                      sum[k] * step_size(update, common_weight + weight[k]);
-    UNROLL for (int k = 0; k < BACK_RUN; k++)
+#pragma unroll
+    for (int k = 0; k < BACK_RUN; k++)
         if (slice + k * BACK_LANES < shape.depth)
             store_voxel(volume, mirror, item.column + slice + k * BACK_LANES,
                         bound(sum[k], update.low, update.high));

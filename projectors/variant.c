@@ -41,8 +41,8 @@ static struct variant upright(int depth, bool for_gpu)
                             upright_source,
                             .halves = true,
                             .cell_bytes = 8,
-                            .forward = tiling_for(depth, 16, 4),
-                            .back = tiling_for(depth, 16, 16)};
+                            .forward = tiling_for(depth, 32, 1),
+                            .back = tiling_for(depth, 16, 8)};
 }
 
 /* A run is 16 bytes of halves on a GPU, and up to a cache line of floats on a CPU. */

@@ -17,8 +17,8 @@ struct tiling {
 
 struct variant {
     const char *name, *source;
-    bool halves;   /* projects from a half-precision mirror of the slab */
-    bool by_slice; /* indexes rows by their slice, and needs no padding along z */
+    bool halves;    /* projects from a half-precision mirror of the slab */
+    bool by_slice;  /* indexes rows by their slice, and needs no padding along z */
     int cell_bytes; /* of a staged residual */
     struct tiling forward, back;
     int group, tile; /* see common.cl */

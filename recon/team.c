@@ -72,7 +72,7 @@ static sartre_status check_memory(const struct team *team, struct error *error)
 static sartre_status fit_plan(struct team *team, struct error *error)
 {
     const struct hardware *hardware = team->hardware;
-    struct share shares[MAX_WORKERS];
+    struct share shares[MAX_WORKERS] = {0};
     for (int i = 0; i < hardware->devices.count; i++)
         shares[i] = (struct share){hardware->weights[i] > 0 ? hardware->weights[i] : 1, 1};
     for (bool cut = true; cut;) {
@@ -82,7 +82,7 @@ static sartre_status fit_plan(struct team *team, struct error *error)
         for (int i = 0; i < team->plan.worker_count; i++)
             if (footprint_of(team, &team->workers[i]).largest_buffer >
                     hardware->devices.entries[i].max_buffer &&
-                shares[i].slabs < MIN(team->frames.grid.nz, 32)) {
+                shares[i].slabs < MIN(team->frames.grid.nz, MAX_SLABS_A_WORKER)) {
                 shares[i].slabs++;
                 cut = true;
             }
@@ -108,22 +108,18 @@ static sartre_status open_slabs(struct team *team, struct worker *worker, void *
     FOR_SPAN (slab, team->plan.worker_slabs[worker->index])
         TRY(projector_open(&team->slabs[slab], &team->devices[worker->index], &team->plan, slab,
                            *(double *)largest, error));
-    cl_mem *partials;
-    TRY(ALLOCATE(partials, worker->slab_count, error));
+    cl_mem partials[MAX_SLABS_A_WORKER];
     for (int i = 0; i < worker->slab_count; i++)
         partials[i] = worker->slabs[i].buffers[BUFFER_PARTIAL];
-    const sartre_status status =
-        overlap_open(&worker->overlap, &team->plan.sharing, team->exchange,
-                     &team->devices[worker->index], worker->index, partials, error);
-    free(partials);
-    return status;
+    return overlap_open(&worker->overlap, &team->plan.sharing, team->exchange,
+                        &team->devices[worker->index], partials, error);
 }
 
 sartre_status team_start(struct team *team, double largest, struct error *error)
 {
     const struct hardware *hardware = team->hardware;
     for (int i = 0; i < team->plan.worker_count; i++)
-        TRY(device_open(&team->devices[i], &hardware->devices.entries[i], error));
+        TRY(device_open(&team->devices[i], &hardware->devices.entries[i], i, error));
     TRY(exchange_open(&team->exchange, hardware->strategy, team->devices, team->plan.worker_count,
                       &team->capacities, error));
     return team_run(team, open_slabs, &largest, error);
@@ -208,10 +204,10 @@ struct usage team_usage(const struct team *team)
                           .exchanged_bytes = exchange_bytes_moved(team->exchange)};
     for (int i = 0; i < team->plan.worker_count; i++) {
         const struct span slabs = team->plan.worker_slabs[i];
-        usage.devices[i] = (struct device_usage){
-            team->devices[i].peak_bytes,
-            {team->plan.slabs[slabs.first].slices.first, team->plan.slabs[slabs.end - 1].slices.end},
-            team->workers[i].slabs[0].layout.variant.name};
+        usage.devices[i] = (struct device_usage){team->devices[i].peak_bytes,
+                                                 {team->plan.slabs[slabs.first].slices.first,
+                                                  team->plan.slabs[slabs.end - 1].slices.end},
+                                                 team->workers[i].slabs[0].layout.variant.name};
     }
     return usage;
 }

@@ -45,7 +45,7 @@ struct usage {
 };
 
 /* Plans the job and refuses one that does not fit, without touching a device. */
-sartre_status team_plan(struct team **team, const struct hardware *hardware,
+sartre_status team_plan(struct team **planned, const struct hardware *hardware,
                         const struct geometry *geometry, const struct grid *grid, int subset_count,
                         struct error *error);
 

@@ -57,7 +57,8 @@ static sartre_status check_earlier(const struct output *output, struct paths *ea
         if (paths_hold(inputs, earlier->list[i]))
             return REFUSE(error, "%s: is an input too; write to another name", earlier->list[i]);
         if (stat(earlier->list[i], &status) == 0 && !S_ISREG(status.st_mode))
-            return REFUSE(error, "%s: is not a plain file; write to another name", earlier->list[i]);
+            return REFUSE(error, "%s: is not a plain file; write to another name",
+                          earlier->list[i]);
         if (!force)
             return REFUSE(error, "%s: exists; add --force to replace it", earlier->list[i]);
     }
@@ -157,8 +158,10 @@ sartre_status output_write_image(struct output *output, const struct image *imag
         return SARTRE_OK;
     const struct statistics values = image_statistics(image);
     if (values.finite < image_count(image))
-        return FAIL(error, "%s: the result is not finite, so it was not written; check the units "
-                           "of the input, and lower --relax", output->path);
+        return FAIL(error,
+                    "%s: the result is not finite, so it was not written; check the units "
+                    "of the input, and lower --relax",
+                    output->path);
     calibration.low = values.low;
     calibration.high = values.high;
     if (!open_draft(output))

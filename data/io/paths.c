@@ -158,7 +158,8 @@ static sartre_status longest_series(const struct paths *tiffs, const char *folde
     const char *rival = NULL;
     for (int i = 0; i < tiffs->count; i++) {
         const char *path = tiffs->list[i];
-        if ((i > 0 && same_series(tiffs->list[i - 1], path)) || (i > 0 && same_series(*member, path)))
+        if ((i > 0 && same_series(tiffs->list[i - 1], path)) ||
+            (i > 0 && same_series(*member, path)))
             continue;
         int length = 0;
         for (int j = i; j < tiffs->count; j++)
@@ -169,9 +170,10 @@ static sartre_status longest_series(const struct paths *tiffs, const char *folde
     if (longest == 0)
         return REFUSE(error, "%s: holds no .tif or .tiff file; check the folder", folder);
     if (rival)
-        return REFUSE(error, "%s: cannot tell whether to take files like %s or like %s; name the "
-                             "files, or give a pattern in quotes", folder, base_name(rival),
-                      base_name(*member));
+        return REFUSE(error,
+                      "%s: cannot tell whether to take files like %s or like %s; name the "
+                      "files, or give a pattern in quotes",
+                      folder, base_name(rival), base_name(*member));
     return SARTRE_OK;
 }
 
@@ -192,7 +194,8 @@ static sartre_status add_series(struct paths *files, struct paths *entries, cons
     TRY(paths_list_folder(entries, folder, error));
     for (int i = entries->count - 1; i >= 0; i--) {
         const char *path = entries->list[i];
-        drop_if(entries, i, !has_tiff_suffix(path) || is_folder(path) || paths_hold(excluded, path));
+        drop_if(entries, i,
+                !has_tiff_suffix(path) || is_folder(path) || paths_hold(excluded, path));
     }
     const char *member = NULL, *other = NULL;
     TRY(longest_series(entries, folder, &member, error));
@@ -204,9 +207,9 @@ static sartre_status add_series(struct paths *files, struct paths *entries, cons
             other = entries->list[i];
     }
     if (other)
-        note(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s", folder,
-             files->count - first, base_name(member), entries->count - (files->count - first),
-             base_name(other));
+        note(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s",
+             folder, files->count - first, base_name(member),
+             entries->count - (files->count - first), base_name(other));
     return SARTRE_OK;
 }
 
@@ -254,7 +257,8 @@ sartre_status paths_expand(struct paths *files, const struct paths *inputs,
     /* A shell expands p_*.tif with p_10 before p_2. */
     bool one_series = true;
     for (int i = first; i < files->count && one_series; i++)
-        one_series = has_tiff_suffix(files->list[i]) && same_series(files->list[first], files->list[i]);
+        one_series =
+            has_tiff_suffix(files->list[i]) && same_series(files->list[first], files->list[i]);
     if (one_series) {
         sort_from(files, first);
         note_gap(files, first, notes);

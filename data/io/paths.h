@@ -12,7 +12,8 @@ struct paths {
 };
 
 /* Appends a path made as by printf. */
-PRINTF_LIKE(3) sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
+PRINTF_LIKE(3)
+sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
 void paths_free(struct paths *paths);
 
 /* Whether the list names this file or folder, by whatever path. */

@@ -48,8 +48,9 @@ static sartre_status choose_layout(struct scan *scan, const struct scan_setup *s
     }
     const char *name = scan->views.files.list[0];
     if (scan->layout == LAYOUT_UNKNOWN)
-        return REFUSE(error, "%s: cannot tell whether its %d pages of %d x %d are views or detector "
-                             "rows; add --layout projections or --layout sinograms",
+        return REFUSE(error,
+                      "%s: cannot tell whether its %d pages of %d x %d are views or detector "
+                      "rows; add --layout projections or --layout sinograms",
                       name, pages->count, pages->width, pages->height);
     if (setup->view_count > 0 && setup->view_count != stack_views(&scan->views, scan->layout))
         return REFUSE(error, "%s: has %d views, not %d; leave out --views", name,
@@ -57,7 +58,8 @@ static sartre_status choose_layout(struct scan *scan, const struct scan_setup *s
     return SARTRE_OK;
 }
 
-/* Flats and darks are frames of the whole detector or, beside sinograms, may be laid out as those. */
+/* Flats and darks are frames of the whole detector or, beside sinograms, may be laid out as those.
+ */
 static sartre_status reference_layout(const struct scan *scan, const struct stack *frames,
                                       enum page_layout *layout, struct error *error)
 {
@@ -65,9 +67,10 @@ static sartre_status reference_layout(const struct scan *scan, const struct stac
     const int columns = scan->views.pages.width, rows = stack_rows(&scan->views, scan->layout);
     *layout = pages->height == rows ? LAYOUT_PROJECTIONS : scan->layout;
     if (pages->count > 0 && (pages->width != columns || stack_rows(frames, *layout) != rows))
-        return REFUSE(error, "%s: is %d x %d pixels, but the detector is %d x %d; flats and darks "
-                             "must match it", frames->files.list[0], pages->width, pages->height,
-                      columns, rows);
+        return REFUSE(error,
+                      "%s: is %d x %d pixels, but the detector is %d x %d; flats and darks "
+                      "must match it",
+                      frames->files.list[0], pages->width, pages->height, columns, rows);
     return SARTRE_OK;
 }
 
@@ -89,7 +92,8 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
         return REFUSE(error, "--rows %d:%d goes past the detector; stay within 0:%d",
                       scan->rows.first, scan->rows.end, rows);
 
-    /* The grid is centred on the selected rows, so the orbit is that of a detector with no others. */
+    /* The grid is centred on the selected rows, so the orbit is that of a detector with no others.
+     */
     struct scan_setup selected = *setup;
     if (!setup->vectors && isnan(selected.orbit.center_row))
         selected.orbit.center_row = (rows - 1) / 2.0;
@@ -130,8 +134,9 @@ static sartre_status read_attenuation(struct scan *scan, const struct scan_sourc
         return SARTRE_OK;
     }
     if (source->values == VALUES_UNSTATED && looks_like_counts(&scan->projections))
-        return REFUSE(error, "%s: its edges are brighter than its middle, so it looks like counts; "
-                             "add --flats or --white, or say what it is with --values",
+        return REFUSE(error,
+                      "%s: its edges are brighter than its middle, so it looks like counts; "
+                      "add --flats or --white, or say what it is with --values",
                       scan->views.files.list[0]);
     attenuation_drop_infinite(&scan->projections);
     return SARTRE_OK;

@@ -54,7 +54,8 @@ static sartre_status read_sinogram(void *context, int row, struct error *error)
 sartre_status stack_read(const struct stack *stack, enum page_layout layout, struct span rows,
                          struct image *image, struct error *error)
 {
-    TRY(image_create(image, stack->pages.width, span_count(rows), stack_views(stack, layout), error));
+    TRY(image_create(image, stack->pages.width, span_count(rows), stack_views(stack, layout),
+                     error));
     struct reading reading = {stack->pages.list, rows, image};
     if (layout == LAYOUT_SINOGRAMS)
         return threads_try(image->rows, read_sinogram, &reading, error);

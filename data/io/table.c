@@ -97,7 +97,8 @@ static sartre_status parse_line(struct parser *parser, struct error *error)
         } else if (length == 3 && starts_with(word, "deg") && table->count > first) {
             continue;
         } else if (number || table->lines > 0) {
-            return REFUSE(error, "%s, line %d: '%.*s' is not a number; correct it, or put # before it",
+            return REFUSE(error,
+                          "%s, line %d: '%.*s' is not a number; correct it, or put # before it",
                           parser->path, parser->line, (int)MIN(length, 40), word);
         } else {
             table->count = first;

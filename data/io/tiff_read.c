@@ -47,18 +47,23 @@ static sartre_status read_format(TIFF *tiff, const char *path, struct format *fo
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &sample_format);
     format->read = sample_reader_for(sample_format, format->bits);
 
-    if (MIN(format->width, format->height) < 1 || MAX(format->width, format->height) > MAX_DIMENSION)
+    if (MIN(format->width, format->height) < 1 ||
+        MAX(format->width, format->height) > MAX_DIMENSION)
         return REFUSE(error, "%s: %u x %u pixels is outside the limit of 1 to %d a side", path,
                       format->width, format->height, MAX_DIMENSION);
     if (!format->read)
-        return REFUSE(error, "%s: cannot use %d-bit samples of this kind; save it as 8 to 32-bit "
-                             "integers or as floats", path, format->bits);
+        return REFUSE(error,
+                      "%s: cannot use %d-bit samples of this kind; save it as 8 to 32-bit "
+                      "integers or as floats",
+                      path, format->bits);
     const bool rgb = format->photometric == PHOTOMETRIC_RGB && format->channels >= 3;
     if (format->photometric > PHOTOMETRIC_MINISBLACK && !rgb)
         return REFUSE(error, "%s: is a colour image; save it as grey", path);
     if (format->channels > (rgb ? 4 : 2) || (rgb && format->planar == PLANARCONFIG_SEPARATE))
-        return REFUSE(error, "%s: has %d colour channels a page; save it as grey pages (in "
-                             "tifffile, photometric='minisblack')", path, format->channels);
+        return REFUSE(error,
+                      "%s: has %d colour channels a page; save it as grey pages (in "
+                      "tifffile, photometric='minisblack')",
+                      path, format->channels);
     return SARTRE_OK;
 }
 
@@ -191,12 +196,14 @@ static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
         return read_raw_row(reading, y);
     if (TIFFIsTiled(tiff))
         return TIFFReadTile(tiff, reading->block, x, y, 0, 0) > 0;
-    const int64_t bytes = MIN(reading->block_height, reading->format.height - y) * reading->row_bytes;
+    const int64_t bytes =
+        MIN(reading->block_height, reading->format.height - y) * reading->row_bytes;
     return TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, 0), reading->block, bytes) == bytes;
 }
 
 /* False if it is in colour. */
-static bool convert_row(const struct reading *reading, const char *samples, int count, float *values)
+static bool convert_row(const struct reading *reading, const char *samples, int count,
+                        float *values)
 {
     const struct format *format = &reading->format;
     const int stride = format->planar == PLANARCONFIG_SEPARATE ? 1 : format->channels;
@@ -216,7 +223,8 @@ static sartre_status prepare(struct reading *reading, struct span rows, int widt
     struct format *format = &reading->format;
     TRY(open_file(&reading->file, page->path, error));
     TIFF *tiff = reading->file.tiff;
-    if (TIFFCurrentDirOffset(tiff) != page->directory && !TIFFSetSubDirectory(tiff, page->directory))
+    if (TIFFCurrentDirOffset(tiff) != page->directory &&
+        !TIFFSetSubDirectory(tiff, page->directory))
         return damaged(page->path, &reading->file, error);
     TRY(read_format(tiff, page->path, format, error));
     if ((int)format->width != width || (int)format->height < rows.end)

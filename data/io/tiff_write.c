@@ -53,7 +53,8 @@ static bool write_pages(TIFF *tiff, const struct image *image, struct span pages
             return false;
     const tmsize_t bytes = (tmsize_t)4 * image->rows * image->columns;
     FOR_SPAN (page, pages) {
-        const bool found = page == pages.first ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
+        const bool found =
+            page == pages.first ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
         if (!found || TIFFWriteRawStrip(tiff, 0, image_row(image, page, 0), bytes) != bytes ||
             !TIFFForceStrileArrayWriting(tiff))
             return false;

@@ -7,7 +7,7 @@
 
 /* What a file says about its pixels. */
 struct calibration {
-    double pixel, spacing; /* mm within a page, and from page to page; 0 if there is none */
+    double pixel, spacing;  /* mm within a page, and from page to page; 0 if there is none */
     const char *value_unit; /* optional */
     float low, high;        /* the range to display */
 };

@@ -19,15 +19,16 @@ static sartre_status check_setup(const struct scan_setup *setup, struct error *e
     const bool distances = !isnan(orbit->sod) || !isnan(orbit->sdd);
     if ((setup->angles != NULL) + (setup->vectors != NULL) + !isnan(setup->range[0]) > 1)
         return REFUSE(error, "give only one of --angles, --range and --vectors");
-    if (setup->vectors && (distances || !isnan(orbit->pixel) || !isnan(orbit->center) ||
-                           !isnan(orbit->center_row)))
+    if (setup->vectors &&
+        (distances || !isnan(orbit->pixel) || !isnan(orbit->center) || !isnan(orbit->center_row)))
         return REFUSE(error, "--vectors is the whole geometry; leave out --sod, --sdd, --pixel, "
                              "--center and --center-row");
     if (setup->vectors && setup->beam == BEAM_FAN)
         return REFUSE(error, "--vectors is for cone or parallel beams; describe a fan as "
                              "--beam cone with one row");
     if (setup->beam == BEAM_PARALLEL && distances)
-        return REFUSE(error, "a parallel beam has no --sod or --sdd; add --beam cone or --beam fan");
+        return REFUSE(error,
+                      "a parallel beam has no --sod or --sdd; add --beam cone or --beam fan");
     if (setup->beam != BEAM_PARALLEL && !setup->vectors && (isnan(orbit->sod) || isnan(orbit->sdd)))
         return REFUSE(error, "a fan or cone beam needs --sod and --sdd, the source's distances in "
                              "mm to the axis and to the detector");
@@ -52,16 +53,19 @@ static bool all_equal(const struct table *table)
     return true;
 }
 
-/* Above all the count must fit. Then one view a line is likelier than several. */
-static void judge(struct reading *reading, int width, struct view_counts possible)
+/* Above all the count must fit. Then one view a line is likelier than several, and commas beside
+ * semicolons are likelier to be decimal. */
+enum { MERIT_PLAIN = 1, MERIT_SEMICOLONS = 2, MERIT_ONE_A_LINE = 4, MERIT_FITS = 8 };
+
+static void judge(struct reading *reading, int width, struct view_counts possible, int merit)
 {
     const struct table *table = &reading->table;
     if (width > 1 && table->columns != width)
         return;
     reading->views = table->count / width;
-    reading->merit = 1 + (reading->views == table->lines);
+    reading->merit = merit | (reading->views == table->lines ? MERIT_ONE_A_LINE : 0);
     for (int i = 0; i < possible.count; i++)
-        reading->merit |= reading->views == possible.counts[i] ? 4 : 0;
+        reading->merit |= reading->views == possible.counts[i] ? MERIT_FITS : 0;
 }
 
 /* Commas either way, each with and without a column of line numbers. */
@@ -76,7 +80,8 @@ static sartre_status try_readings(const char *path, int width, struct view_count
         struct table *table = &readings[i].table;
         const sartre_status parsed = table_parse(text, (enum comma)(i % 2), path, table, error);
         if (parsed == SARTRE_OK && (i < 2 || (table_drop_index(table) && !all_equal(table))))
-            judge(&readings[i], width, possible);
+            judge(&readings[i], width, possible,
+                  i % 2 == COMMA_IS_DECIMAL && strchr(text, ';') ? MERIT_SEMICOLONS : MERIT_PLAIN);
         /* Whatever is a number with decimal commas is numbers with separating ones too. */
         if (i == 0 || parsed == SARTRE_FAILED)
             status = parsed;
@@ -94,22 +99,26 @@ static sartre_status choose_reading(const char *path, int width, struct view_cou
         if (readings[i].merit > best->merit)
             best = &readings[i];
     if (best->views == 0)
-        return REFUSE(error, "%s: needs %d numbers on every line: source (or ray direction), "
-                             "detector centre, column step, row step", path, width);
-    if (possible.count > 0 && best->merit < 4) {
+        return REFUSE(error,
+                      "%s: needs %d numbers on every line: source (or ray direction), "
+                      "detector centre, column step, row step",
+                      path, width);
+    if (possible.count > 0 && best->merit < MERIT_FITS) {
         char other[64] = "";
         if (possible.count > 1)
             snprintf(other, sizeof other, " (or %d, as sinograms)", possible.counts[1]);
-        return REFUSE(error, "%s: has %d %s, but there are %d views%s; give one for each view", path,
-                      best->views, width > 1 ? "lines of vectors" : "angles", possible.counts[0],
-                      other);
+        return REFUSE(error, "%s: has %d %s, but there are %d views%s; give one for each view",
+                      path, best->views, width > 1 ? "lines of vectors" : "angles",
+                      possible.counts[0], other);
     }
     for (const struct reading *other = readings; other < readings + READINGS; other++)
-        for (int i = 0; other->merit == best->merit && i < best->table.count; i++)
-            if (other->views != best->views || other->table.values[i] != best->table.values[i])
-                return REFUSE(error, "%s: its commas are ambiguous: view %d could be %g or %g; write "
-                                     "one view a line, with decimal points", path, i / width + 1,
-                              best->table.values[i], other->table.values[i]);
+        for (int i = 0;
+             other->merit == best->merit && i < MIN(best->table.count, other->table.count); i++)
+            if (other->table.values[i] != best->table.values[i])
+                return REFUSE(error,
+                              "%s: its commas are ambiguous: view %d could be %g or %g; write "
+                              "one view a line, with decimal points",
+                              path, i / width + 1, best->table.values[i], other->table.values[i]);
     if (best->views > MAX_DIMENSION)
         return REFUSE(error, "%s: has more than %d views; check the file", path, MAX_DIMENSION);
     *table = (struct table){best->table.values, best->table.count, best->views, width};
@@ -138,11 +147,13 @@ sartre_status views_read(const struct scan_setup *setup, struct view_counts poss
 static double origin_column(const struct geometry *geometry, const struct view *view)
 {
     const vec3 across = vec3_cross(view->source, view->v);
-    return (geometry->columns - 1) / 2.0 - vec3_dot(view->detector, across) / vec3_dot(view->u, across);
+    return (geometry->columns - 1) / 2.0 -
+           vec3_dot(view->detector, across) / vec3_dot(view->u, across);
 }
 
 static sartre_status fill_vectors(const struct scan_setup *setup, const struct table *table,
-                                  struct geometry *geometry, struct orbit *used, struct error *error)
+                                  struct geometry *geometry, struct orbit *used,
+                                  struct error *error)
 {
     _Static_assert(sizeof(struct view) == VECTOR_NUMBERS * sizeof(double), "a view is its numbers");
     memcpy(geometry->views, table->values, (size_t)geometry->view_count * sizeof(struct view));
@@ -150,8 +161,9 @@ static sartre_status fill_vectors(const struct scan_setup *setup, const struct t
     for (int i = 0; i < geometry->view_count; i++) {
         const struct view *view = &geometry->views[i];
         if (!setup->beam_stated && fabs(vec3_length(view->source) - 1) > 0.1)
-            return REFUSE(error, "%s: its first three columns look like source positions, not unit "
-                                 "ray directions; add --beam cone, or --beam parallel",
+            return REFUSE(error,
+                          "%s: its first three columns look like source positions, not unit "
+                          "ray directions; add --beam cone, or --beam parallel",
                           setup->vectors);
         const char *defect = view_defect(view, geometry->beam);
         if (defect)
@@ -177,8 +189,9 @@ static sartre_status list_degrees(const struct scan_setup *setup, const struct t
         high = fmax(high, angles[i]);
     }
     if (setup->unit == UNIT_UNSTATED && count > 1 && high - low < 6.4)
-        return REFUSE(error, "%s: the angles span only %.3g, so they look like radians; add "
-                             "--angle-unit rad, or --angle-unit deg",
+        return REFUSE(error,
+                      "%s: the angles span only %.3g, so they look like radians; add "
+                      "--angle-unit rad, or --angle-unit deg",
                       setup->angles ? setup->angles : "--range", high - low);
     return SARTRE_OK;
 }

@@ -18,7 +18,8 @@ static void convert_view(void *context, int view)
     float *values = image_row(projections, view, 0);
     for (int64_t i = 0; i < (int64_t)projections->rows * projections->columns; i++) {
         const float dark = levels->dark.values ? levels->dark.values[i] : 0;
-        const float open = (levels->flat.values ? levels->flat.values[i] : (float)levels->white) - dark;
+        const float open =
+            (levels->flat.values ? levels->flat.values[i] : (float)levels->white) - dark;
         const float attenuation = logf(open / (values[i] - dark));
         values[i] = open > 0 && isfinite(attenuation) ? attenuation : NAN;
     }

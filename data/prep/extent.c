@@ -83,9 +83,9 @@ static void widen_reach(struct reach *reach, const struct geometry *geometry, in
         const double distance = pass_of(geometry_ray(geometry, view, column, middle_row)).distance;
         const struct pass pass =
             pass_of(geometry_ray(geometry, view, (columns.first + columns.end - 1) / 2.0, row));
-        *reach = (struct reach){fmax(reach->radius, (cut_off ? 1.5 : 1) * distance),
-                                fmax(reach->height, fabs(pass.height)),
-                                fmax(reach->climb, pass.climb)};
+        *reach =
+            (struct reach){fmax(reach->radius, (cut_off ? 1.5 : 1) * distance),
+                           fmax(reach->height, fabs(pass.height)), fmax(reach->climb, pass.climb)};
     }
 }
 
@@ -99,7 +99,8 @@ static int room_before_source(const struct geometry *geometry, const struct grid
 {
     double nearest = INFINITY;
     for (int view = 0; geometry->beam != BEAM_PARALLEL && view < geometry->view_count; view++)
-        nearest = fmin(nearest, hypot(geometry->views[view].source.x, geometry->views[view].source.y));
+        nearest =
+            fmin(nearest, hypot(geometry->views[view].source.x, geometry->views[view].source.y));
     return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
 }
 

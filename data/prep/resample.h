@@ -6,7 +6,8 @@
 #include "data/geometry.h"
 #include "data/image.h"
 
-/* Bins or supersamples the detector by whole factors, where it is needed. Changes both arguments. */
+/* Bins or supersamples the detector by whole factors, where it is needed. Changes both arguments.
+ */
 sartre_status resample_for_grid(struct image *projections, struct geometry *geometry,
                                 const struct grid *grid, const struct notes *notes,
                                 struct error *error);

@@ -34,8 +34,9 @@ static void print_job(void *context, const struct team *team)
     if (solved->nx > grid->nx || solved->nz > grid->nz)
         fprintf(stderr, ", solved as %d x %d x %d", solved->nx, solved->ny, solved->nz);
     const struct method *method = progress->method;
-    fprintf(stderr, "\nmethod  %s, %d subset%s, relaxation %g\n", algorithm_names[method->algorithm],
-            method->subsets, method->subsets > 1 ? "s" : "", method->relax);
+    fprintf(stderr, "\nmethod  %s, %d subset%s, relaxation %g\n",
+            algorithm_names[method->algorithm], method->subsets, method->subsets > 1 ? "s" : "",
+            method->relax);
 
     const struct usage usage = team_usage(team);
     const struct device_list *devices = &team->hardware->devices;

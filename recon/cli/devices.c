@@ -14,8 +14,10 @@ static sartre_status run(const struct options *options, struct error *error)
         const bool is_default = next < chosen.count && chosen.entries[next].index == i;
         next += is_default;
         printf("%5d  %-7s  %-5s  %5d  %10s  %s (%s)\n", i, is_default ? "yes" : "no",
-               info->is_gpu ? "GPU" : info->is_cpu ? "CPU" : "other", info->compute_units,
-               size_text(info->memory).text, info->name, info->platform_name);
+               info->is_gpu   ? "GPU"
+               : info->is_cpu ? "CPU"
+                              : "other",
+               info->compute_units, size_text(info->memory).text, info->name, info->platform_name);
     }
     return SARTRE_OK;
 }

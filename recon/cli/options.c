@@ -6,7 +6,10 @@
 #include <string.h>
 
 #define FIELD(member) offsetof(struct options, member)
-#define HEADING(text) {NULL, NULL, 0, NULL, 0, text}
+#define HEADING(text)                                                                              \
+    {                                                                                              \
+        NULL, NULL, 0, NULL, 0, text                                                               \
+    }
 
 enum {
     FOR_SIMULATION = FOR_PHANTOM | FOR_PROJECT,

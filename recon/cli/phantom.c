@@ -1,5 +1,5 @@
-#include "data/frame.h"
 #include "data/phantom/phantom.h"
+#include "data/frame.h"
 #include "recon/cli/command.h"
 #include "recon/cli/results.h"
 #include "recon/cli/setup.h"
@@ -19,8 +19,8 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     struct orbit orbit;
     struct grid grid;
     struct results results;
-    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options->output,
-                                       [RESULT_PROJECTIONS] = options->projections};
+    const char *paths[RESULT_COUNT] = {
+        [RESULT_VOLUME] = options->output, [RESULT_PROJECTIONS] = options->projections};
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
     TRY(frames_create(&work->frames, &work->geometry, &grid, error)); /* the source is outside */
     TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));

@@ -14,8 +14,8 @@ static sartre_status run_with(const struct options *options, struct scan *scan,
     struct method method = options->method;
     struct hardware hardware;
     struct results results;
-    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options->output,
-                                       [RESULT_REPORT] = options->report};
+    const char *paths[RESULT_COUNT] = {
+        [RESULT_VOLUME] = options->output, [RESULT_REPORT] = options->report};
     const struct stack *inputs[] = {&scan->views, &scan->flats, &scan->darks, NULL};
     TRY(scan_open(scan, &options->source, &options->setup, &console_notes, error));
     TRY(setup_grid(options->size, options->voxel, &scan->geometry, &problem.grid, error));
@@ -31,7 +31,8 @@ static sartre_status run_with(const struct options *options, struct scan *scan,
 
     struct progress progress = {.problem = &problem, .method = &method};
     const struct monitor monitor = progress_monitor(&progress);
-    TRY(reconstruct(&problem, &method, &hardware, options->quiet ? NULL : &monitor, outcome, error));
+    TRY(reconstruct(&problem, &method, &hardware, options->quiet ? NULL : &monitor, outcome,
+                    error));
     const struct contents contents = {
         .volume = &outcome->volume,
         .grid = &problem.grid,

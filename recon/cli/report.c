@@ -12,12 +12,11 @@ static json_t *list_devices(const struct device_list *devices, const struct usag
     for (int i = 0; i < devices->count; i++) {
         const struct device_info *info = &devices->entries[i];
         const struct device_usage *use = &usage->devices[i];
-        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:I, s:[i,i], s:s?}", "name",
-                                              info->name, "index", info->index, "platform",
-                                              info->platform_name, "peak_bytes",
-                                              (json_int_t)use->peak_bytes, "slices",
-                                              use->slices.first, use->slices.end, "kernels",
-                                              use->kernels));
+        json_array_append_new(
+            list, json_pack("{s:s, s:i, s:s, s:I, s:[i,i], s:s?}", "name", info->name, "index",
+                            info->index, "platform", info->platform_name, "peak_bytes",
+                            (json_int_t)use->peak_bytes, "slices", use->slices.first,
+                            use->slices.end, "kernels", use->kernels));
     }
     return list;
 }
@@ -43,9 +42,9 @@ static json_t *list_iterations(const struct outcome *outcome)
 {
     json_t *list = json_array();
     for (int i = 0; i < outcome->iteration_count; i++)
-        json_array_append_new(list, json_pack("{s:f, s:f}", "residual",
-                                              outcome->iterations[i].residual, "seconds",
-                                              outcome->iterations[i].seconds));
+        json_array_append_new(list,
+                              json_pack("{s:f, s:f}", "residual", outcome->iterations[i].residual,
+                                        "seconds", outcome->iterations[i].seconds));
     return list;
 }
 

@@ -29,8 +29,9 @@ sartre_status setup_grid(const int size[3], double voxel, const struct geometry 
     if (size[2] > 0)
         grid->nz = size[2];
     if (geometry->beam == BEAM_FAN && grid->nz != geometry->rows)
-        return REFUSE(error, "a fan beam has a slice for each detector row, but there are %d rows "
-                             "for %d slices; make them agree, or use --beam cone",
+        return REFUSE(error,
+                      "a fan beam has a slice for each detector row, but there are %d rows "
+                      "for %d slices; make them agree, or use --beam cone",
                       geometry->rows, grid->nz);
     return SARTRE_OK;
 }

@@ -4,23 +4,23 @@
 
 #include "recon/cli/options.h"
 
-value_parser parse_switch;       /* bool */
-value_parser parse_path;         /* const char * */
-value_parser parse_choice;       /* enum, from 0 in the order of the option's value */
-value_parser parse_stated;       /* the same from 1, where 0 means not stated */
-value_parser parse_count;        /* int, at least 1 */
-value_parser parse_number;       /* double */
-value_parser parse_positive;     /* double */
-value_parser parse_relax;        /* double */
-value_parser parse_low;          /* double, or none */
-value_parser parse_high;         /* double, or none */
-value_parser parse_range;        /* double[2] */
-value_parser parse_rows;         /* struct span */
-value_parser parse_grid_size;    /* int[3] */
-value_parser parse_detector;     /* int[3] */
-value_parser parse_extend;       /* int */
-value_parser parse_devices;      /* struct number_list */
-value_parser parse_weights;      /* struct number_list */
-value_parser parse_strategy;     /* const struct strategy * */
+value_parser parse_switch;    /* bool */
+value_parser parse_path;      /* const char * */
+value_parser parse_choice;    /* enum, from 0 in the order of the option's value */
+value_parser parse_stated;    /* the same from 1, where 0 means not stated */
+value_parser parse_count;     /* int, at least 1 */
+value_parser parse_number;    /* double */
+value_parser parse_positive;  /* double */
+value_parser parse_relax;     /* double */
+value_parser parse_low;       /* double, or none */
+value_parser parse_high;      /* double, or none */
+value_parser parse_range;     /* double[2] */
+value_parser parse_rows;      /* struct span */
+value_parser parse_grid_size; /* int[3] */
+value_parser parse_detector;  /* int[3] */
+value_parser parse_extend;    /* int */
+value_parser parse_devices;   /* struct number_list */
+value_parser parse_weights;   /* struct number_list */
+value_parser parse_strategy;  /* const struct strategy * */
 
 #endif

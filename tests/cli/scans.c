@@ -1,0 +1,123 @@
+/* Public measured scans against their known answers, with the default settings.
+ * docs/testing.md says where they come from. */
+#include "data/io/tiff_read.h"
+#include "tests/cli/shell.h"
+#include "tests/suites.h"
+
+#include <stdio.h>
+
+static struct image reconstruct_scan(const char *name, const char *arguments)
+{
+    shell(0,
+          "ln -s \"$SARTRE_SCANS\"/%s/* . && sartre reconstruct --angles angles.txt %s -o got.tif",
+          name, arguments);
+    return load_tiff("got.tif");
+}
+
+static double correlation(const struct image *a, const struct image *b)
+{
+    double sum_a = 0, sum_b = 0, aa = 0, bb = 0, ab = 0;
+    const double count = (double)image_count(a);
+    for (int64_t i = 0; i < image_count(a); i++) {
+        const double x = a->values[i], y = b->values[i];
+        sum_a += x, sum_b += y, aa += x * x, bb += y * y, ab += x * y;
+    }
+    return (ab - sum_a * sum_b / count) /
+           sqrt((aa - sum_a * sum_a / count) * (bb - sum_b * sum_b / count));
+}
+
+/* Of any sample format. */
+static struct image load_published(const char *path)
+{
+    struct pages pages = {0};
+    struct image image;
+    OK(tiff_index(path, &pages, ERROR));
+    OK(image_create(&image, pages.width, pages.height, 1, ERROR));
+    OK(tiff_read_page(pages.list, (struct span){0, image.rows}, image.columns, image.values,
+                      image.columns, ERROR));
+    pages_free(&pages);
+    return image;
+}
+
+START_TEST(discs_match_the_published_fbp)
+{
+    struct image got =
+        reconstruct_scan("discs", "sinogram.tif --beam fan --sod 410.66 --sdd 553.74 "
+                                  "--pixel 0.2 --center 279.4 --size 512");
+    struct image fbp = load_published("published_fbp.tif");
+    struct image plastic = load_published("published_segmentation.tif");
+    ck_assert_int_eq(image_count(&got), image_count(&fbp));
+    double sum = 0, count = 0;
+    for (int64_t i = 0; i < image_count(&got); i++)
+        if (plastic.values[i] > 0)
+            sum += got.values[i], count++;
+    printf("discs: correlation %.4f, plastic %.5f/mm\n", correlation(&got, &fbp), sum / count);
+    fflush(stdout);
+    ck_assert_double_ge(correlation(&got, &fbp), 0.985);
+    ck_assert_double_eq_tol(sum / count / 0.0327, 1, 0.03);
+    image_free(&got);
+    image_free(&fbp);
+    image_free(&plastic);
+}
+END_TEST
+
+START_TEST(the_tooth_keeps_its_mass)
+{
+    struct image got = reconstruct_scan(
+        "tooth", "projections.tif --flats flats.tif --darks darks.tif --center 295.75");
+    ck_assert(got.columns == 640 && got.rows == 640 && got.pages == 2);
+    double sum = 0;
+    for (int i = 0; i < 640 * 640; i++)
+        sum += got.values[i];
+    printf("tooth: the first slice sums to %.1f\n", sum);
+    fflush(stdout);
+    ck_assert_double_eq_tol(sum / 289.4, 1, 0.03);
+    image_free(&got);
+}
+END_TEST
+
+/* The mean of a slice between two distances from the tube's axis. */
+static double ring_mean(const struct image *volume, int slice, double inner, double outer)
+{
+    double sum = 0, count = 0;
+    for (int row = 0; row < volume->rows; row++)
+        for (int column = 0; column < volume->columns; column++) {
+            const double distance = hypot(row - 75.5, column - 78);
+            if (distance >= inner && distance < outer)
+                sum += image_row(volume, slice, row)[column], count++;
+        }
+    return sum / count;
+}
+
+/* This scan has no published values: it must show air, a glass wall, and a thin dense wire. */
+START_TEST(the_fuse_shows_its_tube_and_wire)
+{
+    struct image got =
+        reconstruct_scan("fuse", "projections.tif --white 16320 --beam cone --sod 70 "
+                                 "--sdd 112 --pixel 0.088 --center 76.2");
+    for (int slice = 180; slice <= 200; slice += 10) {
+        const struct image page = {got.columns, got.rows, 1, image_row(&got, slice, 0)};
+        const double wall = ring_mean(&got, slice, 11, 14), wire = image_statistics(&page).high;
+        int wire_area = 0;
+        for (int64_t i = 0; i < image_count(&page); i++)
+            wire_area += page.values[i] > (wall + wire) / 2;
+        printf("fuse: slice %d has a wall of %.2f/mm and a wire of %.2f/mm\n", slice, wall, wire);
+        BELOW(ring_mean(&got, slice, 20, 40), 0.05 * wall);
+        BELOW(ring_mean(&got, slice, 7, 9), 0.8 * wall);
+        ck_assert(wire > 2 * wall && wire_area < 30);
+    }
+    fflush(stdout);
+    image_free(&got);
+}
+END_TEST
+
+Suite *scans_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "scans");
+    tcase_set_timeout(tests, 1200);
+    tcase_add_test(tests, discs_match_the_published_fbp);
+    tcase_add_test(tests, the_tooth_keeps_its_mass);
+    tcase_add_test(tests, the_fuse_shows_its_tube_and_wire);
+    return suite;
+}

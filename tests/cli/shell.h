@@ -1,0 +1,22 @@
+/* Running the program as a user does. */
+#ifndef TESTS_CLI_SHELL_H
+#define TESTS_CLI_SHELL_H
+
+#include "tests/files.h"
+
+#include <jansson.h>
+
+/* Runs a shell line in which `sartre` is the program beside the test runner, and expects this exit
+ * status. Returns all that it printed, which lasts until the next call. */
+PRINTF_LIKE(2) const char *shell(int status, const char *format, ...);
+
+/* |a - b| / |b| of two float32 TIFFs. */
+double file_error(const char *a, const char *b);
+
+/* A number in a JSON file, by a path such as "devices/0/peak_bytes". An array gives its length. */
+double report_number(const char *file, const char *path);
+
+/* Writes the scene's projections as views.tif, its truth as truth.tif, and vectors.txt. */
+void save_scene(const struct scene *scene);
+
+#endif

@@ -1,0 +1,51 @@
+#include "data/phantom/phantom.h"
+#include "tests/reference.h"
+#include "tests/suites.h"
+
+START_TEST(a_ball_lies_and_projects_where_it_should)
+{
+    /* Radius 4 mm, at x = +5 and y = +2.5. */
+    const struct ellipsoid ball = {0.5, {0.4, 0.4, 0.4}, {0.5, 0.25, 0}, 0};
+    const struct grid grid = {40, 40, 40, 0.5, 0.5};
+    struct geometry geometry;
+    struct image volume, projections;
+    OK(geometry_create(&geometry, BEAM_PARALLEL, 41, 1, 2, ERROR));
+    geometry_fill_orbit(&geometry, &(struct orbit){.pixel = 0.5, .center = 20}, (double[]){0, 90});
+    OK(phantom_project((struct phantom){&ball, 1}, &grid, &geometry, &projections, ERROR));
+    ck_assert_double_eq_tol(image_row(&projections, 0, 0)[30], 4, 1e-6);
+    ck_assert_double_eq_tol(image_row(&projections, 1, 0)[25], 4, 1e-6);
+    ck_assert_double_eq_tol(image_row(&projections, 1, 0)[29], sqrt(12), 1e-6);
+
+    OK(phantom_volume((struct phantom){&ball, 1}, &grid, &volume, ERROR));
+    ck_assert_float_eq(image_row(&volume, 20, 9)[30], 0.5F);
+    ck_assert_float_eq(image_row(&volume, 20, 30)[30], 0);
+    double sum = 0;
+    for (int64_t i = 0; i < image_count(&volume); i++)
+        sum += volume.values[i] / 8;
+    ck_assert_double_eq_tol(sum, 0.5 * 4 / 3 * M_PI * 64, 0.2);
+    image_free(&volume);
+    image_free(&projections);
+    geometry_free(&geometry);
+}
+END_TEST
+
+/* Ties the oracle to exact integrals. What remains is the blur of the voxels. */
+START_TEST(the_reference_projector_gives_the_analytic_integrals)
+{
+    struct scene scene = scene_create((enum scene_kind)_i, 64, 5);
+    struct image projected = reference_project(&scene.geometry, &scene.grid, &scene.truth);
+    BELOW(relative_error(&projected, &scene.projections), 0.025);
+    image_free(&projected);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *phantom_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "phantom");
+    tcase_add_test(tests, a_ball_lies_and_projects_where_it_should);
+    tcase_add_loop_test(tests, the_reference_projector_gives_the_analytic_integrals, 0,
+                        SCENE_COUNT);
+    return suite;
+}

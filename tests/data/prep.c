@@ -1,0 +1,73 @@
+#include "data/phantom/phantom.h"
+#include "data/prep/attenuation.h"
+#include "data/prep/resample.h"
+#include "tests/suites.h"
+
+START_TEST(counts_become_attenuation_and_bad_rays_are_left_out)
+{
+    float counts[] = {60, 110, 10, 5, NAN, INFINITY, 60, 5};
+    float flat[] = {110, 110, 110, 110, 110, 110, 10, 8}, dark[] = {10, 10, 10, 10, 10, 10, 10, 10};
+    struct image projections = {8, 1, 1, counts};
+    attenuation_from_counts(&projections, &(struct levels){{8, 1, 1, flat}, {8, 1, 1, dark}, 0});
+    ck_assert_double_eq_tol(counts[0], log(2), 1e-6);
+    ck_assert_float_eq(counts[1], 0);
+    for (int i = 2; i < COUNT(counts); i++)
+        ck_assert_float_nan(counts[i]);
+}
+END_TEST
+
+START_TEST(a_resampled_detector_matches_its_new_geometry)
+{
+    const double ratio = (double[]){0.5, 2, 3.2}[_i];
+    const struct ellipsoid wide = {1, {3, 2, 3}, {0.3, 0, 0.4}, 30}; /* smooth on the detector */
+    struct scene scene = scene_create(SCENE_CONE, 24, 5);
+    struct image resampled, exact;
+    OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &resampled,
+                       ERROR));
+    const struct grid grid = grid_default(&scene.geometry, ratio * scene.grid.voxel);
+    OK(resample_for_grid(&resampled, &scene.geometry, &grid, NULL, ERROR));
+    ck_assert_double_eq_tol(geometry_pitch(&scene.geometry).column / grid.voxel, 1, 0.1);
+    OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &exact, ERROR));
+    BELOW(relative_error(&resampled, &exact), 3e-3);
+    image_free(&resampled);
+    image_free(&exact);
+    scene_free(&scene);
+}
+END_TEST
+
+/* An object that the grid holds, one that is wider than the detector's field, and a taller one. */
+START_TEST(margins_remove_the_bright_rim_and_end_slices)
+{
+    static const vec3 radii[] = {{0.6, 0.6, 0.6}, {1.6, 1.6, 0.6}, {0.7, 0.7, 4}};
+    const struct ellipsoid object = {1, radii[_i], {0, 0, 0}, 0};
+    struct scene scene = scene_create(SCENE_CONE, 24, 48);
+    image_free(&scene.projections);
+    OK(phantom_project((struct phantom){&object, 1}, &scene.grid, &scene.geometry,
+                       &scene.projections, ERROR));
+    struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
+    OK(margins_find(EXTEND_AUTO, &scene.projections, &scene.geometry, &scene.grid, &problem.margins,
+                    ERROR));
+    ck_assert_int_eq(problem.margins.around > 0, _i == 1);
+    ck_assert(_i == 1 || (problem.margins.above > 0) == (_i == 2));
+
+    const struct method method = test_method(12, 4);
+    struct outcome extended = {0},
+                   plain = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_AUTO), NULL, &extended, ERROR));
+    BELOW(image_statistics(&extended.volume).high, 1.5);
+    ck_assert(_i == 0 || image_statistics(&plain.volume).high > 1.5);
+    outcome_free(&extended);
+    outcome_free(&plain);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *prep_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "prep");
+    tcase_add_test(tests, counts_become_attenuation_and_bad_rays_are_left_out);
+    tcase_add_loop_test(tests, a_resampled_detector_matches_its_new_geometry, 0, 3);
+    tcase_add_loop_test(tests, margins_remove_the_bright_rim_and_end_slices, 0, 3);
+    return suite;
+}

@@ -1,0 +1,18 @@
+/* CK_RUN_SUITE=name runs one suite, and CK_VERBOSITY=verbose lists the tests. */
+#include "tests/suites.h"
+
+#define ADD_SUITE(name) srunner_add_suite(runner, name##_suite());
+
+int main(void)
+{
+    /* Separate devices on a machine that has only a CPU. */
+    setenv("POCL_DEVICES", "pthread pthread pthread", 0);
+    SRunner *runner = srunner_create(NULL);
+    SUITES(ADD_SUITE)
+    if (getenv("SARTRE_SCANS"))
+        ADD_SUITE(scans)
+    srunner_run_all(runner, CK_ENV);
+    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

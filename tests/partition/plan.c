@@ -1,0 +1,124 @@
+#include "tests/reference.h"
+#include "tests/suites.h"
+
+struct planned {
+    struct scene scene;
+    struct frames frames;
+    struct schedule schedule;
+    struct plan plan;
+};
+
+static void plan_scene(struct planned *planned, int subsets, const struct share *shares,
+                       int workers)
+{
+    OK(frames_create(&planned->frames, &planned->scene.geometry, &planned->scene.grid, ERROR));
+    OK(schedule_create(&planned->schedule, &planned->scene.geometry, subsets, ERROR));
+    OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, shares, workers, ERROR));
+}
+
+static void planned_free(struct planned *planned)
+{
+    plan_free(&planned->plan);
+    schedule_free(&planned->schedule);
+    frames_free(&planned->frames);
+    scene_free(&planned->scene);
+}
+
+static void expect_shadow_in_band(struct planned *planned, const struct slab *slab)
+{
+    struct scene *scene = &planned->scene;
+    const int64_t page = (int64_t)scene->truth.rows * scene->truth.columns;
+    for (int64_t i = 0; i < image_count(&scene->truth); i++)
+        scene->truth.values[i] = span_holds(slab->slices, (int)(i / page));
+    struct image shadow = reference_project(&scene->geometry, &scene->grid, &scene->truth);
+    for (int step = 0; step < shadow.pages; step++)
+        for (int row = 0; row < shadow.rows; row++) {
+            const struct image line = {shadow.columns, 1, 1,
+                                       image_row(&shadow, planned->schedule.views[step], row)};
+            for (int column = 0; column < line.columns; column++)
+                if (line.values[column] > 1e-9 && !span_holds(slab->bands[step].rows, row))
+                    ck_abort_msg("row %d of step %d is outside its band", row, step);
+        }
+    image_free(&shadow);
+}
+
+/* Returns how many values of one column of this row pass between different workers. */
+static int expect_row_accounted_for(const struct plan *plan, int step, int row)
+{
+    int holders = 0, counters = 0, alone = 0, crossings = 0;
+    for (int i = 0; i < plan->slab_count; i++) {
+        const struct band *band = &plan->slabs[i].bands[step];
+        holders += span_holds(band->rows, row);
+        counters += span_holds(band->counted, row);
+        alone += span_holds(band->alone, row);
+        for (int j = 0; j < plan->slab_count; j++)
+            crossings += span_holds(band->rows, row) &&
+                         plan->slabs[j].worker != plan->slabs[i].worker &&
+                         span_holds(plan->slabs[j].bands[step].rows, row);
+    }
+    ck_assert_int_eq(counters, holders > 0);
+    ck_assert(alone == 0 || holders == 1);
+    return crossings;
+}
+
+START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
+{
+    struct random random = {(uint64_t)_i};
+    struct share shares[16];
+    const int workers = random_int(&random, 1, 14), views = random_int(&random, 1, 12);
+    for (int i = 0; i < workers; i++)
+        shares[i] = (struct share){random_between(&random, 0.1, 3), random_int(&random, 1, 2)};
+    const enum scene_kind kind = (enum scene_kind)(_i % SCENE_COUNT);
+    struct planned planned = {.scene = scene_create(kind, random_int(&random, 8, 18), views)};
+    plan_scene(&planned, random_int(&random, 1, views), shares, workers);
+
+    const struct plan *plan = &planned.plan;
+    int next = 0;
+    for (int i = 0; i < plan->slab_count; i++) {
+        const struct slab *slab = &plan->slabs[i];
+        ck_assert(slab->slices.first == next && slab->slices.end > next);
+        next = slab->slices.end;
+        expect_shadow_in_band(&planned, slab);
+    }
+    ck_assert_int_eq(next, planned.scene.grid.nz);
+    int64_t crossings = 0;
+    for (int step = 0; step < views; step++)
+        for (int row = 0; row < planned.frames.rows; row++)
+            crossings += expect_row_accounted_for(plan, step, row);
+    ck_assert_int_eq(sharing_total_bytes(&plan->sharing), 4 * crossings * planned.frames.columns);
+    ck_assert(crossings == 0 || (kind != SCENE_PARALLEL && kind != SCENE_FAN));
+    planned_free(&planned);
+}
+END_TEST
+
+START_TEST(weights_size_the_slabs)
+{
+    struct planned planned = {.scene = scene_create(SCENE_PARALLEL, 41, 4)};
+    plan_scene(&planned, 1, (struct share[]){{1, 1}, {3, 1}}, 2);
+    ck_assert_int_eq(planned.plan.slabs[0].slices.end, 10);
+    planned_free(&planned);
+}
+END_TEST
+
+START_TEST(bands_follow_a_helix)
+{
+    struct planned planned = {.scene = scene_create(SCENE_HELIX, 36, 40)};
+    plan_scene(&planned, 1, (struct share[]){{1, 1}, {1, 1}, {1, 1}}, 3);
+    int empty = 0;
+    for (int step = 0; step < 40; step++)
+        empty += span_count(planned.plan.slabs[0].bands[step].rows) == 0;
+    ck_assert(empty > 8 && empty < 30);
+    planned_free(&planned);
+}
+END_TEST
+
+Suite *plan_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "plan");
+    tcase_add_loop_test(tests, every_slice_has_one_owner_and_every_touched_row_is_in_its_band, 0,
+                        48);
+    tcase_add_test(tests, weights_size_the_slabs);
+    tcase_add_test(tests, bands_follow_a_helix);
+    return suite;
+}

@@ -1,0 +1,95 @@
+/* Every kernel variant against the float64 reference, on noise, which hides no error. */
+#include "recon/project.h"
+#include "tests/reference.h"
+#include "tests/suites.h"
+
+static const struct {
+    enum scene_kind scene;
+    enum kernels kernels;
+    int slabs;
+    const char *variant;
+} cases[] = {
+    {SCENE_PARALLEL, KERNELS_PORTABLE, 1, "portable"},
+    {SCENE_FAN, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_CONE, KERNELS_PORTABLE, 1, "portable"},
+    {SCENE_PARALLEL_COARSE, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_HELIX, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_FLIPPED, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_TILTED, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_LAMINOGRAPHY, KERNELS_GPU, 2, "portable"},
+    {SCENE_PARALLEL, KERNELS_AUTO, 1, "stack"},
+    {SCENE_FAN, KERNELS_AUTO, 2, "stack"},
+    {SCENE_PARALLEL, KERNELS_GPU, 2, "stack"},
+    {SCENE_FAN, KERNELS_GPU, 2, "stack"},
+    {SCENE_CONE, KERNELS_GPU, 1, "upright"},
+    {SCENE_CONE, KERNELS_GPU, 2, "upright"},
+    {SCENE_PARALLEL_COARSE, KERNELS_GPU, 1, "upright"},
+    {SCENE_HELIX, KERNELS_GPU, 2, "upright"},
+    {SCENE_FLIPPED, KERNELS_GPU, 2, "upright"},
+};
+
+static double tolerance(int index)
+{
+    return strcmp(cases[index].variant, "portable") == 0 ? 1e-5 : 3e-4;
+}
+
+START_TEST(forward_equals_the_reference)
+{
+    struct scene scene = scene_create(cases[_i].scene, 38, 13);
+    random_fill(&scene.truth, 5, 0, 1);
+    struct image expected = reference_project(&scene.geometry, &scene.grid, &scene.truth),
+                 got = {0};
+    struct usage usage;
+    OK(project(&scene.truth, &scene.grid, &scene.geometry,
+               test_hardware(cases[_i].slabs, cases[_i].kernels), &got, &usage, ERROR));
+    ck_assert_str_eq(usage.devices[0].kernels, cases[_i].variant);
+    BELOW(relative_error(&got, &expected), tolerance(_i));
+    image_free(&expected);
+    image_free(&got);
+    scene_free(&scene);
+}
+END_TEST
+
+/* One unclamped SIRT step from zero is the backprojection of the measured rays. */
+START_TEST(back_equals_the_reference)
+{
+    struct scene scene = scene_create(cases[_i].scene, 38, 13);
+    random_fill(&scene.projections, 6, 0, 1);
+    const struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
+    struct method method = test_method(1, 1);
+    method.low = -INFINITY;
+    double residual;
+    struct image expected = reference_solve(&problem, &method, &residual);
+    struct outcome got =
+        scene_solve(&scene, method, test_hardware(cases[_i].slabs, cases[_i].kernels));
+    BELOW(relative_error(&got.volume, &expected), tolerance(_i));
+    image_free(&expected);
+    outcome_free(&got);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(halves_serve_data_of_any_scale)
+{
+    struct scene scene = scene_create(_i % 2 ? SCENE_CONE : SCENE_PARALLEL, 38, 30);
+    for (int64_t i = 0; i < image_count(&scene.projections); i++)
+        scene.projections.values[i] *= _i < 2 ? 1e-6F : 1e6F;
+    struct outcome tuned = scene_solve(&scene, test_method(5, 20), test_hardware(2, KERNELS_GPU));
+    struct outcome plain =
+        scene_solve(&scene, test_method(5, 20), test_hardware(1, KERNELS_PORTABLE));
+    BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
+    outcome_free(&tuned);
+    outcome_free(&plain);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *projectors_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "projectors");
+    tcase_add_loop_test(tests, forward_equals_the_reference, 0, COUNT(cases));
+    tcase_add_loop_test(tests, back_equals_the_reference, 0, COUNT(cases));
+    tcase_add_loop_test(tests, halves_serve_data_of_any_scale, 0, 4);
+    return suite;
+}

@@ -1,0 +1,45 @@
+/* A device that fails must end the whole run with its cause, and leave no worker waiting.
+ * The linker routes the product's launches through the wrapper below. */
+#include "tests/suites.h"
+
+#include <stdatomic.h>
+
+static atomic_int launches_left = -1;
+
+typedef cl_int launcher(cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+                        const size_t *offset, const size_t *items, const size_t *group,
+                        cl_uint wait_count, const cl_event *waits, cl_event *event);
+launcher real_launch __asm__("__real_clEnqueueNDRangeKernel");
+launcher failing_launch __asm__("__wrap_clEnqueueNDRangeKernel");
+
+cl_int failing_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, const size_t *offset,
+                      const size_t *items, const size_t *group, cl_uint wait_count,
+                      const cl_event *waits, cl_event *event)
+{
+    if (launches_left-- == 0)
+        return CL_OUT_OF_RESOURCES;
+    return real_launch(queue, kernel, axes, offset, items, group, wait_count, waits, event);
+}
+
+START_TEST(a_failed_launch_ends_the_run_with_its_cause)
+{
+    struct scene scene = scene_create(SCENE_CONE, 16, 8);
+    const struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
+    const struct method method = test_method(2, 2);
+    struct outcome outcome = {0};
+    launches_left = 11 * _i;
+    FAILED(
+        reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &outcome, ERROR),
+        "CL_OUT_OF_RESOURCES");
+    outcome_free(&outcome);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *faults_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "faults");
+    tcase_add_loop_test(tests, a_failed_launch_ends_the_run_with_its_cause, 0, 9);
+    return suite;
+}

@@ -1,0 +1,16 @@
+/* The oracle: the projectors and SART in plain float64, in mm, from the twelve numbers of each
+ * view. It shares no arithmetic with the product: no frames, no slabs and no padding. */
+#ifndef TESTS_REFERENCE_H
+#define TESTS_REFERENCE_H
+
+#include "recon/reconstruct.h"
+
+/* The caller frees the results. */
+struct image reference_project(const struct geometry *geometry, const struct grid *grid,
+                               const struct image *volume);
+
+/* Takes the order of the views from the product's schedule. `residual` is the last iteration's. */
+struct image reference_solve(const struct problem *problem, const struct method *method,
+                             double *residual);
+
+#endif

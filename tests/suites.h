@@ -1,0 +1,19 @@
+/* Every suite: X(name) stands for Suite *name_suite(void). */
+#ifndef TESTS_SUITES_H
+#define TESTS_SUITES_H
+
+#include "tests/support.h"
+
+#define SUITES(X)                                                                                  \
+    X(geometry)                                                                                    \
+    X(phantom)                                                                                     \
+    X(prep) X(tiff) X(views) X(plan) X(discovery) X(projectors) X(overlap) X(sart) X(slabs)        \
+        X(faults) X(commands) X(inputs) X(refusals)
+
+#define DECLARE_SUITE(name) Suite *name##_suite(void);
+SUITES(DECLARE_SUITE)
+
+/* Needs the real scans, in the folder that SARTRE_SCANS names. */
+Suite *scans_suite(void);
+
+#endif

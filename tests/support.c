@@ -1,0 +1,187 @@
+#include "tests/support.h"
+
+#include "data/phantom/phantom.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct error test_error;
+
+static char scratch[64];
+
+static void enter_scratch(void)
+{
+    snprintf(scratch, sizeof scratch, "/tmp/sartre-test-XXXXXX");
+    ck_assert(mkdtemp(scratch) && chdir(scratch) == 0);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void leave_scratch(void)
+{
+    ck_assert(chdir("/") == 0 && nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+}
+
+TCase *new_case(Suite **suite, const char *name)
+{
+    *suite = suite_create(name);
+    TCase *tests = tcase_create(name);
+    tcase_set_timeout(tests, 300);
+    tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
+    suite_add_tcase(*suite, tests);
+    return tests;
+}
+
+void write_text(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "w");
+    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+/* SplitMix64 */
+double random_between(struct random *random, double low, double high)
+{
+    uint64_t bits = random->state += UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
+    return low + (high - low) * ldexp((double)((bits ^ bits >> 31) >> 11), -53);
+}
+
+int random_int(struct random *random, int low, int high)
+{
+    return (int)floor(random_between(random, low, high + 1));
+}
+
+void random_fill(struct image *image, uint64_t seed, double low, double high)
+{
+    struct random random = {seed};
+    for (int64_t i = 0; i < image_count(image); i++)
+        image->values[i] = (float)random_between(&random, low, high);
+}
+
+double relative_error(const struct image *a, const struct image *b)
+{
+    ck_assert(a->columns == b->columns && a->rows == b->rows && a->pages == b->pages);
+    double difference = 0, size = 0;
+    for (int64_t i = 0; i < image_count(a); i++) {
+        difference += pow((double)a->values[i] - b->values[i], 2);
+        size += pow(b->values[i], 2);
+    }
+    return sqrt(difference / size);
+}
+
+static vec3 rotate(vec3 a, vec3 axis, double degrees)
+{
+    const vec3 unit = vec3_scale(1 / vec3_length(axis), axis);
+    const double c = cos(degrees * DEGREE), s = sin(degrees * DEGREE);
+    return vec3_step(vec3_step(vec3_scale(c, a), s, vec3_cross(unit, a)),
+                     (1 - c) * vec3_dot(unit, a), unit);
+}
+
+static void disturb(struct view *view, enum scene_kind kind, double lift)
+{
+    const vec3 normal = vec3_cross(view->u, view->v);
+    if (kind == SCENE_HELIX) {
+        view->source.z += lift;
+        view->detector.z += lift;
+    } else if (kind == SCENE_FLIPPED) {
+        view->v = vec3_scale(-1, view->v);
+    } else if (kind == SCENE_TILTED) {
+        view->u = rotate(view->u, normal, 7);
+        view->v = rotate(rotate(view->v, normal, 7), view->u, 4);
+    } else if (kind == SCENE_LAMINOGRAPHY) {
+        view->source = rotate(view->source, view->u, 42);
+        view->detector = rotate(view->detector, view->u, 42);
+        view->v = rotate(view->v, view->u, 42);
+    }
+}
+
+struct scene scene_create(enum scene_kind kind, int size, int views)
+{
+    static const struct ellipsoid lopsided[] = {
+        {0.02, {0.8, 0.7, 0.75}, {0.05, -0.1, 0.05}, 20},
+        {0.03, {0.2, 0.3, 0.3}, {0.35, 0.15, 0.3}, -35},
+        {-0.015, {0.25, 0.15, 0.25}, {-0.3, -0.3, -0.3}, 60},
+    };
+    const bool parallel = kind == SCENE_PARALLEL || kind == SCENE_PARALLEL_COARSE;
+    const enum beam beam = parallel ? BEAM_PARALLEL : kind == SCENE_FAN ? BEAM_FAN : BEAM_CONE;
+    const int columns = size + 7, rows = kind == SCENE_HELIX ? size / 3 : size - 1;
+    const struct orbit orbit = {1.25 * size, 2 * size, parallel ? 0.5 : 0.8, columns / 2.0 + 1.3,
+                                rows / 2.0 - 1.7};
+    double *angles;
+    OK(ALLOCATE(angles, views, ERROR));
+    for (int i = 0; i < views; i++)
+        angles[i] = (kind == SCENE_HELIX ? 1440.0
+                     : parallel          ? 180
+                                         : 360) *
+                    (i + sin(i) / 4) / views;
+
+    struct scene scene;
+    OK(geometry_create(&scene.geometry, beam, columns, rows, views, ERROR));
+    geometry_fill_orbit(&scene.geometry, &orbit, angles);
+    free(angles);
+    for (int i = 0; i < views; i++)
+        disturb(&scene.geometry.views[i], kind, 0.5 * size * ((double)i / views - 0.5));
+    const double voxel = kind == SCENE_PARALLEL_COARSE ? 0.6 : 0.5;
+    scene.grid = (struct grid){size + 1, size - 2, size - 1, voxel, voxel};
+    const struct phantom phantom = {lopsided, COUNT(lopsided)};
+    OK(phantom_volume(phantom, &scene.grid, &scene.truth, ERROR));
+    OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
+    return scene;
+}
+
+void scene_free(struct scene *scene)
+{
+    geometry_free(&scene->geometry);
+    image_free(&scene->truth);
+    image_free(&scene->projections);
+}
+
+struct hardware *test_hardware(int slabs, enum kernels kernels)
+{
+    static struct hardware hardware;
+    static struct device_list all;
+    hardware = (struct hardware){.kernels = kernels};
+    OK(devices_discover(&all, ERROR));
+    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &hardware.devices, ERROR));
+    hardware.devices.count = slabs;
+    for (int i = 1; i < slabs; i++)
+        hardware.devices.entries[i] = hardware.devices.entries[0];
+    return &hardware;
+}
+
+struct hardware *mixed_hardware(int slabs)
+{
+    static struct device_list all;
+    struct hardware *hardware = test_hardware(slabs, KERNELS_PORTABLE);
+    OK(devices_discover(&all, ERROR));
+    for (int i = 0; i < slabs; i++) {
+        hardware->devices.entries[i] = all.entries[all.count - 1 - i % all.count];
+        hardware->weights[i] = 1;
+    }
+    return hardware;
+}
+
+struct method test_method(int subsets, int iterations)
+{
+    struct method method = method_default();
+    method.subsets = subsets;
+    method.iterations = iterations;
+    method.relax = 1;
+    return method;
+}
+
+struct outcome scene_solve(const struct scene *scene, struct method method,
+                           const struct hardware *hardware)
+{
+    const struct problem problem = {
+        .geometry = &scene->geometry, .projections = &scene->projections, .grid = scene->grid};
+    struct outcome outcome = {0};
+    OK(reconstruct(&problem, &method, hardware, NULL, &outcome, ERROR));
+    return outcome;
+}
