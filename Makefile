@@ -76,7 +76,7 @@ test: $(BUILD)/sartre $(BUILD)/run-tests
 	$(BUILD)/run-tests
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
-	clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)
+	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)
 
 $(BUILD)/%.tidy: %.c $(HEADERS) .clang-tidy | $(EMBEDDED)
 	@mkdir -p $(@D)
@@ -85,7 +85,7 @@ $(BUILD)/%.tidy: %.c $(HEADERS) .clang-tidy | $(EMBEDDED)
 	@mv $@.log $@
 
 format:
-	clang-format -i $(SOURCES) $(HEADERS) $(KERNELS)
+	@clang-format -i $(SOURCES) $(HEADERS) $(KERNELS)
 
 clean:
 	rm -rf $(BUILD)

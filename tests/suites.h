@@ -7,8 +7,9 @@
 #define SUITES(X)                                                                                  \
     X(geometry)                                                                                    \
     X(phantom)                                                                                     \
-    X(prep) X(tiff) X(views) X(plan) X(discovery) X(projectors) X(overlap) X(sart) X(slabs)        \
-        X(faults) X(commands) X(inputs) X(refusals)
+    X(prep)                                                                                        \
+    X(tiff) X(views) X(plan) X(discovery) X(projectors) X(overlap) X(sart) X(slabs) X(faults)      \
+        X(commands) X(inputs) X(refusals)
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);
 SUITES(DECLARE_SUITE)

@@ -42,7 +42,7 @@ static size_t starts_with(const char *text, const char *prefix)
 static size_t separator_at(const char *text, enum comma comma)
 {
     static const char *const wide[] = {"\uFEFF", "\u00A0", "\u202F", "\u00B0"};
-    if (*text && strchr(" \t\f\x1A;|\"'[]()", *text))
+    if (*text && strchr(" \t\f\x1A;|\"'[]", *text))
         return 1;
     if (*text == ',')
         return comma == COMMA_SEPARATES || text[1] < '0' || text[1] > '9';
@@ -77,12 +77,18 @@ struct parser {
     struct table *table;
 };
 
-/* Words may stand only in the lines above the first numbers, which are a heading. */
-static sartre_status parse_line(struct parser *parser, struct error *error)
+/* The words of a line that are not numbers. */
+struct words {
+    const char *first;
+    int first_length, count;
+    bool numeric; /* one of them is NaN or infinite */
+};
+
+static struct words read_line(struct parser *parser)
 {
     struct table *table = parser->table;
-    const int first = table->count;
-    while (!ends_line(parser->at)) {
+    struct words words = {0};
+    for (bool after_number = false; !ends_line(parser->at);) {
         const char *word = parser->at;
         parser->at += separator_at(word, parser->comma);
         if (parser->at > word)
@@ -90,24 +96,37 @@ static sartre_status parse_line(struct parser *parser, struct error *error)
         while (!ends_line(parser->at) && !separator_at(parser->at, parser->comma))
             parser->at++;
         const size_t length = (size_t)(parser->at - word);
-        double *value = &table->values[table->count];
-        const bool number = parse_number(word, length, value);
-        if (number && isfinite(*value)) {
-            table->count++;
-        } else if (length == 3 && starts_with(word, "deg") && table->count > first) {
-            continue;
-        } else if (number || table->lines > 0) {
-            return REFUSE(error,
-                          "%s, line %d: '%.*s' is not a number; correct it, or put # before it",
-                          parser->path, parser->line, (int)MIN(length, 40), word);
-        } else {
-            table->count = first;
-            return SARTRE_OK;
+        const bool unit = after_number && length == 3 && starts_with(word, "deg");
+        const bool number = parse_number(word, length, &table->values[table->count]);
+        after_number = number && isfinite(table->values[table->count]);
+        table->count += after_number;
+        words.numeric |= number && !after_number;
+        if (!after_number && !unit && words.count++ == 0) {
+            words.first = word;
+            words.first_length = (int)MIN(length, 40);
         }
     }
+    return words;
+}
+
+/* Words may stand only above the first numbers, in lines that do not look like mistyped data. */
+static sartre_status parse_line(struct parser *parser, struct error *error)
+{
+    struct table *table = parser->table;
+    const int first = table->count;
+    const struct words words = read_line(parser);
     const int count = table->count - first;
-    if (count > 0)
+    if (words.count == 0 && count > 0)
         table->columns = table->lines++ == 0 || table->columns == count ? count : 0;
+    if (words.count == 0)
+        return SARTRE_OK;
+    const bool mistyped = words.numeric || count > words.count ||
+                          (words.count + count == 1 && strchr("0123456789", *words.first));
+    if (table->lines > 0 || mistyped)
+        return REFUSE(error, "%s, line %d: '%.*s' is not a number; correct it, or put # before it",
+                      parser->path, parser->line, words.first_length, words.first);
+    table->count = first;
+    table->heading_end = parser->line;
     return SARTRE_OK;
 }
 
@@ -122,7 +141,7 @@ sartre_status table_parse(const char *text, enum comma comma, const char *path, 
         parser.at += starts_with(parser.at, "\r\n") ? 2 : *parser.at != 0;
     }
     if (table->count == 0)
-        return REFUSE(error, "%s: has no line of numbers only; check the file", path);
+        return REFUSE(error, "%s: has no line of numbers only; remove any other columns", path);
     return SARTRE_OK;
 }
 

@@ -14,8 +14,9 @@ enum comma { COMMA_SEPARATES, COMMA_IS_DECIMAL };
 struct table {
     double *values;
     int count;
-    int lines;   /* that hold numbers */
-    int columns; /* numbers in each of them, or 0 if that varies */
+    int lines;       /* that hold numbers */
+    int columns;     /* numbers in each of them, or 0 if that varies */
+    int heading_end; /* the last line taken for a heading, or 0 */
 };
 
 enum { MAX_TEXT_BYTES = 64 << 20 };

@@ -104,11 +104,14 @@ static sartre_status choose_reading(const char *path, int width, struct view_cou
                       "detector centre, column step, row step",
                       path, width);
     if (possible.count > 0 && best->merit < MERIT_FITS) {
-        char other[64] = "";
+        char heading[64] = "", other[64] = "";
+        if (best->table.heading_end > 0)
+            snprintf(heading, sizeof heading, " below a heading in line %d",
+                     best->table.heading_end);
         if (possible.count > 1)
             snprintf(other, sizeof other, " (or %d, as sinograms)", possible.counts[1]);
-        return REFUSE(error, "%s: has %d %s, but there are %d views%s; give one for each view",
-                      path, best->views, width > 1 ? "lines of vectors" : "angles",
+        return REFUSE(error, "%s: has %d %s%s, but there are %d views%s; give one for each view",
+                      path, best->views, width > 1 ? "lines of vectors" : "angles", heading,
                       possible.counts[0], other);
     }
     for (const struct reading *other = readings; other < readings + READINGS; other++)
@@ -121,7 +124,7 @@ static sartre_status choose_reading(const char *path, int width, struct view_cou
                               path, i / width + 1, best->table.values[i], other->table.values[i]);
     if (best->views > MAX_DIMENSION)
         return REFUSE(error, "%s: has more than %d views; check the file", path, MAX_DIMENSION);
-    *table = (struct table){best->table.values, best->table.count, best->views, width};
+    *table = (struct table){best->table.values, best->table.count, best->views, width, 0};
     best->table.values = NULL;
     return SARTRE_OK;
 }

@@ -47,6 +47,9 @@ START_TEST(doubtful_angles_are_refused_with_the_cause)
     REFUSED(read_angles("0\nnan\n20\n30\n", 4, &table), "line 2");
     REFUSED(read_angles("0\n10\n20\n", 4, &table), "has 3 angles, but there are 4 views");
     REFUSED(read_angles("0,0\n1,2\n2,4\n3,6\n", 4, &table), "ambiguous");
+    REFUSED(read_angles("0*\n10\n20\n", 0, &table), "line 1: '0*'");
+    REFUSED(read_angles("0\n(10)\n20\n", 3, &table), "line 2: '(10)'");
+    REFUSED(read_angles("n/a\n10\n20\n", 3, &table), "heading in line 1");
     REFUSED(read_angles("", 4, &table), "no line of numbers");
 }
 END_TEST
@@ -55,7 +58,7 @@ START_TEST(small_angles_need_their_unit)
 {
     struct scan_setup setup = scan_setup_default();
     setup.angles = "angles.txt";
-    const struct table table = {(double[]){0, M_PI / 2}, 2, 2, 1};
+    const struct table table = {(double[]){0, M_PI / 2}, 2, 2, 1, 0};
     struct geometry geometry;
     struct orbit orbit;
     REFUSED(views_to_geometry(&setup, &table, 4, 1, 2, &geometry, &orbit, ERROR), "like radians");

@@ -73,6 +73,7 @@ START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
     plan_scene(&planned, random_int(&random, 1, views), shares, workers);
 
     const struct plan *plan = &planned.plan;
+    ck_assert_ptr_nonnull(plan->slabs);
     int next = 0;
     for (int i = 0; i < plan->slab_count; i++) {
         const struct slab *slab = &plan->slabs[i];
@@ -95,6 +96,7 @@ START_TEST(weights_size_the_slabs)
 {
     struct planned planned = {.scene = scene_create(SCENE_PARALLEL, 41, 4)};
     plan_scene(&planned, 1, (struct share[]){{1, 1}, {3, 1}}, 2);
+    ck_assert_ptr_nonnull(planned.plan.slabs);
     ck_assert_int_eq(planned.plan.slabs[0].slices.end, 10);
     planned_free(&planned);
 }
