@@ -14,6 +14,7 @@ static void plan_scene(struct planned *planned, int subsets, const struct share 
     OK(frames_create(&planned->frames, &planned->scene.geometry, &planned->scene.grid, ERROR));
     OK(schedule_create(&planned->schedule, &planned->scene.geometry, subsets, ERROR));
     OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, shares, workers, ERROR));
+    ck_assert_ptr_nonnull(planned->plan.slabs);
 }
 
 static void planned_free(struct planned *planned)
@@ -73,7 +74,6 @@ START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
     plan_scene(&planned, random_int(&random, 1, views), shares, workers);
 
     const struct plan *plan = &planned.plan;
-    ck_assert_ptr_nonnull(plan->slabs);
     int next = 0;
     for (int i = 0; i < plan->slab_count; i++) {
         const struct slab *slab = &plan->slabs[i];
@@ -96,7 +96,6 @@ START_TEST(weights_size_the_slabs)
 {
     struct planned planned = {.scene = scene_create(SCENE_PARALLEL, 41, 4)};
     plan_scene(&planned, 1, (struct share[]){{1, 1}, {3, 1}}, 2);
-    ck_assert_ptr_nonnull(planned.plan.slabs);
     ck_assert_int_eq(planned.plan.slabs[0].slices.end, 10);
     planned_free(&planned);
 }
