@@ -41,6 +41,31 @@ void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit, c
     }
 }
 
+struct orbit orbit_standard(enum beam beam, int size)
+{
+    return (struct orbit){3.0 * size, 6.0 * size, beam == BEAM_PARALLEL ? 1 : 2, (size - 1) / 2.0,
+                          (size - 1) / 2.0};
+}
+
+int standard_views(int size)
+{
+    return divide_up(45 * size, 32);
+}
+
+sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int size, int view_count,
+                                struct error *error)
+{
+    TRY(geometry_create(geometry, beam, size, size, view_count, error));
+    double *angles;
+    TRY(ALLOCATE(angles, view_count, error));
+    for (int i = 0; i < view_count; i++)
+        angles[i] = (beam == BEAM_PARALLEL ? 180.0 : 360.0) * i / view_count;
+    const struct orbit orbit = orbit_standard(beam, size);
+    geometry_fill_orbit(geometry, &orbit, angles);
+    free(angles);
+    return SARTRE_OK;
+}
+
 void geometry_crop(struct geometry *geometry, struct span rows)
 {
     const double shift = (rows.first + rows.end - geometry->rows) / 2.0;

@@ -53,6 +53,13 @@ void geometry_free(struct geometry *geometry);
 void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit,
                          const double *angles);
 
+/* The scan that benchmarks use for a cube of `size` voxels of 1 mm: a detector of size x size, with
+ * SOD 3 size and SDD 6 size unless it is parallel, and 720 views for each 512 columns. */
+struct orbit orbit_standard(enum beam beam, int size);
+int standard_views(int size);
+sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int size, int view_count,
+                                struct error *error);
+
 /* Keeps some rows of the detector where they are. */
 void geometry_crop(struct geometry *geometry, struct span rows);
 

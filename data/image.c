@@ -22,6 +22,17 @@ void image_free(struct image *image)
     *image = (struct image){0};
 }
 
+double image_difference(const struct image *a, const struct image *b)
+{
+    double squares = 0, size = 0;
+    for (int64_t i = 0; i < image_count(b); i++) {
+        const double value = b->values[i], difference = a->values[i] - value;
+        squares += difference * difference;
+        size += value * value;
+    }
+    return squares == 0 ? 0 : sqrt(squares / size);
+}
+
 enum { PARTS = 64 };
 
 struct survey {

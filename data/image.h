@@ -30,6 +30,9 @@ static inline float *image_row(const struct image *image, int page, int row)
     return image->values + ((int64_t)page * image->rows + row) * image->columns;
 }
 
+/* |a - b| / |b| for images of one size, or 0 if they are equal. */
+double image_difference(const struct image *a, const struct image *b);
+
 struct statistics {
     float low, high; /* of the finite values; zeros if there are none */
     int64_t finite;

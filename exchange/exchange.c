@@ -1,69 +1,98 @@
+/* What all strategies share: the ports, and the order of a round. */
 #include "exchange/strategy.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const struct strategy *const strategies[] = {&host_strategy};
-
-const struct strategy *strategy_at(int index)
-{
-    return index < COUNT(strategies) ? strategies[index] : NULL;
-}
-
-const struct strategy *strategy_named(const char *name)
-{
-    int index = 0;
-    while (strategy_at(index) && strcmp(strategy_at(index)->name, name) != 0)
-        index++;
-    return strategy_at(index);
-}
-
-const char *strategy_name(const struct strategy *strategy)
-{
-    return strategy->name;
-}
-
-int64_t exchange_footprint(const struct capacities *capacities, int worker_count, int worker)
+int64_t exchange_footprint(const struct traffic *largest, int worker)
 {
     int64_t total = 0;
-    for (int peer = 0; peer < worker_count; peer++)
-        total += 2 * capacities->bytes[worker][peer];
+    for (int peer = 0; peer < largest->workers; peer++)
+        total += 2 * largest->bytes[worker][peer];
     return total;
 }
 
-sartre_status exchange_open(struct exchange **opened, const struct strategy *strategy,
-                            struct device *devices, int worker_count,
-                            const struct capacities *capacities, struct error *error)
+static sartre_status open_ports(struct exchange *exchange, const struct device_list *devices,
+                                const struct traffic *largest, cl_context shared,
+                                struct error *error)
+{
+    for (int worker = 0; worker < exchange->worker_count; worker++) {
+        struct port *port = &exchange->ports[worker];
+        for (int peer = 0; peer < exchange->worker_count; peer++)
+            port->slots[peer + 1] = port->slots[peer] + largest->bytes[worker][peer];
+        TRY(device_open(&port->device, &devices->entries[worker], worker, shared,
+                        exchange->settings.profiled, error));
+        TRY(device_add_queue(&port->device, &port->out_queue, error));
+        TRY(device_add_queue(&port->device, &port->in_queue, error));
+    }
+    TRY(exchange->settings.strategy->open(exchange, error));
+    for (int worker = 0; worker < exchange->worker_count; worker++)
+        TRY(device_finish(&exchange->ports[worker].device, error));
+    return SARTRE_OK;
+}
+
+sartre_status exchange_open(struct exchange **opened, const struct exchange_settings *settings,
+                            const struct device_list *devices, const struct traffic *largest,
+                            struct error *error)
 {
     TRY(ALLOCATE(*opened, 1, error));
     struct exchange *exchange = *opened;
-    exchange->strategy = strategy ? strategy : &host_strategy;
-    exchange->worker_count = worker_count;
+    exchange->settings = *settings;
+    exchange->worker_count = largest->workers;
     mailboxes_init(&exchange->mailboxes);
-    for (int worker = 0; worker < worker_count; worker++) {
-        struct port *port = &exchange->ports[worker];
-        port->device = &devices[worker];
-        for (int peer = 0; peer < worker_count; peer++)
-            port->slots[peer + 1] = port->slots[peer] + capacities->bytes[worker][peer];
-        TRY(device_allocate(port->device, port->slots[worker_count], NULL, &port->outbox, error));
-        TRY(device_allocate(port->device, port->slots[worker_count], NULL, &port->inbox, error));
-        TRY(exchange->strategy->open(exchange, port, error));
+    cl_context shared = NULL;
+    if (settings->contexts == CONTEXTS_SHARED)
+        TRY(context_create(devices->entries, largest->workers, &shared, error));
+    const sartre_status status = open_ports(exchange, devices, largest, shared, error);
+    if (shared)
+        clReleaseContext(shared);
+    return status;
+}
+
+static void release_buffers(struct port *port)
+{
+    for (int peer = 0; peer < MAX_WORKERS; peer++) {
+        event_release(&port->copies[peer]);
+        if (port->peer_buffers[peer])
+            clReleaseMemObject(port->peer_buffers[peer]);
     }
-    return SARTRE_OK;
+    event_release(&port->packed);
+    event_release(&port->consumed);
+    device_release(&port->device, &port->outbox);
+    device_release(&port->device, &port->inbox);
 }
 
 void exchange_close(struct exchange *exchange)
 {
     if (!exchange)
         return;
-    for (int worker = 0; worker < exchange->worker_count; worker++) {
-        struct port *port = &exchange->ports[worker];
-        exchange->strategy->close(port);
-        device_release(port->device, &port->outbox);
-        device_release(port->device, &port->inbox);
-    }
+    /* After a failure, one worker's commands may still be using another's memory. */
+    for (int i = 0; i < exchange->worker_count; i++)
+        device_drain(&exchange->ports[i].device);
+    for (int i = 0; i < exchange->worker_count; i++)
+        release_buffers(&exchange->ports[i]);
+    if (exchange->settings.strategy->close)
+        exchange->settings.strategy->close(exchange);
+    for (int i = 0; i < exchange->worker_count; i++)
+        device_close(&exchange->ports[i].device);
     mailboxes_destroy(&exchange->mailboxes);
     free(exchange);
+}
+
+struct device *exchange_device(struct exchange *exchange, int worker)
+{
+    return &exchange->ports[worker].device;
+}
+
+static void abort_waits(void *exchange)
+{
+    mailboxes_abort(&((struct exchange *)exchange)->mailboxes);
+}
+
+sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
+                           struct error *error)
+{
+    return threads_together(exchange->worker_count, task, context, abort_waits, exchange, error);
 }
 
 struct place exchange_arrival(const struct exchange *exchange, int from, int to)
@@ -73,49 +102,72 @@ struct place exchange_arrival(const struct exchange *exchange, int from, int to)
 
 struct place exchange_target(const struct exchange *exchange, int from, int to)
 {
+    const struct port *port = &exchange->ports[from];
     if (from == to)
         return exchange_arrival(exchange, from, to);
-    return (struct place){exchange->ports[from].outbox, exchange->ports[from].slots[to]};
+    if (port->peer_buffers[to])
+        return (struct place){port->peer_buffers[to], exchange->ports[to].slots[from]};
+    return (struct place){port->outbox, port->slots[to]};
 }
 
+/* The last round's messages are let go only now, when later kernels are already queued, so that
+ * the wait leaves the device busy. */
 sartre_status exchange_begin(struct exchange *exchange, int worker, const int64_t *bytes,
                              struct error *error)
 {
     struct port *port = &exchange->ports[worker];
+    TRY(device_flush(&port->device, error));
+    FOR_PEERS (peer, exchange, port) {
+        TRY(port_wait(port, port->consumed, error));
+        mailbox_set(&exchange->mailboxes, peer, worker, false);
+    }
     for (int peer = 0; peer < exchange->worker_count; peer++) {
         port->bytes[peer] = peer == worker ? 0 : bytes[peer];
         port->bytes_sent += port->bytes[peer];
-        if (port->bytes[peer] > 0)
-            TRY(mailbox_await(&exchange->mailboxes, worker, peer, false, error));
     }
+    FOR_PEERS (peer, exchange, port)
+        TRY(mailbox_await(&exchange->mailboxes, worker, peer, false, error));
     return SARTRE_OK;
 }
 
 sartre_status exchange_send(struct exchange *exchange, int worker, struct error *error)
 {
-    return exchange->strategy->send(exchange, worker, error);
+    const struct strategy *strategy = exchange->settings.strategy;
+    struct port *port = &exchange->ports[worker];
+    TRY(port_mark(port, &port->packed, error));
+    return strategy->send ? strategy->send(exchange, worker, error) : SARTRE_OK;
 }
 
 sartre_status exchange_receive(struct exchange *exchange, int worker, struct error *error)
 {
-    return exchange->strategy->receive(exchange, worker, error);
+    TRY(device_flush(&exchange->ports[worker].device, error));
+    return exchange->settings.strategy->receive(exchange, worker, error);
 }
 
-void exchange_abort(struct exchange *exchange)
+sartre_status exchange_end(struct exchange *exchange, int worker, struct error *error)
 {
-    if (exchange)
-        mailboxes_abort(&exchange->mailboxes);
+    return port_mark(&exchange->ports[worker], &exchange->ports[worker].consumed, error);
 }
 
-const struct strategy *exchange_strategy(const struct exchange *exchange)
+struct exchange_summary exchange_summarize(const struct exchange *exchange)
 {
-    return exchange->strategy;
-}
-
-int64_t exchange_bytes_moved(const struct exchange *exchange)
-{
-    int64_t total = 0;
+    const struct strategy *strategy = exchange->settings.strategy;
+    struct exchange_summary summary = {.strategy = strategy->name,
+                                       .path = strategy->path,
+                                       .may_be_staged = strategy->may_be_staged,
+                                       .contexts = exchange->settings.contexts};
     for (int worker = 0; worker < exchange->worker_count; worker++)
-        total += exchange->ports[worker].bytes_sent;
-    return total;
+        summary.bytes += exchange->ports[worker].bytes_sent;
+    memcpy(summary.trials, exchange->trials, sizeof summary.trials);
+    if (exchange->gsm)
+        summary.gsm = *gsm_model_statistics(exchange->gsm);
+    return summary;
+}
+
+void exchange_reset(struct exchange *exchange)
+{
+    for (int worker = 0; worker < exchange->worker_count; worker++)
+        exchange->ports[worker].bytes_sent = 0;
+    if (exchange->gsm)
+        gsm_model_reset(exchange->gsm);
 }

@@ -5,11 +5,14 @@
  *     (queues kernels that write its messages, each to its exchange_target)
  *     exchange_send
  *     (queues work that needs no message)
- *     exchange_receive   after which kernels on its queue may read its inbox
- * Messages come in pairs: a worker gets from a peer as many bytes as it sends there. */
+ *     exchange_receive
+ *     (queues kernels that read its inbox)
+ *     exchange_end */
 #ifndef EXCHANGE_EXCHANGE_H
 #define EXCHANGE_EXCHANGE_H
 
+#include "data/threads.h"
+#include "exchange/gsm_model.h"
 #include "partition/device.h"
 
 struct strategy;
@@ -20,19 +23,37 @@ const struct strategy *strategy_named(const char *name);
 const struct strategy *strategy_at(int index);
 const char *strategy_name(const struct strategy *strategy);
 
-/* The largest message from each worker to each, in bytes. */
-struct capacities {
-    int64_t bytes[MAX_WORKERS][MAX_WORKERS];
+enum contexts { CONTEXTS_AUTO, CONTEXTS_PER_DEVICE, CONTEXTS_SHARED };
+
+extern const char *const contexts_names[];
+
+struct exchange_settings {
+    const struct strategy *strategy; /* NULL times the real ones, and takes the fastest */
+    enum contexts contexts;
+    struct gsm_design gsm;
+    bool profiled; /* the devices can keep timelines */
 };
 
-/* A NULL strategy leaves the choice to the exchange. */
-sartre_status exchange_open(struct exchange **opened, const struct strategy *strategy,
-                            struct device *devices, int worker_count,
-                            const struct capacities *capacities, struct error *error);
+/* Opens a device for each worker, in the contexts that the strategy needs, and checks the path with
+ * a known pattern. A strategy that these devices cannot do is refused. `largest` bounds all rounds.
+ */
+sartre_status exchange_connect(struct exchange **connected,
+                               const struct exchange_settings *settings,
+                               const struct device_list *devices, const struct traffic *largest,
+                               struct error *error);
+
+/* Closes the devices too. */
 void exchange_close(struct exchange *exchange);
 
+struct device *exchange_device(struct exchange *exchange, int worker);
+
 /* Device memory that a worker's buffers will take, at most. */
-int64_t exchange_footprint(const struct capacities *capacities, int worker_count, int worker);
+int64_t exchange_footprint(const struct traffic *largest, int worker);
+
+/* Runs the task for every worker at once, each in its own thread, and waits for them all.
+ * The first failure is returned, and ends the others' waits for good. */
+sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
+                           struct error *error);
 
 struct place {
     cl_mem buffer;
@@ -48,13 +69,21 @@ sartre_status exchange_begin(struct exchange *exchange, int worker, const int64_
                              struct error *error);
 sartre_status exchange_send(struct exchange *exchange, int worker, struct error *error);
 sartre_status exchange_receive(struct exchange *exchange, int worker, struct error *error);
+sartre_status exchange_end(struct exchange *exchange, int worker, struct error *error);
 
-/* Makes every wait, now and later, fail. Any thread may call it. */
-void exchange_abort(struct exchange *exchange);
+enum { MAX_STRATEGIES = 8 };
 
-const struct strategy *exchange_strategy(const struct exchange *exchange);
+struct exchange_summary {
+    const char *strategy, *path;
+    bool may_be_staged; /* by the driver, which does not tell */
+    enum contexts contexts;
+    int64_t bytes;                 /* between different workers */
+    double trials[MAX_STRATEGIES]; /* [strategy_at]: seconds a round if it was timed, or 0 */
+    struct gsm_statistics gsm;     /* with no channels, unless that is the strategy */
+};
 
-/* What has passed between different workers so far. Call it between rounds. */
-int64_t exchange_bytes_moved(const struct exchange *exchange);
+/* Between rounds: what has passed since exchange_connect or exchange_reset. */
+struct exchange_summary exchange_summarize(const struct exchange *exchange);
+void exchange_reset(struct exchange *exchange);
 
 #endif

@@ -1,43 +1,54 @@
-/* The baseline: each worker's thread makes blocking copies through ordinary host memory. */
+/* The baseline: each worker's thread makes blocking copies through ordinary host memory, on the
+ * queue of its kernels. */
 #include "exchange/strategy.h"
 
 #include <stdlib.h>
 
-static sartre_status open_port(struct exchange *exchange, struct port *port, struct error *error)
+static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
-    port->host = allocate(port->slots[exchange->worker_count], 1, error);
-    return port->host ? SARTRE_OK : SARTRE_FAILED;
+    for (int i = 0; i < exchange->worker_count; i++) {
+        exchange->ports[i].host = allocate(port_size(exchange, &exchange->ports[i]), 1, error);
+        if (!exchange->ports[i].host)
+            return SARTRE_FAILED;
+    }
+    return ports_allocate(exchange, error);
 }
 
-static void close_port(struct port *port)
+static void close_ports(struct exchange *exchange)
 {
-    free(port->host);
+    for (int i = 0; i < exchange->worker_count; i++)
+        free(exchange->ports[i].host);
 }
 
 static sartre_status send(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
-    for (int peer = 0; peer < exchange->worker_count; peer++)
-        if (port->bytes[peer] > 0) {
-            TRY(device_read(port->device, port->outbox, port->slots[peer], port->bytes[peer],
-                            (char *)port->host + port->slots[peer], error));
-            mailbox_set(&exchange->mailboxes, worker, peer, true);
-        }
+    FOR_PEERS (peer, exchange, port) {
+        TRY(port_download(port, port->device.queue, port->slots[peer], port->bytes[peer],
+                          (char *)port->host + port->slots[peer], NULL, error));
+        mailbox_set(&exchange->mailboxes, worker, peer, true);
+    }
     return SARTRE_OK;
 }
 
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
-    for (int peer = 0; peer < exchange->worker_count; peer++)
-        if (port->bytes[peer] > 0) {
-            const struct port *sender = &exchange->ports[peer];
-            TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
-            TRY(device_write(port->device, port->inbox, port->slots[peer], port->bytes[peer],
-                             (char *)sender->host + sender->slots[worker], error));
-            mailbox_set(&exchange->mailboxes, peer, worker, false);
-        }
+    FOR_PEERS (peer, exchange, port) {
+        const struct port *sender = &exchange->ports[peer];
+        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+        TRY(port_upload(port, port->device.queue, port->slots[peer], port->bytes[peer],
+                        (char *)sender->host + sender->slots[worker], NULL, error));
+    }
     return SARTRE_OK;
 }
 
-const struct strategy host_strategy = {"host", open_port, close_port, send, receive};
+const struct strategy host_strategy = {
+    .name = "host",
+    .path = "blocking copies through ordinary host memory",
+    .may_be_staged = true,
+    .open = open_ports,
+    .close = close_ports,
+    .send = send,
+    .receive = receive,
+};

@@ -11,6 +11,8 @@ struct mailboxes {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool aborted;
+    int arrived;
+    bool meeting; /* flips when all have arrived */
     bool full[MAX_WORKERS][MAX_WORKERS];
 };
 
@@ -20,8 +22,11 @@ void mailboxes_abort(struct mailboxes *mailboxes);
 
 void mailbox_set(struct mailboxes *mailboxes, int from, int to, bool full);
 
-/* Fails once the mailboxes are aborted. */
+/* Both waits fail once the mailboxes are aborted. */
 sartre_status mailbox_await(struct mailboxes *mailboxes, int from, int to, bool full,
                             struct error *error);
+
+/* Waits until `count` threads have called it. */
+sartre_status mailboxes_meet(struct mailboxes *mailboxes, int count, struct error *error);
 
 #endif

@@ -37,15 +37,6 @@ struct overlap {
     int holder_count;
 };
 
-void overlap_reserve(const struct sharing *sharing, struct capacities *capacities)
-{
-    for (int a = 0; a < sharing->worker_count; a++)
-        for (int b = 0; b < sharing->worker_count; b++) {
-            const int64_t bytes = sharing_largest_message(sharing, a, b);
-            capacities->bytes[a][b] = MAX(capacities->bytes[a][b], bytes);
-        }
-}
-
 static sartre_status find_neighbours(struct holder *holder, const struct sharing *sharing, int slab,
                                      struct error *error)
 {
@@ -121,20 +112,18 @@ static sartre_status upload_pieces(struct overlap *overlap, struct holder *holde
 }
 
 sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
-                           struct exchange *exchange, struct device *device, const cl_mem *buffers,
+                           struct exchange *exchange, int worker, const cl_mem *buffers,
                            struct error *error)
 {
-    const int worker = device->worker;
-    int64_t largest = 0;
-    for (int peer = 0; peer < sharing->worker_count && largest == 0; peer++)
-        largest = sharing_largest_message(sharing, worker, peer);
-    if (largest == 0)
+    if (!sharing_any(sharing))
         return SARTRE_OK;
 
+    struct device *device = exchange_device(exchange, worker);
     TRY(ALLOCATE(*opened, 1, error));
     struct overlap *overlap = *opened;
-    *overlap = (struct overlap){sharing, exchange, device, worker,
-                                .kernels = {[PACK] = {"pack", NULL}, [SUM] = {"sum", NULL}}};
+    *overlap = (struct overlap){
+        sharing, exchange, device, worker,
+        .kernels = {[PACK] = {"pack", LANE_PACKING, NULL}, [SUM] = {"sum", LANE_PACKING, NULL}}};
     const struct span slabs = sharing->worker_slabs[worker];
     TRY(ALLOCATE(overlap->holders, span_count(slabs), error));
     overlap->holder_count = span_count(slabs);
@@ -217,5 +206,5 @@ sartre_status overlap_sum(struct overlap *overlap, int round, struct error *erro
                                     BUFFER(inbox)),
                           error));
     }
-    return SARTRE_OK;
+    return exchange_end(overlap->exchange, overlap->worker, error);
 }

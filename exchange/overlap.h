@@ -9,13 +9,10 @@
 /* One worker's side of it. */
 struct overlap;
 
-/* Raises the capacities to what these sums need. */
-void overlap_reserve(const struct sharing *sharing, struct capacities *capacities);
-
-/* `buffers` has the values of each of the worker's slabs. Where they share nothing, the result is
- * NULL, which the calls below accept. */
+/* `buffers` has the values of each of the worker's slabs. Where no slabs share anything, the result
+ * is NULL, which the calls below accept. */
 sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
-                           struct exchange *exchange, struct device *device, const cl_mem *buffers,
+                           struct exchange *exchange, int worker, const cl_mem *buffers,
                            struct error *error);
 void overlap_close(struct overlap *overlap);
 

@@ -7,29 +7,83 @@
 
 /* One worker's end of the exchange. Its outbox and inbox have a slot for each peer. */
 struct port {
-    struct device *device;
+    struct device device;
     cl_mem outbox, inbox;
-    int64_t slots[MAX_WORKERS + 1]; /* [peer]: where its slot starts; the last is the total */
-    int64_t bytes[MAX_WORKERS];     /* [peer]: this round's message, 0 for the worker itself */
+    int64_t slots[MAX_WORKERS + 1];       /* [peer]: where its slot starts; the last is the total */
+    cl_command_queue out_queue, in_queue; /* a link carries one copy at a time each way */
+
+    int64_t bytes[MAX_WORKERS]; /* [peer]: this round's message, 0 for the worker itself */
+    cl_event packed;            /* its messages are written, and the last round's inbox is read */
+    cl_event consumed;          /* this round's inbox is read */
     int64_t bytes_sent;
-    void *host; /* the strategy's own copy of the outbox, if it keeps one */
+
+    /* For the strategy. The exchange releases all but `host`. */
+    void *host;
+    cl_mem peer_buffers[MAX_WORKERS]; /* if set, kernels write there instead of the outbox */
+    cl_event copies[MAX_WORKERS];
 };
 
 struct exchange {
-    const struct strategy *strategy;
+    struct exchange_settings settings; /* with the strategy and the contexts decided */
     int worker_count;
     struct port ports[MAX_WORKERS];
     struct mailboxes mailboxes;
+    double trials[MAX_STRATEGIES];
+    struct gsm_model *gsm;
+    void *state; /* the strategy's */
 };
 
+/* A strategy fills the mailbox to a peer once that peer may fetch the message. The exchange empties
+ * it when the peer has consumed it. Slots marked optional may be NULL. */
 struct strategy {
-    const char *name;
-    sartre_status (*open)(struct exchange *exchange, struct port *port, struct error *error);
-    void (*close)(struct port *port);
-    sartre_status (*send)(struct exchange *exchange, int worker, struct error *error);
+    const char *name, *path;
+    bool emulated, may_be_staged;
+    bool (*needs_one_context)(const struct device_info *device); /* optional */
+    sartre_status (*open)(struct exchange *exchange, struct error *error);
+    void (*close)(struct exchange *exchange); /* optional; also follows an `open` that failed */
+    sartre_status (*send)(struct exchange *exchange, int worker,
+                          struct error *error); /* optional */
     sartre_status (*receive)(struct exchange *exchange, int worker, struct error *error);
 };
 
-extern const struct strategy host_strategy;
+extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, peer_strategy,
+    gsm_strategy;
+
+/* The peers of this round. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `peer`
+#define FOR_PEERS(peer, exchange, port)                                                            \
+    for (int peer = port_next_peer(exchange, port, 0); (peer) < (exchange)->worker_count;          \
+         (peer) = port_next_peer(exchange, port, (peer) + 1))
+
+int port_next_peer(const struct exchange *exchange, const struct port *port, int from);
+int64_t port_size(const struct exchange *exchange, const struct port *port);
+
+/* Gives every port its outbox and inbox in device memory. */
+sartre_status ports_allocate(struct exchange *exchange, struct error *error);
+
+/* Queues a copy from the outbox, or to the inbox, to follow `packed`. It blocks unless `done` is
+ * given, which then gets its event in place of an earlier one. */
+sartre_status port_download(struct port *port, cl_command_queue queue, int64_t offset,
+                            int64_t bytes, void *to, cl_event *done, struct error *error);
+sartre_status port_upload(struct port *port, cl_command_queue queue, int64_t offset, int64_t bytes,
+                          const void *from, cl_event *done, struct error *error);
+sartre_status port_fetch(struct port *port, struct place from, int64_t offset, int64_t bytes,
+                         cl_event *done, struct error *error);
+
+/* The host waits for an event; or the device's kernels do, and the host goes on. */
+sartre_status port_wait(struct port *port, cl_event event, struct error *error);
+sartre_status port_hold_kernels(struct port *port, cl_event event, struct error *error);
+
+/* Waits for `packed`, and tells all peers so. */
+sartre_status port_announce(struct exchange *exchange, int worker, struct error *error);
+
+/* Sets `event` to one that follows all kernels queued so far. */
+sartre_status port_mark(struct port *port, cl_event *event, struct error *error);
+void event_release(cl_event *event);
+
+/* Opens devices and buffers for exactly these settings, and checks nothing. */
+sartre_status exchange_open(struct exchange **opened, const struct exchange_settings *settings,
+                            const struct device_list *devices, const struct traffic *largest,
+                            struct error *error);
 
 #endif

@@ -1,27 +1,67 @@
 #include "partition/device.h"
 
-sartre_status device_open(struct device *device, const struct device_info *info, int worker,
-                          struct error *error)
+sartre_status context_create(const struct device_info *devices, int count, cl_context *context,
+                             struct error *error)
 {
-    *device = (struct device){.info = info, .worker = worker};
+    cl_device_id ids[MAX_WORKERS];
+    cl_uint distinct = 0;
+    for (int i = 0; i < count; i++) {
+        cl_uint place = 0;
+        while (place < distinct && ids[place] != devices[i].id)
+            place++;
+        ids[place] = devices[i].id;
+        distinct += place == distinct;
+    }
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
-                                                (cl_context_properties)info->platform, 0};
+                                                (cl_context_properties)devices->platform, 0};
     cl_int code;
-    device->context = clCreateContext(properties, 1, &info->id, NULL, NULL, &code);
-    TRY(device_check(device, code, "creating a context", error));
-    device->queue = clCreateCommandQueue(device->context, info->id, 0, &code);
-    return device_check(device, code, "creating a queue", error);
+    *context = clCreateContext(properties, distinct, ids, NULL, NULL, &code);
+    return opencl_check(code, devices->name, "creating a context", error);
+}
+
+sartre_status device_open(struct device *device, const struct device_info *info, int worker,
+                          cl_context shared, bool profiled, struct error *error)
+{
+    *device =
+        (struct device){.info = info, .worker = worker, .context = shared, .profiled = profiled};
+    if (shared)
+        clRetainContext(shared);
+    else
+        TRY(context_create(info, 1, &device->context, error));
+    return device_add_queue(device, &device->queue, error);
+}
+
+sartre_status device_add_queue(struct device *device, cl_command_queue *queue, struct error *error)
+{
+    cl_int code;
+    *queue = clCreateCommandQueue(device->context, device->info->id,
+                                  device->profiled ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
+    TRY(device_check(device, code, "creating a queue", error));
+    device->queues[device->queue_count++] = *queue;
+    return SARTRE_OK;
+}
+
+void device_drain(struct device *device)
+{
+    for (int i = 0; i < device->queue_count; i++)
+        clFinish(device->queues[i]);
 }
 
 void device_close(struct device *device)
 {
-    if (device->queue) {
-        clFinish(device->queue);
-        clReleaseCommandQueue(device->queue);
-    }
+    device_drain(device);
+    for (int i = 0; i < device->queue_count; i++)
+        clReleaseCommandQueue(device->queues[i]);
     if (device->context)
         clReleaseContext(device->context);
     *device = (struct device){0};
+}
+
+sartre_status device_queued(struct device *device, cl_int code, cl_event event, const char *name,
+                            enum lane lane, struct error *error)
+{
+    TRY(device_check(device, code, name, error));
+    return device->timeline ? timeline_add(device->timeline, event, name, lane, error) : SARTRE_OK;
 }
 
 sartre_status device_allocate(struct device *device, int64_t bytes, const void *contents,
@@ -42,7 +82,7 @@ sartre_status device_allocate(struct device *device, int64_t bytes, const void *
     device->bytes += size;
     device->peak_bytes = MAX(device->peak_bytes, device->bytes);
     return contents ? device_write(device, *buffer, 0, bytes, contents, error)
-                    : device_clear(device, *buffer, size, error);
+                    : device_fill(device, *buffer, size, 0, error);
 }
 
 void device_release(struct device *device, cl_mem *buffer)
@@ -56,14 +96,14 @@ void device_release(struct device *device, cl_mem *buffer)
     *buffer = NULL;
 }
 
-sartre_status device_clear(struct device *device, cl_mem buffer, int64_t bytes, struct error *error)
+sartre_status device_fill(struct device *device, cl_mem buffer, int64_t bytes, float value,
+                          struct error *error)
 {
-    const cl_int zero = 0;
     if (bytes == 0)
         return SARTRE_OK;
-    const cl_int code = clEnqueueFillBuffer(device->queue, buffer, &zero, sizeof zero, 0,
+    const cl_int code = clEnqueueFillBuffer(device->queue, buffer, &value, sizeof value, 0,
                                             (size_t)bytes, 0, NULL, NULL);
-    return device_check(device, code, "clearing a buffer", error);
+    return device_check(device, code, "filling a buffer", error);
 }
 
 sartre_status device_write(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
@@ -84,6 +124,11 @@ sartre_status device_read(struct device *device, cl_mem buffer, int64_t offset, 
     const cl_int code = clEnqueueReadBuffer(device->queue, buffer, CL_TRUE, (size_t)offset,
                                             (size_t)bytes, to, 0, NULL, NULL);
     return device_check(device, code, "copying from the device", error);
+}
+
+sartre_status device_flush(struct device *device, struct error *error)
+{
+    return device_check(device, clFlush(device->queue), "starting kernels", error);
 }
 
 sartre_status device_finish(struct device *device, struct error *error)

@@ -1,6 +1,10 @@
 #include "partition/plan.h"
 
+#include "partition/bands.h"
+
 #include <stdlib.h>
+
+const char *const sync_names[] = {"subset", "iteration"};
 
 /* A slice costs its update, and its projection where the detector sees it. The ends of a cone or
  * a helix are seen less often, so their slabs can be thicker. */
@@ -43,45 +47,34 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
         int end = first + 1;
         while (end < last_end && (below[end] + below[end + 1]) / 2 < below[nz] * taken / total)
             end++;
-        slab->slices = (struct span){first, end};
+        slab->slices = slab->own = (struct span){first, end};
         first = end;
     }
     free(below);
     return SARTRE_OK;
 }
 
-/* Taken in the order of their first rows, each band counts what those before it left uncovered,
- * and is alone from there until the next one begins. That holds for any tilt of the detector. */
-static void divide_rows(struct plan *plan, int index, int step)
+static sartre_status create_sharing(struct plan *plan, int lines, const struct span *rounds,
+                                    int round_count, struct error *error)
 {
-    struct band *band = &plan->slabs[index].bands[step];
-    struct span free_rows = band->rows;
-    for (int i = 0; i < plan->slab_count; i++) {
-        const struct span other = plan->slabs[i].bands[step].rows;
-        if (i == index || span_count(other) == 0)
-            continue;
-        if (other.first < band->rows.first || (other.first == band->rows.first && i < index))
-            free_rows.first = MIN(band->rows.end, MAX(free_rows.first, other.end));
-        else
-            free_rows.end = MIN(free_rows.end, other.first);
-    }
-    band->counted = (struct span){free_rows.first, band->rows.end};
-    band->alone = span_intersect(free_rows, band->rows);
+    struct sharing *sharing = &plan->sharing;
+    *sharing = (struct sharing){.slab_count = plan->slab_count,
+                                .worker_count = plan->worker_count,
+                                .worker_slabs = plan->worker_slabs,
+                                .sheet_count = rounds[round_count - 1].end,
+                                .lines = lines,
+                                .round_count = round_count,
+                                .rounds = rounds};
+    return ALLOCATE(sharing->holdings, (int64_t)plan->slab_count * sharing->sheet_count, error);
 }
 
-static sartre_status find_bands(struct plan *plan, struct error *error)
+static sartre_status share_slices(struct plan *plan, struct error *error)
 {
-    const struct schedule *schedule = plan->schedule;
-    for (int i = 0; i < plan->slab_count; i++) {
-        struct slab *slab = &plan->slabs[i];
-        TRY(ALLOCATE(slab->bands, schedule->view_count, error));
-        for (int step = 0; step < schedule->view_count; step++)
-            slab->bands[step].rows =
-                frames_shadow(plan->frames, schedule->views[step], slab->slices);
-    }
+    plan->all_sheets = (struct span){0, plan->frames->grid.ny};
+    TRY(create_sharing(plan, plan->frames->grid.nx, &plan->all_sheets, 1, error));
     for (int i = 0; i < plan->slab_count; i++)
-        for (int step = 0; step < schedule->view_count; step++)
-            divide_rows(plan, i, step);
+        FOR_SPAN (y, plan->all_sheets)
+            sharing_holding(&plan->sharing, i, y)->span = plan->slabs[i].slices;
     return SARTRE_OK;
 }
 
@@ -90,14 +83,8 @@ static sartre_status share_rows(struct plan *plan, struct error *error)
 {
     const struct schedule *schedule = plan->schedule;
     struct sharing *sharing = &plan->sharing;
-    *sharing = (struct sharing){.slab_count = plan->slab_count,
-                                .worker_count = plan->worker_count,
-                                .worker_slabs = plan->worker_slabs,
-                                .sheet_count = schedule->view_count,
-                                .lines = plan->frames->columns,
-                                .round_count = schedule->subset_count,
-                                .rounds = schedule->subsets};
-    TRY(ALLOCATE(sharing->holdings, (int64_t)plan->slab_count * sharing->sheet_count, error));
+    TRY(create_sharing(plan, plan->frames->columns, schedule->subsets, schedule->subset_count,
+                       error));
     for (int i = 0; i < plan->slab_count; i++)
         for (int subset = 0; subset < schedule->subset_count; subset++) {
             int64_t offset = 0;
@@ -112,12 +99,14 @@ static sartre_status share_rows(struct plan *plan, struct error *error)
 }
 
 sartre_status plan_create(struct plan *plan, const struct frames *frames,
-                          const struct schedule *schedule, const struct share *shares,
-                          int worker_count, struct error *error)
+                          const struct schedule *schedule, enum sync sync,
+                          const struct share *shares, int worker_count, struct error *error)
 {
     const int nz = frames->grid.nz;
-    *plan = (struct plan){
-        .frames = frames, .schedule = schedule, .worker_count = MIN(worker_count, nz)};
+    *plan = (struct plan){.frames = frames,
+                          .schedule = schedule,
+                          .sync = sync,
+                          .worker_count = MIN(worker_count, nz)};
     int slab_count = 0;
     for (int worker = 0; worker < plan->worker_count; worker++) {
         const int last_end = nz - (plan->worker_count - 1 - worker);
@@ -131,7 +120,13 @@ sartre_status plan_create(struct plan *plan, const struct frames *frames,
         FOR_SPAN (i, plan->worker_slabs[worker])
             plan->slabs[i].worker = worker;
     TRY(cut_slices(plan, shares, error));
-    TRY(find_bands(plan, error));
+    for (int i = 0; i < slab_count; i++)
+        TRY(ALLOCATE(plan->slabs[i].bands, schedule->view_count, error));
+    if (sync == SYNC_ITERATION) {
+        bands_cut_rows(plan);
+        return share_slices(plan, error);
+    }
+    bands_follow_slabs(plan);
     return share_rows(plan, error);
 }
 

@@ -9,6 +9,13 @@
 
 enum { MAX_WORKERS = 64, MAX_SLABS_A_WORKER = 32 };
 
+enum sync {
+    SYNC_SUBSET,   /* slabs are disjoint, and sum the rows that they share in every subset */
+    SYNC_ITERATION /* bands are disjoint, and slabs average the slices that they share */
+};
+
+extern const char *const sync_names[];
+
 /* What one worker takes on: its part of the work, and how many slabs that is cut into. */
 struct share {
     double weight;
@@ -24,23 +31,28 @@ struct band {
 
 struct slab {
     int worker;
-    struct span slices;
+    struct span slices; /* that it holds */
+    struct span own;    /* of those, the ones that it writes out: each slice has one such slab */
     struct band *bands; /* [step of the schedule] */
 };
 
 struct plan {
     const struct frames *frames;
     const struct schedule *schedule;
+    enum sync sync;
     int worker_count; /* fewer than asked for, if there are too few slices */
     int slab_count;
     struct slab *slabs;                    /* from the lowest slices up */
     struct span worker_slabs[MAX_WORKERS]; /* [worker] */
-    struct sharing sharing;                /* of the partial projections; a round is a subset */
+    /* Of the partial projections, with a round a subset. With SYNC_ITERATION: of the volume, as
+     * [y][x][slice] in one round; the holdings' places are then for the slabs' owner to fill in. */
+    struct sharing sharing;
+    struct span all_sheets;
 };
 
 sartre_status plan_create(struct plan *plan, const struct frames *frames,
-                          const struct schedule *schedule, const struct share *shares,
-                          int worker_count, struct error *error);
+                          const struct schedule *schedule, enum sync sync,
+                          const struct share *shares, int worker_count, struct error *error);
 void plan_free(struct plan *plan);
 
 #endif

@@ -66,8 +66,13 @@ sartre_status kernel_launch(struct device *device, const struct kernel *kernel,
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; arguments[i].value && code == CL_SUCCESS; i++)
         code = clSetKernelArg(kernel->handle, i, arguments[i].size, arguments[i].value);
+    cl_event event = NULL;
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(device->queue, kernel->handle, 3, NULL, items, group, 0, NULL,
-                                      NULL);
-    return device_check(device, code, kernel->name, error);
+                                      device->timeline ? &event : NULL);
+    const sartre_status status =
+        device_queued(device, code, event, kernel->name, kernel->lane, error);
+    if (event)
+        clReleaseEvent(event);
+    return status;
 }

@@ -6,6 +6,7 @@
 
 struct kernel {
     const char *name;
+    enum lane lane;
     cl_kernel handle;
 };
 

@@ -8,6 +8,16 @@ struct span sharing_common(const struct sharing *sharing, int a, int b, int shee
                           sharing_holding(sharing, b, sheet)->span);
 }
 
+bool sharing_any(const struct sharing *sharing)
+{
+    for (int sheet = 0; sheet < sharing->sheet_count; sheet++)
+        for (int a = 0; a < sharing->slab_count; a++)
+            for (int b = 0; b < a; b++)
+                if (span_count(sharing_common(sharing, a, b, sheet)) > 0)
+                    return true;
+    return false;
+}
+
 int64_t sharing_message_bytes(const struct sharing *sharing, int a, int b, int round)
 {
     int64_t indices = 0;

@@ -29,6 +29,8 @@ static inline struct holding *sharing_holding(const struct sharing *sharing, int
 /* The indices that two different slabs both hold. */
 struct span sharing_common(const struct sharing *sharing, int a, int b, int sheet);
 
+bool sharing_any(const struct sharing *sharing);
+
 /* What worker `a` sends to worker `b` in a round, which is also what it gets back.
  * With a == b: what that worker's own slabs pass to each other. */
 int64_t sharing_message_bytes(const struct sharing *sharing, int a, int b, int round);

@@ -100,6 +100,7 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
     *layout =
         (struct layout){.variant = variant_choose(frames, span_count(slices), device, kernels)};
     TRY(lay_out_volume(layout, frames, slices, error));
+    layout->bytes[BUFFER_SHARES] = plan->sync == SYNC_ITERATION ? layout->bytes[BUFFER_VOLUME] : 0;
     TRY(ALLOCATE(layout->views, frames->count, error));
     for (int subset = 0; subset < plan->schedule->subset_count; subset++)
         lay_out_subset(layout, plan, slab, subset);

@@ -8,6 +8,7 @@
 enum buffer {
     BUFFER_VOLUME,
     BUFFER_MIRROR,   /* the volume as halves, if the variant wants that */
+    BUFFER_SHARES,   /* with SYNC_ITERATION: the band's share of each voxel's weight */
     BUFFER_MEASURED, /* the bands of all views */
     BUFFER_PARTIAL,  /* one subset's projections, then its residuals; also carries transfers */
     BUFFER_STAGED,

@@ -16,17 +16,21 @@ static const char transfer_source[] = {
 #include "projectors/transfer.cl.inc"
 };
 
+static const char blend_source[] = {
+#include "projectors/blend.cl.inc"
+};
+
 _Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as float4");
 
 static sartre_status build(struct projector *projector, struct error *error)
 {
-    static const char *const names[KERNEL_COUNT] = {"forward", "residual",  "stage",      "back",
-                                                    "collect", "turn_rays", "turn_slices"};
+    static const char *const names[KERNEL_COUNT] = {"forward", "residual",  "stage",       "back",
+                                                    "collect", "turn_rays", "turn_slices", "blend"};
     for (int i = 0; i < KERNEL_COUNT; i++)
         projector->kernels[i].name = names[i];
     const struct variant *variant = &projector->layout.variant;
-    const char *sources[] = {records_source, common_source, residual_source, transfer_source,
-                             variant->source};
+    const char *sources[] = {records_source,  common_source, residual_source,
+                             transfer_source, blend_source,  variant->source};
     char defines[256];
     snprintf(defines, sizeof defines,
              "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
@@ -99,9 +103,39 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
                error);
 }
 
-static sartre_status form_residuals(struct projector *projector, struct span steps,
-                                    struct error *error)
+static struct update scaled(const struct projector *projector, struct update update)
 {
+    const float scale = (float)projector->scale;
+    return (struct update){update.relax, update.low * scale, update.high * scale};
+}
+
+/* Of BUFFER_PARTIAL. */
+static sartre_status backproject(struct projector *projector, struct span steps,
+                                 struct update update, struct error *error)
+{
+    const struct shape *shape = &projector->layout.shape;
+    const struct variant *variant = &projector->layout.variant;
+    const cl_mem *buffers = projector->buffers;
+    const int64_t cells =
+        (int64_t)(shape->columns + STAGED_PAD) * projector->layout.widest_staged_pitch;
+    TRY(run(projector, KERNEL_STAGE, cells, span_count(steps), 1,
+            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                      BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_STAGED])),
+            error));
+    return run(projector, KERNEL_BACK,
+               (int64_t)divide_up(shape->nx, variant->tile) * variant->group,
+               divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
+               divide_up(shape->depth, variant->back.lanes * variant->back.run),
+               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                         ARGUMENT(steps.end), ARGUMENT(update), BUFFER(buffers[BUFFER_STAGED]),
+                         BUFFER(buffers[BUFFER_VOLUME]), BUFFER(buffers[BUFFER_MIRROR])),
+               error);
+}
+
+sartre_status projector_correct(struct projector *projector, int subset, struct update update,
+                                struct error *error)
+{
+    const struct span steps = projector->plan->schedule->subsets[subset];
     const struct shape *shape = &projector->layout.shape;
     const cl_mem *buffers = projector->buffers;
     TRY(run(projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1, 1,
@@ -110,31 +144,28 @@ static sartre_status form_residuals(struct projector *projector, struct span ste
                       BUFFER(buffers[BUFFER_WEIGHTS]), BUFFER(buffers[BUFFER_PARTIAL]),
                       BUFFER(buffers[BUFFER_SQUARES])),
             error));
-    const int64_t cells =
-        (int64_t)(shape->columns + STAGED_PAD) * projector->layout.widest_staged_pitch;
-    return run(projector, KERNEL_STAGE, cells, span_count(steps), 1,
-               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_STAGED])),
-               error);
+    return backproject(projector, steps, scaled(projector, update), error);
 }
 
-sartre_status projector_correct(struct projector *projector, int subset, struct update update,
-                                struct error *error)
+sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error)
 {
-    const struct span steps = projector->plan->schedule->subsets[subset];
-    TRY(form_residuals(projector, steps, error));
+    TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
+                    projector->layout.bytes[BUFFER_PARTIAL], 1, error));
+    return backproject(projector, projector->plan->schedule->subsets[subset],
+                       (struct update){1, 0, INFINITY}, error);
+}
 
+sartre_status projector_blend(struct projector *projector, enum blend step, struct update update,
+                              struct error *error)
+{
     const struct shape *shape = &projector->layout.shape;
-    const struct variant *variant = &projector->layout.variant;
+    const struct span own = projector->slab->own;
     const cl_mem *buffers = projector->buffers;
-    update.low *= (float)projector->scale;
-    update.high *= (float)projector->scale;
-    return run(projector, KERNEL_BACK,
-               (int64_t)divide_up(shape->nx, variant->tile) * variant->group,
-               divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
-               divide_up(shape->depth, variant->back.lanes * variant->back.run),
-               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         ARGUMENT(steps.end), ARGUMENT(update), BUFFER(buffers[BUFFER_STAGED]),
+    const cl_int which = (cl_int)step;
+    update = scaled(projector, update);
+    return run(projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny, 1,
+               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first), ARGUMENT(own.end),
+                         ARGUMENT(update), BUFFER(buffers[BUFFER_SHARES]),
                          BUFFER(buffers[BUFFER_VOLUME]), BUFFER(buffers[BUFFER_MIRROR])),
                error);
 }

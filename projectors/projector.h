@@ -17,6 +17,7 @@ enum {
     KERNEL_COLLECT,
     KERNEL_TURN_RAYS,
     KERNEL_TURN_SLICES,
+    KERNEL_BLEND,
     KERNEL_COUNT
 };
 
@@ -45,6 +46,12 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
  * measured one. The limits are in 1/mm. */
 sartre_status projector_correct(struct projector *projector, int subset, struct update update,
                                 struct error *error);
+
+/* Adds to each voxel the part of its weight in this subset that comes from the slab's own band. */
+sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error);
+
+sartre_status projector_blend(struct projector *projector, enum blend step, struct update update,
+                              struct error *error);
 
 /* The sum of (measured - projected)^2 over the counted rows of all corrections since the last
  * call. Waits for the device. */

@@ -42,6 +42,14 @@ struct view_record {
 /* Which rows of the bands to project. */
 enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
 
+/* What `blend` does to each voxel of a slab that overlaps others. */
+enum blend {
+    BLEND_KEEP_WEIGHT, /* the slab holds its band's weight: keep a copy */
+    BLEND_FIND_SHARE,  /* it holds all bands' weight: turn the copy into a share, and clear it */
+    BLEND_WEIGH,       /* multiply by the share */
+    BLEND_SETTLE       /* it holds the average: clamp it, and renew the mirror */
+};
+
 /* voxel = clamp(voxel + relax * correction, low, high) */
 struct update {
     float relax, low, high;

@@ -66,7 +66,8 @@ static sartre_status move_slices(struct projector *projector, const struct image
     const cl_mem *buffers = projector->buffers;
     const int margin = (shape->nx - volume->columns) / 2, below = (shape->nz - volume->pages) / 2;
     const struct span slices =
-        span_intersect(projector->slab->slices, (struct span){below, below + volume->pages});
+        span_intersect(inwards ? projector->slab->slices : projector->slab->own,
+                       (struct span){below, below + volume->pages});
     const int64_t page_bytes = INT64_C(4) * volume->columns * volume->rows;
     const int batch = (int)MIN(projector->layout.bytes[BUFFER_PARTIAL] / page_bytes, 32);
     const float scale = (float)(inwards ? projector->scale : 1 / projector->scale);

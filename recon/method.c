@@ -8,7 +8,7 @@ struct method method_default(void)
 }
 
 /* Detail of one voxel emerges after about as many full-strength updates as the grid is wide, and
- * later updates mostly fit the noise. All three algorithms aim at that number. */
+ * later updates mostly fit the noise. The number of subsets aims at that. */
 static struct method defaults_for(enum algorithm algorithm, int view_count, const struct grid *grid)
 {
     const int updates = MAX(200, MAX(grid->nx, grid->ny) * 3 / 4);

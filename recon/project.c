@@ -30,6 +30,7 @@ static sartre_status project_with(struct team *team, struct images images, struc
     if (values.finite < image_count(images.volume))
         return REFUSE(error, "the volume has %lld values that are NaN or infinite; replace them",
                       (long long)(image_count(images.volume) - values.finite));
+    TRY(team_check_memory(team, error));
     TRY(image_create(images.projections, frames->columns, frames->rows, frames->count, error));
     TRY(team_start(team, MAX(-values.low, values.high), error));
     TRY(team_run(team, project_all, &images, error));

@@ -1,6 +1,7 @@
 #include "recon/reconstruct.h"
 
 #include "data/threads.h"
+#include "recon/average.h"
 #include "recon/sart.h"
 
 #include <stdlib.h>
@@ -47,6 +48,27 @@ static sartre_status save(struct team *team, struct worker *worker, void *volume
     return SARTRE_OK;
 }
 
+static sartre_status mean_workload(struct team *team, struct workload *mean, struct error *error)
+{
+    const int count = team->plan.worker_count;
+    for (int i = 0; i < count && team->hardware->exchange.profiled; i++) {
+        const struct device *device = exchange_device(team->exchange, i);
+        struct workload own;
+        TRY(timeline_resolve(device->timeline, device->info->name, &own, error));
+        mean->compute += own.compute / count;
+        mean->exchange += own.exchange / count;
+        mean->busy += own.busy / count;
+    }
+    return SARTRE_OK;
+}
+
+/* With no timelines, it stops the recording. */
+static void record_into(struct team *team, struct timeline *timelines)
+{
+    for (int i = 0; i < team->plan.worker_count && team->hardware->exchange.profiled; i++)
+        exchange_device(team->exchange, i)->timeline = timelines ? &timelines[i] : NULL;
+}
+
 static sartre_status iterate(struct team *team, const struct method *method, double energy,
                              const struct monitor *monitor, struct outcome *outcome,
                              struct error *error)
@@ -59,8 +81,9 @@ static sartre_status iterate(struct team *team, const struct method *method, dou
         TRY(sart_iterate(team, update, &misfit, error));
         if (!isfinite(misfit))
             return FAIL(error, "the iteration diverged; lower --relax, and check the geometry");
-        const struct iteration done = {energy > 0 ? sqrt(misfit / energy) : 0,
-                                       seconds_now() - start};
+        struct iteration done = {.residual = energy > 0 ? sqrt(misfit / energy) : 0,
+                                 .seconds = seconds_now() - start};
+        TRY(mean_workload(team, &done.workload, error));
         outcome->iterations[outcome->iteration_count++] = done;
         if (monitor)
             monitor->iterated(monitor->context, outcome->iteration_count, done);
@@ -83,10 +106,12 @@ static sartre_status solve(struct team *team, const struct problem *problem,
 {
     const struct grid *grid = &problem->grid;
     TRY(check_coverage(&team->plan, error));
+    TRY(team_check_memory(team, error));
     TRY(image_create(&outcome->volume, grid->nx, grid->ny, grid->nz, error));
     /* At the most, one voxel accounts for a whole ray. */
     const struct statistics rays = image_statistics(problem->projections);
     TRY(team_start(team, fmax(MAX(-rays.low, rays.high) / grid->voxel, method->low), error));
+    TRY(average_prepare(team, error));
 
     struct loading loading = {.problem = problem};
     TRY(team_run(team, load, &loading, error));
@@ -96,7 +121,9 @@ static sartre_status solve(struct team *team, const struct problem *problem,
     if (monitor)
         monitor->started(monitor->context, team);
 
+    record_into(team, outcome->timelines);
     TRY(iterate(team, method, energy, monitor, outcome, error));
+    record_into(team, NULL);
     outcome->usage = team_usage(team);
     return team_run(team, save, &outcome->volume, error);
 }
@@ -119,5 +146,7 @@ void outcome_free(struct outcome *outcome)
 {
     image_free(&outcome->volume);
     free(outcome->iterations);
+    for (int i = 0; i < MAX_WORKERS; i++)
+        timeline_free(&outcome->timelines[i]);
     *outcome = (struct outcome){0};
 }

@@ -17,6 +17,7 @@ struct problem {
 struct iteration {
     double residual; /* |measured - projected| / |measured| */
     double seconds;
+    struct workload workload; /* the mean over the workers, if the devices are profiled */
 };
 
 /* Hears of the plan once the devices are ready, and then of each iteration, counted from 1. */
@@ -31,6 +32,7 @@ struct outcome {
     struct iteration *iterations;
     int iteration_count;
     struct usage usage;
+    struct timeline timelines[MAX_WORKERS]; /* of the iterations, if the devices are profiled */
 };
 
 /* The method must be complete. The monitor is optional. */

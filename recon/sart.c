@@ -1,5 +1,7 @@
 #include "recon/sart.h"
 
+#include "recon/average.h"
+
 struct pass {
     struct update update;
     double misfits[MAX_WORKERS];
@@ -14,6 +16,7 @@ static sartre_status sweep(struct team *team, struct worker *worker, void *conte
         for (int i = 0; i < worker->slab_count; i++)
             TRY(projector_correct(&worker->slabs[i], subset, pass->update, error));
     }
+    TRY(average_slabs(worker, pass->update, error));
     for (int i = 0; i < worker->slab_count; i++) {
         double misfit;
         TRY(projector_take_misfit(&worker->slabs[i], &misfit, error));

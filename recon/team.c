@@ -1,9 +1,6 @@
 #include "recon/team.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void drop_plan(struct team *team)
 {
@@ -14,12 +11,26 @@ static void drop_plan(struct team *team)
     plan_free(&team->plan);
 }
 
+/* The plan knows which slices are shared, and only the layouts know where they lie. */
+static void place_slices(struct team *team)
+{
+    for (int slab = 0; slab < team->plan.slab_count; slab++) {
+        const struct shape *shape = &team->slabs[slab].layout.shape;
+        for (int y = 0; y < shape->ny; y++) {
+            struct holding *holding = sharing_holding(&team->plan.sharing, slab, y);
+            holding->offset = shape->origin + (int64_t)y * shape->y_stride;
+            holding->pitch = shape->x_stride;
+        }
+    }
+}
+
 static sartre_status make_plan(struct team *team, const struct share *shares, struct error *error)
 {
     const struct hardware *hardware = team->hardware;
     struct plan *plan = &team->plan;
     drop_plan(team);
-    TRY(plan_create(plan, &team->frames, &team->schedule, shares, hardware->devices.count, error));
+    TRY(plan_create(plan, &team->frames, &team->schedule, hardware->sync, shares,
+                    hardware->devices.count, error));
     TRY(ALLOCATE(team->slabs, plan->slab_count, error));
     for (int i = 0; i < plan->worker_count; i++) {
         const struct span slabs = plan->worker_slabs[i];
@@ -28,8 +39,10 @@ static sartre_status make_plan(struct team *team, const struct share *shares, st
             TRY(layout_create(&team->slabs[slab].layout, plan, slab, &hardware->devices.entries[i],
                               hardware->kernels, error));
     }
-    team->capacities = (struct capacities){0};
-    overlap_reserve(&plan->sharing, &team->capacities);
+    if (plan->sync == SYNC_ITERATION)
+        place_slices(team);
+    team->largest_round = (struct traffic){0};
+    traffic_reserve(&team->largest_round, &plan->sharing);
     return SARTRE_OK;
 }
 
@@ -39,8 +52,7 @@ struct footprint {
 
 static struct footprint footprint_of(const struct team *team, const struct worker *worker)
 {
-    struct footprint footprint = {
-        exchange_footprint(&team->capacities, team->plan.worker_count, worker->index), 0};
+    struct footprint footprint = {exchange_footprint(&team->largest_round, worker->index), 0};
     for (int slab = 0; slab < worker->slab_count; slab++)
         for (int i = 0; i < BUFFER_COUNT; i++) {
             const int64_t bytes = worker->slabs[slab].layout.bytes[i];
@@ -51,7 +63,7 @@ static struct footprint footprint_of(const struct team *team, const struct worke
 }
 
 /* Workers on the same device draw on the same memory. */
-static sartre_status check_memory(const struct team *team, struct error *error)
+sartre_status team_check_memory(const struct team *team, struct error *error)
 {
     const struct device_info *devices = team->hardware->devices.entries;
     for (int i = 0; i < team->plan.worker_count; i++) {
@@ -59,6 +71,11 @@ static sartre_status check_memory(const struct team *team, struct error *error)
         for (int j = 0; j < team->plan.worker_count; j++)
             if (devices[j].index == devices[i].index)
                 need += footprint_of(team, &team->workers[j]).total;
+        if (need > devices[i].memory && team->plan.sync == SYNC_ITERATION)
+            return REFUSE(error,
+                          "with --sync iteration the slabs overlap, and the job needs %s on %s, "
+                          "which has %s; use --sync subset",
+                          size_text(need).text, devices[i].name, size_text(devices[i].memory).text);
         if (need > devices[i].memory)
             return REFUSE(error,
                           "the job needs %s on %s, which has %s; add --devices, or make it smaller "
@@ -77,15 +94,17 @@ static sartre_status fit_plan(struct team *team, struct error *error)
         shares[i] = (struct share){hardware->weights[i] > 0 ? hardware->weights[i] : 1, 1};
     for (bool cut = true; cut;) {
         TRY(make_plan(team, shares, error));
-        TRY(check_memory(team, error));
         cut = false;
-        for (int i = 0; i < team->plan.worker_count; i++)
-            if (footprint_of(team, &team->workers[i]).largest_buffer >
-                    hardware->devices.entries[i].max_buffer &&
+        for (int i = 0; i < team->plan.worker_count; i++) {
+            const struct device_info *device = &hardware->devices.entries[i];
+            const struct footprint footprint = footprint_of(team, &team->workers[i]);
+            if (footprint.largest_buffer > device->max_buffer &&
+                footprint.total <= device->memory &&
                 shares[i].slabs < MIN(team->frames.grid.nz, MAX_SLABS_A_WORKER)) {
                 shares[i].slabs++;
                 cut = true;
             }
+        }
     }
     return SARTRE_OK;
 }
@@ -105,23 +124,23 @@ sartre_status team_plan(struct team **planned, const struct hardware *hardware,
 static sartre_status open_slabs(struct team *team, struct worker *worker, void *largest,
                                 struct error *error)
 {
-    FOR_SPAN (slab, team->plan.worker_slabs[worker->index])
-        TRY(projector_open(&team->slabs[slab], &team->devices[worker->index], &team->plan, slab,
-                           *(double *)largest, error));
-    cl_mem partials[MAX_SLABS_A_WORKER];
-    for (int i = 0; i < worker->slab_count; i++)
-        partials[i] = worker->slabs[i].buffers[BUFFER_PARTIAL];
-    return overlap_open(&worker->overlap, &team->plan.sharing, team->exchange,
-                        &team->devices[worker->index], partials, error);
+    const struct plan *plan = &team->plan;
+    cl_mem shared[MAX_SLABS_A_WORKER];
+    for (int i = 0; i < worker->slab_count; i++) {
+        struct projector *slab = &worker->slabs[i];
+        TRY(projector_open(slab, exchange_device(team->exchange, worker->index), plan,
+                           plan->worker_slabs[worker->index].first + i, *(double *)largest, error));
+        shared[i] = slab->buffers[plan->sync == SYNC_SUBSET ? BUFFER_PARTIAL : BUFFER_VOLUME];
+    }
+    return overlap_open(&worker->overlap, &plan->sharing, team->exchange, worker->index, shared,
+                        error);
 }
 
 sartre_status team_start(struct team *team, double largest, struct error *error)
 {
     const struct hardware *hardware = team->hardware;
-    for (int i = 0; i < team->plan.worker_count; i++)
-        TRY(device_open(&team->devices[i], &hardware->devices.entries[i], i, error));
-    TRY(exchange_open(&team->exchange, hardware->strategy, team->devices, team->plan.worker_count,
-                      &team->capacities, error));
+    TRY(exchange_connect(&team->exchange, &hardware->exchange, &hardware->devices,
+                         &team->largest_round, error));
     return team_run(team, open_slabs, &largest, error);
 }
 
@@ -131,10 +150,8 @@ void team_free(struct team *team)
         return;
     for (int i = 0; i < MAX_WORKERS; i++)
         overlap_close(team->workers[i].overlap);
-    exchange_close(team->exchange);
     drop_plan(team);
-    for (int i = 0; i < MAX_WORKERS; i++)
-        device_close(&team->devices[i]);
+    exchange_close(team->exchange);
     schedule_free(&team->schedule);
     frames_free(&team->frames);
     free(team);
@@ -144,70 +161,42 @@ struct run {
     struct team *team;
     worker_task *task;
     void *context;
-    atomic_int next_worker;
-    atomic_bool failed;
-    sartre_status status;
-    struct error *error;
 };
 
-static void record_failure(struct run *run, sartre_status status, const struct error *error)
+static sartre_status run_worker(void *context, int index, struct error *error)
 {
-    if (!atomic_exchange(&run->failed, true)) {
-        run->status = status;
-        *run->error = *error;
-    }
-    exchange_abort(run->team->exchange);
-}
-
-static void *run_worker(void *argument)
-{
-    struct run *run = argument;
-    struct error error;
-    const sartre_status status =
-        run->task(run->team, &run->team->workers[run->next_worker++], run->context, &error);
-    if (status != SARTRE_OK)
-        record_failure(run, status, &error);
-    return NULL;
+    const struct run *run = context;
+    return run->task(run->team, &run->team->workers[index], run->context, error);
 }
 
 sartre_status team_run(struct team *team, worker_task *task, void *context, struct error *error)
 {
-    struct run run = {team, task, context, 0, false, SARTRE_OK, error};
-    pthread_t threads[MAX_WORKERS];
-    int started = 0;
-    for (; started < team->plan.worker_count; started++) {
-        const int code = pthread_create(&threads[started], NULL, run_worker, &run);
-        if (code != 0) {
-            struct error cause;
-            record_failure(&run, FAIL(&cause, "cannot start a thread: %s", strerror(code)), &cause);
-            break;
-        }
-    }
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-    return run.status;
+    return exchange_run(team->exchange, run_worker, &(struct run){team, task, context}, error);
 }
 
 sartre_status worker_project(struct worker *worker, int subset, struct error *error)
 {
+    struct overlap *rows = worker->slabs->plan->sync == SYNC_SUBSET ? worker->overlap : NULL;
     for (int i = 0; i < worker->slab_count; i++)
         TRY(projector_forward(&worker->slabs[i], subset, ROWS_SHARED, error));
-    TRY(overlap_send(worker->overlap, subset, error));
+    TRY(overlap_send(rows, subset, error));
     for (int i = 0; i < worker->slab_count; i++)
         TRY(projector_forward(&worker->slabs[i], subset, ROWS_ALONE, error));
-    return overlap_sum(worker->overlap, subset, error);
+    return overlap_sum(rows, subset, error);
 }
 
 struct usage team_usage(const struct team *team)
 {
-    struct usage usage = {.strategy = strategy_name(exchange_strategy(team->exchange)),
-                          .exchanged_bytes = exchange_bytes_moved(team->exchange)};
+    struct usage usage = {.exchange = exchange_summarize(team->exchange),
+                          .sync = team->plan.sync,
+                          .planned_bytes = sharing_total_bytes(&team->plan.sharing)};
     for (int i = 0; i < team->plan.worker_count; i++) {
-        const struct span slabs = team->plan.worker_slabs[i];
-        usage.devices[i] = (struct device_usage){team->devices[i].peak_bytes,
-                                                 {team->plan.slabs[slabs.first].slices.first,
-                                                  team->plan.slabs[slabs.end - 1].slices.end},
-                                                 team->workers[i].slabs[0].layout.variant.name};
+        const struct projector *first = team->workers[i].slabs;
+        const struct projector *last = first + team->workers[i].slab_count - 1;
+        usage.devices[i] =
+            (struct device_usage){first->device->peak_bytes,
+                                  {first->slab->slices.first, last->slab->slices.end},
+                                  first->layout.variant.name};
     }
     return usage;
 }

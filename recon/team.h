@@ -6,11 +6,12 @@
 #include "exchange/overlap.h"
 #include "projectors/projector.h"
 
-/* What to run on, and how. Zeros are the defaults, but for the devices. */
+/* What to run on, and how. */
 struct hardware {
     struct device_list devices;
     double weights[MAX_WORKERS]; /* each device's part of the work; 0 counts as 1 */
-    const struct strategy *strategy;
+    struct exchange_settings exchange;
+    enum sync sync;
     enum kernels kernels;
 };
 
@@ -18,7 +19,7 @@ struct worker {
     int index;
     struct projector *slabs;
     int slab_count;
-    struct overlap *overlap; /* sums the partial projections */
+    struct overlap *overlap; /* sums what the plan shares */
 };
 
 struct team {
@@ -26,8 +27,7 @@ struct team {
     struct frames frames;
     struct schedule schedule;
     struct plan plan;
-    struct capacities capacities;
-    struct device devices[MAX_WORKERS];
+    struct traffic largest_round;
     struct worker workers[MAX_WORKERS];
     struct projector *slabs;
     struct exchange *exchange;
@@ -40,26 +40,30 @@ struct usage {
         struct span slices;
         const char *kernels; /* NULL if the device got no slice */
     } devices[MAX_WORKERS];
-    const char *strategy;
-    int64_t exchanged_bytes;
+    struct exchange_summary exchange;
+    enum sync sync;
+    int64_t planned_bytes; /* of the exchange, in one pass over all views */
 };
 
-/* Plans the job and refuses one that does not fit, without touching a device. */
+/* Plans the job, without touching a device. */
 sartre_status team_plan(struct team **planned, const struct hardware *hardware,
                         const struct geometry *geometry, const struct grid *grid, int subset_count,
                         struct error *error);
+
+/* Refuses a job that does not fit its devices. */
+sartre_status team_check_memory(const struct team *team, struct error *error);
 
 /* Takes the devices. See projector_open for `largest`. */
 sartre_status team_start(struct team *team, double largest, struct error *error);
 void team_free(struct team *team);
 
-/* Runs the task for every worker at once, each in its own thread, and waits for them all.
- * The first failure is returned, and ends the others' waits. */
+/* See exchange_run. */
 typedef sartre_status worker_task(struct team *team, struct worker *worker, void *context,
                                   struct error *error);
 sartre_status team_run(struct team *team, worker_task *task, void *context, struct error *error);
 
-/* Leaves the whole volume's projection of a subset on the bands of the worker's slabs. */
+/* Leaves the whole volume's projection of a subset on the bands of the worker's slabs. Shared rows
+ * go first, and travel while the others are computed. */
 sartre_status worker_project(struct worker *worker, int subset, struct error *error);
 
 struct usage team_usage(const struct team *team);

@@ -4,12 +4,15 @@
 
 #include "tests/support.h"
 
-#define SUITES(X)                                                                                  \
-    X(geometry)                                                                                    \
-    X(phantom)                                                                                     \
-    X(prep)                                                                                        \
-    X(tiff) X(views) X(plan) X(discovery) X(projectors) X(overlap) X(sart) X(slabs) X(faults)      \
-        X(commands) X(inputs) X(refusals)
+// clang-format off
+#define SUITES(X) \
+    X(geometry) X(phantom) X(prep) X(tiff) X(views) \
+    X(plan) X(discovery) \
+    X(projectors) \
+    X(overlap) X(models) \
+    X(sart) X(slabs) X(strategies) X(faults) \
+    X(commands) X(compare) X(inputs) X(refusals)
+// clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);
 SUITES(DECLARE_SUITE)

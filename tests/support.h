@@ -72,6 +72,11 @@ struct hardware *test_hardware(int slabs, enum kernels kernels);
 /* The same, dealt out over all the devices of all platforms. */
 struct hardware *mixed_hardware(int slabs);
 
+/* The same, over the devices of the default one's platform. */
+struct hardware *separate_hardware(int slabs);
+
+enum { STRATEGY_COUNT = 5 };
+
 struct method test_method(int subsets, int iterations);
 struct outcome scene_solve(const struct scene *scene, struct method method,
                            const struct hardware *hardware);

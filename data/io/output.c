@@ -65,22 +65,15 @@ static sartre_status check_earlier(const struct output *output, struct paths *ea
     return SARTRE_OK;
 }
 
-/* An existing folder holds its own draft, since it may be a disk of its own. */
+/* A folder holds its own draft, since it may be a disk of its own. */
 static bool find_parent(struct output *output)
 {
     char folder[PATH_MAX];
-    size_t length = (size_t)snprintf(folder, sizeof folder, "%s", output->path);
-    if (length + 64 > sizeof folder)
+    if (snprintf(folder, sizeof folder, "%s", output->path) + 64 > PATH_MAX ||
+        strlen(base_name(folder)) > NAME_MAX)
         return errno = ENAMETOOLONG, false;
-    if (!is_folder(folder)) {
-        while (length > 1 && folder[length - 1] == '/')
-            folder[--length] = 0;
-        if (output->page_prefix && access(folder, F_OK) == 0)
-            return errno = ENOTDIR, false;
-        if (strlen(base_name(folder)) > NAME_MAX)
-            return errno = ENAMETOOLONG, false;
+    if (!output->page_prefix)
         folder[base_name(folder) - folder] = 0;
-    }
     return realpath(folder[0] ? folder : ".", output->parent);
 }
 
@@ -100,6 +93,14 @@ static sartre_status cannot_write(const struct output *output, struct error *err
                 output->path, strerror(errno));
 }
 
+sartre_status output_make_folder(struct output *output, struct error *error)
+{
+    if (!output->page_prefix || is_folder(output->path))
+        return SARTRE_OK;
+    output->made_folder = mkdir(output->path, 0777) == 0;
+    return output->made_folder ? SARTRE_OK : cannot_write(output, error);
+}
+
 sartre_status output_claim(struct output *output, const char *path, const char *page_prefix,
                            bool force, const struct paths *inputs, struct error *error)
 {
@@ -117,11 +118,13 @@ sartre_status output_claim(struct output *output, const char *path, const char *
     const sartre_status status = check_earlier(output, &earlier, force, inputs, error);
     paths_free(&earlier);
     TRY(status);
-    if (!find_parent(output) || !open_draft(output)) {
+    if (output_make_folder(output, error) != SARTRE_OK || !find_parent(output) ||
+        !open_draft(output)) {
         cannot_write(output, error);
         return SARTRE_BAD_INPUT;
     }
-    output_discard(output);
+    rmdir(output->draft);
+    output->draft[0] = 0;
     return SARTRE_OK;
 }
 
@@ -137,7 +140,7 @@ bool output_collides(const struct output *a, const struct output *b)
 struct writing {
     const struct output *output;
     const struct image *image;
-    const struct calibration *calibration;
+    const struct tiff_scale *scale;
 };
 
 static sartre_status write_page(void *context, int page, struct error *error)
@@ -148,11 +151,11 @@ static sartre_status write_page(void *context, int page, struct error *error)
     snprintf(name, sizeof name, "%s%0*d.tif", output->page_prefix,
              writing->image->pages > 10000 ? 6 : 4, page);
     return tiff_write(join(output->draft, name).text, output->path, writing->image,
-                      (struct span){page, page + 1}, writing->calibration, error);
+                      (struct span){page, page + 1}, writing->scale, error);
 }
 
 sartre_status output_write_image(struct output *output, const struct image *image,
-                                 struct calibration calibration, struct error *error)
+                                 struct tiff_scale scale, struct error *error)
 {
     if (!output->path)
         return SARTRE_OK;
@@ -162,15 +165,15 @@ sartre_status output_write_image(struct output *output, const struct image *imag
                     "%s: the result is not finite, so it was not written; check the units "
                     "of the input, and lower --relax",
                     output->path);
-    calibration.low = values.low;
-    calibration.high = values.high;
+    scale.low = values.low;
+    scale.high = values.high;
     if (!open_draft(output))
         return cannot_write(output, error);
     if (output->page_prefix)
-        return threads_try(image->pages, write_page, &(struct writing){output, image, &calibration},
+        return threads_try(image->pages, write_page, &(struct writing){output, image, &scale},
                            error);
     return tiff_write(join(output->draft, "whole").text, output->path, image,
-                      (struct span){0, image->pages}, &calibration, error);
+                      (struct span){0, image->pages}, &scale, error);
 }
 
 sartre_status output_write_text(struct output *output, const char *text, struct error *error)
@@ -180,7 +183,7 @@ sartre_status output_write_text(struct output *output, const char *text, struct 
     FILE *file = open_draft(output) ? fopen(join(output->draft, "whole").text, "w") : NULL;
     if (!file)
         return cannot_write(output, error);
-    const bool written = fprintf(file, "%s\n", text) >= 0;
+    const bool written = fputs(text, file) >= 0;
     return fclose(file) == 0 && written ? SARTRE_OK : cannot_write(output, error);
 }
 
@@ -189,8 +192,6 @@ static sartre_status commit_pages(struct output *output, struct paths *earlier, 
 {
     TRY(list_earlier(output, earlier, error));
     TRY(paths_list_folder(pages, output->draft, error));
-    if (!is_folder(output->path) && mkdir(output->path, 0777) != 0)
-        return cannot_write(output, error);
     for (int i = 0; i < earlier->count; i++)
         if (unlink(earlier->list[i]) != 0)
             return cannot_write(output, error);
@@ -217,14 +218,16 @@ sartre_status output_commit(struct output *output, struct error *error)
 
 void output_discard(struct output *output)
 {
-    if (!output->draft[0])
-        return;
     struct paths files = {0};
     struct error ignored;
-    paths_list_folder(&files, output->draft, &ignored);
-    for (int i = 0; i < files.count; i++)
-        unlink(files.list[i]);
+    if (output->draft[0] && paths_list_folder(&files, output->draft, &ignored) == SARTRE_OK) {
+        for (int i = 0; i < files.count; i++)
+            unlink(files.list[i]);
+        rmdir(output->draft);
+    }
     paths_free(&files);
-    rmdir(output->draft);
+    if (output->made_folder)
+        rmdir(output->path); /* which fails, as it should, once it holds committed pages */
     output->draft[0] = 0;
+    output->made_folder = false;
 }

@@ -11,8 +11,9 @@
 struct output {
     const char *path;        /* NULL if it is not wanted */
     const char *page_prefix; /* if it is a folder, with one file a page */
-    char parent[PATH_MAX];   /* the folder that is to hold its files */
-    char draft[PATH_MAX];    /* the hidden folder, while there is one */
+    bool made_folder;
+    char parent[PATH_MAX]; /* the folder that is to hold its files */
+    char draft[PATH_MAX];  /* the hidden folder, while there is one */
 };
 
 /* Before any work: refuses a path that cannot be written, that is among the `inputs`, or that
@@ -20,11 +21,15 @@ struct output {
 sartre_status output_claim(struct output *output, const char *path, const char *page_prefix,
                            bool force, const struct paths *inputs, struct error *error);
 
+/* A folder output that is new exists only from here until it is discarded, unless it is committed.
+ * Claiming does this itself. Other outputs may lie inside it, if they are discarded first. */
+sartre_status output_make_folder(struct output *output, struct error *error);
+
 /* Whether two outputs would be written to one place. */
 bool output_collides(const struct output *a, const struct output *b);
 
 sartre_status output_write_image(struct output *output, const struct image *image,
-                                 struct calibration calibration, struct error *error);
+                                 struct tiff_scale scale, struct error *error);
 sartre_status output_write_text(struct output *output, const char *text, struct error *error);
 
 /* Moves what was written into place. In a folder, it replaces an earlier result's pages only. */

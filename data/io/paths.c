@@ -114,9 +114,10 @@ sartre_status paths_list_folder(struct paths *paths, const char *folder, struct 
     return status;
 }
 
-/* Whether two TIFFs' names differ only in their numbers and suffixes. */
-static bool same_series(const char *a, const char *b)
+bool same_series(const char *a, const char *b)
 {
+    if (!has_tiff_suffix(a) || !has_tiff_suffix(b))
+        return false;
     const char *a_end = strrchr(a, '.'), *b_end = strrchr(b, '.');
     for (;; a++, b++) {
         a += strspn(a, DIGITS), b += strspn(b, DIGITS);
@@ -257,8 +258,7 @@ sartre_status paths_expand(struct paths *files, const struct paths *inputs,
     /* A shell expands p_*.tif with p_10 before p_2. */
     bool one_series = true;
     for (int i = first; i < files->count && one_series; i++)
-        one_series =
-            has_tiff_suffix(files->list[i]) && same_series(files->list[first], files->list[i]);
+        one_series = same_series(files->list[first], files->list[i]);
     if (one_series) {
         sort_from(files, first);
         note_gap(files, first, notes);

@@ -26,6 +26,9 @@ bool is_folder(const char *path);
 bool has_tiff_suffix(const char *path);
 const char *base_name(const char *path);
 
+/* Whether both are TIFFs whose paths differ only in their numbers and suffixes. */
+bool same_series(const char *a, const char *b);
+
 /* Appends the files that the inputs stand for, less the `excluded` ones. Of a folder, that is the
  * longest series of TIFFs whose names differ only in their numbers. */
 sartre_status paths_expand(struct paths *files, const struct paths *inputs,

@@ -14,6 +14,24 @@ static sartre_status check_values(const struct scan_source *source, struct error
     return SARTRE_OK;
 }
 
+/* A shell turns --flats flat_*.tif into one flat and some more views. Flats may still be numbered
+ * in one series with all the views. */
+static sartre_status check_strays(const struct paths *views, const struct stack *references,
+                                  const char *option, struct error *error)
+{
+    const char *stray = NULL;
+    int alike = 0;
+    for (int i = 0; i < views->count && references->files.count > 0; i++)
+        if (same_series(views->list[i], references->files.list[0]))
+            stray = views->list[i], alike++;
+    if (stray && alike < views->count)
+        return REFUSE(error,
+                      "%s: is named like the %s but given as a view; put the pattern after "
+                      "--%s in quotes",
+                      stray, option, option);
+    return SARTRE_OK;
+}
+
 static sartre_status open_views(struct scan *scan, const struct scan_source *source,
                                 struct paths *references, const struct notes *notes,
                                 struct error *error)
@@ -24,7 +42,9 @@ static sartre_status open_views(struct scan *scan, const struct scan_source *sou
         TRY(paths_add(references, error, "%s", scan->flats.files.list[i]));
     for (int i = 0; i < scan->darks.files.count; i++)
         TRY(paths_add(references, error, "%s", scan->darks.files.list[i]));
-    return stack_open(&scan->views, &source->inputs, references, notes, error);
+    TRY(stack_open(&scan->views, &source->inputs, references, notes, error));
+    TRY(check_strays(&scan->views.files, &scan->flats, "flats", error));
+    return check_strays(&scan->views.files, &scan->darks, "darks", error);
 }
 
 static sartre_status choose_layout(struct scan *scan, const struct scan_setup *setup,
@@ -65,6 +85,12 @@ static sartre_status reference_layout(const struct scan *scan, const struct stac
 {
     const struct pages *pages = &frames->pages;
     const int columns = scan->views.pages.width, rows = stack_rows(&scan->views, scan->layout);
+    if (scan->layout == LAYOUT_SINOGRAMS && rows > 1 && pages->height == rows &&
+        pages->count == rows)
+        return REFUSE(error,
+                      "%s: with as many frames as detector rows, its pages could be either; "
+                      "leave out a frame, or give their mean",
+                      frames->files.list[0]);
     *layout = pages->height == rows ? LAYOUT_PROJECTIONS : scan->layout;
     if (pages->count > 0 && (pages->width != columns || stack_rows(frames, *layout) != rows))
         return REFUSE(error,

@@ -6,18 +6,18 @@
 #include <stdio.h>
 #include <string.h>
 
-static void describe(TIFF *tiff, int pages, const struct calibration *calibration)
+static void describe(TIFF *tiff, int pages, const struct tiff_scale *scale)
 {
     char stack[64] = "", spacing[64] = "", unit[128] = "", text[512];
     if (pages > 1)
         snprintf(stack, sizeof stack, "images=%d\nslices=%d\n", pages, pages);
-    if (calibration->spacing > 0)
-        snprintf(spacing, sizeof spacing, "spacing=%.9g\n", calibration->spacing);
-    if (calibration->value_unit)
-        snprintf(unit, sizeof unit, "vunit=%s\n", calibration->value_unit);
+    if (scale->spacing > 0)
+        snprintf(spacing, sizeof spacing, "spacing=%.9g\n", scale->spacing);
+    if (scale->value_unit)
+        snprintf(unit, sizeof unit, "vunit=%s\n", scale->value_unit);
     snprintf(text, sizeof text, "ImageJ=1.11a\n%s%s%s%sloop=false\nmin=%.9g\nmax=%.9g\n", stack,
-             calibration->pixel > 0 ? "unit=mm\n" : "", spacing, unit, (double)calibration->low,
-             (double)calibration->high);
+             scale->pixel > 0 ? "unit=mm\n" : "", spacing, unit, (double)scale->low,
+             (double)scale->high);
     TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, text);
     TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Sartre " SARTRE_VERSION);
 }
@@ -45,11 +45,11 @@ static bool write_directory(TIFF *tiff, const struct image *image, double pixel)
 /* ImageJ reads only the first directory of a stack, and expects the pages to follow each other
  * with no gap. So all directories go first, and the pixels are filled in afterwards. */
 static bool write_pages(TIFF *tiff, const struct image *image, struct span pages,
-                        const struct calibration *calibration)
+                        const struct tiff_scale *scale)
 {
-    describe(tiff, span_count(pages), calibration);
+    describe(tiff, span_count(pages), scale);
     FOR_SPAN (page, pages)
-        if (!write_directory(tiff, image, calibration->pixel))
+        if (!write_directory(tiff, image, scale->pixel))
             return false;
     const tmsize_t bytes = (tmsize_t)4 * image->rows * image->columns;
     FOR_SPAN (page, pages) {
@@ -63,15 +63,14 @@ static bool write_pages(TIFF *tiff, const struct image *image, struct span pages
 }
 
 sartre_status tiff_write(const char *path, const char *name, const struct image *image,
-                         struct span pages, const struct calibration *calibration,
-                         struct error *error)
+                         struct span pages, const struct tiff_scale *scale, struct error *error)
 {
     const int64_t bytes = span_count(pages) * (INT64_C(4) * image->rows * image->columns + 256);
     struct tiff_file file;
     errno = 0;
     /* "c": one strip a page stays one strip when its directory is read back. */
     tiff_file_open(&file, path, bytes + 4096 > UINT32_MAX ? "w8c" : "wc");
-    const bool written = file.tiff && write_pages(file.tiff, image, pages, calibration);
+    const bool written = file.tiff && write_pages(file.tiff, image, pages, scale);
     const char *cause = errno ? strerror(errno) : file.complaint;
     tiff_file_close(&file);
     if (!written)

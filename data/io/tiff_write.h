@@ -6,7 +6,7 @@
 #include "data/span.h"
 
 /* What a file says about its pixels. */
-struct calibration {
+struct tiff_scale {
     double pixel, spacing;  /* mm within a page, and from page to page; 0 if there is none */
     const char *value_unit; /* optional */
     float low, high;        /* the range to display */
@@ -14,7 +14,6 @@ struct calibration {
 
 /* Writes some pages of the image, as BigTIFF if they need it. Messages call the file `name`. */
 sartre_status tiff_write(const char *path, const char *name, const struct image *image,
-                         struct span pages, const struct calibration *calibration,
-                         struct error *error);
+                         struct span pages, const struct tiff_scale *scale, struct error *error);
 
 #endif

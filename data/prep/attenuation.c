@@ -65,7 +65,8 @@ bool looks_like_counts(const struct image *projections)
                          2;
     const double middle =
         mean_of_columns(projections, (struct span){columns / 4, columns - columns / 4});
-    return middle > 0 && sides > 1.01 * middle;
+    /* A faint sample barely dims the middle, but no air has a line integral of 50. */
+    return middle > 0 && sides > (sides > 50 ? 1 : 1.01) * middle;
 }
 
 sartre_status average_frames(const struct image *frames, struct image *mean, struct error *error)

@@ -1,6 +1,7 @@
 #include "data/prep/extent.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SAMPLED_VIEWS = 48 };
 
@@ -15,7 +16,7 @@ struct grid grid_extend(struct grid grid, struct margins margins)
     return grid;
 }
 
-/* Means along the columns and along the rows of a view, over the rows that see the grid. */
+/* Means along the columns and along the rows of a view. */
 struct profiles {
     double *columns, *rows;
 };
@@ -104,23 +105,28 @@ static int room_before_source(const struct geometry *geometry, const struct grid
     return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
 }
 
+/* Where rows were cropped the object surely goes on, however faint it is there. */
 static sartre_status measure(const struct image *projections, const struct geometry *geometry,
-                             const struct frames *frames, struct margins *margins,
+                             const struct grid *grid, bool cropped, struct margins *margins,
                              struct error *error)
 {
-    const struct grid *grid = &frames->grid;
     struct profiles profiles;
     TRY(ALLOCATE(profiles.columns, geometry->columns + geometry->rows, error));
     profiles.rows = profiles.columns + geometry->columns;
     struct reach reach = {0, 0, 0};
-    const int count = MIN(SAMPLED_VIEWS, geometry->view_count);
-    for (int i = 0; i < count; i++) {
-        const int view = (int)((int64_t)i * (geometry->view_count - 1) / MAX(count - 1, 1));
-        const struct span rows = frames_shadow(frames, view, (struct span){0, grid->nz});
+    const int stride = divide_up(geometry->view_count, SAMPLED_VIEWS);
+    for (int view = 0; view < geometry->view_count; view++) {
+        /* The ends of a helix, and of its part that was kept, reach the highest. */
+        const bool is_end = view == 0 || view == geometry->view_count - 1 ||
+                            isnan(*image_row(projections, view - 1, 0)) !=
+                                isnan(*image_row(projections, view + 1, 0));
+        if (view % stride != 0 && !is_end)
+            continue;
+        const struct span rows = {0, geometry->rows};
         take_profiles(projections, view, rows, profiles);
         widen_reach(&reach, geometry, view,
                     visible_part(profiles.columns, (struct span){0, geometry->columns}),
-                    visible_part(profiles.rows, rows));
+                    cropped ? rows : visible_part(profiles.rows, rows));
     }
     free(profiles.columns);
 
@@ -133,15 +139,41 @@ static sartre_status measure(const struct image *projections, const struct geome
     return SARTRE_OK;
 }
 
-sartre_status margins_find(int voxels, const struct image *projections,
-                           const struct geometry *geometry, const struct grid *grid,
-                           struct margins *margins, struct error *error)
+/* Blanks the views that miss the grid, and returns the rows that see it in any other. */
+static struct span drop_blind_views(struct image *projections, const struct frames *frames)
+{
+    struct span seen = {frames->rows, 0};
+    for (int view = 0; view < frames->count; view++) {
+        const struct span rows = frames_shadow(frames, view, (struct span){0, frames->grid.nz});
+        if (span_count(rows) > 0)
+            seen = (struct span){MIN(seen.first, rows.first), MAX(seen.end, rows.end)};
+        for (int64_t i = 0; span_count(rows) == 0 && i < (int64_t)frames->rows * frames->columns;
+             i++)
+            image_row(projections, view, 0)[i] = NAN;
+    }
+    return seen.end > 0 ? seen : (struct span){0, frames->rows};
+}
+
+static void crop_rows(struct image *projections, struct geometry *geometry, struct span rows)
+{
+    const struct image whole = *projections;
+    projections->rows = span_count(rows);
+    for (int view = 0; view < whole.pages && projections->rows < whole.rows; view++)
+        memmove(image_row(projections, view, 0), image_row(&whole, view, rows.first),
+                sizeof(float) * (size_t)projections->rows * (size_t)whole.columns);
+    geometry_crop(geometry, rows);
+}
+
+sartre_status extend_for_grid(int voxels, struct image *projections, struct geometry *geometry,
+                              const struct grid *grid, struct margins *margins, struct error *error)
 {
     struct frames frames;
     *margins = (struct margins){voxels, voxels};
     sartre_status status = frames_create(&frames, geometry, grid, error);
+    if (status == SARTRE_OK && voxels != 0)
+        crop_rows(projections, geometry, drop_blind_views(projections, &frames));
     if (status == SARTRE_OK && voxels == EXTEND_AUTO)
-        status = measure(projections, geometry, &frames, margins, error);
+        status = measure(projections, geometry, grid, geometry->rows < frames.rows, margins, error);
     if (frames.alignment == ALIGNMENT_STACK)
         margins->above = 0;
     frames_free(&frames);

@@ -16,9 +16,12 @@ struct grid grid_extend(struct grid grid, struct margins margins);
 enum { EXTEND_AUTO = -1 };
 
 /* Margins of `voxels`, or with EXTEND_AUTO those that hold the object seen in the projections.
- * Slices that are scans of their own never get a margin above. */
-sartre_status margins_find(int voxels, const struct image *projections,
-                           const struct geometry *geometry, const struct grid *grid,
-                           struct margins *margins, struct error *error);
+ * Slices that are scans of their own never get a margin above.
+ *
+ * Unless `voxels` is 0, rows and views that do not see the grid are dropped: they would cross the
+ * margin only in part, and no volume could explain them. */
+sartre_status extend_for_grid(int voxels, struct image *projections, struct geometry *geometry,
+                              const struct grid *grid, struct margins *margins,
+                              struct error *error);
 
 #endif

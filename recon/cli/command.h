@@ -12,7 +12,8 @@ struct command {
     sartre_status (*run)(const struct options *options, struct error *error);
 };
 
-extern const struct command reconstruct_command, phantom_command, project_command, devices_command;
+extern const struct command reconstruct_command, phantom_command, project_command, compare_command,
+    devices_command;
 
 void help_overview(const struct command *const *commands, int count);
 void help_command(const struct command *command);

@@ -49,6 +49,10 @@ static void print_job(void *context, const struct team *team)
         else
             fputs("idle, since there are too few slices\n", stderr);
     }
+    if (usage.planned_bytes > 0)
+        fprintf(stderr, "links   %s exchange in %s contexts, every %s, %s an iteration\n",
+                usage.exchange.strategy, contexts_names[usage.exchange.contexts],
+                sync_names[usage.sync], size_text(usage.planned_bytes).text);
 }
 
 static void print_duration(double seconds)

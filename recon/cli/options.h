@@ -3,6 +3,7 @@
 #define RECON_CLI_OPTIONS_H
 
 #include "data/io/scan.h"
+#include "exchange/link_model.h"
 #include "recon/method.h"
 #include "recon/team.h"
 
@@ -11,7 +12,10 @@ struct number_list {
     int count;
 };
 
-/* What was not given is 0, but see scan_setup_default and method_default. */
+/* The presets follow LINK_ALL in their own order. */
+enum link_choice { LINK_ALL, LINK_PCIE5 = 4, LINK_MEASURED = 6 };
+
+/* What was not given is 0, but see scan_setup_default, method_default and gsm_design_default. */
 struct options {
     struct scan_source source;
     struct scan_setup setup;
@@ -20,10 +24,14 @@ struct options {
     int extend;
     struct method method;
     struct number_list devices, weights;
-    const struct strategy *strategy;
+    struct exchange_settings exchange;
+    int sync; /* 1 + enum sync */
     enum kernels kernels;
-    const char *output, *projections, *report;
-    bool force, quiet, help;
+    enum link_choice link;
+    struct link own_link;
+    double slowdown;
+    const char *output, *projections, *report, *trace, *csv, *chart;
+    bool predict, force, quiet, help;
 };
 
 /* The subcommands, as a set. */
@@ -32,6 +40,7 @@ enum {
     FOR_PHANTOM = 1 << 1,
     FOR_PROJECT = 1 << 2,
     FOR_DEVICES = 1 << 3,
+    FOR_COMPARE = 1 << 4,
 };
 
 struct option;

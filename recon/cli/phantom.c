@@ -30,7 +30,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         TRY(phantom_volume(phantom, &grid, &work->volume, error));
     if (options->projections)
         TRY(phantom_project(phantom, &grid, &work->geometry, &work->projections, error));
-    const struct contents contents = {&work->volume, &work->projections, &grid, NULL};
+    const struct contents contents = {&work->volume, &work->projections, &grid, {NULL}};
     return results_deliver(&results, contents, options->quiet, error);
 }
 

@@ -42,7 +42,8 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                 error));
     const struct contents contents = {
         .projections = &work->projections,
-        .report = report_job(&work->geometry, &orbit, &grid, &hardware, &usage)};
+        .texts[RESULT_REPORT] =
+            json_text(report_job(&work->geometry, &orbit, &grid, &hardware, &usage), true)};
     return results_deliver(&results, contents, options->quiet, error);
 }
 

@@ -1,52 +1,39 @@
-#include "data/prep/resample.h"
 #include "recon/cli/command.h"
 #include "recon/cli/console.h"
 #include "recon/cli/report.h"
-#include "recon/cli/results.h"
-#include "recon/cli/setup.h"
+#include "recon/cli/trace.h"
 
-static sartre_status run_with(const struct options *options, struct scan *scan,
+static sartre_status run_with(const struct options *options, struct job *job,
                               struct outcome *outcome, struct error *error)
 {
     if (!options->output)
         return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
-    struct problem problem = {.geometry = &scan->geometry, .projections = &scan->projections};
-    struct method method = options->method;
-    struct hardware hardware;
-    struct results results;
-    const char *paths[RESULT_COUNT] = {
-        [RESULT_VOLUME] = options->output, [RESULT_REPORT] = options->report};
-    const struct stack *inputs[] = {&scan->views, &scan->flats, &scan->darks, NULL};
-    TRY(scan_open(scan, &options->source, &options->setup, &console_notes, error));
-    TRY(setup_grid(options->size, options->voxel, &scan->geometry, &problem.grid, error));
-    TRY(method_complete(&method, scan->geometry.view_count, &problem.grid, error));
-    TRY(results_claim(&results, paths, options, inputs, error));
-    TRY(setup_hardware(options, &hardware, error));
-
-    const struct notes *remarks = options->quiet ? NULL : &console_notes;
-    TRY(scan_read(scan, &options->source, &console_notes, error));
-    TRY(resample_for_grid(&scan->projections, &scan->geometry, &problem.grid, remarks, error));
-    TRY(margins_find(options->extend, &scan->projections, &scan->geometry, &problem.grid,
-                     &problem.margins, error));
-
-    struct progress progress = {.problem = &problem, .method = &method};
+    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options->output,
+                                       [RESULT_REPORT] = options->report,
+                                       [RESULT_TRACE] = options->trace};
+    TRY(job_open(job, options, paths, error));
+    struct progress progress = {.problem = &job->problem, .method = &job->method};
     const struct monitor monitor = progress_monitor(&progress);
-    TRY(reconstruct(&problem, &method, &hardware, options->quiet ? NULL : &monitor, outcome,
-                    error));
+    TRY(reconstruct(&job->problem, &job->method, &job->hardware, options->quiet ? NULL : &monitor,
+                    outcome, error));
+
+    json_t *trace = trace_create();
+    trace_add(trace, outcome->usage.exchange.strategy, &job->hardware.devices, outcome);
     const struct contents contents = {
         .volume = &outcome->volume,
-        .grid = &problem.grid,
-        .report = report_reconstruction(scan, &problem, &method, &hardware, outcome)};
-    return results_deliver(&results, contents, options->quiet, error);
+        .grid = &job->problem.grid,
+        .texts = {[RESULT_REPORT] = json_text(report_reconstruction(job, outcome), true),
+                  [RESULT_TRACE] = json_text(trace, false)}};
+    return results_deliver(&job->results, contents, options->quiet, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
 {
-    struct scan scan = {0};
+    struct job job = {0};
     struct outcome outcome = {0};
-    const sartre_status status = run_with(options, &scan, &outcome, error);
+    const sartre_status status = run_with(options, &job, &outcome, error);
     outcome_free(&outcome);
-    scan_close(&scan);
+    job_close(&job);
     return status;
 }
 

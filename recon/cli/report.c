@@ -6,37 +6,104 @@ static json_t *number_or_null(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
-static json_t *list_devices(const struct device_list *devices, const struct usage *usage)
+json_t *report_merge(json_t *report, json_t *more)
+{
+    if (json_object_update_new(report, more) == 0)
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
+// clang-format off
+static json_t *list_devices(const struct hardware *hardware, const struct usage *usage)
 {
     json_t *list = json_array();
-    for (int i = 0; i < devices->count; i++) {
-        const struct device_info *info = &devices->entries[i];
+    for (int i = 0; i < hardware->devices.count; i++) {
+        const struct device_info *info = &hardware->devices.entries[i];
         const struct device_usage *use = &usage->devices[i];
-        json_array_append_new(
-            list, json_pack("{s:s, s:i, s:s, s:I, s:[i,i], s:s?}", "name", info->name, "index",
-                            info->index, "platform", info->platform_name, "peak_bytes",
-                            (json_int_t)use->peak_bytes, "slices", use->slices.first,
-                            use->slices.end, "kernels", use->kernels));
+        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:f, s:I, s:[i,i], s:s?}",
+            "name", info->name,
+            "index", info->index,
+            "platform", info->platform_name,
+            "weight", hardware->weights[i] > 0 ? hardware->weights[i] : 1,
+            "peak_bytes", (json_int_t)use->peak_bytes,
+            "slices", use->slices.first, use->slices.end,
+            "kernels", use->kernels));
     }
     return list;
+}
+
+json_t *report_port(struct port_figures port)
+{
+    return json_pack("{s:f, s:f}", "bandwidth", port.bandwidth, "latency", port.latency);
+}
+
+json_t *report_gsm_design(const struct gsm_design *design)
+{
+    return json_pack("{s:I, s:I, s:i, s:o, s:o, s:s}",
+        "capacity", (json_int_t)design->capacity,
+        "chunk", (json_int_t)design->chunk,
+        "channels", design->channels,
+        "dedicated", report_port(design->dedicated),
+        "common", report_port(design->common),
+        "arbiter", arbiter_names[design->arbiter]);
+}
+
+static json_t *describe_gsm(const struct gsm_statistics *gsm)
+{
+    json_t *channels = json_array();
+    for (int i = 0; i < gsm->channel_count; i++) {
+        const struct channel_statistics *channel = &gsm->channels[i];
+        json_array_append_new(channels, json_pack("{s:I, s:I, s:f, s:f, s:I, s:f, s:f}",
+            "bytes", (json_int_t)channel->bytes,
+            "chunks", (json_int_t)channel->chunks,
+            "mean_occupancy", channel_occupancy(gsm, i),
+            "peak_occupancy", (double)channel->peak_bytes / (double)channel->capacity,
+            "stalls", (json_int_t)channel->stalls,
+            "stall_seconds", channel->stall_seconds,
+            "arbiter_seconds", channel->arbiter_seconds));
+    }
+    return json_pack("{s:f, s:o}", "modelled_seconds", gsm->seconds, "channels", channels);
+}
+
+json_t *report_exchange(const struct usage *usage)
+{
+    const struct exchange_summary *exchange = &usage->exchange;
+    json_t *trials = json_object();
+    for (int i = 0; strategy_at(i); i++)
+        if (exchange->trials[i] > 0)
+            json_object_set_new(trials, strategy_name(strategy_at(i)),
+                                json_real(exchange->trials[i]));
+    return json_pack("{s:s, s:I, s:I, s:s, s:s, s:s, s:s, s:o, s:o*}",
+        "strategy", exchange->strategy,
+        "bytes", (json_int_t)exchange->bytes,
+        "planned_bytes_an_iteration", (json_int_t)usage->planned_bytes,
+        "sync", sync_names[usage->sync],
+        "contexts", contexts_names[exchange->contexts],
+        "path", exchange->path,
+        "driver_staging", exchange->may_be_staged ? "unknown" : "none",
+        "trial_seconds", trials,
+        "gsm", exchange->gsm.channel_count > 0 ? describe_gsm(&exchange->gsm) : NULL);
 }
 
 json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
                    const struct grid *grid, const struct hardware *hardware,
                    const struct usage *usage)
 {
-    // clang-format off
-    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f}, s:o, s:{s:s, s:I}}",
+    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f}, s:o, s:o, s:o*}",
         "version", SARTRE_VERSION,
         "beam", beam_names[geometry->beam],
         "views", geometry->view_count,
         "center", number_or_null(orbit->center),
         "center_row", number_or_null(orbit->center_row),
-        "grid", "size", grid->nx, grid->ny, grid->nz, "voxel", grid->voxel, "spacing", grid->spacing,
-        "devices", list_devices(&hardware->devices, usage),
-        "exchange", "strategy", usage->strategy, "bytes", (json_int_t)usage->exchanged_bytes);
-    // clang-format on
+        "grid", "size", grid->nx, grid->ny, grid->nz, "voxel", grid->voxel,
+                "spacing", grid->spacing,
+        "devices", list_devices(hardware, usage),
+        "exchange", report_exchange(usage),
+        "gsm_design", usage->exchange.gsm.channel_count > 0
+                          ? report_gsm_design(&hardware->exchange.gsm) : NULL);
 }
+// clang-format on
 
 static json_t *list_iterations(const struct outcome *outcome)
 {
@@ -48,17 +115,15 @@ static json_t *list_iterations(const struct outcome *outcome)
     return list;
 }
 
-json_t *report_reconstruction(const struct scan *scan, const struct problem *problem,
-                              const struct method *method, const struct hardware *hardware,
-                              const struct outcome *outcome)
+json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)
 {
+    const struct problem *problem = &job->problem;
+    const struct method *method = &job->method;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
-    json_t *report =
-        report_job(problem->geometry, &scan->orbit, &problem->grid, hardware, &outcome->usage);
     // clang-format off
     json_t *more = json_pack("{s:[i,i,i], s:I, s:s, s:i, s:f, s:o, s:o, s:o}",
         "solved_size", solved.nx, solved.ny, solved.nz,
-        "dropped_rays", (json_int_t)scan->dropped_rays,
+        "dropped_rays", (json_int_t)job->scan.dropped_rays,
         "algorithm", algorithm_names[method->algorithm],
         "subsets", method->subsets,
         "relax", method->relax,
@@ -66,8 +131,7 @@ json_t *report_reconstruction(const struct scan *scan, const struct problem *pro
         "max", number_or_null(method->high),
         "iterations", list_iterations(outcome));
     // clang-format on
-    if (json_object_update_new(report, more) == 0)
-        return report;
-    json_decref(report);
-    return NULL;
+    return report_merge(report_job(problem->geometry, &job->scan.orbit, &problem->grid,
+                                   &job->hardware, &outcome->usage),
+                        more);
 }

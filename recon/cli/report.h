@@ -2,12 +2,9 @@
 #ifndef RECON_CLI_REPORT_H
 #define RECON_CLI_REPORT_H
 
-#include "data/io/scan.h"
-#include "recon/reconstruct.h"
+#include "recon/cli/job.h"
 
-#include <jansson.h>
-
-/* Both return NULL when memory runs out. */
+/* All return NULL when memory runs out. */
 
 /* The geometry, and what the devices held and exchanged. */
 json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
@@ -15,8 +12,13 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
                    const struct usage *usage);
 
 /* The same, with the method and its iterations. */
-json_t *report_reconstruction(const struct scan *scan, const struct problem *problem,
-                              const struct method *method, const struct hardware *hardware,
-                              const struct outcome *outcome);
+json_t *report_reconstruction(const struct job *job, const struct outcome *outcome);
+
+json_t *report_exchange(const struct usage *usage);
+json_t *report_port(struct port_figures port);
+json_t *report_gsm_design(const struct gsm_design *design);
+
+/* Takes both objects over, and returns one with all their keys. */
+json_t *report_merge(json_t *report, json_t *more);
 
 #endif

@@ -4,6 +4,12 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+static void discard_all(struct results *results)
+{
+    for (int i = RESULT_COUNT - 1; i >= 0; i--)
+        output_discard(&results->outputs[i]);
+}
+
 static sartre_status claim_all(struct results *results, const char *const paths[RESULT_COUNT],
                                const struct options *options, const struct stack *const *stacks,
                                struct paths *inputs, struct error *error)
@@ -30,7 +36,9 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
                             struct error *error)
 {
     struct paths inputs = {0};
+    *results = (struct results){0};
     const sartre_status status = claim_all(results, paths, options, stacks, &inputs, error);
+    discard_all(results);
     paths_free(&inputs);
     return status;
 }
@@ -42,30 +50,36 @@ static sartre_status write_projections(struct output *output, const struct image
     struct image pages = *projections;
     if (pages.rows == 1)
         pages = (struct image){pages.columns, pages.pages, 1, pages.values};
-    return output_write_image(output, &pages, (struct calibration){0}, error);
+    return output_write_image(output, &pages, (struct tiff_scale){0}, error);
 }
 
-static sartre_status write_report(struct output *output, const json_t *report, struct error *error)
+char *json_text(json_t *value, bool indented)
 {
-    char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    const sartre_status status = text ? output_write_text(output, text, error)
-                                      : FAIL(error, "%s: could not be composed", output->path);
-    free(text);
-    return status;
+    char *bare = json_dumps(value, JSON_INDENT(indented ? 2 : 0) | JSON_REAL_PRECISION(12)), *text;
+    if (!bare || asprintf(&text, "%s\n", bare) < 0)
+        text = NULL;
+    free(bare);
+    json_decref(value);
+    return text;
 }
 
 static sartre_status write_all(struct output *outputs, struct contents contents,
                                struct error *error)
 {
+    for (int i = 0; i < RESULT_COUNT; i++)
+        TRY(output_make_folder(&outputs[i], error));
     if (outputs[RESULT_VOLUME].path) {
-        const struct calibration calibration = {
+        const struct tiff_scale scale = {
             .pixel = contents.grid->voxel, .spacing = contents.grid->spacing, .value_unit = "1/mm"};
-        TRY(output_write_image(&outputs[RESULT_VOLUME], contents.volume, calibration, error));
+        TRY(output_write_image(&outputs[RESULT_VOLUME], contents.volume, scale, error));
     }
     if (outputs[RESULT_PROJECTIONS].path)
         TRY(write_projections(&outputs[RESULT_PROJECTIONS], contents.projections, error));
-    if (outputs[RESULT_REPORT].path)
-        TRY(write_report(&outputs[RESULT_REPORT], contents.report, error));
+    for (int i = RESULT_REPORT; i < RESULT_COUNT; i++) {
+        if (outputs[i].path && !contents.texts[i])
+            return FAIL(error, "%s: out of host memory while composing it", outputs[i].path);
+        TRY(output_write_text(&outputs[i], contents.texts[i], error));
+    }
     return SARTRE_OK;
 }
 
@@ -95,8 +109,8 @@ sartre_status results_deliver(struct results *results, struct contents contents,
             status = output_commit(output, error);
         if (status == SARTRE_OK && output->path && !quiet)
             fprintf(stderr, "wrote   %s\n", output->path);
-        output_discard(output);
+        free(contents.texts[i]);
     }
-    json_decref(contents.report);
+    discard_all(results);
     return status;
 }

@@ -7,7 +7,15 @@
 
 #include <jansson.h>
 
-enum result_kind { RESULT_VOLUME, RESULT_PROJECTIONS, RESULT_REPORT, RESULT_COUNT };
+enum result_kind {
+    RESULT_VOLUME,
+    RESULT_PROJECTIONS,
+    RESULT_REPORT, /* this and the rest are texts */
+    RESULT_TRACE,
+    RESULT_CSV,
+    RESULT_CHART,
+    RESULT_COUNT
+};
 
 struct results {
     struct output outputs[RESULT_COUNT];
@@ -21,8 +29,11 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
 struct contents {
     const struct image *volume, *projections;
     const struct grid *grid;
-    json_t *report; /* taken over, and NULL only if it could not be made */
+    char *texts[RESULT_COUNT]; /* taken over; one that is wanted is NULL only if memory ran out */
 };
+
+/* Takes the value over. */
+char *json_text(json_t *value, bool indented);
 
 /* Writes all, or on a failure or an interrupt none. */
 sartre_status results_deliver(struct results *results, struct contents contents, bool quiet,

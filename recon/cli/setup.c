@@ -1,9 +1,15 @@
 #include "recon/cli/setup.h"
 
+#include "recon/cli/console.h"
+#include "recon/timing.h"
+
 sartre_status setup_hardware(const struct options *options, struct hardware *hardware,
                              struct error *error)
 {
-    *hardware = (struct hardware){.strategy = options->strategy, .kernels = options->kernels};
+    *hardware = (struct hardware){.exchange = options->exchange,
+                                  .sync = (enum sync)MAX(options->sync - 1, 0),
+                                  .kernels = options->kernels};
+    hardware->exchange.profiled = options->trace != NULL;
     struct device_list all;
     int indices[MAX_WORKERS];
     for (int i = 0; i < options->devices.count; i++)
@@ -15,7 +21,13 @@ sartre_status setup_hardware(const struct options *options, struct hardware *har
                       options->weights.count, hardware->devices.count);
     for (int i = 0; i < options->weights.count; i++)
         hardware->weights[i] = options->weights.values[i];
-    return SARTRE_OK;
+    if (options->weights.count > 0)
+        return SARTRE_OK;
+    return weigh_devices(hardware,
+                         options->source.inputs.count > 0 || options->setup.beam_stated
+                             ? options->setup.beam
+                             : BEAM_CONE,
+                         options->quiet ? NULL : &console_notes, error);
 }
 
 sartre_status setup_grid(const int size[3], double voxel, const struct geometry *geometry,

@@ -2,6 +2,8 @@
 
 #include "data/prep/extent.h"
 
+#include <ctype.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,6 +96,37 @@ const char *parse_positive(const struct option *option, const char *text, void *
 {
     const bool good = !parse_number(option, text, field) && *(double *)field >= 1e-12;
     return good && *(double *)field <= 1e12 ? NULL : "a positive number, such as 12.5";
+}
+
+const char *parse_bandwidth(const struct option *option, const char *text, void *field)
+{
+    const char *expected = parse_positive(option, text, field);
+    *(double *)field *= 1e9;
+    return expected;
+}
+
+const char *parse_latency(const struct option *option, const char *text, void *field)
+{
+    const bool good = !parse_number(option, text, field) && *(double *)field >= 0;
+    *(double *)field = fmax(*(double *)field * 1e-6, DBL_MIN); /* 0 would mean not stated */
+    return good ? NULL : "0 or more microseconds, such as 0.5";
+}
+
+const char *parse_bytes(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    static const char prefixes[] = "KMGT";
+    char *unit;
+    double bytes = strtod(text, &unit);
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes *= pow(1024, (double)(prefix - prefixes + 1));
+        unit += unit[1] == 'i' ? 2 : 1;
+    }
+    if (!(bytes >= 1 && bytes < 1e18) || (*unit && strcasecmp(unit, "B") != 0))
+        return "a size, such as 4096, 256K or 1.5G";
+    *(int64_t *)field = (int64_t)bytes;
+    return NULL;
 }
 
 const char *parse_relax(const struct option *option, const char *text, void *field)

@@ -11,6 +11,9 @@ value_parser parse_stated;    /* the same from 1, where 0 means not stated */
 value_parser parse_count;     /* int, at least 1 */
 value_parser parse_number;    /* double */
 value_parser parse_positive;  /* double */
+value_parser parse_bandwidth; /* double, from GB/s to bytes a second */
+value_parser parse_latency;   /* double, from microseconds to seconds */
+value_parser parse_bytes;     /* int64_t */
 value_parser parse_relax;     /* double */
 value_parser parse_low;       /* double, or none */
 value_parser parse_high;      /* double, or none */

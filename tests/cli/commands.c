@@ -85,6 +85,7 @@ START_TEST(a_folder_holds_the_same_slices_and_force_replaces_only_those)
     ck_assert_int_eq(count_entries("out"), 6);
     shell(0, "sartre phantom --size 16x16x2 -o out --force && test -s out/notes.txt");
     ck_assert_int_eq(count_entries("out"), 3);
+    shell(0, "sartre project out -o new/ --report new/r.json && test -s new/r.json");
     image_free(&stack);
 }
 END_TEST

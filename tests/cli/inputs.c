@@ -78,6 +78,9 @@ START_TEST(counts_with_flats_and_darks)
     expect_plain_result("transmission.tif --views 24 --values transmission");
     expect_plain_result("transmission.tif --views 24 --white 1");
     ck_assert_ptr_nonnull(strstr(shell(2, RUN "scan/counts.tif --views 24 -o x.tif"), "--white"));
+    const char *printed = shell(2, "cp scan/flats.tif f1.tif; cp f1.tif f2.tif; " RUN
+                                   "scan/counts.tif --flats f?.tif -o x.tif");
+    ck_assert_ptr_nonnull(strstr(printed, "in quotes"));
     image_free(&flats);
     image_free(&darks);
 }

@@ -11,6 +11,8 @@ START_TEST(counts_become_attenuation_and_bad_rays_are_left_out)
     attenuation_from_counts(&projections, &(struct levels){{8, 1, 1, flat}, {8, 1, 1, dark}, 0});
     ck_assert_double_eq_tol(counts[0], log(2), 1e-6);
     ck_assert_float_eq(counts[1], 0);
+    ck_assert(
+        looks_like_counts(&(struct image){5, 1, 1, (float[]){6e4F, 6e4F, 5.99e4F, 6e4F, 6e4F}}));
     for (int i = 2; i < COUNT(counts); i++)
         ck_assert_float_nan(counts[i]);
 }
@@ -45,8 +47,8 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     OK(phantom_project((struct phantom){&object, 1}, &scene.grid, &scene.geometry,
                        &scene.projections, ERROR));
     struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
-    OK(margins_find(EXTEND_AUTO, &scene.projections, &scene.geometry, &scene.grid, &problem.margins,
-                    ERROR));
+    OK(extend_for_grid(EXTEND_AUTO, &scene.projections, &scene.geometry, &scene.grid,
+                       &problem.margins, ERROR));
     ck_assert_int_eq(problem.margins.around > 0, _i == 1);
     ck_assert(_i == 1 || (problem.margins.above > 0) == (_i == 2));
 
@@ -62,6 +64,39 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
 }
 END_TEST
 
+/* Rows between two slices cannot see them alternate, so an error at the ends would spread. */
+START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
+{
+    const enum beam beam = _i % 2 ? BEAM_CONE : BEAM_PARALLEL;
+    const double voxel = (double[]){1, 1, 1, 0.8, 0.5, 1.4}[_i / 2];
+    const int slices = (int[]){1, 5, 6, 16, 11, 4}[_i / 2], width = (int)(24 / voxel);
+    const struct ellipsoid rod = {1, {0.7, 0.7, 100}, {0, 0, 0}, 0};
+    struct geometry geometry;
+    struct image projections;
+    OK(geometry_standard(&geometry, beam, 24, 36, ERROR));
+    OK(phantom_project((struct phantom){&rod, 1}, &(struct grid){24, 24, 24, 1, 1}, &geometry,
+                       &projections, ERROR));
+    struct problem problem = {
+        &geometry, &projections, NULL, {width, width, slices, voxel, voxel}, {0, 0}};
+    OK(resample_for_grid(&projections, &geometry, &problem.grid, NULL, ERROR));
+    OK(extend_for_grid(EXTEND_AUTO, &projections, &geometry, &problem.grid, &problem.margins,
+                       ERROR));
+    const struct method method = test_method(12, 10);
+    struct outcome outcome = {0};
+    OK(reconstruct(&problem, &method, test_hardware(1, KERNELS_AUTO), NULL, &outcome, ERROR));
+    for (int slice = 0; slice < slices; slice++) {
+        double sum = 0;
+        for (int i = 0; i < width * width; i++)
+            sum += image_row(&outcome.volume, slice, 0)[i];
+        ck_assert_double_eq_tol(sum * voxel * voxel / (M_PI * 8.4 * 8.4), 1, 0.03);
+    }
+    BELOW(outcome.iterations[9].residual, 0.05);
+    outcome_free(&outcome);
+    image_free(&projections);
+    geometry_free(&geometry);
+}
+END_TEST
+
 Suite *prep_suite(void)
 {
     Suite *suite;
@@ -69,5 +104,6 @@ Suite *prep_suite(void)
     tcase_add_test(tests, counts_become_attenuation_and_bad_rays_are_left_out);
     tcase_add_loop_test(tests, a_resampled_detector_matches_its_new_geometry, 0, 3);
     tcase_add_loop_test(tests, margins_remove_the_bright_rim_and_end_slices, 0, 3);
+    tcase_add_loop_test(tests, a_short_grid_in_a_tall_object_has_even_slices, 0, 12);
     return suite;
 }

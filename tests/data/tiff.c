@@ -112,7 +112,7 @@ START_TEST(a_written_stack_is_calibrated_and_needs_only_its_first_directory)
 {
     struct image image = whole_numbers(0, 256);
     OK(tiff_write("a.tif", "a.tif", &image, (struct span){0, 3},
-                  &(struct calibration){.pixel = 0.0125, .spacing = 0.05}, ERROR));
+                  &(struct tiff_scale){.pixel = 0.0125, .spacing = 0.05}, ERROR));
     struct image loaded = load_tiff("a.tif");
     ck_assert_double_eq(relative_error(&loaded, &image), 0);
 

@@ -1,7 +1,6 @@
 /* The exchange alone: random overlaps and values, and totals that must be exact. */
+#include "exchange/strategy.h"
 #include "tests/suites.h"
-
-#include <pthread.h>
 
 enum { WORKERS = 3, SLABS = 5, SHEETS = 6, LINES = 7, INDICES = 20, ROUNDS = 3 };
 
@@ -12,46 +11,32 @@ struct rig {
     struct sharing sharing;
     struct holding holdings[SLABS * SHEETS];
     float parts[SLABS][SHEETS][LINES][INDICES], totals[SLABS][SHEETS][LINES][INDICES];
-    struct device devices[WORKERS];
     struct exchange *exchange;
-};
-
-struct seat {
-    struct rig *rig;
-    int worker;
     cl_mem buffers[SLABS];
-    struct overlap *overlap;
-    sartre_status status;
-    struct error error;
+    struct overlap *overlaps[WORKERS];
 };
 
-static sartre_status take_part(struct seat *seat, struct error *error)
+static sartre_status take_part(void *context, int worker, struct error *error)
 {
-    struct rig *rig = seat->rig;
-    struct device *device = &rig->devices[seat->worker];
-    const struct span slabs = worker_slabs[seat->worker];
+    struct rig *rig = context;
+    struct device *device = exchange_device(rig->exchange, worker);
+    const struct span slabs = worker_slabs[worker];
     FOR_SPAN (slab, slabs)
-        TRY(device_allocate(device, sizeof rig->parts[slab], rig->parts[slab], &seat->buffers[slab],
+        TRY(device_allocate(device, sizeof rig->parts[slab], rig->parts[slab], &rig->buffers[slab],
                             error));
-    TRY(overlap_open(&seat->overlap, &rig->sharing, rig->exchange, device,
-                     seat->buffers + slabs.first, error));
+    TRY(overlap_open(&rig->overlaps[worker], &rig->sharing, rig->exchange, worker,
+                     rig->buffers + slabs.first, error));
     for (int round = 0; round < ROUNDS; round++) {
-        TRY(overlap_send(seat->overlap, round, error));
-        TRY(overlap_sum(seat->overlap, round, error));
+        TRY(overlap_send(rig->overlaps[worker], round, error));
+        TRY(overlap_sum(rig->overlaps[worker], round, error));
     }
-    FOR_SPAN (slab, slabs)
-        TRY(device_read(device, seat->buffers[slab], 0, sizeof rig->totals[slab], rig->totals[slab],
+    FOR_SPAN (slab, slabs) {
+        TRY(device_read(device, rig->buffers[slab], 0, sizeof rig->totals[slab], rig->totals[slab],
                         error));
+        device_release(device, &rig->buffers[slab]);
+    }
+    overlap_close(rig->overlaps[worker]);
     return SARTRE_OK;
-}
-
-static void *run_seat(void *argument)
-{
-    struct seat *seat = argument;
-    seat->status = take_part(seat, &seat->error);
-    if (seat->status != SARTRE_OK)
-        exchange_abort(seat->rig->exchange);
-    return NULL;
 }
 
 static void deal(struct rig *rig, uint64_t seed)
@@ -82,44 +67,80 @@ static void expect_totals(const struct rig *rig, int sheet, int line, int index)
     }
 }
 
-static void run_rig(struct rig *rig)
-{
-    struct seat seats[WORKERS];
-    pthread_t threads[WORKERS];
-    for (int i = 0; i < WORKERS; i++) {
-        seats[i] = (struct seat){.rig = rig, .worker = i};
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, run_seat, &seats[i]), 0);
-    }
-    for (int i = 0; i < WORKERS; i++)
-        pthread_join(threads[i], NULL);
-    for (int i = 0; i < WORKERS; i++) {
-        ck_assert_msg(seats[i].status == SARTRE_OK, "%.600s", seats[i].error.message);
-        overlap_close(seats[i].overlap);
-        for (int slab = 0; slab < SLABS; slab++)
-            device_release(&rig->devices[i], &seats[i].buffers[slab]);
-    }
-}
-
 START_TEST(every_holder_gets_the_sum_in_slab_order)
 {
     static struct rig rig;
-    static struct capacities capacities;
-    capacities = (struct capacities){0};
+    static struct traffic largest;
+    largest = (struct traffic){0};
     deal(&rig, (uint64_t)_i);
-    overlap_reserve(&rig.sharing, &capacities);
-    const struct hardware *hardware = mixed_hardware(WORKERS);
-    for (int i = 0; i < WORKERS; i++)
-        OK(device_open(&rig.devices[i], &hardware->devices.entries[i], i, ERROR));
-    OK(exchange_open(&rig.exchange, NULL, rig.devices, WORKERS, &capacities, ERROR));
-    run_rig(&rig);
+    traffic_reserve(&largest, &rig.sharing);
+    struct hardware *hardware = separate_hardware(WORKERS);
+    hardware->exchange.strategy = strategy_at(_i % STRATEGY_COUNT);
+    hardware->exchange.contexts = _i / STRATEGY_COUNT ? CONTEXTS_SHARED : CONTEXTS_AUTO;
+    hardware->exchange.gsm.capacity = 200; /* less than most messages */
+    OK(exchange_connect(&rig.exchange, &hardware->exchange, &hardware->devices, &largest, ERROR));
+    OK(exchange_run(rig.exchange, take_part, &rig, ERROR));
     for (int i = 0; i < SHEETS * LINES * INDICES; i++)
         expect_totals(&rig, i / INDICES / LINES, i / INDICES % LINES, i % INDICES);
-    ck_assert_int_eq(exchange_bytes_moved(rig.exchange), sharing_total_bytes(&rig.sharing));
+    ck_assert_int_eq(exchange_summarize(rig.exchange).bytes, sharing_total_bytes(&rig.sharing));
     exchange_close(rig.exchange);
-    for (int i = 0; i < WORKERS; i++) {
-        ck_assert_int_eq(rig.devices[i].bytes, 0);
-        device_close(&rig.devices[i]);
+}
+END_TEST
+
+static sartre_status forget_to_fetch(struct exchange *exchange, int worker, struct error *error)
+{
+    TRY(port_announce(exchange, worker, error));
+    FOR_PEERS (peer, exchange, &exchange->ports[worker])
+        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+    return SARTRE_OK;
+}
+
+static sartre_status try_connect(const struct hardware *hardware, struct exchange_summary *summary)
+{
+    static struct traffic largest;
+    traffic_chain(&largest, hardware->devices.count, 4096);
+    struct exchange *exchange = NULL;
+    const sartre_status status =
+        exchange_connect(&exchange, &hardware->exchange, &hardware->devices, &largest, ERROR);
+    if (status == SARTRE_OK)
+        *summary = exchange_summarize(exchange);
+    exchange_close(exchange);
+    return status;
+}
+
+START_TEST(a_path_that_cannot_work_says_so)
+{
+    const struct strategy leaky = {"leaky", "nowhere", .open = ports_allocate,
+                                   .receive = forget_to_fetch};
+    struct hardware *hardware = test_hardware(2, KERNELS_AUTO);
+    struct exchange_summary summary;
+    hardware->exchange.strategy = &leaky;
+    REFUSED(try_connect(hardware, &summary), "test pattern");
+    hardware->exchange =
+        (struct exchange_settings){&peer_strategy, .contexts = CONTEXTS_PER_DEVICE};
+    REFUSED(try_connect(hardware, &summary), "peer needs one context");
+    hardware->devices.entries[1].platform = NULL;
+    hardware->exchange.contexts = CONTEXTS_AUTO;
+    REFUSED(try_connect(hardware, &summary), "cannot share");
+    hardware->exchange = (struct exchange_settings){.contexts = CONTEXTS_SHARED};
+    REFUSED(try_connect(hardware, &summary), "--contexts shared");
+}
+END_TEST
+
+START_TEST(auto_takes_the_fastest_real_strategy)
+{
+    struct hardware *hardware = test_hardware(2, KERNELS_AUTO);
+    struct exchange_summary summary;
+    hardware->exchange.strategy = NULL;
+    OK(try_connect(hardware, &summary));
+    int fastest = 0;
+    for (int i = 0; i < STRATEGY_COUNT; i++) {
+        ck_assert_int_eq(summary.trials[i] > 0, strategy_at(i) != &gsm_strategy);
+        fastest =
+            summary.trials[i] > 0 && summary.trials[i] < summary.trials[fastest] ? i : fastest;
     }
+    ck_assert_str_eq(summary.strategy, strategy_name(strategy_at(fastest)));
+    ck_assert(summary.bytes == 0 && !strategy_at(STRATEGY_COUNT));
 }
 END_TEST
 
@@ -127,6 +148,8 @@ Suite *overlap_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "overlap");
-    tcase_add_loop_test(tests, every_holder_gets_the_sum_in_slab_order, 0, 4);
+    tcase_add_loop_test(tests, every_holder_gets_the_sum_in_slab_order, 0, 2 * STRATEGY_COUNT);
+    tcase_add_test(tests, a_path_that_cannot_work_says_so);
+    tcase_add_test(tests, auto_takes_the_fastest_real_strategy);
     return suite;
 }

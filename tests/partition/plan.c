@@ -3,6 +3,7 @@
 
 struct planned {
     struct scene scene;
+    enum sync sync;
     struct frames frames;
     struct schedule schedule;
     struct plan plan;
@@ -13,7 +14,8 @@ static void plan_scene(struct planned *planned, int subsets, const struct share 
 {
     OK(frames_create(&planned->frames, &planned->scene.geometry, &planned->scene.grid, ERROR));
     OK(schedule_create(&planned->schedule, &planned->scene.geometry, subsets, ERROR));
-    OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, shares, workers, ERROR));
+    OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, planned->sync, shares,
+                   workers, ERROR));
     ck_assert_ptr_nonnull(planned->plan.slabs);
 }
 
@@ -92,6 +94,39 @@ START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
 }
 END_TEST
 
+START_TEST(with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_touch)
+{
+    struct planned planned = {.scene = scene_create((enum scene_kind)_i, 17, 7), SYNC_ITERATION};
+    plan_scene(&planned, 2, (struct share[]){{1, 1}, {2, 2}, {0.5, 1}}, 3);
+    const struct plan *plan = &planned.plan;
+    struct scene *scene = &planned.scene;
+    const int64_t page = (int64_t)scene->truth.rows * scene->truth.columns;
+    for (int slab = 0; slab < plan->slab_count; slab++) {
+        for (int64_t i = 0; i < image_count(&scene->truth); i++)
+            scene->truth.values[i] = !span_holds(plan->slabs[slab].slices, (int)(i / page));
+        struct image rest = reference_project(&scene->geometry, &scene->grid, &scene->truth);
+        for (int step = 0; step < rest.pages; step++)
+            FOR_SPAN (row, plan->slabs[slab].bands[step].rows) {
+                const struct image line = {rest.columns, 1, 1,
+                                           image_row(&rest, planned.schedule.views[step], row)};
+                BELOW(image_statistics(&line).high, 1e-9);
+            }
+        image_free(&rest);
+    }
+    for (int step = 0; step < planned.frames.count; step++) {
+        const struct span all = frames_shadow(&planned.frames, planned.schedule.views[step],
+                                              (struct span){0, scene->grid.nz});
+        FOR_SPAN (row, all) {
+            int holders = 0;
+            for (int slab = 0; slab < plan->slab_count; slab++)
+                holders += span_holds(plan->slabs[slab].bands[step].rows, row);
+            ck_assert_int_eq(holders, 1);
+        }
+    }
+    planned_free(&planned);
+}
+END_TEST
+
 START_TEST(weights_size_the_slabs)
 {
     struct planned planned = {.scene = scene_create(SCENE_PARALLEL, 41, 4)};
@@ -119,6 +154,9 @@ Suite *plan_suite(void)
     TCase *tests = new_case(&suite, "plan");
     tcase_add_loop_test(tests, every_slice_has_one_owner_and_every_touched_row_is_in_its_band, 0,
                         48);
+    tcase_add_loop_test(tests,
+                        with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_touch,
+                        0, SCENE_COUNT);
     tcase_add_test(tests, weights_size_the_slabs);
     tcase_add_test(tests, bands_follow_a_helix);
     return suite;

@@ -27,10 +27,10 @@ START_TEST(a_failed_launch_ends_the_run_with_its_cause)
     const struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
     const struct method method = test_method(2, 2);
     struct outcome outcome = {0};
-    launches_left = 11 * _i;
-    FAILED(
-        reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &outcome, ERROR),
-        "CL_OUT_OF_RESOURCES");
+    struct hardware *hardware = test_hardware(3, KERNELS_PORTABLE);
+    hardware->exchange.strategy = strategy_at(_i % STRATEGY_COUNT);
+    launches_left = 7 * _i;
+    FAILED(reconstruct(&problem, &method, hardware, NULL, &outcome, ERROR), "CL_OUT_OF_RESOURCES");
     outcome_free(&outcome);
     scene_free(&scene);
 }
@@ -40,6 +40,6 @@ Suite *faults_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "faults");
-    tcase_add_loop_test(tests, a_failed_launch_ends_the_run_with_its_cause, 0, 9);
+    tcase_add_loop_test(tests, a_failed_launch_ends_the_run_with_its_cause, 0, 15);
     return suite;
 }

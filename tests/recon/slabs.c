@@ -60,9 +60,8 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
     struct team *team = NULL;
     OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, 6, ERROR));
     ck_assert_int_gt(team->plan.slab_count, 2);
-    team_free(team);
     hardware->devices.entries[0].memory = 500000;
-    REFUSED(team_plan(&team, hardware, &scene.geometry, &scene.grid, 6, ERROR), "the job needs");
+    REFUSED(team_check_memory(team, ERROR), "the job needs");
     team_free(team);
     outcome_free(&whole);
     scene_free(&scene);

@@ -1,0 +1,108 @@
+/* The commands that strategies are made of. */
+#include "exchange/strategy.h"
+
+int port_next_peer(const struct exchange *exchange, const struct port *port, int from)
+{
+    while (from < exchange->worker_count && port->bytes[from] == 0)
+        from++;
+    return from;
+}
+
+int64_t port_size(const struct exchange *exchange, const struct port *port)
+{
+    return port->slots[exchange->worker_count];
+}
+
+sartre_status ports_allocate(struct exchange *exchange, struct error *error)
+{
+    for (struct port *port = exchange->ports; port < exchange->ports + exchange->worker_count;
+         port++) {
+        TRY(device_allocate(&port->device, port_size(exchange, port), NULL, &port->outbox, error));
+        TRY(device_allocate(&port->device, port_size(exchange, port), NULL, &port->inbox, error));
+    }
+    return SARTRE_OK;
+}
+
+void event_release(cl_event *event)
+{
+    if (*event)
+        clReleaseEvent(*event);
+    *event = NULL;
+}
+
+struct copy {
+    cl_command_queue queue;
+    enum lane lane;
+    cl_int code;
+    cl_event event;
+};
+
+static sartre_status follow_copy(struct port *port, struct copy copy, cl_event *done,
+                                 struct error *error)
+{
+    const char *name = copy.lane == LANE_OUT ? "copy out" : "copy in";
+    sartre_status status =
+        device_queued(&port->device, copy.code, copy.event, name, copy.lane, error);
+    if (status == SARTRE_OK)
+        status = device_check(&port->device, clFlush(copy.queue), name, error);
+    event_release(done ? done : &copy.event);
+    if (done)
+        *done = copy.event;
+    return status;
+}
+
+sartre_status port_download(struct port *port, cl_command_queue queue, int64_t offset,
+                            int64_t bytes, void *to, cl_event *done, struct error *error)
+{
+    struct copy copy = {.queue = queue, .lane = LANE_OUT};
+    copy.code = clEnqueueReadBuffer(queue, port->outbox, !done, (size_t)offset, (size_t)bytes, to,
+                                    1, &port->packed, &copy.event);
+    return follow_copy(port, copy, done, error);
+}
+
+sartre_status port_upload(struct port *port, cl_command_queue queue, int64_t offset, int64_t bytes,
+                          const void *from, cl_event *done, struct error *error)
+{
+    struct copy copy = {.queue = queue, .lane = LANE_IN};
+    copy.code = clEnqueueWriteBuffer(queue, port->inbox, !done, (size_t)offset, (size_t)bytes, from,
+                                     1, &port->packed, &copy.event);
+    return follow_copy(port, copy, done, error);
+}
+
+sartre_status port_fetch(struct port *port, struct place from, int64_t offset, int64_t bytes,
+                         cl_event *done, struct error *error)
+{
+    struct copy copy = {.queue = port->in_queue, .lane = LANE_IN};
+    copy.code = clEnqueueCopyBuffer(copy.queue, from.buffer, port->inbox, (size_t)from.offset,
+                                    (size_t)offset, (size_t)bytes, 1, &port->packed, &copy.event);
+    return follow_copy(port, copy, done, error);
+}
+
+sartre_status port_wait(struct port *port, cl_event event, struct error *error)
+{
+    return device_check(&port->device, clWaitForEvents(1, &event), "waiting for the exchange",
+                        error);
+}
+
+sartre_status port_hold_kernels(struct port *port, cl_event event, struct error *error)
+{
+    const cl_int code = clEnqueueBarrierWithWaitList(port->device.queue, 1, &event, NULL);
+    return device_check(&port->device, code, "ordering the exchange", error);
+}
+
+sartre_status port_announce(struct exchange *exchange, int worker, struct error *error)
+{
+    struct port *port = &exchange->ports[worker];
+    TRY(port_wait(port, port->packed, error));
+    FOR_PEERS (peer, exchange, port)
+        mailbox_set(&exchange->mailboxes, worker, peer, true);
+    return SARTRE_OK;
+}
+
+sartre_status port_mark(struct port *port, cl_event *event, struct error *error)
+{
+    event_release(event);
+    const cl_int code = clEnqueueMarkerWithWaitList(port->device.queue, 0, NULL, event);
+    TRY(device_check(&port->device, code, "ordering the exchange", error));
+    return device_flush(&port->device, error);
+}

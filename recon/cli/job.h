@@ -1,0 +1,22 @@
+/* A reconstruction as the options describe it: of the user's scan or, with no input, of a phantom.
+ */
+#ifndef RECON_CLI_JOB_H
+#define RECON_CLI_JOB_H
+
+#include "recon/cli/results.h"
+#include "recon/reconstruct.h"
+
+struct job {
+    struct scan scan;
+    struct problem problem;
+    struct method method;
+    struct hardware hardware;
+    struct results results;
+};
+
+/* Checks all that it can, and claims the outputs, before it reads the first pixel. */
+sartre_status job_open(struct job *job, const struct options *options,
+                       const char *const paths[RESULT_COUNT], struct error *error);
+void job_close(struct job *job);
+
+#endif

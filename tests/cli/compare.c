@@ -1,0 +1,87 @@
+#include "tests/cli/shell.h"
+#include "tests/suites.h"
+
+#define SMALL "--size 16 --iterations 3 --subsets 3 --kernels portable --quiet "
+
+START_TEST(every_setting_is_measured_or_explained)
+{
+    const char *printed =
+        shell(0, "sartre compare " SMALL "--report r.json --csv t.csv --chart c.svg");
+    ck_assert(strstr(printed, "not multi-GPU scaling") &&
+              strstr(printed, "unusable: --exchange peer"));
+    ck_assert_double_eq(report_number("r.json", "strategies"), 4 * STRATEGY_COUNT);
+    BELOW(report_number("r.json", "strategies/9/measured/difference"), 1e-5);
+    ck_assert_double_gt(report_number("r.json", "strategies/10/measured/difference"), 1e-5);
+    ck_assert_double_eq(
+        report_number("r.json", "strategies/2/measured/bytes"),
+        report_number("r.json", "strategies/2/exchange/planned_bytes_an_iteration"));
+    ck_assert_double_gt(report_number("r.json", "strategies/2/measured/exchange_seconds"), 0);
+    BELOW(report_number("r.json", "strategies/2/measured/compute_seconds"),
+          report_number("r.json", "strategies/2/measured/seconds/max"));
+    ck_assert_double_gt(
+        report_number("r.json", "strategies/8/exchange/gsm/channels/1/mean_occupancy"), 0);
+    ck_assert_str_eq(shell(0, "awk -F, 'NF == 16' t.csv | wc -l; tail -n 1 c.svg"), "22\n</svg>\n");
+}
+END_TEST
+
+START_TEST(the_prediction_follows_the_users_link)
+{
+    shell(0, "sartre compare " SMALL "--exchange host --sync subset --contexts per-device "
+             "--link-bandwidth 0.000001 --link-latency 0 --report r.json --csv t.csv");
+    ck_assert_double_eq(report_number("r.json", "strategies"), 1);
+    const double bytes = report_number("r.json", "strategies/0/measured/bytes");
+    ck_assert_double_eq(report_number("r.json", "prediction/plans/1/bytes"), bytes);
+    /* At 1000 bytes a second nothing else counts: each GPU sends half, then receives half. */
+    ck_assert_double_eq_tol(report_number("r.json", "prediction/links/0/modelled_seconds/pinned/1"),
+                            bytes / 1000, 0.5);
+    ck_assert_double_eq_tol(report_number("r.json", "prediction/links/0/modelled_seconds/peer/1"),
+                            bytes / 2000, 0.5);
+    ck_assert_double_eq_tol(report_number("r.json", "prediction/links/0/modelled_seconds/host/0"),
+                            report_number("r.json", "prediction/plans/0/measured_kernel_seconds"),
+                            1e-9);
+    ck_assert_str_eq(shell(0, "awk -F, '$7 == \"\" && $16 > 0' t.csv | wc -l"), "80\n");
+}
+END_TEST
+
+static int count_events(const json_t *events, const char *name)
+{
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        count += strcmp(json_string_value(json_object_get(event, "name")), name) == 0 &&
+                 json_real_value(json_object_get(event, "ts")) >= 0;
+    }
+    return count;
+}
+
+/* Each strategy leaves its own pattern of copies: 2 slabs x 3 subsets x 3 iterations is 18
+ * messages. */
+START_TEST(the_trace_shows_the_path_that_the_data_took)
+{
+    static const int out[] = {18, 18, 0, 0}, in[] = {18, 18, 0, 18};
+    shell(0,
+          "sartre phantom --size 16 --beam cone --sod 48 --sdd 96 --projections p.tif && "
+          "sartre reconstruct p.tif --views 24 --beam cone --sod 48 --sdd 96 " SMALL
+          "--devices 0,0 --exchange %s --gsm-chunk 64 -o v.tif --trace t.json",
+          strategy_name(strategy_at(_i)));
+    json_t *trace = json_load_file("t.json", 0, NULL);
+    const json_t *events = json_object_get(trace, "traceEvents");
+    ck_assert_int_eq(count_events(events, "back"), 18);
+    if (_i < COUNT(out))
+        ck_assert(count_events(events, "copy out") == out[_i] &&
+                  count_events(events, "copy in") == in[_i]);
+    else
+        ck_assert_int_gt(count_events(events, "copy in"), 200);
+    json_decref(trace);
+}
+END_TEST
+
+Suite *compare_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "compare");
+    tcase_add_test(tests, every_setting_is_measured_or_explained);
+    tcase_add_test(tests, the_prediction_follows_the_users_link);
+    tcase_add_loop_test(tests, the_trace_shows_the_path_that_the_data_took, 0, STRATEGY_COUNT);
+    return suite;
+}

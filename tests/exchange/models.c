@@ -1,0 +1,142 @@
+/* The link and GSM models on cases small enough to work out by hand. */
+#include "exchange/link_model.h"
+#include "tests/suites.h"
+
+#define SAME(a, b) ck_assert_double_eq_tol(a, b, 1e-9)
+
+/* A message of 100 bytes takes 1 + 10 pinned, 2 + 20 pageable, and 1 + 2 between peers. */
+static const struct link example = {"example", {10, 1}, {5, 2}, {50, 1}, 1};
+
+/* A chunk of 20 bytes takes 1 + 2 to enter and 1 + 4 to leave. */
+static const struct gsm_design small = {400, 20, 2, {10, 1}, {5, 1}, ARBITER_ROUND_ROBIN};
+
+static const struct {
+    enum path path;
+    int workers, gpus_a_bridge;
+    double seconds;
+} cases[] = {
+    /* Kernels take 3 before, 15 during and 4 after. */
+    {PATH_HOST, 2, 1, 3 + 22 + 15 + 22 + 4},
+    {PATH_PINNED, 2, 1, 3 + 11 + 11 + 4},
+    {PATH_MAPPED, 2, 1, 3 + 10 + 15 + 10 + 4},
+    {PATH_PEER, 2, 1, 3 + 15 + 4},
+    {PATH_GSM, 2, 1, 3 + 3 + 10 * 5 + 4},
+    /* The middle worker sends two messages, and only then receives two. */
+    {PATH_PINNED, 3, 1, 3 + 22 + 22 + 4},
+    /* On a shared bridge the second copy starts 10 later, each way. */
+    {PATH_PINNED, 2, 2, 3 + 21 + 21 + 4},
+    {PATH_PEER, 2, 2, 3 + 15 + 4},
+    {PATH_PINNED, 1, 1, 3 + 15 + 4},
+};
+
+START_TEST(each_path_takes_the_hand_computed_time)
+{
+    static struct traffic traffic;
+    const struct kernel_times times[] = {{3, 15, 4}, {3, 15, 4}, {3, 15, 4}};
+    struct link link = example;
+    link.gpus_a_bridge = cases[_i].gpus_a_bridge;
+    struct link_model model;
+    traffic_chain(&traffic, cases[_i].workers, 100);
+    OK(link_model_create(&model, &link, cases[_i].path, &small, traffic.workers, ERROR));
+    SAME(link_model_round(&model, &traffic, times), cases[_i].seconds);
+    if (cases[_i].path == PATH_HOST)
+        SAME(link_model_round(&model, &traffic, times), 2 * cases[_i].seconds);
+    link_model_free(&model);
+}
+END_TEST
+
+static struct gsm_statistics carry(struct gsm_design design, struct message *messages, int count,
+                                   const struct gsm_observer *observer)
+{
+    struct gsm_model *model = NULL;
+    OK(gsm_model_create(&model, &design, 4, ERROR));
+    OK(gsm_model_run(model, messages, count, observer, ERROR));
+    const struct gsm_statistics statistics = *gsm_model_statistics(model);
+    gsm_model_free(model);
+    return statistics;
+}
+
+START_TEST(a_full_channel_holds_the_sender_back)
+{
+    struct gsm_design design = small;
+    struct message message = {0, 1, 60, 0, 0};
+    struct gsm_statistics roomy = carry(design, &message, 1, NULL);
+    SAME(message.done, 3 + 3 * 5);
+    ck_assert(roomy.channels[0].stalls == 0 && roomy.channels[0].peak_bytes == 60);
+    SAME(roomy.channels[0].arbiter_seconds, 0 + 2 + 4);
+
+    design.capacity = 40; /* one chunk a channel */
+    struct gsm_statistics tight = carry(design, &message, 1, NULL);
+    SAME(message.done, 3 * (3 + 5));
+    ck_assert(tight.channels[0].stalls == 2 && tight.channels[1].chunks == 0);
+    SAME(tight.channels[0].stall_seconds, 2 * 5);
+    SAME(channel_occupancy(&tight, 0), 1);
+}
+END_TEST
+
+/* While device 1's chunk leaves (3 to 8), device 3's is ready at 4 and device 2's at 5. */
+START_TEST(the_arbiter_decides_who_reads_next)
+{
+    struct gsm_design design = small;
+    design.arbiter = (enum arbiter)_i;
+    struct message messages[] = {{0, 1, 20, 0, 0}, {1, 3, 20, 1, 0}, {3, 2, 20, 2, 0}};
+    carry(design, messages, COUNT(messages), NULL);
+    SAME(messages[0].done, 8);
+    SAME(messages[1].done, _i == ARBITER_FIRST_COME ? 13 : 18);
+    SAME(messages[2].done, _i == ARBITER_FIRST_COME ? 18 : 13);
+}
+END_TEST
+
+struct ledger {
+    const struct message *messages, *owners[400];
+    int64_t capacity, delivered[12];
+};
+
+static sartre_status check_move(void *context, struct gsm_move move, struct error *error)
+{
+    (void)error;
+    struct ledger *ledger = context;
+    ck_assert_int_le(move.address + move.bytes, ledger->capacity);
+    for (int64_t at = move.address; at < move.address + move.bytes; at += 4) {
+        ck_assert_ptr_eq(ledger->owners[at], move.leaves ? move.message : NULL);
+        ledger->owners[at] = move.leaves ? NULL : move.message;
+    }
+    int64_t *delivered = &ledger->delivered[move.message - ledger->messages];
+    ck_assert(!move.leaves || move.offset == *delivered);
+    *delivered += move.leaves ? move.bytes : 0;
+    return SARTRE_OK;
+}
+
+START_TEST(any_design_delivers_everything_within_its_capacity)
+{
+    struct random random = {(uint64_t)_i};
+    struct gsm_design design = small;
+    design.channels = random_int(&random, 1, 5);
+    design.capacity = random_int(&random, 4 * design.channels, 400);
+    design.chunk = random_int(&random, 4, 100);
+    design.arbiter = (enum arbiter)(_i % 2);
+    struct message messages[12];
+    for (int i = 0; i < COUNT(messages); i++)
+        messages[i] = (struct message){i / 3, (i / 3 + 1 + i % 3) % 4,
+                                       INT64_C(4) * random_int(&random, 1, 200),
+                                       random_between(&random, 0, 50), 0};
+    struct ledger ledger = {.messages = messages, .capacity = design.capacity};
+    const struct gsm_statistics statistics =
+        carry(design, messages, COUNT(messages), &(struct gsm_observer){check_move, &ledger});
+    for (int i = 0; i < COUNT(messages); i++)
+        ck_assert(ledger.delivered[i] == messages[i].bytes && messages[i].done > messages[i].ready);
+    for (int i = 0; i < design.channels; i++)
+        ck_assert_int_le(statistics.channels[i].peak_bytes, statistics.channels[i].capacity);
+}
+END_TEST
+
+Suite *models_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "models");
+    tcase_add_loop_test(tests, each_path_takes_the_hand_computed_time, 0, COUNT(cases));
+    tcase_add_test(tests, a_full_channel_holds_the_sender_back);
+    tcase_add_loop_test(tests, the_arbiter_decides_who_reads_next, 0, 2);
+    tcase_add_loop_test(tests, any_design_delivers_everything_within_its_capacity, 0, 20);
+    return suite;
+}
