@@ -25,7 +25,6 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all deps demo test lint format clean
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 all: $(BUILD)/sartre
 
@@ -43,10 +42,10 @@ $(BUILD)/%.o: %.c | $(EMBEDDED) $(filter deps,$(MAKECMDGOALS))
 	@echo "CC $<"
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-# A kernel's text as the bytes of a C string.
-$(BUILD)/%.inc: %
+# A kernel's text as a list of bytes, for a C array.
+$(EMBEDDED): $(BUILD)/%.inc: %
 	@mkdir -p $(@D)
-	@{ od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0; } >$@
+	@od -An -v -td1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 

@@ -148,6 +148,38 @@ double frame_row(const struct frames *frames, int view, vec3 point)
     return frames->beam == BEAM_CONE ? row / plane_at(frame->depth, point) : row;
 }
 
+/* How far position = plane / depth can move across the box, at depth 1. */
+static double spread(struct plane plane, double position, struct plane depth, vec3 box)
+{
+    const vec3 slope = vec3_step(plane.slope, -position, depth.slope);
+    return fabs(slope.x) * box.x + fabs(slope.y) * box.y + fabs(slope.z) * box.z;
+}
+
+struct stretch frames_stretch(const struct frames *frames, vec3 box)
+{
+    const bool cone = frames->beam == BEAM_CONE;
+    const struct span slices = {0, frames->grid.nz + (int)box.z};
+    struct stretch most = {0, 0, 0};
+    for (int view = 0; view < frames->count; view++) {
+        const struct frame *frame = &frames->views[view];
+        double nearest = INFINITY, farthest = 0, columns = 0, rows = 0;
+        for (int corner = 0; corner < 8; corner++) {
+            const vec3 point = support_corner(&frames->grid, slices, corner);
+            const double row = cone ? frame_row(frames, view, point) : 0;
+            nearest = fmin(nearest, plane_at(frame->depth, point));
+            farthest = fmax(farthest, plane_at(frame->depth, point));
+            columns =
+                fmax(columns, spread(frame->column, frame_column(frame, point), frame->depth, box));
+            rows = fmax(rows, spread(frame->row, row, frame->depth, box));
+        }
+        farthest += spread(frame->depth, 0, frame->depth, box);
+        most = (struct stretch){
+            fmax(most.columns, columns / nearest), fmax(most.rows, rows / (cone ? nearest : 1)),
+            fmax(most.slices_a_row, (cone ? farthest : 1) / fabs(frame->row.slope.z))};
+    }
+    return most;
+}
+
 struct span frames_shadow(const struct frames *frames, int view, struct span slices)
 {
     double low = INFINITY, high = -INFINITY;

@@ -50,6 +50,14 @@ struct ray frame_ray(const struct frame *frame, double column, double row);
 double frame_column(const struct frame *frame, vec3 point);
 double frame_row(const struct frames *frames, int view, vec3 point);
 
+/* Upper bounds, in any view and anywhere in the grid or up to a box's size beyond it. */
+struct stretch {
+    double columns, rows; /* that a box of that size spans on the detector */
+    double slices_a_row;  /* for upright views */
+};
+
+struct stretch frames_stretch(const struct frames *frames, vec3 box);
+
 /* The rows that either projector touches for these slices, perhaps none. */
 struct span frames_shadow(const struct frames *frames, int view, struct span slices);
 

@@ -7,10 +7,10 @@
 
 static const char pieces_source[] = {
 #include "exchange/pieces.h.inc"
-};
+    0};
 static const char overlap_source[] = {
 #include "exchange/overlap.cl.inc"
-};
+    0};
 
 enum { PACK, SUM, KERNEL_COUNT };
 enum { GROUP = 64 };

@@ -8,7 +8,7 @@
 
 static const char probe_source[] = {
 #include "exchange/probe.cl.inc"
-};
+    0};
 
 enum { WRITE, CHECK, KERNEL_COUNT };
 

@@ -50,10 +50,11 @@ extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, pe
     gsm_strategy;
 
 /* The peers of this round. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `peer`
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `peer`
 #define FOR_PEERS(peer, exchange, port)                                                            \
     for (int peer = port_next_peer(exchange, port, 0); (peer) < (exchange)->worker_count;          \
          (peer) = port_next_peer(exchange, port, (peer) + 1))
+// NOLINTEND(bugprone-macro-parentheses)
 
 int port_next_peer(const struct exchange *exchange, const struct port *port, int from);
 int64_t port_size(const struct exchange *exchange, const struct port *port);

@@ -8,7 +8,7 @@ static sartre_status describe(struct device_info *info, struct error *error)
 {
     cl_device_type type = 0;
     cl_uint units = 0;
-    cl_ulong memory = 0, max_buffer = 0;
+    cl_ulong memory = 0, max_buffer = 0, local_memory = 0;
     size_t max_group = 0;
     const struct {
         cl_device_info what;
@@ -22,6 +22,7 @@ static sartre_status describe(struct device_info *info, struct error *error)
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof max_group, &max_group},
         {CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory},
         {CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof max_buffer, &max_buffer},
+        {CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_memory, &local_memory},
     };
     TRY(opencl_check(clGetPlatformInfo(info->platform, CL_PLATFORM_NAME, sizeof info->platform_name,
                                        info->platform_name, NULL),
@@ -35,6 +36,7 @@ static sartre_status describe(struct device_info *info, struct error *error)
     info->compute_units = (int)units;
     info->max_group = (int)MIN(max_group, 1024);
     info->memory = (int64_t)memory;
+    info->local_memory = (int64_t)local_memory;
     info->max_buffer = (int64_t)max_buffer;
     return SARTRE_OK;
 }

@@ -12,8 +12,8 @@ struct device_info {
     char name[256], platform_name[256], driver[256];
     bool is_gpu, is_cpu;
     int compute_units;
-    int max_group;              /* work-items */
-    int64_t memory, max_buffer; /* bytes */
+    int max_group;                            /* work-items */
+    int64_t memory, max_buffer, local_memory; /* bytes */
 };
 
 /* An entry may stand several times: each is a worker of its own. */

@@ -1,7 +1,9 @@
 /* What all kernel variants share. The host defines:
  *   CONE                      1 if rows diverge
  *   HALVES                    1 if projection reads a half-precision mirror of the volume
- *   GROUP                     work-items a group
+ *   GROUP, FORWARD_GROUP      work-items a group
+ *   CHUNKS_FIRST              see group_place
+ *   FOOT_COLUMNS, FOOT_ROWS   the most pixels that a tile shadows, where a variant needs to know
  *   FORWARD_LANES, _RUN       neighbouring work-items along a detector column, and rows for each
  *   BACK_LANES, _RUN          the same along a column of voxels
  *   TILE                      a group backprojects into TILE x (GROUP / BACK_LANES / TILE) columns
@@ -13,6 +15,7 @@
  *   back      each voxel interpolates the residuals linearly, and takes their weighted mean */
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define FORWARD_KERNEL kernel __attribute__((reqd_work_group_size(FORWARD_GROUP, 1, 1)))
 #define INLINE static inline __attribute__((always_inline))
 
 typedef global const struct view_record *view_ref;
@@ -38,8 +41,8 @@ INLINE float bound(float value, float low, float high)
     return min(max(value, low), high);
 }
 
-/* Halves saturate, where rounding would make them infinite. */
-#define FIT_HALF(value) clamp(value, -65504.0f, 65504.0f)
+/* Halves saturate early enough that neither they nor their differences become infinite. */
+#define FIT_HALF(value) clamp(value, -32000.0f, 32000.0f)
 
 /* ---- Rays ---- */
 
@@ -95,7 +98,17 @@ struct track {
     float origin, slowness; /* the ray reaches plane i at (i - origin) * slowness directions */
 };
 
-INLINE struct track track_of(struct ray ray, const struct shape *shape)
+/* The planes in which a track lies from `low` to just below `high`. Neighbouring blocks compute the
+ * same number for the edge between them, so each sample falls in exactly one. */
+INLINE float2 keep_in_block(float2 planes, float side, float drift, float low, float high)
+{
+    if (drift == 0)
+        return side >= low && side < high ? planes : (float2)(0, -1);
+    const float a = ceil((low - side) / drift), b = ceil((high - side) / drift);
+    return (float2)(max(planes.x, min(a, b)), min(planes.y, max(a, b) - 1));
+}
+
+INLINE struct track track_of(struct ray ray, const struct shape *shape, struct pass pass)
 {
     const bool along_x = steps_along_x(ray.direction);
     const float2 origin = along_x ? ray.origin.xy : ray.origin.yx;
@@ -108,15 +121,25 @@ INLINE struct track track_of(struct ray ray, const struct shape *shape)
     track.plane_stride = along_x ? shape->x_stride : shape->y_stride;
     track.side_stride = along_x ? shape->y_stride : shape->x_stride;
     track.edge = shape->origin - (offset_t)VOLUME_PAD * track.side_stride;
-    track.planes =
-        keep_between((float2)(0, (along_x ? shape->nx : shape->ny) - 1), track.side, track.drift,
-                     VOLUME_PAD - 1, VOLUME_PAD + (along_x ? shape->ny : shape->nx));
+    const int2 x = (int2)(pass.first_x, pass.end_x), y = (int2)(pass.first_y, pass.end_y);
+    const int2 along = along_x ? x : y, across = along_x ? y : x;
+    track.planes = keep_in_block((float2)(along.x, along.y - 1), track.side, track.drift,
+                                 VOLUME_PAD + across.x - (across.x == 0), VOLUME_PAD + across.y);
     return track;
 }
 
 /* ---- Work layout ---- */
 
-/* Lanes run fastest and chunks slowest, so the groups in flight read the same few slices. */
+/* A group's place across the detector or the grid (x), in views or along y (y), and in chunks along
+ * z (z). Groups start in the order of their first index. With many views a subset, chunks come
+ * last, so that those in flight share a few slices in the cache. With few there is nothing to
+ * share, and chunks come first, so that memory is read in long runs. */
+INLINE int3 group_place(void)
+{
+    const int3 id = (int3)(get_group_id(0), get_group_id(1), get_group_id(2));
+    return CHUNKS_FIRST ? id.yzx : id;
+}
+
 struct forward_item {
     view_ref view;
     int column, lane;
@@ -124,21 +147,33 @@ struct forward_item {
     global float *line;     /* its column of partial projections, indexed from the band's start */
 };
 
-/* False if the item has nothing to do in this launch. `start` is where chunk 0 begins. */
-INLINE bool find_rays(struct forward_item *item, view_ref view, int start, int columns, int part,
-                      global float *partial)
+/* False if the item has nothing to do in this pass. Chunks count from the band's first row or,
+ * `by_slice`, from the row of the slab's first slice. */
+INLINE bool find_rays(struct forward_item *item, view_ref views, struct pass pass, bool by_slice,
+                      const struct shape *shape, global float *partial)
 {
-    item->view = view;
-    item->lane = (int)get_global_id(0) % FORWARD_LANES;
-    item->column = (int)get_global_id(0) / FORWARD_LANES;
-    item->first_row = start + (int)get_global_id(2) * FORWARD_LANES * FORWARD_RUN;
+    const int3 group = group_place();
+    view_ref view = item->view = views + pass.first_step + group.y;
+    const int start = by_slice ? shape->first_slice + (int)view->row[3] : view->first_row;
+    item->lane = (int)get_local_id(0) % FORWARD_LANES;
+    item->column = (group.x * FORWARD_GROUP + (int)get_local_id(0)) / FORWARD_LANES;
+    item->first_row = start + group.z * FORWARD_LANES * FORWARD_RUN;
     item->end_row = min(item->first_row + FORWARD_LANES * FORWARD_RUN, view->end_row);
     item->line =
         partial + view->partial_offset + (offset_t)item->column * (view->end_row - view->first_row);
     const bool alone = max(item->first_row, view->first_row) >= view->first_alone &&
                        item->end_row <= view->end_alone;
-    return item->column < columns && item->first_row < item->end_row &&
-           (part & (alone ? ROWS_ALONE : ROWS_SHARED));
+    return item->column < shape->columns && item->first_row < item->end_row &&
+           (pass.rows & (alone ? ROWS_ALONE : ROWS_SHARED));
+}
+
+INLINE void store_ray(const struct forward_item *item, struct pass pass, int row, float sum)
+{
+    global float *ray = item->line + (row - item->view->first_row);
+    if (pass.first_x == 0 && pass.first_y == 0)
+        *ray = sum;
+    else if (sum != 0)
+        *ray += sum;
 }
 
 struct back_item {
@@ -149,11 +184,12 @@ struct back_item {
 
 INLINE bool find_voxels(struct back_item *item, const struct shape *shape)
 {
+    const int3 group = group_place();
     const int place = (int)get_local_id(0) / BACK_LANES;
     item->lane = (int)get_local_id(0) % BACK_LANES;
-    item->x = (int)get_group_id(0) * TILE + place % TILE;
-    item->y = (int)get_group_id(1) * (GROUP / BACK_LANES / TILE) + place / TILE;
-    item->first_slice = (int)get_group_id(2) * BACK_LANES * BACK_RUN;
+    item->x = group.x * TILE + place % TILE;
+    item->y = group.y * (GROUP / BACK_LANES / TILE) + place / TILE;
+    item->first_slice = group.z * BACK_LANES * BACK_RUN;
     item->column =
         shape->origin + (offset_t)item->y * shape->y_stride + (offset_t)item->x * shape->x_stride;
     return item->x < shape->nx && item->y < shape->ny;
@@ -206,9 +242,11 @@ INLINE float ray_density(float magnification)
 }
 
 /* The floor keeps the update continuous where a voxel leaves the detector. */
+#define LEAST_WEIGHT 0.125f
+
 INLINE float step_size(struct update update, float weight)
 {
-    return update.relax / max(weight, 0.125f);
+    return update.relax / max(weight, LEAST_WEIGHT);
 }
 
 INLINE void store_voxel(global float *volume, global stored *mirror, offset_t index, float value)

@@ -32,8 +32,8 @@ static struct view_record record_of(const struct frame *frame, const struct band
  * addresses where that wastes at most an eighth. */
 static int column_pitch(const struct variant *variant, int depth)
 {
-    int alignment = variant->by_slice ? variant->back.run : 1;
-    while (alignment < 16 && 16 * alignment <= depth)
+    int alignment = variant->alignment;
+    while (alignment < 32 && 16 * alignment <= depth)
         alignment *= 2;
     return round_up(depth + (variant->by_slice ? 0 : VOLUME_PAD), alignment);
 }
@@ -97,8 +97,7 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
 {
     const struct frames *frames = plan->frames;
     const struct span slices = plan->slabs[slab].slices;
-    *layout =
-        (struct layout){.variant = variant_choose(frames, span_count(slices), device, kernels)};
+    *layout = (struct layout){.variant = variant_choose(plan, span_count(slices), device, kernels)};
     TRY(lay_out_volume(layout, frames, slices, error));
     layout->bytes[BUFFER_SHARES] = plan->sync == SYNC_ITERATION ? layout->bytes[BUFFER_VOLUME] : 0;
     TRY(ALLOCATE(layout->views, frames->count, error));

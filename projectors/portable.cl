@@ -10,9 +10,10 @@ INLINE float sample(global const float *plane, float b, float c, int b_stride, i
     return lerp(lerp(near[0], near[c_stride], c - ic), lerp(far[0], far[c_stride], c - ic), b - ib);
 }
 
-INLINE float sum_level_ray(global const float *volume, const struct shape *shape, struct ray ray)
+INLINE float sum_level_ray(global const float *volume, const struct shape *shape, struct pass pass,
+                           struct ray ray)
 {
-    const struct track track = track_of(ray, shape);
+    const struct track track = track_of(ray, shape, pass);
     const float rise = ray.direction.z * track.slowness;
     const float height = ray.origin.z - track.origin * rise + VOLUME_PAD;
     const int bottom = shape->first_slice + VOLUME_PAD;
@@ -42,21 +43,21 @@ INLINE float sum_steep_ray(global const float *volume, const struct shape *shape
     return sum / fabs(ray.direction.z);
 }
 
-KERNEL void forward(struct shape shape, view_ref views, int first_step, int part,
-                    global const float *volume, global float *partial)
+FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass,
+                            global const float *volume, global float *partial)
 {
-    view_ref view = views + first_step + get_global_id(1);
     struct forward_item item;
-    if (!find_rays(&item, view, view->first_row, shape.columns, part, partial))
+    if (!find_rays(&item, views, pass, false, &shape, partial))
         return;
     const int row = item.first_row + item.lane;
     if (row >= item.end_row)
         return;
-    const struct ray ray = pixel_ray(view, item.column, row);
+    const struct ray ray = pixel_ray(item.view, item.column, row);
     const float3 size = fabs(ray.direction);
-    const float sum = size.z > 1.0001f * max(size.x, size.y) ? sum_steep_ray(volume, &shape, ray)
-                                                             : sum_level_ray(volume, &shape, ray);
-    item.line[row - view->first_row] = sum * sqrt(dot(size, size));
+    const float sum = size.z > 1.0001f * max(size.x, size.y)
+                          ? sum_steep_ray(volume, &shape, ray)
+                          : sum_level_ray(volume, &shape, pass, ray);
+    store_ray(&item, pass, row, sum * sqrt(dot(size, size)));
 }
 
 KERNEL void stage(struct shape shape, view_ref views, int first_step, global const float *partial,

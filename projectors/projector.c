@@ -5,20 +5,23 @@
 
 static const char records_source[] = {
 #include "projectors/records.h.inc"
-};
+    0};
 static const char common_source[] = {
 #include "projectors/common.cl.inc"
-};
+    0};
+static const char halves_source[] = {
+#include "projectors/halves.cl.inc"
+    0};
 static const char residual_source[] = {
 #include "projectors/residual.cl.inc"
-};
+    0};
 static const char transfer_source[] = {
 #include "projectors/transfer.cl.inc"
-};
+    0};
 
 static const char blend_source[] = {
 #include "projectors/blend.cl.inc"
-};
+    0};
 
 _Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as float4");
 
@@ -29,15 +32,17 @@ static sartre_status build(struct projector *projector, struct error *error)
     for (int i = 0; i < KERNEL_COUNT; i++)
         projector->kernels[i].name = names[i];
     const struct variant *variant = &projector->layout.variant;
-    const char *sources[] = {records_source,  common_source, residual_source,
+    const char *sources[] = {records_source,  common_source, halves_source,  residual_source,
                              transfer_source, blend_source,  variant->source};
     char defines[256];
     snprintf(defines, sizeof defines,
              "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
-             "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d",
+             "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
+             "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d",
              projector->plan->frames->beam == BEAM_CONE, variant->halves, variant->group,
              variant->tile, variant->forward.lanes, variant->forward.run, variant->back.lanes,
-             variant->back.run);
+             variant->back.run, variant->forward_group, variant->foot_columns, variant->foot_rows,
+             variant->chunks_first);
     return kernels_build(projector->device, sources, COUNT(sources), defines, projector->kernels,
                          KERNEL_COUNT, error);
 }
@@ -83,6 +88,15 @@ static sartre_status run(struct projector *projector, int kernel, int64_t x, int
     return kernel_launch(projector->device, &projector->kernels[kernel], launch, arguments, error);
 }
 
+/* The counterpart of group_place. */
+static struct launch launch_groups(const struct variant *variant, int group, int x, int y,
+                                   int chunks)
+{
+    if (variant->chunks_first)
+        return (struct launch){{(int64_t)chunks * group, x, y}, group};
+    return (struct launch){{(int64_t)x * group, y, chunks}, group};
+}
+
 sartre_status projector_forward(struct projector *projector, int subset, enum rows part,
                                 struct error *error)
 {
@@ -95,12 +109,25 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
     const cl_mem *buffers = projector->buffers;
     const cl_mem *source = &buffers[layout->variant.halves ? BUFFER_MIRROR : BUFFER_VOLUME];
     const int rows = layout->variant.by_slice ? shape->depth : shape->tallest_band;
-    const cl_int wanted = (cl_int)part;
-    return run(projector, KERNEL_FORWARD, (int64_t)shape->columns * tiling.lanes, span_count(steps),
-               divide_up(rows, tiling.lanes * tiling.run),
-               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         ARGUMENT(wanted), BUFFER(*source), BUFFER(buffers[BUFFER_PARTIAL])),
-               error);
+    const int group = layout->variant.forward_group;
+    const struct launch launch =
+        launch_groups(&layout->variant, group, divide_up(shape->columns, group / tiling.lanes),
+                      span_count(steps), divide_up(rows, tiling.lanes * tiling.run));
+    const int block = layout->variant.block > 0 ? layout->variant.block : MAX_DIMENSION;
+    const int width = divide_up(shape->nx, divide_up(shape->nx, block));
+    const int height = divide_up(shape->ny, divide_up(shape->ny, block));
+    for (int y = 0; y < shape->ny; y += height)
+        for (int x = 0; x < shape->nx; x += width) {
+            const struct pass pass = {steps.first, (int)part,
+                                      x,           MIN(x + width, shape->nx),
+                                      y,           MIN(y + height, shape->ny)};
+            TRY(kernel_launch(projector->device, &projector->kernels[KERNEL_FORWARD], launch,
+                              ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
+                                        ARGUMENT(pass), BUFFER(*source),
+                                        BUFFER(buffers[BUFFER_PARTIAL])),
+                              error));
+        }
+    return SARTRE_OK;
 }
 
 static struct update scaled(const struct projector *projector, struct update update)
@@ -122,14 +149,16 @@ static sartre_status backproject(struct projector *projector, struct span steps,
             ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
                       BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_STAGED])),
             error));
-    return run(projector, KERNEL_BACK,
-               (int64_t)divide_up(shape->nx, variant->tile) * variant->group,
-               divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
-               divide_up(shape->depth, variant->back.lanes * variant->back.run),
-               ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                         ARGUMENT(steps.end), ARGUMENT(update), BUFFER(buffers[BUFFER_STAGED]),
-                         BUFFER(buffers[BUFFER_VOLUME]), BUFFER(buffers[BUFFER_MIRROR])),
-               error);
+    const struct launch launch =
+        launch_groups(variant, variant->group, divide_up(shape->nx, variant->tile),
+                      divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
+                      divide_up(shape->depth, variant->back.lanes * variant->back.run));
+    return kernel_launch(projector->device, &projector->kernels[KERNEL_BACK], launch,
+                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
+                                   ARGUMENT(steps.first), ARGUMENT(steps.end), ARGUMENT(update),
+                                   BUFFER(buffers[BUFFER_STAGED]), BUFFER(buffers[BUFFER_VOLUME]),
+                                   BUFFER(buffers[BUFFER_MIRROR])),
+                         error);
 }
 
 sartre_status projector_correct(struct projector *projector, int subset, struct update update,

@@ -42,6 +42,13 @@ struct view_record {
 /* Which rows of the bands to project. */
 enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
 
+/* One launch of a forward kernel. It takes the samples that lie in a block of the grid, which can
+ * stay in the cache through all views. Blocks after the first add to the projections. */
+struct pass {
+    int first_step, rows;
+    int first_x, end_x, first_y, end_y;
+};
+
 /* What `blend` does to each voxel of a slab that overlaps others. */
 enum blend {
     BLEND_KEEP_WEIGHT, /* the slab holds its band's weight: keep a copy */

@@ -22,37 +22,49 @@ INLINE run load_run(global const stored *first)
 #endif
 }
 
-KERNEL void forward(struct shape shape, view_ref views, int first_step, int part,
-                    global const stored *volume, global float *partial)
+INLINE run load_between(global const stored *near, int stride, float fraction)
 {
-    view_ref view = views + first_step + get_global_id(1);
-    const int start = shape.first_slice + (int)view->row[3];
+#if HALVES && BACK_RUN == 8
+    const uint4 a = *(global const uint4 *)near, b = *(global const uint4 *)(near + stride);
+    const pair both = twice(fraction);
+    return (float8)(widen(pair_lerp(a.x, b.x, both)), widen(pair_lerp(a.y, b.y, both)),
+                    widen(pair_lerp(a.z, b.z, both)), widen(pair_lerp(a.w, b.w, both)));
+#else
+    const run first = load_run(near);
+    return first + fraction * (load_run(near + stride) - first);
+#endif
+}
+
+FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass,
+                            global const stored *restrict volume, global float *partial)
+{
     struct forward_item item;
-    if (!find_rays(&item, view, start, shape.columns, part, partial))
+    if (!find_rays(&item, views, pass, true, &shape, partial))
         return;
     const int row = item.first_row + item.lane * FORWARD_RUN;
     if (row >= item.end_row)
         return;
-    const struct track track = track_of(pixel_ray(view, item.column, 0), &shape);
+    const struct track track = track_of(pixel_ray(item.view, item.column, 0), &shape, pass);
     const int2 planes = whole_planes(track.planes);
+    const int slice = row - shape.first_slice - (int)item.view->row[3];
     global const stored *plane =
-        volume + (track.edge + (row - start) + (offset_t)planes.x * track.plane_stride);
-    run near_sum = 0, far_sum = 0;
+        volume + (track.edge + slice + (offset_t)planes.x * track.plane_stride);
+    run total = 0;
+#pragma unroll 2
     for (int i = planes.x; i <= planes.y; i++, plane += track.plane_stride) {
         const float side = track.side + i * track.drift;
         const int whole = (int)side;
-        global const stored *near = plane + (offset_t)whole * track.side_stride;
-        near_sum += (whole + 1 - side) * load_run(near);
-        far_sum += (side - whole) * load_run(near + track.side_stride);
+        total += load_between(plane + (offset_t)whole * track.side_stride, track.side_stride,
+                              side - whole);
     }
     const union {
         run vector;
         float values[FORWARD_RUN];
-    } sum = {(near_sum + far_sum) * sqrt(1 + track.drift * track.drift)};
+    } sum = {total * sqrt(1 + track.drift * track.drift)};
 #pragma unroll
     for (int k = 0; k < FORWARD_RUN; k++)
-        if (row + k >= view->first_row && row + k < item.end_row)
-            item.line[row + k - view->first_row] = sum.values[k];
+        if (row + k >= item.view->first_row && row + k < item.end_row)
+            store_ray(&item, pass, row + k, sum.values[k]);
 }
 
 /* A staged column is indexed by slice, and needs no padding of its own. */
@@ -73,7 +85,7 @@ KERNEL void stage(struct shape shape, view_ref views, int first_step, global con
 }
 
 KERNEL void back(struct shape shape, view_ref views, int first_step, int end_step,
-                 struct update update, global const stored *staged, global float *volume,
+                 struct update update, global const stored *restrict staged, global float *volume,
                  global stored *mirror)
 {
     struct back_item item;
@@ -83,15 +95,15 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
     const float3 voxel = (float3)(item.x, item.y, 0);
     run sum = 0;
     float weight = 0;
+#pragma unroll 4
     for (view_ref view = views + first_step; view < views + end_step; view++) {
-        const float magnification = native_recip(plane_at(view->depth, voxel));
+        const float magnification = reciprocal(plane_at(view->depth, voxel));
         const float column = plane_at(view->column, voxel) * magnification;
         const float padded = bound(column, -1, shape.columns) + 1;
         const int whole = (int)padded;
-        const float far_weight = magnification * (padded - whole);
-        global const stored *near = staged + view->staged_offset + (whole * shape.x_stride + slice);
-        sum += (magnification - far_weight) * load_run(near);
-        sum += far_weight * load_run(near + shape.x_stride);
+        sum += magnification *
+               load_between(staged + view->staged_offset + (whole * shape.x_stride + slice),
+                            shape.x_stride, padded - whole);
         weight += magnification * coverage(column, shape.columns);
     }
     global run *voxels = (global run *)(volume + item.column + slice);

@@ -2,13 +2,14 @@
 
 static const char portable_source[] = {
 #include "projectors/portable.cl.inc"
-};
+    0};
 static const char upright_source[] = {
-#include "projectors/upright.cl.inc"
-};
+#include "projectors/upright_back.cl.inc"
+#include "projectors/upright_forward.cl.inc"
+    0};
 static const char stack_source[] = {
 #include "projectors/stack.cl.inc"
-};
+    0};
 
 /* The least power of two that covers `count`, up to `limit`. */
 static int power_covering(int count, int limit)
@@ -19,69 +20,89 @@ static int power_covering(int count, int limit)
     return power;
 }
 
-/* Cuts `count` into equal chunks, so that the last one is not mostly empty. */
-static struct tiling tiling_for(int count, int max_lanes, int max_run)
+struct request {
+    const struct frames *frames;
+    int depth;
+    bool for_gpu, few_views;
+    const struct device_info *device;
+};
+
+static struct variant with_groups(struct variant variant, struct request request, int group)
 {
-    const int lanes = power_covering(count, max_lanes);
-    const int chunks = divide_up(count, lanes * max_run);
-    return (struct tiling){lanes, divide_up(count, lanes * chunks)};
+    variant.group = variant.forward_group =
+        request.for_gpu && request.device->max_group >= group ? group : 64;
+    variant.chunks_first = request.for_gpu && request.few_views;
+    for (variant.tile = 1; variant.tile * variant.tile < variant.group / variant.back.lanes;)
+        variant.tile *= 2;
+    return variant;
 }
 
-static struct variant portable(int depth, bool for_gpu)
+static bool portable(struct variant *variant, struct request request)
 {
-    const struct tiling tiling = {for_gpu ? power_covering(depth, 32) : 8, 1};
-    return (struct variant){"portable", portable_source, .cell_bytes = 4, .forward = tiling,
-                            .back = tiling};
+    const struct tiling tiling = {request.for_gpu ? power_covering(request.depth, 32) : 8, 1};
+    *variant = with_groups((struct variant){"portable", portable_source, .alignment = 1,
+                                            .cell_bytes = 4, .forward = tiling, .back = tiling},
+                           request, 256);
+    return true;
 }
 
-static struct variant upright(int depth, bool for_gpu)
+/* Not where voxels and pixels differ so much in size that local memory is too small. */
+static bool upright(struct variant *variant, struct request request)
 {
-    (void)for_gpu;
-    return (struct variant){"upright",
-                            upright_source,
-                            .halves = true,
-                            .cell_bytes = 8,
-                            .forward = tiling_for(depth, 32, 1),
-                            .back = tiling_for(depth, 16, 8)};
+    if (!request.for_gpu || request.frames->alignment < ALIGNMENT_UPRIGHT)
+        return false;
+    /* Equal runs, so that the last one is not mostly empty. */
+    const int run = round_up(divide_up(request.depth, divide_up(request.depth, 32)), 4);
+    *variant =
+        with_groups((struct variant){"upright", upright_source, .halves = true, .alignment = 8,
+                                     .cell_bytes = 8, .block = 256, .back = {1, run}},
+                    request, 128);
+    const int tile_y = variant->group / variant->tile, lanes = 8;
+    const struct stretch stretch =
+        frames_stretch(request.frames, (vec3){variant->tile - 1, tile_y - 1, run - 1});
+    variant->foot_columns = (int)fmin(stretch.columns + 2.1, 1000);
+    variant->foot_rows = (int)fmin(stretch.rows + 2.1, 1000);
+    const int64_t local_bytes =
+        8192 + INT64_C(16) * variant->foot_columns * (variant->foot_rows + 15);
+
+    /* A window of 8 slices a lane holds the chunk's rays, a slice more, and 7 lost to alignment. */
+    const double rows = (8 * lanes - 9.1) / stretch.slices_a_row + 1;
+    variant->forward = (struct tiling){lanes, (int)fmin(rows / lanes, 6)};
+    variant->forward_group = 64;
+    return variant->forward.run > 0 &&
+           MAX(local_bytes, 28 << 10) <= MIN(request.device->local_memory, 64 << 10);
 }
 
 /* A run is 16 bytes of halves on a GPU, and up to a cache line of floats on a CPU. */
-static struct variant stack(int depth, bool for_gpu)
+static bool stack(struct variant *variant, struct request request)
 {
-    const int run = power_covering(depth, for_gpu ? 8 : 16);
-    const struct tiling tiling = {for_gpu ? power_covering(divide_up(depth, run), 8) : 1, run};
-    return (struct variant){"stack",
-                            stack_source,
-                            .halves = for_gpu,
-                            .by_slice = true,
-                            .cell_bytes = for_gpu ? 2 : 4,
-                            .forward = tiling,
-                            .back = tiling};
+    const bool for_gpu = request.for_gpu;
+    const int run = power_covering(request.depth, for_gpu ? 8 : 16);
+    const struct tiling tiling = {for_gpu ? power_covering(divide_up(request.depth, run), 8) : 1,
+                                  run};
+    *variant = with_groups(
+        (struct variant){"stack", stack_source, .halves = for_gpu, .by_slice = true,
+                         .alignment = run, .cell_bytes = for_gpu ? 2 : 4,
+                         .block = for_gpu ? 512 : 128, .forward = tiling, .back = tiling},
+        request, 256);
+    return request.frames->alignment == ALIGNMENT_STACK;
 }
 
-/* The first row whose needs are met is taken. */
-static const struct {
-    enum alignment alignment;
-    bool needs_gpu;
-    struct variant (*make)(int depth, bool for_gpu);
-} variants[] = {
-    {ALIGNMENT_STACK, false, stack},
-    {ALIGNMENT_UPRIGHT, true, upright},
-    {ALIGNMENT_NONE, false, portable},
-};
-
-struct variant variant_choose(const struct frames *frames, int depth,
-                              const struct device_info *device, enum kernels kernels)
+struct variant variant_choose(const struct plan *plan, int depth, const struct device_info *device,
+                              enum kernels kernels)
 {
-    const bool for_gpu = !device->is_cpu || kernels == KERNELS_GPU;
-    const enum alignment alignment =
-        kernels == KERNELS_PORTABLE ? ALIGNMENT_NONE : frames->alignment;
-    int row = 0;
-    while (variants[row].alignment > alignment || (variants[row].needs_gpu && !for_gpu))
-        row++;
-    struct variant variant = variants[row].make(depth, for_gpu);
-    variant.group = for_gpu && device->max_group >= 256 ? 256 : 64;
-    while (variant.tile * variant.tile < variant.group / variant.back.lanes)
-        variant.tile = MAX(1, 2 * variant.tile);
+    /* The first that accepts the job is taken. */
+    static bool (*const tuned[])(struct variant *, struct request) = {stack, upright};
+    const struct request request = {plan->frames, depth, !device->is_cpu || kernels == KERNELS_GPU,
+                                    plan->schedule->view_count <= 4 * plan->schedule->subset_count,
+                                    device};
+    struct variant variant;
+    for (int i = 0; i < COUNT(tuned) && kernels != KERNELS_PORTABLE; i++)
+        if (tuned[i](&variant, request)) {
+            variant.block =
+                request.few_views ? 0 : variant.block; /* too few to use a block again */
+            return variant;
+        }
+    portable(&variant, request);
     return variant;
 }

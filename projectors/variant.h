@@ -19,12 +19,16 @@ struct variant {
     const char *name, *source;
     bool halves;    /* projects from a half-precision mirror of the slab */
     bool by_slice;  /* indexes rows by their slice, and needs no padding along z */
+    int alignment;  /* of a column of voxels, at least */
     int cell_bytes; /* of a staged residual */
+    int block;      /* the widest block of a forward pass, or 0 for the whole grid */
+    /* See common.cl. */
     struct tiling forward, back;
-    int group, tile; /* see common.cl */
+    bool chunks_first;
+    int group, forward_group, tile, foot_columns, foot_rows;
 };
 
-struct variant variant_choose(const struct frames *frames, int depth,
-                              const struct device_info *device, enum kernels kernels);
+struct variant variant_choose(const struct plan *plan, int depth, const struct device_info *device,
+                              enum kernels kernels);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "recon/average.h"
 
-struct pass {
+struct sweep {
     struct update update;
     double misfits[MAX_WORKERS];
 };
@@ -10,17 +10,17 @@ struct pass {
 static sartre_status sweep(struct team *team, struct worker *worker, void *context,
                            struct error *error)
 {
-    struct pass *pass = context;
+    struct sweep *shared = context;
     for (int subset = 0; subset < team->schedule.subset_count; subset++) {
         TRY(worker_project(worker, subset, error));
         for (int i = 0; i < worker->slab_count; i++)
-            TRY(projector_correct(&worker->slabs[i], subset, pass->update, error));
+            TRY(projector_correct(&worker->slabs[i], subset, shared->update, error));
     }
-    TRY(average_slabs(worker, pass->update, error));
+    TRY(average_slabs(worker, shared->update, error));
     for (int i = 0; i < worker->slab_count; i++) {
         double misfit;
         TRY(projector_take_misfit(&worker->slabs[i], &misfit, error));
-        pass->misfits[worker->index] += misfit;
+        shared->misfits[worker->index] += misfit;
     }
     return SARTRE_OK;
 }
@@ -28,10 +28,10 @@ static sartre_status sweep(struct team *team, struct worker *worker, void *conte
 sartre_status sart_iterate(struct team *team, struct update update, double *misfit,
                            struct error *error)
 {
-    struct pass pass = {.update = update};
-    TRY(team_run(team, sweep, &pass, error));
+    struct sweep shared = {.update = update};
+    TRY(team_run(team, sweep, &shared, error));
     *misfit = 0;
     for (int i = 0; i < team->plan.worker_count; i++)
-        *misfit += pass.misfits[i];
+        *misfit += shared.misfits[i];
     return SARTRE_OK;
 }

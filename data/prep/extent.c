@@ -51,17 +51,18 @@ static struct span visible_part(const double *profile, struct span lines)
 }
 
 /* Where a ray passes closest to the axis, and its climb for each mm of level travel. */
-struct pass {
+struct approach {
     double distance, height, climb;
 };
 
-static struct pass pass_of(struct ray ray)
+static struct approach approach_of(struct ray ray)
 {
     const vec3 level = {ray.direction.x, ray.direction.y, 0};
     const double length = fmax(vec3_length(level), 1e-12);
     const vec3 nearest =
         vec3_step(ray.origin, -vec3_dot(ray.origin, level) / (length * length), ray.direction);
-    return (struct pass){hypot(nearest.x, nearest.y), nearest.z, fabs(ray.direction.z) / length};
+    return (struct approach){hypot(nearest.x, nearest.y), nearest.z,
+                             fabs(ray.direction.z) / length};
 }
 
 /* The object, as a cylinder about the axis in mm. A ray's height depends on the radius, which is
@@ -81,12 +82,13 @@ static void widen_reach(struct reach *reach, const struct geometry *geometry, in
         const double middle_row = (rows.first + rows.end - 1) / 2.0;
         /* An object that leaves the detector is taken to be half as wide again. */
         const bool cut_off = column == 0 || column == geometry->columns - 1;
-        const double distance = pass_of(geometry_ray(geometry, view, column, middle_row)).distance;
-        const struct pass pass =
-            pass_of(geometry_ray(geometry, view, (columns.first + columns.end - 1) / 2.0, row));
-        *reach =
-            (struct reach){fmax(reach->radius, (cut_off ? 1.5 : 1) * distance),
-                           fmax(reach->height, fabs(pass.height)), fmax(reach->climb, pass.climb)};
+        const double distance =
+            approach_of(geometry_ray(geometry, view, column, middle_row)).distance;
+        const struct approach approach =
+            approach_of(geometry_ray(geometry, view, (columns.first + columns.end - 1) / 2.0, row));
+        *reach = (struct reach){fmax(reach->radius, (cut_off ? 1.5 : 1) * distance),
+                                fmax(reach->height, fabs(approach.height)),
+                                fmax(reach->climb, approach.climb)};
     }
 }
 

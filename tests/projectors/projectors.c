@@ -1,4 +1,5 @@
 /* Every kernel variant against the float64 reference, on noise, which hides no error. */
+#include "data/phantom/phantom.h"
 #include "recon/project.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
@@ -84,6 +85,31 @@ START_TEST(halves_serve_data_of_any_scale)
 }
 END_TEST
 
+/* Wider than a block of the forward pass, with more views than a batch of the backprojection; then
+ * one view a subset, which changes the order of the groups. */
+START_TEST(blocks_and_batches_change_nothing)
+{
+    struct geometry geometry;
+    struct image projections;
+    const bool cone = _i % 2;
+    const struct grid grid = {cone ? 300 : 530, 21, 9, 1, 1};
+    OK(geometry_standard(&geometry, cone ? BEAM_CONE : BEAM_PARALLEL, grid.nx, _i < 2 ? 72 : 8,
+                         ERROR));
+    geometry.rows = 9;
+    OK(phantom_project(phantom_shepp_logan(), &grid, &geometry, &projections, ERROR));
+    const struct scene scene = {geometry, grid, .projections = projections};
+    const struct method method = test_method(_i < 2 ? 1 : 8, 3);
+    struct outcome tuned = scene_solve(&scene, method, test_hardware(1, KERNELS_GPU));
+    struct outcome plain = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    ck_assert_str_eq(tuned.usage.devices[0].kernels, cone ? "upright" : "stack");
+    BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
+    outcome_free(&tuned);
+    outcome_free(&plain);
+    image_free(&projections);
+    geometry_free(&geometry);
+}
+END_TEST
+
 Suite *projectors_suite(void)
 {
     Suite *suite;
@@ -91,5 +117,6 @@ Suite *projectors_suite(void)
     tcase_add_loop_test(tests, forward_equals_the_reference, 0, COUNT(cases));
     tcase_add_loop_test(tests, back_equals_the_reference, 0, COUNT(cases));
     tcase_add_loop_test(tests, halves_serve_data_of_any_scale, 0, 4);
+    tcase_add_loop_test(tests, blocks_and_batches_change_nothing, 0, 4);
     return suite;
 }

@@ -114,7 +114,7 @@ START_TEST(iteration_sync_on_eight_slabs_still_improves_at_forty_iterations)
     const double before = sart_error(&scene, 8, SYNC_ITERATION, KERNELS_PORTABLE, 39);
     BELOW(sart_error(&scene, 8, SYNC_ITERATION, KERNELS_PORTABLE, 40), before);
     BELOW(before, sart_error(&scene, 8, SYNC_ITERATION, KERNELS_PORTABLE, 10));
-               scene_free(&scene);
+    scene_free(&scene);
 }
 END_TEST
 

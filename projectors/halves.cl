@@ -1,0 +1,112 @@
+/* Arithmetic that NVIDIA's GPUs do in one instruction and OpenCL C 1.2 cannot ask for. Each helper
+ * has a portable twin with the same result, so the kernels' logic runs on any device. */
+
+typedef uint pair; /* two halves */
+
+/* A float of this size has no fraction, and holds small integers in its low bits. Adding it is
+ * four times as fast as a conversion. */
+#define ROUNDER 12582912.0f
+#define ROUNDER_BITS 0x4B400000
+
+#ifdef __NV_CL_C_VERSION
+
+INLINE float2 widen(pair both)
+{
+    float low, high;
+    asm("{.reg .b16 l, h; mov.b32 {l, h}, %2; cvt.f32.f16 %0, l; cvt.f32.f16 %1, h;}"
+        : "=f"(low), "=f"(high)
+        : "r"(both));
+    return (float2)(low, high);
+}
+
+INLINE pair narrow(float2 values)
+{
+    pair both;
+    asm("{.reg .b16 l, h; cvt.rn.f16.f32 l, %1; cvt.rn.f16.f32 h, %2; mov.b32 %0, {l, h};}"
+        : "=r"(both)
+        : "f"(values.x), "f"(values.y));
+    return both;
+}
+
+INLINE pair pair_fma(pair a, pair b, pair c)
+{
+    asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"(a) : "r"(a), "r"(b), "r"(c));
+    return a;
+}
+
+INLINE pair pair_sub(pair a, pair b)
+{
+    asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
+    return a;
+}
+
+/* floor(value) + ROUNDER */
+INLINE float raised_floor(float value)
+{
+    asm("add.rm.f32 %0, %1, 0f4B400000;" : "=f"(value) : "f"(value));
+    return value;
+}
+
+INLINE float saturate(float value)
+{
+    asm("cvt.sat.f32.f32 %0, %1;" : "=f"(value) : "f"(value));
+    return value;
+}
+
+/* For values that are not tiny, which spares the test for those. */
+INLINE float reciprocal(float value)
+{
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(value) : "f"(value));
+    return value;
+}
+
+#else
+
+INLINE float2 widen(pair both)
+{
+    return vload_half2(0, (const half *)&both);
+}
+
+INLINE pair narrow(float2 values)
+{
+    pair both;
+    vstore_half2(values, 0, (half *)&both);
+    return both;
+}
+
+INLINE pair pair_fma(pair a, pair b, pair c)
+{
+    return narrow(widen(a) * widen(b) + widen(c));
+}
+
+INLINE pair pair_sub(pair a, pair b)
+{
+    return narrow(widen(a) - widen(b));
+}
+
+INLINE float raised_floor(float value)
+{
+    return floor(value) + ROUNDER;
+}
+
+INLINE float saturate(float value)
+{
+    return bound(value, 0, 1);
+}
+
+INLINE float reciprocal(float value)
+{
+    return 1 / value;
+}
+
+#endif
+
+INLINE pair twice(float value)
+{
+    return narrow((float2)(value));
+}
+
+INLINE pair pair_lerp(pair from, pair to, pair fraction)
+{
+    return pair_fma(fraction, pair_sub(to, from), from);
+}
