@@ -72,7 +72,7 @@ demo: $(BUILD)/sartre
 	    -o $(BUILD)/demo/volume.tif
 
 test: $(BUILD)/sartre $(BUILD)/run-tests
-	$(BUILD)/run-tests
+	$(BUILD)/run-tests --list | xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $(BUILD)/run-tests
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)

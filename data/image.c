@@ -22,17 +22,6 @@ void image_free(struct image *image)
     *image = (struct image){0};
 }
 
-double image_difference(const struct image *a, const struct image *b)
-{
-    double squares = 0, size = 0;
-    for (int64_t i = 0; i < image_count(b); i++) {
-        const double value = b->values[i], difference = a->values[i] - value;
-        squares += difference * difference;
-        size += value * value;
-    }
-    return squares == 0 ? 0 : sqrt(squares / size);
-}
-
 enum { PARTS = 64 };
 
 struct survey {
@@ -55,15 +44,30 @@ static void survey_part(void *context, int part)
     survey->parts[part] = found;
 }
 
+struct statistics statistics_merge(struct statistics a, struct statistics b)
+{
+    if (a.finite == 0 || b.finite == 0)
+        return a.finite ? a : b;
+    return (struct statistics){MIN(a.low, b.low), MAX(a.high, b.high), a.finite + b.finite};
+}
+
 struct statistics image_statistics(const struct image *image)
 {
     struct survey survey = {.image = image};
     threads_each(PARTS, survey_part, &survey);
-    struct statistics all = survey.parts[0];
-    for (int i = 1; i < PARTS; i++) {
-        const struct statistics part = survey.parts[i];
-        all = (struct statistics){MIN(all.low, part.low), MAX(all.high, part.high),
-                                  all.finite + part.finite};
+    struct statistics all = {0};
+    for (int i = 0; i < PARTS; i++)
+        all = statistics_merge(survey.parts[i], all);
+    return all;
+}
+
+double image_difference(const struct image *a, const struct image *b)
+{
+    double squares = 0, size = 0;
+    for (int64_t i = 0; i < image_count(b); i++) {
+        const double value = b->values[i], difference = a->values[i] - value;
+        squares += difference * difference;
+        size += value * value;
     }
-    return all.finite ? all : (struct statistics){0};
+    return squares == 0 ? 0 : sqrt(squares / size);
 }

@@ -38,6 +38,7 @@ struct statistics {
     int64_t finite;
 };
 
+struct statistics statistics_merge(struct statistics a, struct statistics b);
 struct statistics image_statistics(const struct image *image);
 
 #endif

@@ -78,6 +78,9 @@ sartre_status calibrate(const struct device_list *devices, enum contexts context
     *link = *link_preset(0);
     link->name = "measured";
     link->gpus_a_bridge = one_device ? devices->count : 1;
+    /* Separate contexts on one device take turns, and that would be timed instead of the link. */
+    if (one_device && contexts == CONTEXTS_AUTO)
+        contexts = CONTEXTS_SHARED;
     for (int path = PATH_PINNED; path >= PATH_HOST; path--) {
         TRY(measure(devices, contexts, (enum path)path, calibration->points[path], error));
         TRY(fit(calibration, (enum path)path, devices->count, error));

@@ -1,43 +1,28 @@
 /* Asynchronous copies through pinned host memory, on a queue for each direction, while the kernels
- * go on. OpenCL has no call to pin memory; drivers pin a mapped CL_MEM_ALLOC_HOST_PTR buffer. */
+ * go on. */
 #include "exchange/strategy.h"
+#include "partition/staging.h"
 
 #include <stdlib.h>
 
-struct pins {
-    cl_mem buffers[MAX_WORKERS];
-};
-
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
-    struct pins *pins;
-    TRY(ALLOCATE(pins, 1, error));
+    struct pinned *pins;
+    TRY(ALLOCATE(pins, exchange->worker_count, error));
     exchange->state = pins;
     for (int i = 0; i < exchange->worker_count; i++) {
         struct port *port = &exchange->ports[i];
-        const size_t size = (size_t)MAX(port_size(exchange, port), 4);
-        cl_int code;
-        pins->buffers[i] =
-            clCreateBuffer(port->device.context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
-        if (code == CL_SUCCESS)
-            port->host =
-                clEnqueueMapBuffer(port->out_queue, pins->buffers[i], CL_TRUE,
-                                   CL_MAP_READ | CL_MAP_WRITE, 0, size, 0, NULL, NULL, &code);
-        TRY(device_check(&port->device, code, "pinning host memory", error));
+        TRY(pinned_create(&pins[i], &port->device, port_size(exchange, port), error));
+        port->host = pins[i].memory;
     }
     return ports_allocate(exchange, error);
 }
 
 static void close_ports(struct exchange *exchange)
 {
-    struct pins *pins = exchange->state;
-    for (int i = 0; pins && i < exchange->worker_count && pins->buffers[i]; i++) {
-        const struct port *port = &exchange->ports[i];
-        if (port->host)
-            clEnqueueUnmapMemObject(port->out_queue, pins->buffers[i], port->host, 0, NULL, NULL);
-        clFinish(port->out_queue);
-        clReleaseMemObject(pins->buffers[i]);
-    }
+    struct pinned *pins = exchange->state;
+    for (int i = 0; pins && i < exchange->worker_count; i++)
+        pinned_free(&pins[i], &exchange->ports[i].device);
     free(pins);
 }
 

@@ -23,13 +23,6 @@ sartre_status ports_allocate(struct exchange *exchange, struct error *error)
     return SARTRE_OK;
 }
 
-void event_release(cl_event *event)
-{
-    if (*event)
-        clReleaseEvent(*event);
-    *event = NULL;
-}
-
 struct copy {
     cl_command_queue queue;
     enum lane lane;

@@ -80,7 +80,6 @@ sartre_status port_announce(struct exchange *exchange, int worker, struct error 
 
 /* Sets `event` to one that follows all kernels queued so far. */
 sartre_status port_mark(struct port *port, cl_event *event, struct error *error);
-void event_release(cl_event *event);
 
 /* Opens devices and buffers for exactly these settings, and checks nothing. */
 sartre_status exchange_open(struct exchange **opened, const struct exchange_settings *settings,

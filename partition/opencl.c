@@ -28,3 +28,10 @@ void opencl_explain(cl_int code, const char *who, const char *action, struct err
         }
     error_set(error, "%s: %s failed (OpenCL error %d); %s", who, action, code, driver);
 }
+
+void event_release(cl_event *event)
+{
+    if (*event)
+        clReleaseEvent(*event);
+    *event = NULL;
+}

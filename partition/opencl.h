@@ -19,4 +19,7 @@ static inline sartre_status opencl_check(cl_int code, const char *who, const cha
     return SARTRE_FAILED;
 }
 
+/* Accepts NULL, and leaves it. */
+void event_release(cl_event *event);
+
 #endif

@@ -167,10 +167,15 @@ INLINE bool find_rays(struct forward_item *item, view_ref views, struct pass pas
            (pass.rows & (alone ? ROWS_ALONE : ROWS_SHARED));
 }
 
+INLINE bool is_first(struct pass pass)
+{
+    return pass.first_x == 0 && pass.first_y == 0;
+}
+
 INLINE void store_ray(const struct forward_item *item, struct pass pass, int row, float sum)
 {
     global float *ray = item->line + (row - item->view->first_row);
-    if (pass.first_x == 0 && pass.first_y == 0)
+    if (is_first(pass))
         *ray = sum;
     else if (sum != 0)
         *ray += sum;

@@ -87,6 +87,7 @@ static void lay_out_subset(struct layout *layout, const struct plan *plan, int s
         layout->shares_rows |= span_count(band->alone) < rows;
     }
     bytes[BUFFER_MEASURED] += 4 * rays;
+    layout->subset_bytes = MAX(layout->subset_bytes, 4 * rays);
     bytes[BUFFER_PARTIAL] = MAX(bytes[BUFFER_PARTIAL], 4 * rays);
     bytes[BUFFER_STAGED] = MAX(bytes[BUFFER_STAGED], cells * layout->variant.cell_bytes);
 }

@@ -25,7 +25,7 @@ struct layout {
     struct view_record *views; /* [step] */
     int widest_staged_pitch;
     bool shares_rows;
-    int64_t bytes[BUFFER_COUNT];
+    int64_t bytes[BUFFER_COUNT], subset_bytes; /* the latter: of the largest subset's rays */
 };
 
 sartre_status layout_create(struct layout *layout, const struct plan *plan, int slab,

@@ -81,10 +81,10 @@ void projector_close(struct projector *projector)
     *projector = (struct projector){0};
 }
 
-static sartre_status run(struct projector *projector, int kernel, int64_t x, int64_t y, int64_t z,
-                         const struct argument *arguments, struct error *error)
+sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
+                               const struct argument *arguments, struct error *error)
 {
-    const struct launch launch = {{x, y, z}, projector->layout.variant.group};
+    const struct launch launch = {{x, y, 1}, projector->layout.variant.group};
     return kernel_launch(projector->device, &projector->kernels[kernel], launch, arguments, error);
 }
 
@@ -145,10 +145,11 @@ static sartre_status backproject(struct projector *projector, struct span steps,
     const cl_mem *buffers = projector->buffers;
     const int64_t cells =
         (int64_t)(shape->columns + STAGED_PAD) * projector->layout.widest_staged_pitch;
-    TRY(run(projector, KERNEL_STAGE, cells, span_count(steps), 1,
-            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                      BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_STAGED])),
-            error));
+    TRY(projector_launch(projector, KERNEL_STAGE, cells, span_count(steps),
+                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
+                                   ARGUMENT(steps.first), BUFFER(buffers[BUFFER_PARTIAL]),
+                                   BUFFER(buffers[BUFFER_STAGED])),
+                         error));
     const struct launch launch =
         launch_groups(variant, variant->group, divide_up(shape->nx, variant->tile),
                       divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
@@ -161,25 +162,32 @@ static sartre_status backproject(struct projector *projector, struct span steps,
                          error);
 }
 
-sartre_status projector_correct(struct projector *projector, int subset, struct update update,
-                                struct error *error)
+sartre_status projector_find_residuals(struct projector *projector, int subset, struct error *error)
 {
     const struct span steps = projector->plan->schedule->subsets[subset];
     const struct shape *shape = &projector->layout.shape;
     const cl_mem *buffers = projector->buffers;
-    TRY(run(projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1, 1,
-            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                      ARGUMENT(steps.end), BUFFER(buffers[BUFFER_MEASURED]),
-                      BUFFER(buffers[BUFFER_WEIGHTS]), BUFFER(buffers[BUFFER_PARTIAL]),
-                      BUFFER(buffers[BUFFER_SQUARES])),
-            error));
-    return backproject(projector, steps, scaled(projector, update), error);
+    return projector_launch(
+        projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1,
+        ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
+                  ARGUMENT(steps.end), BUFFER(buffers[BUFFER_MEASURED]),
+                  BUFFER(buffers[BUFFER_WEIGHTS]), BUFFER(buffers[BUFFER_PARTIAL]),
+                  BUFFER(buffers[BUFFER_SQUARES])),
+        error);
+}
+
+sartre_status projector_correct(struct projector *projector, int subset, struct update update,
+                                struct error *error)
+{
+    TRY(projector_find_residuals(projector, subset, error));
+    return backproject(projector, projector->plan->schedule->subsets[subset],
+                       scaled(projector, update), error);
 }
 
 sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error)
 {
     TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
-                    projector->layout.bytes[BUFFER_PARTIAL], 1, error));
+                    projector->layout.subset_bytes, 1, error));
     return backproject(projector, projector->plan->schedule->subsets[subset],
                        (struct update){1, 0, INFINITY}, error);
 }
@@ -192,11 +200,12 @@ sartre_status projector_blend(struct projector *projector, enum blend step, stru
     const cl_mem *buffers = projector->buffers;
     const cl_int which = (cl_int)step;
     update = scaled(projector, update);
-    return run(projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny, 1,
-               ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first), ARGUMENT(own.end),
-                         ARGUMENT(update), BUFFER(buffers[BUFFER_SHARES]),
-                         BUFFER(buffers[BUFFER_VOLUME]), BUFFER(buffers[BUFFER_MIRROR])),
-               error);
+    return projector_launch(
+        projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny,
+        ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first), ARGUMENT(own.end),
+                  ARGUMENT(update), BUFFER(buffers[BUFFER_SHARES]), BUFFER(buffers[BUFFER_VOLUME]),
+                  BUFFER(buffers[BUFFER_MIRROR])),
+        error);
 }
 
 sartre_status projector_take_misfit(struct projector *projector, double *misfit,
@@ -204,10 +213,10 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
 {
     const struct shape *shape = &projector->layout.shape;
     const cl_mem *buffers = projector->buffers;
-    TRY(run(projector, KERNEL_COLLECT, shape->columns, 1, 1,
-            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_SQUARES]),
-                      BUFFER(buffers[BUFFER_TOTALS])),
-            error));
+    TRY(projector_launch(projector, KERNEL_COLLECT, shape->columns, 1,
+                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_SQUARES]),
+                                   BUFFER(buffers[BUFFER_TOTALS])),
+                         error));
     TRY(device_read(projector->device, buffers[BUFFER_TOTALS], 0,
                     projector->layout.bytes[BUFFER_TOTALS], projector->per_column, error));
     double sum = 0;

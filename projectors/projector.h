@@ -5,7 +5,7 @@
 #ifndef PROJECTORS_PROJECTOR_H
 #define PROJECTORS_PROJECTOR_H
 
-#include "data/image.h"
+#include "data/stream.h"
 #include "partition/program.h"
 #include "projectors/layout.h"
 
@@ -60,8 +60,10 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
 
 /* The images below are whole, and each slab takes or fills its own part. */
 
-/* `column_weights`, if given, multiply the residuals. */
-sartre_status projector_load_rays(struct projector *projector, const struct image *projections,
+/* Threads read some views while the device takes in those before. `column_weights`, if given,
+ * multiply the residuals. The misfit is then that of an empty volume. */
+sartre_status projector_load_rays(struct projector *projector,
+                                  const struct page_reader *projections,
                                   const float *column_weights, struct error *error);
 
 /* Copies the counted rows of BUFFER_PARTIAL out. It overwrites the measured rays. */
@@ -71,7 +73,17 @@ sartre_status projector_save_rays(struct projector *projector, int subset,
 /* A volume smaller than the grid is its middle. */
 sartre_status projector_load_volume(struct projector *projector, const struct image *volume,
                                     struct error *error);
-sartre_status projector_save_volume(struct projector *projector, struct image *volume,
-                                    struct error *error);
+
+/* Both take the slab's own slices of a volume of this shape. The survey is merged into `values`. */
+sartre_status projector_survey(struct projector *projector, const struct image *shape,
+                               struct statistics *values, struct error *error);
+sartre_status projector_save_volume(struct projector *projector, const struct image *shape,
+                                    const struct page_writer *writer, struct error *error);
+
+/* For the files of projectors/ only. */
+sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
+                               const struct argument *arguments, struct error *error);
+sartre_status projector_find_residuals(struct projector *projector, int subset,
+                                       struct error *error);
 
 #endif

@@ -15,9 +15,8 @@ KERNEL void turn_rays(struct shape shape, view_ref views, int first_step, int in
 }
 
 /* A work-item a column of voxels. `pages` is [count][ny - 2 margin][nx - 2 margin]. */
-KERNEL void turn_slices(struct shape shape, int first, int count, int margin, int inwards,
-                        float scale, global float *pages, global float *volume,
-                        global stored *mirror)
+KERNEL void turn_slices(struct shape shape, int first, int count, int margin, int turn, float scale,
+                        global float *pages, global float *volume, global stored *mirror)
 {
     const int x = (int)get_global_id(0), y = (int)get_global_id(1);
     const int width = shape.nx - 2 * margin, height = shape.ny - 2 * margin;
@@ -25,11 +24,18 @@ KERNEL void turn_slices(struct shape shape, int first, int count, int margin, in
         return;
     const offset_t column = shape.origin + (offset_t)(y + margin) * shape.y_stride +
                             (offset_t)(x + margin) * shape.x_stride + first;
+    float low = INFINITY, high = -INFINITY, poison = 0; /* NaN once a value is not finite */
     for (int page = 0; page < count; page++) {
-        global float *pixel = pages + ((offset_t)page * height + y) * width + x;
-        if (inwards)
-            store_voxel(volume, mirror, column + page, scale * *pixel);
-        else
-            *pixel = scale * volume[column + page];
+        const offset_t pixel = ((offset_t)page * height + y) * width + x;
+        if (turn == TURN_IN)
+            store_voxel(volume, mirror, column + page, scale * pages[pixel]);
+        const float value = scale * volume[column + page];
+        if (turn == TURN_OUT)
+            pages[pixel] = value;
+        low = min(low, value);
+        high = max(high, value);
+        poison += 0 * value;
     }
+    if (turn == TURN_LOWEST || turn == TURN_HIGHEST)
+        pages[(offset_t)y * width + x] = (turn == TURN_LOWEST ? low : high) + poison;
 }

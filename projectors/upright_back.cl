@@ -4,7 +4,9 @@
  * Bound by instruction issue or, with one view a subset, by the slab's traffic to memory. */
 
 #define TILE_Y (GROUP / TILE)
-#define FOOT_PITCH (FOOT_ROWS + (19 - FOOT_ROWS % 16) % 16) /* 3 banks from column to column */
+#define FOOT_PITCH                                                                                 \
+    (FOOT_ROWS + 3) /* FOOT_ROWS is a multiple of 16, so columns are 3 banks apart                 \
+                     */
 #define VIEW_BATCH 64
 
 /* The group copies a footprint in rounds, COPY_ROWS work-items to a column. */

@@ -49,6 +49,8 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
         atomic_max(&longest, count);
     barrier(CLK_LOCAL_MEM_FENCE);
     const int turns = longest;
+    if (turns == 0 && !is_first(pass))
+        return;
 
     struct climb rays[FORWARD_RUN];
     float sums[FORWARD_RUN];
@@ -93,18 +95,24 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
                                                     pair_lerp(near[p].w, far[p].w, fractions[p]));
         }
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (done < count) {
+#pragma unroll
+        for (int k = 0; k < FORWARD_RUN; k++) {
+            /* In a thin slab, many of a chunk's rays pass above or below it. */
+            const float middle = rays[k].start + (first_plane + 0.5f * (BATCH - 1)) * rays[k].slope;
+#ifdef NOSKIP
+            if (done >= count)
+#else
+            if (done >= count ||
+                fabs(middle - 0.5f * (shape.depth - 1)) > 0.5f * (shape.depth + BATCH))
+#endif
+                continue;
 #pragma unroll
             for (int p = 0; p < BATCH; p++) {
-                local const ushort *slices = (local const ushort *)own[p][column];
-                const int origin = ROUNDER_BITS + 8 * starts[p];
-#pragma unroll
-                for (int k = 0; k < FORWARD_RUN; k++) {
-                    const float z = rays[k].start + (first_plane + p) * rays[k].slope;
-                    const float whole = raised_floor(z);
-                    local const ushort *below = slices + (as_int(whole) - origin);
-                    sums[k] += lerp(widen(below[0]).x, widen(below[1]).x, z - (whole - ROUNDER));
-                }
+                const float z = rays[k].start + (first_plane + p) * rays[k].slope;
+                const float whole = raised_floor(z);
+                local const ushort *below = (local const ushort *)own[p][column] +
+                                            (as_int(whole) - (ROUNDER_BITS + 8 * starts[p]));
+                sums[k] += lerp(widen(below[0]).x, widen(below[1]).x, z - (whole - ROUNDER));
             }
         }
     }

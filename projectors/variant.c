@@ -53,17 +53,19 @@ static bool upright(struct variant *variant, struct request request)
         return false;
     /* Equal runs, so that the last one is not mostly empty. */
     const int run = round_up(divide_up(request.depth, divide_up(request.depth, 32)), 4);
+    /* 32 MiB of halves, counting the slices that the chunks in flight can reach. */
+    const int block = (int)sqrt((double)(16 << 20) / MIN(request.depth, 256));
     *variant =
         with_groups((struct variant){"upright", upright_source, .halves = true, .alignment = 8,
-                                     .cell_bytes = 8, .block = 256, .back = {1, run}},
+                                     .cell_bytes = 8, .block = block, .back = {1, run}},
                     request, 128);
     const int tile_y = variant->group / variant->tile, lanes = 8;
     const struct stretch stretch =
         frames_stretch(request.frames, (vec3){variant->tile - 1, tile_y - 1, run - 1});
-    variant->foot_columns = (int)fmin(stretch.columns + 2.1, 1000);
-    variant->foot_rows = (int)fmin(stretch.rows + 2.1, 1000);
+    variant->foot_columns = round_up((int)fmin(stretch.columns + 2.1, 1000), 4);
+    variant->foot_rows = round_up((int)fmin(stretch.rows + 2.1, 1000), 16);
     const int64_t local_bytes =
-        8192 + INT64_C(16) * variant->foot_columns * (variant->foot_rows + 15);
+        8192 + INT64_C(16) * variant->foot_columns * (variant->foot_rows + 3);
 
     /* A window of 8 slices a lane holds the chunk's rays, a slice more, and 7 lost to alignment. */
     const double rows = (8 * lanes - 9.1) / stretch.slices_a_row + 1;

@@ -4,28 +4,6 @@
 
 #include <stdlib.h>
 
-static sartre_status summarize_times(struct trial *trial, struct error *error)
-{
-    const struct outcome *outcome = &trial->outcome;
-    const int64_t count = MAX(outcome->iteration_count - 1, 1);
-    double *seconds;
-    TRY(ALLOCATE(seconds, 4 * count, error));
-    double *compute = seconds + count, *exchange = compute + count, *wait = exchange + count;
-    for (int i = 0; i < count; i++) {
-        const struct iteration *iteration = &outcome->iterations[outcome->iteration_count - 1 - i];
-        seconds[i] = iteration->seconds;
-        compute[i] = iteration->workload.compute;
-        exchange[i] = iteration->workload.exchange;
-        wait[i] = fmax(0, iteration->seconds - iteration->workload.busy);
-    }
-    trial->seconds = summarize(seconds, (int)count);
-    trial->compute = summarize(compute, (int)count).median;
-    trial->exchange = summarize(exchange, (int)count).median;
-    trial->wait = summarize(wait, (int)count).median;
-    free(seconds);
-    return SARTRE_OK;
-}
-
 static sartre_status run_trial(struct trial *trial, const struct problem *problem,
                                const struct method *method, struct hardware *hardware,
                                struct error *error)
@@ -39,7 +17,7 @@ static sartre_status run_trial(struct trial *trial, const struct problem *proble
     trial->usable = true;
     trial->bytes = outcome->usage.exchange.bytes / outcome->iteration_count;
     trial->residual = outcome->iterations[outcome->iteration_count - 1].residual;
-    return summarize_times(trial, error);
+    return outcome_times(outcome, &trial->times, error);
 }
 
 static void list_trials(struct comparison *comparison, const struct hardware *hardware,

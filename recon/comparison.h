@@ -2,7 +2,6 @@
 #ifndef RECON_COMPARISON_H
 #define RECON_COMPARISON_H
 
-#include "data/summary.h"
 #include "recon/reconstruct.h"
 
 struct trial {
@@ -12,13 +11,11 @@ struct trial {
     bool usable;
     struct error reason; /* if it is not */
 
-    /* An iteration's times, less the first of several, which warms up. */
-    struct summary seconds;
-    double compute, exchange, wait; /* medians of the means over the workers */
-    int64_t bytes;                  /* in an iteration */
-    double residual;                /* of the last iteration */
-    double difference;              /* from one device, relative L2 */
-    struct outcome outcome;         /* without its volume */
+    struct iteration_times times;
+    int64_t bytes;          /* in an iteration */
+    double residual;        /* of the last iteration */
+    double difference;      /* from one device, relative L2 */
+    struct outcome outcome; /* without its volume */
 };
 
 struct comparison {

@@ -25,10 +25,9 @@ static sartre_status model_links(const struct team *team, struct kernel_times *t
     const struct sharing *sharing = &team->plan.sharing;
     struct scaling *scaling = &prediction->scaling[sharing->worker_count - 1];
     const double slowdown = prediction->slowdown;
-    *scaling = (struct scaling){.bytes = sharing_total_bytes(sharing)};
+    *scaling = (struct scaling){.bytes = sharing_total_bytes(sharing),
+                                .kernel_seconds = slowest_worker(team, times)};
     for (struct kernel_times *own = times; own < times + sharing->worker_count; own++) {
-        const double seconds = sharing->round_count * (own->before + own->during + own->after);
-        scaling->kernel_seconds = fmax(scaling->kernel_seconds, seconds);
         *own = (struct kernel_times){slowdown * own->before, slowdown * own->during,
                                      slowdown * own->after};
     }

@@ -11,40 +11,47 @@ struct loading {
     double energies[MAX_WORKERS]; /* the sum of measured^2 over the counted rows */
 };
 
-static double energy_of(const struct projector *slab, const struct image *projections)
-{
-    const struct schedule *schedule = slab->plan->schedule;
-    double sum = 0;
-    for (int step = 0; step < schedule->view_count; step++) {
-        const struct span rows = slab->slab->bands[step].counted;
-        const float *values = image_row(projections, schedule->views[step], rows.first);
-        for (int64_t i = 0; i < (int64_t)span_count(rows) * projections->columns; i++)
-            sum += isnan(values[i]) ? 0 : (double)values[i] * values[i];
-    }
-    return sum;
-}
-
 static sartre_status load(struct team *team, struct worker *worker, void *context,
                           struct error *error)
 {
     (void)team;
     struct loading *loading = context;
     const struct problem *problem = loading->problem;
-    for (int i = 0; i < worker->slab_count; i++) {
-        struct projector *slab = &worker->slabs[i];
-        TRY(projector_load_rays(slab, problem->projections, problem->column_weights, error));
-        loading->energies[worker->index] += energy_of(slab, problem->projections);
-        TRY(device_finish(slab->device, error));
-    }
-    return SARTRE_OK;
+    for (int i = 0; i < worker->slab_count; i++)
+        TRY(projector_load_rays(&worker->slabs[i], &problem->projections, problem->column_weights,
+                                error));
+    return worker_take_misfit(worker, &loading->energies[worker->index], error);
 }
 
-static sartre_status save(struct team *team, struct worker *worker, void *volume,
-                          struct error *error)
+/* Of a sample of the views, or of more samples while those are empty. It only sets the scale of the
+ * halves, which have room for voxels hundreds of times larger than usual. */
+static sartre_status find_largest_ray(const struct page_reader *projections, double *largest,
+                                      struct error *error)
 {
-    (void)team;
-    for (int i = 0; i < worker->slab_count; i++)
-        TRY(projector_save_volume(&worker->slabs[i], volume, error));
+    const int stride = divide_up(projections->pages, 16);
+    sartre_status status = SARTRE_OK;
+    *largest = 0;
+    for (int first = 0; first < stride && *largest == 0 && status == SARTRE_OK; first++) {
+        struct image sample = {0};
+        status = reader_sample(projections, first, stride, &sample, error);
+        const struct statistics rays =
+            status == SARTRE_OK ? image_statistics(&sample) : (struct statistics){0};
+        *largest = MAX(-rays.low, rays.high);
+        image_free(&sample);
+    }
+    return status;
+}
+
+static sartre_status save(struct team *team, const struct grid *grid,
+                          const struct page_writer *writer, struct error *error)
+{
+    const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
+    struct statistics values = {0};
+    for (int i = 0; i < team->plan.slab_count; i++)
+        TRY(projector_survey(&team->slabs[i], &shape, &values, error));
+    TRY(writer->begin(writer->context, shape, values, error));
+    for (int i = 0; i < team->plan.slab_count; i++)
+        TRY(projector_save_volume(&team->slabs[i], &shape, writer, error));
     return SARTRE_OK;
 }
 
@@ -85,7 +92,7 @@ static sartre_status iterate(struct team *team, const struct method *method, dou
                                  .seconds = seconds_now() - start};
         TRY(mean_workload(team, &done.workload, error));
         outcome->iterations[outcome->iteration_count++] = done;
-        if (monitor)
+        if (monitor->iterated)
             monitor->iterated(monitor->context, outcome->iteration_count, done);
     }
     return SARTRE_OK;
@@ -107,10 +114,10 @@ static sartre_status solve(struct team *team, const struct problem *problem,
     const struct grid *grid = &problem->grid;
     TRY(check_coverage(&team->plan, error));
     TRY(team_check_memory(team, error));
-    TRY(image_create(&outcome->volume, grid->nx, grid->ny, grid->nz, error));
+    double largest_ray;
+    TRY(find_largest_ray(&problem->projections, &largest_ray, error));
     /* At the most, one voxel accounts for a whole ray. */
-    const struct statistics rays = image_statistics(problem->projections);
-    TRY(team_start(team, fmax(MAX(-rays.low, rays.high) / grid->voxel, method->low), error));
+    TRY(team_start(team, fmax(largest_ray / grid->voxel, method->low), error));
     TRY(average_prepare(team, error));
 
     struct loading loading = {.problem = problem};
@@ -118,14 +125,15 @@ static sartre_status solve(struct team *team, const struct problem *problem,
     double energy = 0;
     for (int i = 0; i < team->plan.worker_count; i++)
         energy += loading.energies[i];
-    if (monitor)
+    if (monitor->started)
         monitor->started(monitor->context, team);
 
     record_into(team, outcome->timelines);
     TRY(iterate(team, method, energy, monitor, outcome, error));
     record_into(team, NULL);
     outcome->usage = team_usage(team);
-    return team_run(team, save, &outcome->volume, error);
+    const struct page_writer into_outcome = writer_into(&outcome->volume);
+    return save(team, grid, monitor->writer ? monitor->writer : &into_outcome, error);
 }
 
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
@@ -137,7 +145,8 @@ sartre_status reconstruct(const struct problem *problem, const struct method *me
     sartre_status status =
         team_plan(&team, hardware, problem->geometry, &solved, method->subsets, error);
     if (status == SARTRE_OK)
-        status = solve(team, problem, method, monitor, outcome, error);
+        status =
+            solve(team, problem, method, monitor ? monitor : &(struct monitor){0}, outcome, error);
     team_free(team);
     return status;
 }
@@ -149,4 +158,26 @@ void outcome_free(struct outcome *outcome)
     for (int i = 0; i < MAX_WORKERS; i++)
         timeline_free(&outcome->timelines[i]);
     *outcome = (struct outcome){0};
+}
+
+sartre_status outcome_times(const struct outcome *outcome, struct iteration_times *times,
+                            struct error *error)
+{
+    const int64_t count = MAX(outcome->iteration_count - 1, 1);
+    double *seconds;
+    TRY(ALLOCATE(seconds, 4 * count, error));
+    double *compute = seconds + count, *exchange = compute + count, *wait = exchange + count;
+    for (int i = 0; i < count; i++) {
+        const struct iteration *iteration = &outcome->iterations[outcome->iteration_count - 1 - i];
+        seconds[i] = iteration->seconds;
+        compute[i] = iteration->workload.compute;
+        exchange[i] = iteration->workload.exchange;
+        wait[i] = fmax(0, iteration->seconds - iteration->workload.busy);
+    }
+    times->seconds = summarize(seconds, (int)count);
+    times->compute = summarize(compute, (int)count).median;
+    times->exchange = summarize(exchange, (int)count).median;
+    times->wait = summarize(wait, (int)count).median;
+    free(seconds);
+    return SARTRE_OK;
 }

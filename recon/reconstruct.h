@@ -3,12 +3,13 @@
 #define RECON_RECONSTRUCT_H
 
 #include "data/prep/extent.h"
+#include "data/summary.h"
 #include "recon/method.h"
 #include "recon/team.h"
 
 struct problem {
     const struct geometry *geometry;
-    const struct image *projections;
+    struct page_reader projections;
     const float *column_weights; /* optional: they multiply the residuals */
     struct grid grid;            /* of the result */
     struct margins margins;      /* solved for as well, then cropped */
@@ -20,11 +21,13 @@ struct iteration {
     struct workload workload; /* the mean over the workers, if the devices are profiled */
 };
 
-/* Hears of the plan once the devices are ready, and then of each iteration, counted from 1. */
+/* Hears of the plan once the devices are ready, and then of each iteration, counted from 1.
+ * Any member may be NULL. */
 struct monitor {
     void (*started)(void *context, const struct team *team);
     void (*iterated)(void *context, int number, struct iteration iteration);
     void *context;
+    const struct page_writer *writer; /* if set, it gets the volume instead of the outcome */
 };
 
 struct outcome {
@@ -40,5 +43,15 @@ sartre_status reconstruct(const struct problem *problem, const struct method *me
                           const struct hardware *hardware, const struct monitor *monitor,
                           struct outcome *outcome, struct error *error);
 void outcome_free(struct outcome *outcome);
+
+/* Over the iterations, less the first of several, which warms up. The parts are medians, and need
+ * profiled devices. */
+struct iteration_times {
+    struct summary seconds;
+    double compute, exchange, wait;
+};
+
+sartre_status outcome_times(const struct outcome *outcome, struct iteration_times *times,
+                            struct error *error);
 
 #endif

@@ -17,12 +17,7 @@ static sartre_status sweep(struct team *team, struct worker *worker, void *conte
             TRY(projector_correct(&worker->slabs[i], subset, shared->update, error));
     }
     TRY(average_slabs(worker, shared->update, error));
-    for (int i = 0; i < worker->slab_count; i++) {
-        double misfit;
-        TRY(projector_take_misfit(&worker->slabs[i], &misfit, error));
-        shared->misfits[worker->index] += misfit;
-    }
-    return SARTRE_OK;
+    return worker_take_misfit(worker, &shared->misfits[worker->index], error);
 }
 
 sartre_status sart_iterate(struct team *team, struct update update, double *misfit,

@@ -185,6 +185,17 @@ sartre_status worker_project(struct worker *worker, int subset, struct error *er
     return overlap_sum(rows, subset, error);
 }
 
+sartre_status worker_take_misfit(struct worker *worker, double *misfit, struct error *error)
+{
+    *misfit = 0;
+    for (int i = 0; i < worker->slab_count; i++) {
+        double own;
+        TRY(projector_take_misfit(&worker->slabs[i], &own, error));
+        *misfit += own;
+    }
+    return SARTRE_OK;
+}
+
 struct usage team_usage(const struct team *team)
 {
     struct usage usage = {.exchange = exchange_summarize(team->exchange),

@@ -66,6 +66,9 @@ sartre_status team_run(struct team *team, worker_task *task, void *context, stru
  * go first, and travel while the others are computed. */
 sartre_status worker_project(struct worker *worker, int subset, struct error *error);
 
+/* See projector_take_misfit. */
+sartre_status worker_take_misfit(struct worker *worker, double *misfit, struct error *error);
+
 struct usage team_usage(const struct team *team);
 
 #endif

@@ -67,6 +67,14 @@ sartre_status time_workers(struct team **team, const struct hardware *hardware,
     return status;
 }
 
+double slowest_worker(const struct team *team, const struct kernel_times *times)
+{
+    double round = 0;
+    for (int i = 0; i < team->plan.worker_count; i++)
+        round = fmax(round, times[i].before + times[i].during + times[i].after);
+    return round * team->plan.sharing.round_count;
+}
+
 void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count)
 {
     *to = *from;

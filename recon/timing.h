@@ -12,6 +12,9 @@ sartre_status time_workers(struct team **team, const struct hardware *hardware,
                            const struct geometry *geometry, const struct grid *grid, int subsets,
                            struct kernel_times *times, struct error *error);
 
+/* The kernel seconds of an iteration, for the worker that takes longest. */
+double slowest_worker(const struct team *team, const struct kernel_times *times);
+
 /* One device of `from`, this many times over, at equal weights. */
 void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count);
 

@@ -1,10 +1,19 @@
-/* CK_RUN_SUITE=name runs one suite, and CK_VERBOSITY=verbose lists the tests. */
+/* With an argument it only lists the suites. CK_RUN_SUITE=name runs one, and CK_VERBOSITY=verbose
+ * lists the tests. */
 #include "tests/suites.h"
 
+#include <stdio.h>
+
+#define LIST_SUITE(name) puts(#name);
 #define ADD_SUITE(name) srunner_add_suite(runner, name##_suite());
 
-int main(void)
+int main(int argc, char **argv)
 {
+    (void)argv;
+    if (argc > 1) {
+        SUITES(LIST_SUITE)
+        return EXIT_SUCCESS;
+    }
     /* Separate devices on a machine that has only a CPU. */
     setenv("POCL_DEVICES", "pthread pthread pthread", 0);
     SRunner *runner = srunner_create(NULL);

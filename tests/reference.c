@@ -140,7 +140,7 @@ static void correct(struct model *model, const struct method *method, const int 
 static void find_residuals(const struct model *model, const struct problem *problem, int view,
                            double *residuals, double squares[2])
 {
-    const struct image *measured = problem->projections;
+    const struct image *measured = problem->projections.context;
     for (int row = 0; row < measured->rows; row++)
         for (int column = 0; column < measured->columns; column++) {
             const float *value = image_row(measured, view, row) + column;
@@ -162,7 +162,7 @@ struct image reference_solve(const struct problem *problem, const struct method 
     struct schedule schedule;
     double *residuals;
     OK(schedule_create(&schedule, problem->geometry, method->subsets, ERROR));
-    OK(ALLOCATE(residuals, image_count(problem->projections), ERROR));
+    OK(ALLOCATE(residuals, image_count(problem->projections.context), ERROR));
     for (int iteration = 0; iteration < method->iterations; iteration++) {
         double squares[2] = {0, 0};
         for (int subset = 0; subset < method->subsets; subset++) {

@@ -9,7 +9,8 @@
 struct image reference_project(const struct geometry *geometry, const struct grid *grid,
                                const struct image *volume);
 
-/* Takes the order of the views from the product's schedule. `residual` is the last iteration's. */
+/* The problem must read from an image. Takes the order of the views from the product's schedule.
+ * `residual` is the last iteration's. */
 struct image reference_solve(const struct problem *problem, const struct method *method,
                              double *residual);
 

@@ -193,8 +193,9 @@ struct method test_method(int subsets, int iterations)
 struct outcome scene_solve(const struct scene *scene, struct method method,
                            const struct hardware *hardware)
 {
-    const struct problem problem = {
-        .geometry = &scene->geometry, .projections = &scene->projections, .grid = scene->grid};
+    const struct problem problem = {.geometry = &scene->geometry,
+                                    .projections = reader_of(&scene->projections),
+                                    .grid = scene->grid};
     struct outcome outcome = {0};
     OK(reconstruct(&problem, &method, hardware, NULL, &outcome, ERROR));
     return outcome;

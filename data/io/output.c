@@ -137,43 +137,64 @@ bool output_collides(const struct output *a, const struct output *b)
     return strcmp(base_name(a->path), base_name(b->path)) == 0;
 }
 
-struct writing {
-    const struct output *output;
-    const struct image *image;
-    const struct tiff_scale *scale;
-};
-
-static sartre_status write_page(void *context, int page, struct error *error)
+static sartre_status begin_image(void *context, struct image shape, struct statistics values,
+                                 struct error *error)
 {
-    const struct writing *writing = context;
-    const struct output *output = writing->output;
-    char name[64];
-    snprintf(name, sizeof name, "%s%0*d.tif", output->page_prefix,
-             writing->image->pages > 10000 ? 6 : 4, page);
-    return tiff_write(join(output->draft, name).text, output->path, writing->image,
-                      (struct span){page, page + 1}, writing->scale, error);
-}
-
-sartre_status output_write_image(struct output *output, const struct image *image,
-                                 struct tiff_scale scale, struct error *error)
-{
-    if (!output->path)
-        return SARTRE_OK;
-    const struct statistics values = image_statistics(image);
-    if (values.finite < image_count(image))
+    struct output *output = context;
+    if (values.finite < image_count(&shape))
         return FAIL(error,
                     "%s: the result is not finite, so it was not written; check the units "
                     "of the input, and lower --relax",
                     output->path);
-    scale.low = values.low;
-    scale.high = values.high;
+    output->scale.low = values.low;
+    output->scale.high = values.high;
+    output->writer.pages = shape.pages;
     if (!open_draft(output))
         return cannot_write(output, error);
     if (output->page_prefix)
-        return threads_try(image->pages, write_page, &(struct writing){output, image, &scale},
+        return SARTRE_OK;
+    return tiff_begin(&output->writer, join(output->draft, "whole").text, output->path, &shape,
+                      &output->scale, error);
+}
+
+struct writing {
+    const struct output *output;
+    const struct image *pages;
+    int first;
+};
+
+static sartre_status write_page(void *context, int index, struct error *error)
+{
+    const struct writing *writing = context;
+    const struct output *output = writing->output;
+    const struct image *pages = writing->pages,
+                       page = {pages->columns, pages->rows, 1, image_row(pages, index, 0)};
+    char name[64];
+    snprintf(name, sizeof name, "%s%0*d.tif", output->page_prefix,
+             output->writer.pages > 10000 ? 6 : 4, writing->first + index);
+    struct tiff_writer writer;
+    sartre_status status = tiff_begin(&writer, join(output->draft, name).text, output->path, &page,
+                                      &output->scale, error);
+    if (status == SARTRE_OK)
+        status = tiff_append(&writer, &page, error);
+    tiff_file_close(&writer.file);
+    return status;
+}
+
+static sartre_status put_pages(void *context, int first, const struct image *pages,
+                               struct error *error)
+{
+    struct output *output = context;
+    if (output->page_prefix)
+        return threads_try(pages->pages, write_page, &(struct writing){output, pages, first},
                            error);
-    return tiff_write(join(output->draft, "whole").text, output->path, image,
-                      (struct span){0, image->pages}, &scale, error);
+    return tiff_append(&output->writer, pages, error);
+}
+
+struct page_writer output_writer(struct output *output, struct tiff_scale scale)
+{
+    output->scale = scale;
+    return (struct page_writer){begin_image, put_pages, output};
 }
 
 sartre_status output_write_text(struct output *output, const char *text, struct error *error)
@@ -203,6 +224,7 @@ static sartre_status commit_pages(struct output *output, struct paths *earlier, 
 
 sartre_status output_commit(struct output *output, struct error *error)
 {
+    tiff_file_close(&output->writer.file);
     if (!output->draft[0])
         return SARTRE_OK;
     if (!output->page_prefix)
@@ -220,6 +242,7 @@ void output_discard(struct output *output)
 {
     struct paths files = {0};
     struct error ignored;
+    tiff_file_close(&output->writer.file);
     if (output->draft[0] && paths_list_folder(&files, output->draft, &ignored) == SARTRE_OK) {
         for (int i = 0; i < files.count; i++)
             unlink(files.list[i]);

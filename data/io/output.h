@@ -5,6 +5,7 @@
 
 #include "data/io/paths.h"
 #include "data/io/tiff_write.h"
+#include "data/stream.h"
 
 #include <limits.h>
 
@@ -14,6 +15,9 @@ struct output {
     bool made_folder;
     char parent[PATH_MAX]; /* the folder that is to hold its files */
     char draft[PATH_MAX];  /* the hidden folder, while there is one */
+
+    struct tiff_scale scale;
+    struct tiff_writer writer;
 };
 
 /* Before any work: refuses a path that cannot be written, that is among the `inputs`, or that
@@ -28,8 +32,9 @@ sartre_status output_make_folder(struct output *output, struct error *error);
 /* Whether two outputs would be written to one place. */
 bool output_collides(const struct output *a, const struct output *b);
 
-sartre_status output_write_image(struct output *output, const struct image *image,
-                                 struct tiff_scale scale, struct error *error);
+/* It refuses values that are not finite. The scale's range is filled in. */
+struct page_writer output_writer(struct output *output, struct tiff_scale scale);
+
 sartre_status output_write_text(struct output *output, const char *text, struct error *error);
 
 /* Moves what was written into place. In a folder, it replaces an earlier result's pages only. */

@@ -1,6 +1,6 @@
 #include "data/io/scan.h"
 
-#include "data/prep/attenuation.h"
+#include <stdlib.h>
 
 static sartre_status check_values(const struct scan_source *source, struct error *error)
 {
@@ -78,28 +78,6 @@ static sartre_status choose_layout(struct scan *scan, const struct scan_setup *s
     return SARTRE_OK;
 }
 
-/* Flats and darks are frames of the whole detector or, beside sinograms, may be laid out as those.
- */
-static sartre_status reference_layout(const struct scan *scan, const struct stack *frames,
-                                      enum page_layout *layout, struct error *error)
-{
-    const struct pages *pages = &frames->pages;
-    const int columns = scan->views.pages.width, rows = stack_rows(&scan->views, scan->layout);
-    if (scan->layout == LAYOUT_SINOGRAMS && rows > 1 && pages->height == rows &&
-        pages->count == rows)
-        return REFUSE(error,
-                      "%s: with as many frames as detector rows, its pages could be either; "
-                      "leave out a frame, or give their mean",
-                      frames->files.list[0]);
-    *layout = pages->height == rows ? LAYOUT_PROJECTIONS : scan->layout;
-    if (pages->count > 0 && (pages->width != columns || stack_rows(frames, *layout) != rows))
-        return REFUSE(error,
-                      "%s: is %d x %d pixels, but the detector is %d x %d; flats and darks "
-                      "must match it",
-                      frames->files.list[0], pages->width, pages->height, columns, rows);
-    return SARTRE_OK;
-}
-
 sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                         const struct scan_setup *setup, const struct notes *notes,
                         struct error *error)
@@ -118,8 +96,7 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
         return REFUSE(error, "--rows %d:%d goes past the detector; stay within 0:%d",
                       scan->rows.first, scan->rows.end, rows);
 
-    /* The grid is centred on the selected rows, so the orbit is that of a detector with no others.
-     */
+    /* The grid is centred on the selected rows, so the orbit is of a detector with no others. */
     struct scan_setup selected = *setup;
     if (!setup->vectors && isnan(selected.orbit.center_row))
         selected.orbit.center_row = (rows - 1) / 2.0;
@@ -134,60 +111,6 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
     return SARTRE_OK;
 }
 
-static sartre_status read_reference(const struct scan *scan, const struct stack *stack,
-                                    struct image *mean, struct error *error)
-{
-    if (stack->pages.count == 0)
-        return SARTRE_OK;
-    enum page_layout layout;
-    TRY(reference_layout(scan, stack, &layout, error));
-    struct image frames = {0};
-    sartre_status status = stack_read(stack, layout, scan->rows, &frames, error);
-    if (status == SARTRE_OK)
-        status = average_frames(&frames, mean, error);
-    image_free(&frames);
-    return status;
-}
-
-static sartre_status read_attenuation(struct scan *scan, const struct scan_source *source,
-                                      struct levels *levels, struct error *error)
-{
-    TRY(read_reference(scan, &scan->flats, &levels->flat, error));
-    TRY(read_reference(scan, &scan->darks, &levels->dark, error));
-    TRY(stack_read(&scan->views, scan->layout, scan->rows, &scan->projections, error));
-    if (levels->flat.values || levels->white > 0) {
-        attenuation_from_counts(&scan->projections, levels);
-        return SARTRE_OK;
-    }
-    if (source->values == VALUES_UNSTATED && looks_like_counts(&scan->projections))
-        return REFUSE(error,
-                      "%s: its edges are brighter than its middle, so it looks like counts; "
-                      "add --flats or --white, or say what it is with --values",
-                      scan->views.files.list[0]);
-    attenuation_drop_infinite(&scan->projections);
-    return SARTRE_OK;
-}
-
-sartre_status scan_read(struct scan *scan, const struct scan_source *source,
-                        const struct notes *notes, struct error *error)
-{
-    struct levels levels = {.white = source->values == VALUES_TRANSMISSION ? 1 : source->white};
-    const sartre_status status = read_attenuation(scan, source, &levels, error);
-    image_free(&levels.flat);
-    image_free(&levels.dark);
-    TRY(status);
-
-    const int64_t rays = image_count(&scan->projections);
-    scan->dropped_rays = rays - image_statistics(&scan->projections).finite;
-    if (scan->dropped_rays == rays)
-        return REFUSE(error, "%s: no ray has a usable value; check --flats, --darks and --values",
-                      scan->views.files.list[0]);
-    if (scan->dropped_rays > 0)
-        note(notes, "left out %lld of %lld rays: not finite, or no brighter than the dark level",
-             (long long)scan->dropped_rays, (long long)rays);
-    return SARTRE_OK;
-}
-
 void scan_close(struct scan *scan)
 {
     stack_close(&scan->views);
@@ -195,5 +118,8 @@ void scan_close(struct scan *scan)
     stack_close(&scan->darks);
     table_free(&scan->table);
     geometry_free(&scan->geometry);
-    image_free(&scan->projections);
+    image_free(&scan->levels.flat);
+    image_free(&scan->levels.dark);
+    image_free(&scan->sinograms);
+    free(scan->dropped);
 }

@@ -1,8 +1,7 @@
 #include "data/io/tiff_write.h"
 
-#include "data/io/tiff_file.h"
-
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,39 +41,44 @@ static bool write_directory(TIFF *tiff, const struct image *image, double pixel)
            TIFFWriteDirectory(tiff);
 }
 
-/* ImageJ reads only the first directory of a stack, and expects the pages to follow each other
- * with no gap. So all directories go first, and the pixels are filled in afterwards. */
-static bool write_pages(TIFF *tiff, const struct image *image, struct span pages,
-                        const struct tiff_scale *scale)
+static sartre_status failed(const struct tiff_writer *writer, struct error *error)
 {
-    describe(tiff, span_count(pages), scale);
-    FOR_SPAN (page, pages)
-        if (!write_directory(tiff, image, scale->pixel))
-            return false;
-    const tmsize_t bytes = (tmsize_t)4 * image->rows * image->columns;
-    FOR_SPAN (page, pages) {
-        const bool found =
-            page == pages.first ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
-        if (!found || TIFFWriteRawStrip(tiff, 0, image_row(image, page, 0), bytes) != bytes ||
-            !TIFFForceStrileArrayWriting(tiff))
-            return false;
-    }
-    return TIFFFlush(tiff);
+    return FAIL(error, "%s: writing failed (%s); free some space, or write elsewhere", writer->name,
+                errno ? strerror(errno) : writer->file.complaint);
 }
 
-sartre_status tiff_write(const char *path, const char *name, const struct image *image,
-                         struct span pages, const struct tiff_scale *scale, struct error *error)
+/* ImageJ reads only the first directory of a stack, and expects the pages to follow each other
+ * with no gap. So all directories go first, and the pixels are filled in afterwards. */
+sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const char *name,
+                         const struct image *shape, const struct tiff_scale *scale,
+                         struct error *error)
 {
-    const int64_t bytes = span_count(pages) * (INT64_C(4) * image->rows * image->columns + 256);
-    struct tiff_file file;
+    const int64_t bytes = 4 * image_count(shape) + INT64_C(256) * shape->pages + 4096;
+    *writer = (struct tiff_writer){.name = name, .pages = shape->pages};
     errno = 0;
     /* "c": one strip a page stays one strip when its directory is read back. */
-    tiff_file_open(&file, path, bytes + 4096 > UINT32_MAX ? "w8c" : "wc");
-    const bool written = file.tiff && write_pages(file.tiff, image, pages, scale);
-    const char *cause = errno ? strerror(errno) : file.complaint;
-    tiff_file_close(&file);
-    if (!written)
-        return FAIL(error, "%s: writing failed (%s); free some space, or write elsewhere", name,
-                    cause);
+    tiff_file_open(&writer->file, path, bytes > UINT32_MAX ? "w8c" : "wc");
+    if (!writer->file.tiff)
+        return failed(writer, error);
+    describe(writer->file.tiff, shape->pages, scale);
+    for (int page = 0; page < shape->pages; page++)
+        if (!write_directory(writer->file.tiff, shape, scale->pixel))
+            return failed(writer, error);
     return SARTRE_OK;
+}
+
+sartre_status tiff_append(struct tiff_writer *writer, const struct image *pages,
+                          struct error *error)
+{
+    TIFF *tiff = writer->file.tiff;
+    const tmsize_t bytes = (tmsize_t)4 * pages->rows * pages->columns;
+    errno = 0;
+    for (int page = 0; page < pages->pages; page++) {
+        const bool found =
+            writer->written++ == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
+        if (!found || TIFFWriteRawStrip(tiff, 0, image_row(pages, page, 0), bytes) != bytes ||
+            !TIFFForceStrileArrayWriting(tiff))
+            return failed(writer, error);
+    }
+    return writer->written < writer->pages || TIFFFlush(tiff) ? SARTRE_OK : failed(writer, error);
 }

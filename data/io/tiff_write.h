@@ -3,7 +3,7 @@
 #define DATA_IO_TIFF_WRITE_H
 
 #include "data/image.h"
-#include "data/span.h"
+#include "data/io/tiff_file.h"
 
 /* What a file says about its pixels. */
 struct tiff_scale {
@@ -12,8 +12,19 @@ struct tiff_scale {
     float low, high;        /* the range to display */
 };
 
-/* Writes some pages of the image, as BigTIFF if they need it. Messages call the file `name`. */
-sartre_status tiff_write(const char *path, const char *name, const struct image *image,
-                         struct span pages, const struct tiff_scale *scale, struct error *error);
+struct tiff_writer {
+    struct tiff_file file;
+    const char *name; /* for messages */
+    int written, pages;
+};
+
+/* Lays out a file for an image of this shape, as BigTIFF if it needs that. */
+sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const char *name,
+                         const struct image *shape, const struct tiff_scale *scale,
+                         struct error *error);
+
+/* Writes the next pages. The last completes the file, which the caller then closes. */
+sartre_status tiff_append(struct tiff_writer *writer, const struct image *pages,
+                          struct error *error);
 
 #endif

@@ -28,14 +28,6 @@ struct ball {
     double value;
 };
 
-struct drawing {
-    struct ball *balls;
-    int count;
-    const struct grid *grid;
-    const struct geometry *geometry;
-    struct image *image;
-};
-
 static struct ball ball_of(const struct ellipsoid *e, const struct grid *grid)
 {
     const vec3 half = {grid->nx * grid->voxel / 2, grid->ny * grid->voxel / 2,
@@ -70,20 +62,62 @@ static struct chord ball_chord(const struct ball *ball, struct ray ray)
     return (struct chord){middle, inside > 0 ? sqrt(inside * slowness) : 0};
 }
 
-static sartre_status project_view(void *context, int view, struct error *error)
+/* a + b t + c t^2 through its values at t = -1, 0 and 1. */
+struct parabola {
+    double a, b, c;
+};
+
+static struct parabola parabola_through(const double values[3])
 {
-    (void)error;
+    return (struct parabola){values[1], (values[2] - values[0]) / 2,
+                             (values[2] + values[0]) / 2 - values[1]};
+}
+
+/* With the ball's origin o and direction d, half a chord is sqrt(d.d - |o x d|^2) / d.d directions
+ * long. Along a row, both d and o x d are linear, so each product is a parabola. */
+static void add_ball_to_row(const struct ball *ball, const struct ray rays[3], int columns,
+                            double *sums)
+{
+    double speeds[3], depths[3];
+    for (int i = 0; i < 3; i++) {
+        const vec3 direction = ball_map(ball, rays[i].direction);
+        const vec3 moment =
+            vec3_cross(ball_map(ball, vec3_sub(rays[i].origin, ball->centre)), direction);
+        speeds[i] = vec3_dot(direction, direction);
+        depths[i] = speeds[i] - vec3_dot(moment, moment);
+    }
+    const struct parabola speed = parabola_through(speeds), depth = parabola_through(depths);
+    if (depth.c < 0 && depth.b * depth.b < 4 * depth.a * depth.c)
+        return;
+    for (int column = 0; column < columns; column++) {
+        const double t = 2.0 * column / columns - 1, inside = depth.a + t * (depth.b + t * depth.c);
+        if (inside > 0)
+            sums[column] +=
+                2 * ball->value * sqrt(inside) / (speed.a + t * (speed.b + t * speed.c));
+    }
+}
+
+static sartre_status project_rows(const void *context, int view, struct span rows, float *values,
+                                  struct error *error)
+{
     const struct drawing *drawing = context;
-    for (int row = 0; row < drawing->image->rows; row++) {
-        float *line = image_row(drawing->image, view, row);
-        for (int column = 0; column < drawing->image->columns; column++) {
-            const struct ray ray = geometry_ray(drawing->geometry, view, column, row);
-            double sum = 0;
-            for (int i = 0; i < drawing->count; i++)
-                sum += drawing->balls[i].value * ball_chord(&drawing->balls[i], ray).half;
-            line[column] = (float)(2 * sum * vec3_length(ray.direction));
+    const int columns = drawing->geometry->columns;
+    double *sums;
+    TRY(ALLOCATE(sums, columns, error));
+    FOR_SPAN (row, rows) {
+        struct ray rays[3];
+        for (int i = 0; i < 3; i++)
+            rays[i] = geometry_ray(drawing->geometry, view, i * columns / 2.0, row);
+        for (int i = 0; i < drawing->count; i++)
+            add_ball_to_row(&drawing->balls[i], rays, columns, sums);
+        const vec3 turn = vec3_scale(1.0 / columns, vec3_sub(rays[2].direction, rays[0].direction));
+        for (int column = 0; column < columns; column++) {
+            *values++ =
+                (float)(sums[column] * vec3_length(vec3_step(rays[0].direction, column, turn)));
+            sums[column] = 0;
         }
     }
+    free(sums);
     return SARTRE_OK;
 }
 
@@ -141,29 +175,52 @@ static sartre_status draw_slice(void *context, int slice, struct error *error)
     return SARTRE_OK;
 }
 
-static sartre_status draw(struct drawing drawing, struct phantom phantom, fallible_task *draw_page,
-                          struct error *error)
+static sartre_status place(struct drawing *drawing, struct phantom phantom, const struct grid *grid,
+                           struct error *error)
 {
-    TRY(ALLOCATE(drawing.balls, phantom.count, error));
-    for (; drawing.count < phantom.count; drawing.count++)
-        drawing.balls[drawing.count] = ball_of(&phantom.ellipsoids[drawing.count], drawing.grid);
-    const sartre_status status = threads_try(drawing.image->pages, draw_page, &drawing, error);
-    free(drawing.balls);
-    return status;
+    *drawing = (struct drawing){.grid = grid};
+    TRY(ALLOCATE(drawing->balls, phantom.count, error));
+    for (; drawing->count < phantom.count; drawing->count++)
+        drawing->balls[drawing->count] = ball_of(&phantom.ellipsoids[drawing->count], grid);
+    return SARTRE_OK;
+}
+
+void drawing_free(struct drawing *drawing)
+{
+    free(drawing->balls);
 }
 
 sartre_status phantom_volume(struct phantom phantom, const struct grid *grid, struct image *volume,
                              struct error *error)
 {
+    struct drawing drawing;
     TRY(image_create(volume, grid->nx, grid->ny, grid->nz, error));
-    return draw((struct drawing){.grid = grid, .image = volume}, phantom, draw_slice, error);
+    TRY(place(&drawing, phantom, grid, error));
+    drawing.image = volume;
+    const sartre_status status = threads_try(grid->nz, draw_slice, &drawing, error);
+    drawing_free(&drawing);
+    return status;
+}
+
+sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
+                             const struct grid *grid, const struct geometry *geometry,
+                             struct page_reader *reader, struct error *error)
+{
+    TRY(place(drawing, phantom, grid, error));
+    drawing->geometry = geometry;
+    *reader = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
+                                   project_rows, drawing};
+    return SARTRE_OK;
 }
 
 sartre_status phantom_project(struct phantom phantom, const struct grid *grid,
                               const struct geometry *geometry, struct image *projections,
                               struct error *error)
 {
-    TRY(image_create(projections, geometry->columns, geometry->rows, geometry->view_count, error));
-    return draw((struct drawing){.grid = grid, .geometry = geometry, .image = projections}, phantom,
-                project_view, error);
+    struct drawing drawing;
+    struct page_reader reader;
+    TRY(phantom_reader(&drawing, phantom, grid, geometry, &reader, error));
+    const sartre_status status = reader_sample(&reader, 0, 1, projections, error);
+    drawing_free(&drawing);
+    return status;
 }

@@ -3,7 +3,7 @@
 #define DATA_PHANTOM_PHANTOM_H
 
 #include "data/geometry.h"
-#include "data/image.h"
+#include "data/stream.h"
 
 /* In units of the grid's half-widths: the grid runs from -1 to 1 along each axis. */
 struct ellipsoid {
@@ -28,5 +28,20 @@ sartre_status phantom_volume(struct phantom phantom, const struct grid *grid, st
 sartre_status phantom_project(struct phantom phantom, const struct grid *grid,
                               const struct geometry *geometry, struct image *projections,
                               struct error *error);
+
+/* A phantom placed on a grid. Its members are private. */
+struct drawing {
+    struct ball *balls;
+    int count;
+    const struct grid *grid;
+    const struct geometry *geometry;
+    struct image *image;
+};
+
+/* The same projections on demand, for as long as the drawing, the grid and the geometry last. */
+sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
+                             const struct grid *grid, const struct geometry *geometry,
+                             struct page_reader *reader, struct error *error);
+void drawing_free(struct drawing *drawing);
 
 #endif

@@ -1,53 +1,37 @@
 #include "data/prep/attenuation.h"
 
 #include "data/span.h"
-#include "data/threads.h"
 
 #include <math.h>
 
-struct conversion {
-    struct image *projections;
-    const struct levels *levels;
-};
-
-static void convert_view(void *context, int view)
+bool levels_given(const struct levels *levels)
 {
-    const struct conversion *conversion = context;
-    const struct levels *levels = conversion->levels;
-    const struct image *projections = conversion->projections;
-    float *values = image_row(projections, view, 0);
-    for (int64_t i = 0; i < (int64_t)projections->rows * projections->columns; i++) {
-        const float dark = levels->dark.values ? levels->dark.values[i] : 0;
-        const float open =
-            (levels->flat.values ? levels->flat.values[i] : (float)levels->white) - dark;
-        const float attenuation = logf(open / (values[i] - dark));
-        values[i] = open > 0 && isfinite(attenuation) ? attenuation : NAN;
+    return levels->flat.values || levels->white > 0;
+}
+
+int attenuation_of_row(float *values, int columns, int row, const struct levels *levels)
+{
+    const float *flats = levels->flat.values ? image_row(&levels->flat, 0, row) : NULL;
+    const float *darks = levels->dark.values ? image_row(&levels->dark, 0, row) : NULL;
+    const bool counts = levels_given(levels);
+    int dropped = 0;
+    for (int i = 0; i < columns; i++) {
+        float value = values[i];
+        if (counts) {
+            const float dark = darks ? darks[i] : 0,
+                        open = (flats ? flats[i] : (float)levels->white) - dark;
+            value = open > 0 ? logf(open / (value - dark)) : NAN;
+        }
+        dropped += !isfinite(value);
+        values[i] = isfinite(value) ? value : NAN;
     }
-}
-
-void attenuation_from_counts(struct image *projections, const struct levels *levels)
-{
-    threads_each(projections->pages, convert_view, &(struct conversion){projections, levels});
-}
-
-static void drop_in_view(void *context, int view)
-{
-    const struct image *projections = context;
-    float *values = image_row(projections, view, 0);
-    for (int64_t i = 0; i < (int64_t)projections->rows * projections->columns; i++)
-        if (isinf(values[i]))
-            values[i] = NAN;
-}
-
-void attenuation_drop_infinite(struct image *projections)
-{
-    threads_each(projections->pages, drop_in_view, projections);
+    return dropped;
 }
 
 static double mean_of_columns(const struct image *projections, struct span columns)
 {
     double sum = 0, count = 0;
-    for (int view = 0; view < projections->pages; view += divide_up(projections->pages, 64))
+    for (int view = 0; view < projections->pages; view++)
         for (int row = 0; row < projections->rows; row++)
             FOR_SPAN (column, columns) {
                 const float value = image_row(projections, view, row)[column];

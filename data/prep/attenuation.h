@@ -12,11 +12,11 @@ struct levels {
     double white;
 };
 
-/* value = -ln((value - dark) / (flat - dark)). A ray for which that is no number becomes NaN. */
-void attenuation_from_counts(struct image *projections, const struct levels *levels);
+bool levels_given(const struct levels *levels);
 
-/* Infinities become NaN. */
-void attenuation_drop_infinite(struct image *projections);
+/* Converts one detector row in place: to -ln((value - dark) / (flat - dark)), if levels are given.
+ * A ray that gives no finite number becomes NaN, and the result counts those. */
+int attenuation_of_row(float *values, int columns, int row, const struct levels *levels);
 
 /* Whether the detector's sides, where air is expected, are brighter than its middle. */
 bool looks_like_counts(const struct image *projections);

@@ -1,7 +1,8 @@
 #include "data/prep/extent.h"
 
+#include "data/threads.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 enum { SAMPLED_VIEWS = 48 };
 
@@ -14,27 +15,6 @@ struct grid grid_extend(struct grid grid, struct margins margins)
     grid.ny += 2 * margins.around;
     grid.nz += 2 * margins.above;
     return grid;
-}
-
-/* Means along the columns and along the rows of a view. */
-struct profiles {
-    double *columns, *rows;
-};
-
-static void take_profiles(const struct image *projections, int view, struct span rows,
-                          struct profiles profiles)
-{
-    for (int column = 0; column < projections->columns; column++)
-        profiles.columns[column] = 0;
-    FOR_SPAN (row, rows) {
-        const float *values = image_row(projections, view, row);
-        profiles.rows[row] = 0;
-        for (int column = 0; column < projections->columns; column++)
-            if (!isnan(values[column])) {
-                profiles.columns[column] += values[column];
-                profiles.rows[row] += values[column];
-            }
-    }
 }
 
 /* From the first to the last line that shows the object. */
@@ -107,30 +87,62 @@ static int room_before_source(const struct geometry *geometry, const struct grid
     return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
 }
 
-/* Where rows were cropped the object surely goes on, however faint it is there. */
-static sartre_status measure(const struct image *projections, const struct geometry *geometry,
-                             const struct grid *grid, bool cropped, struct margins *margins,
-                             struct error *error)
+/* Where the object shows in each view; nowhere in those that are not sampled. */
+struct outlines {
+    const struct page_reader *projections;
+    const bool *blind;
+    struct outline {
+        struct span columns, rows;
+    } * views;
+};
+
+static struct outline outline_of(const struct image *view, double *profiles)
 {
-    struct profiles profiles;
-    TRY(ALLOCATE(profiles.columns, geometry->columns + geometry->rows, error));
-    profiles.rows = profiles.columns + geometry->columns;
+    double *columns = profiles, *rows = profiles + view->columns;
+    for (int row = 0; row < view->rows; row++)
+        for (int column = 0; column < view->columns; column++) {
+            const float value = image_row(view, 0, row)[column];
+            columns[column] += isnan(value) ? 0 : value;
+            rows[row] += isnan(value) ? 0 : value;
+        }
+    return (struct outline){visible_part(columns, (struct span){0, view->columns}),
+                            visible_part(rows, (struct span){0, view->rows})};
+}
+
+static sartre_status find_outline(void *context, int view, struct error *error)
+{
+    const struct outlines *outlines = context;
+    const struct page_reader *reader = outlines->projections;
+    /* The ends of a helix, and of its part that was kept, reach the highest. */
+    const bool is_end = view == 0 || view == reader->pages - 1 || outlines->blind[view - 1] ||
+                        outlines->blind[view + 1];
+    if (outlines->blind[view] || (view % divide_up(reader->pages, SAMPLED_VIEWS) != 0 && !is_end))
+        return SARTRE_OK;
+    double *profiles;
+    TRY(ALLOCATE(profiles, reader->columns + reader->rows, error));
+    struct image pixels = {0};
+    const sartre_status status = reader_sample(reader, view, reader->pages, &pixels, error);
+    if (status == SARTRE_OK)
+        outlines->views[view] = outline_of(&pixels, profiles);
+    image_free(&pixels);
+    free(profiles);
+    return status;
+}
+
+static sartre_status measure(const struct selection *selection,
+                             const struct page_reader *projections, const struct geometry *geometry,
+                             const struct grid *grid, struct margins *margins, struct error *error)
+{
+    struct outlines outlines = {projections, selection->blind, NULL};
+    TRY(ALLOCATE(outlines.views, geometry->view_count, error));
+    const sartre_status status = threads_try(geometry->view_count, find_outline, &outlines, error);
+    /* Where rows were cropped the object surely goes on, however faint it is there. */
+    const bool cropped = geometry->rows < selection->from.rows;
     struct reach reach = {0, 0, 0};
-    const int stride = divide_up(geometry->view_count, SAMPLED_VIEWS);
-    for (int view = 0; view < geometry->view_count; view++) {
-        /* The ends of a helix, and of its part that was kept, reach the highest. */
-        const bool is_end = view == 0 || view == geometry->view_count - 1 ||
-                            isnan(*image_row(projections, view - 1, 0)) !=
-                                isnan(*image_row(projections, view + 1, 0));
-        if (view % stride != 0 && !is_end)
-            continue;
-        const struct span rows = {0, geometry->rows};
-        take_profiles(projections, view, rows, profiles);
-        widen_reach(&reach, geometry, view,
-                    visible_part(profiles.columns, (struct span){0, geometry->columns}),
-                    cropped ? rows : visible_part(profiles.rows, rows));
-    }
-    free(profiles.columns);
+    for (int view = 0; view < geometry->view_count; view++)
+        widen_reach(&reach, geometry, view, outlines.views[view].columns,
+                    cropped ? (struct span){0, geometry->rows} : outlines.views[view].rows);
+    free(outlines.views);
 
     const int room = room_before_source(geometry, grid);
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
@@ -138,44 +150,58 @@ static sartre_status measure(const struct image *projections, const struct geome
         voxels_beyond(reach.height + reach.climb * reach.radius, grid->spacing, grid->nz);
     /* Rays along the axis climb without end. */
     *margins = (struct margins){MIN(around, room), MIN(above, MAX(grid->nx, geometry->rows))};
+    return status;
+}
+
+static sartre_status read_selected(const void *context, int view, struct span rows, float *values,
+                                   struct error *error)
+{
+    const struct selection *selection = context;
+    const struct span whole = {rows.first + selection->first_row, rows.end + selection->first_row};
+    if (!selection->blind[view])
+        return selection->from.read(selection->from.context, view, whole, values, error);
+    for (int64_t i = 0; i < (int64_t)span_count(rows) * selection->from.columns; i++)
+        values[i] = NAN;
     return SARTRE_OK;
 }
 
-/* Blanks the views that miss the grid, and returns the rows that see it in any other. */
-static struct span drop_blind_views(struct image *projections, const struct frames *frames)
+static sartre_status select_rays(struct selection *selection, struct page_reader *projections,
+                                 struct geometry *geometry, const struct frames *frames,
+                                 struct error *error)
 {
+    TRY(ALLOCATE(selection->blind, frames->count, error));
     struct span seen = {frames->rows, 0};
     for (int view = 0; view < frames->count; view++) {
         const struct span rows = frames_shadow(frames, view, (struct span){0, frames->grid.nz});
-        if (span_count(rows) > 0)
+        selection->blind[view] = span_count(rows) == 0;
+        if (!selection->blind[view])
             seen = (struct span){MIN(seen.first, rows.first), MAX(seen.end, rows.end)};
-        for (int64_t i = 0; span_count(rows) == 0 && i < (int64_t)frames->rows * frames->columns;
-             i++)
-            image_row(projections, view, 0)[i] = NAN;
     }
-    return seen.end > 0 ? seen : (struct span){0, frames->rows};
+    seen = seen.end > 0 ? seen : (struct span){0, frames->rows};
+    geometry_crop(geometry, seen);
+    selection->from = *projections;
+    selection->first_row = seen.first;
+    *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
+                                        read_selected, selection};
+    return SARTRE_OK;
 }
 
-static void crop_rows(struct image *projections, struct geometry *geometry, struct span rows)
+void selection_free(struct selection *selection)
 {
-    const struct image whole = *projections;
-    projections->rows = span_count(rows);
-    for (int view = 0; view < whole.pages && projections->rows < whole.rows; view++)
-        memmove(image_row(projections, view, 0), image_row(&whole, view, rows.first),
-                sizeof(float) * (size_t)projections->rows * (size_t)whole.columns);
-    geometry_crop(geometry, rows);
+    free(selection->blind);
 }
 
-sartre_status extend_for_grid(int voxels, struct image *projections, struct geometry *geometry,
+sartre_status extend_for_grid(int voxels, struct selection *selection,
+                              struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins, struct error *error)
 {
     struct frames frames;
     *margins = (struct margins){voxels, voxels};
     sartre_status status = frames_create(&frames, geometry, grid, error);
     if (status == SARTRE_OK && voxels != 0)
-        crop_rows(projections, geometry, drop_blind_views(projections, &frames));
+        status = select_rays(selection, projections, geometry, &frames, error);
     if (status == SARTRE_OK && voxels == EXTEND_AUTO)
-        status = measure(projections, geometry, grid, geometry->rows < frames.rows, margins, error);
+        status = measure(selection, projections, geometry, grid, margins, error);
     if (frames.alignment == ALIGNMENT_STACK)
         margins->above = 0;
     frames_free(&frames);

@@ -4,7 +4,7 @@
 #define DATA_PREP_EXTENT_H
 
 #include "data/frame.h"
-#include "data/image.h"
+#include "data/stream.h"
 
 /* Voxels added on each side. */
 struct margins {
@@ -15,12 +15,23 @@ struct grid grid_extend(struct grid grid, struct margins margins);
 
 enum { EXTEND_AUTO = -1 };
 
+/* The part of a scan that sees the grid. */
+struct selection {
+    struct page_reader from;
+    int first_row;
+    bool *blind; /* [view] */
+};
+
+void selection_free(struct selection *selection);
+
 /* Margins of `voxels`, or with EXTEND_AUTO those that hold the object seen in the projections.
  * Slices that are scans of their own never get a margin above.
  *
  * Unless `voxels` is 0, rows and views that do not see the grid are dropped: they would cross the
- * margin only in part, and no volume could explain them. */
-sartre_status extend_for_grid(int voxels, struct image *projections, struct geometry *geometry,
+ * margin only in part, and no volume could explain them. That changes the geometry, and the
+ * reader to one that lasts as long as `selection`. */
+sartre_status extend_for_grid(int voxels, struct selection *selection,
+                              struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins,
                               struct error *error);
 

@@ -1,13 +1,5 @@
 #include "data/prep/resample.h"
 
-#include "data/threads.h"
-
-/* One axis of the detector: new pixel i is centred on old position first + i * step. */
-struct axis {
-    int old_count, count;
-    double first, step;
-};
-
 static struct axis axis_for(int count, double pixels_a_voxel)
 {
     if (count > 1 && pixels_a_voxel >= 1.75) {
@@ -35,20 +27,15 @@ static double weight_of(struct axis axis, int index, int source)
     return axis.step >= 1 ? 1 : 1 - fabs(axis.first + index * axis.step - source);
 }
 
-struct resampling {
-    const struct image *from;
-    struct image to;
-    struct axis columns, rows;
-};
-
 /* NaN only if all its sources are left out. */
-static float resample_pixel(const struct resampling *job, int view, int row, int column)
+static float resample_pixel(const struct resampling *job, const struct image *old, int first_old,
+                            int row, int column)
 {
     const struct span rows = sources_of(job->rows, row), columns = sources_of(job->columns, column);
     double sum = 0, total = 0;
     FOR_SPAN (v, rows)
         FOR_SPAN (u, columns) {
-            const float value = image_row(job->from, view, v)[u];
+            const float value = image_row(old, 0, v - first_old)[u];
             if (isnan(value))
                 continue;
             const double weight = weight_of(job->rows, row, v) * weight_of(job->columns, column, u);
@@ -58,12 +45,20 @@ static float resample_pixel(const struct resampling *job, int view, int row, int
     return total > 0 ? (float)(sum / total) : NAN;
 }
 
-static void resample_view(void *context, int view)
+static sartre_status read_resampled(const void *context, int view, struct span rows, float *values,
+                                    struct error *error)
 {
     const struct resampling *job = context;
-    for (int row = 0; row < job->to.rows; row++)
-        for (int column = 0; column < job->to.columns; column++)
-            image_row(&job->to, view, row)[column] = resample_pixel(job, view, row, column);
+    const struct span needed = {sources_of(job->rows, rows.first).first,
+                                sources_of(job->rows, rows.end - 1).end};
+    struct image old;
+    TRY(image_create(&old, job->from.columns, span_count(needed), 1, error));
+    const sartre_status status = job->from.read(job->from.context, view, needed, old.values, error);
+    FOR_SPAN (row, rows)
+        for (int column = 0; column < job->columns.count; column++)
+            *values++ = resample_pixel(job, &old, needed.first, row, column);
+    image_free(&old);
+    return status;
 }
 
 static void move_axis(struct axis axis, vec3 *middle, vec3 *step)
@@ -73,29 +68,23 @@ static void move_axis(struct axis axis, vec3 *middle, vec3 *step)
     *step = vec3_scale(axis.step, *step);
 }
 
-sartre_status resample_for_grid(struct image *projections, struct geometry *geometry,
-                                const struct grid *grid, const struct notes *notes,
-                                struct error *error)
+bool resample_for_grid(struct resampling *job, struct page_reader *projections,
+                       struct geometry *geometry, const struct grid *grid)
 {
     const struct pitch pitch = geometry_pitch(geometry);
-    struct resampling job = {.from = projections,
-                             .columns = axis_for(geometry->columns, grid->voxel / pitch.column),
-                             .rows = axis_for(geometry->rows, grid->spacing / pitch.row)};
-    if (job.columns.step == 1 && job.rows.step == 1)
-        return SARTRE_OK;
-    TRY(image_create(&job.to, job.columns.count, job.rows.count, projections->pages, error));
-    threads_each(projections->pages, resample_view, &job);
-    note(notes, "resampled the detector from %d x %d to %d x %d pixels to match the voxel",
-         projections->columns, projections->rows, job.to.columns, job.to.rows);
-    image_free(projections);
-    *projections = job.to;
-
-    geometry->columns = job.columns.count;
-    geometry->rows = job.rows.count;
+    *job =
+        (struct resampling){*projections, axis_for(geometry->columns, grid->voxel / pitch.column),
+                            axis_for(geometry->rows, grid->spacing / pitch.row)};
+    if (job->columns.step == 1 && job->rows.step == 1)
+        return false;
+    geometry->columns = job->columns.count;
+    geometry->rows = job->rows.count;
     for (int i = 0; i < geometry->view_count; i++) {
         struct view *view = &geometry->views[i];
-        move_axis(job.columns, &view->detector, &view->u);
-        move_axis(job.rows, &view->detector, &view->v);
+        move_axis(job->columns, &view->detector, &view->u);
+        move_axis(job->rows, &view->detector, &view->v);
     }
-    return SARTRE_OK;
+    *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
+                                        read_resampled, job};
+    return true;
 }

@@ -4,12 +4,22 @@
 #define DATA_PREP_RESAMPLE_H
 
 #include "data/geometry.h"
-#include "data/image.h"
+#include "data/stream.h"
 
-/* Bins or supersamples the detector by whole factors, where it is needed. Changes both arguments.
- */
-sartre_status resample_for_grid(struct image *projections, struct geometry *geometry,
-                                const struct grid *grid, const struct notes *notes,
-                                struct error *error);
+/* One axis of the detector: new pixel i is centred on old position first + i * step. */
+struct axis {
+    int old_count, count;
+    double first, step;
+};
+
+struct resampling {
+    struct page_reader from;
+    struct axis columns, rows;
+};
+
+/* Bins or supersamples the detector by whole factors, where it is needed, and says whether it did.
+ * It changes the geometry, and the reader to one that lasts as long as `job`. */
+bool resample_for_grid(struct resampling *job, struct page_reader *projections,
+                       struct geometry *geometry, const struct grid *grid);
 
 #endif

@@ -84,5 +84,5 @@ static void print_iteration(void *context, int number, struct iteration iteratio
 
 struct monitor progress_monitor(struct progress *progress)
 {
-    return (struct monitor){print_job, print_iteration, progress};
+    return (struct monitor){print_job, print_iteration, progress, NULL};
 }

@@ -51,19 +51,19 @@ static void draw_bar(FILE *file, const struct trial *trial, double y, double sca
         return;
     }
     fprintf(file, "<rect x='%d' y='%.1f' width='%.1f' height='15' fill='%s'/>\n", LABELS, y,
-            scale * trial->seconds.median, colour_of(trial->strategy));
-    const double high = LABELS + scale * trial->seconds.high;
-    line(file, LABELS + scale * trial->seconds.low, y + 7.5, high, y + 7.5, "black");
-    text(file, high + 6, y + 12, "", "%.3g s", trial->seconds.median);
+            scale * trial->times.seconds.median, colour_of(trial->strategy));
+    const double high = LABELS + scale * trial->times.seconds.high;
+    line(file, LABELS + scale * trial->times.seconds.low, y + 7.5, high, y + 7.5, "black");
+    text(file, high + 6, y + 12, "", "%.3g s", trial->times.seconds.median);
 }
 
 static void draw_measured(FILE *file, const struct findings *findings)
 {
     const struct comparison *comparison = &findings->comparison;
     const struct device_list *devices = &findings->job.hardware.devices;
-    double longest = comparison->reference.seconds.high;
+    double longest = comparison->reference.times.seconds.high;
     for (int i = 0; i < comparison->trial_count; i++)
-        longest = fmax(longest, comparison->trials[i].seconds.high);
+        longest = fmax(longest, comparison->trials[i].times.seconds.high);
     text(file, 20, 26, "title", "Measured: seconds an iteration, median and range");
     text(file, 20, 46, "faint", "%d slabs, the first on %s.%s", devices->count,
          devices->entries->name,

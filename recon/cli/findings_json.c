@@ -6,11 +6,11 @@
 static json_t *measurements(const struct trial *trial)
 {
     return json_pack("{s:{s:f, s:f, s:f}, s:f, s:f, s:f, s:I, s:f, s:f}",
-        "seconds", "median", trial->seconds.median, "min", trial->seconds.low,
-                   "max", trial->seconds.high,
-        "compute_seconds", trial->compute,
-        "exchange_seconds", trial->exchange,
-        "wait_seconds", trial->wait,
+        "seconds", "median", trial->times.seconds.median, "min", trial->times.seconds.low,
+                   "max", trial->times.seconds.high,
+        "compute_seconds", trial->times.compute,
+        "exchange_seconds", trial->times.exchange,
+        "wait_seconds", trial->times.wait,
         "bytes", (json_int_t)trial->bytes,
         "residual", trial->residual,
         "difference", trial->difference);

@@ -3,9 +3,10 @@
 
 static void print_trial(FILE *file, const struct trial *trial)
 {
-    fprintf(file, "%9.4g %8.2g %9.4g %9.3g %9.3g %10s %9.4g %10.2g\n", trial->seconds.median,
-            trial->seconds.high - trial->seconds.low, trial->compute, trial->exchange, trial->wait,
-            size_text(trial->bytes).text, trial->residual, trial->difference);
+    fprintf(file, "%9.4g %8.2g %9.4g %9.3g %9.3g %10s %9.4g %10.2g\n", trial->times.seconds.median,
+            trial->times.seconds.high - trial->times.seconds.low, trial->times.compute,
+            trial->times.exchange, trial->times.wait, size_text(trial->bytes).text, trial->residual,
+            trial->difference);
 }
 
 static void print_measured(FILE *file, const struct findings *findings)
@@ -121,8 +122,9 @@ static void csv_trial(FILE *file, const char *name, int slabs, const struct tria
             sync_names[trial->sync], contexts_names[trial->contexts], slabs);
     if (trial->usable)
         fprintf(file, "%lld,%g,%g,%g,%g,%g,%g,%g,%g,,\n", (long long)trial->bytes,
-                trial->seconds.median, trial->seconds.low, trial->seconds.high, trial->compute,
-                trial->exchange, trial->wait, trial->residual, trial->difference);
+                trial->times.seconds.median, trial->times.seconds.low, trial->times.seconds.high,
+                trial->times.compute, trial->times.exchange, trial->times.wait, trial->residual,
+                trial->difference);
     else
         fputs(",,,,,,,,,,\n", file);
 }

@@ -1,7 +1,6 @@
 #include "recon/cli/job.h"
 
 #include "data/phantom/phantom.h"
-#include "data/prep/resample.h"
 #include "recon/cli/console.h"
 #include "recon/cli/setup.h"
 
@@ -40,27 +39,36 @@ sartre_status job_open(struct job *job, const struct options *options,
 {
     struct scan *scan = &job->scan;
     struct problem *problem = &job->problem;
-    *problem = (struct problem){.geometry = &scan->geometry, .projections = &scan->projections};
+    *problem = (struct problem){.geometry = &scan->geometry};
     const bool simulated = options->source.inputs.count == 0;
     const struct stack *inputs[] = {&scan->views, &scan->flats, &scan->darks, NULL};
     job->method = options->method;
-    TRY(setup_hardware(options, &job->hardware, error));
+    TRY(setup_hardware(options,
+                       simulated && !options->setup.beam_stated ? BEAM_CONE : options->setup.beam,
+                       &job->hardware, error));
     TRY((simulated ? open_phantom : open_scan)(job, options, error));
     TRY(method_complete(&job->method, scan->geometry.view_count, &problem->grid, error));
     TRY(results_claim(&job->results, paths, options, inputs, error));
 
     if (simulated)
-        TRY(phantom_project(phantom_shepp_logan(), &problem->grid, &scan->geometry,
-                            &scan->projections, error));
-    else
-        TRY(scan_read(scan, &options->source, &console_notes, error));
-    TRY(resample_for_grid(&scan->projections, &scan->geometry, &problem->grid,
-                          options->quiet ? NULL : &console_notes, error));
-    return extend_for_grid(options->extend, &scan->projections, &scan->geometry, &problem->grid,
-                           &problem->margins, error);
+        TRY(phantom_project(phantom_shepp_logan(), &problem->grid, &scan->geometry, &job->simulated,
+                            error));
+    problem->projections = reader_of(&job->simulated);
+    if (!simulated)
+        TRY(scan_read(scan, &options->source, &problem->projections, error));
+    if (resample_for_grid(&job->resampling, &problem->projections, &scan->geometry, &problem->grid))
+        note(options->quiet ? NULL : &console_notes,
+             "resampling the detector from %d x %d to %d x %d pixels to match the voxel",
+             job->resampling.from.columns, job->resampling.from.rows, scan->geometry.columns,
+             scan->geometry.rows);
+    return extend_for_grid(options->extend, &job->selection, &problem->projections, &scan->geometry,
+                           &problem->grid, &problem->margins, error);
 }
 
 void job_close(struct job *job)
 {
+    results_discard(&job->results);
+    selection_free(&job->selection);
+    image_free(&job->simulated);
     scan_close(&job->scan);
 }

@@ -3,11 +3,15 @@
 #ifndef RECON_CLI_JOB_H
 #define RECON_CLI_JOB_H
 
+#include "data/prep/resample.h"
 #include "recon/cli/results.h"
 #include "recon/reconstruct.h"
 
 struct job {
     struct scan scan;
+    struct image simulated;
+    struct resampling resampling;
+    struct selection selection;
     struct problem problem;
     struct method method;
     struct hardware hardware;

@@ -11,8 +11,8 @@ enum {
     FOR_SOLVING = FOR_RECONSTRUCT | FOR_COMPARE,
     FOR_SIMULATION = FOR_PHANTOM | FOR_PROJECT,
     FOR_GEOMETRY = FOR_SOLVING | FOR_SIMULATION,
-    FOR_HARDWARE = FOR_SOLVING | FOR_PROJECT,
-    FOR_ALL = FOR_GEOMETRY | FOR_DEVICES,
+    FOR_HARDWARE = FOR_SOLVING | FOR_PROJECT | FOR_BENCH,
+    FOR_ALL = FOR_GEOMETRY | FOR_DEVICES | FOR_BENCH,
 };
 
 // clang-format off
@@ -85,6 +85,15 @@ const struct option option_table[] = {
     {"max", "VALUE|none", FOR_SOLVING, parse_high, FIELD(method.high),
      "the most a voxel may be, in 1/mm; none by default"},
 
+    HEADING("Jobs"),
+    {"size", "N", FOR_BENCH, parse_count, FIELD(size), "run each job at this width instead"},
+    {"iterations", "N", FOR_BENCH, parse_count, FIELD(method.iterations),
+     "of which the first is not timed; 4 by default"},
+    {"check-size", "N", FOR_BENCH, parse_count, FIELD(check_size),
+     "the width of the accuracy check; 128 on a GPU and 32 on a CPU by default"},
+    {"slabs", "N", FOR_BENCH, parse_count, FIELD(slabs),
+     "also cut each job into N slabs, and time each alone"},
+
     HEADING("Devices"),
     {"devices", "all|0,1,...", FOR_HARDWARE, parse_devices, FIELD(devices),
      "a slab for each index, which may repeat; by default all GPUs, or else the CPU"},
@@ -146,8 +155,8 @@ const struct option option_table[] = {
      "a timeline of kernels and copies, for Perfetto"},
     {"csv", "FILE.csv", FOR_COMPARE, parse_path, FIELD(csv), "the tables, for a spreadsheet"},
     {"chart", "FILE.svg", FOR_COMPARE, parse_path, FIELD(chart), "the times as a picture"},
-    {"force", NULL, FOR_GEOMETRY, parse_switch, FIELD(force), "replace outputs that exist"},
-    {"quiet", NULL, FOR_GEOMETRY, parse_switch, FIELD(quiet), "print no progress"},
+    {"force", NULL, FOR_GEOMETRY | FOR_BENCH, parse_switch, FIELD(force), "replace outputs that exist"},
+    {"quiet", NULL, FOR_GEOMETRY | FOR_BENCH, parse_switch, FIELD(quiet), "print no progress"},
     {"help", NULL, FOR_ALL, parse_switch, FIELD(help), "show this; also -h"},
     HEADING(NULL),
 };

@@ -21,7 +21,7 @@ struct options {
     struct scan_setup setup;
     int detector[3], size[3];
     double voxel;
-    int extend;
+    int extend, check_size, slabs;
     struct method method;
     struct number_list devices, weights;
     struct exchange_settings exchange;
@@ -41,6 +41,7 @@ enum {
     FOR_PROJECT = 1 << 2,
     FOR_DEVICES = 1 << 3,
     FOR_COMPARE = 1 << 4,
+    FOR_BENCH = 1 << 5,
 };
 
 struct option;

@@ -28,7 +28,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
     TRY(results_claim(&results, paths, options, (const struct stack *[]){&work->stack, NULL},
                       error));
-    TRY(setup_hardware(options, &hardware, error));
+    TRY(setup_hardware(options, options->setup.beam, &hardware, error));
     if (options->voxel == 0 && pages->voxel > 0 && fabs(pages->voxel / grid.voxel - 1) > 1e-3)
         note(&console_notes,
              "warning: %s has voxels of %.6g mm, but this geometry's are %.6g mm; "

@@ -13,15 +13,18 @@ static sartre_status run_with(const struct options *options, struct job *job,
                                        [RESULT_TRACE] = options->trace};
     TRY(job_open(job, options, paths, error));
     struct progress progress = {.problem = &job->problem, .method = &job->method};
-    const struct monitor monitor = progress_monitor(&progress);
-    TRY(reconstruct(&job->problem, &job->method, &job->hardware, options->quiet ? NULL : &monitor,
-                    outcome, error));
+    const struct page_writer writer = results_volume_writer(&job->results, &job->problem.grid);
+    struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
+    monitor.writer = &writer;
+    TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, outcome, error));
+    const int64_t dropped = scan_dropped_rays(&job->scan);
+    if (dropped > 0)
+        note(&console_notes, "left out %lld rays: not finite, or no brighter than the dark level",
+             (long long)dropped);
 
     json_t *trace = trace_create();
     trace_add(trace, outcome->usage.exchange.strategy, &job->hardware.devices, outcome);
     const struct contents contents = {
-        .volume = &outcome->volume,
-        .grid = &job->problem.grid,
         .texts = {[RESULT_REPORT] = json_text(report_reconstruction(job, outcome), true),
                   [RESULT_TRACE] = json_text(trace, false)}};
     return results_deliver(&job->results, contents, options->quiet, error);

@@ -123,7 +123,7 @@ json_t *report_reconstruction(const struct job *job, const struct outcome *outco
     // clang-format off
     json_t *more = json_pack("{s:[i,i,i], s:I, s:s, s:i, s:f, s:o, s:o, s:o}",
         "solved_size", solved.nx, solved.ny, solved.nz,
-        "dropped_rays", (json_int_t)job->scan.dropped_rays,
+        "dropped_rays", (json_int_t)scan_dropped_rays(&job->scan),
         "algorithm", algorithm_names[method->algorithm],
         "subsets", method->subsets,
         "relax", method->relax,

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static void discard_all(struct results *results)
+void results_discard(struct results *results)
 {
     for (int i = RESULT_COUNT - 1; i >= 0; i--)
         output_discard(&results->outputs[i]);
@@ -38,19 +38,9 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
     struct paths inputs = {0};
     *results = (struct results){0};
     const sartre_status status = claim_all(results, paths, options, stacks, &inputs, error);
-    discard_all(results);
+    results_discard(results);
     paths_free(&inputs);
     return status;
-}
-
-static sartre_status write_projections(struct output *output, const struct image *projections,
-                                       struct error *error)
-{
-    /* A single row goes out as its sinogram, which is how one page is read. */
-    struct image pages = *projections;
-    if (pages.rows == 1)
-        pages = (struct image){pages.columns, pages.pages, 1, pages.values};
-    return output_write_image(output, &pages, (struct tiff_scale){0}, error);
 }
 
 char *json_text(json_t *value, bool indented)
@@ -63,15 +53,75 @@ char *json_text(json_t *value, bool indented)
     return text;
 }
 
-static sartre_status write_all(struct output *outputs, struct contents contents,
+static atomic_int caught_signal; /* a handler can reach nothing else */
+
+static void remember(int number)
+{
+    caught_signal = number;
+}
+
+/* Until here a signal could end the program and leave nothing behind. */
+static sartre_status start_writing(struct results *results, struct error *error)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (int i = 0; i < COUNT(signals); i++)
+        if (signal(signals[i], remember) == SIG_IGN)
+            signal(signals[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    for (int i = 0; i < RESULT_COUNT; i++)
+        TRY(output_make_folder(&results->outputs[i], error));
+    return SARTRE_OK;
+}
+
+static sartre_status check_signals(struct error *error)
+{
+    return caught_signal ? FAIL(error, "interrupted while writing, so nothing was kept")
+                         : SARTRE_OK;
+}
+
+static sartre_status begin_volume(void *context, struct image shape, struct statistics values,
+                                  struct error *error)
+{
+    struct results *results = context;
+    TRY(start_writing(results, error));
+    return results->volume.begin(results->volume.context, shape, values, error);
+}
+
+static sartre_status put_slices(void *context, int first, const struct image *pages,
+                                struct error *error)
+{
+    const struct results *results = context;
+    TRY(check_signals(error));
+    return results->volume.put(results->volume.context, first, pages, error);
+}
+
+struct page_writer results_volume_writer(struct results *results, const struct grid *grid)
+{
+    const struct tiff_scale scale = {
+        .pixel = grid->voxel, .spacing = grid->spacing, .value_unit = "1/mm"};
+    results->volume = output_writer(&results->outputs[RESULT_VOLUME], scale);
+    return (struct page_writer){begin_volume, put_slices, results};
+}
+
+static sartre_status write_projections(struct output *output, const struct image *projections,
+                                       struct error *error)
+{
+    /* A single row goes out as its sinogram, which is how one page is read. */
+    struct image pages = *projections;
+    if (pages.rows == 1)
+        pages = (struct image){pages.columns, pages.pages, 1, pages.values};
+    const struct page_writer writer = output_writer(output, (struct tiff_scale){0});
+    return writer_take(&writer, &pages, error);
+}
+
+static sartre_status write_all(struct results *results, struct contents contents,
                                struct error *error)
 {
-    for (int i = 0; i < RESULT_COUNT; i++)
-        TRY(output_make_folder(&outputs[i], error));
-    if (outputs[RESULT_VOLUME].path) {
-        const struct tiff_scale scale = {
-            .pixel = contents.grid->voxel, .spacing = contents.grid->spacing, .value_unit = "1/mm"};
-        TRY(output_write_image(&outputs[RESULT_VOLUME], contents.volume, scale, error));
+    struct output *outputs = results->outputs;
+    TRY(start_writing(results, error));
+    if (outputs[RESULT_VOLUME].path && contents.volume) {
+        const struct page_writer writer = results_volume_writer(results, contents.grid);
+        TRY(writer_take(&writer, contents.volume, error));
     }
     if (outputs[RESULT_PROJECTIONS].path)
         TRY(write_projections(&outputs[RESULT_PROJECTIONS], contents.projections, error));
@@ -80,29 +130,13 @@ static sartre_status write_all(struct output *outputs, struct contents contents,
             return FAIL(error, "%s: out of host memory while composing it", outputs[i].path);
         TRY(output_write_text(&outputs[i], contents.texts[i], error));
     }
-    return SARTRE_OK;
-}
-
-static atomic_int caught_signal; /* a handler can reach nothing else */
-
-static void remember(int number)
-{
-    caught_signal = number;
+    return check_signals(error);
 }
 
 sartre_status results_deliver(struct results *results, struct contents contents, bool quiet,
                               struct error *error)
 {
-    /* Until here a signal could end the program and leave nothing behind. */
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int i = 0; i < COUNT(signals); i++)
-        if (signal(signals[i], remember) == SIG_IGN)
-            signal(signals[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-
-    sartre_status status = write_all(results->outputs, contents, error);
-    if (status == SARTRE_OK && caught_signal)
-        status = FAIL(error, "interrupted while writing, so nothing was kept");
+    sartre_status status = write_all(results, contents, error);
     for (int i = 0; i < RESULT_COUNT; i++) {
         struct output *output = &results->outputs[i];
         if (status == SARTRE_OK)
@@ -111,6 +145,6 @@ sartre_status results_deliver(struct results *results, struct contents contents,
             fprintf(stderr, "wrote   %s\n", output->path);
         free(contents.texts[i]);
     }
-    discard_all(results);
+    results_discard(results);
     return status;
 }

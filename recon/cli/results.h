@@ -19,6 +19,7 @@ enum result_kind {
 
 struct results {
     struct output outputs[RESULT_COUNT];
+    struct page_writer volume;
 };
 
 /* A path is NULL where that result is not wanted. The stacks, ending with NULL, are inputs. */
@@ -26,6 +27,12 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
                             const struct options *options, const struct stack *const *stacks,
                             struct error *error);
 
+/* Takes the volume as it comes. Whatever follows, results_deliver or results_discard must end it.
+ */
+struct page_writer results_volume_writer(struct results *results, const struct grid *grid);
+void results_discard(struct results *results);
+
+/* What has not been written yet. */
 struct contents {
     const struct image *volume, *projections;
     const struct grid *grid;

@@ -3,8 +3,8 @@
 #include "recon/cli/console.h"
 #include "recon/timing.h"
 
-sartre_status setup_hardware(const struct options *options, struct hardware *hardware,
-                             struct error *error)
+sartre_status setup_hardware(const struct options *options, enum beam beam,
+                             struct hardware *hardware, struct error *error)
 {
     *hardware = (struct hardware){.exchange = options->exchange,
                                   .sync = (enum sync)MAX(options->sync - 1, 0),
@@ -23,11 +23,7 @@ sartre_status setup_hardware(const struct options *options, struct hardware *har
         hardware->weights[i] = options->weights.values[i];
     if (options->weights.count > 0)
         return SARTRE_OK;
-    return weigh_devices(hardware,
-                         options->source.inputs.count > 0 || options->setup.beam_stated
-                             ? options->setup.beam
-                             : BEAM_CONE,
-                         options->quiet ? NULL : &console_notes, error);
+    return weigh_devices(hardware, beam, options->quiet ? NULL : &console_notes, error);
 }
 
 sartre_status setup_grid(const int size[3], double voxel, const struct geometry *geometry,

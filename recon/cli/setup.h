@@ -4,8 +4,9 @@
 
 #include "recon/cli/options.h"
 
-sartre_status setup_hardware(const struct options *options, struct hardware *hardware,
-                             struct error *error);
+/* Unlike devices are weighed by their speed with this beam. */
+sartre_status setup_hardware(const struct options *options, enum beam beam,
+                             struct hardware *hardware, struct error *error);
 
 /* The default grid for the geometry, as changed by --size and --voxel. */
 sartre_status setup_grid(const int size[3], double voxel, const struct geometry *geometry,

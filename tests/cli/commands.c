@@ -90,6 +90,29 @@ START_TEST(a_folder_holds_the_same_slices_and_force_replaces_only_those)
 }
 END_TEST
 
+START_TEST(bench_times_and_checks_its_jobs)
+{
+    const char *printed = shell(
+        0, "sartre bench parallel-500-real cone-512-tilt --size 32 --slabs 2 --report r.json");
+    ck_assert(strstr(printed, " ok\n") && strstr(printed, "slowest of 2 slabs"));
+    ck_assert_double_eq(report_number("r.json", "jobs"), 2);
+    ck_assert_double_eq_tol(report_number("r.json", "jobs/0/gups") *
+                                report_number("r.json", "jobs/0/seconds"),
+                            2e-9 * 32 * 32 * 32 * 45, 1e-9);
+    BELOW(report_number("r.json", "jobs/1/error"), 0.5);
+}
+END_TEST
+
+START_TEST(the_written_range_is_that_of_the_volume)
+{
+    shell(
+        0,
+        "sartre phantom --size 16x16x40 --views 24 --projections p.tif && sartre reconstruct p.tif "
+        "--views 24 --min 0.125 --max 0.25 --devices 0,0 --exchange host -o v.tif && "
+        "grep -aqx min=0.125 v.tif && grep -aqx max=0.25 v.tif");
+}
+END_TEST
+
 START_TEST(help_and_devices_answer)
 {
     ck_assert_ptr_nonnull(strstr(shell(0, "sartre --help"), "reconstruct"));
@@ -112,5 +135,7 @@ Suite *commands_suite(void)
     tcase_add_loop_test(tests, the_image_is_the_right_way_up_and_in_the_right_units, 0, 4);
     tcase_add_test(tests, a_folder_holds_the_same_slices_and_force_replaces_only_those);
     tcase_add_test(tests, help_and_devices_answer);
+    tcase_add_test(tests, bench_times_and_checks_its_jobs);
+    tcase_add_test(tests, the_written_range_is_that_of_the_volume);
     return suite;
 }

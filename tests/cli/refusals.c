@@ -11,6 +11,7 @@ static const struct {
 } cases[] = {
     {2, "sartre", "no command"},
     {2, "sartre rebuild", "not a command"},
+    {2, "sartre bench cone-13", "not a job"},
     {2, RUN, "-o"},
     {2, "sartre reconstruct -o out.tif", "no input"},
     {2, "sartre reconstruct nothing.tif -o out.tif", "nothing.tif: no such file"},

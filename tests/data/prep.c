@@ -7,8 +7,8 @@ START_TEST(counts_become_attenuation_and_bad_rays_are_left_out)
 {
     float counts[] = {60, 110, 10, 5, NAN, INFINITY, 60, 5};
     float flat[] = {110, 110, 110, 110, 110, 110, 10, 8}, dark[] = {10, 10, 10, 10, 10, 10, 10, 10};
-    struct image projections = {8, 1, 1, counts};
-    attenuation_from_counts(&projections, &(struct levels){{8, 1, 1, flat}, {8, 1, 1, dark}, 0});
+    const struct levels levels = {{8, 1, 1, flat}, {8, 1, 1, dark}, 0};
+    ck_assert_int_eq(attenuation_of_row(counts, 8, 0, &levels), 6);
     ck_assert_double_eq_tol(counts[0], log(2), 1e-6);
     ck_assert_float_eq(counts[1], 0);
     ck_assert(
@@ -23,11 +23,14 @@ START_TEST(a_resampled_detector_matches_its_new_geometry)
     const double ratio = (double[]){0.5, 2, 3.2}[_i];
     const struct ellipsoid wide = {1, {3, 2, 3}, {0.3, 0, 0.4}, 30}; /* smooth on the detector */
     struct scene scene = scene_create(SCENE_CONE, 24, 5);
-    struct image resampled, exact;
-    OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &resampled,
-                       ERROR));
+    struct image original, resampled, exact;
+    OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &original, ERROR));
     const struct grid grid = grid_default(&scene.geometry, ratio * scene.grid.voxel);
-    OK(resample_for_grid(&resampled, &scene.geometry, &grid, NULL, ERROR));
+    struct resampling resampling;
+    struct page_reader reader = reader_of(&original);
+    ck_assert(resample_for_grid(&resampling, &reader, &scene.geometry, &grid));
+    OK(reader_sample(&reader, 0, 1, &resampled, ERROR));
+    image_free(&original);
     ck_assert_double_eq_tol(geometry_pitch(&scene.geometry).column / grid.voxel, 1, 0.1);
     OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &exact, ERROR));
     BELOW(relative_error(&resampled, &exact), 3e-3);
@@ -46,18 +49,21 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     image_free(&scene.projections);
     OK(phantom_project((struct phantom){&object, 1}, &scene.grid, &scene.geometry,
                        &scene.projections, ERROR));
-    struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
-    OK(extend_for_grid(EXTEND_AUTO, &scene.projections, &scene.geometry, &scene.grid,
+    struct problem problem = {
+        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}};
+    struct outcome plain = scene_solve(&scene, test_method(12, 4), test_hardware(1, KERNELS_AUTO));
+    struct selection selection = {0};
+    OK(extend_for_grid(EXTEND_AUTO, &selection, &problem.projections, &scene.geometry, &scene.grid,
                        &problem.margins, ERROR));
     ck_assert_int_eq(problem.margins.around > 0, _i == 1);
     ck_assert(_i == 1 || (problem.margins.above > 0) == (_i == 2));
 
     const struct method method = test_method(12, 4);
-    struct outcome extended = {0},
-                   plain = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    struct outcome extended = {0};
     OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_AUTO), NULL, &extended, ERROR));
     BELOW(image_statistics(&extended.volume).high, 1.5);
     ck_assert(_i == 0 || image_statistics(&plain.volume).high > 1.5);
+    selection_free(&selection);
     outcome_free(&extended);
     outcome_free(&plain);
     scene_free(&scene);
@@ -77,13 +83,15 @@ START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
     OK(phantom_project((struct phantom){&rod, 1}, &(struct grid){24, 24, 24, 1, 1}, &geometry,
                        &projections, ERROR));
     struct problem problem = {
-        &geometry, &projections, NULL, {width, width, slices, voxel, voxel}, {0, 0}};
-    OK(resample_for_grid(&projections, &geometry, &problem.grid, NULL, ERROR));
-    OK(extend_for_grid(EXTEND_AUTO, &projections, &geometry, &problem.grid, &problem.margins,
-                       ERROR));
+        &geometry, reader_of(&projections), NULL, {width, width, slices, voxel, voxel}, {0, 0}};
+    struct resampling resampling;
+    struct selection selection = {0};
+    resample_for_grid(&resampling, &problem.projections, &geometry, &problem.grid);
+    OK(extend_for_grid(EXTEND_AUTO, &selection, &problem.projections, &geometry, &problem.grid,
+                       &problem.margins, ERROR));
     const struct method method = test_method(12, 10);
     struct outcome outcome = {0};
-    OK(reconstruct(&problem, &method, test_hardware(1, KERNELS_AUTO), NULL, &outcome, ERROR));
+    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &outcome, ERROR));
     for (int slice = 0; slice < slices; slice++) {
         double sum = 0;
         for (int i = 0; i < width * width; i++)
@@ -91,6 +99,7 @@ START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
         ck_assert_double_eq_tol(sum * voxel * voxel / (M_PI * 8.4 * 8.4), 1, 0.03);
     }
     BELOW(outcome.iterations[9].residual, 0.05);
+    selection_free(&selection);
     outcome_free(&outcome);
     image_free(&projections);
     geometry_free(&geometry);

@@ -111,8 +111,12 @@ END_TEST
 START_TEST(a_written_stack_is_calibrated_and_needs_only_its_first_directory)
 {
     struct image image = whole_numbers(0, 256);
-    OK(tiff_write("a.tif", "a.tif", &image, (struct span){0, 3},
+    struct tiff_writer writer;
+    OK(tiff_begin(&writer, "a.tif", "a.tif", &image,
                   &(struct tiff_scale){.pixel = 0.0125, .spacing = 0.05}, ERROR));
+    OK(tiff_append(&writer, &(struct image){37, 21, 1, image.values}, ERROR));
+    OK(tiff_append(&writer, &(struct image){37, 21, 2, image_row(&image, 1, 0)}, ERROR));
+    tiff_file_close(&writer.file);
     struct image loaded = load_tiff("a.tif");
     ck_assert_double_eq(relative_error(&loaded, &image), 0);
 

@@ -56,7 +56,8 @@ START_TEST(back_equals_the_reference)
 {
     struct scene scene = scene_create(cases[_i].scene, 38, 13);
     random_fill(&scene.projections, 6, 0, 1);
-    const struct problem problem = {&scene.geometry, &scene.projections, NULL, scene.grid, {0, 0}};
+    const struct problem problem = {
+        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}};
     struct method method = test_method(1, 1);
     method.low = -INFINITY;
     double residual;

@@ -10,7 +10,7 @@ START_TEST(each_algorithm_equals_its_float64_reference)
     for (int64_t i = 0; i < image_count(&scene.projections); i += 97)
         scene.projections.values[i] = NAN;
     const struct problem problem = {
-        &scene.geometry, &scene.projections, weights, scene.grid, {0, 0}};
+        &scene.geometry, reader_of(&scene.projections), weights, scene.grid, {0, 0}};
     struct method method = test_method((int[]){1, 5, 22}[_i], 4);
     method.relax = 0.8;
     method.low = 0.001;

@@ -1,0 +1,122 @@
+/* A slab's detector rows, to and from the host. */
+#include "data/threads.h"
+#include "partition/staging.h"
+#include "projectors/projector.h"
+
+static sartre_status turn_rays(struct projector *projector, struct span steps, cl_int inwards,
+                               struct error *error)
+{
+    const struct shape *shape = &projector->layout.shape;
+    const cl_mem *buffers = projector->buffers;
+    const double factor = projector->scale / projector->plan->frames->grid.voxel;
+    const float scale = (float)(inwards ? factor : 1 / factor);
+    return projector_launch(projector, KERNEL_TURN_RAYS,
+                            (int64_t)shape->columns * shape->tallest_band, span_count(steps),
+                            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
+                                      ARGUMENT(steps.first), ARGUMENT(inwards), ARGUMENT(scale),
+                                      BUFFER(buffers[BUFFER_PARTIAL]),
+                                      BUFFER(buffers[BUFFER_MEASURED])),
+                            error);
+}
+
+/* Some steps of the schedule, which threads read into one half of the staging memory. */
+struct batch {
+    struct projector *projector;
+    const struct page_reader *reader;
+    struct span steps;
+    float *values;
+};
+
+/* In floats, from the start of the batch. The step may be the one after the last. */
+static int64_t place_in(const struct batch *batch, int step)
+{
+    const struct layout *layout = &batch->projector->layout;
+    const int64_t place = step < batch->reader->pages ? layout->views[step].measured_offset
+                                                      : layout->bytes[BUFFER_MEASURED] / 4;
+    return place - layout->views[batch->steps.first].measured_offset;
+}
+
+static sartre_status read_band(void *context, int index, struct error *error)
+{
+    const struct batch *batch = context;
+    const int step = batch->steps.first + index;
+    const struct span rows = batch->projector->slab->bands[step].rows;
+    if (span_count(rows) == 0)
+        return SARTRE_OK;
+    return batch->reader->read(batch->reader->context,
+                               batch->projector->plan->schedule->views[step], rows,
+                               batch->values + place_in(batch, step), error);
+}
+
+/* Against a projection of zero, the misfit is the measured rays' own size. */
+static sartre_status complete_subset(struct projector *projector, int subset, struct error *error)
+{
+    TRY(turn_rays(projector, projector->plan->schedule->subsets[subset], true, error));
+    TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
+                    projector->layout.subset_bytes, 0, error));
+    return projector_find_residuals(projector, subset, error);
+}
+
+static sartre_status stream_rays(struct batch batch, struct staging *staging, int64_t half_bytes,
+                                 struct error *error)
+{
+    struct projector *projector = batch.projector;
+    const struct schedule *schedule = projector->plan->schedule;
+    for (int half = 0, subset = 0; batch.steps.end < schedule->view_count; half = !half) {
+        batch.steps.first = batch.steps.end;
+        while (batch.steps.end < schedule->view_count &&
+               4 * place_in(&batch, batch.steps.end + 1) <= half_bytes)
+            batch.steps.end++;
+        batch.values = staging->halves[half].memory;
+        TRY(staging_await(staging, half, error));
+        TRY(threads_try(span_count(batch.steps), read_band, &batch, error));
+        FOR_SPAN (step, batch.steps) {
+            const int64_t start = place_in(&batch, step), end = place_in(&batch, step + 1);
+            TRY(staging_upload(staging, half, 4 * start, projector->buffers[BUFFER_PARTIAL],
+                               4 * projector->layout.views[step].partial_offset, 4 * (end - start),
+                               error));
+            if (step + 1 == schedule->subsets[subset].end)
+                TRY(complete_subset(projector, subset++, error));
+        }
+    }
+    return SARTRE_OK;
+}
+
+sartre_status projector_load_rays(struct projector *projector,
+                                  const struct page_reader *projections,
+                                  const float *column_weights, struct error *error)
+{
+    const struct layout *layout = &projector->layout;
+    for (int column = 0; column < projections->columns; column++)
+        projector->per_column[column] = column_weights ? column_weights[column] : 1;
+    TRY(device_write(projector->device, projector->buffers[BUFFER_WEIGHTS], 0,
+                     layout->bytes[BUFFER_WEIGHTS], projector->per_column, error));
+
+    /* Enough views to keep the host's cores busy, within reason. */
+    const int64_t band_bytes = layout->bytes[BUFFER_WEIGHTS] * layout->shape.tallest_band;
+    const int64_t half_bytes = MAX(band_bytes, MIN(32 * band_bytes, 256 << 20));
+    struct staging staging;
+    sartre_status status = staging_create(&staging, projector->device, half_bytes, error);
+    if (status == SARTRE_OK)
+        status = stream_rays((struct batch){.projector = projector, .reader = projections},
+                             &staging, half_bytes, error);
+    staging_free(&staging);
+    return status;
+}
+
+sartre_status projector_save_rays(struct projector *projector, int subset,
+                                  struct image *projections, struct error *error)
+{
+    const struct schedule *schedule = projector->plan->schedule;
+    const int64_t row_bytes = INT64_C(4) * projections->columns;
+    TRY(turn_rays(projector, schedule->subsets[subset], false, error));
+    FOR_SPAN (step, schedule->subsets[subset]) {
+        const struct band *band = &projector->slab->bands[step];
+        const int64_t offset = 4 * projector->layout.views[step].measured_offset +
+                               (band->counted.first - band->rows.first) * row_bytes;
+        TRY(device_read(projector->device, projector->buffers[BUFFER_MEASURED], offset,
+                        span_count(band->counted) * row_bytes,
+                        image_row(projections, schedule->views[step], band->counted.first), error));
+    }
+    return SARTRE_OK;
+}

@@ -1,0 +1,128 @@
+#include "recon/bench.h"
+#include "recon/cli/command.h"
+#include "recon/cli/results.h"
+#include "recon/cli/setup.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static sartre_status find_job(const char *name, const struct bench_job **job, struct error *error)
+{
+    for (int i = 0; (*job = bench_job_at(i)); i++)
+        if (strcmp((*job)->name, name) == 0)
+            return SARTRE_OK;
+    return REFUSE(error, "'%s' is not a job; 'sartre bench --help' lists them", name);
+}
+
+/* By default a CPU gets only the job that is meant for one, unless they are all made smaller. */
+static bool is_wanted(const struct options *options, const struct bench_job *job, bool on_cpu)
+{
+    const struct paths *names = &options->source.inputs;
+    for (int i = 0; i < names->count; i++)
+        if (strcmp(names->list[i], job->name) == 0)
+            return true;
+    return names->count == 0 &&
+           (options->size[0] > 0 || on_cpu == (strcmp(job->name, "cpu-sirt") == 0));
+}
+
+static void print_result(const char *name, const struct bench_result *result, int slabs)
+{
+    printf("%-18s %5d %5d %9.4g %7.4g %7.3f %7.2f %6d %10.2g %+10.1e  %s\n", name, result->grid.nx,
+           result->views, result->seconds, result->gups, result->error, result->memory,
+           result->check_size, result->check_difference, result->check_excess,
+           result->passed ? "ok" : "FAILED");
+    if (slabs > 0)
+        printf("  the slowest of %d slabs, timed alone: %.4g s, which is %.2f/%d of the whole\n",
+               slabs, result->slowest_slab, slabs * result->slowest_slab / result->seconds, slabs);
+    fflush(stdout);
+}
+
+static json_t *describe(const char *name, const struct bench_result *result)
+{
+    // clang-format off
+    return json_pack("{s:s, s:[i,i,i], s:i, s:f, s:f, s:f, s:f, s:o*, s:{s:i, s:f, s:f, s:b}}",
+        "name", name,
+        "size", result->grid.nx, result->grid.ny, result->grid.nz,
+        "views", result->views,
+        "seconds", result->seconds,
+        "gups", result->gups,
+        "error", result->error,
+        "memory", result->memory,
+        "slowest_slab_seconds", result->slowest_slab > 0 ? json_real(result->slowest_slab) : NULL,
+        "check", "size", result->check_size, "difference", result->check_difference,
+                 "excess_error", result->check_excess, "passed", result->passed);
+    // clang-format on
+}
+
+static sartre_status run_with(const struct options *options, json_t *jobs, struct error *error)
+{
+    const struct bench_job *job;
+    for (int i = 0; i < options->source.inputs.count; i++)
+        TRY(find_job(options->source.inputs.list[i], &job, error));
+    if (options->slabs > MAX_WORKERS)
+        return REFUSE(error, "--slabs %d is over the limit of %d", options->slabs, MAX_WORKERS);
+    struct hardware hardware;
+    struct results results;
+    const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options->report};
+    TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
+    TRY(setup_hardware(options, BEAM_CONE, &hardware, error));
+    const struct device_info *device = hardware.devices.entries;
+    const struct bench_settings settings = {
+        options->method.iterations ? options->method.iterations : 4, options->size[0],
+        options->check_size ? options->check_size
+        : device->is_cpu    ? 32
+                            : 128,
+        options->slabs};
+
+    printf("%s, %d slab(s)\n%64s%s\n%s\n", device->name, hardware.devices.count, "",
+           "tuned against portable",
+           "job                 size views   seconds    GUPS   error  memory   size difference "
+           "excess error");
+    int failed = 0;
+    for (int i = 0; (job = bench_job_at(i)); i++)
+        if (is_wanted(options, job, device->is_cpu)) {
+            struct bench_result result;
+            TRY(bench_run(*job, settings, &hardware, &result, error));
+            print_result(job->name, &result, settings.slabs);
+            json_array_append_new(jobs, describe(job->name, &result));
+            failed += !result.passed;
+        }
+    if (failed > 0)
+        return FAIL(error,
+                    "%d job(s) failed the accuracy check; use --kernels portable on this device",
+                    failed);
+    json_t *report = json_pack("{s:s, s:s, s:O}", "version", SARTRE_VERSION, "device", device->name,
+                               "jobs", jobs);
+    return results_deliver(&results,
+                           (struct contents){.texts[RESULT_REPORT] = json_text(report, true)},
+                           options->quiet, error);
+}
+
+static sartre_status run(const struct options *options, struct error *error)
+{
+    json_t *jobs = json_array();
+    const sartre_status status = run_with(options, jobs, error);
+    json_decref(jobs);
+    return status;
+}
+
+const struct command bench_command = {
+    .name = "bench",
+    .flag = FOR_BENCH,
+    .max_inputs = MAX_DIMENSION,
+    .usage = "[JOB...] [options]",
+    .summary = "the standard speed jobs",
+    .description =
+        "Times an iteration on a phantom, and checks the tuned kernels against the portable ones.\n"
+        "A GPU runs these jobs by default, OS-SART with 30 subsets unless the name says "
+        "otherwise:\n"
+        "  cone-512  cone-1024  cone-512-sart  cone-512-sirt  parallel-512  parallel-1024\n"
+        "  cone-500-real  cone-1001-real  parallel-500-real  parallel-1001-real  cone-512-tilt\n"
+        "A CPU runs cpu-sirt. 'error' is from the phantom, and 'memory' is in units of 2.5 "
+        "volumes\n"
+        "plus 1.3 projections.",
+    .examples = "  sartre bench\n"
+                "  sartre bench cone-1024 --slabs 8\n"
+                "  sartre bench cone-512 parallel-512 --size 64",
+    .run = run,
+};
