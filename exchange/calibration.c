@@ -85,6 +85,8 @@ sartre_status calibrate(const struct device_list *devices, enum contexts context
         TRY(measure(devices, contexts, (enum path)path, calibration->points[path], error));
         TRY(fit(calibration, (enum path)path, devices->count, error));
     }
+    /* For predictions: separate GPUs, and a peer copy assumed to be as fast as a pinned one. */
+    link->gpus_a_bridge = 1;
     link->peer = link->pinned;
     return SARTRE_OK;
 }

@@ -154,6 +154,7 @@ struct exchange_summary exchange_summarize(const struct exchange *exchange)
     const struct strategy *strategy = exchange->settings.strategy;
     struct exchange_summary summary = {.strategy = strategy->name,
                                        .path = strategy->path,
+                                       .emulated = strategy->emulated,
                                        .may_be_staged = strategy->may_be_staged,
                                        .contexts = exchange->settings.contexts};
     for (int worker = 0; worker < exchange->worker_count; worker++)

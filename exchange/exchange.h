@@ -75,6 +75,7 @@ enum { MAX_STRATEGIES = 8 };
 
 struct exchange_summary {
     const char *strategy, *path;
+    bool emulated;
     bool may_be_staged; /* by the driver, which does not tell */
     enum contexts contexts;
     int64_t bytes;                 /* between different workers */

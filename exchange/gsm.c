@@ -19,7 +19,9 @@ static sartre_status open_board(struct exchange *exchange, struct error *error)
     TRY(ALLOCATE(board, 1, error));
     exchange->state = board;
     board->traffic.workers = exchange->worker_count;
-    TRY(ALLOCATE(board->memory, design->capacity, error));
+    if (ALLOCATE(board->memory, design->capacity, error) != SARTRE_OK)
+        return REFUSE(error, "the host cannot hold a GSM of %s; lower --gsm-capacity",
+                      size_text(design->capacity).text);
     return ports_allocate(exchange, error);
 }
 

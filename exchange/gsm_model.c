@@ -18,7 +18,7 @@ struct list {
 struct channel {
     struct list free;
     int draining; /* the first free slot whose chunk may still be leaving */
-    int64_t held; /* bytes, with that chunk's and later ones' */
+    int64_t held; /* bytes of slots, with that chunk's and later ones' */
 };
 
 struct stream {
@@ -50,7 +50,7 @@ struct gsm_design gsm_design_default(void)
                                .arbiter = ARBITER_ROUND_ROBIN};
 }
 
-static int64_t chunk_of(const struct gsm_design *design)
+int64_t gsm_chunk(const struct gsm_design *design)
 {
     return MIN(design->chunk, design->capacity / design->channels) / 4 * 4;
 }
@@ -60,10 +60,10 @@ sartre_status gsm_design_check(const struct gsm_design *design, struct error *er
     if (design->channels > MAX_CHANNELS)
         return REFUSE(error, "--gsm-channels %d is over the limit of %d", design->channels,
                       MAX_CHANNELS);
-    if (chunk_of(design) < 4)
+    if (gsm_chunk(design) < 4)
         return REFUSE(error, "a GSM channel and a chunk must each hold a 4-byte value; raise "
                              "--gsm-capacity or --gsm-chunk");
-    if (design->capacity / chunk_of(design) > MAX_SLOTS)
+    if (design->capacity / gsm_chunk(design) > MAX_SLOTS)
         return REFUSE(error, "the GSM would hold over %d chunks; raise --gsm-chunk", MAX_SLOTS);
     return SARTRE_OK;
 }
@@ -107,7 +107,7 @@ sartre_status gsm_model_create(struct gsm_model **created, const struct gsm_desi
     TRY(ALLOCATE(*created, 1, error));
     struct gsm_model *model = *created;
     model->design = *design;
-    model->design.chunk = chunk_of(design);
+    model->design.chunk = gsm_chunk(design);
     model->workers = workers;
     model->slots_a_channel = (int)(design->capacity / design->channels / model->design.chunk);
     TRY(ALLOCATE(model->slots, (int64_t)model->slots_a_channel * design->channels, error));
@@ -199,7 +199,7 @@ static int write_chunk(struct gsm_model *model, const struct message *message, s
     struct channel *channel = &model->channels[event.index % model->design.channels];
     struct channel_statistics *counts = &model->statistics.channels[channel - model->channels];
     while (channel->draining != NONE && model->slots[channel->draining].changed <= event.time) {
-        channel->held -= model->slots[channel->draining].bytes;
+        channel->held -= model->design.chunk;
         channel->draining = model->slots[channel->draining].next;
     }
     struct stream *stream = &model->streams[event.index];
@@ -212,7 +212,7 @@ static int write_chunk(struct gsm_model *model, const struct message *message, s
     stream->written += bytes;
     model->dedicated_free[message->from] = end;
 
-    channel->held += bytes;
+    channel->held += model->design.chunk;
     counts->peak_bytes = MAX(counts->peak_bytes, channel->held);
     counts->stalls += stall > 0;
     counts->stall_seconds += stall;
@@ -229,7 +229,7 @@ static int read_chunk(struct gsm_model *model, struct message *message, struct e
     counts->bytes += slot->bytes;
     counts->chunks++;
     counts->arbiter_seconds += event.time - slot->changed;
-    counts->byte_seconds += (double)slot->bytes * (end - slot->taken);
+    counts->byte_seconds += (double)model->design.chunk * (end - slot->taken);
 
     /* Reads end in order, so the free list stays sorted by time. */
     slot->changed = message->done = model->common_free = model->statistics.seconds = end;

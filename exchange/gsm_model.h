@@ -28,9 +28,10 @@ struct gsm_design {
 extern const char *const arbiter_names[];
 
 struct gsm_design gsm_design_default(void);
+int64_t gsm_chunk(const struct gsm_design *design); /* as it is used */
 sartre_status gsm_design_check(const struct gsm_design *design, struct error *error);
 
-/* All times are on the virtual clock. */
+/* All times are on the virtual clock. A chunk fills its whole slot, however short it is. */
 struct gsm_statistics {
     double seconds; /* when the last chunk arrived */
     int channel_count;

@@ -84,7 +84,8 @@ static void copy_all(struct link_model *model, int count, enum leg leg, struct p
     for (struct message *message; (message = next_copy(model, count, leg, &start));) {
         const struct route route = route_of(model, message, leg);
         const double bytes = (double)message->bytes,
-                     crossing = bytes / model->link.pinned.bandwidth;
+                     crossing =
+                         bytes / fmax(model->link.pinned.bandwidth, model->link.pageable.bandwidth);
         const bool bridged = route.bridges[0] || route.bridges[1];
         message->done =
             start + figures.latency + fmax(bytes / figures.bandwidth, bridged ? crossing : 0);
@@ -102,10 +103,8 @@ static void copy_all(struct link_model *model, int count, enum leg leg, struct p
 static void pass_through_host(struct link_model *model, int count, int workers,
                               const struct kernel_times *times)
 {
-    struct port_figures figures =
+    const struct port_figures figures =
         model->path == PATH_HOST ? model->link.pageable : model->link.pinned;
-    if (model->path == PATH_MAPPED)
-        figures.latency = 0;
     copy_all(model, count, LEG_OUT, figures);
     double may_receive[MAX_WORKERS];
     for (int i = 0; i < workers; i++) {

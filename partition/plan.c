@@ -6,7 +6,7 @@
 
 const char *const sync_names[] = {"subset", "iteration"};
 
-/* A slice costs its update, and its projection where the detector sees it. The ends of a cone or
+/* A slice costs about half as much again where the detector sees it. The ends of a cone or
  * a helix are seen less often, so their slabs can be thicker. */
 static double slice_work(const struct frames *frames, const struct schedule *schedule, int slice)
 {
@@ -24,7 +24,7 @@ static double slice_work(const struct frames *frames, const struct schedule *sch
                 seen += row > -1 && row < frames->rows;
             }
     }
-    return 0.6 + (double)seen / (views * SIDE * SIDE);
+    return 2 + (double)seen / (views * SIDE * SIDE);
 }
 
 /* Gives each slab its worker's part of the work, and at least one slice. */

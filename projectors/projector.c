@@ -38,11 +38,11 @@ static sartre_status build(struct projector *projector, struct error *error)
     snprintf(defines, sizeof defines,
              "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
              "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
-             "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d",
+             "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d",
              projector->plan->frames->beam == BEAM_CONE, variant->halves, variant->group,
              variant->tile, variant->forward.lanes, variant->forward.run, variant->back.lanes,
              variant->back.run, variant->forward_group, variant->foot_columns, variant->foot_rows,
-             variant->chunks_first);
+             variant->chunks_first, variant->thin);
     return kernels_build(projector->device, sources, COUNT(sources), defines, projector->kernels,
                          KERNEL_COUNT, error);
 }

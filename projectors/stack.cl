@@ -39,7 +39,7 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
                             global const stored *restrict volume, global float *partial)
 {
     struct forward_item item;
-    if (!find_rays(&item, views, pass, true, &shape, partial))
+    if (!find_chunk(&item, views, pass, true, &shape, partial) || item.column >= shape.columns)
         return;
     const int row = item.first_row + item.lane * FORWARD_RUN;
     if (row >= item.end_row)

@@ -29,7 +29,9 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
     local uint4 windows[2][BATCH][COLUMNS][WINDOW];
     local int longest;
     struct forward_item item;
-    const bool wanted = find_rays(&item, views, pass, false, &shape, partial);
+    if (!find_chunk(&item, views, pass, false, &shape, partial))
+        return;
+    const bool wanted = item.column < shape.columns;
     const struct ray first = pixel_ray(item.view, item.column, item.first_row);
     const struct track track = track_of(first, &shape, pass);
 
@@ -99,12 +101,9 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
         for (int k = 0; k < FORWARD_RUN; k++) {
             /* In a thin slab, many of a chunk's rays pass above or below it. */
             const float middle = rays[k].start + (first_plane + 0.5f * (BATCH - 1)) * rays[k].slope;
-#ifdef NOSKIP
-            if (done >= count)
-#else
-            if (done >= count ||
-                fabs(middle - 0.5f * (shape.depth - 1)) > 0.5f * (shape.depth + BATCH))
-#endif
+            const bool outside =
+                fabs(middle - 0.5f * (shape.depth - 1)) > 0.5f * (shape.depth + BATCH);
+            if (done >= count || (THIN && outside))
                 continue;
 #pragma unroll
             for (int p = 0; p < BATCH; p++) {

@@ -53,8 +53,8 @@ static bool upright(struct variant *variant, struct request request)
         return false;
     /* Equal runs, so that the last one is not mostly empty. */
     const int run = round_up(divide_up(request.depth, divide_up(request.depth, 32)), 4);
-    /* 32 MiB of halves, counting the slices that the chunks in flight can reach. */
-    const int block = (int)sqrt((double)(16 << 20) / MIN(request.depth, 256));
+    /* 64 MiB of halves at most, counting the slices that the chunks in flight can reach. */
+    const int block = (int)sqrt((double)(32 << 20) / MIN(request.depth, 256));
     *variant =
         with_groups((struct variant){"upright", upright_source, .halves = true, .alignment = 8,
                                      .cell_bytes = 8, .block = block, .back = {1, run}},
@@ -70,7 +70,8 @@ static bool upright(struct variant *variant, struct request request)
     /* A window of 8 slices a lane holds the chunk's rays, a slice more, and 7 lost to alignment. */
     const double rows = (8 * lanes - 9.1) / stretch.slices_a_row + 1;
     variant->forward = (struct tiling){lanes, (int)fmin(rows / lanes, 6)};
-    variant->forward_group = 64;
+    variant->forward_group = 32;
+    variant->thin = request.depth < 256;
     return variant->forward.run > 0 &&
            MAX(local_bytes, 28 << 10) <= MIN(request.device->local_memory, 64 << 10);
 }

@@ -24,7 +24,7 @@ struct variant {
     int block;      /* the widest block of a forward pass, or 0 for the whole grid */
     /* See common.cl. */
     struct tiling forward, back;
-    bool chunks_first;
+    bool chunks_first, thin;
     int group, forward_group, tile, foot_columns, foot_rows;
 };
 

@@ -32,12 +32,12 @@ struct stage {
     struct method method;
     struct image truth;
     struct outcome outcomes[2];
-    struct team *team;
+    struct timing timing;
 };
 
 static void stage_free(struct stage *stage)
 {
-    team_free(stage->team);
+    timing_free(&stage->timing);
     outcome_free(&stage->outcomes[0]);
     outcome_free(&stage->outcomes[1]);
     image_free(&stage->truth);
@@ -96,11 +96,10 @@ static sartre_status time_slabs(struct stage *stage, const struct hardware *hard
                                 double *slowest, struct error *error)
 {
     struct hardware cut;
-    struct kernel_times times[MAX_WORKERS];
     hardware_repeat(&cut, hardware, 0, slabs);
-    TRY(time_workers(&stage->team, &cut, &stage->geometry, &stage->problem.grid,
-                     stage->method.subsets, times, error));
-    *slowest = slowest_worker(stage->team, times);
+    TRY(time_workers(&stage->timing, &cut, &stage->geometry, &stage->problem.grid,
+                     stage->method.subsets, error));
+    *slowest = slowest_worker(&stage->timing);
     return SARTRE_OK;
 }
 

@@ -48,6 +48,7 @@ sartre_status compare(const struct problem *problem, const struct method *method
     TRY(run_trial(&comparison->reference, problem, method, &varied, error));
 
     varied = *hardware;
+    bool any_usable = false;
     for (int i = 0; i < comparison->trial_count; i++) {
         struct trial *trial = &comparison->trials[i];
         note(progress, "running %d of %d: %s, sync %s, contexts %s", i + 1, comparison->trial_count,
@@ -58,9 +59,10 @@ sartre_status compare(const struct problem *problem, const struct method *method
         if (trial->usable)
             trial->difference =
                 image_difference(&trial->outcome.volume, &comparison->reference.outcome.volume);
+        any_usable |= trial->usable;
         image_free(&trial->outcome.volume);
     }
-    return SARTRE_OK;
+    return any_usable ? SARTRE_OK : REFUSE(error, "%s", comparison->trials->reason.message);
 }
 
 void comparison_free(struct comparison *comparison)

@@ -28,7 +28,8 @@ struct restriction {
     bool strategy, sync, contexts;
 };
 
-/* A setting that the devices cannot do becomes a trial that is not usable. */
+/* A setting that the devices cannot do becomes a trial that is not usable. If all are so, the
+ * comparison is refused. */
 sartre_status compare(const struct problem *problem, const struct method *method,
                       const struct hardware *hardware, struct restriction restriction,
                       const struct notes *progress, struct comparison *comparison,

@@ -99,6 +99,12 @@ static sartre_status run_with(const struct options *given, struct findings *find
         const struct hardware one = job->hardware;
         hardware_repeat(&job->hardware, &one, 0, 2);
     }
+    const int slices = grid_extend(job->problem.grid, job->problem.margins).nz;
+    if (slices < job->hardware.devices.count)
+        return REFUSE(
+            error,
+            "%d slabs need as many slices, and there are %d; use more --rows or fewer --devices",
+            job->hardware.devices.count, slices);
     const struct restriction restriction = {options.exchange.strategy != NULL, options.sync != 0,
                                             options.exchange.contexts != CONTEXTS_AUTO};
     TRY(compare(&job->problem, &job->method, &job->hardware, restriction, progress,

@@ -54,7 +54,8 @@ static void draw_bar(FILE *file, const struct trial *trial, double y, double sca
             scale * trial->times.seconds.median, colour_of(trial->strategy));
     const double high = LABELS + scale * trial->times.seconds.high;
     line(file, LABELS + scale * trial->times.seconds.low, y + 7.5, high, y + 7.5, "black");
-    text(file, high + 6, y + 12, "", "%.3g s", trial->times.seconds.median);
+    text(file, high + 6, y + 12, "", "%.3g s%s", trial->times.seconds.median,
+         trial->outcome.usage.exchange.emulated ? " (the emulator's)" : "");
 }
 
 static void draw_measured(FILE *file, const struct findings *findings)
@@ -72,18 +73,22 @@ static void draw_measured(FILE *file, const struct findings *findings)
              : "");
     for (int i = 0; i <= comparison->trial_count; i++)
         draw_bar(file, i ? &comparison->trials[i - 1] : &comparison->reference, 60 + BAR_PITCH * i,
-                 (WIDTH - LABELS - 90) / longest);
+                 (WIDTH - LABELS - 180) / longest);
 }
 
 static void draw_panel(FILE *file, const struct prediction *prediction, int link, double left,
                        double bottom)
 {
     const double unit = (double)PLOT / MAX_PREDICTED_GPUS;
+    int step = 1; /* of the speed-up's four ticks */
+    for (int i = 0; i < prediction->gpu_count; i++)
+        step = MAX(step, (int)ceil(prediction->scaling[0].kernel_seconds /
+                                   prediction->scaling[i].kernel_seconds / 4));
     text(file, left + PLOT / 2.0, bottom - PLOT - 8, "middle title", "%s",
          prediction->links[link].name);
     for (int tick = 0; tick <= MAX_PREDICTED_GPUS; tick += 4) {
         line(file, left, bottom - tick * unit, left + PLOT, bottom - tick * unit, "#dddddd");
-        text(file, left - 6, bottom - tick * unit + 4, "end", "%d", tick);
+        text(file, left - 6, bottom - tick * unit + 4, "end", "%d", tick / 4 * step);
         text(file, left + tick * unit, bottom + 16, "middle", "%d", tick);
     }
     text(file, left + PLOT / 2.0, bottom + 32, "middle", "GPUs");
@@ -98,15 +103,17 @@ static void draw_panel(FILE *file, const struct prediction *prediction, int link
             const double seconds = bound ? prediction->slowdown * scaling->kernel_seconds
                                          : scaling->seconds[link][path];
             fprintf(file, "%.1f,%.1f ", left + (i + 1) * unit,
-                    bottom - unit * fmin(alone / seconds, MAX_PREDICTED_GPUS + 0.5));
+                    bottom - PLOT * alone / seconds / (4 * step));
         }
         fputs("'/>\n", file);
     }
 }
 
-static void draw_prediction(FILE *file, const struct prediction *prediction, int top)
+static void draw_prediction(FILE *file, const struct prediction *prediction, enum sync sync,
+                            int top)
 {
-    text(file, 20, top + 26, "title", "Modelled, not measured: speed-up over one GPU");
+    text(file, 20, top + 26, "title", "Modelled, not measured: speed-up over one GPU with sync %s",
+         sync_names[sync]);
     if (prediction->slowdown != 1)
         text(file, WIDTH - 20, top + 26, "end faint", "kernels %g times slower",
              prediction->slowdown);
@@ -137,6 +144,6 @@ void findings_chart(FILE *file, const struct findings *findings)
         WIDTH, height, WIDTH, height);
     draw_measured(file, findings);
     if (rows > 0)
-        draw_prediction(file, &findings->prediction, top);
+        draw_prediction(file, &findings->prediction, findings->job.hardware.sync, top);
     fputs("</svg>\n", file);
 }

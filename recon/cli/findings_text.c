@@ -41,6 +41,9 @@ static void print_measured(FILE *file, const struct findings *findings)
         else
             fprintf(file, " unusable: %s\n", trial->reason.message);
     }
+    fputs("gsm's times are the emulator's, not a GSM's. Whether the driver stages a copy is "
+          "unknown.\n",
+          file);
 }
 
 static void print_channels(FILE *file, const struct trial *trial)
@@ -112,21 +115,29 @@ void findings_print(FILE *file, const struct findings *findings)
     }
     if (findings->calibrated)
         print_calibration(file, &findings->calibration);
+    if (findings->prediction.link_count > 0)
+        fprintf(file,
+                "\nThe prediction is for sync %s. Its gsm puts all the GPUs on one board, whatever "
+                "the link.\n",
+                sync_names[findings->job.hardware.sync]);
     for (int i = 0; i < findings->prediction.link_count; i++)
         print_prediction(file, &findings->prediction, i);
 }
 
 static void csv_trial(FILE *file, const char *name, int slabs, const struct trial *trial)
 {
-    fprintf(file, "%s,%s,%s,%s,%d,", trial->usable ? "measured" : "unusable", name,
-            sync_names[trial->sync], contexts_names[trial->contexts], slabs);
+    fprintf(file, "%s,%s,%s,%s,%d,",
+            !trial->usable                           ? "unusable"
+            : trial->outcome.usage.exchange.emulated ? "emulated"
+                                                     : "measured",
+            name, sync_names[trial->sync], contexts_names[trial->contexts], slabs);
     if (trial->usable)
-        fprintf(file, "%lld,%g,%g,%g,%g,%g,%g,%g,%g,,\n", (long long)trial->bytes,
+        fprintf(file, "%lld,%g,%g,%g,%g,%g,%g,%g,%g,,,\n", (long long)trial->bytes,
                 trial->times.seconds.median, trial->times.seconds.low, trial->times.seconds.high,
                 trial->times.compute, trial->times.exchange, trial->times.wait, trial->residual,
                 trial->difference);
     else
-        fputs(",,,,,,,,,,\n", file);
+        fputs(",,,,,,,,,,,\n", file);
 }
 
 /* Every cell is a number or one of our own names, so none needs quotes. */
@@ -136,7 +147,7 @@ void findings_csv(FILE *file, const struct findings *findings)
     const struct prediction *prediction = &findings->prediction;
     fputs("kind,strategy,sync,contexts,slabs,bytes,measured_median,measured_min,measured_max,"
           "measured_compute,measured_exchange,measured_wait,residual,difference,link,"
-          "modelled_seconds\n",
+          "modelled_seconds,slowdown\n",
           file);
     csv_trial(file, "none", 1, &comparison->reference);
     for (int i = 0; i < comparison->trial_count; i++)
@@ -145,8 +156,8 @@ void findings_csv(FILE *file, const struct findings *findings)
     for (int link = 0; link < prediction->link_count; link++)
         for (int path = 0; path < PATH_COUNT; path++)
             for (int i = 0; i < prediction->gpu_count; i++)
-                fprintf(file, "modelled,%s,%s,,%d,%lld,,,,,,,,,%s,%g\n", path_names[path],
+                fprintf(file, "modelled,%s,%s,,%d,%lld,,,,,,,,,%s,%g,%g\n", path_names[path],
                         sync_names[findings->job.hardware.sync], i + 1,
                         (long long)prediction->scaling[i].bytes, prediction->links[link].name,
-                        prediction->scaling[i].seconds[link][path]);
+                        prediction->scaling[i].seconds[link][path], prediction->slowdown);
 }

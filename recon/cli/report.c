@@ -42,7 +42,7 @@ json_t *report_gsm_design(const struct gsm_design *design)
 {
     return json_pack("{s:I, s:I, s:i, s:o, s:o, s:s}",
         "capacity", (json_int_t)design->capacity,
-        "chunk", (json_int_t)design->chunk,
+        "chunk", (json_int_t)gsm_chunk(design),
         "channels", design->channels,
         "dedicated", report_port(design->dedicated),
         "common", report_port(design->common),
@@ -74,13 +74,14 @@ json_t *report_exchange(const struct usage *usage)
         if (exchange->trials[i] > 0)
             json_object_set_new(trials, strategy_name(strategy_at(i)),
                                 json_real(exchange->trials[i]));
-    return json_pack("{s:s, s:I, s:I, s:s, s:s, s:s, s:s, s:o, s:o*}",
+    return json_pack("{s:s, s:I, s:I, s:s, s:s, s:s, s:b, s:s, s:o, s:o*}",
         "strategy", exchange->strategy,
         "bytes", (json_int_t)exchange->bytes,
         "planned_bytes_an_iteration", (json_int_t)usage->planned_bytes,
         "sync", sync_names[usage->sync],
         "contexts", contexts_names[exchange->contexts],
         "path", exchange->path,
+        "emulated", exchange->emulated,
         "driver_staging", exchange->may_be_staged ? "unknown" : "none",
         "trial_seconds", trials,
         "gsm", exchange->gsm.channel_count > 0 ? describe_gsm(&exchange->gsm) : NULL);

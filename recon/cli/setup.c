@@ -1,7 +1,7 @@
 #include "recon/cli/setup.h"
 
 #include "recon/cli/console.h"
-#include "recon/timing.h"
+#include "recon/weights.h"
 
 sartre_status setup_hardware(const struct options *options, enum beam beam,
                              struct hardware *hardware, struct error *error)

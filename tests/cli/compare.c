@@ -20,7 +20,7 @@ START_TEST(every_setting_is_measured_or_explained)
           report_number("r.json", "strategies/2/measured/seconds/max"));
     ck_assert_double_gt(
         report_number("r.json", "strategies/8/exchange/gsm/channels/1/mean_occupancy"), 0);
-    ck_assert_str_eq(shell(0, "awk -F, 'NF == 16' t.csv | wc -l; tail -n 1 c.svg"), "22\n</svg>\n");
+    ck_assert_str_eq(shell(0, "awk -F, 'NF == 17' t.csv | wc -l; tail -n 1 c.svg"), "22\n</svg>\n");
 }
 END_TEST
 

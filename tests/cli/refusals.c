@@ -12,6 +12,7 @@ static const struct {
     {2, "sartre", "no command"},
     {2, "sartre rebuild", "not a command"},
     {2, "sartre bench cone-13", "not a job"},
+    {2, "sartre compare --size 16x16x1 --extend none", "as many slices"},
     {2, RUN, "-o"},
     {2, "sartre reconstruct -o out.tif", "no input"},
     {2, "sartre reconstruct nothing.tif -o out.tif", "nothing.tif: no such file"},

@@ -18,7 +18,7 @@ static const struct {
     /* Kernels take 3 before, 15 during and 4 after. */
     {PATH_HOST, 2, 1, 3 + 22 + 15 + 22 + 4},
     {PATH_PINNED, 2, 1, 3 + 11 + 11 + 4},
-    {PATH_MAPPED, 2, 1, 3 + 10 + 15 + 10 + 4},
+    {PATH_MAPPED, 2, 1, 3 + 11 + 15 + 11 + 4},
     {PATH_PEER, 2, 1, 3 + 15 + 4},
     {PATH_GSM, 2, 1, 3 + 3 + 10 * 5 + 4},
     /* The middle worker sends two messages, and only then receives two. */
