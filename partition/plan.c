@@ -47,6 +47,10 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
         int end = first + 1;
         while (end < last_end && (below[end] + below[end + 1]) / 2 < below[nz] * taken / total)
             end++;
+        /* Kernels take slices 32 at a time, so a cut moves a little to spare a nearly empty run. */
+        const int rounded = first + (end - first + 16) / 32 * 32;
+        if (end < last_end && rounded <= last_end && 20 * abs(rounded - end) <= end - first)
+            end = rounded;
         slab->slices = slab->own = (struct span){first, end};
         first = end;
     }
@@ -122,12 +126,12 @@ sartre_status plan_create(struct plan *plan, const struct frames *frames,
     TRY(cut_slices(plan, shares, error));
     for (int i = 0; i < slab_count; i++)
         TRY(ALLOCATE(plan->slabs[i].bands, schedule->view_count, error));
-    if (sync == SYNC_ITERATION) {
-        bands_cut_rows(plan);
-        return share_slices(plan, error);
-    }
-    bands_follow_slabs(plan);
-    return share_rows(plan, error);
+    (sync == SYNC_ITERATION ? bands_cut_rows : bands_follow_slabs)(plan);
+    for (struct slab *slab = plan->slabs; slab < plan->slabs + slab_count; slab++)
+        for (int step = 0; step < schedule->view_count; step++)
+            slab->tallest_band =
+                MAX(slab->tallest_band, MAX(span_count(slab->bands[step].rows), 1));
+    return (sync == SYNC_ITERATION ? share_slices : share_rows)(plan, error);
 }
 
 void plan_free(struct plan *plan)

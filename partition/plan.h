@@ -34,6 +34,7 @@ struct slab {
     struct span slices; /* that it holds */
     struct span own;    /* of those, the ones that it writes out: each slice has one such slab */
     struct band *bands; /* [step of the schedule] */
+    int tallest_band;   /* at least 1 */
 };
 
 struct plan {

@@ -2,7 +2,7 @@
  *   CONE                      1 if rows diverge
  *   HALVES                    1 if projection reads a half-precision mirror of the volume
  *   GROUP, FORWARD_GROUP      work-items a group
- *   THIN                      1 if the slab is only a few chunks deep
+ *   THIN                      see upright_forward.cl
  *   CHUNKS_FIRST              see group_place
  *   FOOT_COLUMNS, FOOT_ROWS   the most pixels that a tile shadows, where a variant needs to know
  *   FORWARD_LANES, _RUN       neighbouring work-items along a detector column, and rows for each
@@ -148,10 +148,10 @@ struct forward_item {
     global float *line;     /* its column of partial projections, indexed from the band's start */
 };
 
-/* False if the whole group has nothing to do in this pass. Chunks count from the band's first row
+/* False if the item has nothing to do in this pass. Chunks count from the band's first row
  * or, `by_slice`, from the row of the slab's first slice. */
-INLINE bool find_chunk(struct forward_item *item, view_ref views, struct pass pass, bool by_slice,
-                       const struct shape *shape, global float *partial)
+INLINE bool find_rays(struct forward_item *item, view_ref views, struct pass pass, bool by_slice,
+                      const struct shape *shape, global float *partial)
 {
     const int3 group = group_place();
     view_ref view = item->view = views + pass.first_step + group.y;
@@ -164,18 +164,14 @@ INLINE bool find_chunk(struct forward_item *item, view_ref views, struct pass pa
         partial + view->partial_offset + (offset_t)item->column * (view->end_row - view->first_row);
     const bool alone = max(item->first_row, view->first_row) >= view->first_alone &&
                        item->end_row <= view->end_alone;
-    return item->first_row < item->end_row && (pass.rows & (alone ? ROWS_ALONE : ROWS_SHARED));
-}
-
-INLINE bool is_first(struct pass pass)
-{
-    return pass.first_x == 0 && pass.first_y == 0;
+    return item->column < shape->columns && item->first_row < item->end_row &&
+           (pass.rows & (alone ? ROWS_ALONE : ROWS_SHARED));
 }
 
 INLINE void store_ray(const struct forward_item *item, struct pass pass, int row, float sum)
 {
     global float *ray = item->line + (row - item->view->first_row);
-    if (is_first(pass))
+    if (pass.first_x == 0 && pass.first_y == 0)
         *ray = sum;
     else if (sum != 0)
         *ray += sum;

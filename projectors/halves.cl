@@ -106,7 +106,10 @@ INLINE pair twice(float value)
     return narrow((float2)(value));
 }
 
-INLINE pair pair_lerp(pair from, pair to, pair fraction)
+INLINE uint4 pairs_lerp(uint4 from, uint4 to, pair fraction)
 {
-    return pair_fma(fraction, pair_sub(to, from), from);
+    return (uint4)(pair_fma(fraction, pair_sub(to.x, from.x), from.x),
+                   pair_fma(fraction, pair_sub(to.y, from.y), from.y),
+                   pair_fma(fraction, pair_sub(to.z, from.z), from.z),
+                   pair_fma(fraction, pair_sub(to.w, from.w), from.w));
 }

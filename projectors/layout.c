@@ -39,8 +39,9 @@ static int column_pitch(const struct variant *variant, int depth)
 }
 
 static sartre_status lay_out_volume(struct layout *layout, const struct frames *frames,
-                                    struct span slices, struct error *error)
+                                    const struct slab *slab, struct error *error)
 {
+    const struct span slices = slab->slices;
     enum { LEAD = 64 }; /* the zeros before the first column */
     const struct grid *grid = &frames->grid;
     const int pitch = column_pitch(&layout->variant, span_count(slices));
@@ -57,7 +58,7 @@ static sartre_status lay_out_volume(struct layout *layout, const struct frames *
                                    .depth = span_count(slices),
                                    .columns = frames->columns,
                                    .rows = frames->rows,
-                                   .tallest_band = 1};
+                                   .tallest_band = slab->tallest_band};
     const int64_t voxels = LEAD + (grid->ny + 2 * VOLUME_PAD) * y_stride;
     layout->bytes[BUFFER_VOLUME] = 4 * voxels;
     layout->bytes[BUFFER_MIRROR] = layout->variant.halves ? 2 * voxels : 0;
@@ -82,7 +83,6 @@ static void lay_out_subset(struct layout *layout, const struct plan *plan, int s
         record->measured_offset = bytes[BUFFER_MEASURED] / 4 + rays;
         rays += (int64_t)rows * shape->columns;
         cells += (int64_t)record->staged_pitch * (shape->columns + STAGED_PAD);
-        shape->tallest_band = MAX(shape->tallest_band, rows);
         layout->widest_staged_pitch = MAX(layout->widest_staged_pitch, record->staged_pitch);
         layout->shares_rows |= span_count(band->alone) < rows;
     }
@@ -97,9 +97,8 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
                             struct error *error)
 {
     const struct frames *frames = plan->frames;
-    const struct span slices = plan->slabs[slab].slices;
-    *layout = (struct layout){.variant = variant_choose(plan, span_count(slices), device, kernels)};
-    TRY(lay_out_volume(layout, frames, slices, error));
+    *layout = (struct layout){.variant = variant_choose(plan, &plan->slabs[slab], device, kernels)};
+    TRY(lay_out_volume(layout, frames, &plan->slabs[slab], error));
     layout->bytes[BUFFER_SHARES] = plan->sync == SYNC_ITERATION ? layout->bytes[BUFFER_VOLUME] : 0;
     TRY(ALLOCATE(layout->views, frames->count, error));
     for (int subset = 0; subset < plan->schedule->subset_count; subset++)

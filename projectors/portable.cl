@@ -47,7 +47,7 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
                             global const float *volume, global float *partial)
 {
     struct forward_item item;
-    if (!find_chunk(&item, views, pass, false, &shape, partial) || item.column >= shape.columns)
+    if (!find_rays(&item, views, pass, false, &shape, partial))
         return;
     const int row = item.first_row + item.lane;
     if (row >= item.end_row)

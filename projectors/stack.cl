@@ -25,10 +25,9 @@ INLINE run load_run(global const stored *first)
 INLINE run load_between(global const stored *near, int stride, float fraction)
 {
 #if HALVES && BACK_RUN == 8
-    const uint4 a = *(global const uint4 *)near, b = *(global const uint4 *)(near + stride);
-    const pair both = twice(fraction);
-    return (float8)(widen(pair_lerp(a.x, b.x, both)), widen(pair_lerp(a.y, b.y, both)),
-                    widen(pair_lerp(a.z, b.z, both)), widen(pair_lerp(a.w, b.w, both)));
+    const uint4 eight = pairs_lerp(*(global const uint4 *)near,
+                                   *(global const uint4 *)(near + stride), twice(fraction));
+    return (float8)(widen(eight.x), widen(eight.y), widen(eight.z), widen(eight.w));
 #else
     const run first = load_run(near);
     return first + fraction * (load_run(near + stride) - first);
@@ -39,7 +38,7 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
                             global const stored *restrict volume, global float *partial)
 {
     struct forward_item item;
-    if (!find_chunk(&item, views, pass, true, &shape, partial) || item.column >= shape.columns)
+    if (!find_rays(&item, views, pass, true, &shape, partial))
         return;
     const int row = item.first_row + item.lane * FORWARD_RUN;
     if (row >= item.end_row)

@@ -22,7 +22,7 @@ static int power_covering(int count, int limit)
 
 struct request {
     const struct frames *frames;
-    int depth;
+    int depth, tallest_band, slab_count;
     bool for_gpu, few_views;
     const struct device_info *device;
 };
@@ -46,6 +46,24 @@ static bool portable(struct variant *variant, struct request request)
     return true;
 }
 
+static void tile_upright_forward(struct variant *variant, struct request request,
+                                 double slices_a_row)
+{
+    /* A thin slab's band goes in one piece, so no exchange overlaps its projection. Among many
+     * slabs most rows are shared, and little is lost. */
+    variant->thin = request.depth <= 128 && request.slab_count > 4;
+    const int lanes = variant->thin && request.depth > 64 ? 16 : 8;
+    /* A sliding window of 8 slices a lane holds the chunk's rays, a slice more, and 7 lost to
+     * alignment. */
+    const double rows = (8 * lanes - 9.1) / slices_a_row + 1;
+    const int run = variant->thin ? MIN(round_up(divide_up(request.tallest_band, lanes), 2), 24)
+                                  : (int)fmin(rows / lanes, 6);
+    variant->forward = (struct tiling){lanes, run};
+    variant->forward_group = request.few_views ? 32 : 64;
+    /* Of halves, what the chunks in flight can reach should be about 32 MiB. */
+    variant->block = request.depth > 256 ? 256 : request.depth > 64 ? 362 : 512;
+}
+
 /* Not where voxels and pixels differ so much in size that local memory is too small. */
 static bool upright(struct variant *variant, struct request request)
 {
@@ -53,25 +71,17 @@ static bool upright(struct variant *variant, struct request request)
         return false;
     /* Equal runs, so that the last one is not mostly empty. */
     const int run = round_up(divide_up(request.depth, divide_up(request.depth, 32)), 4);
-    /* 64 MiB of halves at most, counting the slices that the chunks in flight can reach. */
-    const int block = (int)sqrt((double)(32 << 20) / MIN(request.depth, 256));
-    *variant =
-        with_groups((struct variant){"upright", upright_source, .halves = true, .alignment = 8,
-                                     .cell_bytes = 8, .block = block, .back = {1, run}},
-                    request, 128);
-    const int tile_y = variant->group / variant->tile, lanes = 8;
+    *variant = with_groups((struct variant){"upright", upright_source, .halves = true,
+                                            .alignment = 8, .cell_bytes = 8, .back = {1, run}},
+                           request, 128);
+    const int tile_y = variant->group / variant->tile;
     const struct stretch stretch =
         frames_stretch(request.frames, (vec3){variant->tile - 1, tile_y - 1, run - 1});
     variant->foot_columns = round_up((int)fmin(stretch.columns + 2.1, 1000), 4);
     variant->foot_rows = round_up((int)fmin(stretch.rows + 2.1, 1000), 16);
+    tile_upright_forward(variant, request, stretch.slices_a_row);
     const int64_t local_bytes =
         8192 + INT64_C(16) * variant->foot_columns * (variant->foot_rows + 3);
-
-    /* A window of 8 slices a lane holds the chunk's rays, a slice more, and 7 lost to alignment. */
-    const double rows = (8 * lanes - 9.1) / stretch.slices_a_row + 1;
-    variant->forward = (struct tiling){lanes, (int)fmin(rows / lanes, 6)};
-    variant->forward_group = 32;
-    variant->thin = request.depth < 256;
     return variant->forward.run > 0 &&
            MAX(local_bytes, 28 << 10) <= MIN(request.device->local_memory, 64 << 10);
 }
@@ -91,12 +101,16 @@ static bool stack(struct variant *variant, struct request request)
     return request.frames->alignment == ALIGNMENT_STACK;
 }
 
-struct variant variant_choose(const struct plan *plan, int depth, const struct device_info *device,
-                              enum kernels kernels)
+struct variant variant_choose(const struct plan *plan, const struct slab *slab,
+                              const struct device_info *device, enum kernels kernels)
 {
     /* The first that accepts the job is taken. */
     static bool (*const tuned[])(struct variant *, struct request) = {stack, upright};
-    const struct request request = {plan->frames, depth, !device->is_cpu || kernels == KERNELS_GPU,
+    const struct request request = {plan->frames,
+                                    span_count(slab->slices),
+                                    slab->tallest_band,
+                                    plan->slab_count,
+                                    !device->is_cpu || kernels == KERNELS_GPU,
                                     plan->schedule->view_count <= 4 * plan->schedule->subset_count,
                                     device};
     struct variant variant;

@@ -28,7 +28,7 @@ struct variant {
     int group, forward_group, tile, foot_columns, foot_rows;
 };
 
-struct variant variant_choose(const struct plan *plan, int depth, const struct device_info *device,
-                              enum kernels kernels);
+struct variant variant_choose(const struct plan *plan, const struct slab *slab,
+                              const struct device_info *device, enum kernels kernels);
 
 #endif

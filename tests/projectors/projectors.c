@@ -24,6 +24,7 @@ static const struct {
     {SCENE_FAN, KERNELS_GPU, 2, "stack"},
     {SCENE_CONE, KERNELS_GPU, 1, "upright"},
     {SCENE_CONE, KERNELS_GPU, 2, "upright"},
+    {SCENE_CONE, KERNELS_GPU, 5, "upright"}, /* thin slabs */
     {SCENE_PARALLEL_COARSE, KERNELS_GPU, 1, "upright"},
     {SCENE_HELIX, KERNELS_GPU, 2, "upright"},
     {SCENE_FLIPPED, KERNELS_GPU, 2, "upright"},
