@@ -7,7 +7,7 @@
  * The window slides along z with a short chunk of rays. In a THIN slab much of such a chunk would
  * miss, so there the window is the slab's whole depth, and the chunk is as tall as the band. */
 
-#define BATCH (THIN ? 4 : 3) /* planes */
+#define BATCH (THIN ? 6 : 3) /* planes */
 #define COLUMNS (FORWARD_GROUP / FORWARD_LANES)
 #define CHUNK (FORWARD_LANES * FORWARD_RUN)
 
@@ -83,6 +83,7 @@ INLINE void sample_windows(float *sums, local const window *windows, const int *
     }
 #pragma unroll
     for (int k = 0; k < FORWARD_RUN; k++) {
+        /* What passes this test stays within the spare eights, since no ray climbs over 0.7. */
         const float middle = heights[BATCH / 2] + k * steps[BATCH / 2];
         if (THIN && fabs(middle - 0.5f * (depth - 1)) > 0.5f * (depth + BATCH + 1))
             continue;

@@ -60,8 +60,8 @@ static void tile_upright_forward(struct variant *variant, struct request request
                                   : (int)fmin(rows / lanes, 6);
     variant->forward = (struct tiling){lanes, run};
     variant->forward_group = request.few_views ? 32 : 64;
-    /* Of halves, what the chunks in flight can reach should be about 32 MiB. */
-    variant->block = request.depth > 256 ? 256 : request.depth > 64 ? 362 : 512;
+    /* Of halves, what the chunks in flight can reach should be a few dozen MiB. */
+    variant->block = request.depth > 256 ? 256 : 512;
 }
 
 /* Not where voxels and pixels differ so much in size that local memory is too small. */
