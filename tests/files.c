@@ -7,7 +7,7 @@ static uint16_t to_half(float value)
 {
     int exponent;
     const float mantissa = frexpf(value, &exponent);
-    return value == 0 ? 0 : (uint16_t)((exponent + 14) << 10 | ((int)(mantissa * 2048) & 1023));
+    return (uint16_t)(value == 0 ? 0 : (exponent + 14) << 10 | ((int)(mantissa * 2048) & 1023));
 }
 
 static void put_sample(void *samples, int index, float value, struct tiff_style style)
@@ -20,7 +20,7 @@ static void put_sample(void *samples, int index, float value, struct tiff_style 
     else if (style.bits == 32)
         ((int32_t *)samples)[index] = (int32_t)value;
     else if (style.bits == 16)
-        ((uint16_t *)samples)[index] = real ? to_half(value) : (uint16_t)(int)value;
+        ((uint16_t *)samples)[index] = (uint16_t)(real ? to_half(value) : (int)value);
     else
         for (int bit = 0, at = index * style.bits; bit < style.bits; bit++, at++)
             ((uint8_t *)samples)[at / 8] |=
