@@ -155,26 +155,44 @@ static double spread(struct plane plane, double position, struct plane depth, ve
     return fabs(slope.x) * box.x + fabs(slope.y) * box.y + fabs(slope.z) * box.z;
 }
 
+/* The most that a box spans along one axis of the detector, from the positions of the grid's
+ * corners. A box that touches the detector reaches past it by no more than its own span. */
+static double span_of(struct plane plane, const double positions[8], int pixels, struct plane depth,
+                      double nearest, vec3 box)
+{
+    double anywhere = 0, on_detector = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        const double position = positions[corner];
+        anywhere = fmax(anywhere, spread(plane, position, depth, box));
+        on_detector =
+            fmax(on_detector, spread(plane, fmin(fmax(position, -1), pixels), depth, box));
+    }
+    const double room = nearest - spread(depth, 0, depth, box);
+    return fmin(anywhere / nearest, room > 0 ? on_detector / room : INFINITY);
+}
+
 struct stretch frames_stretch(const struct frames *frames, vec3 box)
 {
     const bool cone = frames->beam == BEAM_CONE;
     const struct span slices = {0, frames->grid.nz + (int)box.z};
+    const struct plane flat = {{0, 0, 0}, 1};
     struct stretch most = {0, 0, 0};
     for (int view = 0; view < frames->count; view++) {
         const struct frame *frame = &frames->views[view];
-        double nearest = INFINITY, farthest = 0, columns = 0, rows = 0;
+        double nearest = INFINITY, farthest = 0, columns[8], rows[8];
         for (int corner = 0; corner < 8; corner++) {
             const vec3 point = support_corner(&frames->grid, slices, corner);
-            const double row = cone ? frame_row(frames, view, point) : 0;
             nearest = fmin(nearest, plane_at(frame->depth, point));
             farthest = fmax(farthest, plane_at(frame->depth, point));
-            columns =
-                fmax(columns, spread(frame->column, frame_column(frame, point), frame->depth, box));
-            rows = fmax(rows, spread(frame->row, row, frame->depth, box));
+            columns[corner] = frame_column(frame, point);
+            rows[corner] = frame_row(frames, view, point);
         }
         farthest += spread(frame->depth, 0, frame->depth, box);
         most = (struct stretch){
-            fmax(most.columns, columns / nearest), fmax(most.rows, rows / (cone ? nearest : 1)),
+            fmax(most.columns,
+                 span_of(frame->column, columns, frames->columns, frame->depth, nearest, box)),
+            fmax(most.rows, span_of(frame->row, rows, frames->rows, cone ? frame->depth : flat,
+                                    cone ? nearest : 1, box)),
             fmax(most.slices_a_row, (cone ? farthest : 1) / fabs(frame->row.slope.z))};
     }
     return most;

@@ -52,7 +52,7 @@ double frame_row(const struct frames *frames, int view, vec3 point);
 
 /* Upper bounds, in any view and anywhere in the grid or up to a box's size beyond it. */
 struct stretch {
-    double columns, rows; /* that a box of that size spans on the detector */
+    double columns, rows; /* that a box of that size spans, if it touches the detector */
     double slices_a_row;  /* for upright views */
 };
 

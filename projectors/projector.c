@@ -49,7 +49,7 @@ static sartre_status build(struct projector *projector, struct error *error)
 
 /* Brings the largest value near 2^13. Typical voxels are a ray's length below that, and their
  * residuals still far above the smallest halves. */
-static double scale_for(double largest)
+double projector_scale_for(double largest)
 {
     int exponent = 0;
     frexp(largest, &exponent);
@@ -62,7 +62,7 @@ sartre_status projector_open(struct projector *projector, struct device *device,
     projector->device = device;
     projector->plan = plan;
     projector->slab = &plan->slabs[slab];
-    projector->scale = scale_for(largest);
+    projector->scale = projector_scale_for(largest);
     TRY(ALLOCATE(projector->per_column, plan->frames->columns, error));
     for (int i = 0; i < BUFFER_COUNT; i++)
         TRY(device_allocate(device, projector->layout.bytes[i],

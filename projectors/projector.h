@@ -61,10 +61,15 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
 /* The images below are whole, and each slab takes or fills its own part. */
 
 /* Threads read some views while the device takes in those before. `column_weights`, if given,
- * multiply the residuals. The misfit is then that of an empty volume. */
+ * multiply the residuals. `largest` is raised to the largest ray's size. */
 sartre_status projector_load_rays(struct projector *projector,
                                   const struct page_reader *projections,
-                                  const float *column_weights, struct error *error);
+                                  const float *column_weights, double *largest,
+                                  struct error *error);
+
+/* Replaces the `largest` of projector_open, while the slab is still zeros. The misfit is then that
+ * of this empty volume. */
+sartre_status projector_rescale(struct projector *projector, double largest, struct error *error);
 
 /* Copies the counted rows of BUFFER_PARTIAL out. It overwrites the measured rays. */
 sartre_status projector_save_rays(struct projector *projector, int subset,
@@ -81,6 +86,7 @@ sartre_status projector_save_volume(struct projector *projector, const struct im
                                     const struct page_writer *writer, struct error *error);
 
 /* For the files of projectors/ only. */
+double projector_scale_for(double largest);
 sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
                                const struct argument *arguments, struct error *error);
 sartre_status projector_find_residuals(struct projector *projector, int subset,

@@ -49,8 +49,9 @@ struct pass {
     int first_x, end_x, first_y, end_y;
 };
 
-/* What `turn_slices` does with some slices: copies them, or finds each column's extreme. */
-enum turn { TURN_IN, TURN_OUT, TURN_LOWEST, TURN_HIGHEST };
+/* What the kernels of transfer.cl do: copy, rescale rays, or find each column of voxels' extreme.
+ */
+enum turn { TURN_IN, TURN_OUT, TURN_IN_PLACE, TURN_LOWEST, TURN_HIGHEST };
 
 /* What `blend` does to each voxel of a slab that overlaps others. */
 enum blend {

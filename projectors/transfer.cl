@@ -2,16 +2,17 @@
 
 /* A work-item a ray. Measured rays come in as [row][column] through `partial`; computed ones go
  * out as [row][column] through `measured`. */
-KERNEL void turn_rays(struct shape shape, view_ref views, int first_step, int inwards, float scale,
+KERNEL void turn_rays(struct shape shape, view_ref views, int first_step, int turn, float scale,
                       global float *partial, global float *measured)
 {
     view_ref view = views + first_step + get_global_id(1);
     const int rows = view->end_row - view->first_row, ray = (int)get_global_id(0);
     if (ray >= rows * shape.columns)
         return;
-    const int source = inwards ? ray % rows * shape.columns + ray / rows
-                               : ray % shape.columns * rows + ray / shape.columns;
-    measured[view->measured_offset + ray] = scale * partial[view->partial_offset + source];
+    const int source = turn == TURN_IN ? ray % rows * shape.columns + ray / rows
+                                       : ray % shape.columns * rows + ray / shape.columns;
+    global float *value = measured + view->measured_offset + ray;
+    *value = scale * (turn == TURN_IN_PLACE ? *value : partial[view->partial_offset + source]);
 }
 
 /* A work-item a column of voxels. `pages` is [count][ny - 2 margin][nx - 2 margin]. */

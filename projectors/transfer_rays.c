@@ -3,20 +3,27 @@
 #include "partition/staging.h"
 #include "projectors/projector.h"
 
-static sartre_status turn_rays(struct projector *projector, struct span steps, cl_int inwards,
-                               struct error *error)
+#include <stdlib.h>
+
+static sartre_status turn_rays(struct projector *projector, struct span steps, enum turn turn,
+                               double factor, struct error *error)
 {
     const struct shape *shape = &projector->layout.shape;
     const cl_mem *buffers = projector->buffers;
-    const double factor = projector->scale / projector->plan->frames->grid.voxel;
-    const float scale = (float)(inwards ? factor : 1 / factor);
+    const float scale = (float)factor;
+    const int how = (int)turn;
     return projector_launch(projector, KERNEL_TURN_RAYS,
                             (int64_t)shape->columns * shape->tallest_band, span_count(steps),
                             ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
-                                      ARGUMENT(steps.first), ARGUMENT(inwards), ARGUMENT(scale),
+                                      ARGUMENT(steps.first), ARGUMENT(how), ARGUMENT(scale),
                                       BUFFER(buffers[BUFFER_PARTIAL]),
                                       BUFFER(buffers[BUFFER_MEASURED])),
                             error);
+}
+
+static double device_units(const struct projector *projector)
+{
+    return projector->scale / projector->plan->frames->grid.voxel;
 }
 
 /* Some steps of the schedule, which threads read into one half of the staging memory. */
@@ -25,6 +32,7 @@ struct batch {
     const struct page_reader *reader;
     struct span steps;
     float *values;
+    float *largest; /* [step] */
 };
 
 /* In floats, from the start of the batch. The step may be the one after the last. */
@@ -43,18 +51,13 @@ static sartre_status read_band(void *context, int index, struct error *error)
     const struct span rows = batch->projector->slab->bands[step].rows;
     if (span_count(rows) == 0)
         return SARTRE_OK;
-    return batch->reader->read(batch->reader->context,
-                               batch->projector->plan->schedule->views[step], rows,
-                               batch->values + place_in(batch, step), error);
-}
-
-/* Against a projection of zero, the misfit is the measured rays' own size. */
-static sartre_status complete_subset(struct projector *projector, int subset, struct error *error)
-{
-    TRY(turn_rays(projector, projector->plan->schedule->subsets[subset], true, error));
-    TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
-                    projector->layout.subset_bytes, 0, error));
-    return projector_find_residuals(projector, subset, error);
+    float *values = batch->values + place_in(batch, step), largest = 0;
+    TRY(batch->reader->read(batch->reader->context, batch->projector->plan->schedule->views[step],
+                            rows, values, error));
+    for (int64_t i = 0; i < (int64_t)span_count(rows) * batch->reader->columns; i++)
+        largest = fabsf(values[i]) > largest ? fabsf(values[i]) : largest;
+    batch->largest[step] = largest;
+    return SARTRE_OK;
 }
 
 static sartre_status stream_rays(struct batch batch, struct staging *staging, int64_t half_bytes,
@@ -76,7 +79,8 @@ static sartre_status stream_rays(struct batch batch, struct staging *staging, in
                                4 * projector->layout.views[step].partial_offset, 4 * (end - start),
                                error));
             if (step + 1 == schedule->subsets[subset].end)
-                TRY(complete_subset(projector, subset++, error));
+                TRY(turn_rays(projector, schedule->subsets[subset++], TURN_IN,
+                              device_units(projector), error));
         }
     }
     return SARTRE_OK;
@@ -84,7 +88,7 @@ static sartre_status stream_rays(struct batch batch, struct staging *staging, in
 
 sartre_status projector_load_rays(struct projector *projector,
                                   const struct page_reader *projections,
-                                  const float *column_weights, struct error *error)
+                                  const float *column_weights, double *largest, struct error *error)
 {
     const struct layout *layout = &projector->layout;
     for (int column = 0; column < projections->columns; column++)
@@ -95,13 +99,32 @@ sartre_status projector_load_rays(struct projector *projector,
     /* Enough views to keep the host's cores busy, within reason. */
     const int64_t band_bytes = layout->bytes[BUFFER_WEIGHTS] * layout->shape.tallest_band;
     const int64_t half_bytes = MAX(band_bytes, MIN(32 * band_bytes, 256 << 20));
+    struct batch batch = {.projector = projector, .reader = projections};
+    TRY(ALLOCATE(batch.largest, projections->pages, error));
     struct staging staging;
     sartre_status status = staging_create(&staging, projector->device, half_bytes, error);
     if (status == SARTRE_OK)
-        status = stream_rays((struct batch){.projector = projector, .reader = projections},
-                             &staging, half_bytes, error);
+        status = stream_rays(batch, &staging, half_bytes, error);
     staging_free(&staging);
+    for (int step = 0; step < projections->pages; step++)
+        *largest = fmax(*largest, batch.largest[step]);
+    free(batch.largest);
     return status;
+}
+
+sartre_status projector_rescale(struct projector *projector, double largest, struct error *error)
+{
+    const struct schedule *schedule = projector->plan->schedule;
+    const double factor = projector_scale_for(largest) / projector->scale;
+    projector->scale *= factor;
+    for (int subset = 0; subset < schedule->subset_count; subset++) {
+        TRY(turn_rays(projector, schedule->subsets[subset], TURN_IN_PLACE, factor, error));
+        /* Against a projection of zero, the misfit is the measured rays' own size. */
+        TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
+                        projector->layout.subset_bytes, 0, error));
+        TRY(projector_find_residuals(projector, subset, error));
+    }
+    return SARTRE_OK;
 }
 
 sartre_status projector_save_rays(struct projector *projector, int subset,
@@ -109,7 +132,8 @@ sartre_status projector_save_rays(struct projector *projector, int subset,
 {
     const struct schedule *schedule = projector->plan->schedule;
     const int64_t row_bytes = INT64_C(4) * projections->columns;
-    TRY(turn_rays(projector, schedule->subsets[subset], false, error));
+    TRY(turn_rays(projector, schedule->subsets[subset], TURN_OUT, 1 / device_units(projector),
+                  error));
     FOR_SPAN (step, schedule->subsets[subset]) {
         const struct band *band = &projector->slab->bands[step];
         const int64_t offset = 4 * projector->layout.views[step].measured_offset +

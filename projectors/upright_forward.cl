@@ -73,7 +73,8 @@ INLINE void fill_windows(local window *windows, int *starts, global const uint4 
 }
 
 INLINE void sample_windows(float *sums, local const window *windows, const int *starts,
-                           struct climb ray, struct climb per_row, float first_plane, int depth)
+                           struct climb ray, struct climb per_row, float first_plane, int depth,
+                           int rows)
 {
     float heights[BATCH], steps[BATCH];
 #pragma unroll
@@ -83,9 +84,11 @@ INLINE void sample_windows(float *sums, local const window *windows, const int *
     }
 #pragma unroll
     for (int k = 0; k < FORWARD_RUN; k++) {
-        /* What passes this test stays within the spare eights, since no ray climbs over 0.7. */
+        /* A detector's rays climb less than a slice a plane. So over half a batch, those that fail
+         * this test miss the slab, and those that pass it stay within the spare eights. */
         const float middle = heights[BATCH / 2] + k * steps[BATCH / 2];
-        if (THIN && fabs(middle - 0.5f * (depth - 1)) > 0.5f * (depth + BATCH + 1))
+        if (THIN && (k * FORWARD_LANES >= rows ||
+                     fabs(middle - 0.5f * (depth - 1)) > 0.5f * (depth + BATCH + 1)))
             continue;
 #pragma unroll
         for (int p = 0; p < BATCH; p++) {
@@ -132,7 +135,8 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
                          planes.x + done, count - done);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (done < count)
-            sample_windows(sums, batch, starts, own, per_row, planes.x + done, shape.depth);
+            sample_windows(sums, batch, starts, own, per_row, planes.x + done, shape.depth,
+                           item.end_row - item.first_row - item.lane);
     }
 
 #pragma unroll

@@ -64,13 +64,11 @@ static void tile_upright_forward(struct variant *variant, struct request request
     variant->block = request.depth > 256 ? 256 : 512;
 }
 
-/* Not where voxels and pixels differ so much in size that local memory is too small. */
-static bool upright(struct variant *variant, struct request request)
+/* False if a footprint would not fit in local memory. */
+static bool fit_upright(struct variant *variant, struct request request, int max_run)
 {
-    if (!request.for_gpu || request.frames->alignment < ALIGNMENT_UPRIGHT)
-        return false;
     /* Equal runs, so that the last one is not mostly empty. */
-    const int run = round_up(divide_up(request.depth, divide_up(request.depth, 32)), 4);
+    const int run = round_up(divide_up(request.depth, divide_up(request.depth, max_run)), 4);
     *variant = with_groups((struct variant){"upright", upright_source, .halves = true,
                                             .alignment = 8, .cell_bytes = 8, .back = {1, run}},
                            request, 128);
@@ -84,6 +82,14 @@ static bool upright(struct variant *variant, struct request request)
         8192 + INT64_C(16) * variant->foot_columns * (variant->foot_rows + 3);
     return variant->forward.run > 0 &&
            MAX(local_bytes, 28 << 10) <= MIN(request.device->local_memory, 64 << 10);
+}
+
+/* Wide cones and coarse voxels have large footprints, and get shorter runs. */
+static bool upright(struct variant *variant, struct request request)
+{
+    return request.for_gpu && request.frames->alignment >= ALIGNMENT_UPRIGHT &&
+           (fit_upright(variant, request, 32) || fit_upright(variant, request, 16) ||
+            fit_upright(variant, request, 8));
 }
 
 /* A run is 16 bytes of halves on a GPU, and up to a cache line of floats on a CPU. */

@@ -127,7 +127,8 @@ static sartre_status time_job(struct stage *stage, const struct hardware *hardwa
 static sartre_status check_job(struct stage *stage, const struct hardware *hardware,
                                struct bench_result *result, struct error *error)
 {
-    struct hardware portable = *hardware;
+    struct hardware portable;
+    hardware_repeat(&portable, hardware, 0, 1);
     portable.kernels = KERNELS_PORTABLE;
     const struct image *tuned = &stage->outcomes[0].volume, *plain = &stage->outcomes[1].volume;
     TRY(reconstruct(&stage->problem, &stage->method, hardware, NULL, &stage->outcomes[0], error));
@@ -157,8 +158,11 @@ sartre_status bench_run(struct bench_job job, struct bench_settings settings,
     stage_free(&stage);
     if (status == SARTRE_OK)
         status = stage_job(&small, job, result->check_size, 20, error);
+    struct hardware checked = *hardware;
+    if (settings.slabs > 0) /* thin slabs have kernels of their own */
+        hardware_repeat(&checked, hardware, 0, settings.slabs);
     if (status == SARTRE_OK)
-        status = check_job(&small, hardware, result, error);
+        status = check_job(&small, &checked, result, error);
     stage_free(&small);
     return status;
 }

@@ -8,38 +8,47 @@
 
 struct loading {
     const struct problem *problem;
+    double largest_rays[MAX_WORKERS], largest_voxel;
     double energies[MAX_WORKERS]; /* the sum of measured^2 over the counted rows */
 };
 
-static sartre_status load(struct team *team, struct worker *worker, void *context,
-                          struct error *error)
+static sartre_status read_rays(struct team *team, struct worker *worker, void *context,
+                               struct error *error)
 {
     (void)team;
     struct loading *loading = context;
     const struct problem *problem = loading->problem;
     for (int i = 0; i < worker->slab_count; i++)
         TRY(projector_load_rays(&worker->slabs[i], &problem->projections, problem->column_weights,
-                                error));
+                                &loading->largest_rays[worker->index], error));
+    return SARTRE_OK;
+}
+
+static sartre_status scale_rays(struct team *team, struct worker *worker, void *context,
+                                struct error *error)
+{
+    (void)team;
+    struct loading *loading = context;
+    for (int i = 0; i < worker->slab_count; i++)
+        TRY(projector_rescale(&worker->slabs[i], loading->largest_voxel, error));
     return worker_take_misfit(worker, &loading->energies[worker->index], error);
 }
 
-/* Of a sample of the views, or of more samples while those are empty. It only sets the scale of the
- * halves, which have room for voxels hundreds of times larger than usual. */
-static sartre_status find_largest_ray(const struct page_reader *projections, double *largest,
-                                      struct error *error)
+/* All slabs must share one scale, and it is known only when the last ray has been read. */
+static sartre_status load(struct team *team, const struct problem *problem, double least_voxel,
+                          double *energy, struct error *error)
 {
-    const int stride = divide_up(projections->pages, 16);
-    sartre_status status = SARTRE_OK;
-    *largest = 0;
-    for (int first = 0; first < stride && *largest == 0 && status == SARTRE_OK; first++) {
-        struct image sample = {0};
-        status = reader_sample(projections, first, stride, &sample, error);
-        const struct statistics rays =
-            status == SARTRE_OK ? image_statistics(&sample) : (struct statistics){0};
-        *largest = MAX(-rays.low, rays.high);
-        image_free(&sample);
-    }
-    return status;
+    struct loading loading = {.problem = problem, .largest_voxel = least_voxel};
+    TRY(team_run(team, read_rays, &loading, error));
+    /* At the most, one voxel accounts for a whole ray. */
+    for (int i = 0; i < team->plan.worker_count; i++)
+        loading.largest_voxel =
+            fmax(loading.largest_voxel, loading.largest_rays[i] / problem->grid.voxel);
+    TRY(team_run(team, scale_rays, &loading, error));
+    *energy = 0;
+    for (int i = 0; i < team->plan.worker_count; i++)
+        *energy += loading.energies[i];
+    return SARTRE_OK;
 }
 
 static sartre_status save(struct team *team, const struct grid *grid,
@@ -114,17 +123,10 @@ static sartre_status solve(struct team *team, const struct problem *problem,
     const struct grid *grid = &problem->grid;
     TRY(check_coverage(&team->plan, error));
     TRY(team_check_memory(team, error));
-    double largest_ray;
-    TRY(find_largest_ray(&problem->projections, &largest_ray, error));
-    /* At the most, one voxel accounts for a whole ray. */
-    TRY(team_start(team, fmax(largest_ray / grid->voxel, method->low), error));
+    TRY(team_start(team, 1, error));
     TRY(average_prepare(team, error));
-
-    struct loading loading = {.problem = problem};
-    TRY(team_run(team, load, &loading, error));
-    double energy = 0;
-    for (int i = 0; i < team->plan.worker_count; i++)
-        energy += loading.energies[i];
+    double energy;
+    TRY(load(team, problem, method->low, &energy, error));
     if (monitor->started)
         monitor->started(monitor->context, team);
 

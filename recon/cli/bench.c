@@ -87,15 +87,16 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
             json_array_append_new(jobs, describe(job->name, &result));
             failed += !result.passed;
         }
+    json_t *report = json_pack("{s:s, s:s, s:O}", "version", SARTRE_VERSION, "device", device->name,
+                               "jobs", jobs);
+    TRY(results_deliver(&results,
+                        (struct contents){.texts[RESULT_REPORT] = json_text(report, true)},
+                        options->quiet, error));
     if (failed > 0)
         return FAIL(error,
                     "%d job(s) failed the accuracy check; use --kernels portable on this device",
                     failed);
-    json_t *report = json_pack("{s:s, s:s, s:O}", "version", SARTRE_VERSION, "device", device->name,
-                               "jobs", jobs);
-    return results_deliver(&results,
-                           (struct contents){.texts[RESULT_REPORT] = json_text(report, true)},
-                           options->quiet, error);
+    return SARTRE_OK;
 }
 
 static sartre_status run(const struct options *options, struct error *error)

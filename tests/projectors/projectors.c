@@ -87,6 +87,37 @@ START_TEST(halves_serve_data_of_any_scale)
 }
 END_TEST
 
+/* As when a short object passes through a few views of a long helix. */
+START_TEST(halves_serve_a_scan_whose_views_are_mostly_faint)
+{
+    struct scene scene = scene_create(SCENE_PARALLEL, 38, 60);
+    const int64_t pixels = image_count(&scene.projections) / 60;
+    for (int64_t i = 0; i < image_count(&scene.projections); i++)
+        scene.projections.values[i] *= i / pixels == 7 ? 1 : 1e-6F;
+    struct outcome tuned = scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_GPU));
+    struct outcome plain =
+        scene_solve(&scene, test_method(1, 3), test_hardware(1, KERNELS_PORTABLE));
+    BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
+    outcome_free(&tuned);
+    outcome_free(&plain);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(wide_cones_and_long_helices_keep_the_tuned_kernels)
+{
+    struct scene scene = scene_create(_i ? SCENE_HELIX : SCENE_CONE, 64, 8);
+    scene.grid.nz *= _i ? 16 : 1;
+    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    hardware->devices.entries->local_memory = 32 << 10;
+    struct team *team = NULL;
+    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, 1, ERROR));
+    ck_assert_str_eq(team->slabs->layout.variant.name, "upright");
+    team_free(team);
+    scene_free(&scene);
+}
+END_TEST
+
 /* Wider than a block of the forward pass, with more views than a batch of the backprojection; then
  * one view a subset, which changes the order of the groups. */
 START_TEST(blocks_and_batches_change_nothing)
@@ -120,5 +151,7 @@ Suite *projectors_suite(void)
     tcase_add_loop_test(tests, back_equals_the_reference, 0, COUNT(cases));
     tcase_add_loop_test(tests, halves_serve_data_of_any_scale, 0, 4);
     tcase_add_loop_test(tests, blocks_and_batches_change_nothing, 0, 4);
+    tcase_add_test(tests, halves_serve_a_scan_whose_views_are_mostly_faint);
+    tcase_add_loop_test(tests, wide_cones_and_long_helices_keep_the_tuned_kernels, 0, 2);
     return suite;
 }
