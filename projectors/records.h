@@ -40,7 +40,7 @@ struct view_record {
 };
 
 /* Which rows of the bands to project. */
-enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
+enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2 };
 
 /* One launch of a forward kernel. It takes the samples that lie in a block of the grid, which can
  * stay in the cache through all views. Blocks after the first add to the projections. */

@@ -37,13 +37,12 @@ static struct variant with_groups(struct variant variant, struct request request
     return variant;
 }
 
-static bool portable(struct variant *variant, struct request request)
+static struct variant portable(struct request request)
 {
     const struct tiling tiling = {request.for_gpu ? power_covering(request.depth, 32) : 8, 1};
-    *variant = with_groups((struct variant){"portable", portable_source, .alignment = 1,
-                                            .cell_bytes = 4, .forward = tiling, .back = tiling},
-                           request, 256);
-    return true;
+    return with_groups((struct variant){"portable", portable_source, .alignment = 1,
+                                        .cell_bytes = 4, .forward = tiling, .back = tiling},
+                       request, 256);
 }
 
 static void tile_upright_forward(struct variant *variant, struct request request,
@@ -126,6 +125,5 @@ struct variant variant_choose(const struct plan *plan, const struct slab *slab,
                 request.few_views ? 0 : variant.block; /* too few to use a block again */
             return variant;
         }
-    portable(&variant, request);
-    return variant;
+    return portable(request);
 }

@@ -1,7 +1,5 @@
 #include "recon/comparison.h"
 
-#include "recon/timing.h"
-
 #include <stdlib.h>
 
 static sartre_status run_trial(struct trial *trial, const struct problem *problem,

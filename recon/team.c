@@ -2,6 +2,16 @@
 
 #include <stdlib.h>
 
+void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count)
+{
+    *to = *from;
+    to->devices.count = count;
+    for (int i = 0; i < count; i++) {
+        to->devices.entries[i] = from->devices.entries[device];
+        to->weights[i] = 1;
+    }
+}
+
 static void drop_plan(struct team *team)
 {
     for (int i = 0; team->slabs && i < team->plan.slab_count; i++)

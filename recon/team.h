@@ -15,6 +15,9 @@ struct hardware {
     enum kernels kernels;
 };
 
+/* One device of `from`, this many times over, at equal weights. */
+void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count);
+
 struct worker {
     int index;
     struct projector *slabs;

@@ -105,13 +105,3 @@ double slowest_worker(const struct timing *timing)
     }
     return slowest;
 }
-
-void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count)
-{
-    *to = *from;
-    to->devices.count = count;
-    for (int i = 0; i < count; i++) {
-        to->devices.entries[i] = from->devices.entries[device];
-        to->weights[i] = 1;
-    }
-}

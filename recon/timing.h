@@ -19,7 +19,4 @@ void timing_free(struct timing *timing);
 /* The kernel seconds of an iteration, for the worker that takes longest. */
 double slowest_worker(const struct timing *timing);
 
-/* One device of `from`, this many times over, at equal weights. */
-void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count);
-
 #endif

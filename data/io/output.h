@@ -1,4 +1,4 @@
-/* Results that appear whole or not at all. Each is written in a hidden folder beside its place,
+/* Results that appear whole or not at all. Each is written in a hidden folder at its place,
  * and moved there once all have been written. */
 #ifndef DATA_IO_OUTPUT_H
 #define DATA_IO_OUTPUT_H

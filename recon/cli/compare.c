@@ -2,7 +2,6 @@
 #include "recon/cli/console.h"
 #include "recon/cli/findings.h"
 #include "recon/cli/trace.h"
-#include "recon/timing.h"
 
 #include <stdlib.h>
 

@@ -50,12 +50,13 @@ sartre_status job_open(struct job *job, const struct options *options,
     TRY(method_complete(&job->method, scan->geometry.view_count, &problem->grid, error));
     TRY(results_claim(&job->results, paths, options, inputs, error));
 
-    if (simulated)
+    if (simulated) {
         TRY(phantom_project(phantom_shepp_logan(), &problem->grid, &scan->geometry, &job->simulated,
                             error));
-    problem->projections = reader_of(&job->simulated);
-    if (!simulated)
+        problem->projections = reader_of(&job->simulated);
+    } else {
         TRY(scan_read(scan, &options->source, &problem->projections, error));
+    }
     if (resample_for_grid(&job->resampling, &problem->projections, &scan->geometry, &problem->grid))
         note(options->quiet ? NULL : &console_notes,
              "resampling the detector from %d x %d to %d x %d pixels to match the voxel",
