@@ -8,10 +8,10 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for when a recipe runs, by when `make deps` has installed them.
-LIBRARIES = OpenCL libtiff-4 jansson
+LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
                 $$(pkg-config --cflags $(LIBRARIES))
-LINK_FLAGS = -pthread $$(pkg-config --libs $(LIBRARIES)) -lm
+LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(LIBRARIES)) -lm
 
 LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c recon/*.c)
 PROGRAM_SOURCES = $(wildcard recon/cli/*.c)
@@ -49,8 +49,8 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
-PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev check clinfo \
-           $(EXTRA_PACKAGES)
+PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
+           libpng-dev check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

@@ -12,7 +12,8 @@ enum {
     FOR_SIMULATION = FOR_PHANTOM | FOR_PROJECT,
     FOR_GEOMETRY = FOR_SOLVING | FOR_SIMULATION,
     FOR_HARDWARE = FOR_SOLVING | FOR_PROJECT | FOR_BENCH,
-    FOR_ALL = FOR_GEOMETRY | FOR_DEVICES | FOR_BENCH,
+    FOR_ALL = FOR_GEOMETRY | FOR_DEVICES | FOR_BENCH | FOR_METRICS,
+    FOR_WRITING = FOR_ALL & ~FOR_DEVICES,
 };
 
 // clang-format off
@@ -30,6 +31,13 @@ const struct option option_table[] = {
      FIELD(source.values), "counts with --flats or --white, otherwise attenuation"},
     {"rows", "A:B", FOR_SOLVING, parse_rows, FIELD(source.rows),
      "use only these detector rows, from 0, B excluded"},
+
+    HEADING("Phantom"),
+    {"phantom", "shepp-logan|defrise|foam|FILE", FOR_PHANTOM, parse_path, FIELD(phantom),
+     "shepp-logan by default; a file lists ellipsoids"},
+    {"photons", "N", FOR_PHANTOM, parse_positive, FIELD(photons),
+     "add the Poisson noise of so many photons a pixel in the open beam"},
+    {"seed", "N", FOR_PHANTOM, parse_index, FIELD(seed), "of the foam and the noise; 0 by default"},
 
     HEADING("Geometry (mm and degrees)"),
     {"beam", "parallel|fan|cone", FOR_GEOMETRY, parse_choice, FIELD(setup.beam),
@@ -84,6 +92,15 @@ const struct option option_table[] = {
      "the least a voxel may be, in 1/mm; 0 by default"},
     {"max", "VALUE|none", FOR_SOLVING, parse_high, FIELD(method.high),
      "the most a voxel may be, in 1/mm; none by default"},
+
+    HEADING("Scores"),
+    {"data-range", "VALUE", FOR_METRICS, parse_positive, FIELD(data_range),
+     "for PSNR and SSIM; by default from B's least value to its largest"},
+    {"max-rmse", "VALUE", FOR_METRICS, parse_positive, FIELD(max_rmse), "fail above this RMSE"},
+    {"max-error", "FRACTION", FOR_METRICS, parse_positive, FIELD(max_error),
+     "fail above this relative L2 error"},
+    {"min-psnr", "DB", FOR_METRICS, parse_positive, FIELD(min_psnr), "fail below this PSNR"},
+    {"min-ssim", "VALUE", FOR_METRICS, parse_positive, FIELD(min_ssim), "fail below this SSIM"},
 
     HEADING("Jobs"),
     {"size", "N", FOR_BENCH, parse_count, FIELD(size), "run each job at this width instead"},
@@ -151,12 +168,14 @@ const struct option option_table[] = {
      "the phantom's exact projections"},
     {"report", "FILE.json", FOR_HARDWARE, parse_path, FIELD(report),
      "what was done, and the time, memory and traffic that it took"},
+    {"report", "FILE.json", FOR_METRICS, parse_path, FIELD(report), "the scores and the shells"},
+    {"csv", "FILE.csv", FOR_METRICS, parse_path, FIELD(csv), "the Fourier shell correlation"},
     {"trace", "FILE.json", FOR_SOLVING, parse_path, FIELD(trace),
      "a timeline of kernels and copies, for Perfetto"},
     {"csv", "FILE.csv", FOR_COMPARE, parse_path, FIELD(csv), "the tables, for a spreadsheet"},
     {"chart", "FILE.svg", FOR_COMPARE, parse_path, FIELD(chart), "the times as a picture"},
-    {"force", NULL, FOR_GEOMETRY | FOR_BENCH, parse_switch, FIELD(force), "replace outputs that exist"},
-    {"quiet", NULL, FOR_GEOMETRY | FOR_BENCH, parse_switch, FIELD(quiet), "print no progress"},
+    {"force", NULL, FOR_WRITING, parse_switch, FIELD(force), "replace outputs that exist"},
+    {"quiet", NULL, FOR_WRITING, parse_switch, FIELD(quiet), "print no progress"},
     {"help", NULL, FOR_ALL, parse_switch, FIELD(help), "show this; also -h"},
     HEADING(NULL),
 };

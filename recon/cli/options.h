@@ -30,7 +30,11 @@ struct options {
     enum link_choice link;
     struct link own_link;
     double slowdown;
-    const char *output, *projections, *report, *trace, *csv, *chart;
+    const char *phantom;
+    int seed;
+    double photons;
+    double data_range, max_rmse, max_error, min_psnr, min_ssim;
+    const char *output, *projections, *report, *trace, *csv, *chart, *preview;
     bool predict, force, quiet, help;
 };
 
@@ -42,6 +46,8 @@ enum {
     FOR_DEVICES = 1 << 3,
     FOR_COMPARE = 1 << 4,
     FOR_BENCH = 1 << 5,
+    FOR_METRICS = 1 << 6,
+    FOR_VALIDATE = 1 << 7,
 };
 
 struct option;

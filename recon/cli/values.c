@@ -74,14 +74,24 @@ const char *parse_stated(const struct option *option, const char *text, void *fi
     return expected;
 }
 
+static bool read_whole(const char *text, int least, int *value)
+{
+    const struct number_list list = numbers_in(text, "");
+    if (all_whole(&list, least))
+        *value = (int)list.values[0];
+    return all_whole(&list, least);
+}
+
 const char *parse_count(const struct option *option, const char *text, void *field)
 {
     (void)option;
-    const struct number_list list = numbers_in(text, "");
-    if (!all_whole(&list, 1))
-        return "a whole number from 1 to 1000000";
-    *(int *)field = (int)list.values[0];
-    return NULL;
+    return read_whole(text, 1, field) ? NULL : "a whole number from 1 to 1000000";
+}
+
+const char *parse_index(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    return read_whole(text, 0, field) ? NULL : "a whole number from 0 to 1000000";
 }
 
 const char *parse_number(const struct option *option, const char *text, void *field)
