@@ -52,9 +52,20 @@ static size_t separator_at(const char *text, enum comma comma)
     return 0;
 }
 
+/* A spreadsheet's failed formula is no comment: the rest of its line would vanish unnoticed. */
+static bool starts_comment(const char *text)
+{
+    static const char *const failures[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                           "#NUM!",   "#REF!", "#VALUE!"};
+    for (int i = 0; *text == '#' && i < COUNT(failures); i++)
+        if (starts_with(text, failures[i]))
+            return false;
+    return *text == '#' || starts_with(text, "//");
+}
+
 static bool ends_line(const char *text)
 {
-    return !*text || strchr("\r\n#", *text) || starts_with(text, "//");
+    return !*text || strchr("\r\n", *text) || starts_comment(text);
 }
 
 static bool parse_number(const char *word, size_t length, double *value)
@@ -75,6 +86,7 @@ struct parser {
     enum comma comma;
     int line;
     struct table *table;
+    struct table_line *lines; /* or NULL */
 };
 
 /* The words of a line that are not numbers. */
@@ -82,18 +94,43 @@ struct words {
     const char *first;
     int first_length, count;
     bool numeric; /* one of them is NaN or infinite */
+    int indent;   /* empty cells before the first word or number */
+    bool gap;     /* an empty cell, between numbers */
 };
+
+/* Spreadsheets that separate with commas put quotes round a number with a decimal comma. */
+static bool is_quoted_decimal(const char *word)
+{
+    const char *comma = word + strspn(word, "+-0123456789");
+    return *comma == ',' && comma[1 + strspn(comma + 1, "+-0123456789eE")] == '"' &&
+           comma[1] != '"';
+}
+
+/* Moves to the next word, and returns how many ends of cells lay on the way. */
+static int skip_separators(struct parser *parser)
+{
+    int cells = 0;
+    for (size_t length; (length = separator_at(parser->at, parser->comma)); parser->at += length)
+        cells += *parser->at == ',' || *parser->at == ';';
+    return cells;
+}
 
 static struct words read_line(struct parser *parser)
 {
     struct table *table = parser->table;
     struct words words = {0};
-    for (bool after_number = false; !ends_line(parser->at);) {
+    const char *start = parser->at;
+    for (bool after_number = false;;) {
+        const char *before = parser->at;
+        const int cells = skip_separators(parser);
         const char *word = parser->at;
-        parser->at += separator_at(word, parser->comma);
-        if (parser->at > word)
-            continue;
-        while (!ends_line(parser->at) && !separator_at(parser->at, parser->comma))
+        if (ends_line(word))
+            return words;
+        words.indent = before == start ? cells : words.indent;
+        words.gap |= after_number && cells > 1;
+        const bool quoted = word > before && word[-1] == '"' && is_quoted_decimal(word);
+        const enum comma comma = quoted ? COMMA_IS_DECIMAL : parser->comma;
+        while (!ends_line(parser->at) && !separator_at(parser->at, comma))
             parser->at++;
         const size_t length = (size_t)(parser->at - word);
         const bool unit = after_number && length == 3 && starts_with(word, "deg");
@@ -106,7 +143,6 @@ static struct words read_line(struct parser *parser)
             words.first_length = (int)MIN(length, 40);
         }
     }
-    return words;
 }
 
 /* Words may stand only above the first numbers, in lines that do not look like mistyped data. */
@@ -116,6 +152,9 @@ static sartre_status parse_line(struct parser *parser, struct error *error)
     const int first = table->count;
     const struct words words = read_line(parser);
     const int count = table->count - first;
+    if (words.count == 0 && count > 0 && parser->lines)
+        parser->lines[table->lines] =
+            (struct table_line){parser->line, count, words.indent, words.gap};
     if (words.count == 0 && count > 0)
         table->columns = table->lines++ == 0 || table->columns == count ? count : 0;
     if (words.count == 0)
@@ -130,12 +169,12 @@ static sartre_status parse_line(struct parser *parser, struct error *error)
     return SARTRE_OK;
 }
 
-sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
-                          struct error *error)
+sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
+                                struct table *table, struct table_line *lines, struct error *error)
 {
     *table = (struct table){0};
     TRY(ALLOCATE(table->values, (int64_t)strlen(text) / 2 + 2, error));
-    for (struct parser parser = {text, path, comma, 1, table}; *parser.at; parser.line++) {
+    for (struct parser parser = {text, path, comma, 1, table, lines}; *parser.at; parser.line++) {
         TRY(parse_line(&parser, error));
         parser.at += strcspn(parser.at, "\r\n");
         parser.at += starts_with(parser.at, "\r\n") ? 2 : *parser.at != 0;
@@ -143,6 +182,12 @@ sartre_status table_parse(const char *text, enum comma comma, const char *path, 
     if (table->count == 0)
         return REFUSE(error, "%s: has no line of numbers only; remove any other columns", path);
     return SARTRE_OK;
+}
+
+sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
+                          struct error *error)
+{
+    return table_parse_lines(text, comma, path, table, NULL, error);
 }
 
 void table_free(struct table *table)

@@ -27,6 +27,18 @@ sartre_status text_read(const char *path, char **text, struct error *error);
 /* Messages call the text `path`. */
 sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
                           struct error *error);
+
+/* For callers that judge a table line by line. */
+struct table_line {
+    int number;   /* in the text, from 1 */
+    int count;    /* of its values */
+    int indent;   /* empty cells before them */
+    bool has_gap; /* an empty cell lies between two of them */
+};
+
+/* The same, and describes each line that holds numbers. table_parse tells how many there are. */
+sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
+                                struct table *table, struct table_line *lines, struct error *error);
 void table_free(struct table *table);
 
 /* Removes the first column if it only counts the lines, and says whether it did. */
