@@ -26,6 +26,7 @@ struct phantom phantom_shepp_logan(void)
 struct ball {
     vec3 axes[3], centre;
     double value;
+    double reach_y, reach_z; /* mm from the centre, beyond which it has nothing */
 };
 
 static struct ball ball_of(const struct ellipsoid *e, const struct grid *grid)
@@ -37,7 +38,9 @@ static struct ball ball_of(const struct ellipsoid *e, const struct grid *grid)
                           vec3_scale(1 / e->radii.y, (vec3){-s / half.x, c / half.y, 0}),
                           {0, 0, 1 / (e->radii.z * half.z)}},
                          {e->centre.x * half.x, e->centre.y * half.y, e->centre.z * half.z},
-                         e->value};
+                         e->value,
+                         hypot(s * e->radii.x, c * e->radii.y) * half.y,
+                         e->radii.z * half.z};
 }
 
 static vec3 ball_map(const struct ball *ball, vec3 a)
@@ -73,6 +76,20 @@ static struct parabola parabola_through(const double values[3])
                              (values[2] + values[0]) / 2 - values[1]};
 }
 
+/* The columns, spread from t = -1 to 1, outside which a parabola is negative. */
+static struct span positive_columns(struct parabola p, int columns)
+{
+    /* Where it is nearly straight, its curvature may be only rounding. */
+    if (p.c >= -1e-9 * (fabs(p.a) + fabs(p.b)))
+        return (struct span){0, columns};
+    const double peak = -p.b / (2 * p.c), squared = peak * peak - p.a / p.c;
+    if (squared < 0)
+        return (struct span){0, 0};
+    const double middle = (peak + 1) * columns / 2, half = sqrt(squared) * columns / 2 + 1;
+    return (struct span){(int)fmin(fmax(middle - half, 0), columns),
+                         (int)fmin(fmax(middle + half + 1, 0), columns)};
+}
+
 /* With the ball's origin o and direction d, half a chord is sqrt(d.d - |o x d|^2) / d.d directions
  * long. Along a row, both d and o x d are linear, so each product is a parabola. */
 static void add_ball_to_row(const struct ball *ball, const struct ray rays[3], int columns,
@@ -87,9 +104,8 @@ static void add_ball_to_row(const struct ball *ball, const struct ray rays[3], i
         depths[i] = speeds[i] - vec3_dot(moment, moment);
     }
     const struct parabola speed = parabola_through(speeds), depth = parabola_through(depths);
-    if (depth.c < 0 && depth.b * depth.b < 4 * depth.a * depth.c)
-        return;
-    for (int column = 0; column < columns; column++) {
+    const struct span shadow = positive_columns(depth, columns);
+    FOR_SPAN (column, shadow) {
         const double t = 2.0 * column / columns - 1, inside = depth.a + t * (depth.b + t * depth.c);
         if (inside > 0)
             sums[column] +=
@@ -131,9 +147,14 @@ static void add_edge(double *rises, int nx, double x, double height)
 }
 
 /* Exact along x, and averaged over a few lines through each row of voxels. */
-static void draw_row(const struct drawing *drawing, int slice, int row, double *rises)
+static void draw_row(const struct ball *ball, const struct grid *grid, int slice, int row,
+                     double *rises)
 {
-    const struct grid *grid = drawing->grid;
+    const double y = (grid->ny / 2.0 - row - 0.5) * grid->voxel;
+    const double z = (slice + 0.5 - grid->nz / 2.0) * grid->spacing;
+    if (fabs(z - ball->centre.z) > ball->reach_z + grid->spacing / 2 ||
+        fabs(y - ball->centre.y) > ball->reach_y + grid->voxel / 2)
+        return;
     /* A few slices stretched over the whole phantom are meant as sections of it. */
     const int across = 4, up = grid->nz < 16 ? 1 : across;
     for (int k = 0; k < up; k++)
@@ -142,14 +163,12 @@ static void draw_row(const struct drawing *drawing, int slice, int row, double *
                                       (grid->ny / 2.0 - row - (j + 0.5) / across) * grid->voxel,
                                       (slice + (k + 0.5) / up - grid->nz / 2.0) * grid->spacing},
                                      {grid->voxel, 0, 0}};
-            for (int i = 0; i < drawing->count; i++) {
-                const struct chord chord = ball_chord(&drawing->balls[i], line);
-                if (chord.half == 0)
-                    continue;
-                const double height = drawing->balls[i].value / (across * up);
-                add_edge(rises, grid->nx, chord.middle - chord.half, height);
-                add_edge(rises, grid->nx, chord.middle + chord.half, -height);
-            }
+            const struct chord chord = ball_chord(ball, line);
+            if (chord.half == 0)
+                continue;
+            const double height = ball->value / (across * up);
+            add_edge(rises, grid->nx, chord.middle - chord.half, height);
+            add_edge(rises, grid->nx, chord.middle + chord.half, -height);
         }
 }
 
@@ -161,7 +180,8 @@ static sartre_status draw_slice(void *context, int slice, struct error *error)
     TRY(ALLOCATE(rises, nx + 2, error));
     for (int row = 0; row < drawing->grid->ny; row++) {
         memset(rises, 0, (size_t)(nx + 2) * sizeof *rises);
-        draw_row(drawing, slice, row, rises);
+        for (int i = 0; i < drawing->count; i++)
+            draw_row(&drawing->balls[i], drawing->grid, slice, row, rises);
         double value = 0, largest = 0;
         for (int x = 0; x < nx; x++) {
             value += rises[x];
