@@ -1,10 +1,12 @@
-#include "data/phantom/phantom.h"
 #include "data/frame.h"
+#include "data/phantom/catalogue.h"
+#include "data/phantom/noise.h"
 #include "recon/cli/command.h"
 #include "recon/cli/results.h"
 #include "recon/cli/setup.h"
 
 struct work {
+    struct phantom phantom;
     struct geometry geometry;
     struct frames frames;
     struct image volume, projections;
@@ -14,6 +16,9 @@ static sartre_status run_with(const struct options *options, struct work *work, 
 {
     if (!options->output && !options->projections)
         return REFUSE(error, "no output given; add -o VOLUME.tif, --projections FILE.tif or both");
+    if (options->photons > 0 && !options->projections)
+        return REFUSE(error, "--photons adds noise to projections; add --projections FILE.tif");
+    TRY(phantom_open(&work->phantom, options->phantom, options->seed, error));
     const bool sized = options->size[0] > 0 || options->detector[0] > 0;
     const int *size = sized ? options->size : (const int[3]){128};
     struct orbit orbit;
@@ -25,12 +30,14 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     TRY(frames_create(&work->frames, &work->geometry, &grid, error)); /* the source is outside */
     TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
 
-    const struct phantom phantom = phantom_shepp_logan();
     if (options->output)
-        TRY(phantom_volume(phantom, &grid, &work->volume, error));
+        TRY(phantom_volume(work->phantom, &grid, &work->volume, error));
     if (options->projections)
-        TRY(phantom_project(phantom, &grid, &work->geometry, &work->projections, error));
-    const struct contents contents = {&work->volume, &work->projections, &grid, {NULL}};
+        TRY(phantom_project(work->phantom, &grid, &work->geometry, &work->projections, error));
+    if (options->photons > 0)
+        TRY(noise_add(&work->projections, options->photons, options->seed, error));
+    const struct contents contents = {
+        .volume = &work->volume, .projections = &work->projections, .grid = &grid};
     return results_deliver(&results, contents, options->quiet, error);
 }
 
@@ -42,6 +49,7 @@ static sartre_status run(const struct options *options, struct error *error)
     image_free(&work.projections);
     frames_free(&work.frames);
     geometry_free(&work.geometry);
+    phantom_free(&work.phantom);
     return status;
 }
 
@@ -51,10 +59,13 @@ const struct command phantom_command = {
     .usage = "-o VOLUME --projections FILE [options]",
     .summary = "a phantom and its analytic projections",
     .description =
-        "Writes the 3D Shepp-Logan head, stretched to fill the grid (skull 1/mm, brain 0.2/mm),\n"
-        "its exact projections, or both. Projections have one page a view; those of a single\n"
-        "row are one sinogram.",
+        "Writes a phantom stretched to fill the grid, its exact projections, or both: the 3D\n"
+        "Shepp-Logan head (skull 1/mm, brain 0.2/mm), Defrise's discs, a foam, or your own.\n"
+        "A file has one ellipsoid a line: its value in 1/mm, 3 radii, 3 numbers for its centre\n"
+        "and perhaps an angle about z, where the grid runs from -1 to 1. Projections have one\n"
+        "page a view; those of a single row are one sinogram.",
     .examples = "  sartre phantom --size 256x256x1 -o truth.tif --projections sinogram.tif\n"
+                "  sartre phantom --phantom foam --seed 7 --photons 10000 --projections noisy.tif\n"
                 "  sartre phantom --size 64 --beam cone --sod 200 --sdd 400 --pixel 2 --views 90 "
                 "\\\n      -o head.tif --projections views.tif",
     .run = run,

@@ -1,0 +1,14 @@
+/* The phantoms that a user can ask for: by name, or by a file of ellipsoids. */
+#ifndef DATA_PHANTOM_CATALOGUE_H
+#define DATA_PHANTOM_CATALOGUE_H
+
+#include "data/phantom/phantom.h"
+
+/* `name` is shepp-logan (or NULL), defrise, foam, or else a path. Only the foam uses the seed. */
+sartre_status phantom_open(struct phantom *phantom, const char *name, int seed,
+                           struct error *error);
+
+/* For what phantom_open filled, or zeros. */
+void phantom_free(struct phantom *phantom);
+
+#endif
