@@ -197,14 +197,13 @@ struct page_writer output_writer(struct output *output, struct tiff_scale scale)
     return (struct page_writer){begin_image, put_pages, output};
 }
 
-sartre_status output_write_text(struct output *output, const char *text, struct error *error)
+sartre_status output_write(struct output *output, const void *bytes, size_t size,
+                           struct error *error)
 {
-    if (!output->path)
-        return SARTRE_OK;
-    FILE *file = open_draft(output) ? fopen(join(output->draft, "whole").text, "w") : NULL;
+    FILE *file = open_draft(output) ? fopen(join(output->draft, "whole").text, "wb") : NULL;
     if (!file)
         return cannot_write(output, error);
-    const bool written = fputs(text, file) >= 0;
+    const bool written = fwrite(bytes, 1, size, file) == size;
     return fclose(file) == 0 && written ? SARTRE_OK : cannot_write(output, error);
 }
 

@@ -35,7 +35,8 @@ bool output_collides(const struct output *a, const struct output *b);
 /* It refuses values that are not finite. The scale's range is filled in. */
 struct page_writer output_writer(struct output *output, struct tiff_scale scale);
 
-sartre_status output_write_text(struct output *output, const char *text, struct error *error);
+sartre_status output_write(struct output *output, const void *bytes, size_t size,
+                           struct error *error);
 
 /* Moves what was written into place. In a folder, it replaces an earlier result's pages only. */
 sartre_status output_commit(struct output *output, struct error *error);

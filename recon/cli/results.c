@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 void results_discard(struct results *results)
 {
@@ -15,9 +16,10 @@ static sartre_status claim_all(struct results *results, const char *const paths[
                                struct paths *inputs, struct error *error)
 {
     static const char *const page_prefixes[RESULT_COUNT] = {"slice_", "view_"};
-    const char *text = options->setup.vectors ? options->setup.vectors : options->setup.angles;
-    if (text)
-        TRY(paths_add(inputs, error, "%s", text));
+    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom};
+    for (int i = 0; i < COUNT(texts); i++)
+        if (texts[i])
+            TRY(paths_add(inputs, error, "%s", texts[i]));
     for (; *stacks; stacks++)
         for (int i = 0; i < (*stacks)->files.count; i++)
             TRY(paths_add(inputs, error, "%s", (*stacks)->files.list[i]));
@@ -114,6 +116,16 @@ static sartre_status write_projections(struct output *output, const struct image
     return writer_take(&writer, &pages, error);
 }
 
+static sartre_status write_bytes(struct output *output, const void *bytes, size_t size,
+                                 struct error *error)
+{
+    if (!output->path)
+        return SARTRE_OK;
+    if (!bytes)
+        return FAIL(error, "%s: out of host memory while composing it", output->path);
+    return output_write(output, bytes, size, error);
+}
+
 static sartre_status write_all(struct results *results, struct contents contents,
                                struct error *error)
 {
@@ -125,10 +137,11 @@ static sartre_status write_all(struct results *results, struct contents contents
     }
     if (outputs[RESULT_PROJECTIONS].path)
         TRY(write_projections(&outputs[RESULT_PROJECTIONS], contents.projections, error));
+    TRY(write_bytes(&outputs[RESULT_PREVIEW], contents.preview.bytes, contents.preview.size,
+                    error));
     for (int i = RESULT_REPORT; i < RESULT_COUNT; i++) {
-        if (outputs[i].path && !contents.texts[i])
-            return FAIL(error, "%s: out of host memory while composing it", outputs[i].path);
-        TRY(output_write_text(&outputs[i], contents.texts[i], error));
+        const char *text = contents.texts[i];
+        TRY(write_bytes(&outputs[i], text, text ? strlen(text) : 0, error));
     }
     return check_signals(error);
 }
@@ -145,6 +158,7 @@ sartre_status results_deliver(struct results *results, struct contents contents,
             fprintf(stderr, "wrote   %s\n", output->path);
         free(contents.texts[i]);
     }
+    free(contents.preview.bytes);
     results_discard(results);
     return status;
 }

@@ -3,6 +3,7 @@
 #define RECON_CLI_RESULTS_H
 
 #include "data/io/output.h"
+#include "data/io/picture.h"
 #include "recon/cli/options.h"
 
 #include <jansson.h>
@@ -10,6 +11,7 @@
 enum result_kind {
     RESULT_VOLUME,
     RESULT_PROJECTIONS,
+    RESULT_PREVIEW,
     RESULT_REPORT, /* this and the rest are texts */
     RESULT_TRACE,
     RESULT_CSV,
@@ -37,6 +39,7 @@ struct contents {
     const struct image *volume, *projections;
     const struct grid *grid;
     char *texts[RESULT_COUNT]; /* taken over; one that is wanted is NULL only if memory ran out */
+    struct picture preview;    /* taken over */
 };
 
 /* Takes the value over. */
