@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&reconstruct_command, &phantom_command,
-                                                 &project_command,     &compare_command,
-                                                 &devices_command,     &bench_command};
+static const struct command *const commands[] = {
+    &reconstruct_command, &phantom_command, &project_command, &compare_command,
+    &metrics_command,     &devices_command, &bench_command};
 
 static sartre_status run_command(const struct command *command, char *const *arguments,
                                  struct options *options, struct error *error)

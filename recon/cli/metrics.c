@@ -1,0 +1,90 @@
+#include "recon/cli/command.h"
+#include "recon/cli/console.h"
+#include "recon/cli/results.h"
+#include "recon/cli/scorecard.h"
+
+enum { IMAGE, REFERENCE, INPUTS };
+
+struct work {
+    struct stack stacks[INPUTS];
+    struct image images[INPUTS];
+    struct scorecard card;
+};
+
+/* The reference's, if it has one. */
+static double common_voxel(const struct work *work)
+{
+    const double own = work->stacks[IMAGE].pages.voxel, other = work->stacks[REFERENCE].pages.voxel;
+    if (own > 0 && other > 0 && fabs(own / other - 1) > 1e-3)
+        note(&console_notes,
+             "warning: the image has voxels of %.6g mm, but the reference's are %.6g mm", own,
+             other);
+    return other > 0 ? other : own;
+}
+
+static sartre_status score(const struct options *options, struct work *work, struct error *error)
+{
+    const struct image *image = &work->images[IMAGE], *reference = &work->images[REFERENCE];
+    char *const *names = options->source.inputs.list;
+    struct scorecard *card = &work->card;
+    for (int i = 0; i < INPUTS; i++)
+        TRY(stack_read(&work->stacks[i], LAYOUT_PROJECTIONS,
+                       (struct span){0, work->stacks[i].pages.height}, &work->images[i], error));
+    card->range = options->data_range > 0 ? options->data_range : scores_range(reference);
+    const sartre_status status = scores_of(image, reference, card->range, &card->scores, error);
+    if (status == SARTRE_BAD_INPUT)
+        return REFUSE(error, "%s against %s: %s", names[IMAGE], names[REFERENCE], error->message);
+    TRY(status);
+    card->voxel = common_voxel(work);
+    return shells_of(image, reference, &card->shells, error);
+}
+
+static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
+{
+    const struct paths *inputs = &options->source.inputs;
+    if (inputs->count < INPUTS)
+        return REFUSE(error, "no reference given; usage: sartre metrics A B");
+    for (int i = 0; i < INPUTS; i++)
+        TRY(stack_open(&work->stacks[i], &(struct paths){&inputs->list[i], 1}, &(struct paths){0},
+                       &console_notes, error));
+    struct results results;
+    const char *paths[RESULT_COUNT] = {
+        [RESULT_REPORT] = options->report, [RESULT_CSV] = options->csv};
+    const struct stack *stacks[] = {&work->stacks[IMAGE], &work->stacks[REFERENCE], NULL};
+    TRY(results_claim(&results, paths, options, stacks, error));
+
+    TRY(score(options, work, error));
+    scorecard_print(&work->card);
+    const struct contents contents = {
+        .texts = {[RESULT_REPORT] = json_text(scorecard_json(&work->card), true),
+                  [RESULT_CSV] = scorecard_csv(&work->card)}};
+    TRY(results_deliver(&results, contents, options->quiet, error));
+    return scores_check(&work->card.scores, options, error);
+}
+
+static sartre_status run(const struct options *options, struct error *error)
+{
+    struct work work = {0};
+    const sartre_status status = run_with(options, &work, error);
+    shells_free(&work.card.shells);
+    for (int i = 0; i < INPUTS; i++) {
+        image_free(&work.images[i]);
+        stack_close(&work.stacks[i]);
+    }
+    return status;
+}
+
+const struct command metrics_command = {
+    .name = "metrics",
+    .flag = FOR_METRICS,
+    .min_inputs = 1,
+    .max_inputs = INPUTS,
+    .usage = "A B [options]",
+    .summary = "RMSE, PSNR, SSIM and Fourier shell correlation",
+    .description =
+        "Scores the image A against the reference B. Each is a TIFF or a folder of slices, and\n"
+        "both have one shape. If a limit is missed, the exit status is 1.",
+    .examples = "  sartre metrics volume.tif truth.tif --min-ssim 0.9\n"
+                "  sartre metrics odd/ even/ --csv shells.csv",
+    .run = run,
+};
