@@ -7,6 +7,7 @@
 // clang-format off
 #define SUITES(X) \
     X(geometry) X(phantom) X(prep) X(tiff) X(views) \
+    X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
     X(plan) X(discovery) \
     X(projectors) \
     X(overlap) X(models) \
