@@ -49,9 +49,9 @@ START_TEST(voids_lie_apart_inside_the_foam)
     ck_assert_double_gt(wall, 0.01);
     phantom_free(&foam);
 
-    /* Without voids, a row would rise once at most. */
+    /* Without voids, each of the 128 rows would rise once at most. */
     struct image slice = drawn("foam", _i, (struct grid){128, 128, 1, 1, 1});
-    ck_assert_int_gt(count_rises(slice.values, image_count(&slice)), 2 * 128);
+    ck_assert_int_gt(count_rises(slice.values, image_count(&slice)), 256);
     image_free(&slice);
 }
 END_TEST
