@@ -1,6 +1,7 @@
 #include "data/geometry.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const char *const beam_names[] = {"parallel", "fan", "cone"};
 
@@ -9,6 +10,15 @@ sartre_status geometry_create(struct geometry *geometry, enum beam beam, int col
 {
     *geometry = (struct geometry){beam, columns, rows, view_count, NULL};
     return ALLOCATE(geometry->views, view_count, error);
+}
+
+sartre_status geometry_copy(struct geometry *copy, const struct geometry *geometry,
+                            struct error *error)
+{
+    *copy = *geometry;
+    TRY(ALLOCATE(copy->views, geometry->view_count, error));
+    memcpy(copy->views, geometry->views, (size_t)geometry->view_count * sizeof *copy->views);
+    return SARTRE_OK;
 }
 
 void geometry_free(struct geometry *geometry)
@@ -66,13 +76,15 @@ sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int s
     return SARTRE_OK;
 }
 
-void geometry_crop(struct geometry *geometry, struct span rows)
+void geometry_crop(struct geometry *geometry, struct span columns, struct span rows)
 {
-    const double shift = (rows.first + rows.end - geometry->rows) / 2.0;
+    const double sideways = (columns.first + columns.end - geometry->columns) / 2.0;
+    const double upwards = (rows.first + rows.end - geometry->rows) / 2.0;
     for (int i = 0; i < geometry->view_count; i++) {
         struct view *view = &geometry->views[i];
-        view->detector = vec3_step(view->detector, shift, view->v);
+        view->detector = vec3_step(vec3_step(view->detector, sideways, view->u), upwards, view->v);
     }
+    geometry->columns = span_count(columns);
     geometry->rows = span_count(rows);
 }
 

@@ -47,6 +47,8 @@ struct ray {
 /* The caller fills the views, or has geometry_fill_orbit do it. */
 sartre_status geometry_create(struct geometry *geometry, enum beam beam, int columns, int rows,
                               int view_count, struct error *error);
+sartre_status geometry_copy(struct geometry *copy, const struct geometry *geometry,
+                            struct error *error);
 void geometry_free(struct geometry *geometry);
 
 /* Puts the middle row, as seen at the axis, at z = 0. */
@@ -60,8 +62,8 @@ int standard_views(int size);
 sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int size, int view_count,
                                 struct error *error);
 
-/* Keeps some rows of the detector where they are. */
-void geometry_crop(struct geometry *geometry, struct span rows);
+/* Keeps some pixels of the detector where they are. The spans may also reach beyond it. */
+void geometry_crop(struct geometry *geometry, struct span columns, struct span rows);
 
 /* Why this view cannot be used, or NULL. */
 const char *view_defect(const struct view *view, enum beam beam);

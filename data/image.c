@@ -71,3 +71,11 @@ double image_difference(const struct image *a, const struct image *b)
     }
     return squares == 0 ? 0 : sqrt(squares / size);
 }
+
+double image_dot(const struct image *a, const struct image *b)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < image_count(b); i++)
+        sum += (double)a->values[i] * b->values[i];
+    return sum;
+}

@@ -33,6 +33,9 @@ static inline float *image_row(const struct image *image, int page, int row)
 /* |a - b| / |b| for images of one size, or 0 if they are equal. */
 double image_difference(const struct image *a, const struct image *b);
 
+/* The sum of the products of two images of one size. */
+double image_dot(const struct image *a, const struct image *b);
+
 struct statistics {
     float low, high; /* of the finite values; zeros if there are none */
     int64_t finite;

@@ -55,11 +55,6 @@ int64_t exchange_footprint(const struct traffic *largest, int worker);
 sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
                            struct error *error);
 
-struct place {
-    cl_mem buffer;
-    int64_t offset; /* bytes */
-};
-
 /* Where a message is to be written, and where it arrives. A worker's inbox is one buffer. */
 struct place exchange_target(const struct exchange *exchange, int from, int to);
 struct place exchange_arrival(const struct exchange *exchange, int from, int to);

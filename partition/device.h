@@ -20,6 +20,11 @@ struct device {
     int64_t bytes, peak_bytes; /* in buffers */
 };
 
+struct place {
+    cl_mem buffer;
+    int64_t offset; /* bytes */
+};
+
 /* One context for devices of one platform, which may repeat. */
 sartre_status context_create(const struct device_info *devices, int count, cl_context *context,
                              struct error *error);

@@ -58,59 +58,79 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
     return SARTRE_OK;
 }
 
-static sartre_status create_sharing(struct plan *plan, int lines, const struct span *rounds,
-                                    int round_count, struct error *error)
+static sartre_status create_sharing(struct plan *plan, int sheets, int lines, int rounds,
+                                    struct error *error)
 {
     struct sharing *sharing = &plan->sharing;
     *sharing = (struct sharing){.slab_count = plan->slab_count,
                                 .worker_count = plan->worker_count,
                                 .worker_slabs = plan->worker_slabs,
-                                .sheet_count = rounds[round_count - 1].end,
+                                .sheet_count = sheets,
                                 .lines = lines,
-                                .round_count = round_count,
-                                .rounds = rounds};
-    return ALLOCATE(sharing->holdings, (int64_t)plan->slab_count * sharing->sheet_count, error);
+                                .round_count = rounds};
+    TRY(ALLOCATE(sharing->rounds, rounds, error));
+    return ALLOCATE(sharing->holdings, (int64_t)plan->slab_count * sheets, error);
 }
 
 static sartre_status share_slices(struct plan *plan, struct error *error)
 {
-    plan->all_sheets = (struct span){0, plan->frames->grid.ny};
-    TRY(create_sharing(plan, plan->frames->grid.nx, &plan->all_sheets, 1, error));
+    const struct grid *grid = &plan->frames->grid;
+    TRY(create_sharing(plan, grid->ny, grid->nx, 1, error));
+    plan->sharing.rounds[0] = (struct span){0, grid->ny};
     for (int i = 0; i < plan->slab_count; i++)
-        FOR_SPAN (y, plan->all_sheets)
+        for (int y = 0; y < grid->ny; y++)
             sharing_holding(&plan->sharing, i, y)->span = plan->slabs[i].slices;
     return SARTRE_OK;
 }
 
-/* A subset's partial projections lie view after view, each stored [column][row of the band]. */
+/* A round's partial projections lie sheet after sheet, each stored [column][row of the band]. */
 static sartre_status share_rows(struct plan *plan, struct error *error)
 {
-    const struct schedule *schedule = plan->schedule;
+    const bool by_class = plan->needs.ray_by_ray;
+    const int a_view = classes_count(plan->classes);
     struct sharing *sharing = &plan->sharing;
-    TRY(create_sharing(plan, plan->frames->columns, schedule->subsets, schedule->subset_count,
-                       error));
-    for (int i = 0; i < plan->slab_count; i++)
-        for (int subset = 0; subset < schedule->subset_count; subset++) {
+    TRY(create_sharing(plan, plan->class_count,
+                       divide_up(plan->frames->columns, plan->classes.columns),
+                       by_class ? plan->class_count : plan->schedule->subset_count, error));
+    for (int round = 0; round < sharing->round_count; round++) {
+        sharing->rounds[round] =
+            by_class ? (struct span){round, round + 1} : plan->schedule->subsets[round];
+        for (int i = 0; i < plan->slab_count; i++) {
             int64_t offset = 0;
-            FOR_SPAN (step, schedule->subsets[subset]) {
-                const struct span rows = plan->slabs[i].bands[step].rows;
-                *sharing_holding(sharing, i, step) =
+            FOR_SPAN (sheet, sharing->rounds[round]) {
+                const struct span rows = class_rows(plan->classes, sheet % a_view,
+                                                    plan->slabs[i].bands[sheet / a_view].rows);
+                *sharing_holding(sharing, i, sheet) =
                     (struct holding){rows, offset, span_count(rows)};
                 offset += (int64_t)span_count(rows) * sharing->lines;
             }
         }
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status find_classes(struct plan *plan, struct error *error)
+{
+    plan->classes = plan->needs.ray_by_ray ? classes_for(plan->frames) : (struct classes){1, 1};
+    if ((double)plan->classes.columns * plan->classes.rows * plan->frames->count > 1e7)
+        return REFUSE(error,
+                      "the grid is so close to the source that ART would take its rays almost "
+                      "one by one; reduce --size or --extend, or use another --algorithm");
+    plan->class_count = classes_count(plan->classes) * plan->frames->count;
     return SARTRE_OK;
 }
 
 sartre_status plan_create(struct plan *plan, const struct frames *frames,
-                          const struct schedule *schedule, enum sync sync,
+                          const struct schedule *schedule, enum sync sync, struct needs needs,
                           const struct share *shares, int worker_count, struct error *error)
 {
     const int nz = frames->grid.nz;
     *plan = (struct plan){.frames = frames,
                           .schedule = schedule,
-                          .sync = sync,
+                          .sync = needs.one_pass ? SYNC_SUBSET : sync,
+                          .needs = needs,
                           .worker_count = MIN(worker_count, nz)};
+    TRY(find_classes(plan, error));
     int slab_count = 0;
     for (int worker = 0; worker < plan->worker_count; worker++) {
         const int last_end = nz - (plan->worker_count - 1 - worker);
@@ -126,11 +146,13 @@ sartre_status plan_create(struct plan *plan, const struct frames *frames,
     TRY(cut_slices(plan, shares, error));
     for (int i = 0; i < slab_count; i++)
         TRY(ALLOCATE(plan->slabs[i].bands, schedule->view_count, error));
-    (sync == SYNC_ITERATION ? bands_cut_rows : bands_follow_slabs)(plan);
+    (plan->sync == SYNC_ITERATION ? bands_cut_rows : bands_follow_slabs)(plan);
     for (struct slab *slab = plan->slabs; slab < plan->slabs + slab_count; slab++)
         for (int step = 0; step < schedule->view_count; step++)
             slab->tallest_band =
                 MAX(slab->tallest_band, MAX(span_count(slab->bands[step].rows), 1));
+    if (needs.one_pass)
+        return create_sharing(plan, 0, 0, 0, error);
     return (sync == SYNC_ITERATION ? share_slices : share_rows)(plan, error);
 }
 
@@ -139,6 +161,7 @@ void plan_free(struct plan *plan)
     for (int i = 0; i < plan->slab_count; i++)
         free(plan->slabs[i].bands);
     free(plan->slabs);
+    free(plan->sharing.rounds);
     free(plan->sharing.holdings);
     *plan = (struct plan){0};
 }

@@ -5,6 +5,7 @@
 
 #include "data/frame.h"
 #include "data/schedule.h"
+#include "partition/classes.h"
 #include "partition/sharing.h"
 
 enum { MAX_WORKERS = 64, MAX_SLABS_A_WORKER = 32 };
@@ -15,6 +16,17 @@ enum sync {
 };
 
 extern const char *const sync_names[];
+
+/* What a solver asks of the slabs. */
+struct needs {
+    int subsets;
+    bool ray_by_ray; /* ART, with a subset for each view */
+    bool one_pass;   /* only to backproject each subset as it arrives: no rows are kept or shared */
+    bool momentum;   /* the last iterate is kept */
+    int smoothing_steps; /* of total variation in an iteration, each with an exchange of halos */
+};
+
+enum side { SIDE_BELOW = -1, SIDE_ABOVE = 1 };
 
 /* What one worker takes on: its part of the work, and how many slabs that is cut into. */
 struct share {
@@ -41,18 +53,21 @@ struct plan {
     const struct frames *frames;
     const struct schedule *schedule;
     enum sync sync;
-    int worker_count; /* fewer than asked for, if there are too few slices */
+    struct needs needs;
+    struct classes classes; /* ART's, or else one for all of a view */
+    int class_count;        /* in all views */
+    int worker_count;       /* fewer than asked for, if there are too few slices */
     int slab_count;
     struct slab *slabs;                    /* from the lowest slices up */
     struct span worker_slabs[MAX_WORKERS]; /* [worker] */
-    /* Of the partial projections, with a round a subset. With SYNC_ITERATION: of the volume, as
-     * [y][x][slice] in one round; the holdings' places are then for the slabs' owner to fill in. */
+    /* Of the partial projections, with a sheet a class and a round a subset or, for ART, a class.
+     * With SYNC_ITERATION: of the volume, as [y][x][slice] in one round; the holdings' places are
+     * then for the slabs' owner to fill in. */
     struct sharing sharing;
-    struct span all_sheets;
 };
 
 sartre_status plan_create(struct plan *plan, const struct frames *frames,
-                          const struct schedule *schedule, enum sync sync,
+                          const struct schedule *schedule, enum sync sync, struct needs needs,
                           const struct share *shares, int worker_count, struct error *error);
 void plan_free(struct plan *plan);
 

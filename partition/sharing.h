@@ -17,7 +17,7 @@ struct holding {
 struct sharing {
     int slab_count, worker_count, sheet_count, lines, round_count;
     const struct span *worker_slabs; /* [worker] */
-    const struct span *rounds;       /* [round]: its sheets */
+    struct span *rounds;             /* [round]: its sheets */
     struct holding *holdings;        /* [slab][sheet] */
 };
 

@@ -42,6 +42,12 @@ INLINE float bound(float value, float low, float high)
     return min(max(value, low), high);
 }
 
+INLINE offset_t voxel_index(const struct shape *shape, int x, int y, int z)
+{
+    return shape->origin + (offset_t)y * shape->y_stride + (offset_t)x * shape->x_stride +
+           (z - shape->first_slice);
+}
+
 /* Halves saturate early enough that neither they nor their differences become infinite. */
 #define FIT_HALF(value) clamp(value, -32000.0f, 32000.0f)
 
@@ -191,8 +197,7 @@ INLINE bool find_voxels(struct back_item *item, const struct shape *shape)
     item->x = group.x * TILE + place % TILE;
     item->y = group.y * (GROUP / BACK_LANES / TILE) + place / TILE;
     item->first_slice = group.z * BACK_LANES * BACK_RUN;
-    item->column =
-        shape->origin + (offset_t)item->y * shape->y_stride + (offset_t)item->x * shape->x_stride;
+    item->column = voxel_index(shape, item->x, item->y, shape->first_slice);
     return item->x < shape->nx && item->y < shape->ny;
 }
 
@@ -237,17 +242,21 @@ INLINE float coverage(float position, int count)
 }
 
 /* Rays crowd together towards the source, and the exact transpose would weigh them so. */
-INLINE float ray_density(float magnification)
+INLINE float ray_density(float magnification, struct update update)
 {
-    return CONE ? magnification * magnification : magnification;
+    return CONE || update.rule == RULE_FILTERED ? magnification * magnification : magnification;
 }
 
 /* The floor keeps the update continuous where a voxel leaves the detector. */
-#define LEAST_WEIGHT 0.125f
-
-INLINE float step_size(struct update update, float weight)
+INLINE float divisor(struct update update, float weight)
 {
-    return update.relax / max(weight, LEAST_WEIGHT);
+    return update.rule == RULE_CORRECT ? max(weight, 0.125f) : 1;
+}
+
+/* This floor keeps a ray that grazes a corner from putting all its noise into a few voxels. */
+INLINE float least_length(const struct shape *shape)
+{
+    return 1 + 0.125f * min(shape->nx, shape->ny);
 }
 
 INLINE void store_voxel(global float *volume, global stored *mirror, offset_t index, float value)

@@ -68,9 +68,22 @@ static sartre_status lay_out_volume(struct layout *layout, const struct frames *
     return SARTRE_OK;
 }
 
+static void lay_out_companions(int64_t *bytes, const struct plan *plan, const struct slab *slab)
+{
+    const struct grid *grid = &plan->frames->grid;
+    bytes[BUFFER_SHARES] = plan->sync == SYNC_ITERATION ? bytes[BUFFER_VOLUME] : 0;
+    bytes[BUFFER_PREVIOUS] = plan->needs.momentum ? bytes[BUFFER_VOLUME] : 0;
+    if (plan->needs.smoothing_steps == 0)
+        return;
+    bytes[BUFFER_ROUGH] = bytes[BUFFER_VOLUME];
+    bytes[BUFFER_FLOW_X] = bytes[BUFFER_FLOW_Y] = bytes[BUFFER_FLOW_Z] =
+        INT64_C(4) * grid->nx * grid->ny * (span_count(slab->own) + 1);
+}
+
 static void lay_out_subset(struct layout *layout, const struct plan *plan, int slab, int subset)
 {
     int64_t *bytes = layout->bytes, rays = 0, cells = 0;
+    const int64_t kept = plan->needs.one_pass ? 0 : bytes[BUFFER_MEASURED] / 4;
     struct shape *shape = &layout->shape;
     FOR_SPAN (step, plan->schedule->subsets[subset]) {
         const struct band *band = &plan->slabs[slab].bands[step];
@@ -80,13 +93,13 @@ static void lay_out_subset(struct layout *layout, const struct plan *plan, int s
         record->staged_pitch = layout->variant.by_slice ? shape->x_stride : rows + STAGED_PAD;
         record->staged_offset = cells;
         record->partial_offset = rays;
-        record->measured_offset = bytes[BUFFER_MEASURED] / 4 + rays;
+        record->measured_offset = kept + rays;
         rays += (int64_t)rows * shape->columns;
         cells += (int64_t)record->staged_pitch * (shape->columns + STAGED_PAD);
         layout->widest_staged_pitch = MAX(layout->widest_staged_pitch, record->staged_pitch);
         layout->shares_rows |= span_count(band->alone) < rows;
     }
-    bytes[BUFFER_MEASURED] += 4 * rays;
+    bytes[BUFFER_MEASURED] = MAX(bytes[BUFFER_MEASURED], 4 * (kept + rays));
     layout->subset_bytes = MAX(layout->subset_bytes, 4 * rays);
     bytes[BUFFER_PARTIAL] = MAX(bytes[BUFFER_PARTIAL], 4 * rays);
     bytes[BUFFER_STAGED] = MAX(bytes[BUFFER_STAGED], cells * layout->variant.cell_bytes);
@@ -99,7 +112,7 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
     const struct frames *frames = plan->frames;
     *layout = (struct layout){.variant = variant_choose(plan, &plan->slabs[slab], device, kernels)};
     TRY(lay_out_volume(layout, frames, &plan->slabs[slab], error));
-    layout->bytes[BUFFER_SHARES] = plan->sync == SYNC_ITERATION ? layout->bytes[BUFFER_VOLUME] : 0;
+    lay_out_companions(layout->bytes, plan, &plan->slabs[slab]);
     TRY(ALLOCATE(layout->views, frames->count, error));
     for (int subset = 0; subset < plan->schedule->subset_count; subset++)
         lay_out_subset(layout, plan, slab, subset);

@@ -9,9 +9,15 @@ enum buffer {
     BUFFER_VOLUME,
     BUFFER_MIRROR,   /* the volume as halves, if the variant wants that */
     BUFFER_SHARES,   /* with SYNC_ITERATION: the band's share of each voxel's weight */
-    BUFFER_MEASURED, /* the bands of all views */
+    BUFFER_PREVIOUS, /* with momentum: the last iterate */
+    BUFFER_ROUGH,    /* with total variation: the volume before it, and then the three parts of the
+                        flow */
+    BUFFER_FLOW_X,
+    BUFFER_FLOW_Y,
+    BUFFER_FLOW_Z,
+    BUFFER_MEASURED, /* the bands of all views, or in one pass those of a subset */
     BUFFER_PARTIAL,  /* one subset's projections, then its residuals; also carries transfers */
-    BUFFER_STAGED,
+    BUFFER_STAGED,   /* residuals as `back` reads them, or ART's norms */
     BUFFER_SQUARES,
     BUFFER_TOTALS,
     BUFFER_WEIGHTS,

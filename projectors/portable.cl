@@ -82,13 +82,14 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         const float magnification = 1 / plane_at(view->depth, voxel);
         const float column = plane_at(view->column, voxel) * magnification;
         const float row = plane_at(view->row, voxel) * (CONE ? magnification : 1);
-        const float density = ray_density(magnification);
+        const float density = ray_density(magnification, update);
         /* Subtracting the band's start is exact, so the fraction is the same in every slab. */
         const float in_band = bound(row + 1, view->first_row, view->end_row + 1) - view->first_row;
         sum += density * sample(staged + view->staged_offset, bound(column, -1, shape.columns) + 1,
                                 in_band, view->staged_pitch, 1);
         weight += density * coverage(column, shape.columns) * coverage(row, shape.rows);
     }
-    const float value = volume[item.column + slice] + sum * step_size(update, weight);
+    const float value =
+        volume[item.column + slice] + sum * (update.relax / divisor(update, weight));
     store_voxel(volume, mirror, item.column + slice, bound(value, update.low, update.high));
 }

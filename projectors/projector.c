@@ -3,37 +3,31 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char records_source[] = {
+static const char shared_source[] = {
+// clang-format off
 #include "projectors/records.h.inc"
-    0};
-static const char common_source[] = {
 #include "projectors/common.cl.inc"
-    0};
-static const char halves_source[] = {
 #include "projectors/halves.cl.inc"
-    0};
-static const char residual_source[] = {
 #include "projectors/residual.cl.inc"
-    0};
-static const char transfer_source[] = {
 #include "projectors/transfer.cl.inc"
-    0};
-
-static const char blend_source[] = {
 #include "projectors/blend.cl.inc"
+#include "projectors/kaczmarz.cl.inc"
+#include "projectors/smooth.cl.inc"
+    // clang-format on
     0};
 
 _Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as float4");
 
 static sartre_status build(struct projector *projector, struct error *error)
 {
-    static const char *const names[KERNEL_COUNT] = {"forward", "residual",  "stage",       "back",
-                                                    "collect", "turn_rays", "turn_slices", "blend"};
+    static const char *const names[KERNEL_COUNT] = {
+        "forward",      "residual",     "stage",     "back",   "collect",
+        "turn_rays",    "turn_slices",  "blend",     "gather", "scatter",
+        "export_slice", "steepen_flow", "apply_flow"};
     for (int i = 0; i < KERNEL_COUNT; i++)
         projector->kernels[i].name = names[i];
     const struct variant *variant = &projector->layout.variant;
-    const char *sources[] = {records_source,  common_source, halves_source,  residual_source,
-                             transfer_source, blend_source,  variant->source};
+    const char *sources[] = {shared_source, variant->source};
     char defines[256];
     snprintf(defines, sizeof defines,
              "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
@@ -130,16 +124,19 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
     return SARTRE_OK;
 }
 
-static struct update scaled(const struct projector *projector, struct update update)
+struct update projector_scaled(const struct projector *projector, struct update update)
 {
-    const float scale = (float)projector->scale;
-    return (struct update){update.relax, update.low * scale, update.high * scale};
+    update.low *= (float)projector->scale;
+    update.high *= (float)projector->scale;
+    return update;
 }
 
 /* Of BUFFER_PARTIAL. */
-static sartre_status backproject(struct projector *projector, struct span steps,
-                                 struct update update, struct error *error)
+sartre_status projector_backproject(struct projector *projector, int subset, struct update update,
+                                    struct error *error)
 {
+    const struct span steps = projector->plan->schedule->subsets[subset];
+    update = projector_scaled(projector, update);
     const struct shape *shape = &projector->layout.shape;
     const struct variant *variant = &projector->layout.variant;
     const cl_mem *buffers = projector->buffers;
@@ -180,16 +177,15 @@ sartre_status projector_correct(struct projector *projector, int subset, struct 
                                 struct error *error)
 {
     TRY(projector_find_residuals(projector, subset, error));
-    return backproject(projector, projector->plan->schedule->subsets[subset],
-                       scaled(projector, update), error);
+    return projector_backproject(projector, subset, update, error);
 }
 
 sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error)
 {
     TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
                     projector->layout.subset_bytes, 1, error));
-    return backproject(projector, projector->plan->schedule->subsets[subset],
-                       (struct update){1, 0, INFINITY}, error);
+    return projector_backproject(projector, subset, (struct update){1, 0, INFINITY, RULE_CORRECT},
+                                 error);
 }
 
 sartre_status projector_blend(struct projector *projector, enum blend step, struct update update,
@@ -199,13 +195,16 @@ sartre_status projector_blend(struct projector *projector, enum blend step, stru
     const struct span own = projector->slab->own;
     const cl_mem *buffers = projector->buffers;
     const cl_int which = (cl_int)step;
-    update = scaled(projector, update);
-    return projector_launch(
-        projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny,
-        ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first), ARGUMENT(own.end),
-                  ARGUMENT(update), BUFFER(buffers[BUFFER_SHARES]), BUFFER(buffers[BUFFER_VOLUME]),
-                  BUFFER(buffers[BUFFER_MIRROR])),
-        error);
+    const enum buffer other = step == BLEND_EXTRAPOLATE  ? BUFFER_PREVIOUS
+                              : step == BLEND_KEEP_ROUGH ? BUFFER_ROUGH
+                                                         : BUFFER_SHARES;
+    update = projector_scaled(projector, update);
+    return projector_launch(projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny,
+                            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first),
+                                      ARGUMENT(own.end), ARGUMENT(update), BUFFER(buffers[other]),
+                                      BUFFER(buffers[BUFFER_VOLUME]),
+                                      BUFFER(buffers[BUFFER_MIRROR])),
+                            error);
 }
 
 sartre_status projector_take_misfit(struct projector *projector, double *misfit,

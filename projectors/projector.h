@@ -18,6 +18,11 @@ enum {
     KERNEL_TURN_RAYS,
     KERNEL_TURN_SLICES,
     KERNEL_BLEND,
+    KERNEL_GATHER,
+    KERNEL_SCATTER,
+    KERNEL_EXPORT_SLICE,
+    KERNEL_STEEPEN_FLOW,
+    KERNEL_APPLY_FLOW,
     KERNEL_COUNT
 };
 
@@ -47,6 +52,19 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
 sartre_status projector_correct(struct projector *projector, int subset, struct update update,
                                 struct error *error);
 
+/* The same two steps for ART, on one class of rays. */
+sartre_status projector_gather(struct projector *projector, int round, struct error *error);
+sartre_status projector_scatter(struct projector *projector, int round, struct update update,
+                                struct error *error);
+
+/* The steps of total variation (see smooth.cl). A place with no buffer is the volume's end. */
+sartre_status projector_export_slice(struct projector *projector, enum side side, struct place to,
+                                     struct error *error);
+sartre_status projector_steepen_flow(struct projector *projector, double weight, struct place below,
+                                     struct place above, struct error *error);
+sartre_status projector_apply_flow(struct projector *projector, struct update limits,
+                                   struct error *error);
+
 /* Adds to each voxel the part of its weight in this subset that comes from the slab's own band. */
 sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error);
 
@@ -66,6 +84,10 @@ sartre_status projector_load_rays(struct projector *projector,
                                   const struct page_reader *projections,
                                   const float *column_weights, double *largest,
                                   struct error *error);
+
+/* For a plan of one pass: adds `factor` times the backprojection of each subset as it arrives. */
+sartre_status projector_add_rays(struct projector *projector, const struct page_reader *projections,
+                                 enum rule rule, double factor, struct error *error);
 
 /* Replaces the `largest` of projector_open, while the slab is still zeros. The misfit is then that
  * of this empty volume. */
@@ -87,6 +109,9 @@ sartre_status projector_save_volume(struct projector *projector, const struct im
 
 /* For the files of projectors/ only. */
 double projector_scale_for(double largest);
+struct update projector_scaled(const struct projector *projector, struct update update);
+sartre_status projector_backproject(struct projector *projector, int subset, struct update update,
+                                    struct error *error);
 sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
                                const struct argument *arguments, struct error *error);
 sartre_status projector_find_residuals(struct projector *projector, int subset,

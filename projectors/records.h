@@ -49,21 +49,47 @@ struct pass {
     int first_x, end_x, first_y, end_y;
 };
 
-/* What the kernels of transfer.cl do: copy, rescale rays, or find each column of voxels' extreme.
- */
-enum turn { TURN_IN, TURN_OUT, TURN_IN_PLACE, TURN_LOWEST, TURN_HIGHEST };
+/* What the kernels of transfer.cl do: copy, rescale rays, copy measured rays to the partial
+ * projections, or find each column of voxels' extreme. */
+enum turn { TURN_IN, TURN_OUT, TURN_IN_PLACE, TURN_TO_PARTIAL, TURN_LOWEST, TURN_HIGHEST };
 
-/* What `blend` does to each voxel of a slab that overlaps others. */
+/* What `blend` does to each voxel. The first four serve slabs that overlap. */
 enum blend {
     BLEND_KEEP_WEIGHT, /* the slab holds its band's weight: keep a copy */
     BLEND_FIND_SHARE,  /* it holds all bands' weight: turn the copy into a share, and clear it */
     BLEND_WEIGH,       /* multiply by the share */
-    BLEND_SETTLE       /* it holds the average: clamp it, and renew the mirror */
+    BLEND_KEEP_OWN,    /* clear the slices that another slab writes out */
+    BLEND_KEEP_ROUGH,  /* keep a copy for total variation */
+    BLEND_EXTRAPOLATE, /* add `relax` times the change since the last such step */
+    BLEND_SETTLE       /* clamp it, and renew the mirror */
+};
+
+/* What a backprojection makes of the rays that reach a voxel. */
+enum rule {
+    RULE_CORRECT, /* SART's weighted mean of residuals, or Kaczmarz's step */
+    RULE_SUM,     /* the transpose of the projection: exact in ART, approximate otherwise */
+    RULE_FILTERED /* the sum weighted by magnification squared */
 };
 
 /* voxel = clamp(voxel + relax * correction, low, high) */
 struct update {
     float relax, low, high;
+    int rule;
+};
+
+/* The rays of one class in one slab's band, taken row by row and then column by column. */
+struct ray_class {
+    int step;
+    int first_column, column_step;
+    int first_row, row_step, rows;
+};
+
+/* A slab's own slices, and where their neighbours lie among the halos. */
+struct smoothing {
+    offset_t below, above;
+    int first, end;
+    float weight;
+    int unused;
 };
 
 #endif

@@ -2,8 +2,7 @@
  * squared differences to `squares`. A work-item takes one pixel through all of the subset's views,
  * so that those sums have a fixed order. Bound by memory. */
 
-/* The ray's length in the box where the interpolated grid is not zero. The floor keeps a ray that
- * grazes a corner from putting all its noise into a few voxels. */
+/* The ray's length in the box where the interpolated grid is not zero. */
 INLINE float ray_length(struct ray ray, const struct shape *shape)
 {
     const float3 direction = ray.direction * rsqrt(dot(ray.direction, ray.direction));
@@ -12,7 +11,7 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
     inside = keep_between(inside, ray.origin.y, direction.y, -1, shape->ny);
     if (direction.z != 0)
         inside = keep_between(inside, ray.origin.z, direction.z, -1, shape->nz);
-    return max(inside.y - inside.x, 1 + 0.125f * min(shape->nx, shape->ny));
+    return max(inside.y - inside.x, least_length(shape));
 }
 
 KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step,

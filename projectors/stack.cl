@@ -100,13 +100,14 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         const float column = plane_at(view->column, voxel) * magnification;
         const float padded = bound(column, -1, shape.columns) + 1;
         const int whole = (int)padded;
-        sum += magnification *
+        sum += ray_density(magnification, update) *
                load_between(staged + view->staged_offset + (whole * shape.x_stride + slice),
                             shape.x_stride, padded - whole);
         weight += magnification * coverage(column, shape.columns);
     }
     global run *voxels = (global run *)(volume + item.column + slice);
-    const run values = clamp(*voxels + sum * step_size(update, weight), update.low, update.high);
+    const run values =
+        clamp(*voxels + sum * (update.relax / divisor(update, weight)), update.low, update.high);
     *voxels = values;
 #if HALVES
     WIDE(ushort) bits;

@@ -12,7 +12,10 @@ KERNEL void turn_rays(struct shape shape, view_ref views, int first_step, int tu
     const int source = turn == TURN_IN ? ray % rows * shape.columns + ray / rows
                                        : ray % shape.columns * rows + ray / shape.columns;
     global float *value = measured + view->measured_offset + ray;
-    *value = scale * (turn == TURN_IN_PLACE ? *value : partial[view->partial_offset + source]);
+    if (turn == TURN_TO_PARTIAL)
+        partial[view->partial_offset + ray] = isnan(*value) ? 0 : *value;
+    else
+        *value = scale * (turn == TURN_IN_PLACE ? *value : partial[view->partial_offset + source]);
 }
 
 /* A work-item a column of voxels. `pages` is [count][ny - 2 margin][nx - 2 margin]. */
@@ -23,8 +26,7 @@ KERNEL void turn_slices(struct shape shape, int first, int count, int margin, in
     const int width = shape.nx - 2 * margin, height = shape.ny - 2 * margin;
     if (x >= width)
         return;
-    const offset_t column = shape.origin + (offset_t)(y + margin) * shape.y_stride +
-                            (offset_t)(x + margin) * shape.x_stride + first;
+    const offset_t column = voxel_index(&shape, x + margin, y + margin, shape.first_slice + first);
     float low = INFINITY, high = -INFINITY, poison = 0; /* NaN once a value is not finite */
     for (int page = 0; page < count; page++) {
         const offset_t pixel = ((offset_t)page * height + y) * width + x;

@@ -30,18 +30,30 @@ static double device_units(const struct projector *projector)
 struct batch {
     struct projector *projector;
     const struct page_reader *reader;
+    /* Takes a subset's rays, which are in BUFFER_PARTIAL as the host has them. */
+    sartre_status (*arrived)(const struct batch *batch, int subset, struct error *error);
+    struct update update;
+
     struct span steps;
     float *values;
-    float *largest; /* [step] */
+    struct arrival {
+        int64_t start; /* floats in all steps before */
+        float largest;
+    } * arrivals; /* [step], and one more */
 };
 
-/* In floats, from the start of the batch. The step may be the one after the last. */
+/* In floats, from the start of the batch. */
 static int64_t place_in(const struct batch *batch, int step)
 {
-    const struct layout *layout = &batch->projector->layout;
-    const int64_t place = step < batch->reader->pages ? layout->views[step].measured_offset
-                                                      : layout->bytes[BUFFER_MEASURED] / 4;
-    return place - layout->views[batch->steps.first].measured_offset;
+    return batch->arrivals[step].start - batch->arrivals[batch->steps.first].start;
+}
+
+static double largest_in(const struct batch *batch, struct span steps)
+{
+    double largest = 0;
+    FOR_SPAN (step, steps)
+        largest = fmax(largest, batch->arrivals[step].largest);
+    return largest;
 }
 
 static sartre_status read_band(void *context, int index, struct error *error)
@@ -56,12 +68,12 @@ static sartre_status read_band(void *context, int index, struct error *error)
                             rows, values, error));
     for (int64_t i = 0; i < (int64_t)span_count(rows) * batch->reader->columns; i++)
         largest = fabsf(values[i]) > largest ? fabsf(values[i]) : largest;
-    batch->largest[step] = largest;
+    batch->arrivals[step].largest = largest;
     return SARTRE_OK;
 }
 
-static sartre_status stream_rays(struct batch batch, struct staging *staging, int64_t half_bytes,
-                                 struct error *error)
+static sartre_status pass_batches(struct batch batch, struct staging *staging, int64_t half_bytes,
+                                  struct error *error)
 {
     struct projector *projector = batch.projector;
     const struct schedule *schedule = projector->plan->schedule;
@@ -79,37 +91,82 @@ static sartre_status stream_rays(struct batch batch, struct staging *staging, in
                                4 * projector->layout.views[step].partial_offset, 4 * (end - start),
                                error));
             if (step + 1 == schedule->subsets[subset].end)
-                TRY(turn_rays(projector, schedule->subsets[subset++], TURN_IN,
-                              device_units(projector), error));
+                TRY(batch.arrived(&batch, subset++, error));
         }
     }
     return SARTRE_OK;
+}
+
+static sartre_status stream_rays(struct batch batch, double *largest, struct error *error)
+{
+    const struct slab *slab = batch.projector->slab;
+    const struct span steps = {0, batch.reader->pages};
+    const int64_t columns = batch.reader->columns;
+    TRY(ALLOCATE(batch.arrivals, steps.end + 1, error));
+    FOR_SPAN (step, steps)
+        batch.arrivals[step + 1].start =
+            batch.arrivals[step].start + columns * span_count(slab->bands[step].rows);
+    /* Enough views to keep the host's cores busy, within reason. */
+    const int64_t band_bytes = 4 * columns * slab->tallest_band;
+    const int64_t half_bytes = MAX(band_bytes, MIN(32 * band_bytes, 256 << 20));
+    struct staging staging;
+    sartre_status status = staging_create(&staging, batch.projector->device, half_bytes, error);
+    if (status == SARTRE_OK)
+        status = pass_batches(batch, &staging, half_bytes, error);
+    staging_free(&staging);
+    *largest = fmax(*largest, largest_in(&batch, steps));
+    free(batch.arrivals);
+    return status;
+}
+
+static sartre_status keep_subset(const struct batch *batch, int subset, struct error *error)
+{
+    struct projector *projector = batch->projector;
+    return turn_rays(projector, projector->plan->schedule->subsets[subset], TURN_IN,
+                     device_units(projector), error);
 }
 
 sartre_status projector_load_rays(struct projector *projector,
                                   const struct page_reader *projections,
                                   const float *column_weights, double *largest, struct error *error)
 {
-    const struct layout *layout = &projector->layout;
     for (int column = 0; column < projections->columns; column++)
         projector->per_column[column] = column_weights ? column_weights[column] : 1;
     TRY(device_write(projector->device, projector->buffers[BUFFER_WEIGHTS], 0,
-                     layout->bytes[BUFFER_WEIGHTS], projector->per_column, error));
+                     projector->layout.bytes[BUFFER_WEIGHTS], projector->per_column, error));
+    return stream_rays(
+        (struct batch){.projector = projector, .reader = projections, .arrived = keep_subset},
+        largest, error);
+}
 
-    /* Enough views to keep the host's cores busy, within reason. */
-    const int64_t band_bytes = layout->bytes[BUFFER_WEIGHTS] * layout->shape.tallest_band;
-    const int64_t half_bytes = MAX(band_bytes, MIN(32 * band_bytes, 256 << 20));
-    struct batch batch = {.projector = projector, .reader = projections};
-    TRY(ALLOCATE(batch.largest, projections->pages, error));
-    struct staging staging;
-    sartre_status status = staging_create(&staging, projector->device, half_bytes, error);
-    if (status == SARTRE_OK)
-        status = stream_rays(batch, &staging, half_bytes, error);
-    staging_free(&staging);
-    for (int step = 0; step < projections->pages; step++)
-        *largest = fmax(*largest, batch.largest[step]);
-    free(batch.largest);
-    return status;
+/* Each subset gets the scale that suits it, since none meets another but in float32. */
+static sartre_status add_subset(const struct batch *batch, int subset, struct error *error)
+{
+    struct projector *projector = batch->projector;
+    const struct plan *plan = projector->plan;
+    const struct span steps = plan->schedule->subsets[subset];
+    const double scale = projector_scale_for(largest_in(batch, steps));
+    struct update update = batch->update;
+    update.relax *= (float)(projector->scale / scale);
+    TRY(turn_rays(projector, steps, TURN_IN, scale, error));
+    if (plan->needs.ray_by_ray) {
+        const int classes = classes_count(plan->classes);
+        for (int round = steps.first * classes; round < steps.end * classes; round++)
+            TRY(projector_scatter(projector, round, update, error));
+        return SARTRE_OK;
+    }
+    TRY(turn_rays(projector, steps, TURN_TO_PARTIAL, 1, error));
+    return projector_backproject(projector, subset, update, error);
+}
+
+sartre_status projector_add_rays(struct projector *projector, const struct page_reader *projections,
+                                 enum rule rule, double factor, struct error *error)
+{
+    const struct batch batch = {.projector = projector,
+                                .reader = projections,
+                                .arrived = add_subset,
+                                .update = {(float)factor, -INFINITY, INFINITY, (int)rule}};
+    return stream_rays(batch, &(double){0}, error);
 }
 
 sartre_status projector_rescale(struct projector *projector, double largest, struct error *error)

@@ -123,13 +123,14 @@ struct run {
 };
 
 INLINE void add_view(struct run *run, local const struct sight *sight, local const uint2 *footprint,
-                     float2 voxel, const struct shape *shape)
+                     float2 voxel, const struct shape *shape, struct update update)
 {
     const float4 d = sight->depth, c = sight->column, r = sight->row;
     const float magnification = reciprocal(d.x * voxel.x + (d.y * voxel.y + d.w));
     const float column = (c.x * voxel.x + (c.y * voxel.y + c.w)) * magnification;
     const float row = (r.x * voxel.x + (r.y * voxel.y + r.w)) * (CONE ? magnification : 1);
-    const float step = r.z * (CONE ? magnification : 1), density = ray_density(magnification);
+    const float step = r.z * (CONE ? magnification : 1),
+                density = ray_density(magnification, update);
     const float2 middle = sight->middle;
     const float seen = density * saturate(0.5f * (shape->columns + 1) - fabs(column - middle.x));
     if (sight->whole_rows) {
@@ -219,7 +220,7 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
             if (i + 1 < count)
                 fetch(&parcel, &sights[i + 1], shape.columns, staged);
             if (sights[i].cells.x > 0)
-                add_view(&run, &sights[i], room.footprints[i % 2], voxel, &shape);
+                add_view(&run, &sights[i], room.footprints[i % 2], voxel, &shape, update);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
@@ -227,7 +228,7 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
 #pragma unroll
     for (int k = 0; k < BACK_RUN; k++)
         run.sums[k] *=
-            update.relax * reciprocal(max(run.common_weight + run.weights[k], LEAST_WEIGHT));
+            update.relax * reciprocal(divisor(update, run.common_weight + run.weights[k]));
 #pragma unroll
     for (int k = 0; k < QUADS; k++)
         room.corrections[id * (QUADS + 1) + k] = vload4(k, run.sums);

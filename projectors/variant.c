@@ -119,7 +119,7 @@ struct variant variant_choose(const struct plan *plan, const struct slab *slab,
                                     plan->schedule->view_count <= 4 * plan->schedule->subset_count,
                                     device};
     struct variant variant;
-    for (int i = 0; i < COUNT(tuned) && kernels != KERNELS_PORTABLE; i++)
+    for (int i = 0; i < COUNT(tuned) && kernels != KERNELS_PORTABLE && !plan->needs.ray_by_ray; i++)
         if (tuned[i](&variant, request)) {
             variant.block =
                 request.few_views ? 0 : variant.block; /* too few to use a block again */

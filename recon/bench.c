@@ -20,6 +20,7 @@ const struct bench_job *bench_job_at(int index)
         {"parallel-500-real", BEAM_PARALLEL, .size = 500, .flaw = FLAW_REAL},
         {"parallel-1001-real", BEAM_PARALLEL, .size = 1001, .flaw = FLAW_REAL},
         {"cone-512-tilt", BEAM_CONE, .size = 512, .flaw = FLAW_TILT},
+        {"cone-512-art", BEAM_CONE, .size = 512, .algorithm = ALGORITHM_ART},
         {"cpu-sirt", BEAM_PARALLEL, 256, ALGORITHM_SIRT, .slices = 32, .views = 180},
     };
     return index < COUNT(jobs) ? &jobs[index] : NULL;
@@ -89,7 +90,13 @@ static sartre_status stage_job(struct stage *stage, struct bench_job job, int si
     stage->method.algorithm = job.algorithm;
     stage->method.iterations = iterations;
     stage->method.subsets = job.algorithm == ALGORITHM_OS_SART ? MIN(30, views) : 0;
-    return method_complete(&stage->method, views, &problem->grid, error);
+    static const double relaxations[] = {[ALGORITHM_OS_SART] = 1,
+                                         [ALGORITHM_SART] = 0.3,
+                                         [ALGORITHM_SIRT] = 1.5,
+                                         [ALGORITHM_ART] = 0.1};
+    stage->method.relax = relaxations[job.algorithm];
+    stage->method.momentum = MOMENTUM_OFF;
+    return method_complete(&stage->method, geometry, &problem->grid, error);
 }
 
 static sartre_status time_slabs(struct stage *stage, const struct hardware *hardware, int slabs,

@@ -1,4 +1,4 @@
-/* Forward projection of a volume, on the devices. */
+/* Projection of a whole volume, and its transpose, on the devices. */
 #ifndef RECON_PROJECT_H
 #define RECON_PROJECT_H
 
@@ -8,5 +8,21 @@
 sartre_status project(const struct image *volume, const struct grid *grid,
                       const struct geometry *geometry, const struct hardware *hardware,
                       struct image *projections, struct usage *usage, struct error *error);
+
+enum transpose {
+    TRANSPOSE_EXACT,       /* ART's */
+    TRANSPOSE_INTERPOLATED /* SART's, which is faster and close to it on smooth data */
+};
+
+/* Creates `volume`. Rays that are NaN count as 0. */
+sartre_status backproject(const struct image *projections, const struct geometry *geometry,
+                          const struct grid *grid, enum transpose transpose,
+                          const struct hardware *hardware, struct image *volume,
+                          struct error *error);
+
+/* The subsets for a plan of one pass, and that pass. See projector_add_rays. */
+int batches_for(const struct geometry *geometry);
+sartre_status team_backproject(struct team *team, const struct page_reader *projections,
+                               enum rule rule, double factor, struct error *error);
 
 #endif

@@ -2,66 +2,29 @@
 
 #include "data/threads.h"
 #include "recon/average.h"
-#include "recon/sart.h"
+#include "recon/pace.h"
+#include "recon/project.h"
+#include "recon/smooth.h"
+#include "recon/sweep.h"
+#include "recon/transfer.h"
 
 #include <stdlib.h>
 
-struct loading {
+struct run {
     const struct problem *problem;
-    double largest_rays[MAX_WORKERS], largest_voxel;
-    double energies[MAX_WORKERS]; /* the sum of measured^2 over the counted rows */
+    const struct method *method;
+    const struct hardware *hardware;
+    struct monitor monitor;
+    struct outcome *outcome;
+
+    struct team *team;
+    struct filtering filtering;
+    struct outcome first_guess;
 };
 
-static sartre_status read_rays(struct team *team, struct worker *worker, void *context,
-                               struct error *error)
+static struct update limits_of(const struct method *method)
 {
-    (void)team;
-    struct loading *loading = context;
-    const struct problem *problem = loading->problem;
-    for (int i = 0; i < worker->slab_count; i++)
-        TRY(projector_load_rays(&worker->slabs[i], &problem->projections, problem->column_weights,
-                                &loading->largest_rays[worker->index], error));
-    return SARTRE_OK;
-}
-
-static sartre_status scale_rays(struct team *team, struct worker *worker, void *context,
-                                struct error *error)
-{
-    (void)team;
-    struct loading *loading = context;
-    for (int i = 0; i < worker->slab_count; i++)
-        TRY(projector_rescale(&worker->slabs[i], loading->largest_voxel, error));
-    return worker_take_misfit(worker, &loading->energies[worker->index], error);
-}
-
-/* All slabs must share one scale, and it is known only when the last ray has been read. */
-static sartre_status load(struct team *team, const struct problem *problem, double least_voxel,
-                          double *energy, struct error *error)
-{
-    struct loading loading = {.problem = problem, .largest_voxel = least_voxel};
-    TRY(team_run(team, read_rays, &loading, error));
-    /* At the most, one voxel accounts for a whole ray. */
-    for (int i = 0; i < team->plan.worker_count; i++)
-        loading.largest_voxel =
-            fmax(loading.largest_voxel, loading.largest_rays[i] / problem->grid.voxel);
-    TRY(team_run(team, scale_rays, &loading, error));
-    *energy = 0;
-    for (int i = 0; i < team->plan.worker_count; i++)
-        *energy += loading.energies[i];
-    return SARTRE_OK;
-}
-
-static sartre_status save(struct team *team, const struct grid *grid,
-                          const struct page_writer *writer, struct error *error)
-{
-    const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
-    struct statistics values = {0};
-    for (int i = 0; i < team->plan.slab_count; i++)
-        TRY(projector_survey(&team->slabs[i], &shape, &values, error));
-    TRY(writer->begin(writer->context, shape, values, error));
-    for (int i = 0; i < team->plan.slab_count; i++)
-        TRY(projector_save_volume(&team->slabs[i], &shape, writer, error));
-    return SARTRE_OK;
+    return (struct update){0, (float)method->low, (float)method->high, RULE_CORRECT};
 }
 
 static sartre_status mean_workload(struct team *team, struct workload *mean, struct error *error)
@@ -85,71 +48,132 @@ static void record_into(struct team *team, struct timeline *timelines)
         exchange_device(team->exchange, i)->timeline = timelines ? &timelines[i] : NULL;
 }
 
-static sartre_status iterate(struct team *team, const struct method *method, double energy,
-                             const struct monitor *monitor, struct outcome *outcome,
-                             struct error *error)
+static sartre_status iterate(struct run *run, double energy, struct error *error)
 {
-    const struct update update = {(float)method->relax, (float)method->low, (float)method->high};
+    const struct method *method = run->method;
+    const struct monitor *monitor = &run->monitor;
+    struct outcome *outcome = run->outcome;
     TRY(ALLOCATE(outcome->iterations, method->iterations, error));
-    while (outcome->iteration_count < method->iterations) {
+    for (struct pace pace = {0}; !pace_finished(&pace, method);) {
         const double start = seconds_now();
+        const double length = pace_length(&pace, method);
+        struct stride stride = {limits_of(method), pace_momentum(&pace), length * method->tv};
+        stride.update.relax = (float)(length * method->relax);
         double misfit;
-        TRY(sart_iterate(team, update, &misfit, error));
-        if (!isfinite(misfit))
-            return FAIL(error, "the iteration diverged; lower --relax, and check the geometry");
+        record_into(run->team, outcome->timelines);
+        TRY(sweep(run->team, stride, &misfit, error));
         struct iteration done = {.residual = energy > 0 ? sqrt(misfit / energy) : 0,
                                  .seconds = seconds_now() - start};
-        TRY(mean_workload(team, &done.workload, error));
+        TRY(mean_workload(run->team, &done.workload, error));
+        record_into(run->team, NULL);
+        TRY(pace_record(&pace, method, isfinite(misfit) ? done.residual : misfit, error));
+        done.is_last = pace_finished(&pace, method);
         outcome->iterations[outcome->iteration_count++] = done;
+        if (monitor->snapshots)
+            TRY(team_save_volume(run->team, &run->problem->grid, monitor->snapshots, error));
         if (monitor->iterated)
             monitor->iterated(monitor->context, outcome->iteration_count, done);
     }
     return SARTRE_OK;
 }
 
-static sartre_status check_coverage(const struct plan *plan, struct error *error)
+static sartre_status check_plan(const struct team *team, struct error *error)
 {
+    const struct plan *plan = &team->plan;
     for (int slab = 0; slab < plan->slab_count; slab++)
         for (int step = 0; step < plan->schedule->view_count; step++)
             if (span_count(plan->slabs[slab].bands[step].rows) > 0)
-                return SARTRE_OK;
+                return team_check_memory(team, error);
     return REFUSE(error, "no detector row sees the grid; check --vectors and --rows");
 }
 
-static sartre_status solve(struct team *team, const struct problem *problem,
-                           const struct method *method, const struct monitor *monitor,
-                           struct outcome *outcome, struct error *error)
+static sartre_status clamp_slabs(struct team *team, struct worker *worker, void *method,
+                                 struct error *error)
 {
-    const struct grid *grid = &problem->grid;
-    TRY(check_coverage(&team->plan, error));
-    TRY(team_check_memory(team, error));
+    (void)team;
+    return worker_blend(worker, BLEND_SETTLE, limits_of(method), error);
+}
+
+static sartre_status smooth_once(struct team *team, struct worker *worker, void *context,
+                                 struct error *error)
+{
+    const struct method *method = context;
+    return smooth_slabs(team, worker, method->tv, limits_of(method), error);
+}
+
+static sartre_status solve_by_filtering(struct run *run, struct error *error)
+{
+    const struct problem *problem = run->problem;
+    struct filtering *filtering = &run->filtering;
+    struct needs needs = method_needs(run->method);
+    needs.subsets = batches_for(problem->geometry);
+    TRY(filtering_create(filtering, &problem->projections, problem->geometry, &problem->grid,
+                         run->method->window, error));
+    TRY(team_plan(&run->team, run->hardware, &filtering->geometry, &problem->grid, needs, error));
+    TRY(check_plan(run->team, error));
+    TRY(team_start(run->team, 1, error));
+    if (run->monitor.started)
+        run->monitor.started(run->monitor.context, run->team);
+    TRY(team_backproject(run->team, &filtering->reader, RULE_FILTERED, 1, error));
+    return team_run(run->team, needs.smoothing_steps > 0 ? smooth_once : clamp_slabs,
+                    (void *)run->method, error);
+}
+
+/* The filtered scan has a larger detector, and so a team of its own. */
+static sartre_status guess_by_filtering(struct run *run, struct error *error)
+{
+    struct problem whole = *run->problem;
+    whole.grid = run->team->frames.grid;
+    const struct method filtered = {ALGORITHM_FBP, .window = run->method->window, .low = -INFINITY,
+                                    .high = INFINITY};
+    return reconstruct(&whole, &filtered, run->hardware, NULL, &run->first_guess, error);
+}
+
+static sartre_status solve_by_iterating(struct run *run, struct error *error)
+{
+    const struct problem *problem = run->problem;
+    const struct method *method = run->method;
+    const struct grid solved = grid_extend(problem->grid, problem->margins);
+    TRY(team_plan(&run->team, run->hardware, problem->geometry, &solved, method_needs(method),
+                  error));
+    struct team *team = run->team;
+    TRY(check_plan(team, error));
+    if (method->start == START_FBP)
+        TRY(guess_by_filtering(run, error));
+    const struct statistics given =
+        method->start == START_GIVEN ? image_statistics(problem->start) : (struct statistics){0};
+    double energy;
     TRY(team_start(team, 1, error));
     TRY(average_prepare(team, error));
-    double energy;
-    TRY(load(team, problem, method->low, &energy, error));
-    if (monitor->started)
-        monitor->started(monitor->context, team);
-
-    record_into(team, outcome->timelines);
-    TRY(iterate(team, method, energy, monitor, outcome, error));
-    record_into(team, NULL);
-    outcome->usage = team_usage(team);
-    const struct page_writer into_outcome = writer_into(&outcome->volume);
-    return save(team, grid, monitor->writer ? monitor->writer : &into_outcome, error);
+    TRY(team_load_rays(team, &problem->projections, problem->column_weights,
+                       fmax(method->low, MAX(-given.low, given.high)), &energy, error));
+    if (method->start == START_FBP || method->start == START_GIVEN)
+        TRY(team_load_volume(
+            team, method->start == START_FBP ? &run->first_guess.volume : problem->start, error));
+    outcome_free(&run->first_guess);
+    TRY(team_run(team, clamp_slabs, (void *)method, error));
+    if (run->monitor.started)
+        run->monitor.started(run->monitor.context, team);
+    return iterate(run, energy, error);
 }
 
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
                           const struct hardware *hardware, const struct monitor *monitor,
                           struct outcome *outcome, struct error *error)
 {
-    const struct grid solved = grid_extend(problem->grid, problem->margins);
-    struct team *team = NULL;
+    struct run run = {problem, method, hardware, monitor ? *monitor : (struct monitor){0},
+                      .outcome = outcome};
     sartre_status status =
-        team_plan(&team, hardware, problem->geometry, &solved, method->subsets, error);
-    if (status == SARTRE_OK)
-        status =
-            solve(team, problem, method, monitor ? monitor : &(struct monitor){0}, outcome, error);
-    team_free(team);
+        (method->algorithm == ALGORITHM_FBP ? solve_by_filtering : solve_by_iterating)(&run, error);
+    if (status == SARTRE_OK) {
+        const struct page_writer into_outcome = writer_into(&outcome->volume);
+        outcome->usage = team_usage(run.team);
+        status = team_save_volume(run.team, &problem->grid,
+                                  run.monitor.writer ? run.monitor.writer : &into_outcome, error);
+    }
+    team_free(run.team);
+    filtering_free(&run.filtering);
+    outcome_free(&run.first_guess);
     return status;
 }
 

@@ -13,11 +13,13 @@ struct problem {
     const float *column_weights; /* optional: they multiply the residuals */
     struct grid grid;            /* of the result */
     struct margins margins;      /* solved for as well, then cropped */
+    const struct image *start;   /* for START_GIVEN: finite, and of the grid's size */
 };
 
 struct iteration {
     double residual; /* |measured - projected| / |measured| */
     double seconds;
+    bool is_last;
     struct workload workload; /* the mean over the workers, if the devices are profiled */
 };
 
@@ -27,7 +29,8 @@ struct monitor {
     void (*started)(void *context, const struct team *team);
     void (*iterated)(void *context, int number, struct iteration iteration);
     void *context;
-    const struct page_writer *writer; /* if set, it gets the volume instead of the outcome */
+    const struct page_writer *writer;    /* if set, it gets the volume instead of the outcome */
+    const struct page_writer *snapshots; /* gets the volume before each call of `iterated` */
 };
 
 struct outcome {

@@ -1,5 +1,7 @@
 #include "recon/team.h"
 
+#include "exchange/halo.h"
+
 #include <stdlib.h>
 
 void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count)
@@ -34,17 +36,19 @@ static void place_slices(struct team *team)
     }
 }
 
-static sartre_status make_plan(struct team *team, const struct share *shares, struct error *error)
+static sartre_status make_plan(struct team *team, struct needs needs, const struct share *shares,
+                               struct error *error)
 {
     const struct hardware *hardware = team->hardware;
     struct plan *plan = &team->plan;
     drop_plan(team);
-    TRY(plan_create(plan, &team->frames, &team->schedule, hardware->sync, shares,
+    TRY(plan_create(plan, &team->frames, &team->schedule, hardware->sync, needs, shares,
                     hardware->devices.count, error));
     TRY(ALLOCATE(team->slabs, plan->slab_count, error));
     for (int i = 0; i < plan->worker_count; i++) {
         const struct span slabs = plan->worker_slabs[i];
-        team->workers[i] = (struct worker){i, team->slabs + slabs.first, span_count(slabs), NULL};
+        team->workers[i] =
+            (struct worker){i, team->slabs + slabs.first, span_count(slabs), NULL, NULL};
         FOR_SPAN (slab, slabs)
             TRY(layout_create(&team->slabs[slab].layout, plan, slab, &hardware->devices.entries[i],
                               hardware->kernels, error));
@@ -53,6 +57,8 @@ static sartre_status make_plan(struct team *team, const struct share *shares, st
         place_slices(team);
     team->largest_round = (struct traffic){0};
     traffic_reserve(&team->largest_round, &plan->sharing);
+    if (needs.smoothing_steps > 0)
+        halo_reserve(&team->largest_round, plan);
     return SARTRE_OK;
 }
 
@@ -96,14 +102,14 @@ sartre_status team_check_memory(const struct team *team, struct error *error)
 }
 
 /* Cuts a worker's share into more slabs while one of its buffers is beyond the device's limit. */
-static sartre_status fit_plan(struct team *team, struct error *error)
+static sartre_status fit_plan(struct team *team, struct needs needs, struct error *error)
 {
     const struct hardware *hardware = team->hardware;
     struct share shares[MAX_WORKERS] = {0};
     for (int i = 0; i < hardware->devices.count; i++)
         shares[i] = (struct share){hardware->weights[i] > 0 ? hardware->weights[i] : 1, 1};
     for (bool cut = true; cut;) {
-        TRY(make_plan(team, shares, error));
+        TRY(make_plan(team, needs, shares, error));
         cut = false;
         for (int i = 0; i < team->plan.worker_count; i++) {
             const struct device_info *device = &hardware->devices.entries[i];
@@ -120,15 +126,15 @@ static sartre_status fit_plan(struct team *team, struct error *error)
 }
 
 sartre_status team_plan(struct team **planned, const struct hardware *hardware,
-                        const struct geometry *geometry, const struct grid *grid, int subset_count,
-                        struct error *error)
+                        const struct geometry *geometry, const struct grid *grid,
+                        struct needs needs, struct error *error)
 {
     TRY(ALLOCATE(*planned, 1, error));
     struct team *team = *planned;
     team->hardware = hardware;
     TRY(frames_create(&team->frames, geometry, grid, error));
-    TRY(schedule_create(&team->schedule, geometry, subset_count, error));
-    return fit_plan(team, error);
+    TRY(schedule_create(&team->schedule, geometry, needs.subsets, error));
+    return fit_plan(team, needs, error);
 }
 
 static sartre_status open_slabs(struct team *team, struct worker *worker, void *largest,
@@ -142,8 +148,8 @@ static sartre_status open_slabs(struct team *team, struct worker *worker, void *
                            plan->worker_slabs[worker->index].first + i, *(double *)largest, error));
         shared[i] = slab->buffers[plan->sync == SYNC_SUBSET ? BUFFER_PARTIAL : BUFFER_VOLUME];
     }
-    return overlap_open(&worker->overlap, &plan->sharing, team->exchange, worker->index, shared,
-                        error);
+    return overlap_open(plan->sync == SYNC_SUBSET ? &worker->rows : &worker->slices, &plan->sharing,
+                        team->exchange, worker->index, shared, error);
 }
 
 sartre_status team_start(struct team *team, double largest, struct error *error)
@@ -158,8 +164,10 @@ void team_free(struct team *team)
 {
     if (!team)
         return;
-    for (int i = 0; i < MAX_WORKERS; i++)
-        overlap_close(team->workers[i].overlap);
+    for (int i = 0; i < MAX_WORKERS; i++) {
+        overlap_close(team->workers[i].rows);
+        overlap_close(team->workers[i].slices);
+    }
     drop_plan(team);
     exchange_close(team->exchange);
     schedule_free(&team->schedule);
@@ -176,7 +184,8 @@ struct run {
 static sartre_status run_worker(void *context, int index, struct error *error)
 {
     const struct run *run = context;
-    return run->task(run->team, &run->team->workers[index], run->context, error);
+    TRY(run->task(run->team, &run->team->workers[index], run->context, error));
+    return device_flush(exchange_device(run->team->exchange, index), error);
 }
 
 sartre_status team_run(struct team *team, worker_task *task, void *context, struct error *error)
@@ -186,31 +195,46 @@ sartre_status team_run(struct team *team, worker_task *task, void *context, stru
 
 sartre_status worker_project(struct worker *worker, int subset, struct error *error)
 {
-    struct overlap *rows = worker->slabs->plan->sync == SYNC_SUBSET ? worker->overlap : NULL;
     for (int i = 0; i < worker->slab_count; i++)
         TRY(projector_forward(&worker->slabs[i], subset, ROWS_SHARED, error));
-    TRY(overlap_send(rows, subset, error));
+    TRY(overlap_send(worker->rows, subset, error));
     for (int i = 0; i < worker->slab_count; i++)
         TRY(projector_forward(&worker->slabs[i], subset, ROWS_ALONE, error));
-    return overlap_sum(rows, subset, error);
+    return overlap_sum(worker->rows, subset, error);
 }
 
-sartre_status worker_take_misfit(struct worker *worker, double *misfit, struct error *error)
+sartre_status worker_blend(struct worker *worker, enum blend step, struct update update,
+                           struct error *error)
+{
+    for (int i = 0; i < worker->slab_count; i++)
+        TRY(projector_blend(&worker->slabs[i], step, update, error));
+    return SARTRE_OK;
+}
+
+sartre_status team_take_misfit(struct team *team, double *misfit, struct error *error)
 {
     *misfit = 0;
-    for (int i = 0; i < worker->slab_count; i++) {
+    for (int i = 0; i < team->plan.slab_count; i++) {
         double own;
-        TRY(projector_take_misfit(&worker->slabs[i], &own, error));
+        TRY(projector_take_misfit(&team->slabs[i], &own, error));
         *misfit += own;
     }
     return SARTRE_OK;
+}
+
+/* After smoothing, slabs that overlap are made to agree a second time. */
+static int64_t planned_bytes(const struct plan *plan)
+{
+    const int steps = plan->needs.smoothing_steps;
+    const int passes = steps > 0 && plan->sync == SYNC_ITERATION ? 2 : 1;
+    return passes * sharing_total_bytes(&plan->sharing) + steps * halo_total_bytes(plan);
 }
 
 struct usage team_usage(const struct team *team)
 {
     struct usage usage = {.exchange = exchange_summarize(team->exchange),
                           .sync = team->plan.sync,
-                          .planned_bytes = sharing_total_bytes(&team->plan.sharing)};
+                          .planned_bytes = planned_bytes(&team->plan)};
     for (int i = 0; i < team->plan.worker_count; i++) {
         const struct projector *first = team->workers[i].slabs;
         const struct projector *last = first + team->workers[i].slab_count - 1;

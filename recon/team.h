@@ -1,5 +1,5 @@
 /* A job spread over devices: the plan, a worker for each device, and the exchange between them.
- * Solvers see a worker's slabs and `overlap`, and never a strategy or a kernel variant. */
+ * Solvers see a worker's slabs and overlaps, and never a strategy or a kernel variant. */
 #ifndef RECON_TEAM_H
 #define RECON_TEAM_H
 
@@ -22,7 +22,7 @@ struct worker {
     int index;
     struct projector *slabs;
     int slab_count;
-    struct overlap *overlap; /* sums what the plan shares */
+    struct overlap *rows, *slices; /* sum what the plan shares, which is at most one of them */
 };
 
 struct team {
@@ -45,13 +45,13 @@ struct usage {
     } devices[MAX_WORKERS];
     struct exchange_summary exchange;
     enum sync sync;
-    int64_t planned_bytes; /* of the exchange, in one pass over all views */
+    int64_t planned_bytes; /* of the exchange, in one iteration */
 };
 
 /* Plans the job, without touching a device. */
 sartre_status team_plan(struct team **planned, const struct hardware *hardware,
-                        const struct geometry *geometry, const struct grid *grid, int subset_count,
-                        struct error *error);
+                        const struct geometry *geometry, const struct grid *grid,
+                        struct needs needs, struct error *error);
 
 /* Refuses a job that does not fit its devices. */
 sartre_status team_check_memory(const struct team *team, struct error *error);
@@ -69,8 +69,11 @@ sartre_status team_run(struct team *team, worker_task *task, void *context, stru
  * go first, and travel while the others are computed. */
 sartre_status worker_project(struct worker *worker, int subset, struct error *error);
 
+sartre_status worker_blend(struct worker *worker, enum blend step, struct update update,
+                           struct error *error);
+
 /* See projector_take_misfit. */
-sartre_status worker_take_misfit(struct worker *worker, double *misfit, struct error *error);
+sartre_status team_take_misfit(struct team *team, double *misfit, struct error *error);
 
 struct usage team_usage(const struct team *team);
 

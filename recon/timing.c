@@ -15,7 +15,8 @@ static sartre_status queue_subset(struct projector *slab, int subset, int *marks
 {
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         if (phase == PHASE_CORRECT)
-            TRY(projector_correct(slab, subset, (struct update){1, 0, INFINITY}, error));
+            TRY(projector_correct(slab, subset, (struct update){1, 0, INFINITY, RULE_CORRECT},
+                                  error));
         else
             TRY(projector_forward(slab, subset, phase == PHASE_SHARED ? ROWS_SHARED : ROWS_ALONE,
                                   error));
@@ -66,7 +67,8 @@ sartre_status time_workers(struct timing *timing, const struct hardware *hardwar
                            const struct geometry *geometry, const struct grid *grid, int subsets,
                            struct error *error)
 {
-    TRY(team_plan(&timing->team, hardware, geometry, grid, subsets, error));
+    TRY(team_plan(&timing->team, hardware, geometry, grid, (struct needs){.subsets = subsets},
+                  error));
     const struct plan *plan = &timing->team->plan;
     TRY(ALLOCATE(timing->times, (int64_t)plan->sharing.round_count * plan->worker_count, error));
     struct stopwatch watch = {0};

@@ -2,6 +2,8 @@
 
 #include "tests/support.h"
 
+enum { MAX_TERMS = 4 * 256 };
+
 struct model {
     const struct geometry *geometry;
     int size[3];
@@ -13,6 +15,7 @@ static struct model model_create(const struct geometry *geometry, const struct g
 {
     struct model model = {
         geometry, {grid->nx, grid->ny, grid->nz}, {grid->voxel, -grid->voxel, grid->spacing}, NULL};
+    ck_assert_int_le(MAX(MAX(grid->nx, grid->ny), grid->nz), MAX_TERMS / 4);
     OK(ALLOCATE(model.voxels, (int64_t)grid->nx * grid->ny * grid->nz, ERROR));
     return model;
 }
@@ -40,38 +43,68 @@ static void find_ray(const struct model *model, int view_index, int row, int col
     }
 }
 
-/* Trilinear, and 0 outside the grid. */
-static double interpolate(const struct model *model, const double at[3])
+/* One row of the projection matrix. */
+struct equation {
+    int count;
+    int64_t voxels[MAX_TERMS];
+    double weights[MAX_TERMS]; /* mm */
+};
+
+/* Trilinear, and nothing outside the grid. */
+static void add_sample(struct equation *equation, const struct model *model, const double at[3],
+                       double length)
 {
-    double sum = 0;
     for (int corner = 0; corner < 8; corner++) {
         int64_t index = 0;
-        double weight = 1;
+        double weight = length;
         for (int axis = 2; axis >= 0; axis--) {
             const int i = (int)floor(at[axis]) + (corner >> axis & 1);
             weight *= i >= 0 && i < model->size[axis] ? tent(at[axis] - i) : 0;
             index = index * model->size[axis] + i;
         }
-        sum += weight > 0 ? weight * model->voxels[index] : 0;
+        if (weight > 0 && equation->count < MAX_TERMS) {
+            equation->voxels[equation->count] = index;
+            equation->weights[equation->count++] = weight;
+        }
     }
-    return sum;
 }
 
-static double joseph(const struct model *model, int view, int row, int column)
+static void joseph(const struct model *model, int view, int row, int column,
+                   struct equation *equation)
 {
-    double point[3], direction[3], sum = 0;
+    double point[3], direction[3];
     find_ray(model, view, row, column, point, direction);
     int major = fabs(direction[0]) > 1.0001 * fabs(direction[1]) ? 0 : 1;
     if (fabs(direction[2]) > 1.0001 * fmax(fabs(direction[0]), fabs(direction[1])))
         major = 2;
+    equation->count = 0;
     for (int plane = 0; plane < model->size[major]; plane++) {
         const double mm = (plane - point[major]) / direction[major];
         double at[3];
         for (int axis = 0; axis < 3; axis++)
             at[axis] = axis == major ? plane : point[axis] + mm * direction[axis];
-        sum += interpolate(model, at);
+        add_sample(equation, model, at, 1 / fabs(direction[major]));
     }
-    return sum / fabs(direction[major]);
+}
+
+static double evaluate(const struct equation *equation, const struct model *model)
+{
+    double sum = 0;
+    for (int i = 0; i < equation->count; i++)
+        sum += equation->weights[i] * model->voxels[equation->voxels[i]];
+    return sum;
+}
+
+static double line_integral(const struct model *model, int view, int row, int column)
+{
+    struct equation equation;
+    joseph(model, view, row, column, &equation);
+    return evaluate(&equation, model);
+}
+
+static double least_length(const struct model *model)
+{
+    return (1 + MIN(model->size[0], model->size[1]) / 8.0) * model->step[0];
 }
 
 static double ray_length(const struct model *model, int view, int row, int column)
@@ -84,7 +117,7 @@ static double ray_length(const struct model *model, int view, int row, int colum
         enter = fmax(enter, fmin(a, b));
         leave = fmin(leave, fmax(a, b));
     }
-    return fmax(leave - enter, (1 + MIN(model->size[0], model->size[1]) / 8.0) * model->step[0]);
+    return fmax(leave - enter, least_length(model));
 }
 
 static double volume_of(vec3 a, vec3 b, vec3 c)
@@ -146,13 +179,61 @@ static void find_residuals(const struct model *model, const struct problem *prob
             const float *value = image_row(measured, view, row) + column;
             if (isnan(*value))
                 continue;
-            const double difference = *value - joseph(model, view, row, column);
+            const double difference = *value - line_integral(model, view, row, column);
             const double weight = problem->column_weights ? problem->column_weights[column] : 1;
             residuals[value - measured->values] =
                 weight * difference / ray_length(model, view, row, column);
             squares[0] += difference * difference;
             squares[1] += (double)*value * *value;
         }
+}
+
+static void kaczmarz(struct model *model, const struct problem *problem,
+                     const struct method *method, const int ray[3], double squares[2])
+{
+    const double value = image_row(problem->projections.context, ray[0], ray[1])[ray[2]];
+    if (isnan(value))
+        return;
+    struct equation equation;
+    joseph(model, ray[0], ray[1], ray[2], &equation);
+    double norm = 0;
+    for (int i = 0; i < equation.count; i++)
+        norm += equation.weights[i] * equation.weights[i];
+    const double difference = value - evaluate(&equation, model);
+    const double step = method->relax *
+                        (problem->column_weights ? problem->column_weights[ray[2]] : 1) *
+                        difference / fmax(norm, least_length(model) * model->step[0] / 4);
+    for (int i = 0; i < equation.count; i++) {
+        double *voxel = &model->voxels[equation.voxels[i]];
+        *voxel = fmin(fmax(*voxel + step * equation.weights[i], method->low), method->high);
+    }
+    squares[0] += difference * difference;
+    squares[1] += value * value;
+}
+
+/* One ray at a time, class after class. */
+static void apply_rays(struct model *model, const struct problem *problem,
+                       const struct method *method, int view, double squares[2])
+{
+    struct frames frames;
+    OK(frames_create(&frames, problem->geometry, &problem->grid, ERROR));
+    const struct classes classes = classes_for(&frames);
+    for (int index = 0; index < classes_count(classes); index++)
+        for (int row = index / classes.columns; row < frames.rows; row += classes.rows)
+            for (int column = index % classes.columns; column < frames.columns;
+                 column += classes.columns)
+                kaczmarz(model, problem, method, (int[]){view, row, column}, squares);
+    frames_free(&frames);
+}
+
+static struct image image_of(struct model model)
+{
+    struct image volume;
+    OK(image_create(&volume, model.size[0], model.size[1], model.size[2], ERROR));
+    for (int64_t i = 0; i < image_count(&volume); i++)
+        volume.values[i] = (float)model.voxels[i];
+    free(model.voxels);
+    return volume;
 }
 
 struct image reference_solve(const struct problem *problem, const struct method *method,
@@ -163,24 +244,25 @@ struct image reference_solve(const struct problem *problem, const struct method 
     double *residuals;
     OK(schedule_create(&schedule, problem->geometry, method->subsets, ERROR));
     OK(ALLOCATE(residuals, image_count(problem->projections.context), ERROR));
+    for (int64_t i = 0; i < (int64_t)model.size[0] * model.size[1] * model.size[2]; i++)
+        model.voxels[i] = fmax(method->low, 0);
     for (int iteration = 0; iteration < method->iterations; iteration++) {
         double squares[2] = {0, 0};
         for (int subset = 0; subset < method->subsets; subset++) {
             const struct span steps = schedule.subsets[subset];
+            if (method->algorithm == ALGORITHM_ART) {
+                apply_rays(&model, problem, method, schedule.views[steps.first], squares);
+                continue;
+            }
             FOR_SPAN (step, steps)
                 find_residuals(&model, problem, schedule.views[step], residuals, squares);
             correct(&model, method, schedule.views + steps.first, span_count(steps), residuals);
         }
         *residual = sqrt(squares[0] / squares[1]);
     }
-    struct image volume;
-    OK(image_create(&volume, model.size[0], model.size[1], model.size[2], ERROR));
-    for (int64_t i = 0; i < image_count(&volume); i++)
-        volume.values[i] = (float)model.voxels[i];
     free(residuals);
-    free(model.voxels);
     schedule_free(&schedule);
-    return volume;
+    return image_of(model);
 }
 
 struct image reference_project(const struct geometry *geometry, const struct grid *grid,
@@ -195,7 +277,7 @@ struct image reference_project(const struct geometry *geometry, const struct gri
         for (int row = 0; row < geometry->rows; row++)
             for (int column = 0; column < geometry->columns; column++)
                 image_row(&projections, view, row)[column] =
-                    (float)joseph(&model, view, row, column);
+                    (float)line_integral(&model, view, row, column);
     free(model.voxels);
     return projections;
 }

@@ -1,4 +1,4 @@
-/* The oracle: the projectors and SART in plain float64, in mm, from the twelve numbers of each
+/* The oracle: the projectors, SART and ART in plain float64, in mm, from the twelve numbers of each
  * view. It shares no arithmetic with the product: no frames, no slabs and no padding. */
 #ifndef TESTS_REFERENCE_H
 #define TESTS_REFERENCE_H
@@ -9,7 +9,7 @@
 struct image reference_project(const struct geometry *geometry, const struct grid *grid,
                                const struct image *volume);
 
-/* The problem must read from an image. Takes the order of the views from the product's schedule.
+/* The problem must read from an image. Takes the order of the views and rays from the product.
  * `residual` is the last iteration's. */
 struct image reference_solve(const struct problem *problem, const struct method *method,
                              double *residual);

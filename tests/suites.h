@@ -11,8 +11,8 @@
     X(plan) X(discovery) \
     X(projectors) \
     X(overlap) X(models) \
-    X(sart) X(slabs) X(strategies) X(faults) \
-    X(commands) X(compare) X(inputs) X(refusals)
+    X(sart) X(art) X(fbp) X(variation) X(pace) X(validation) X(slabs) X(strategies) X(faults) \
+    X(commands) X(methods) X(compare) X(inputs) X(refusals)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

@@ -187,15 +187,21 @@ struct method test_method(int subsets, int iterations)
     method.subsets = subsets;
     method.iterations = iterations;
     method.relax = 1;
+    method.low = 0;
     return method;
+}
+
+struct problem scene_problem(const struct scene *scene)
+{
+    return (struct problem){.geometry = &scene->geometry,
+                            .projections = reader_of(&scene->projections),
+                            .grid = scene->grid};
 }
 
 struct outcome scene_solve(const struct scene *scene, struct method method,
                            const struct hardware *hardware)
 {
-    const struct problem problem = {.geometry = &scene->geometry,
-                                    .projections = reader_of(&scene->projections),
-                                    .grid = scene->grid};
+    const struct problem problem = scene_problem(scene);
     struct outcome outcome = {0};
     OK(reconstruct(&problem, &method, hardware, NULL, &outcome, ERROR));
     return outcome;

@@ -107,7 +107,7 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                           error));
     scan->orbit.center_row += scan->rows.first;
     if (setup->vectors)
-        geometry_crop(&scan->geometry, scan->rows);
+        geometry_crop(&scan->geometry, (struct span){0, scan->geometry.columns}, scan->rows);
     return SARTRE_OK;
 }
 

@@ -178,7 +178,7 @@ static sartre_status select_rays(struct selection *selection, struct page_reader
             seen = (struct span){MIN(seen.first, rows.first), MAX(seen.end, rows.end)};
     }
     seen = seen.end > 0 ? seen : (struct span){0, frames->rows};
-    geometry_crop(geometry, seen);
+    geometry_crop(geometry, (struct span){0, geometry->columns}, seen);
     selection->from = *projections;
     selection->first_row = seen.first;
     *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,

@@ -55,19 +55,6 @@ static sartre_status add_prediction(const struct options *options, struct findin
                    error);
 }
 
-/* NULL if memory runs out. */
-static char *render(void (*write)(FILE *, const struct findings *), const struct findings *findings)
-{
-    char *text = NULL;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    if (file) {
-        write(file, findings);
-        fclose(file);
-    }
-    return text;
-}
-
 static json_t *trace_of(const struct findings *findings)
 {
     json_t *trace = trace_create();
@@ -93,6 +80,12 @@ static sartre_status run_with(const struct options *given, struct findings *find
                                        [RESULT_CHART] = options.chart};
     if (options.method.iterations == 0)
         options.method.iterations = 6;
+    if (options.method.algorithm == ALGORITHM_FBP)
+        return REFUSE(
+            error,
+            "fbp exchanges no rows, so there is nothing to compare; use another --algorithm");
+    if (options.predict && (options.method.algorithm == ALGORITHM_ART || options.method.tv != 0))
+        return REFUSE(error, "the prediction models neither art nor --tv; leave one of them out");
     TRY(job_open(job, &options, paths, error));
     if (job->hardware.devices.count == 1) {
         const struct hardware one = job->hardware;
@@ -116,8 +109,8 @@ static sartre_status run_with(const struct options *given, struct findings *find
     const struct contents contents = {
         .texts = {[RESULT_REPORT] = json_text(findings_report(findings), true),
                   [RESULT_TRACE] = options.trace ? json_text(trace_of(findings), false) : NULL,
-                  [RESULT_CSV] = render(findings_csv, findings),
-                  [RESULT_CHART] = render(findings_chart, findings)}};
+                  [RESULT_CSV] = text_of(findings_csv, findings),
+                  [RESULT_CHART] = text_of(findings_chart, findings)}};
     return results_deliver(&job->results, contents, options.quiet, error);
 }
 

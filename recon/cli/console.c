@@ -22,6 +22,22 @@ void console_error(const struct error *error)
     say(NULL, error->message);
 }
 
+static void print_method(const struct method *method)
+{
+    fprintf(stderr, "\nmethod  %s", algorithm_names[method->algorithm]);
+    if (method->algorithm == ALGORITHM_FBP)
+        fprintf(stderr, ", %s filter", window_names[method->window]);
+    else
+        fprintf(stderr, ", %d subset%s, relaxation %g%s%s%s", method->subsets,
+                method->subsets > 1 ? "s" : "", method->relax,
+                method->decay > 0 ? " and falling" : "",
+                method->momentum == MOMENTUM_ON ? ", momentum" : "",
+                method->start == START_FBP ? ", from fbp" : "");
+    if (method->tv > 0)
+        fprintf(stderr, ", total variation %.3g", method->tv);
+    fputc('\n', stderr);
+}
+
 static void print_job(void *context, const struct team *team)
 {
     const struct progress *progress = context;
@@ -33,10 +49,7 @@ static void print_job(void *context, const struct team *team)
             grid->voxel);
     if (solved->nx > grid->nx || solved->nz > grid->nz)
         fprintf(stderr, ", solved as %d x %d x %d", solved->nx, solved->ny, solved->nz);
-    const struct method *method = progress->method;
-    fprintf(stderr, "\nmethod  %s, %d subset%s, relaxation %g\n",
-            algorithm_names[method->algorithm], method->subsets, method->subsets > 1 ? "s" : "",
-            method->relax);
+    print_method(progress->method);
 
     const struct usage usage = team_usage(team);
     const struct device_list *devices = &team->hardware->devices;
@@ -69,7 +82,7 @@ static void print_duration(double seconds)
 static void print_iteration(void *context, int number, struct iteration iteration)
 {
     struct progress *progress = context;
-    const int left = progress->method->iterations - number;
+    const int left = iteration.is_last ? 0 : progress->method->iterations - number;
     const bool in_place = isatty(STDERR_FILENO);
     progress->seconds += iteration.seconds;
     /* A log gets a line a second at most. */
@@ -79,10 +92,15 @@ static void print_iteration(void *context, int number, struct iteration iteratio
     fprintf(stderr, "%siteration %d/%d  residual %.4g  ", fresh_line(), number, number + left,
             iteration.residual);
     print_duration(left > 0 ? left * iteration.seconds : progress->seconds);
-    fputs(left == 0 ? " in all\n" : in_place ? " left" : " left\n", stderr);
+    fputs(left == 0                         ? " in all"
+          : progress->method->tolerance > 0 ? " left at most"
+                                            : " left",
+          stderr);
+    if (left == 0 || !in_place)
+        fputc('\n', stderr);
 }
 
 struct monitor progress_monitor(struct progress *progress)
 {
-    return (struct monitor){print_job, print_iteration, progress, NULL};
+    return (struct monitor){print_job, print_iteration, .context = progress};
 }

@@ -30,8 +30,7 @@ static inline bool findings_share_a_device(const struct findings *findings)
 }
 
 void findings_print(FILE *file, const struct findings *findings);
-void findings_csv(FILE *file, const struct findings *findings);
-void findings_chart(FILE *file, const struct findings *findings);
+text_writer findings_csv, findings_chart;
 json_t *findings_report(const struct findings *findings);
 
 #endif

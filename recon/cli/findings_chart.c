@@ -1,6 +1,8 @@
 /* The findings as an SVG: bars for what was measured, and below them the modelled speed-ups. */
 #include "recon/cli/findings.h"
 
+#include "recon/cli/svg.h"
+
 #include <string.h>
 
 enum { WIDTH = 960, BAR_PITCH = 20, LABELS = 250, PANEL = 310, PLOT = 230, PANELS_A_ROW = 3 };
@@ -17,45 +19,23 @@ static const char *colour_of(const struct strategy *strategy)
     return "#888888";
 }
 
-PRINTF_LIKE(5)
-static void text(FILE *file, double x, double y, const char *style, const char *format, ...)
-{
-    char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    fprintf(file, "<text x='%.1f' y='%.1f' class='%s'>", x, y, style);
-    for (const char *c = line; *c; c++) /* a device's name is the driver's text */
-        if (strchr("<>&", *c))
-            fprintf(file, "&#%d;", *c);
-        else
-            fputc((unsigned char)*c < ' ' ? ' ' : *c, file);
-    fputs("</text>\n", file);
-}
-
-static void line(FILE *file, double x1, double y1, double x2, double y2, const char *colour)
-{
-    fprintf(file, "<path d='M%.1f %.1fL%.1f %.1f' stroke='%s'/>\n", x1, y1, x2, y2, colour);
-}
-
 static void draw_bar(FILE *file, const struct trial *trial, double y, double scale)
 {
     if (trial->strategy)
-        text(file, LABELS - 8, y + 12, "end", "%s, %s, %s", strategy_name(trial->strategy),
-             sync_names[trial->sync], contexts_names[trial->contexts]);
+        svg_text(file, LABELS - 8, y + 12, "end", "%s, %s, %s", strategy_name(trial->strategy),
+                 sync_names[trial->sync], contexts_names[trial->contexts]);
     else
-        text(file, LABELS - 8, y + 12, "end", "one device");
+        svg_text(file, LABELS - 8, y + 12, "end", "one device");
     if (!trial->usable) {
-        text(file, LABELS, y + 12, "faint", "not possible on these devices");
+        svg_text(file, LABELS, y + 12, "faint", "not possible on these devices");
         return;
     }
     fprintf(file, "<rect x='%d' y='%.1f' width='%.1f' height='15' fill='%s'/>\n", LABELS, y,
             scale * trial->times.seconds.median, colour_of(trial->strategy));
     const double high = LABELS + scale * trial->times.seconds.high;
-    line(file, LABELS + scale * trial->times.seconds.low, y + 7.5, high, y + 7.5, "black");
-    text(file, high + 6, y + 12, "", "%.3g s%s", trial->times.seconds.median,
-         trial->outcome.usage.exchange.emulated ? " (the emulator's)" : "");
+    svg_line(file, LABELS + scale * trial->times.seconds.low, y + 7.5, high, y + 7.5, "black");
+    svg_text(file, high + 6, y + 12, "", "%.3g s%s", trial->times.seconds.median,
+             trial->outcome.usage.exchange.emulated ? " (the emulator's)" : "");
 }
 
 static void draw_measured(FILE *file, const struct findings *findings)
@@ -65,12 +45,12 @@ static void draw_measured(FILE *file, const struct findings *findings)
     double longest = comparison->reference.times.seconds.high;
     for (int i = 0; i < comparison->trial_count; i++)
         longest = fmax(longest, comparison->trials[i].times.seconds.high);
-    text(file, 20, 26, "title", "Measured: seconds an iteration, median and range");
-    text(file, 20, 46, "faint", "%d slabs, the first on %s.%s", devices->count,
-         devices->entries->name,
-         findings_share_a_device(findings)
-             ? " They share a device, so this is not multi-GPU scaling."
-             : "");
+    svg_text(file, 20, 26, "title", "Measured: seconds an iteration, median and range");
+    svg_text(file, 20, 46, "faint", "%d slabs, the first on %s.%s", devices->count,
+             devices->entries->name,
+             findings_share_a_device(findings)
+                 ? " They share a device, so this is not multi-GPU scaling."
+                 : "");
     for (int i = 0; i <= comparison->trial_count; i++)
         draw_bar(file, i ? &comparison->trials[i - 1] : &comparison->reference, 60 + BAR_PITCH * i,
                  (WIDTH - LABELS - 180) / longest);
@@ -84,14 +64,14 @@ static void draw_panel(FILE *file, const struct prediction *prediction, int link
     for (int i = 0; i < prediction->gpu_count; i++)
         step = MAX(step, (int)ceil(prediction->scaling[0].kernel_seconds /
                                    prediction->scaling[i].kernel_seconds / 4));
-    text(file, left + PLOT / 2.0, bottom - PLOT - 8, "middle title", "%s",
-         prediction->links[link].name);
+    svg_text(file, left + PLOT / 2.0, bottom - PLOT - 8, "middle title", "%s",
+             prediction->links[link].name);
     for (int tick = 0; tick <= MAX_PREDICTED_GPUS; tick += 4) {
-        line(file, left, bottom - tick * unit, left + PLOT, bottom - tick * unit, "#dddddd");
-        text(file, left - 6, bottom - tick * unit + 4, "end", "%d", tick / 4 * step);
-        text(file, left + tick * unit, bottom + 16, "middle", "%d", tick);
+        svg_line(file, left, bottom - tick * unit, left + PLOT, bottom - tick * unit, "#dddddd");
+        svg_text(file, left - 6, bottom - tick * unit + 4, "end", "%d", tick / 4 * step);
+        svg_text(file, left + tick * unit, bottom + 16, "middle", "%d", tick);
     }
-    text(file, left + PLOT / 2.0, bottom + 32, "middle", "GPUs");
+    svg_text(file, left + PLOT / 2.0, bottom + 32, "middle", "GPUs");
     const double alone = prediction->slowdown * prediction->scaling[0].kernel_seconds;
     for (int path = 0; path <= PATH_COUNT; path++) {
         const bool bound = path == PATH_COUNT;
@@ -112,17 +92,17 @@ static void draw_panel(FILE *file, const struct prediction *prediction, int link
 static void draw_prediction(FILE *file, const struct prediction *prediction, enum sync sync,
                             int top)
 {
-    text(file, 20, top + 26, "title", "Modelled, not measured: speed-up over one GPU with sync %s",
-         sync_names[sync]);
+    svg_text(file, 20, top + 26, "title",
+             "Modelled, not measured: speed-up over one GPU with sync %s", sync_names[sync]);
     if (prediction->slowdown != 1)
-        text(file, WIDTH - 20, top + 26, "end faint", "kernels %g times slower",
-             prediction->slowdown);
+        svg_text(file, WIDTH - 20, top + 26, "end faint", "kernels %g times slower",
+                 prediction->slowdown);
     for (int path = 0; path < PATH_COUNT; path++) {
         fprintf(file, "<rect x='%d' y='%d' width='18' height='4' fill='%s'/>\n", 20 + 100 * path,
                 top + 42, colours[path]);
-        text(file, 44 + 100 * path, top + 48, "", "%s", path_names[path]);
+        svg_text(file, 44 + 100 * path, top + 48, "", "%s", path_names[path]);
     }
-    text(file, 20 + 100 * PATH_COUNT, top + 48, "", "- - -  kernels alone, with no exchange");
+    svg_text(file, 20 + 100 * PATH_COUNT, top + 48, "", "- - -  kernels alone, with no exchange");
     for (int link = 0; link < prediction->link_count; link++) {
         const int row = link / PANELS_A_ROW;
         draw_panel(file, prediction, link, 55 + PANEL * (link % PANELS_A_ROW),
@@ -130,18 +110,13 @@ static void draw_prediction(FILE *file, const struct prediction *prediction, enu
     }
 }
 
-void findings_chart(FILE *file, const struct findings *findings)
+void findings_chart(FILE *file, const void *subject)
 {
+    const struct findings *findings = subject;
     const int top = 70 + BAR_PITCH * (findings->comparison.trial_count + 1);
     const int rows = divide_up(findings->prediction.link_count, PANELS_A_ROW);
     const int height = top + (rows > 0 ? 60 + PANEL * rows : 0);
-    fprintf(
-        file,
-        "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
-        "font-family='sans-serif' font-size='13'>\n"
-        "<style>.title{font-weight:bold;font-size:15px} .faint{fill:#666} .end{text-anchor:end} "
-        ".middle{text-anchor:middle}</style>\n<rect width='100%%' height='100%%' fill='white'/>\n",
-        WIDTH, height, WIDTH, height);
+    svg_begin(file, WIDTH, height);
     draw_measured(file, findings);
     if (rows > 0)
         draw_prediction(file, &findings->prediction, findings->job.hardware.sync, top);

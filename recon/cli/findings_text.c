@@ -141,8 +141,9 @@ static void csv_trial(FILE *file, const char *name, int slabs, const struct tria
 }
 
 /* Every cell is a number or one of our own names, so none needs quotes. */
-void findings_csv(FILE *file, const struct findings *findings)
+void findings_csv(FILE *file, const void *subject)
 {
+    const struct findings *findings = subject;
     const struct comparison *comparison = &findings->comparison;
     const struct prediction *prediction = &findings->prediction;
     fputs("kind,strategy,sync,contexts,slabs,bytes,measured_median,measured_min,measured_max,"

@@ -3,13 +3,17 @@
 #ifndef RECON_CLI_JOB_H
 #define RECON_CLI_JOB_H
 
+#include "data/phantom/catalogue.h"
 #include "data/prep/resample.h"
 #include "recon/cli/results.h"
 #include "recon/reconstruct.h"
 
 struct job {
     struct scan scan;
+    struct phantom phantom;
     struct image simulated;
+    struct stack start_files;
+    struct image start;
     struct resampling resampling;
     struct selection selection;
     struct problem problem;

@@ -57,7 +57,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     scorecard_print(&work->card);
     const struct contents contents = {
         .texts = {[RESULT_REPORT] = json_text(scorecard_json(&work->card), true),
-                  [RESULT_CSV] = scorecard_csv(&work->card)}};
+                  [RESULT_CSV] = text_of(scorecard_csv, &work->card)}};
     TRY(results_deliver(&results, contents, options->quiet, error));
     return scores_check(&work->card.scores, options, error);
 }

@@ -59,6 +59,7 @@ sartre_status options_parse(struct options *options, const char *command_name, i
         const char *equals = strchr(word, '=');
         const char *text = equals ? equals + 1 : option->value && *arguments ? *arguments++ : NULL;
         TRY(set_option(options, option, text, error));
+        options->describes_job |= !(option->commands & FOR_BENCH);
         if (strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0)
             options->predict = true;
     }

@@ -30,11 +30,12 @@ struct options {
     enum link_choice link;
     struct link own_link;
     double slowdown;
-    const char *phantom;
+    const char *phantom, *init;
     int seed;
-    double photons;
+    double photons, center_error;
     double data_range, max_rmse, max_error, min_psnr, min_ssim;
     const char *output, *projections, *report, *trace, *csv, *chart, *preview;
+    bool describes_job; /* an option was given that not every command with devices takes */
     bool predict, force, quiet, help;
 };
 

@@ -1,11 +1,5 @@
 #include "recon/cli/report.h"
 
-/* JSON has no NaN or infinity. */
-static json_t *number_or_null(double value)
-{
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
 json_t *report_merge(json_t *report, json_t *more)
 {
     if (json_object_update_new(report, more) == 0)
@@ -122,12 +116,18 @@ json_t *report_reconstruction(const struct job *job, const struct outcome *outco
     const struct method *method = &job->method;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
     // clang-format off
-    json_t *more = json_pack("{s:[i,i,i], s:I, s:s, s:i, s:f, s:o, s:o, s:o}",
+    json_t *more = json_pack("{s:[i,i,i], s:I, s:s, s:i, s:f, s:f, s:b, s:f, s:s, s:s, s:f, s:o, s:o, s:o}",
         "solved_size", solved.nx, solved.ny, solved.nz,
         "dropped_rays", (json_int_t)scan_dropped_rays(&job->scan),
         "algorithm", algorithm_names[method->algorithm],
         "subsets", method->subsets,
         "relax", method->relax,
+        "relax_decay", method->decay,
+        "momentum", method->momentum == MOMENTUM_ON,
+        "tolerance", method->tolerance,
+        "init", method->start == START_FBP ? "fbp" : method->start == START_GIVEN ? "file" : "zero",
+        "filter", window_names[method->window],
+        "tv", method->tv,
         "min", number_or_null(method->low),
         "max", number_or_null(method->high),
         "iterations", list_iterations(outcome));

@@ -45,16 +45,6 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
     return status;
 }
 
-char *json_text(json_t *value, bool indented)
-{
-    char *bare = json_dumps(value, JSON_INDENT(indented ? 2 : 0) | JSON_REAL_PRECISION(12)), *text;
-    if (!bare || asprintf(&text, "%s\n", bare) < 0)
-        text = NULL;
-    free(bare);
-    json_decref(value);
-    return text;
-}
-
 static atomic_int caught_signal; /* a handler can reach nothing else */
 
 static void remember(int number)

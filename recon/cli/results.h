@@ -5,8 +5,7 @@
 #include "data/io/output.h"
 #include "data/io/picture.h"
 #include "recon/cli/options.h"
-
-#include <jansson.h>
+#include "recon/cli/text.h"
 
 enum result_kind {
     RESULT_VOLUME,
@@ -41,9 +40,6 @@ struct contents {
     char *texts[RESULT_COUNT]; /* taken over; one that is wanted is NULL only if memory ran out */
     struct picture preview;    /* taken over */
 };
-
-/* Takes the value over. */
-char *json_text(json_t *value, bool indented);
 
 /* Writes all, or on a failure or an interrupt none. */
 sartre_status results_deliver(struct results *results, struct contents contents, bool quiet,

@@ -1,7 +1,6 @@
 #include "recon/cli/scorecard.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include "recon/cli/report.h"
 
 static const struct threshold {
     const char *name;
@@ -31,9 +30,12 @@ void scorecard_print(const struct scorecard *card)
     fflush(stdout); /* before any message about them */
 }
 
-static json_t *number(double value)
+json_t *scores_json(const struct scores *scores)
 {
-    return isfinite(value) ? json_real(value) : json_null();
+    return json_pack("{so so so so so}", "rmse", number_or_null(scores->rmse), "error",
+                     number_or_null(scores->error), "psnr", number_or_null(scores->psnr), "ssim",
+                     number_or_null(scores->ssim), "correlation",
+                     number_or_null(scores->correlation));
 }
 
 json_t *scorecard_json(const struct scorecard *card)
@@ -42,31 +44,25 @@ json_t *scorecard_json(const struct scorecard *card)
     json_t *resolutions = json_array(), *shells = json_array();
     for (int i = 0; i < COUNT(thresholds); i++) {
         const double voxels = shells_resolution(&card->shells, thresholds[i].value);
-        json_array_append_new(resolutions,
-                              json_pack("{sf so so}", "threshold", thresholds[i].value, "voxels",
-                                        number(voxels), "mm", number(voxels * voxel)));
+        json_array_append_new(resolutions, json_pack("{sf so so}", "threshold", thresholds[i].value,
+                                                     "voxels", number_or_null(voxels), "mm",
+                                                     number_or_null(voxels * voxel)));
     }
     for (int i = 0; i < card->shells.count; i++) {
         const struct shell *shell = &card->shells.list[i];
         json_array_append_new(shells, json_pack("{sf so sI}", "frequency", shell->frequency,
-                                                "correlation", number(shell->correlation),
+                                                "correlation", number_or_null(shell->correlation),
                                                 "samples", (json_int_t)shell->samples));
     }
-    const struct scores *scores = &card->scores;
-    return json_pack("{so so so so so so so sb so so}", "rmse", number(scores->rmse), "error",
-                     number(scores->error), "psnr", number(scores->psnr), "ssim",
-                     number(scores->ssim), "correlation", number(scores->correlation), "data_range",
-                     number(card->range), "voxel", number(voxel), "rings", card->shells.rings,
-                     "resolution", resolutions, "shells", shells);
+    return report_merge(scores_json(&card->scores),
+                        json_pack("{so so sb so so}", "data_range", number_or_null(card->range),
+                                  "voxel", number_or_null(voxel), "rings", card->shells.rings,
+                                  "resolution", resolutions, "shells", shells));
 }
 
-char *scorecard_csv(const struct scorecard *card)
+void scorecard_csv(FILE *file, const void *subject)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    if (!file)
-        return NULL;
+    const struct scorecard *card = subject;
     fputs("cycles_per_voxel,cycles_per_mm,correlation,samples\n", file);
     for (int i = 0; i < card->shells.count; i++) {
         const struct shell *shell = &card->shells.list[i];
@@ -75,10 +71,6 @@ char *scorecard_csv(const struct scorecard *card)
             fprintf(file, "%.9g", shell->frequency / card->voxel);
         fprintf(file, ",%.9g,%lld\n", shell->correlation, (long long)shell->samples);
     }
-    if (fclose(file) == 0)
-        return text;
-    free(text);
-    return NULL;
 }
 
 sartre_status scores_check(const struct scores *scores, const struct options *options,

@@ -5,8 +5,7 @@
 #include "data/scores.h"
 #include "data/shells.h"
 #include "recon/cli/options.h"
-
-#include <jansson.h>
+#include "recon/cli/text.h"
 
 struct scorecard {
     struct scores scores;
@@ -19,10 +18,11 @@ struct scorecard {
 void scorecard_print(const struct scorecard *card);
 
 /* What is infinite or unknown is null. */
+json_t *scores_json(const struct scores *scores);
 json_t *scorecard_json(const struct scorecard *card);
 
-/* The shells. The caller frees the text, which is NULL if memory ran out. */
-char *scorecard_csv(const struct scorecard *card);
+/* The shells. */
+text_writer scorecard_csv;
 
 /* Fails with a message that names every limit missed, of --max-rmse and its like. */
 sartre_status scores_check(const struct scores *scores, const struct options *options,

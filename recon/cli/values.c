@@ -145,6 +145,20 @@ const char *parse_relax(const struct option *option, const char *text, void *fie
     return good ? NULL : "a number above 0 and below 2, beyond which the iteration diverges";
 }
 
+const char *parse_fraction(const struct option *option, const char *text, void *field)
+{
+    const bool good = !parse_number(option, text, field) && *(double *)field >= 0;
+    return good && *(double *)field < 1 ? NULL : "a fraction from 0 to below 1, such as 0.01";
+}
+
+const char *parse_tv(const struct option *option, const char *text, void *field)
+{
+    *(double *)field = TV_AUTO;
+    const bool good =
+        strcmp(text, "auto") == 0 || (!parse_number(option, text, field) && *(double *)field >= 0);
+    return good ? NULL : "auto, or a weight of 0 or more in 1/mm";
+}
+
 static const char *parse_limit(const struct option *option, const char *text, double *field,
                                double none)
 {

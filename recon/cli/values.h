@@ -16,6 +16,8 @@ value_parser parse_bandwidth; /* double, from GB/s to bytes a second */
 value_parser parse_latency;   /* double, from microseconds to seconds */
 value_parser parse_bytes;     /* int64_t */
 value_parser parse_relax;     /* double */
+value_parser parse_fraction;  /* double, from 0 to below 1 */
+value_parser parse_tv;        /* double, or TV_AUTO */
 value_parser parse_low;       /* double, or none */
 value_parser parse_high;      /* double, or none */
 value_parser parse_range;     /* double[2] */

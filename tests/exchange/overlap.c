@@ -5,7 +5,7 @@
 enum { WORKERS = 3, SLABS = 5, SHEETS = 6, LINES = 7, INDICES = 20, ROUNDS = 3 };
 
 static const struct span worker_slabs[WORKERS] = {{0, 2}, {2, 3}, {3, 5}};
-static const struct span rounds[ROUNDS] = {{0, 1}, {1, 4}, {4, 6}};
+static struct span rounds[ROUNDS] = {{0, 1}, {1, 4}, {4, 6}};
 
 struct rig {
     struct sharing sharing;

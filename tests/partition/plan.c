@@ -14,8 +14,8 @@ static void plan_scene(struct planned *planned, int subsets, const struct share 
 {
     OK(frames_create(&planned->frames, &planned->scene.geometry, &planned->scene.grid, ERROR));
     OK(schedule_create(&planned->schedule, &planned->scene.geometry, subsets, ERROR));
-    OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, planned->sync, shares,
-                   workers, ERROR));
+    OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, planned->sync,
+                   (struct needs){0}, shares, workers, ERROR));
     ck_assert_ptr_nonnull(planned->plan.slabs);
 }
 

@@ -58,7 +58,7 @@ START_TEST(back_equals_the_reference)
     struct scene scene = scene_create(cases[_i].scene, 38, 13);
     random_fill(&scene.projections, 6, 0, 1);
     const struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}};
+        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}, NULL};
     struct method method = test_method(1, 1);
     method.low = -INFINITY;
     double residual;
@@ -111,7 +111,8 @@ START_TEST(wide_cones_and_long_helices_keep_the_tuned_kernels)
     struct hardware *hardware = test_hardware(1, KERNELS_GPU);
     hardware->devices.entries->local_memory = 32 << 10;
     struct team *team = NULL;
-    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, 1, ERROR));
+    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, (struct needs){.subsets = 1},
+                 ERROR));
     ck_assert_str_eq(team->slabs->layout.variant.name, "upright");
     team_free(team);
     scene_free(&scene);

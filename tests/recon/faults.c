@@ -25,7 +25,7 @@ START_TEST(a_failed_launch_ends_the_run_with_its_cause)
 {
     struct scene scene = scene_create(SCENE_CONE, 16, 8);
     const struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}};
+        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}, NULL};
     const struct method method = test_method(2, 2);
     struct outcome outcome = {0};
     struct hardware *hardware = test_hardware(3, KERNELS_PORTABLE);

@@ -10,7 +10,7 @@ START_TEST(each_algorithm_equals_its_float64_reference)
     for (int64_t i = 0; i < image_count(&scene.projections); i += 97)
         scene.projections.values[i] = NAN;
     const struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), weights, scene.grid, {0, 0}};
+        &scene.geometry, reader_of(&scene.projections), weights, scene.grid, {0, 0}, NULL};
     struct method method = test_method((int[]){1, 5, 22}[_i], 4);
     method.relax = 0.8;
     method.low = 0.001;
@@ -37,7 +37,7 @@ START_TEST(the_defaults_recover_the_phantom)
     struct method method = method_default();
     if (other_algorithm)
         method.algorithm = _i == SCENE_LAMINOGRAPHY ? ALGORITHM_SART : ALGORITHM_SIRT;
-    OK(method_complete(&method, scene.geometry.view_count, &scene.grid, ERROR));
+    OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
     struct outcome outcome = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
     BELOW(relative_error(&outcome.volume, &scene.truth), 0.12);
     BELOW(outcome.iterations[method.iterations - 1].residual, 0.03);

@@ -58,7 +58,8 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
     expect_same_result(&scene, &whole, hardware);
 
     struct team *team = NULL;
-    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, 6, ERROR));
+    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, (struct needs){.subsets = 6},
+                 ERROR));
     ck_assert_int_gt(team->plan.slab_count, 2);
     hardware->devices.entries[0].memory = 500000;
     REFUSED(team_check_memory(team, ERROR), "the job needs");

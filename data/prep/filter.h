@@ -1,0 +1,36 @@
+/* The first half of filtered backprojection, and of Feldkamp's method on a cone: each detector row
+ * is weighted and ramp-filtered. A voxel is then the sum over the views of the filtered value where
+ * it lands, times its magnification squared. */
+#ifndef DATA_PREP_FILTER_H
+#define DATA_PREP_FILTER_H
+
+#include "data/fourier.h"
+#include "data/prep/redundancy.h"
+#include "data/stream.h"
+
+/* On the ramp, from the sharpest to the smoothest. */
+enum window { WINDOW_RAMP, WINDOW_SHEPP_LOGAN, WINDOW_COSINE, WINDOW_HAMMING, WINDOW_HANN };
+
+/* By enum window, then NULL. */
+extern const char *const window_names[];
+
+struct filtering {
+    /* Filtered rows reach beyond the detector, so this one is larger, to cover the grid. */
+    struct geometry geometry;
+    struct page_reader reader;
+
+    struct page_reader from;
+    struct span columns, rows; /* of the larger detector, counted on the real one */
+    int fade;                  /* columns over which a cut-off row is continued */
+    struct redundancy redundancy;
+    struct fourier fourier;
+    float *response; /* [frequency] */
+};
+
+/* The scan must have no orbit_defect, and outlive the result, which must not move. */
+sartre_status filtering_create(struct filtering *job, const struct page_reader *projections,
+                               const struct geometry *geometry, const struct grid *grid,
+                               enum window window, struct error *error);
+void filtering_free(struct filtering *job);
+
+#endif

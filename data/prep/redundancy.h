@@ -1,0 +1,28 @@
+/* How often a circular scan measures each line. The ray at angle t and fan angle g is also the ray
+ * (t + 180 - 2g, -g), if the scan goes that far and the detector reaches there. */
+#ifndef DATA_PREP_REDUNDANCY_H
+#define DATA_PREP_REDUNDANCY_H
+
+#include "data/geometry.h"
+
+struct redundancy {
+    const struct geometry *geometry;
+    double *spacings;  /* [view]: the angle that it stands for, in radians */
+    double period;     /* 180 if opposite views are taken as one, or 360 */
+    double start, arc; /* the angles covered */
+    double near, far;  /* mm from the axis to the detector's two sides, with signs */
+    bool offset;       /* the far side sees lines that the near side does not */
+};
+
+/* Why the scan is not close to a circle round z with a level detector, or NULL. */
+const char *orbit_defect(const struct geometry *geometry);
+
+sartre_status redundancy_create(struct redundancy *redundancy, const struct geometry *geometry,
+                                struct error *error);
+void redundancy_free(struct redundancy *redundancy);
+
+/* A ray's share of its line. The shares of a line sum to 1, and change smoothly from ray to ray.
+ * The column may lie beyond the detector. */
+double redundancy_share(const struct redundancy *redundancy, int view, double column);
+
+#endif

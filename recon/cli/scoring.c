@@ -1,0 +1,136 @@
+#include "recon/cli/scoring.h"
+
+#include "recon/cli/console.h"
+#include "recon/cli/curve.h"
+#include "recon/cli/report.h"
+#include "recon/cli/scorecard.h"
+
+#include <stdlib.h>
+
+struct scoring {
+    const struct job *job;
+    struct specimen specimen;
+    struct outcome outcome;
+    struct scores scores;
+    struct curve curve;
+    struct image snapshot;
+    struct sections sections[3];
+};
+
+static sartre_status begin_snapshot(void *context, struct image shape, struct statistics values,
+                                    struct error *error)
+{
+    (void)values;
+    struct image *snapshot = &((struct scoring *)context)->snapshot;
+    return snapshot->values ? SARTRE_OK
+                            : image_create(snapshot, shape.columns, shape.rows, shape.pages, error);
+}
+
+static sartre_status put_snapshot(void *context, int first, const struct image *pages,
+                                  struct error *error)
+{
+    struct scoring *scoring = context;
+    TRY(writer_into(&scoring->snapshot).put(&scoring->snapshot, first, pages, error));
+    if (first + pages->pages < scoring->snapshot.pages)
+        return SARTRE_OK;
+    return scores_of(&scoring->snapshot, &scoring->specimen.truth, 0,
+                     &scoring->curve.points[scoring->curve.count++].scores, error);
+}
+
+static sartre_status solve(const struct options *options, struct scoring *scoring,
+                           struct error *error)
+{
+    const struct job *job = scoring->job;
+    const struct page_writer snapshots = {begin_snapshot, put_snapshot, scoring};
+    struct progress progress = {.problem = &job->problem, .method = &job->method};
+    struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
+    monitor.snapshots = options->csv || options->chart ? &snapshots : NULL;
+    TRY(ALLOCATE(scoring->curve.points, job->method.iterations, error));
+    TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &scoring->outcome,
+                    error));
+    double seconds = 0;
+    for (int i = 0; i < scoring->curve.count; i++) {
+        scoring->curve.points[i].seconds = seconds += scoring->outcome.iterations[i].seconds;
+        scoring->curve.points[i].residual = scoring->outcome.iterations[i].residual;
+    }
+    return scores_of(&scoring->outcome.volume, &scoring->specimen.truth, 0, &scoring->scores,
+                     error);
+}
+
+static sartre_status judge(const struct options *options, const struct scoring *scoring,
+                           struct checks *checks, struct error *error)
+{
+    const struct job *job = scoring->job;
+    const struct scores *scores = &scoring->scores;
+    printf("RMSE %.4g/mm, PSNR %.2f dB, SSIM %.4f\n", scores->rmse, scores->psnr, scores->ssim);
+    struct agreement agreement;
+    TRY(measure_projection(&scoring->specimen, &job->hardware, &agreement, error));
+    TRY(checks_add(checks, (struct check){"axis, in pixels", agreement.shift, .limit = MAX_SHIFT},
+                   error));
+    TRY(checks_add(checks,
+                   (struct check){"error from the phantom", scores->error,
+                                  .limit = options->max_error > 0 ? options->max_error : 0.25},
+                   error));
+    if (job->hardware.devices.count == 1 || job->hardware.sync == SYNC_ITERATION)
+        return SARTRE_OK;
+    struct hardware one;
+    hardware_repeat(&one, &job->hardware, 0, 1);
+    struct check slabs = {"slabs against one",
+                          .limit = one.kernels == KERNELS_PORTABLE ? 1e-5 : 1e-3};
+    TRY(measure_solution(&job->problem, &job->method, &one, &scoring->outcome.volume, &slabs.value,
+                         error));
+    return checks_add(checks, slabs, error);
+}
+
+/* The difference has a window a fifth as wide, round mid-grey. */
+static sartre_status draw(struct scoring *scoring, struct picture *picture, struct error *error)
+{
+    struct sections *truth = scoring->sections, *result = truth + 1, *difference = truth + 2;
+    float low, high;
+    TRY(sections_of(&scoring->specimen.truth, truth, error));
+    TRY(sections_of(&scoring->outcome.volume, result, error));
+    TRY(sections_of(&scoring->outcome.volume, difference, error));
+    TRY(sections_window(truth, &low, &high, error));
+    for (int plane = 0; plane < truth->count; plane++)
+        for (int64_t i = 0; i < image_count(&truth->planes[plane]); i++)
+            difference->planes[plane].values[i] -= truth->planes[plane].values[i];
+    const struct panel_row rows[] = {{truth, low, high},
+                                     {result, low, high},
+                                     {difference, (low - high) / 10, (high - low) / 10}};
+    return picture_create(picture, rows, COUNT(rows), &scoring->job->problem.grid, error);
+}
+
+static sartre_status score_with(const struct options *options, struct scoring *scoring,
+                                struct checks *checks, struct contents *contents,
+                                struct error *error)
+{
+    const struct job *job = scoring->job;
+    if (job->method.algorithm == ALGORITHM_FBP && (options->csv || options->chart))
+        return REFUSE(error,
+                      "fbp does not iterate, so it has no curve; leave out --csv and --chart");
+    TRY(phantom_volume(job->phantom, &job->problem.grid, &scoring->specimen.truth, error));
+    TRY(solve(options, scoring, error));
+    TRY(judge(options, scoring, checks, error));
+    if (options->preview)
+        TRY(draw(scoring, &contents->preview, error));
+    contents->texts[RESULT_CSV] = text_of(curve_csv, &scoring->curve);
+    contents->texts[RESULT_CHART] = options->chart ? text_of(curve_chart, &scoring->curve) : NULL;
+    return SARTRE_OK;
+}
+
+sartre_status score_job(const struct options *options, const struct job *job, struct checks *checks,
+                        struct contents *contents, json_t **report, struct error *error)
+{
+    struct scoring scoring = {job, .specimen.problem = job->problem};
+    const sartre_status status = score_with(options, &scoring, checks, contents, error);
+    if (status == SARTRE_OK)
+        *report = report_merge(report_reconstruction(job, &scoring.outcome),
+                               json_pack("{s:o}", "scores", scores_json(&scoring.scores)));
+    for (int i = 0; i < COUNT(scoring.sections); i++)
+        sections_free(&scoring.sections[i]);
+    image_free(&scoring.snapshot);
+    free(scoring.curve.points);
+    outcome_free(&scoring.outcome);
+    image_free(&scoring.specimen.truth);
+    return status;
+}

@@ -1,0 +1,87 @@
+#include "recon/cli/command.h"
+#include "recon/cli/report.h"
+#include "recon/cli/scoring.h"
+#include "recon/cli/setup.h"
+#include "recon/validation.h"
+
+static void print_check(const struct check *check)
+{
+    printf("%-4s  %-56s ", verdict_names[check->verdict], check->name);
+    if (isnan(check->value))
+        printf("%s\n", check->reason.message);
+    else
+        printf("%-9.3g limit %g\n", check->value, check->limit);
+    fflush(stdout);
+}
+
+static json_t *describe(const struct checks *checks)
+{
+    json_t *list = json_array();
+    for (const struct check *check = checks->list; check < checks->list + checks->count; check++)
+        json_array_append_new(list, json_pack("{s:s, s:o, s:f, s:o}", "name", check->name, "value",
+                                              number_or_null(check->value), "limit", check->limit,
+                                              "passed",
+                                              check->verdict == VERDICT_SKIP
+                                                  ? json_null()
+                                                  : json_boolean(check->verdict == VERDICT_PASS)));
+    return json_pack("{s:s, s:b, s:o}", "version", SARTRE_VERSION, "passed", checks->failed == 0,
+                     "checks", list);
+}
+
+static sartre_status run_with(const struct options *options, struct job *job, struct checks *checks,
+                              struct error *error)
+{
+    const char *paths[RESULT_COUNT] = {[RESULT_PREVIEW] = options->preview,
+                                       [RESULT_REPORT] = options->report,
+                                       [RESULT_CSV] = options->csv,
+                                       [RESULT_CHART] = options->chart};
+    struct contents contents = {0};
+    json_t *report = NULL;
+    if (options->describes_job) {
+        TRY(job_open(job, options, paths, error));
+        TRY(score_job(options, job, checks, &contents, &report, error));
+    } else {
+        TRY(setup_hardware(options, BEAM_CONE, &job->hardware, error));
+        TRY(results_claim(&job->results, paths, options, (const struct stack *[]){NULL}, error));
+        for (int i = 0; i < job->hardware.devices.count; i++)
+            printf("device %d is %s\n", job->hardware.devices.entries[i].index,
+                   job->hardware.devices.entries[i].name);
+        TRY(validate(&job->hardware, checks, error));
+        report = json_object();
+    }
+    contents.texts[RESULT_REPORT] = json_text(report_merge(report, describe(checks)), true);
+    TRY(results_deliver(&job->results, contents, options->quiet, error));
+    if (checks->failed > 0)
+        return FAIL(error, "%d of %d checks failed", checks->failed, checks->count);
+    puts("No check failed.");
+    return SARTRE_OK;
+}
+
+static sartre_status run(const struct options *options, struct error *error)
+{
+    struct job job = {0};
+    struct checks checks = {.heard = print_check};
+    const sartre_status status = run_with(options, &job, &checks, error);
+    checks_free(&checks);
+    job_close(&job);
+    return status;
+}
+
+const struct command validate_command = {
+    .name = "validate",
+    .flag = FOR_VALIDATE,
+    .usage = "[options]",
+    .summary = "phantom, reconstruct, score, pass or fail",
+    .description =
+        "Checks your devices: their projectors against exact integrals, the adjoint, each "
+        "algorithm\n"
+        "against a phantom, and many slabs against one. Options of a phantom, geometry, grid or\n"
+        "algorithm, or a curve or picture to write, make it score that one job instead; its scan "
+        "is\n"
+        "a cone unless --beam says otherwise. The exit status is 1 if a check fails.",
+    .examples = "  sartre validate\n"
+                "  sartre validate --phantom defrise --algorithm fbp --preview fdk.png\n"
+                "  sartre validate --beam parallel --size 256x256x1 --views 40 --photons 1e4 \\\n"
+                "      --tv auto --iterations 30 --chart curve.svg",
+    .run = run,
+};

@@ -1,0 +1,60 @@
+#include "recon/transfer.h"
+
+struct loading {
+    const struct page_reader *projections;
+    const float *column_weights;
+    double largest_rays[MAX_WORKERS];
+};
+
+static sartre_status read_rays(struct team *team, struct worker *worker, void *context,
+                               struct error *error)
+{
+    (void)team;
+    struct loading *loading = context;
+    for (int i = 0; i < worker->slab_count; i++)
+        TRY(projector_load_rays(&worker->slabs[i], loading->projections, loading->column_weights,
+                                &loading->largest_rays[worker->index], error));
+    return SARTRE_OK;
+}
+
+/* All slabs must share one scale, and it is known only when the last ray has been read. */
+sartre_status team_load_rays(struct team *team, const struct page_reader *projections,
+                             const float *column_weights, double largest, double *energy,
+                             struct error *error)
+{
+    struct loading loading = {projections, column_weights, {0}};
+    TRY(team_run(team, read_rays, &loading, error));
+    /* At the most, one voxel accounts for a whole ray. */
+    for (int i = 0; i < team->plan.worker_count; i++)
+        largest = fmax(largest, loading.largest_rays[i] / team->frames.grid.voxel);
+    for (int i = 0; i < team->plan.slab_count; i++)
+        TRY(projector_rescale(&team->slabs[i], largest, error));
+    return team_take_misfit(team, energy, error);
+}
+
+static sartre_status write_slices(struct team *team, struct worker *worker, void *volume,
+                                  struct error *error)
+{
+    (void)team;
+    for (int i = 0; i < worker->slab_count; i++)
+        TRY(projector_load_volume(&worker->slabs[i], volume, error));
+    return SARTRE_OK;
+}
+
+sartre_status team_load_volume(struct team *team, const struct image *volume, struct error *error)
+{
+    return team_run(team, write_slices, (void *)volume, error);
+}
+
+sartre_status team_save_volume(struct team *team, const struct grid *grid,
+                               const struct page_writer *writer, struct error *error)
+{
+    const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
+    struct statistics values = {0};
+    for (int i = 0; i < team->plan.slab_count; i++)
+        TRY(projector_survey(&team->slabs[i], &shape, &values, error));
+    TRY(writer->begin(writer->context, shape, values, error));
+    for (int i = 0; i < team->plan.slab_count; i++)
+        TRY(projector_save_volume(&team->slabs[i], &shape, writer, error));
+    return SARTRE_OK;
+}

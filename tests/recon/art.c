@@ -1,0 +1,120 @@
+#include "recon/project.h"
+#include "tests/reference.h"
+#include "tests/suites.h"
+
+static struct method art(int views, int iterations)
+{
+    struct method method = test_method(views, iterations);
+    method.algorithm = ALGORITHM_ART;
+    method.relax = 0.8;
+    return method;
+}
+
+/* Were two rays of a class to share a voxel, their order would show. */
+START_TEST(art_equals_kaczmarz_one_ray_at_a_time)
+{
+    struct scene scene = scene_create((enum scene_kind)_i, 20, 13);
+    float weights[27];
+    random_fill(&(struct image){COUNT(weights), 1, 1, weights}, 2, 0.5, 1);
+    for (int64_t i = 0; i < image_count(&scene.projections); i += 97)
+        scene.projections.values[i] = NAN;
+    struct problem problem = scene_problem(&scene);
+    problem.column_weights = weights;
+    struct method method = art(13, 2);
+    method.low = _i % 2 ? -INFINITY : 0.001;
+    method.high = 0.04;
+
+    double residual;
+    struct image expected = reference_solve(&problem, &method, &residual);
+    struct outcome got = {0};
+    OK(reconstruct(&problem, &method, test_hardware(1 + _i % 3, KERNELS_AUTO), NULL, &got, ERROR));
+    BELOW(relative_error(&got.volume, &expected), 1e-5);
+    ck_assert_double_eq_tol(got.iterations[1].residual / residual, 1, 1e-4);
+    image_free(&expected);
+    outcome_free(&got);
+    scene_free(&scene);
+}
+END_TEST
+
+/* With no relaxation, the residual of x against y is |y - Ax| / |y| by ART's own projector. */
+static double misfit_of(struct scene *scene, const struct image *x)
+{
+    struct problem problem = scene_problem(scene);
+    problem.start = x;
+    struct method method = art(scene->geometry.view_count, 1);
+    method.start = START_GIVEN;
+    method.relax = 0;
+    method.low = -INFINITY;
+    struct outcome outcome = {0};
+    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &outcome, ERROR));
+    const double residual = outcome.iterations->residual;
+    outcome_free(&outcome);
+    return residual * residual * image_dot(&scene->projections, &scene->projections);
+}
+
+START_TEST(its_pair_passes_the_dot_product_test)
+{
+    struct scene scene = scene_create((enum scene_kind)_i, 20, 13);
+    struct image *x = &scene.truth, *y = &scene.projections, smeared;
+    random_fill(x, 1, -0.1, 0.3);
+    random_fill(y, 2, -1, 2);
+    struct image projected = reference_project(&scene.geometry, &scene.grid, x);
+    OK(backproject(y, &scene.geometry, &scene.grid, TRANSPOSE_EXACT, test_hardware(2, KERNELS_AUTO),
+                   &smeared, ERROR));
+    const double transposed = image_dot(x, &smeared);
+    ck_assert_double_eq_tol(image_dot(&projected, y) / transposed, 1, 1e-5);
+
+    /* |y + Ax|^2 - |y - Ax|^2 = 4 <Ax, y>, over the rays that meet the grid. */
+    for (int64_t i = 0; i < image_count(y); i++)
+        y->values[i] *= projected.values[i] != 0 ? 1.0F : 0;
+    const double minus = misfit_of(&scene, x);
+    for (int64_t i = 0; i < image_count(x); i++)
+        x->values[i] *= -1;
+    ck_assert_double_eq_tol((misfit_of(&scene, x) - minus) / 4 / transposed, 1, 1e-5);
+    image_free(&projected);
+    image_free(&smeared);
+    scene_free(&scene);
+}
+END_TEST
+
+/* The figures in docs/algorithms.md. */
+START_TEST(the_backprojector_of_sart_is_close_to_the_transpose)
+{
+    const enum scene_kind kind = (enum scene_kind[]){SCENE_PARALLEL, SCENE_CONE}[_i % 2];
+    const bool rough = _i >= 2;
+    struct scene scene = scene_create(kind, 64, 60);
+    if (rough)
+        random_fill(&scene.projections, 3, -1, 1);
+    struct image volumes[2];
+    for (enum transpose which = TRANSPOSE_EXACT; which <= TRANSPOSE_INTERPOLATED; which++)
+        OK(backproject(&scene.projections, &scene.geometry, &scene.grid, which,
+                       test_hardware(1, KERNELS_PORTABLE), &volumes[which], ERROR));
+    BELOW(relative_error(&volumes[1], &volumes[0]), rough ? 0.3 : 0.03);
+    image_free(&volumes[0]);
+    image_free(&volumes[1]);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(art_converges_when_slabs_meet_once_an_iteration)
+{
+    struct scene scene = scene_create(SCENE_CONE, 32, 48);
+    struct hardware *hardware = test_hardware(3, KERNELS_AUTO);
+    hardware->sync = SYNC_ITERATION;
+    struct outcome outcome = scene_solve(&scene, art(48, 5), hardware);
+    BELOW(relative_error(&outcome.volume, &scene.truth), 0.15);
+    outcome_free(&outcome);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *art_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "art");
+    tcase_add_loop_test(tests, art_equals_kaczmarz_one_ray_at_a_time, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, its_pair_passes_the_dot_product_test, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, the_backprojector_of_sart_is_close_to_the_transpose, 0, 4);
+    tcase_add_test(tests, art_converges_when_slabs_meet_once_an_iteration);
+    return suite;
+}

@@ -1,0 +1,92 @@
+#include "recon/pace.h"
+#include "tests/suites.h"
+
+static struct pace after(const struct method *method, const double *residuals, int count)
+{
+    struct pace pace = {0};
+    for (int i = 0; i < count; i++)
+        OK(pace_record(&pace, method, residuals[i], ERROR));
+    return pace;
+}
+
+START_TEST(momentum_builds_up_and_starts_again_when_the_residual_rises)
+{
+    const struct method method = test_method(1, 10);
+    const double residuals[] = {1, 0.5, 0.3, 0.31, 0.2, 0.1},
+                 expected[] = {0, 0, 0.25, 0.4, 0, 0, 0.25};
+    for (int i = 0; i < COUNT(expected); i++) {
+        const struct pace pace = after(&method, residuals, i);
+        ck_assert_double_eq_tol(pace_momentum(&pace), expected[i], 1e-12);
+    }
+}
+END_TEST
+
+START_TEST(only_a_tolerance_ends_a_stalled_run_early)
+{
+    struct method method = test_method(1, 10);
+    const double residuals[] = {1, 0.5, 0.499, 0.4, 0.4, 0.4};
+    for (int i = 0; i < 2 * COUNT(residuals); i++) {
+        method.tolerance = i % 2 ? 0.01 : 0;
+        const struct pace pace = after(&method, residuals, i / 2 + 1);
+        ck_assert_int_eq(pace_finished(&pace, &method), i == 11);
+    }
+}
+END_TEST
+
+START_TEST(a_stated_relaxation_is_constant)
+{
+    struct scene scene = scene_create(SCENE_FAN, 20, 24);
+    struct method method = method_default();
+    method.relax = _i ? 0.7 : 0;
+    OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
+    const double first = method.relax * pace_length(&(struct pace){0}, &method),
+                 later = method.relax * pace_length(&(struct pace){.done = 9}, &method);
+    ck_assert(_i ? first == 0.7 && later == 0.7 : later < first);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(momentum_saves_half_of_the_iterations)
+{
+    struct scene scene = scene_create(SCENE_FAN, 38, 60);
+    struct method method = test_method(1, 40);
+    struct outcome plain = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    method.momentum = MOMENTUM_ON;
+    method.iterations = 20;
+    struct outcome fast = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    BELOW(fast.iterations[19].residual, plain.iterations[39].residual);
+    outcome_free(&plain);
+    outcome_free(&fast);
+    scene_free(&scene);
+}
+END_TEST
+
+/* Halves saturate, so the residual need never become infinite. */
+START_TEST(a_diverging_run_stops_and_gives_no_volume)
+{
+    struct scene scene = scene_create(SCENE_FAN, 38, 24);
+    struct method method = test_method(1, 1000);
+    method.relax = 3;
+    method.low = -INFINITY;
+    const struct problem problem = scene_problem(&scene);
+    struct outcome outcome = {0};
+    FAILED(reconstruct(&problem, &method, test_hardware(1, _i ? KERNELS_GPU : KERNELS_PORTABLE),
+                       NULL, &outcome, ERROR),
+           "diverged");
+    ck_assert(outcome.iteration_count < 10 && !outcome.volume.values);
+    outcome_free(&outcome);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *pace_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "pace");
+    tcase_add_test(tests, momentum_builds_up_and_starts_again_when_the_residual_rises);
+    tcase_add_test(tests, only_a_tolerance_ends_a_stalled_run_early);
+    tcase_add_loop_test(tests, a_stated_relaxation_is_constant, 0, 2);
+    tcase_add_test(tests, momentum_saves_half_of_the_iterations);
+    tcase_add_loop_test(tests, a_diverging_run_stops_and_gives_no_volume, 0, 2);
+    return suite;
+}
