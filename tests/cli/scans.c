@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define DISCS "--beam fan --sod 410.66 --sdd 553.74 --pixel 0.2 --center 279.4 --size 512"
+
 static struct image reconstruct_scan(const char *name, const char *arguments)
 {
     shell(0,
@@ -41,9 +43,7 @@ static struct image load_published(const char *path)
 
 START_TEST(discs_match_the_published_fbp)
 {
-    struct image got =
-        reconstruct_scan("discs", "sinogram.tif --beam fan --sod 410.66 --sdd 553.74 "
-                                  "--pixel 0.2 --center 279.4 --size 512");
+    struct image got = reconstruct_scan("discs", "sinogram.tif " DISCS);
     struct image fbp = load_published("published_fbp.tif");
     struct image plastic = load_published("published_segmentation.tif");
     ck_assert_int_eq(image_count(&got), image_count(&fbp));
@@ -58,6 +58,28 @@ START_TEST(discs_match_the_published_fbp)
     image_free(&got);
     image_free(&fbp);
     image_free(&plastic);
+}
+END_TEST
+
+START_TEST(total_variation_recovers_the_discs_from_every_16th_view)
+{
+    shell(0,
+          "ln -s \"$SARTRE_SCANS\"/discs/* . && grep -v '^#' angles.txt | sed -n '1~16p' >few.txt");
+    struct image sinogram = load_published("sinogram.tif");
+    sinogram.rows = divide_up(sinogram.rows, 16);
+    for (int view = 1; view < sinogram.rows; view++)
+        memcpy(image_row(&sinogram, 0, view), image_row(&sinogram, 0, 16 * view),
+               (size_t)sinogram.columns * sizeof(float));
+    save_tiff("few.tif", &sinogram);
+    shell(0, "sartre reconstruct few.tif --angles few.txt " DISCS
+             " --tv auto --iterations 50 -o got.tif");
+    struct image got = load_tiff("got.tif"), fbp = load_published("published_fbp.tif");
+    printf("discs, 46 views: correlation %.4f\n", correlation(&got, &fbp));
+    fflush(stdout);
+    ck_assert_double_ge(correlation(&got, &fbp), 0.985);
+    image_free(&sinogram);
+    image_free(&got);
+    image_free(&fbp);
 }
 END_TEST
 
@@ -117,6 +139,7 @@ Suite *scans_suite(void)
     TCase *tests = new_case(&suite, "scans");
     tcase_set_timeout(tests, 1200);
     tcase_add_test(tests, discs_match_the_published_fbp);
+    tcase_add_test(tests, total_variation_recovers_the_discs_from_every_16th_view);
     tcase_add_test(tests, the_tooth_keeps_its_mass);
     tcase_add_test(tests, the_fuse_shows_its_tube_and_wire);
     return suite;
