@@ -58,6 +58,12 @@ static sartre_status choose_contexts(struct exchange_settings *settings,
     return SARTRE_OK;
 }
 
+sartre_status exchange_possible(struct exchange_settings settings,
+                                const struct device_list *devices, struct error *error)
+{
+    return choose_contexts(&settings, devices->entries, devices->count, error);
+}
+
 struct request {
     const struct device_list *devices;
     const struct traffic *largest;

@@ -34,6 +34,10 @@ struct exchange_settings {
     bool profiled; /* the devices can keep timelines */
 };
 
+/* Refuses settings that these devices' platforms rule out. */
+sartre_status exchange_possible(struct exchange_settings settings,
+                                const struct device_list *devices, struct error *error);
+
 /* Opens a device for each worker, in the contexts that the strategy needs, and checks the path with
  * a known pattern. A strategy that these devices cannot do is refused. `largest` bounds all rounds.
  */

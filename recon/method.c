@@ -45,7 +45,8 @@ static void pace_by_default(struct method *method, int view_count, const struct 
         method->decay = method->subsets > 1 ? 0.1 : 0;
     }
     /* Momentum makes k iterations worth about k^2 / 8. */
-    const double plain = fmax(ITERATIONS, ITERATIONS * updates / (method->subsets * method->relax));
+    const double plain = (method->start == START_FBP ? 2 : ITERATIONS) *
+                         fmax(1, updates / (method->subsets * method->relax));
     const double needed =
         (momentum ? fmin(plain, sqrt(8 * plain)) : plain) * (method->tv != 0 ? 2 : 1);
     if (method->iterations == 0)

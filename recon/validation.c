@@ -109,9 +109,11 @@ static sartre_status check_slabs(struct bench *bench, struct error *error)
         char what[64];
         snprintf(what, sizeof what, "%d slabs against one", many.devices.count);
         struct check check = check_of(bench, strategy_name(many.exchange.strategy), what, 1e-5);
-        if (measure_solution(problem, &method, &many, &bench->one_slab.volume, &check.value,
-                             &check.reason) == SARTRE_BAD_INPUT)
+        if (!stated && exchange_possible(many.exchange, &many.devices, &check.reason) != SARTRE_OK)
             check.verdict = VERDICT_SKIP;
+        else
+            measure_solution(problem, &method, &many, &bench->one_slab.volume, &check.value,
+                             &check.reason);
         TRY(checks_add(bench->checks, check, error));
     }
     return SARTRE_OK;

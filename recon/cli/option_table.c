@@ -91,7 +91,7 @@ const struct option option_table[] = {
     {"iterations", "N", FOR_COMPARE, parse_count, FIELD(method.iterations),
      "passes over all views, of which the first is not timed; 6 by default"},
     {"iterations", "N", FOR_RECONSTRUCT | FOR_VALIDATE, parse_count, FIELD(method.iterations),
-     "passes over all views; by default 5, and more with few subsets or --tv"},
+     "passes over all views; by default 5, after fbp 2, and more with few subsets or --tv"},
     {"subsets", "N", FOR_SOLVING, parse_count, FIELD(method.subsets),
      "for os-sart; by default a fifth of the grid's width, and at least 32"},
     {"relax", "FACTOR", FOR_SOLVING, parse_relax, FIELD(method.relax),
