@@ -8,7 +8,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for when a recipe runs, by when `make deps` has installed them.
-LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng
+LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
                 $$(pkg-config --cflags $(LIBRARIES))
 LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(LIBRARIES)) -lm
@@ -50,7 +50,7 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
 PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
-           libpng-dev check clinfo $(EXTRA_PACKAGES)
+           libpng-dev libinih-dev check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

@@ -31,17 +31,21 @@ void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit, c
 {
     const enum beam beam = geometry->beam;
     const double reduction = beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
-    const double sideways = ((geometry->columns - 1) / 2.0 - orbit->center) * orbit->pixel;
-    const double upwards =
-        beam == BEAM_CONE ? ((geometry->rows - 1) / 2.0 - orbit->center_row) * orbit->pixel : 0;
-    const vec3 on_axis = {0, 0, -upwards * reduction};
+    const double c = cos(orbit->tilt * DEGREE), s = sin(orbit->tilt * DEGREE);
+    /* From the pixel that the source's plane and the axis meet in, to the detector's middle. */
+    const double columns = (geometry->columns - 1) / 2.0 - orbit->center;
+    const double rows = beam == BEAM_FAN ? 0 : (geometry->rows - 1) / 2.0 - orbit->center_row;
+    const double sideways = (c * columns - s * rows) * orbit->pixel;
+    const double upwards = (s * columns + c * rows) * orbit->pixel;
+    const vec3 on_axis = {0, 0, -rows * orbit->pixel / c * reduction}, z = {0, 0, 1};
 
     for (int i = 0; i < geometry->view_count; i++) {
         const double angle = fmod(angles[i], 360) * DEGREE;
         const vec3 along = {cos(angle), sin(angle), 0}, to_source = {along.y, -along.x, 0};
         struct view *view = &geometry->views[i];
-        view->u = vec3_scale(orbit->pixel, along);
-        view->v = (vec3){0, 0, beam == BEAM_FAN ? orbit->pixel * reduction : orbit->pixel};
+        view->u = vec3_scale(orbit->pixel, vec3_step(vec3_scale(c, along), s, z));
+        view->v = vec3_scale(beam == BEAM_FAN ? orbit->pixel * reduction : orbit->pixel,
+                             vec3_step(vec3_scale(c, z), -s, along));
         view->detector = vec3_step((vec3){0, 0, on_axis.z + upwards}, sideways, along);
         view->source = to_source;
         if (beam != BEAM_PARALLEL) {
@@ -53,8 +57,8 @@ void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit, c
 
 struct orbit orbit_standard(enum beam beam, int size)
 {
-    return (struct orbit){3.0 * size, 6.0 * size, beam == BEAM_PARALLEL ? 1 : 2, (size - 1) / 2.0,
-                          (size - 1) / 2.0};
+    return (struct orbit){3.0 * size,       6.0 * size,       beam == BEAM_PARALLEL ? 1 : 2,
+                          (size - 1) / 2.0, (size - 1) / 2.0, 0};
 }
 
 int standard_views(int size)

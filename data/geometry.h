@@ -37,6 +37,8 @@ struct orbit {
     double pixel;
     double center;     /* the column that the axis projects onto */
     double center_row; /* the row that the source's plane hits */
+    double tilt; /* of the detector in its plane, about that pixel. If it is positive, the axis
+                    leans towards higher columns in later rows. */
 };
 
 /* A point on a ray, and its direction (of any length). */

@@ -8,6 +8,7 @@
 #define SUITES(X) \
     X(geometry) X(phantom) X(prep) X(tiff) X(views) \
     X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
+    X(formats) X(center) X(corrections) X(scanners) \
     X(plan) X(discovery) \
     X(projectors) \
     X(overlap) X(models) \

@@ -111,8 +111,8 @@ struct scene scene_create(enum scene_kind kind, int size, int views)
     const bool parallel = kind == SCENE_PARALLEL || kind == SCENE_PARALLEL_COARSE;
     const enum beam beam = parallel ? BEAM_PARALLEL : kind == SCENE_FAN ? BEAM_FAN : BEAM_CONE;
     const int columns = size + 7, rows = kind == SCENE_HELIX ? size / 3 : size - 1;
-    const struct orbit orbit = {1.25 * size, 2 * size, parallel ? 0.5 : 0.8, columns / 2.0 + 1.3,
-                                rows / 2.0 - 1.7};
+    const struct orbit orbit = {1.25 * size,         2 * size,         parallel ? 0.5 : 0.8,
+                                columns / 2.0 + 1.3, rows / 2.0 - 1.7, 0};
     double *angles;
     OK(ALLOCATE(angles, views, ERROR));
     for (int i = 0; i < views; i++)

@@ -11,12 +11,14 @@
 
 enum values { VALUES_UNSTATED, VALUES_ATTENUATION, VALUES_TRANSMISSION, VALUES_COUNTS };
 
+enum { WHITE_AUTO = -1 };
+
 /* Zeros are the defaults. */
 struct scan_source {
     struct paths inputs, flats, darks;
     enum page_layout layout;
     enum values values;
-    double white;
+    double white; /* or WHITE_AUTO */
     struct span rows;
 };
 

@@ -10,7 +10,7 @@ enum { VECTOR_NUMBERS = 12 };
 
 struct scan_setup scan_setup_default(void)
 {
-    return (struct scan_setup){.orbit = {NAN, NAN, NAN, NAN, NAN}, .range = {NAN, NAN}};
+    return (struct scan_setup){.orbit = {NAN, NAN, NAN, NAN, NAN, 0}, .range = {NAN, NAN}};
 }
 
 static sartre_status check_setup(const struct scan_setup *setup, struct error *error)

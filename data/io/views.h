@@ -12,6 +12,7 @@ struct scan_setup {
     enum beam beam;
     bool beam_stated;
     struct orbit orbit;
+    bool center_auto; /* the centre is to be found from the data, and is NaN until then */
     const char *angles, *vectors; /* paths */
     double range[2];
     enum angle_unit unit;

@@ -30,6 +30,8 @@ struct options {
     enum link_choice link;
     struct link own_link;
     double slowdown;
+    int sixteen_bits;
+    double window[2];
     const char *phantom, *init;
     int seed;
     double photons, center_error;

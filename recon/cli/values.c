@@ -185,6 +185,22 @@ const char *parse_range(const struct option *option, const char *text, void *fie
     return list.count == 2 && list.values[0] != list.values[1] ? NULL : "two angles, such as 0:360";
 }
 
+const char *parse_window(const struct option *option, const char *text, void *field)
+{
+    const double *ends = field;
+    return !parse_range(option, text, field) && ends[0] < ends[1]
+               ? NULL
+               : "a value and a larger one, such as 0:0.05";
+}
+
+const char *parse_white(const struct option *option, const char *text, void *field)
+{
+    *(double *)field = WHITE_AUTO;
+    return strcmp(text, "auto") == 0 || !parse_positive(option, text, field)
+               ? NULL
+               : "auto, or a positive number";
+}
+
 const char *parse_rows(const struct option *option, const char *text, void *field)
 {
     (void)option;

@@ -21,6 +21,8 @@ value_parser parse_tv;        /* double, or TV_AUTO */
 value_parser parse_low;       /* double, or none */
 value_parser parse_high;      /* double, or none */
 value_parser parse_range;     /* double[2] */
+value_parser parse_window;    /* double[2], rising */
+value_parser parse_white;     /* double, or WHITE_AUTO */
 value_parser parse_rows;      /* struct span */
 value_parser parse_grid_size; /* int[3] */
 value_parser parse_detector;  /* int[3] */

@@ -9,7 +9,7 @@ static struct geometry circle(enum beam beam, const double *angles, int count)
 {
     struct geometry geometry;
     OK(geometry_create(&geometry, beam, 11, 5, count, ERROR));
-    geometry_fill_orbit(&geometry, &(struct orbit){100, 250, 0.5, 4, 2}, angles);
+    geometry_fill_orbit(&geometry, &(struct orbit){100, 250, 0.5, 4, 2, 0}, angles);
     return geometry;
 }
 

@@ -21,7 +21,8 @@ struct circle {
 static struct scene disc_scene(struct circle circle, double radius)
 {
     const struct ellipsoid disc = {0.02, {radius, radius, 100}, {0.1, -0.05, 0}, 0};
-    const struct orbit orbit = {80, 160, circle.beam == BEAM_PARALLEL ? 0.5 : 1, circle.center, 0};
+    const struct orbit orbit = {80, 160, circle.beam == BEAM_PARALLEL ? 0.5 : 1, circle.center,
+                                0,  0};
     double angles[720];
     for (int i = 0; i < circle.views; i++)
         angles[i] = circle.first + circle.arc * (i + circle.jitter * sin(i / 9.0)) / circle.views;
