@@ -92,6 +92,12 @@ void geometry_crop(struct geometry *geometry, struct span columns, struct span r
     geometry->rows = span_count(rows);
 }
 
+void geometry_move_axis(struct geometry *geometry, double distance)
+{
+    for (struct view *view = geometry->views; view < geometry->views + geometry->view_count; view++)
+        view->detector = vec3_step(view->detector, -distance / vec3_length(view->u), view->u);
+}
+
 const char *view_defect(const struct view *view, enum beam beam)
 {
     const vec3 normal = vec3_cross(view->u, view->v);

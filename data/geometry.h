@@ -67,6 +67,9 @@ sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int s
 /* Keeps some pixels of the detector where they are. The spans may also reach beyond it. */
 void geometry_crop(struct geometry *geometry, struct span columns, struct span rows);
 
+/* Slides the detector, so that the axis lands this many mm further along its rows. */
+void geometry_move_axis(struct geometry *geometry, double distance);
+
 /* Why this view cannot be used, or NULL. */
 const char *view_defect(const struct view *view, enum beam beam);
 

@@ -75,6 +75,27 @@ struct page_writer writer_into(struct image *image)
     return (struct page_writer){begin_image, put_in_image, image};
 }
 
+static sartre_status begin_both(void *context, struct image shape, struct statistics values,
+                                struct error *error)
+{
+    const struct page_writer *pair = context;
+    TRY(pair[0].begin(pair[0].context, shape, values, error));
+    return pair[1].begin(pair[1].context, shape, values, error);
+}
+
+static sartre_status put_in_both(void *context, int first, const struct image *pages,
+                                 struct error *error)
+{
+    const struct page_writer *pair = context;
+    TRY(pair[0].put(pair[0].context, first, pages, error));
+    return pair[1].put(pair[1].context, first, pages, error);
+}
+
+struct page_writer writer_to_both(const struct page_writer pair[2])
+{
+    return (struct page_writer){begin_both, put_in_both, (void *)pair};
+}
+
 sartre_status writer_take(const struct page_writer *writer, const struct image *image,
                           struct error *error)
 {

@@ -31,6 +31,9 @@ struct page_writer {
 /* Creates and fills the image. */
 struct page_writer writer_into(struct image *image);
 
+/* The two must outlive it. */
+struct page_writer writer_to_both(const struct page_writer pair[2]);
+
 sartre_status writer_take(const struct page_writer *writer, const struct image *image,
                           struct error *error);
 

@@ -6,7 +6,8 @@ const char *const algorithm_names[] = {"os-sart", "sart", "sirt", "art", "fbp", 
 
 struct method method_default(void)
 {
-    return (struct method){.algorithm = ALGORITHM_OS_SART, .low = NAN, .high = INFINITY};
+    return (struct method){
+        .algorithm = ALGORITHM_OS_SART, .decay = NAN, .low = NAN, .high = INFINITY};
 }
 
 static sartre_status complete_fbp(struct method *method, struct error *error)
@@ -20,6 +21,7 @@ static sartre_status complete_fbp(struct method *method, struct error *error)
                                                            : NULL;
     if (stated)
         return REFUSE(error, "fbp does not iterate, so leave out --%s", stated);
+    method->decay = 0;
     method->low = isnan(method->low) ? -INFINITY : method->low;
     return SARTRE_OK;
 }
@@ -30,7 +32,7 @@ static void pace_by_default(struct method *method, int view_count, const struct 
 {
     enum { ITERATIONS = 5 };
     const bool simultaneous = method->algorithm == ALGORITHM_SIRT;
-    const int updates = MAX(32, MAX(grid->nx, grid->ny) / ITERATIONS); /* in each */
+    const int updates = MAX(12, MAX(grid->nx, grid->ny) / ITERATIONS); /* in each */
     if (method->subsets == 0)
         method->subsets = simultaneous                             ? 1
                           : method->algorithm == ALGORITHM_OS_SART ? MIN(view_count, updates)
@@ -39,11 +41,11 @@ static void pace_by_default(struct method *method, int view_count, const struct 
     if (method->momentum == MOMENTUM_UNSTATED)
         method->momentum = simultaneous && method->relax == 0 ? MOMENTUM_ON : MOMENTUM_OFF;
     const bool momentum = method->momentum == MOMENTUM_ON;
-    if (method->relax == 0) {
+    if (isnan(method->decay))
+        method->decay = method->relax == 0 && method->subsets > 1 ? 0.1 : 0;
+    if (method->relax == 0)
         method->relax =
             simultaneous && !momentum ? 1.5 : fmin(1, (double)updates / method->subsets);
-        method->decay = method->subsets > 1 ? 0.1 : 0;
-    }
     /* Momentum makes k iterations worth about k^2 / 8. */
     const double plain = (method->start == START_FBP ? 2 : ITERATIONS) *
                          fmax(1, updates / (method->subsets * method->relax));

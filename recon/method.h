@@ -14,11 +14,12 @@ enum momentum { MOMENTUM_UNSTATED, MOMENTUM_ON, MOMENTUM_OFF };
 enum start { START_ZERO, START_FBP, START_GIVEN };
 enum { TV_AUTO = -1 };
 
-/* Zeros stand for the defaults, except in the limits. */
+/* Zeros stand for the defaults, except where NaN does. */
 struct method {
     enum algorithm algorithm;
     int iterations, subsets;
-    double relax, decay; /* after k iterations the relaxation is relax / (1 + k decay) */
+    double relax, decay; /* after k iterations the relaxation is relax / (1 + k decay); NaN for the
+                            default decay */
     double low, high;    /* limits on a voxel in 1/mm, perhaps infinite; NaN for the default */
     enum momentum momentum;
     double tolerance; /* stop when the residual changes by less than this much of itself */

@@ -8,13 +8,13 @@
 struct pace {
     int done;
     int restart;        /* the iterations that were done when momentum last began afresh */
-    int rises, stalls;  /* in a row */
-    double first, last; /* residuals */
+    int stalls;         /* in a row */
+    double early, last; /* residuals: the larger of the first two, and the latest */
 };
 
 /* Multiplies the relaxation, and with it the weight of total variation. */
 double pace_length(const struct pace *pace, const struct method *method);
-double pace_momentum(const struct pace *pace);
+double pace_momentum(const struct pace *pace, const struct method *method);
 
 /* Fails if the iteration diverges. */
 sartre_status pace_record(struct pace *pace, const struct method *method, double residual,

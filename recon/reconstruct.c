@@ -57,7 +57,8 @@ static sartre_status iterate(struct run *run, double energy, struct error *error
     for (struct pace pace = {0}; !pace_finished(&pace, method);) {
         const double start = seconds_now();
         const double length = pace_length(&pace, method);
-        struct stride stride = {limits_of(method), pace_momentum(&pace), length * method->tv};
+        struct stride stride = {limits_of(method), pace_momentum(&pace, method),
+                                length * method->tv};
         stride.update.relax = (float)(length * method->relax);
         double misfit;
         record_into(run->team, outcome->timelines);
@@ -75,6 +76,21 @@ static sartre_status iterate(struct run *run, double energy, struct error *error
             monitor->iterated(monitor->context, outcome->iteration_count, done);
     }
     return SARTRE_OK;
+}
+
+static sartre_status plan_run(struct run *run, struct error *error)
+{
+    const struct problem *problem = run->problem;
+    struct needs needs = method_needs(run->method);
+    if (!needs.one_pass) {
+        const struct grid solved = grid_extend(problem->grid, problem->margins);
+        return team_plan(&run->team, run->hardware, problem->geometry, &solved, needs, error);
+    }
+    needs.subsets = batches_for(problem->geometry);
+    TRY(filtering_create(&run->filtering, &problem->projections, problem->geometry, &problem->grid,
+                         run->method->window, error));
+    return team_plan(&run->team, run->hardware, &run->filtering.geometry, &problem->grid, needs,
+                     error);
 }
 
 static sartre_status check_plan(const struct team *team, struct error *error)
@@ -103,20 +119,12 @@ static sartre_status smooth_once(struct team *team, struct worker *worker, void 
 
 static sartre_status solve_by_filtering(struct run *run, struct error *error)
 {
-    const struct problem *problem = run->problem;
-    struct filtering *filtering = &run->filtering;
-    struct needs needs = method_needs(run->method);
-    needs.subsets = batches_for(problem->geometry);
-    TRY(filtering_create(filtering, &problem->projections, problem->geometry, &problem->grid,
-                         run->method->window, error));
-    TRY(team_plan(&run->team, run->hardware, &filtering->geometry, &problem->grid, needs, error));
-    TRY(check_plan(run->team, error));
     TRY(team_start(run->team, 1, error));
     if (run->monitor.started)
         run->monitor.started(run->monitor.context, run->team);
-    TRY(team_backproject(run->team, &filtering->reader, RULE_FILTERED, 1, error));
-    return team_run(run->team, needs.smoothing_steps > 0 ? smooth_once : clamp_slabs,
-                    (void *)run->method, error);
+    TRY(team_backproject(run->team, &run->filtering.reader, RULE_FILTERED, 1, error));
+    return team_run(run->team, run->method->tv > 0 ? smooth_once : clamp_slabs, (void *)run->method,
+                    error);
 }
 
 /* The filtered scan has a larger detector, and so a team of its own. */
@@ -133,11 +141,7 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
 {
     const struct problem *problem = run->problem;
     const struct method *method = run->method;
-    const struct grid solved = grid_extend(problem->grid, problem->margins);
-    TRY(team_plan(&run->team, run->hardware, problem->geometry, &solved, method_needs(method),
-                  error));
     struct team *team = run->team;
-    TRY(check_plan(team, error));
     if (method->start == START_FBP)
         TRY(guess_by_filtering(run, error));
     const struct statistics given =
@@ -157,23 +161,48 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     return iterate(run, energy, error);
 }
 
+static sartre_status solve(struct run *run, struct error *error)
+{
+    const struct page_writer into_outcome = writer_into(&run->outcome->volume);
+    TRY(plan_run(run, error));
+    TRY(check_plan(run->team, error));
+    TRY((run->method->algorithm == ALGORITHM_FBP ? solve_by_filtering : solve_by_iterating)(run,
+                                                                                            error));
+    run->outcome->usage = team_usage(run->team);
+    return team_save_volume(run->team, &run->problem->grid,
+                            run->monitor.writer ? run->monitor.writer : &into_outcome, error);
+}
+
+static void run_free(struct run *run)
+{
+    team_free(run->team);
+    filtering_free(&run->filtering);
+    outcome_free(&run->first_guess);
+}
+
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
                           const struct hardware *hardware, const struct monitor *monitor,
                           struct outcome *outcome, struct error *error)
 {
     struct run run = {problem, method, hardware, monitor ? *monitor : (struct monitor){0},
                       .outcome = outcome};
-    sartre_status status =
-        (method->algorithm == ALGORITHM_FBP ? solve_by_filtering : solve_by_iterating)(&run, error);
+    const sartre_status status = solve(&run, error);
+    run_free(&run);
+    return status;
+}
+
+sartre_status reconstruct_plan(const struct problem *problem, const struct method *method,
+                               const struct hardware *hardware, struct usage *usage,
+                               struct error *refusal, struct error *error)
+{
+    struct run run = {problem, method, .hardware = hardware};
+    const sartre_status status = plan_run(&run, error);
+    refusal->message[0] = 0;
     if (status == SARTRE_OK) {
-        const struct page_writer into_outcome = writer_into(&outcome->volume);
-        outcome->usage = team_usage(run.team);
-        status = team_save_volume(run.team, &problem->grid,
-                                  run.monitor.writer ? run.monitor.writer : &into_outcome, error);
+        *usage = team_usage(run.team);
+        check_plan(run.team, refusal);
     }
-    team_free(run.team);
-    filtering_free(&run.filtering);
-    outcome_free(&run.first_guess);
+    run_free(&run);
     return status;
 }
 

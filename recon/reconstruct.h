@@ -47,6 +47,12 @@ sartre_status reconstruct(const struct problem *problem, const struct method *me
                           struct outcome *outcome, struct error *error);
 void outcome_free(struct outcome *outcome);
 
+/* What that would take, without touching a device. `refusal` is why it would be refused, or empty.
+ */
+sartre_status reconstruct_plan(const struct problem *problem, const struct method *method,
+                               const struct hardware *hardware, struct usage *usage,
+                               struct error *refusal, struct error *error);
+
 /* Over the iterations, less the first of several, which warms up. The parts are medians, and need
  * profiled devices. */
 struct iteration_times {

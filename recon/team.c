@@ -232,16 +232,18 @@ static int64_t planned_bytes(const struct plan *plan)
 
 struct usage team_usage(const struct team *team)
 {
-    struct usage usage = {.exchange = exchange_summarize(team->exchange),
-                          .sync = team->plan.sync,
-                          .planned_bytes = planned_bytes(&team->plan)};
+    struct usage usage = {.sync = team->plan.sync, .planned_bytes = planned_bytes(&team->plan)};
+    if (team->exchange)
+        usage.exchange = exchange_summarize(team->exchange);
     for (int i = 0; i < team->plan.worker_count; i++) {
+        const struct span slabs = team->plan.worker_slabs[i];
         const struct projector *first = team->workers[i].slabs;
-        const struct projector *last = first + team->workers[i].slab_count - 1;
         usage.devices[i] =
-            (struct device_usage){first->device->peak_bytes,
-                                  {first->slab->slices.first, last->slab->slices.end},
-                                  first->layout.variant.name};
+            (struct device_usage){.planned_bytes = footprint_of(team, &team->workers[i]).total,
+                                  .peak_bytes = team->exchange ? first->device->peak_bytes : 0,
+                                  .slices = {team->plan.slabs[slabs.first].slices.first,
+                                             team->plan.slabs[slabs.end - 1].slices.end},
+                                  .kernels = first->layout.variant.name};
     }
     return usage;
 }

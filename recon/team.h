@@ -39,7 +39,7 @@ struct team {
 /* What a job took. */
 struct usage {
     struct device_usage {
-        int64_t peak_bytes;
+        int64_t planned_bytes, peak_bytes;
         struct span slices;
         const char *kernels; /* NULL if the device got no slice */
     } devices[MAX_WORKERS];
@@ -75,6 +75,7 @@ sartre_status worker_blend(struct worker *worker, enum blend step, struct update
 /* See projector_take_misfit. */
 sartre_status team_take_misfit(struct team *team, double *misfit, struct error *error);
 
+/* Of a team that has not started, only what was planned. */
 struct usage team_usage(const struct team *team);
 
 #endif

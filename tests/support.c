@@ -187,7 +187,7 @@ struct method test_method(int subsets, int iterations)
     method.subsets = subsets;
     method.iterations = iterations;
     method.relax = 1;
-    method.low = 0;
+    method.low = method.decay = 0;
     return method;
 }
 

@@ -97,6 +97,45 @@ static int nearest_row(const struct filtering *job, int row)
     return MIN(MAX(job->rows.first + row, 0), job->from.rows - 1);
 }
 
+static bool is_blank(const float *row, int columns)
+{
+    for (int i = 0; i < columns; i++)
+        if (!isnan(row[i]))
+            return false;
+    return true;
+}
+
+/* Of the views further than `beyond` from this one, which it then raises; -1 if there is none. */
+static int nearest_view(const struct geometry *geometry, int view, double *beyond)
+{
+    double least = INFINITY;
+    int nearest = -1;
+    for (int i = 0; i < geometry->view_count; i++) {
+        const double distance =
+            vec3_length(vec3_sub(geometry->views[i].source, geometry->views[view].source));
+        if (i != view && distance > *beyond && distance < least)
+            least = distance, nearest = i;
+    }
+    *beyond = least;
+    return nearest;
+}
+
+/* A row that was left out whole is taken from a nearby view or, if it is dead there too, row. */
+static sartre_status replace_blank(const struct filtering *job, int view, int row, float *values,
+                                   struct error *error)
+{
+    enum { TRIES = 8 };
+    double beyond = -1;
+    for (int i = 0; i < 2 * TRIES && is_blank(values, job->from.columns); i++) {
+        const int page = i < TRIES ? nearest_view(job->redundancy.geometry, view, &beyond) : view;
+        const int other = i < TRIES ? row : row + ((i - TRIES) / 2 + 1) * (i % 2 ? 1 : -1);
+        if (page >= 0 && other >= 0 && other < job->from.rows)
+            TRY(job->from.read(job->from.context, page, (struct span){other, other + 1}, values,
+                               error));
+    }
+    return SARTRE_OK;
+}
+
 struct room {
     struct image measured;
     float *weights, *line;
@@ -116,6 +155,7 @@ static sartre_status filter_rows(const struct filtering *job, int view, struct s
         const int source = nearest_row(job, row);
         if (row == rows.first || source != nearest_row(job, row - 1)) {
             float *measured = image_row(&room->measured, 0, source - real.first);
+            TRY(replace_blank(job, view, source, measured, error));
             fill_gaps(measured, columns);
             filter_row(job, view, source, measured, room->weights, room->line);
         }

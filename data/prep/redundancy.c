@@ -1,6 +1,15 @@
 #include "data/prep/redundancy.h"
 
+#include "data/image.h"
+
 #include <stdlib.h>
+
+/* In degrees. Up to these sizes a gap is bridged by the views beside it. Where other rays measure
+ * its lines, only a small one need be. */
+enum { SMALL_GAP = 5, PARALLEL_GAP = 20, OFFSET_GAP = 90 };
+
+/* How gradually claims fade: over so many degrees, and over up to this much of the detector. */
+static const double ARC_FADE = 30, SIDE_FADE = 0.2;
 
 static double radius_of(vec3 point)
 {
@@ -57,8 +66,9 @@ static int by_angle(const void *left, const void *right)
     return a->angle != b->angle ? (a->angle > b->angle) - (a->angle < b->angle) : a->view - b->view;
 }
 
-/* Sorts the views round the circle. A gap far wider than the rest lies outside the scan. */
-static void find_arc(struct redundancy *redundancy, struct stop *stops)
+/* Sorts the views round the circle. A gap far wider than the rest lies outside the scan, unless it
+ * can be bridged. Returns how much of it is more than the usual. */
+static double find_arc(struct redundancy *redundancy, struct stop *stops, double bridged)
 {
     const int count = redundancy->geometry->view_count;
     const double period = redundancy->period;
@@ -75,17 +85,22 @@ static void find_arc(struct redundancy *redundancy, struct stop *stops)
     for (int i = 0; i < count; i++)
         second = &stops[i] == widest ? second : fmax(second, stops[i].gap);
     redundancy->arc = period;
-    if (second > 1e-3 && widest->gap > fmax(2.5 * second, 5)) {
+    const bool stands_out = second > 1e-3 && widest->gap > 2.5 * second;
+    const double excess = stands_out ? widest->gap - second : 0;
+    if (excess > bridged) {
         redundancy->start = widest->angle + widest->gap - second / 2;
         redundancy->arc = period - widest->gap + second;
         widest->gap = second;
     }
+    return excess;
 }
 
-/* Each angle stands for half the gaps beside it, and views at one angle share that. */
+/* Each angle stands for half the gaps beside it, and views at one angle share that. Under a half
+ * turn, all stand for more, which keeps the mean. */
 static void find_spacings(struct redundancy *redundancy, const struct stop *stops)
 {
     const int count = redundancy->geometry->view_count;
+    const double stretch = fmax(1, 180 / redundancy->arc);
     int before = 0;
     while (before + 1 < count && stops[before].gap < 1e-3)
         before++;
@@ -98,7 +113,7 @@ static void find_spacings(struct redundancy *redundancy, const struct stop *stop
         }
         for (int j = first; j <= i; j++)
             redundancy->spacings[stops[j % count].view] =
-                (angle + gap / 2) * DEGREE / (i + 1 - first);
+                (angle + gap / 2) * stretch * DEGREE / (i + 1 - first);
         first = i + 1;
         angle = gap / 2;
     }
@@ -114,8 +129,14 @@ static void find_sides(struct redundancy *redundancy)
     }
     redundancy->near = fabs(left) < fabs(right) ? left : right;
     redundancy->far = fabs(left) < fabs(right) ? right : left;
-    redundancy->offset = redundancy->arc > 270 &&
+    redundancy->offset = redundancy->arc == 360 &&
                          fabs(left + right) > fabs(left - right) * (0.01 + 1.0 / geometry->columns);
+}
+
+/* The axis lies outside the detector's middle third. */
+static bool is_far_off(const struct redundancy *redundancy)
+{
+    return fabs(redundancy->far) > 2 * fabs(redundancy->near);
 }
 
 sartre_status redundancy_create(struct redundancy *redundancy, const struct geometry *geometry,
@@ -125,12 +146,19 @@ sartre_status redundancy_create(struct redundancy *redundancy, const struct geom
     TRY(ALLOCATE(redundancy->spacings, geometry->view_count, error));
     struct stop *stops;
     TRY(ALLOCATE(stops, geometry->view_count, error));
-    find_arc(redundancy, stops);
+    double missing = find_arc(redundancy, stops, OFFSET_GAP);
     find_sides(redundancy);
-    if (geometry->beam == BEAM_PARALLEL && !redundancy->offset) {
+    /* A slight offset matters less than a gap that opposite rays could fill. */
+    redundancy->offset &= missing <= SMALL_GAP || is_far_off(redundancy);
+    if (!redundancy->offset && geometry->beam == BEAM_PARALLEL) {
         redundancy->period = 180;
-        find_arc(redundancy, stops);
+        missing = find_arc(redundancy, stops, PARALLEL_GAP);
+    } else if (!redundancy->offset) {
+        const double fan =
+            2 * asin(fabs(redundancy->far) / radius_of(geometry->views->source)) / DEGREE;
+        missing = find_arc(redundancy, stops, SMALL_GAP) - 180 + fan;
     }
+    redundancy->missing = missing > SMALL_GAP ? missing : 0;
     find_spacings(redundancy, stops);
     free(stops);
     return SARTRE_OK;
@@ -149,18 +177,22 @@ static double ease(double fraction)
     return sine * sine;
 }
 
-/* A ray's claim on its line fades towards the ends of an arc, and towards the near side of an
- * offset detector. */
+/* A ray's claim on its line fades towards the near side of an offset detector. */
+static double side_claim(const struct redundancy *redundancy, double distance)
+{
+    const double width = redundancy->far - redundancy->near;
+    const double overlap = fmax(-2 * redundancy->near / width, 1e-9);
+    return redundancy->offset
+               ? ease((distance - redundancy->near) / width / fmin(overlap, SIDE_FADE))
+               : 1;
+}
+
+/* It also fades towards the ends of an arc. */
 static double claim(const struct redundancy *redundancy, double angle, double distance)
 {
     const double along = wrap(angle - redundancy->start, 360);
-    const double in_arc =
-        redundancy->arc < 360 ? ease(fmin(along, redundancy->arc - along) / 30) : 1;
-    if (!redundancy->offset)
-        return in_arc;
-    const double width = redundancy->far - redundancy->near;
-    const double overlap = fmax(-2 * redundancy->near / width, 1e-9);
-    return in_arc * ease((distance - redundancy->near) / width / fmin(overlap, 0.2));
+    return side_claim(redundancy, distance) *
+           (redundancy->arc < 360 ? ease(fmin(along, redundancy->arc - along) / ARC_FADE) : 1);
 }
 
 double redundancy_share(const struct redundancy *redundancy, int view, double column)
@@ -175,4 +207,43 @@ double redundancy_share(const struct redundancy *redundancy, int view, double co
                            : asin(distance / radius_of(geometry->views[view].source)) / DEGREE;
     const double own = claim(redundancy, angle, distance);
     return own > 0 ? own / (own + claim(redundancy, angle + 180 - 2 * fan, -distance)) : 0;
+}
+
+/* The result needs no freeing. */
+static sartre_status find_offset(struct redundancy *redundancy, const struct geometry *geometry,
+                                 struct error *error)
+{
+    const sartre_status status = redundancy_create(redundancy, geometry, error);
+    redundancy_free(redundancy);
+    redundancy->offset &= is_far_off(redundancy) && !orbit_defect(geometry);
+    return status;
+}
+
+sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometry,
+                               struct error *error)
+{
+    struct redundancy redundancy;
+    TRY(find_offset(&redundancy, geometry, error));
+    const double factor = 2 * redundancy.far / (redundancy.far - redundancy.near);
+    if (redundancy.offset)
+        grid->nx = grid->ny = (int)fmin(round(factor * grid->nx), MAX_DIMENSION);
+    return SARTRE_OK;
+}
+
+/* SART divides by the number of rays that a voxel meets, so the weights need only remove the edge
+ * where that number doubles. */
+sartre_status weigh_offset(float **weights, const struct geometry *geometry, struct error *error)
+{
+    struct redundancy redundancy;
+    TRY(find_offset(&redundancy, geometry, error));
+    if (!redundancy.offset)
+        return SARTRE_OK;
+    TRY(ALLOCATE(*weights, geometry->columns, error));
+    for (int column = 0; column < geometry->columns; column++) {
+        const double distance = distance_of(geometry, 0, column);
+        const double own = side_claim(&redundancy, distance);
+        (*weights)[column] =
+            own > 0 ? (float)fmin(1, 2 * own / (own + side_claim(&redundancy, -distance))) : 0;
+    }
+    return SARTRE_OK;
 }

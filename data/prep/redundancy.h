@@ -10,6 +10,7 @@ struct redundancy {
     double *spacings;  /* [view]: the angle that it stands for, in radians */
     double period;     /* 180 if opposite views are taken as one, or 360 */
     double start, arc; /* the angles covered */
+    double missing;    /* degrees over which lines go unmeasured, or 0 if that is slight */
     double near, far;  /* mm from the axis to the detector's two sides, with signs */
     bool offset;       /* the far side sees lines that the near side does not */
 };
@@ -24,5 +25,12 @@ void redundancy_free(struct redundancy *redundancy);
 /* A ray's share of its line. The shares of a line sum to 1, and change smoothly from ray to ray.
  * The column may lie beyond the detector. */
 double redundancy_share(const struct redundancy *redundancy, int view, double column);
+
+/* For a full turn with the axis far off centre; on other scans both do nothing. The first widens a
+ * default grid to the field that the far side sweeps. The second creates a weight for each column's
+ * residuals. */
+sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometry,
+                               struct error *error);
+sartre_status weigh_offset(float **weights, const struct geometry *geometry, struct error *error);
 
 #endif

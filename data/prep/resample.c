@@ -1,12 +1,17 @@
 #include "data/prep/resample.h"
 
+/* Pixels left over are dropped at both ends. Fewer than one bin's worth still make one. */
+static struct axis binned(int count, int bin)
+{
+    const int unused = count % bin / 2;
+    return count < bin ? (struct axis){count, 1, (count - 1) / 2.0, bin}
+                       : (struct axis){count, count / bin, unused + (bin - 1) / 2.0, bin};
+}
+
 static struct axis axis_for(int count, double pixels_a_voxel)
 {
-    if (count > 1 && pixels_a_voxel >= 1.75) {
-        const int bin = (int)fmin(round(pixels_a_voxel), count);
-        const int unused = count % bin / 2;
-        return (struct axis){count, count / bin, unused + (bin - 1) / 2.0, bin};
-    }
+    if (count > 1 && pixels_a_voxel >= 1.75)
+        return binned(count, (int)fmin(round(pixels_a_voxel), count));
     if (count > 1 && pixels_a_voxel <= 0.66) {
         const int parts = (int)fmin(round(1 / pixels_a_voxel), 8);
         return (struct axis){count, count * parts, 0.5 / parts - 0.5, 1.0 / parts};
@@ -68,13 +73,9 @@ static void move_axis(struct axis axis, vec3 *middle, vec3 *step)
     *step = vec3_scale(axis.step, *step);
 }
 
-bool resample_for_grid(struct resampling *job, struct page_reader *projections,
-                       struct geometry *geometry, const struct grid *grid)
+static bool resample(struct resampling *job, struct page_reader *projections,
+                     struct geometry *geometry)
 {
-    const struct pitch pitch = geometry_pitch(geometry);
-    *job =
-        (struct resampling){*projections, axis_for(geometry->columns, grid->voxel / pitch.column),
-                            axis_for(geometry->rows, grid->spacing / pitch.row)};
     if (job->columns.step == 1 && job->rows.step == 1)
         return false;
     geometry->columns = job->columns.count;
@@ -87,4 +88,22 @@ bool resample_for_grid(struct resampling *job, struct page_reader *projections,
     *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
                                         read_resampled, job};
     return true;
+}
+
+bool resample_for_grid(struct resampling *job, struct page_reader *projections,
+                       struct geometry *geometry, const struct grid *grid)
+{
+    const struct pitch pitch = geometry_pitch(geometry);
+    *job =
+        (struct resampling){*projections, axis_for(geometry->columns, grid->voxel / pitch.column),
+                            axis_for(geometry->rows, grid->spacing / pitch.row)};
+    return resample(job, projections, geometry);
+}
+
+void resample_by_binning(struct resampling *job, struct page_reader *projections,
+                         struct geometry *geometry, int bin)
+{
+    *job = (struct resampling){*projections, binned(geometry->columns, bin),
+                               binned(geometry->rows, bin)};
+    resample(job, projections, geometry);
 }

@@ -22,4 +22,8 @@ struct resampling {
 bool resample_for_grid(struct resampling *job, struct page_reader *projections,
                        struct geometry *geometry, const struct grid *grid);
 
+/* The same, to the means of `bin` x `bin` pixels. */
+void resample_by_binning(struct resampling *job, struct page_reader *projections,
+                         struct geometry *geometry, int bin);
+
 #endif

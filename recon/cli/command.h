@@ -13,7 +13,7 @@ struct command {
 };
 
 extern const struct command reconstruct_command, phantom_command, project_command, compare_command,
-    validate_command, metrics_command, devices_command, bench_command;
+    validate_command, info_command, metrics_command, devices_command, bench_command;
 
 void help_overview(const struct command *const *commands, int count);
 void help_command(const struct command *command);

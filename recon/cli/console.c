@@ -22,50 +22,61 @@ void console_error(const struct error *error)
     say(NULL, error->message);
 }
 
-static void print_method(const struct method *method)
+static void print_method(FILE *file, const struct method *method)
 {
-    fprintf(stderr, "\nmethod  %s", algorithm_names[method->algorithm]);
+    fprintf(file, "\nmethod  %s", algorithm_names[method->algorithm]);
     if (method->algorithm == ALGORITHM_FBP)
-        fprintf(stderr, ", %s filter", window_names[method->window]);
+        fprintf(file, ", %s filter", window_names[method->window]);
     else
-        fprintf(stderr, ", %d subset%s, relaxation %g%s%s%s", method->subsets,
+        fprintf(file, ", %d subset%s, relaxation %g%s%s%s", method->subsets,
                 method->subsets > 1 ? "s" : "", method->relax,
                 method->decay > 0 ? " and falling" : "",
                 method->momentum == MOMENTUM_ON ? ", momentum" : "",
                 method->start == START_FBP ? ", from fbp" : "");
     if (method->tv > 0)
-        fprintf(stderr, ", total variation %.3g", method->tv);
-    fputc('\n', stderr);
+        fprintf(file, ", total variation %.3g", method->tv);
+    fputc('\n', file);
+}
+
+void print_plan(FILE *file, const struct problem *problem, const struct method *method,
+                const struct hardware *hardware, const struct usage *usage)
+{
+    const struct geometry *geometry = problem->geometry;
+    const struct grid *grid = &problem->grid, solved = grid_extend(*grid, problem->margins);
+    fprintf(file, "scan    %s beam, %d views of %d x %d pixels\n", beam_names[geometry->beam],
+            geometry->view_count, geometry->columns, geometry->rows);
+    fprintf(file, "grid    %d x %d x %d voxels of %.4g mm", grid->nx, grid->ny, grid->nz,
+            grid->voxel);
+    if (solved.nx > grid->nx || solved.nz > grid->nz)
+        fprintf(file, ", solved as %d x %d x %d", solved.nx, solved.ny, solved.nz);
+    print_method(file, method);
+
+    const struct device_list *devices = &hardware->devices;
+    for (int i = 0; i < devices->count; i++) {
+        const struct device_usage *use = &usage->devices[i];
+        fprintf(file, "device  %d (%s): ", devices->entries[i].index, devices->entries[i].name);
+        if (use->kernels)
+            fprintf(file, "slices %d:%d, %s of %s, %s kernels\n", use->slices.first,
+                    use->slices.end, size_text(use->planned_bytes).text,
+                    size_text(devices->entries[i].memory).text, use->kernels);
+        else
+            fputs("idle, since there are too few slices\n", file);
+    }
+    if (usage->planned_bytes == 0)
+        return;
+    fputs("links   ", file);
+    if (usage->exchange.strategy)
+        fprintf(file, "%s exchange in %s contexts, ", usage->exchange.strategy,
+                contexts_names[usage->exchange.contexts]);
+    fprintf(file, "every %s, %s an iteration\n", sync_names[usage->sync],
+            size_text(usage->planned_bytes).text);
 }
 
 static void print_job(void *context, const struct team *team)
 {
     const struct progress *progress = context;
-    const struct geometry *geometry = progress->problem->geometry;
-    const struct grid *grid = &progress->problem->grid, *solved = &team->frames.grid;
-    fprintf(stderr, "scan    %s beam, %d views of %d x %d pixels\n", beam_names[geometry->beam],
-            geometry->view_count, geometry->columns, geometry->rows);
-    fprintf(stderr, "grid    %d x %d x %d voxels of %.4g mm", grid->nx, grid->ny, grid->nz,
-            grid->voxel);
-    if (solved->nx > grid->nx || solved->nz > grid->nz)
-        fprintf(stderr, ", solved as %d x %d x %d", solved->nx, solved->ny, solved->nz);
-    print_method(progress->method);
-
     const struct usage usage = team_usage(team);
-    const struct device_list *devices = &team->hardware->devices;
-    for (int i = 0; i < devices->count; i++) {
-        const struct device_usage *use = &usage.devices[i];
-        fprintf(stderr, "device  %d (%s): ", devices->entries[i].index, devices->entries[i].name);
-        if (use->kernels)
-            fprintf(stderr, "slices %d:%d, %s, %s kernels\n", use->slices.first, use->slices.end,
-                    size_text(use->peak_bytes).text, use->kernels);
-        else
-            fputs("idle, since there are too few slices\n", stderr);
-    }
-    if (usage.planned_bytes > 0)
-        fprintf(stderr, "links   %s exchange in %s contexts, every %s, %s an iteration\n",
-                usage.exchange.strategy, contexts_names[usage.exchange.contexts],
-                sync_names[usage.sync], size_text(usage.planned_bytes).text);
+    print_plan(stderr, progress->problem, progress->method, team->hardware, &usage);
 }
 
 static void print_duration(double seconds)

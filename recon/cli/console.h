@@ -1,13 +1,19 @@
-/* What the program says while it works. All of it goes to standard error. */
+/* What the program says while it works, on standard error. */
 #ifndef RECON_CLI_CONSOLE_H
 #define RECON_CLI_CONSOLE_H
 
 #include "recon/reconstruct.h"
 
+#include <stdio.h>
+
 void console_error(const struct error *error);
 
 /* Notes are printed even with --quiet: they tell of input that was not used as it came. */
 extern const struct notes console_notes;
+
+/* The scan, the grid, the method, and each device's part. */
+void print_plan(FILE *file, const struct problem *problem, const struct method *method,
+                const struct hardware *hardware, const struct usage *usage);
 
 struct progress {
     const struct problem *problem;

@@ -1,86 +1,80 @@
 #include "recon/cli/job.h"
 
-#include "data/phantom/noise.h"
+#include "recon/cli/axis.h"
 #include "recon/cli/console.h"
 #include "recon/cli/setup.h"
+#include "recon/cli/simulation.h"
 
+#include <stdlib.h>
 #include <string.h>
-
-/* Unless a beam is stated, it is the standard cone. */
-static sartre_status open_phantom(struct job *job, const struct options *options,
-                                  struct error *error)
-{
-    const int usual = job->hardware.devices.entries->is_cpu ? 48 : 256;
-    const int *size = options->size[0] > 0 ? options->size : (const int[3]){usual};
-    const int widest = MAX(size[0], size[1]);
-    struct options stated = *options;
-    struct scan_setup *setup = &stated.setup;
-    if (!setup->beam_stated && !setup->vectors && isnan(setup->orbit.sod) &&
-        isnan(setup->orbit.sdd)) {
-        const struct orbit standard = orbit_standard(BEAM_CONE, widest);
-        setup->beam = BEAM_CONE;
-        setup->orbit.sod = standard.sod;
-        setup->orbit.sdd = standard.sdd;
-        setup->orbit.pixel = isnan(setup->orbit.pixel) ? standard.pixel : setup->orbit.pixel;
-    }
-    if (!setup->angles && !setup->vectors && setup->view_count == 0)
-        setup->view_count = standard_views(widest);
-    TRY(phantom_open(&job->phantom, options->phantom, options->seed, error));
-    return setup_simulation(&stated, size, &job->scan.geometry, &job->scan.orbit,
-                            &job->problem.grid, error);
-}
-
-static sartre_status open_scan(struct job *job, const struct options *options, struct error *error)
-{
-    TRY(scan_open(&job->scan, &options->source, &options->setup, &console_notes, error));
-    return setup_grid(options->size, options->voxel, &job->scan.geometry, &job->problem.grid,
-                      error);
-}
 
 static sartre_status open_start(struct job *job, const char *name, struct error *error)
 {
-    enum start *start = &job->method.start;
-    *start = !name || strcmp(name, "zero") == 0 ? START_ZERO
-             : strcmp(name, "fbp") == 0         ? START_FBP
-                                                : START_GIVEN;
-    if (*start != START_GIVEN)
+    if (!name || strcmp(name, "zero") == 0)
+        return SARTRE_OK;
+    job->method.start = strcmp(name, "fbp") == 0 ? START_FBP : START_GIVEN;
+    if (job->method.start == START_FBP)
         return SARTRE_OK;
     char *path = (char *)name;
-    TRY(stack_open(&job->start_files, &(struct paths){&path, 1}, &(struct paths){0}, &console_notes,
-                   error));
-    const struct pages *pages = &job->start_files.pages;
-    const struct grid *grid = &job->problem.grid;
-    if (pages->width != grid->nx || pages->height != grid->ny || pages->count != grid->nz)
-        return REFUSE(
-            error, "%s: is %d x %d x %d voxels, but the grid is %d x %d x %d; --init must match it",
-            name, pages->width, pages->height, pages->count, grid->nx, grid->ny, grid->nz);
-    return SARTRE_OK;
+    return stack_open(&job->start_files, &(struct paths){&path, 1}, &(struct paths){0},
+                      &console_notes, error);
 }
 
 static sartre_status read_start(struct job *job, struct error *error)
 {
     if (job->method.start != START_GIVEN)
         return SARTRE_OK;
-    TRY(stack_read(&job->start_files, LAYOUT_PROJECTIONS, (struct span){0, job->problem.grid.ny},
-                   &job->start, error));
+    const char *name = job->start_files.files.list[0];
+    const struct pages *pages = &job->start_files.pages;
+    const struct grid *grid = &job->problem.grid;
+    if (pages->width != grid->nx || pages->height != grid->ny || pages->count != grid->nz)
+        return REFUSE(
+            error, "%s: is %d x %d x %d voxels, but the grid is %d x %d x %d; --init must match it",
+            name, pages->width, pages->height, pages->count, grid->nx, grid->ny, grid->nz);
+    TRY(stack_read(&job->start_files, LAYOUT_PROJECTIONS, (struct span){0, grid->ny}, &job->start,
+                   error));
     job->problem.start = &job->start;
     if (image_statistics(&job->start).finite < image_count(&job->start))
-        return REFUSE(error, "%s: has values that are NaN or infinite; replace them",
-                      job->start_files.files.list[0]);
+        return REFUSE(error, "%s: has values that are NaN or infinite; replace them", name);
     return SARTRE_OK;
 }
 
-static sartre_status simulate(struct job *job, const struct options *options, struct error *error)
+/* What is wrong with the settings does not depend on the centre, so it shows before any pixel. */
+static sartre_status open_scan(struct job *job, const struct options *options, struct error *error)
+{
+    struct scan *scan = &job->scan;
+    struct method method = job->method;
+    TRY(scan_open(scan, &options->source, &options->setup, &console_notes, error));
+    TRY(corrections_check(&options->corrections, &scan->geometry, error));
+    TRY(setup_grid((const int[3]){options->size[0], options->size[1]}, options->voxel,
+                   &scan->geometry, &job->problem.grid, error));
+    return method_complete(&method, &scan->geometry, &job->problem.grid, error);
+}
+
+static sartre_status read_scan(struct job *job, const struct options *options, struct error *error)
 {
     struct geometry *geometry = &job->scan.geometry;
-    TRY(phantom_project(job->phantom, &job->problem.grid, geometry, &job->simulated, error));
-    if (options->photons > 0)
-        TRY(noise_add(&job->simulated, options->photons, options->seed, error));
-    job->problem.projections = reader_of(&job->simulated);
-    for (struct view *view = geometry->views; view < geometry->views + geometry->view_count; view++)
-        view->detector = vec3_step(view->detector, -options->center_error, view->u);
-    job->scan.orbit.center += options->center_error;
-    return SARTRE_OK;
+    struct problem *problem = &job->problem;
+    TRY(scan_read(&job->scan, &options->source, &problem->projections, error));
+    TRY(settle_axis(job, options, error));
+    TRY(corrector_open(&job->corrector, &options->corrections, geometry, &problem->projections,
+                       error));
+    resample_by_binning(&job->binning, &problem->projections, geometry, MAX(options->bin, 1));
+    TRY(setup_grid(options->size, options->voxel, geometry, &problem->grid, error));
+    return options->size[0] > 0 ? SARTRE_OK : widen_for_offset(&problem->grid, geometry, error);
+}
+
+static sartre_status note_missing_angles(const struct geometry *geometry, struct error *error)
+{
+    struct redundancy redundancy;
+    const sartre_status status = redundancy_create(&redundancy, geometry, error);
+    redundancy_free(&redundancy);
+    if (status == SARTRE_OK && redundancy.missing > 0)
+        note(&console_notes,
+             "warning: %.0f degrees of the scan are missing, so fbp will streak; os-sart copes "
+             "better",
+             redundancy.missing);
+    return status;
 }
 
 static sartre_status fit_to_grid(struct job *job, const struct options *options,
@@ -93,10 +87,12 @@ static sartre_status fit_to_grid(struct job *job, const struct options *options,
              "resampling the detector from %d x %d to %d x %d pixels to match the voxel",
              job->resampling.from.columns, job->resampling.from.rows, geometry->columns,
              geometry->rows);
-    /* In fbp no voxel depends on another. */
-    return extend_for_grid(job->method.algorithm == ALGORITHM_FBP ? 0 : options->extend,
-                           &job->selection, &problem->projections, geometry, &problem->grid,
-                           &problem->margins, error);
+    if (job->method.algorithm == ALGORITHM_FBP) /* in which no voxel depends on another */
+        return note_missing_angles(geometry, error);
+    TRY(weigh_offset(&job->column_weights, geometry, error));
+    problem->column_weights = job->column_weights;
+    return extend_for_grid(options->extend, &job->selection, &problem->projections, geometry,
+                           &problem->grid, &problem->margins, error);
 }
 
 sartre_status job_open(struct job *job, const struct options *options,
@@ -109,25 +105,25 @@ sartre_status job_open(struct job *job, const struct options *options,
     const struct stack *inputs[] = {&scan->views, &scan->flats, &scan->darks, &job->start_files,
                                     NULL};
     job->method = options->method;
-    TRY(setup_hardware(options,
-                       simulated && !options->setup.beam_stated ? BEAM_CONE : options->setup.beam,
-                       &job->hardware, error));
-    TRY((simulated ? open_phantom : open_scan)(job, options, error));
+    TRY(setup_devices(options, &job->hardware, error));
     TRY(open_start(job, options->init, error));
-    TRY(method_complete(&job->method, &scan->geometry, &problem->grid, error));
+    TRY((simulated ? simulation_open : open_scan)(job, options, error));
     TRY(results_claim(&job->results, paths, options, inputs, error));
 
+    TRY((simulated ? simulation_run : read_scan)(job, options, error));
+    TRY(method_complete(&job->method, &scan->geometry, &problem->grid, error));
     TRY(read_start(job, error));
-    TRY(simulated ? simulate(job, options, error)
-                  : scan_read(scan, &options->source, &problem->projections, error));
     TRY(fit_to_grid(job, options, error));
-    return method_weigh_tv(&job->method, &problem->projections, &scan->geometry, error);
+    TRY(method_weigh_tv(&job->method, &problem->projections, &scan->geometry, error));
+    return setup_weights(options, scan->geometry.beam, &job->hardware, error);
 }
 
 void job_close(struct job *job)
 {
     results_discard(&job->results);
     selection_free(&job->selection);
+    free(job->column_weights);
+    corrector_close(&job->corrector);
     image_free(&job->start);
     stack_close(&job->start_files);
     image_free(&job->simulated);

@@ -4,6 +4,7 @@
 #define RECON_CLI_JOB_H
 
 #include "data/phantom/catalogue.h"
+#include "data/prep/center.h"
 #include "data/prep/resample.h"
 #include "recon/cli/results.h"
 #include "recon/reconstruct.h"
@@ -14,7 +15,11 @@ struct job {
     struct image simulated;
     struct stack start_files;
     struct image start;
-    struct resampling resampling;
+    struct centering centering; /* its centre is NaN unless it was looked for */
+    bool reversed;
+    struct corrector corrector;
+    struct resampling binning, resampling;
+    float *column_weights;
     struct selection selection;
     struct problem problem;
     struct method method;

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &reconstruct_command, &phantom_command, &project_command, &validate_command,
-    &compare_command,     &metrics_command, &devices_command, &bench_command};
+    &reconstruct_command, &phantom_command, &project_command, &validate_command, &compare_command,
+    &metrics_command,     &info_command,    &devices_command, &bench_command};
 
 static sartre_status run_command(const struct command *command, char *const *arguments,
                                  struct options *options, struct error *error)

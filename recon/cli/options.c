@@ -1,37 +1,50 @@
 #include "recon/cli/options.h"
 
 #include "data/prep/extent.h"
+#include "recon/cli/config.h"
 
 #include <string.h>
 
-static const struct option *find_option(const char *word, int command)
+const struct option *option_named(const char *name, int commands)
 {
-    const char *name = strcmp(word, "-o") == 0   ? "output"
-                       : strcmp(word, "-h") == 0 ? "help"
-                       : word[1] == '-'          ? word + 2
-                                                 : "";
     const size_t length = strcspn(name, "=");
     for (const struct option *option = option_table; option->help; option++)
-        if ((option->commands & command) && strlen(option->name) == length &&
+        if ((option->commands & commands) && strlen(option->name) == length &&
             strncmp(option->name, name, length) == 0)
             return option;
     return NULL;
 }
 
-static sartre_status set_option(struct options *options, const struct option *option,
-                                const char *text, struct error *error)
+static const struct option *find_option(const char *word, int command)
+{
+    return option_named(strcmp(word, "-o") == 0   ? "output"
+                        : strcmp(word, "-h") == 0 ? "help"
+                        : word[1] == '-'          ? word + 2
+                                                  : "",
+                        command);
+}
+
+sartre_status option_set(struct options *options, const struct option *option, const char *text,
+                         struct error *error)
 {
     void *field = (char *)options + option->field;
     if (!option->value && text)
         return REFUSE(error, "--%s takes no value", option->name);
     if (option->value && (!text || !*text || strncmp(text, "--", 2) == 0))
         return REFUSE(error, "--%s needs a value: %s", option->name, option->value);
+    options->given[option - option_table] = text ? text : "true";
+    options->describes_job |= !(option->commands & FOR_BENCH);
+    options->predict |=
+        strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0;
     if (!option->parse)
         return paths_add(field, error, "%s", text);
     options->setup.beam_stated |= field == &options->setup.beam;
     const char *expected = option->parse(option, text, field);
     if (expected)
-        return REFUSE(error, "--%s %s: expected %s", option->name, text, expected);
+        return REFUSE(error, "--%s %s: expected %s%s", option->name, text, expected,
+                      text && strchr(text, ',') && !strpbrk(option->value, ",")
+                          ? ", with a decimal point"
+                          : "");
     return SARTRE_OK;
 }
 
@@ -58,11 +71,10 @@ sartre_status options_parse(struct options *options, const char *command_name, i
                           command_name, command_name);
         const char *equals = strchr(word, '=');
         const char *text = equals ? equals + 1 : option->value && *arguments ? *arguments++ : NULL;
-        TRY(set_option(options, option, text, error));
-        options->describes_job |= !(option->commands & FOR_BENCH);
-        if (strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0)
-            options->predict = true;
+        TRY(option_set(options, option, text, error));
     }
+    if (options->config && !options->help)
+        TRY(config_read(options, command, error));
     return SARTRE_OK;
 }
 
@@ -71,4 +83,5 @@ void options_free(struct options *options)
     paths_free(&options->source.inputs);
     paths_free(&options->source.flats);
     paths_free(&options->source.darks);
+    paths_free(&options->kept);
 }

@@ -3,6 +3,7 @@
 #define RECON_CLI_OPTIONS_H
 
 #include "data/io/scan.h"
+#include "data/prep/corrections.h"
 #include "exchange/link_model.h"
 #include "recon/method.h"
 #include "recon/team.h"
@@ -12,6 +13,15 @@ struct number_list {
     int count;
 };
 
+struct series {
+    double first, step;
+    int count;
+};
+
+enum direction { DIRECTION_UNSTATED, DIRECTION_GIVEN, DIRECTION_REVERSED, DIRECTION_AUTO };
+
+enum { MAX_OPTIONS = 160 };
+
 /* The presets follow LINK_ALL in their own order. */
 enum link_choice { LINK_ALL, LINK_PCIE5 = 4, LINK_MEASURED = 6 };
 
@@ -19,7 +29,10 @@ enum link_choice { LINK_ALL, LINK_PCIE5 = 4, LINK_MEASURED = 6 };
 struct options {
     struct scan_source source;
     struct scan_setup setup;
-    int detector[3], size[3];
+    struct corrections corrections;
+    enum direction direction;
+    struct series centers;
+    int bin, detector[3], size[3];
     double voxel;
     int extend, check_size, slabs;
     struct method method;
@@ -32,13 +45,17 @@ struct options {
     double slowdown;
     int sixteen_bits;
     double window[2];
-    const char *phantom, *init;
+    const char *phantom, *init, *config;
     int seed;
     double photons, center_error;
     double data_range, max_rmse, max_error, min_psnr, min_ssim;
     const char *output, *projections, *report, *trace, *csv, *chart, *preview;
     bool describes_job; /* an option was given that not every command with devices takes */
+    bool always_find_center;
     bool predict, force, quiet, help;
+
+    const char *given[MAX_OPTIONS]; /* [row of the table]: its last text, or NULL */
+    struct paths kept;              /* the texts that came from --config */
 };
 
 /* The subcommands, as a set. */
@@ -51,6 +68,8 @@ enum {
     FOR_BENCH = 1 << 5,
     FOR_METRICS = 1 << 6,
     FOR_VALIDATE = 1 << 7,
+    FOR_INFO = 1 << 8,
+    FOR_RECORD = 1 << 9, /* no subcommand: the option shapes a volume, and is recorded with it */
 };
 
 struct option;
@@ -69,6 +88,13 @@ struct option {
 
 /* Ends with a row that has no help. */
 extern const struct option option_table[];
+
+/* NULL if these commands have none of that name, which ends at the first '=' if there is one. */
+const struct option *option_named(const char *name, int commands);
+
+/* A switch has no text. */
+sartre_status option_set(struct options *options, const struct option *option, const char *text,
+                         struct error *error);
 
 /* `arguments` follow the subcommand's name, and end with NULL. */
 sartre_status options_parse(struct options *options, const char *command_name, int command,

@@ -1,42 +1,120 @@
+#include "recon/centers.h"
 #include "recon/cli/command.h"
 #include "recon/cli/console.h"
 #include "recon/cli/report.h"
+#include "recon/cli/settings.h"
 #include "recon/cli/trace.h"
 
-static sartre_status run_with(const struct options *options, struct job *job,
-                              struct outcome *outcome, struct error *error)
+#include <stdlib.h>
+
+struct work {
+    struct job job;
+    struct outcome outcome;
+    struct sections sections;
+    char *settings;
+};
+
+static sartre_status solve(const struct options *options, struct work *work,
+                           const struct page_writer *writer, struct error *error)
 {
-    if (!options->output)
-        return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
-    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options->output,
-                                       [RESULT_REPORT] = options->report,
-                                       [RESULT_TRACE] = options->trace};
-    TRY(job_open(job, options, paths, error));
+    const struct job *job = &work->job;
     struct progress progress = {.problem = &job->problem, .method = &job->method};
-    const struct page_writer writer = results_volume_writer(&job->results, &job->problem.grid);
     struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
-    monitor.writer = &writer;
-    TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, outcome, error));
+    monitor.writer = writer;
+    return reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &work->outcome,
+                       error);
+}
+
+static sartre_status sweep(const struct options *options, struct work *work,
+                           const struct page_writer *writer, struct error *error)
+{
+    const struct job *job = &work->job;
+    const struct orbit *orbit = &job->scan.orbit;
+    const struct series centers = options->centers;
+    const double last = centers.first + (centers.count - 1) * centers.step;
+    if (!job->scan.angles)
+        return REFUSE(error, "--vectors is the whole geometry; leave out --center-sweep");
+    if (centers.first < -0.5 || last > job->binning.from.columns - 0.5)
+        return REFUSE(error, "--center-sweep leaves the detector; stay within 0:%d",
+                      job->binning.from.columns - 1);
+    const struct shifts shifts = {(centers.first - orbit->center) * orbit->pixel,
+                                  centers.step * orbit->pixel, centers.count};
+    TRY(sweep_centers(&job->problem, &job->method, &job->hardware, shifts, &work->outcome.volume,
+                      error));
+    note(options->quiet ? NULL : &console_notes,
+         "%d pages: the first has the centre at %g, each next one %g further, the last at %g",
+         centers.count, centers.first, centers.step, last);
+    return writer_take(writer, &work->outcome.volume, error);
+}
+
+static sartre_status deliver(const struct options *options, struct work *work, struct error *error)
+{
+    struct job *job = &work->job;
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
         note(&console_notes, "left out %lld rays: not finite, or no brighter than the dark level",
              (long long)dropped);
-
-    json_t *trace = trace_create();
-    trace_add(trace, outcome->usage.exchange.strategy, &job->hardware.devices, outcome);
-    const struct contents contents = {
-        .texts = {[RESULT_REPORT] = json_text(report_reconstruction(job, outcome), true),
-                  [RESULT_TRACE] = json_text(trace, false)}};
+    struct contents contents = {0};
+    const struct panel_row row = {&work->sections, (float)options->window[0],
+                                  (float)options->window[1]};
+    if (options->preview)
+        TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, error));
+    if (options->report)
+        contents.texts[RESULT_REPORT] = json_text(
+            report_merge(report_reconstruction(job, &work->outcome), report_settings(job, options)),
+            true);
+    if (options->trace) {
+        json_t *trace = trace_create();
+        trace_add(trace, work->outcome.usage.exchange.strategy, &job->hardware.devices,
+                  &work->outcome);
+        contents.texts[RESULT_TRACE] = json_text(trace, false);
+    }
     return results_deliver(&job->results, contents, options->quiet, error);
+}
+
+static sartre_status run_with(const struct options *given, struct work *work, struct error *error)
+{
+    struct options options = *given;
+    struct job *job = &work->job;
+    const bool sweeping = options.centers.count > 0;
+    if (!options.output)
+        return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
+    if (sweeping && (options.report || options.trace || options.preview))
+        return REFUSE(
+            error,
+            "--center-sweep writes only its slices; leave out --report, --trace and --preview");
+    if (sweeping) {
+        options.method =
+            (struct method){ALGORITHM_FBP, .low = given->method.low, .high = given->method.high,
+                            .window = given->method.window};
+        options.init = NULL;
+    }
+    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options.output,
+                                       [RESULT_PREVIEW] = options.preview,
+                                       [RESULT_REPORT] = options.report,
+                                       [RESULT_TRACE] = options.trace};
+    TRY(job_open(job, &options, paths, error));
+    json_t *settings = settings_of(job, &options);
+    job->results.settings = work->settings = json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII);
+    json_decref(settings);
+    if (!work->settings)
+        return FAIL(error, "out of host memory");
+
+    const struct page_writer writers[] = {results_volume_writer(&job->results, &job->problem.grid),
+                                          sections_writer(&work->sections)};
+    const struct page_writer writer = options.preview ? writer_to_both(writers) : writers[0];
+    TRY((sweeping ? sweep : solve)(&options, work, &writer, error));
+    return deliver(&options, work, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
 {
-    struct job job = {0};
-    struct outcome outcome = {0};
-    const sartre_status status = run_with(options, &job, &outcome, error);
-    outcome_free(&outcome);
-    job_close(&job);
+    struct work work = {0};
+    const sartre_status status = run_with(options, &work, error);
+    sections_free(&work.sections);
+    outcome_free(&work.outcome);
+    job_close(&work.job);
+    free(work.settings);
     return status;
 }
 
@@ -48,12 +126,14 @@ const struct command reconstruct_command = {
     .usage = "INPUT... -o OUTPUT [options]",
     .summary = "a scan to a volume",
     .description =
-        "Reconstructs a scan into a float32 TIFF in 1/mm. An INPUT is a TIFF, a folder of TIFFs\n"
-        "or a quoted pattern. One 2D image is a sinogram, with one row a view.",
-    .examples = "  sartre reconstruct sinogram.tif --center 295.5 -o slice.tif\n"
-                "  sartre reconstruct views/ --flats flats/ --darks darks/ --angles angles.txt -o "
-                "slices/\n"
+        "Reconstructs a scan into a TIFF in 1/mm. An INPUT is a TIFF, a folder of TIFFs, a quoted\n"
+        "pattern, a Data Exchange or NXtomo file, a Nikon .xtekct or a SkyScan .log. One 2D image\n"
+        "is a sinogram, with one row a view.",
+    .examples = "  sartre reconstruct scan.h5 --center auto -o volume.tif --preview volume.png\n"
+                "  sartre reconstruct views/ --flats flats/ --darks darks/ --angles angles.txt \\\n"
+                "      --center 295.5 --remove-stripes -o slices/\n"
                 "  sartre reconstruct scan.tif --layout projections --white 60000 \\\n"
-                "      --beam cone --sod 70 --sdd 112 --pixel 0.088 --devices 0,1 -o volume.tif",
+                "      --beam cone --sod 70 --sdd 112 --pixel 0.088 --devices 0,1 -o volume.tif\n"
+                "  sartre reconstruct --config volume.tif --tv auto -o again.tif",
     .run = run,
 };

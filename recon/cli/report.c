@@ -1,5 +1,7 @@
 #include "recon/cli/report.h"
 
+#include "recon/cli/settings.h"
+
 json_t *report_merge(json_t *report, json_t *more)
 {
     if (json_object_update_new(report, more) == 0)
@@ -15,11 +17,12 @@ static json_t *list_devices(const struct hardware *hardware, const struct usage 
     for (int i = 0; i < hardware->devices.count; i++) {
         const struct device_info *info = &hardware->devices.entries[i];
         const struct device_usage *use = &usage->devices[i];
-        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:f, s:I, s:[i,i], s:s?}",
+        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:f, s:I, s:I, s:[i,i], s:s?}",
             "name", info->name,
             "index", info->index,
             "platform", info->platform_name,
             "weight", hardware->weights[i] > 0 ? hardware->weights[i] : 1,
+            "planned_bytes", (json_int_t)use->planned_bytes,
             "peak_bytes", (json_int_t)use->peak_bytes,
             "slices", use->slices.first, use->slices.end,
             "kernels", use->kernels));
@@ -85,7 +88,7 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
                    const struct grid *grid, const struct hardware *hardware,
                    const struct usage *usage)
 {
-    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f}, s:o, s:o, s:o*}",
+    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f}, s:o, s:o*, s:o*}",
         "version", SARTRE_VERSION,
         "beam", beam_names[geometry->beam],
         "views", geometry->view_count,
@@ -94,7 +97,7 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
         "grid", "size", grid->nx, grid->ny, grid->nz, "voxel", grid->voxel,
                 "spacing", grid->spacing,
         "devices", list_devices(hardware, usage),
-        "exchange", report_exchange(usage),
+        "exchange", usage->exchange.strategy ? report_exchange(usage) : NULL,
         "gsm_design", usage->exchange.gsm.channel_count > 0
                           ? report_gsm_design(&hardware->exchange.gsm) : NULL);
 }
@@ -110,15 +113,14 @@ static json_t *list_iterations(const struct outcome *outcome)
     return list;
 }
 
-json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)
+json_t *report_plan(const struct job *job, const struct usage *usage)
 {
     const struct problem *problem = &job->problem;
     const struct method *method = &job->method;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
     // clang-format off
-    json_t *more = json_pack("{s:[i,i,i], s:I, s:s, s:i, s:f, s:f, s:b, s:f, s:s, s:s, s:f, s:o, s:o, s:o}",
+    json_t *more = json_pack("{s:[i,i,i], s:s, s:i, s:f, s:f, s:b, s:f, s:s, s:s, s:f, s:o, s:o}",
         "solved_size", solved.nx, solved.ny, solved.nz,
-        "dropped_rays", (json_int_t)scan_dropped_rays(&job->scan),
         "algorithm", algorithm_names[method->algorithm],
         "subsets", method->subsets,
         "relax", method->relax,
@@ -129,10 +131,26 @@ json_t *report_reconstruction(const struct job *job, const struct outcome *outco
         "filter", window_names[method->window],
         "tv", method->tv,
         "min", number_or_null(method->low),
-        "max", number_or_null(method->high),
-        "iterations", list_iterations(outcome));
+        "max", number_or_null(method->high));
     // clang-format on
-    return report_merge(report_job(problem->geometry, &job->scan.orbit, &problem->grid,
-                                   &job->hardware, &outcome->usage),
-                        more);
+    return report_merge(
+        report_job(problem->geometry, &job->scan.orbit, &problem->grid, &job->hardware, usage),
+        more);
+}
+
+json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)
+{
+    return report_merge(report_plan(job, &outcome->usage),
+                        json_pack("{s:I, s:o}", "dropped_rays",
+                                  (json_int_t)scan_dropped_rays(&job->scan), "iterations",
+                                  list_iterations(outcome)));
+}
+
+json_t *report_settings(const struct job *job, const struct options *options)
+{
+    const struct centering *found = &job->centering;
+    return json_pack("{s:s, s:o, s:s?, s:b, s:o}", "format", job->scan.format, "center_found",
+                     number_or_null(found->center), "center_doubt",
+                     isnan(found->center) ? NULL : found->doubt, "fits_opposite_direction",
+                     found->reversed, "settings", settings_of(job, options));
 }

@@ -11,8 +11,12 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
                    const struct grid *grid, const struct hardware *hardware,
                    const struct usage *usage);
 
-/* The same, with the method and its iterations. */
+/* The same with the method; and with its iterations too. */
+json_t *report_plan(const struct job *job, const struct usage *usage);
 json_t *report_reconstruction(const struct job *job, const struct outcome *outcome);
+
+/* What was found in a scan, and how to repeat the job. */
+json_t *report_settings(const struct job *job, const struct options *options);
 
 json_t *report_exchange(const struct usage *usage);
 json_t *report_port(struct port_figures port);

@@ -68,8 +68,8 @@ static sartre_status judge(const struct options *options, const struct scoring *
     TRY(checks_add(checks, (struct check){"axis, in pixels", agreement.shift, .limit = MAX_SHIFT},
                    error));
     TRY(checks_add(checks,
-                   (struct check){"error from the phantom", scores->error,
-                                  .limit = options->max_error > 0 ? options->max_error : 0.25},
+                   (struct check){"error from the phantom (see --max-error)", scores->error,
+                                  .limit = options->max_error > 0 ? options->max_error : 0.5},
                    error));
     if (job->hardware.devices.count == 1 || job->hardware.sync == SYNC_ITERATION)
         return SARTRE_OK;

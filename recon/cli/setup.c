@@ -3,8 +3,8 @@
 #include "recon/cli/console.h"
 #include "recon/weights.h"
 
-sartre_status setup_hardware(const struct options *options, enum beam beam,
-                             struct hardware *hardware, struct error *error)
+sartre_status setup_devices(const struct options *options, struct hardware *hardware,
+                            struct error *error)
 {
     *hardware = (struct hardware){.exchange = options->exchange,
                                   .sync = (enum sync)MAX(options->sync - 1, 0),
@@ -21,9 +21,22 @@ sartre_status setup_hardware(const struct options *options, enum beam beam,
                       options->weights.count, hardware->devices.count);
     for (int i = 0; i < options->weights.count; i++)
         hardware->weights[i] = options->weights.values[i];
+    return SARTRE_OK;
+}
+
+sartre_status setup_weights(const struct options *options, enum beam beam,
+                            struct hardware *hardware, struct error *error)
+{
     if (options->weights.count > 0)
         return SARTRE_OK;
     return weigh_devices(hardware, beam, options->quiet ? NULL : &console_notes, error);
+}
+
+sartre_status setup_hardware(const struct options *options, enum beam beam,
+                             struct hardware *hardware, struct error *error)
+{
+    TRY(setup_devices(options, hardware, error));
+    return setup_weights(options, beam, hardware, error);
 }
 
 sartre_status setup_grid(const int size[3], double voxel, const struct geometry *geometry,

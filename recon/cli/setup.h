@@ -4,7 +4,11 @@
 
 #include "recon/cli/options.h"
 
-/* Unlike devices are weighed by their speed with this beam. */
+/* Chooses the devices; weighs unlike ones by their speed with this beam; or does both. */
+sartre_status setup_devices(const struct options *options, struct hardware *hardware,
+                            struct error *error);
+sartre_status setup_weights(const struct options *options, enum beam beam,
+                            struct hardware *hardware, struct error *error);
 sartre_status setup_hardware(const struct options *options, enum beam beam,
                              struct hardware *hardware, struct error *error);
 

@@ -18,7 +18,7 @@ static struct number_list numbers_in(const char *text, const char *separators)
             break;
         *(char *)mempcpy(word, text, length) = 0;
         const double value = strtod(word, &end);
-        if (end == word || *end || !(fabs(value) < 1e30))
+        if (end == word || end[strspn(end, " ")] || !(fabs(value) < 1e30))
             break;
         list.values[list.count++] = value;
         if (!text[length])
@@ -65,6 +65,14 @@ const char *parse_choice(const struct option *option, const char *text, void *fi
             return option->value;
         choice += length + 1;
     }
+}
+
+bool option_takes_path(const struct option *option, const char *text)
+{
+    int word;
+    return !option->parse ||
+           (option->parse == parse_path &&
+            (!islower((unsigned char)*option->value) || parse_choice(option, text, &word)));
 }
 
 const char *parse_stated(const struct option *option, const char *text, void *field)
@@ -199,6 +207,67 @@ const char *parse_white(const struct option *option, const char *text, void *fie
     return strcmp(text, "auto") == 0 || !parse_positive(option, text, field)
                ? NULL
                : "auto, or a positive number";
+}
+
+const char *parse_center(const struct option *option, const char *text, void *field)
+{
+    struct scan_setup *setup = field;
+    setup->center_auto = strcmp(text, "auto") == 0;
+    setup->orbit.center = NAN;
+    return setup->center_auto || !parse_number(option, text, &setup->orbit.center)
+               ? NULL
+               : "auto, or a column such as 295.5";
+}
+
+const char *parse_series(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, ":");
+    const double step = list.count == 3 ? list.values[2] : 0.5;
+    const double steps = floor((list.values[1] - list.values[0]) / step + 1e-9);
+    if (list.count < 2 || list.count > 3 || !(step > 0 && steps >= 0 && steps < 1000))
+        return "a first and a last centre and perhaps a step, such as 290:300:0.5, for up to 1000 "
+               "slices";
+    *(struct series *)field = (struct series){list.values[0], step, (int)steps + 1};
+    return NULL;
+}
+
+const char *parse_tilt(const struct option *option, const char *text, void *field)
+{
+    return !parse_number(option, text, field) && fabs(*(double *)field) < 45
+               ? NULL
+               : "an angle between -45 and 45";
+}
+
+const char *parse_decay(const struct option *option, const char *text, void *field)
+{
+    return !parse_number(option, text, field) && *(double *)field >= 0 ? NULL
+                                                                       : "0 or more, such as 0.1";
+}
+
+const char *parse_air(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, ":,");
+    struct span *ranges = field;
+    bool good = (list.count == 2 || list.count == 4) && all_whole(&list, 0);
+    for (int i = 0; i < 4 && good; i += 2) {
+        ranges[i / 2] = (struct span){(int)list.values[i], (int)list.values[i + 1]};
+        good = i >= list.count || span_count(ranges[i / 2]) > 0;
+    }
+    return good ? NULL : "one or two ranges of columns, such as 0:30 or 0:30,480:510";
+}
+
+const char *parse_hardening(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    const struct number_list list = numbers_in(text, ",");
+    struct corrections *corrections = field;
+    if (list.count == 0 || list.count > COUNT(corrections->hardening))
+        return "up to 6 coefficients, such as 1,0.05";
+    memcpy(corrections->hardening, list.values, sizeof corrections->hardening);
+    corrections->hardening_count = list.count;
+    return NULL;
 }
 
 const char *parse_rows(const struct option *option, const char *text, void *field)

@@ -23,6 +23,12 @@ value_parser parse_high;      /* double, or none */
 value_parser parse_range;     /* double[2] */
 value_parser parse_window;    /* double[2], rising */
 value_parser parse_white;     /* double, or WHITE_AUTO */
+value_parser parse_center;    /* struct scan_setup */
+value_parser parse_series;    /* struct series */
+value_parser parse_tilt;      /* double */
+value_parser parse_decay;     /* double */
+value_parser parse_air;       /* struct span[2] */
+value_parser parse_hardening; /* struct corrections */
 value_parser parse_rows;      /* struct span */
 value_parser parse_grid_size; /* int[3] */
 value_parser parse_detector;  /* int[3] */
@@ -30,5 +36,8 @@ value_parser parse_extend;    /* int */
 value_parser parse_devices;   /* struct number_list */
 value_parser parse_weights;   /* struct number_list */
 value_parser parse_strategy;  /* const struct strategy * */
+
+/* Whether this text names a file, and is not one of the option's own words. */
+bool option_takes_path(const struct option *option, const char *text);
 
 #endif

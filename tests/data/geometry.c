@@ -31,6 +31,18 @@ START_TEST(a_circle_follows_the_convention)
 }
 END_TEST
 
+START_TEST(a_tilted_axis_leans_to_higher_columns_in_later_rows)
+{
+    struct geometry geometry = circle(_i ? BEAM_CONE : BEAM_PARALLEL, (double[]){0}, 1);
+    geometry_fill_orbit(&geometry, &(struct orbit){100, 250, 0.5, 4, -3, 10}, (double[]){70});
+    for (int row = 0; row < 5; row++) {
+        const vec3 point = geometry_ray(&geometry, 0, 4 + (row + 3) * tan(10 * DEGREE), row).origin;
+        expect_near(point, 0, 0, (row - 2) * (_i ? 0.2 : 0.5) / cos(10 * DEGREE));
+    }
+    geometry_free(&geometry);
+}
+END_TEST
+
 START_TEST(points_on_a_ray_land_on_its_pixel)
 {
     static const enum alignment expected[SCENE_COUNT] = {
@@ -103,6 +115,7 @@ Suite *geometry_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "geometry");
     tcase_add_test(tests, a_circle_follows_the_convention);
+    tcase_add_loop_test(tests, a_tilted_axis_leans_to_higher_columns_in_later_rows, 0, 2);
     tcase_add_loop_test(tests, points_on_a_ray_land_on_its_pixel, 0, SCENE_COUNT);
     tcase_add_test(tests, a_grid_round_the_source_is_refused);
     tcase_add_loop_test(tests, the_order_depends_only_on_the_ranks_of_the_angles, 0, 3);

@@ -112,6 +112,24 @@ START_TEST(dead_rays_and_a_wide_object_leave_no_ring_or_rim)
 }
 END_TEST
 
+/* The last seven views are missing, or every tenth is dead. */
+START_TEST(lost_views_do_not_dim_the_disc)
+{
+    struct scene scene = disc_scene(circles[(int[]){0, 5, 6, 11}[_i / 2]], 0.8);
+    struct image *views = &scene.projections;
+    if (_i % 2)
+        scene.geometry.view_count = views->pages -= 7;
+    for (int64_t i = 0; _i % 2 == 0 && i < image_count(views); i++)
+        views->values[i] = i / views->columns % 10 == 3 ? NAN : views->values[i];
+    struct outcome outcome = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
+    const struct flatness flatness = flatness_of(&outcome.volume, 0.34 * SIZE);
+    ck_assert_double_eq_tol(flatness.mean, 1, 0.003);
+    BELOW(flatness.worst, 0.05);
+    outcome_free(&outcome);
+    scene_free(&scene);
+}
+END_TEST
+
 START_TEST(tuned_kernels_filter_alike)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 38, 60);
@@ -161,6 +179,7 @@ Suite *fbp_suite(void)
     tcase_add_loop_test(tests, a_disc_comes_out_flat_from_any_circular_scan, 0, COUNT(circles));
     tcase_add_test(tests, each_window_keeps_the_value_and_has_less_noise_than_the_last);
     tcase_add_test(tests, dead_rays_and_a_wide_object_leave_no_ring_or_rim);
+    tcase_add_loop_test(tests, lost_views_do_not_dim_the_disc, 0, 8);
     tcase_add_loop_test(tests, tuned_kernels_filter_alike, SCENE_FAN, SCENE_CONE + 1);
     tcase_add_loop_test(tests, all_algorithms_agree_on_a_uniform_region, 0, 2);
     tcase_add_loop_test(tests, scans_that_are_no_circle_are_refused, 0, 2);

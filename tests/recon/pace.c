@@ -16,7 +16,7 @@ START_TEST(momentum_builds_up_and_starts_again_when_the_residual_rises)
                  expected[] = {0, 0, 0.25, 0.4, 0, 0, 0.25};
     for (int i = 0; i < COUNT(expected); i++) {
         const struct pace pace = after(&method, residuals, i);
-        ck_assert_double_eq_tol(pace_momentum(&pace), expected[i], 1e-12);
+        ck_assert_double_eq_tol(pace_momentum(&pace, &method), expected[i], 1e-12);
     }
 }
 END_TEST
@@ -61,6 +61,20 @@ START_TEST(momentum_saves_half_of_the_iterations)
 }
 END_TEST
 
+START_TEST(momentum_leaves_a_high_relaxation_stable)
+{
+    struct scene scene = scene_create(SCENE_FAN, 38, 60);
+    struct method method = test_method(1, 60);
+    method.relax = (double[]){1.3, 1.5, 1.9}[_i];
+    method.low = -INFINITY;
+    method.momentum = MOMENTUM_ON;
+    struct outcome outcome = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    BELOW(relative_error(&outcome.volume, &scene.truth), 0.12);
+    outcome_free(&outcome);
+    scene_free(&scene);
+}
+END_TEST
+
 /* Halves saturate, so the residual need never become infinite. */
 START_TEST(a_diverging_run_stops_and_gives_no_volume)
 {
@@ -87,6 +101,7 @@ Suite *pace_suite(void)
     tcase_add_test(tests, only_a_tolerance_ends_a_stalled_run_early);
     tcase_add_loop_test(tests, a_stated_relaxation_is_constant, 0, 2);
     tcase_add_test(tests, momentum_saves_half_of_the_iterations);
+    tcase_add_loop_test(tests, momentum_leaves_a_high_relaxation_stable, 0, 3);
     tcase_add_loop_test(tests, a_diverging_run_stops_and_gives_no_volume, 0, 2);
     return suite;
 }

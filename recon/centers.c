@@ -1,0 +1,55 @@
+#include "recon/centers.h"
+
+#include <string.h>
+
+struct work {
+    struct problem problem;
+    struct geometry geometry;
+    struct selection selection;
+    struct image rows;
+    struct outcome outcome;
+};
+
+/* The few rows that see the slice are read once. */
+static sartre_status keep_rows(struct work *work, struct error *error)
+{
+    struct problem *problem = &work->problem;
+    struct margins unused;
+    TRY(geometry_copy(&work->geometry, problem->geometry, error));
+    problem->geometry = &work->geometry;
+    problem->grid.nz = 1;
+    TRY(extend_for_grid(1, &work->selection, &problem->projections, &work->geometry, &problem->grid,
+                        &unused, error));
+    TRY(reader_sample(&problem->projections, 0, 1, &work->rows, error));
+    problem->projections = reader_of(&work->rows);
+    return SARTRE_OK;
+}
+
+static sartre_status sweep_with(struct work *work, const struct method *method,
+                                const struct hardware *hardware, struct shifts shifts,
+                                struct image *slices, struct error *error)
+{
+    TRY(keep_rows(work, error));
+    TRY(image_create(slices, work->problem.grid.nx, work->problem.grid.ny, shifts.count, error));
+    for (int page = 0; page < shifts.count; page++) {
+        geometry_move_axis(&work->geometry, page == 0 ? shifts.first : shifts.step);
+        outcome_free(&work->outcome);
+        TRY(reconstruct(&work->problem, method, hardware, NULL, &work->outcome, error));
+        memcpy(image_row(slices, page, 0), work->outcome.volume.values,
+               (size_t)image_count(&work->outcome.volume) * sizeof *slices->values);
+    }
+    return SARTRE_OK;
+}
+
+sartre_status sweep_centers(const struct problem *problem, const struct method *method,
+                            const struct hardware *hardware, struct shifts shifts,
+                            struct image *slices, struct error *error)
+{
+    struct work work = {.problem = *problem};
+    const sartre_status status = sweep_with(&work, method, hardware, shifts, slices, error);
+    outcome_free(&work.outcome);
+    image_free(&work.rows);
+    selection_free(&work.selection);
+    geometry_free(&work.geometry);
+    return status;
+}

@@ -1,0 +1,112 @@
+#include "recon/cli/command.h"
+#include "recon/cli/console.h"
+#include "recon/cli/report.h"
+
+static void print_files(const char *label, const struct stack *stack, int frames)
+{
+    const struct paths *files = &stack->files;
+    if (files->count == 0 && frames == 0)
+        return;
+    printf("%-7s %d", label, frames);
+    if (files->count == 1)
+        printf(", in %s", files->list[0]);
+    else if (files->count > 1)
+        printf(", in %d files from %s to %s", files->count, files->list[0],
+               base_name(files->list[files->count - 1]));
+    putchar('\n');
+}
+
+static void print_images(const struct job *job)
+{
+    const struct scan *scan = &job->scan;
+    printf("format  %s, each image %s\n", scan->format,
+           scan->layout == LAYOUT_SINOGRAMS ? "a sinogram" : "a view");
+    print_files("views", &scan->views, scan->geometry.view_count);
+    print_files("flats", &scan->flats, scan->flat_count);
+    print_files("darks", &scan->darks, scan->dark_count);
+    printf("pixels  %d columns x %d rows, of which rows %d:%d are used\n",
+           job->binning.from.columns, scan->detector_rows, scan->rows.first, scan->rows.end);
+    if (scan->values == VALUES_COUNTS && scan->flat_count == 0)
+        printf("values  counts, with the open beam at %g\n", scan->levels.white);
+    else
+        printf("values  %s\n", scan->values == VALUES_COUNTS         ? "counts"
+                               : scan->values == VALUES_TRANSMISSION ? "transmission"
+                                                                     : "attenuation");
+}
+
+static void print_orbit(const struct job *job)
+{
+    const struct scan *scan = &job->scan;
+    const struct orbit *orbit = &scan->orbit;
+    const int last = scan->geometry.view_count - 1;
+    double least = INFINITY, most = -INFINITY;
+    for (int i = 0; i < last; i++) {
+        least = fmin(least, scan->angles[i + 1] - scan->angles[i]);
+        most = fmax(most, scan->angles[i + 1] - scan->angles[i]);
+    }
+    printf("angles  %g to %g degrees", scan->angles[0] + 0, scan->angles[last] + 0);
+    if (last > 0)
+        printf(most - least < 1e-3 ? ", in steps of %.4g" : ", in steps of %.4g to %.4g", least,
+               most);
+    printf("%s\norbit   pixel %g mm", job->reversed ? " (reversed)" : "", orbit->pixel);
+    if (scan->geometry.beam != BEAM_PARALLEL)
+        printf(", SOD %g mm, SDD %g mm", orbit->sod, orbit->sdd);
+    if (orbit->tilt != 0)
+        printf(", tilt %g degrees", orbit->tilt);
+    const struct centering *found = &job->centering;
+    printf("\ncentre  column %g", orbit->center);
+    if (scan->setup.center_auto)
+        printf(", found from the data");
+    else
+        printf("; --center auto would take %g", found->center);
+    if (found->doubt)
+        printf(", but is unsure: %s", found->doubt);
+    putchar('\n');
+}
+
+static sartre_status run_with(const struct options *given, struct job *job, struct error *error)
+{
+    struct options options = *given;
+    options.always_find_center = true;
+    const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options.report};
+    TRY(job_open(job, &options, paths, error));
+    print_images(job);
+    if (job->scan.angles)
+        print_orbit(job);
+    else
+        printf("vectors from %s\n", options.setup.vectors);
+
+    struct usage usage;
+    struct error too_large;
+    TRY(reconstruct_plan(&job->problem, &job->method, &job->hardware, &usage, &too_large, error));
+    print_plan(stdout, &job->problem, &job->method, &job->hardware, &usage);
+    if (too_large.message[0])
+        printf("memory  %s\n", too_large.message);
+    fflush(stdout);
+    const struct contents contents = {
+        .texts[RESULT_REPORT] = json_text(
+            report_merge(report_plan(job, &usage), report_settings(job, &options)), true)};
+    return results_deliver(&job->results, contents, options.quiet, error);
+}
+
+static sartre_status run(const struct options *options, struct error *error)
+{
+    struct job job = {0};
+    const sartre_status status = run_with(options, &job, error);
+    job_close(&job);
+    return status;
+}
+
+const struct command info_command = {
+    .name = "info",
+    .flag = FOR_INFO,
+    .min_inputs = 1,
+    .max_inputs = MAX_DIMENSION,
+    .usage = "INPUT... [options]",
+    .summary = "the scan as understood, the centre found, the memory plan",
+    .description = "Shows what 'sartre reconstruct' would make of these inputs and options, and\n"
+                   "reconstructs nothing.",
+    .examples = "  sartre info scan.h5\n"
+                "  sartre info views/ --flats flats/ --angles angles.txt --bin 2 --devices 0,1",
+    .run = run,
+};
