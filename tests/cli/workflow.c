@@ -133,7 +133,7 @@ static const char *const same_configs[] = {
     "\xEF\xBB\xBF[scan]\r\n  Input=\"s.tif\"\r\n  BEAM : Fan ; why\r\n\r\n# "
     "note\r\n[more]\r\n--sod=150\r\n"
     "\tsdd\t=\t3e2  # mm\r\npixel='2'\r\ncenter=41.30\r\nRemove_Spots=YES\r\nremove stripes = no",
-    "beam=fan\rsod=150\rsdd=300\rsdd=300\rpixel=2\rcenter=41.3\rremove-spots\rinput=s.tif\rphotons="
+    "beam=fan\rsod=150\rsdd=300\rsdd=300\rpixel=2\rcenter=41.3\rremove-spots=1\rinput=s.tif\rphotons="
     "5\r",
 };
 
@@ -156,6 +156,7 @@ static const struct {
     {"sod = 1\nsod = 2\n", "set twice"},
     {"remove-spots = maybe\n", "true or false"},
     {"pixel =\n", "needs a value"},
+    {"\n\npixel\t2\n", "line 3: is neither"},
     {"config = job.ini\n", "not an option that a file can set"},
     {"\xFF\xFEp", "UTF-"},
 };
