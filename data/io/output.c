@@ -146,8 +146,10 @@ static sartre_status begin_image(void *context, struct image shape, struct stati
                     "%s: the result is not finite, so it was not written; check the units "
                     "of the input, and lower --relax",
                     output->path);
-    output->scale.low = values.low;
-    output->scale.high = values.high;
+    if (output->scale.low == output->scale.high) {
+        output->scale.low = values.low;
+        output->scale.high = values.high;
+    }
     output->writer.pages = shape.pages;
     if (!open_draft(output))
         return cannot_write(output, error);

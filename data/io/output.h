@@ -32,7 +32,7 @@ sartre_status output_make_folder(struct output *output, struct error *error);
 /* Whether two outputs would be written to one place. */
 bool output_collides(const struct output *a, const struct output *b);
 
-/* It refuses values that are not finite. The scale's range is filled in. */
+/* It refuses values that are not finite. A scale with no range gets that of the values. */
 struct page_writer output_writer(struct output *output, struct tiff_scale scale);
 
 sartre_status output_write(struct output *output, const void *bytes, size_t size,

@@ -92,9 +92,22 @@ static const char *imagej_value(TIFF *tiff, const char *key)
     return found ? found + strlen(key) : "";
 }
 
-static sartre_status add_directory(TIFF *tiff, const char *path, struct pages *pages,
+/* What a file's pages share. Only a volume's calibration counts: a scan's counts are used raw. */
+static struct page first_page(TIFF *tiff, const char *path)
+{
+    struct page page = {.path = path};
+    if (strncmp(imagej_value(tiff, "\nvunit="), "1/mm\n", 5) == 0 &&
+        strncmp(imagej_value(tiff, "\ncf="), "0\n", 2) == 0) {
+        page.offset = strtod(imagej_value(tiff, "\nc0="), NULL);
+        page.step = strtod(imagej_value(tiff, "\nc1="), NULL);
+    }
+    return page;
+}
+
+static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *pages,
                                    struct error *error)
 {
+    const char *path = page.path;
     struct format format;
     TRY(read_format(tiff, path, &format, error));
     if (pages->count == 0) {
@@ -109,7 +122,8 @@ static sartre_status add_directory(TIFF *tiff, const char *path, struct pages *p
         return REFUSE(error, "%s: has a page of %u x %u pixels, but %s has %d x %d; all must match",
                       path, format.width, format.height, pages->list[0].path, pages->width,
                       pages->height);
-    return append(pages, (struct page){path, TIFFCurrentDirOffset(tiff), 0}, error);
+    page.directory = TIFFCurrentDirOffset(tiff);
+    return append(pages, page, error);
 }
 
 static sartre_status index_file(struct tiff_file *file, const char *path, struct pages *pages,
@@ -118,11 +132,12 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
     TIFF *tiff = file->tiff;
     const int first = pages->count;
     const long promised = strtol(imagej_value(tiff, "\nimages="), NULL, 10);
+    struct page page = first_page(tiff, path);
     for (bool more = true; more;) {
         uint32_t kind = 0;
         TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
         if (!(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)))
-            TRY(add_directory(tiff, path, pages, error));
+            TRY(add_directory(tiff, page, pages, error));
         more = !TIFFLastDirectory(tiff);
         if (more && !TIFFReadDirectory(tiff))
             return damaged(path, file, error);
@@ -141,8 +156,9 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
     if (end > size)
         return REFUSE(error, "%s: is cut short of the %ld images it describes; check the file",
                       path, promised);
-    for (int i = 1; i < promised; i++)
-        TRY(append(pages, (struct page){path, pages->list[first].directory, i}, error));
+    page = pages->list[first];
+    for (page.following = 1; page.following < promised; page.following++)
+        TRY(append(pages, page, error));
     return SARTRE_OK;
 }
 
@@ -153,6 +169,20 @@ sartre_status tiff_index(const char *path, struct pages *pages, struct error *er
     const sartre_status status = index_file(&file, path, pages, error);
     tiff_file_close(&file);
     return status;
+}
+
+sartre_status tiff_read_settings(const char *path, char **settings, struct error *error)
+{
+    struct tiff_file file;
+    TRY(open_file(&file, path, error));
+    const char *line = imagej_value(file.tiff, "\nsartre=");
+    const size_t length = strcspn(line, "\n");
+    *settings = length > 0 ? strndup(line, length) : NULL;
+    tiff_file_close(&file);
+    if (length == 0)
+        return REFUSE(
+            error, "%s: records no settings; name a volume as 'sartre reconstruct' wrote it", path);
+    return *settings ? SARTRE_OK : FAIL(error, "%s: out of host memory for its settings", path);
 }
 
 void pages_free(struct pages *pages)
@@ -213,6 +243,9 @@ static bool convert_row(const struct reading *reading, const char *samples, int 
         if (memcmp(reading->channel, values, (size_t)count * sizeof *values) != 0)
             return false;
     }
+    const struct page *page = reading->page;
+    for (int i = 0; page->step != 0 && i < count; i++)
+        values[i] = (float)(page->offset + page->step * values[i]);
     return true;
 }
 

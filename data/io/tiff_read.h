@@ -7,8 +7,9 @@
 
 struct page {
     const char *path;
-    uint64_t directory; /* its offset in the file */
-    int following;      /* if not 0: it has no directory, and is this many images after that one */
+    uint64_t directory;  /* its offset in the file */
+    int following;       /* if not 0: it has no directory, and is this many images after that one */
+    double offset, step; /* if the step is not 0: a sample stands for offset + step * sample */
 };
 
 /* Pages of one size, from one file or many. */
@@ -26,5 +27,8 @@ void pages_free(struct pages *pages);
 /* Row `rows.first + i` goes to values + i * stride. */
 sartre_status tiff_read_page(const struct page *page, struct span rows, int width, float *values,
                              int64_t stride, struct error *error);
+
+/* The line that the file was written with as tiff_scale's settings. The caller frees it. */
+sartre_status tiff_read_settings(const char *path, char **settings, struct error *error);
 
 #endif

@@ -1,34 +1,67 @@
 #include "data/io/tiff_write.h"
 
 #include <errno.h>
-#include <stdbool.h>
+#include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static void describe(TIFF *tiff, int pages, const struct tiff_scale *scale)
+static int sample_bytes(const struct tiff_scale *scale)
 {
-    char stack[64] = "", spacing[64] = "", unit[128] = "", text[512];
-    if (pages > 1)
-        snprintf(stack, sizeof stack, "images=%d\nslices=%d\n", pages, pages);
-    if (scale->spacing > 0)
-        snprintf(spacing, sizeof spacing, "spacing=%.9g\n", scale->spacing);
-    if (scale->value_unit)
-        snprintf(unit, sizeof unit, "vunit=%s\n", scale->value_unit);
-    snprintf(text, sizeof text, "ImageJ=1.11a\n%s%s%s%sloop=false\nmin=%.9g\nmax=%.9g\n", stack,
-             scale->pixel > 0 ? "unit=mm\n" : "", spacing, unit, (double)scale->low,
-             (double)scale->high);
-    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, text);
-    TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Sartre " SARTRE_VERSION);
+    return scale->sixteen_bits ? 2 : 4;
 }
 
-static bool write_directory(TIFF *tiff, const struct image *image, double pixel)
+/* From one 16-bit level to the next. A constant image is all level 0. */
+static double level_step(const struct tiff_scale *scale)
 {
+    return scale->high > scale->low ? (scale->high - scale->low) / UINT16_MAX : 1;
+}
+
+static void print_description(FILE *text, int pages, const struct tiff_scale *scale)
+{
+    /* ImageJ takes the first "images=" anywhere, so even one page has it before the settings. */
+    fprintf(text, "ImageJ=1.11a\nimages=%d\n", pages);
+    if (pages > 1)
+        fprintf(text, "slices=%d\n", pages);
+    if (scale->pixel > 0)
+        fprintf(text, "unit=mm\n");
+    if (scale->spacing > 0)
+        fprintf(text, "spacing=%.9g\n", scale->spacing);
+    if (scale->sixteen_bits) /* function 0 is the line c0 + c1 * level */
+        fprintf(text, "cf=0\nc0=%.17g\nc1=%.17g\n", scale->low, level_step(scale));
+    if (scale->value_unit)
+        fprintf(text, "vunit=%s\n", scale->value_unit);
+    fprintf(text, "loop=false\nmin=%.9g\nmax=%.9g\n", scale->sixteen_bits ? 0 : scale->low,
+            scale->sixteen_bits ? UINT16_MAX : scale->high);
+    if (scale->settings)
+        fprintf(text, "sartre=%s\n", scale->settings);
+}
+
+static bool describe(TIFF *tiff, int pages, const struct tiff_scale *scale)
+{
+    char *description = NULL;
+    size_t size;
+    FILE *text = open_memstream(&description, &size);
+    if (!text)
+        return false;
+    print_description(text, pages, scale);
+    const bool set = fclose(text) == 0 &&
+                     TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, description) &&
+                     TIFFSetField(tiff, TIFFTAG_SOFTWARE, "Sartre " SARTRE_VERSION);
+    free(description);
+    return set;
+}
+
+static bool write_directory(TIFF *tiff, const struct image *image, const struct tiff_scale *scale)
+{
+    const double pixel = scale->pixel;
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, image->columns);
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, image->rows);
     TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, image->rows);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 32);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * sample_bytes(scale));
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
-    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
+                 scale->sixteen_bits ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_IEEEFP);
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
@@ -53,32 +86,54 @@ sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const cha
                          const struct image *shape, const struct tiff_scale *scale,
                          struct error *error)
 {
-    const int64_t bytes = 4 * image_count(shape) + INT64_C(256) * shape->pages + 4096;
-    *writer = (struct tiff_writer){.name = name, .pages = shape->pages};
+    const int64_t bytes = sample_bytes(scale) * image_count(shape) + INT64_C(256) * shape->pages +
+                          4096 + (scale->settings ? (int64_t)strlen(scale->settings) : 0);
+    *writer = (struct tiff_writer){.name = name, .pages = shape->pages, .scale = *scale};
     errno = 0;
     /* "c": one strip a page stays one strip when its directory is read back. */
     tiff_file_open(&writer->file, path, bytes > UINT32_MAX ? "w8c" : "wc");
-    if (!writer->file.tiff)
+    if (!writer->file.tiff || !describe(writer->file.tiff, shape->pages, scale))
         return failed(writer, error);
-    describe(writer->file.tiff, shape->pages, scale);
     for (int page = 0; page < shape->pages; page++)
-        if (!write_directory(writer->file.tiff, shape, scale->pixel))
+        if (!write_directory(writer->file.tiff, shape, scale))
             return failed(writer, error);
     return SARTRE_OK;
+}
+
+static void to_levels(const float *values, int64_t count, const struct tiff_scale *scale,
+                      uint16_t *levels)
+{
+    const double step = level_step(scale);
+    for (int64_t i = 0; i < count; i++)
+        levels[i] = (uint16_t)lrint(fmin(fmax((values[i] - scale->low) / step, 0), UINT16_MAX));
+}
+
+static bool write_page(struct tiff_writer *writer, void *samples, tmsize_t bytes)
+{
+    TIFF *tiff = writer->file.tiff;
+    const bool found = writer->written++ == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
+    return found && TIFFWriteRawStrip(tiff, 0, samples, bytes) == bytes &&
+           TIFFForceStrileArrayWriting(tiff) &&
+           (writer->written < writer->pages || TIFFFlush(tiff));
 }
 
 sartre_status tiff_append(struct tiff_writer *writer, const struct image *pages,
                           struct error *error)
 {
-    TIFF *tiff = writer->file.tiff;
-    const tmsize_t bytes = (tmsize_t)4 * pages->rows * pages->columns;
+    const int64_t count = (int64_t)pages->rows * pages->columns;
+    uint16_t *levels = NULL;
+    if (writer->scale.sixteen_bits)
+        TRY(ALLOCATE(levels, count, error));
+    sartre_status status = SARTRE_OK;
     errno = 0;
-    for (int page = 0; page < pages->pages; page++) {
-        const bool found =
-            writer->written++ == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
-        if (!found || TIFFWriteRawStrip(tiff, 0, image_row(pages, page, 0), bytes) != bytes ||
-            !TIFFForceStrileArrayWriting(tiff))
-            return failed(writer, error);
+    for (int page = 0; page < pages->pages && status == SARTRE_OK; page++) {
+        float *values = image_row(pages, page, 0);
+        if (levels)
+            to_levels(values, count, &writer->scale, levels);
+        if (!write_page(writer, levels ? (void *)levels : values,
+                        count * sample_bytes(&writer->scale)))
+            status = failed(writer, error);
     }
-    return writer->written < writer->pages || TIFFFlush(tiff) ? SARTRE_OK : failed(writer, error);
+    free(levels);
+    return status;
 }

@@ -1,21 +1,26 @@
-/* Writing float32 TIFFs that ImageJ opens at the right scale. */
+/* Writing float32 or 16-bit TIFFs that ImageJ opens at the right scale. */
 #ifndef DATA_IO_TIFF_WRITE_H
 #define DATA_IO_TIFF_WRITE_H
 
 #include "data/image.h"
 #include "data/io/tiff_file.h"
 
+#include <stdbool.h>
+
 /* What a file says about its pixels. */
 struct tiff_scale {
     double pixel, spacing;  /* mm within a page, and from page to page; 0 if there is none */
     const char *value_unit; /* optional */
-    float low, high;        /* the range to display */
+    double low, high;       /* the range to display, which 16 bits also span */
+    bool sixteen_bits;
+    const char *settings; /* optional: one line of ASCII, for tiff_read_settings */
 };
 
 struct tiff_writer {
     struct tiff_file file;
     const char *name; /* for messages */
     int written, pages;
+    struct tiff_scale scale;
 };
 
 /* Lays out a file for an image of this shape, as BigTIFF if it needs that. */

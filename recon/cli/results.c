@@ -38,7 +38,8 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
                             struct error *error)
 {
     struct paths inputs = {0};
-    *results = (struct results){0};
+    *results = (struct results){.sixteen_bits = options->sixteen_bits,
+                                .window = {options->window[0], options->window[1]}};
     const sartre_status status = claim_all(results, paths, options, stacks, &inputs, error);
     results_discard(results);
     paths_free(&inputs);
@@ -76,6 +77,7 @@ static sartre_status begin_volume(void *context, struct image shape, struct stat
 {
     struct results *results = context;
     TRY(start_writing(results, error));
+    results->outputs[RESULT_VOLUME].scale.settings = results->settings;
     return results->volume.begin(results->volume.context, shape, values, error);
 }
 
@@ -89,8 +91,12 @@ static sartre_status put_slices(void *context, int first, const struct image *pa
 
 struct page_writer results_volume_writer(struct results *results, const struct grid *grid)
 {
-    const struct tiff_scale scale = {
-        .pixel = grid->voxel, .spacing = grid->spacing, .value_unit = "1/mm"};
+    const struct tiff_scale scale = {.pixel = grid->voxel,
+                                     .spacing = grid->spacing,
+                                     .value_unit = "1/mm",
+                                     .low = results->window[0],
+                                     .high = results->window[1],
+                                     .sixteen_bits = results->sixteen_bits};
     results->volume = output_writer(&results->outputs[RESULT_VOLUME], scale);
     return (struct page_writer){begin_volume, put_slices, results};
 }

@@ -21,6 +21,11 @@ enum result_kind {
 struct results {
     struct output outputs[RESULT_COUNT];
     struct page_writer volume;
+
+    /* How the volume is stored. results_claim takes the first two from the options. */
+    bool sixteen_bits;
+    double window[2];     /* zeros for the volume's own range */
+    const char *settings; /* NULL, or one line of ASCII JSON, set before the first slice comes */
 };
 
 /* A path is NULL where that result is not wanted. The stacks, ending with NULL, are inputs. */
