@@ -9,9 +9,13 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for when a recipe runs, by when `make deps` has installed them.
 LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih
+# Optional, and used if pkg-config knows it. `make HDF5=none` leaves it out.
+HDF5 = hdf5
+with_hdf5 = $$(pkg-config --exists $(HDF5) && echo $(1))
+FOUND = $(LIBRARIES) $(call with_hdf5,$(HDF5))
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
-                $$(pkg-config --cflags $(LIBRARIES))
-LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(LIBRARIES)) -lm
+                $(call with_hdf5,-DHAVE_HDF5) $$(pkg-config --cflags $(FOUND))
+LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(FOUND)) -lm
 
 LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c recon/*.c)
 PROGRAM_SOURCES = $(wildcard recon/cli/*.c)
@@ -50,7 +54,7 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
 PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
-           libpng-dev libinih-dev check clinfo $(EXTRA_PACKAGES)
+           libpng-dev libinih-dev libhdf5-dev check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

@@ -56,10 +56,17 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool has_suffix(const char *path, const char *const *suffixes)
+{
+    for (const char *suffix = strrchr(path, '.'); suffix && *suffixes; suffixes++)
+        if (strcasecmp(suffix, *suffixes) == 0)
+            return true;
+    return false;
+}
+
 bool has_tiff_suffix(const char *path)
 {
-    const char *suffix = strrchr(path, '.');
-    return suffix && (strcasecmp(suffix, ".tif") == 0 || strcasecmp(suffix, ".tiff") == 0);
+    return has_suffix(path, (const char *[]){".tif", ".tiff", NULL});
 }
 
 const char *base_name(const char *path)

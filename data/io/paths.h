@@ -23,6 +23,9 @@ bool paths_hold(const struct paths *paths, const char *path);
 sartre_status paths_list_folder(struct paths *paths, const char *folder, struct error *error);
 
 bool is_folder(const char *path);
+
+/* Whether it ends with one of the suffixes, in any case. The list ends with NULL. */
+bool has_suffix(const char *path, const char *const *suffixes);
 bool has_tiff_suffix(const char *path);
 const char *base_name(const char *path);
 

@@ -1,55 +1,57 @@
 #include "data/io/scan.h"
 
+#include "data/io/format.h"
+#include "data/io/references.h"
+
 #include <stdlib.h>
 
-static sartre_status check_values(const struct scan_source *source, struct error *error)
+static sartre_status check_source(const struct scan_source *source, struct error *error)
 {
-    const bool has_open_beam = source->flats.count > 0 || source->white > 0;
-    if (source->flats.count > 0 && source->white > 0)
+    const bool has_open_beam = source->flats.count > 0 || source->white != 0;
+    if (source->flats.count > 0 && source->white != 0)
         return REFUSE(error, "give only one of --flats and --white");
     if (has_open_beam && source->values != VALUES_UNSTATED && source->values != VALUES_COUNTS)
         return REFUSE(error, "--flats and --white are for counts; leave them out, or --values");
-    if (!has_open_beam && (source->values == VALUES_COUNTS || source->darks.count > 0))
-        return REFUSE(error, "counts need the open beam's level; add --flats or --white");
     return SARTRE_OK;
 }
 
-/* A shell turns --flats flat_*.tif into one flat and some more views. Flats may still be numbered
- * in one series with all the views. */
-static sartre_status check_strays(const struct paths *views, const struct stack *references,
-                                  const char *option, struct error *error)
+static sartre_status decide_values(struct scan *scan, struct error *error)
 {
-    const char *stray = NULL;
-    int alike = 0;
-    for (int i = 0; i < views->count && references->files.count > 0; i++)
-        if (same_series(views->list[i], references->files.list[0]))
-            stray = views->list[i], alike++;
-    if (stray && alike < views->count)
-        return REFUSE(error,
-                      "%s: is named like the %s but given as a view; put the pattern after "
-                      "--%s in quotes",
-                      stray, option, option);
+    if (scan->flats.pages.count > 0 || scan->levels.white != 0)
+        scan->values = VALUES_COUNTS;
+    else if (scan->values == VALUES_COUNTS || scan->darks.pages.count > 0)
+        return REFUSE(error, "counts need the open beam's level; add --flats or --white");
+    else if (scan->values == VALUES_TRANSMISSION)
+        scan->levels.white = 1;
+    else
+        scan->values = VALUES_ATTENUATION;
     return SARTRE_OK;
 }
 
-static sartre_status open_views(struct scan *scan, const struct scan_source *source,
+static sartre_status open_files(struct scan *scan, const struct scan_source *source,
                                 struct paths *references, const struct notes *notes,
                                 struct error *error)
 {
     TRY(stack_open(&scan->flats, &source->flats, references, notes, error));
     TRY(stack_open(&scan->darks, &source->darks, references, notes, error));
+    const struct scan_format *format;
+    TRY(format_find(&source->inputs, !scan->setup.beam_stated, &format, &scan->path, notes, error));
+    scan->format = format ? format->name : "TIFF";
+    if (format)
+        return format->open(scan, notes, error);
+
     for (int i = 0; i < scan->flats.files.count; i++)
         TRY(paths_add(references, error, "%s", scan->flats.files.list[i]));
     for (int i = 0; i < scan->darks.files.count; i++)
         TRY(paths_add(references, error, "%s", scan->darks.files.list[i]));
+    TRY(references_set_aside(&source->inputs, references, notes, error));
     TRY(stack_open(&scan->views, &source->inputs, references, notes, error));
-    TRY(check_strays(&scan->views.files, &scan->flats, "flats", error));
-    return check_strays(&scan->views.files, &scan->darks, "darks", error);
+    return references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
 }
 
-static sartre_status choose_layout(struct scan *scan, const struct scan_setup *setup,
-                                   struct error *error)
+static sartre_status choose_layout(struct scan *scan, struct error *error)
 {
+    const struct scan_setup *setup = &scan->setup;
     const struct pages *pages = &scan->views.pages;
     struct view_counts possible = {{pages->count, pages->height}, 2};
     if (scan->layout == LAYOUT_UNKNOWN && pages->count == 1)
@@ -75,26 +77,43 @@ static sartre_status choose_layout(struct scan *scan, const struct scan_setup *s
     if (setup->view_count > 0 && setup->view_count != stack_views(&scan->views, scan->layout))
         return REFUSE(error, "%s: has %d views, not %d; leave out --views", name,
                       stack_views(&scan->views, scan->layout), setup->view_count);
+    if (views > 0 && views != stack_views(&scan->views, scan->layout))
+        return REFUSE(error, "%s: has %d angles, but %d views; give --angles or --range", name,
+                      views, stack_views(&scan->views, scan->layout));
     return SARTRE_OK;
 }
 
-sartre_status scan_open(struct scan *scan, const struct scan_source *source,
-                        const struct scan_setup *setup, const struct notes *notes,
-                        struct error *error)
+/* They are frames of the whole detector or, beside sinograms, may be laid out so too. */
+enum page_layout scan_reference_layout(const struct scan *scan, const struct stack *frames)
 {
-    TRY(check_values(source, error));
-    struct paths references = {0};
-    const sartre_status status = open_views(scan, source, &references, notes, error);
-    paths_free(&references);
-    TRY(status);
-    scan->layout = source->layout;
-    TRY(choose_layout(scan, setup, error));
+    return frames->pages.height == scan->detector_rows ? LAYOUT_PROJECTIONS : scan->layout;
+}
 
-    const int rows = stack_rows(&scan->views, scan->layout);
-    scan->rows = span_count(source->rows) > 0 ? source->rows : (struct span){0, rows};
-    if (scan->rows.end > rows)
-        return REFUSE(error, "--rows %d:%d goes past the detector; stay within 0:%d",
-                      scan->rows.first, scan->rows.end, rows);
+static sartre_status count_references(const struct scan *scan, const struct stack *frames,
+                                      int *count, struct error *error)
+{
+    const struct pages *pages = &frames->pages;
+    const int columns = scan->views.pages.width, rows = scan->detector_rows;
+    if (scan->layout == LAYOUT_SINOGRAMS && rows > 1 && pages->height == rows &&
+        pages->count == rows)
+        return REFUSE(error,
+                      "%s: with as many frames as detector rows, its pages could be either; "
+                      "leave out a frame, or give their mean",
+                      frames->files.list[0]);
+    const enum page_layout layout = scan_reference_layout(scan, frames);
+    if (pages->count > 0 && (pages->width != columns || stack_rows(frames, layout) != rows))
+        return REFUSE(error,
+                      "%s: is %d x %d pixels, but the detector is %d x %d; flats and darks "
+                      "must match it",
+                      frames->files.list[0], pages->width, pages->height, columns, rows);
+    *count = stack_views(frames, layout);
+    return SARTRE_OK;
+}
+
+static sartre_status make_geometry(struct scan *scan, struct error *error)
+{
+    const struct scan_setup *setup = &scan->setup;
+    const int rows = scan->detector_rows, views = stack_views(&scan->views, scan->layout);
 
     /* The grid is centred on the selected rows, so the orbit is of a detector with no others. */
     struct scan_setup selected = *setup;
@@ -102,13 +121,49 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
         selected.orbit.center_row = (rows - 1) / 2.0;
     selected.orbit.center_row -= scan->rows.first;
     TRY(views_to_geometry(&selected, &scan->table, scan->views.pages.width,
-                          setup->vectors ? rows : span_count(scan->rows),
-                          stack_views(&scan->views, scan->layout), &scan->geometry, &scan->orbit,
-                          error));
+                          setup->vectors ? rows : span_count(scan->rows), views, &scan->geometry,
+                          &scan->orbit, error));
     scan->orbit.center_row += scan->rows.first;
-    if (setup->vectors)
-        geometry_crop(&scan->geometry, (struct span){0, scan->geometry.columns}, scan->rows);
+    if (!setup->vectors)
+        return views_to_angles(setup, &scan->table, views, &scan->angles, error);
+    geometry_crop(&scan->geometry, (struct span){0, scan->geometry.columns}, scan->rows);
     return SARTRE_OK;
+}
+
+sartre_status scan_open(struct scan *scan, const struct scan_source *source,
+                        const struct scan_setup *setup, const struct notes *notes,
+                        struct error *error)
+{
+    *scan = (struct scan){.setup = *setup,
+                          .layout = source->layout,
+                          .values = source->values,
+                          .levels.white = source->white};
+    TRY(check_source(source, error));
+    struct paths references = {0};
+    const sartre_status status = open_files(scan, source, &references, notes, error);
+    paths_free(&references);
+    TRY(status);
+    TRY(decide_values(scan, error));
+    TRY(choose_layout(scan, error));
+
+    const int rows = scan->detector_rows = stack_rows(&scan->views, scan->layout);
+    scan->rows = span_count(source->rows) > 0 ? source->rows : (struct span){0, rows};
+    if (scan->rows.end > rows)
+        return REFUSE(error, "--rows %d:%d goes past the detector; stay within 0:%d",
+                      scan->rows.first, scan->rows.end, rows);
+    TRY(count_references(scan, &scan->flats, &scan->flat_count, error));
+    TRY(count_references(scan, &scan->darks, &scan->dark_count, error));
+    return make_geometry(scan, error);
+}
+
+void scan_set_axis(struct scan *scan, double center, bool reversed)
+{
+    for (int i = 0; reversed && i < scan->geometry.view_count; i++)
+        scan->angles[i] = -scan->angles[i];
+    scan->orbit.center = center;
+    struct orbit selected = scan->orbit;
+    selected.center_row -= scan->rows.first;
+    geometry_fill_orbit(&scan->geometry, &selected, scan->angles);
 }
 
 void scan_close(struct scan *scan)
@@ -120,6 +175,8 @@ void scan_close(struct scan *scan)
     geometry_free(&scan->geometry);
     image_free(&scan->levels.flat);
     image_free(&scan->levels.dark);
-    image_free(&scan->sinograms);
+    image_free(&scan->kept);
+    free(scan->path);
+    free(scan->angles);
     free(scan->dropped);
 }

@@ -23,27 +23,42 @@ struct scan_source {
 };
 
 struct scan {
+    const char *format; /* such as "TIFF" */
+    char *path;         /* the HDF5 or scanner's file, or NULL; it is among views.files too */
     struct stack views, flats, darks;
-    struct table table; /* of angles or vectors */
+    int detector_rows, flat_count, dark_count;
     enum page_layout layout;
+    enum values values; /* never unstated */
     struct span rows;
+
+    struct scan_setup setup;  /* the user's, completed from the file */
+    struct table table;       /* of angles or vectors */
+    double *angles;           /* [view], in degrees; NULL with vectors */
+    bool direction_unknown;   /* the angles may have to be negated */
     struct orbit orbit;       /* as used, on the whole detector */
     struct geometry geometry; /* of the selected rows */
 
-    /* After scan_read. */
+    /* After scan_read. Until then there is only levels.white, which may be WHITE_AUTO. */
     struct levels levels;
-    struct image sinograms; /* in that layout every view needs every page, so all are kept */
-    atomic_int *dropped;    /* [view][row]: rays left out; a row may be read twice, and at once */
+    struct image kept;   /* all views, where the file cannot give one cheaply, as in sinograms */
+    atomic_int *dropped; /* [view][row]: rays left out; a row may be read twice, and at once */
 };
 
-/* Works out everything that needs no pixels. */
+/* Works out everything that needs no pixels. With setup.center_auto, the axis is in the middle. */
 sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                         const struct scan_setup *setup, const struct notes *notes,
                         struct error *error);
 
+/* Moves the axis of a circular scan to this column, and negates its angles if `reversed`. The
+ * geometry must still be as scan_open left it: neither binned nor cropped. */
+void scan_set_axis(struct scan *scan, double center, bool reversed);
+
 /* Reads the flats and darks, checks a sample of the views, and gives a reader of line integrals. */
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, struct error *error);
+
+/* How the pages of its flats or darks are laid out. */
+enum page_layout scan_reference_layout(const struct scan *scan, const struct stack *frames);
 
 /* Of the rows that have been read. */
 int64_t scan_dropped_rays(const struct scan *scan);

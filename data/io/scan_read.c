@@ -1,53 +1,41 @@
 /* A scan's pixels, as line integrals. */
 #include "data/io/scan.h"
 
-/* Flats and darks are frames of the whole detector or, beside sinograms, may be laid out so too. */
-static sartre_status reference_layout(const struct scan *scan, const struct stack *frames,
-                                      enum page_layout *layout, struct error *error)
-{
-    const struct pages *pages = &frames->pages;
-    const int columns = scan->views.pages.width, rows = stack_rows(&scan->views, scan->layout);
-    if (scan->layout == LAYOUT_SINOGRAMS && rows > 1 && pages->height == rows &&
-        pages->count == rows)
-        return REFUSE(error,
-                      "%s: with as many frames as detector rows, its pages could be either; "
-                      "leave out a frame, or give their mean",
-                      frames->files.list[0]);
-    *layout = pages->height == rows ? LAYOUT_PROJECTIONS : scan->layout;
-    if (pages->count > 0 && (pages->width != columns || stack_rows(frames, *layout) != rows))
-        return REFUSE(error,
-                      "%s: is %d x %d pixels, but the detector is %d x %d; flats and darks "
-                      "must match it",
-                      frames->files.list[0], pages->width, pages->height, columns, rows);
-    return SARTRE_OK;
-}
+#include "data/prep/open_beam.h"
+
+enum { SAMPLED_VIEWS = 16 };
 
 static sartre_status read_reference(const struct scan *scan, const struct stack *stack,
                                     struct image *mean, struct error *error)
 {
     if (stack->pages.count == 0)
         return SARTRE_OK;
-    enum page_layout layout;
-    TRY(reference_layout(scan, stack, &layout, error));
     struct image frames = {0};
-    sartre_status status = stack_read(stack, layout, scan->rows, &frames, error);
+    sartre_status status =
+        stack_read(stack, scan_reference_layout(scan, stack), scan->rows, &frames, error);
     if (status == SARTRE_OK)
         status = average_frames(&frames, mean, error);
     image_free(&frames);
     return status;
 }
 
+static sartre_status read_raw(const void *context, int view, struct span rows, float *values,
+                              struct error *error)
+{
+    const struct scan *scan = context;
+    const int skipped = scan->rows.first;
+    if (scan->kept.values)
+        return reader_of(&scan->kept).read(&scan->kept, view, rows, values, error);
+    return stack_read_page(&scan->views, view,
+                           (struct span){skipped + rows.first, skipped + rows.end}, values, error);
+}
+
 static sartre_status read_view(const void *context, int view, struct span rows, float *values,
                                struct error *error)
 {
     const struct scan *scan = context;
-    const int columns = scan->views.pages.width, skipped = scan->rows.first;
-    if (scan->sinograms.values)
-        TRY(reader_of(&scan->sinograms).read(&scan->sinograms, view, rows, values, error));
-    else
-        TRY(tiff_read_page(&scan->views.pages.list[view],
-                           (struct span){skipped + rows.first, skipped + rows.end}, columns, values,
-                           columns, error));
+    const int columns = scan->views.pages.width;
+    TRY(read_raw(scan, view, rows, values, error));
     FOR_SPAN (row, rows) {
         const int dropped = attenuation_of_row(values + (int64_t)(row - rows.first) * columns,
                                                columns, row, &scan->levels);
@@ -57,6 +45,21 @@ static sartre_status read_view(const void *context, int view, struct span rows, 
     return SARTRE_OK;
 }
 
+static sartre_status find_white(struct scan *scan, struct page_reader raw, struct error *error)
+{
+    raw.read = read_raw;
+    struct image sample = {0};
+    sartre_status status =
+        reader_sample(&raw, 0, divide_up(raw.pages, SAMPLED_VIEWS), &sample, error);
+    if (status == SARTRE_OK)
+        status = open_beam_level(&sample, &scan->levels.white, error);
+    image_free(&sample);
+    if (status == SARTRE_OK && scan->levels.white <= 0)
+        return REFUSE(error, "%s: shows no open beam for --white auto; give --white N or --flats",
+                      scan->views.files.list[0]);
+    return status;
+}
+
 static sartre_status check_sample(const struct scan *scan, const struct image *sample,
                                   bool unstated, struct error *error)
 {
@@ -64,10 +67,11 @@ static sartre_status check_sample(const struct scan *scan, const struct image *s
         return REFUSE(error, "%s: no ray has a usable value; check --flats, --darks and --values",
                       scan->views.files.list[0]);
     if (unstated && looks_like_counts(sample))
-        return REFUSE(error,
-                      "%s: its edges are brighter than its middle, so it looks like counts; "
-                      "add --flats or --white, or say what it is with --values",
-                      scan->views.files.list[0]);
+        return REFUSE(
+            error,
+            "%s: it is brightest at an edge, where air is expected, so it looks like counts; "
+            "add --flats or --white, or say what it is with --values",
+            scan->views.files.list[0]);
     return SARTRE_OK;
 }
 
@@ -76,16 +80,18 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
 {
     *reader = (struct page_reader){scan->views.pages.width, span_count(scan->rows),
                                    stack_views(&scan->views, scan->layout), read_view, scan};
-    scan->levels.white = source->values == VALUES_TRANSMISSION ? 1 : source->white;
     TRY(read_reference(scan, &scan->flats, &scan->levels.flat, error));
     TRY(read_reference(scan, &scan->darks, &scan->levels.dark, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
-    if (scan->layout == LAYOUT_SINOGRAMS)
-        TRY(stack_read(&scan->views, scan->layout, scan->rows, &scan->sinograms, error));
+    if (scan->layout == LAYOUT_SINOGRAMS || scan->views.store.interleaved)
+        TRY(stack_read(&scan->views, scan->layout, scan->rows, &scan->kept, error));
+    if (scan->levels.white == WHITE_AUTO)
+        TRY(find_white(scan, *reader, error));
 
     const bool unstated = source->values == VALUES_UNSTATED && !levels_given(&scan->levels);
     struct image sample = {0};
-    sartre_status status = reader_sample(reader, 0, divide_up(reader->pages, 16), &sample, error);
+    sartre_status status =
+        reader_sample(reader, 0, divide_up(reader->pages, SAMPLED_VIEWS), &sample, error);
     if (status == SARTRE_OK)
         status = check_sample(scan, &sample, unstated, error);
     image_free(&sample);

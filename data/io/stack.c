@@ -2,6 +2,8 @@
 
 #include "data/threads.h"
 
+#include <string.h>
+
 sartre_status stack_open(struct stack *stack, const struct paths *inputs,
                          const struct paths *excluded, const struct notes *notes,
                          struct error *error)
@@ -14,6 +16,9 @@ sartre_status stack_open(struct stack *stack, const struct paths *inputs,
 
 void stack_close(struct stack *stack)
 {
+    if (stack->store.close)
+        stack->store.close(stack->store.context);
+    stack->store = (struct page_store){0};
     pages_free(&stack->pages);
     paths_free(&stack->files);
 }
@@ -26,6 +31,34 @@ int stack_views(const struct stack *stack, enum page_layout layout)
 int stack_rows(const struct stack *stack, enum page_layout layout)
 {
     return layout == LAYOUT_SINOGRAMS ? stack->pages.count : stack->pages.height;
+}
+
+sartre_status stack_read_page(const struct stack *stack, int page, struct span rows, float *values,
+                              struct error *error)
+{
+    const struct page_store *store = &stack->store;
+    const int width = stack->pages.width;
+    if (store->read)
+        return store->read(store->context, (struct span){page, page + 1}, rows, values, error);
+    return tiff_read_page(&stack->pages.list[page], rows, width, values, width, error);
+}
+
+/* In one request, so that nothing is unpacked twice. */
+static sartre_status read_store(const struct page_store *store, enum page_layout layout,
+                                struct span rows, const struct image *image, struct error *error)
+{
+    const struct span views = {0, image->pages};
+    if (layout != LAYOUT_SINOGRAMS)
+        return store->read(store->context, views, rows, image->values, error);
+    struct image sinograms;
+    TRY(image_create(&sinograms, image->columns, image->pages, image->rows, error));
+    const sartre_status status = store->read(store->context, rows, views, sinograms.values, error);
+    FOR_SPAN (view, views)
+        for (int row = 0; row < image->rows; row++)
+            memcpy(image_row(image, view, row), image_row(&sinograms, row, view),
+                   sizeof(float) * (size_t)image->columns);
+    image_free(&sinograms);
+    return status;
 }
 
 struct reading {
@@ -56,6 +89,8 @@ sartre_status stack_read(const struct stack *stack, enum page_layout layout, str
 {
     TRY(image_create(image, stack->pages.width, span_count(rows), stack_views(stack, layout),
                      error));
+    if (stack->store.read)
+        return read_store(&stack->store, layout, rows, image, error);
     struct reading reading = {stack->pages.list, rows, image};
     if (layout == LAYOUT_SINOGRAMS)
         return threads_try(image->rows, read_sinogram, &reading, error);

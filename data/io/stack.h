@@ -1,4 +1,5 @@
-/* The pages of all the TIFFs that some inputs stand for, as one stack. */
+/* The pages of all the TIFFs that some inputs stand for, or of another kind of file, as one stack.
+ */
 #ifndef DATA_IO_STACK_H
 #define DATA_IO_STACK_H
 
@@ -9,9 +10,19 @@
 /* A page is one view, or one detector row through all views. */
 enum page_layout { LAYOUT_UNKNOWN, LAYOUT_PROJECTIONS, LAYOUT_SINOGRAMS };
 
+/* Pages that are not in TIFFs. Several threads may read at once. */
+struct page_store {
+    sartre_status (*read)(void *context, struct span pages, struct span rows, float *values,
+                          struct error *error);
+    void (*close)(void *context);
+    void *context;
+    bool interleaved; /* pages are compressed together, so one costs as much as many */
+};
+
 struct stack {
     struct paths files;
-    struct pages pages;
+    struct pages pages; /* with a store, only their number and size */
+    struct page_store store;
 };
 
 /* Finds and checks the pages, but reads no pixels. With no inputs the stack is empty. */
@@ -22,6 +33,9 @@ void stack_close(struct stack *stack);
 
 int stack_views(const struct stack *stack, enum page_layout layout);
 int stack_rows(const struct stack *stack, enum page_layout layout);
+
+sartre_status stack_read_page(const struct stack *stack, int page, struct span rows, float *values,
+                              struct error *error);
 
 /* Creates the image of these detector rows, with one page a view. */
 sartre_status stack_read(const struct stack *stack, enum page_layout layout, struct span rows,

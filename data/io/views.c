@@ -13,16 +13,48 @@ struct scan_setup scan_setup_default(void)
     return (struct scan_setup){.orbit = {NAN, NAN, NAN, NAN, NAN, 0}, .range = {NAN, NAN}};
 }
 
+bool setup_states_views(const struct scan_setup *setup)
+{
+    return setup->angles || setup->vectors || !isnan(setup->range[0]);
+}
+
+static double stated_or(double value, double otherwise)
+{
+    return isnan(value) ? otherwise : value;
+}
+
+void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known)
+{
+    struct orbit *orbit = &setup->orbit;
+    if (!setup->beam_stated && beam != BEAM_PARALLEL) {
+        setup->beam = beam;
+        setup->beam_stated = true;
+    }
+    if (setup->vectors)
+        return;
+    if (setup->beam != BEAM_PARALLEL) {
+        orbit->sod = stated_or(orbit->sod, known.sod);
+        orbit->sdd = stated_or(orbit->sdd, known.sdd);
+        orbit->center_row = stated_or(orbit->center_row, known.center_row);
+    } else if (beam != BEAM_PARALLEL) { /* a cone taken for parallel keeps its scale at the axis */
+        known.pixel *= known.sod / known.sdd;
+    }
+    orbit->pixel = stated_or(orbit->pixel, known.pixel);
+}
+
 static sartre_status check_setup(const struct scan_setup *setup, struct error *error)
 {
     const struct orbit *orbit = &setup->orbit;
     const bool distances = !isnan(orbit->sod) || !isnan(orbit->sdd);
     if ((setup->angles != NULL) + (setup->vectors != NULL) + !isnan(setup->range[0]) > 1)
         return REFUSE(error, "give only one of --angles, --range and --vectors");
-    if (setup->vectors &&
-        (distances || !isnan(orbit->pixel) || !isnan(orbit->center) || !isnan(orbit->center_row)))
+    if (setup->vectors && (distances || !isnan(orbit->pixel) || !isnan(orbit->center) ||
+                           setup->center_auto || !isnan(orbit->center_row) || orbit->tilt != 0))
         return REFUSE(error, "--vectors is the whole geometry; leave out --sod, --sdd, --pixel, "
-                             "--center and --center-row");
+                             "--center, --center-row and --tilt");
+    if (setup->beam == BEAM_FAN && orbit->tilt != 0)
+        return REFUSE(error, "a fan beam's rows are separate slices, so it has no --tilt; leave it "
+                             "out, or use --beam cone");
     if (setup->vectors && setup->beam == BEAM_FAN)
         return REFUSE(error, "--vectors is for cone or parallel beams; describe a fan as "
                              "--beam cone with one row");
@@ -177,31 +209,38 @@ static sartre_status fill_vectors(const struct scan_setup *setup, const struct t
     return SARTRE_OK;
 }
 
-static sartre_status list_degrees(const struct scan_setup *setup, const struct table *table,
-                                  int count, double *angles, struct error *error)
+/* So that a list gives one volume, bit for bit, whether it was saved as text or in binary. It moves
+ * a ray by less than a pixel in a million pixels from the axis. */
+static double rounded_angle(double degrees)
 {
-    const bool ranged = !isnan(setup->range[0]);
+    return round(degrees * 1e4) / 1e4;
+}
+
+sartre_status views_to_angles(const struct scan_setup *setup, const struct table *table, int count,
+                              double **angles, struct error *error)
+{
+    const bool ranged = !isnan(setup->range[0]), listed = table->lines > 0;
     const double first = ranged ? setup->range[0] : 0;
     const double end = ranged ? setup->range[1] : setup->beam == BEAM_PARALLEL ? 180 : 360;
-    const bool radians = setup->unit == UNIT_RADIANS && (ranged || setup->angles);
+    const double degree = setup->unit == UNIT_RADIANS && (ranged || listed) ? DEGREE : 1;
     double low = INFINITY, high = -INFINITY;
+    TRY(ALLOCATE(*angles, count, error));
     for (int i = 0; i < count; i++) {
-        angles[i] = setup->angles ? table->values[i] : first + (end - first) * i / count;
-        angles[i] /= radians ? DEGREE : 1;
-        low = fmin(low, angles[i]);
-        high = fmax(high, angles[i]);
+        const double angle = listed ? rounded_angle(table->values[i] / degree)
+                                    : (first + (end - first) * i / count) / degree;
+        low = fmin(low, angle);
+        high = fmax(high, angle);
+        (*angles)[i] = angle;
     }
     if (setup->unit == UNIT_UNSTATED && count > 1 && high - low < 6.4)
         return REFUSE(error,
                       "%s: the angles span only %.3g, so they look like radians; add "
                       "--angle-unit rad, or --angle-unit deg",
-                      setup->angles ? setup->angles : "--range", high - low);
+                      setup->angles ? setup->angles
+                      : ranged      ? "--range"
+                                    : "the input",
+                      high - low);
     return SARTRE_OK;
-}
-
-static double stated_or(double value, double otherwise)
-{
-    return isnan(value) ? otherwise : value;
 }
 
 sartre_status views_to_geometry(const struct scan_setup *setup, const struct table *table,
@@ -214,14 +253,13 @@ sartre_status views_to_geometry(const struct scan_setup *setup, const struct tab
         return fill_vectors(setup, table, geometry, used, error);
 
     used->pixel = stated_or(used->pixel, 1);
-    used->center = stated_or(used->center, (columns - 1) / 2.0);
+    used->center = stated_or(setup->center_auto ? NAN : used->center, (columns - 1) / 2.0);
     used->center_row = stated_or(used->center_row, (rows - 1) / 2.0);
     if (used->center < -0.5 || used->center > columns - 0.5)
         return REFUSE(error, "--center %g is off the detector; give the axis's column, 0 to %d",
                       used->center, columns - 1);
-    double *angles;
-    TRY(ALLOCATE(angles, view_count, error));
-    const sartre_status status = list_degrees(setup, table, view_count, angles, error);
+    double *angles = NULL;
+    const sartre_status status = views_to_angles(setup, table, view_count, &angles, error);
     if (status == SARTRE_OK)
         geometry_fill_orbit(geometry, used, angles);
     free(angles);

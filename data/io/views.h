@@ -21,6 +21,12 @@ struct scan_setup {
 
 struct scan_setup scan_setup_default(void);
 
+/* Whether it has --angles, --range or --vectors. */
+bool setup_states_views(const struct scan_setup *setup);
+
+/* Fills in what was not stated from what a file knows of its orbit, which is NaN elsewhere. */
+void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known);
+
 /* The numbers of views that the images could hold: one for each layout still possible. */
 struct view_counts {
     int counts[2];
@@ -31,6 +37,11 @@ struct view_counts {
  * the file can be read in several ways, the one that gives a possible count is taken. */
 sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
                          struct table *table, struct error *error);
+
+/* The angle of each view in degrees, from the table or else from the range. The caller frees them.
+ */
+sartre_status views_to_angles(const struct scan_setup *setup, const struct table *table, int count,
+                              double **angles, struct error *error);
 
 /* Creates the geometry. `used` gets the orbit with its defaults filled in; with vectors, its
  * centre is where the origin projects, on average. */

@@ -41,16 +41,31 @@ static double mean_of_columns(const struct image *projections, struct span colum
     return sum / count;
 }
 
+static bool all_whole(const struct image *image)
+{
+    for (int64_t i = 0; i < image_count(image); i++)
+        if (isfinite(image->values[i]) && image->values[i] != floorf(image->values[i]))
+            return false;
+    return true;
+}
+
 bool looks_like_counts(const struct image *projections)
 {
     const int columns = projections->columns, side = divide_up(columns, 20);
-    const double sides = (mean_of_columns(projections, (struct span){0, side}) +
-                          mean_of_columns(projections, (struct span){columns - side, columns})) /
-                         2;
+    const double left = mean_of_columns(projections, (struct span){0, side});
+    const double right = mean_of_columns(projections, (struct span){columns - side, columns});
     const double middle =
         mean_of_columns(projections, (struct span){columns / 4, columns - columns / 4});
-    /* A faint sample barely dims the middle, but no air has a line integral of 50. */
-    return middle > 0 && sides > (sides > 50 ? 1 : 1.01) * middle;
+    const double dim = fmin(left, right), bright = fmax(left, right), sides = (left + right) / 2;
+
+    /* A faint sample barely dims the middle, but no air has a line integral of 50. A side near 0
+     * is air in attenuation, and the other side is then the object on an offset detector. */
+    if (middle > 0 && dim > bright / 20 && sides > (sides > 50 ? 1 : 1.01) * middle)
+        return true;
+
+    /* On an offset detector both kinds fall from one side to the other. Only their size differs. */
+    const bool falls = dim > 0 && bright > 1.01 * dim && bright > 0.99 * middle;
+    return falls && (bright > 500 || (bright > 50 && all_whole(projections)));
 }
 
 sartre_status average_frames(const struct image *frames, struct image *mean, struct error *error)
