@@ -108,33 +108,6 @@ static sartre_status check_filters(const char *path, const char *name, hid_t pro
     return SARTRE_OK;
 }
 
-/* Where the library looks for it: as it is named, and beside the file that names it. */
-static bool part_exists(const char *whole, const char *part)
-{
-    char beside[2 * PATH_MAX];
-    snprintf(beside, sizeof beside, "%.*s%s", (int)(base_name(whole) - whole), whole,
-             part[0] == '/' ? base_name(part) : part);
-    return access(part, R_OK) == 0 || access(beside, R_OK) == 0;
-}
-
-/* The library would read a virtual dataset's missing part as zeros, and say nothing. */
-static sartre_status check_parts(const char *name, hid_t dataset, hid_t properties,
-                                 struct error *error)
-{
-    char whole[PATH_MAX] = "", part[PATH_MAX] = "";
-    size_t count = 0;
-    if (H5Pget_layout(properties) == H5D_VIRTUAL)
-        H5Pget_virtual_count(properties, &count);
-    H5Fget_name(dataset, whole, sizeof whole);
-    for (size_t i = 0; i < count; i++) {
-        H5Pget_virtual_filename(properties, i, part, sizeof part);
-        if (strcmp(part, ".") != 0 && !strchr(part, '%') && !part_exists(whole, part))
-            return REFUSE(error, "%s: %s has a broken link to %s; restore that file", whole, name,
-                          part);
-    }
-    return SARTRE_OK;
-}
-
 sartre_status hdf5_open_dataset(const struct hdf5_group *group, const char *name, hid_t *dataset,
                                 struct error *error)
 {
@@ -152,8 +125,6 @@ sartre_status hdf5_open_dataset(const struct hdf5_group *group, const char *name
     TRY(status);
     const hid_t properties = H5Dget_create_plist(*dataset);
     status = check_filters(group->path, name, properties, error);
-    if (status == SARTRE_OK)
-        status = check_parts(name, *dataset, properties, error);
     H5Pclose(properties);
     if (status != SARTRE_OK)
         H5Dclose(*dataset);

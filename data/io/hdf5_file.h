@@ -31,7 +31,7 @@ sartre_status hdf5_find(const struct hdf5_group *group, const char *name, bool *
 sartre_status hdf5_list(const struct hdf5_group *group, const char *name, struct paths *members,
                         struct error *error);
 
-/* The id is H5I_INVALID_HID if it is absent. Refuses one whose filters or parts are missing. */
+/* The id is H5I_INVALID_HID if it is absent. Refuses one whose filters are missing. */
 sartre_status hdf5_open_dataset(const struct hdf5_group *group, const char *name, hid_t *dataset,
                                 struct error *error);
 
