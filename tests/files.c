@@ -1,5 +1,7 @@
 #include "tests/files.h"
 
+#include "data/io/stack.h"
+
 #include <dirent.h>
 
 /* For whole numbers from 0 to 2047 only. */
@@ -117,6 +119,18 @@ struct image load_tiff(const char *path)
     }
     TIFFClose(tiff);
     return image;
+}
+
+sartre_status read_pages(const char *path, int first_row, struct image *image)
+{
+    struct stack stack = {0};
+    const struct paths inputs = {(char *[]){(char *)path}, 1};
+    sartre_status status = stack_open(&stack, &inputs, &(struct paths){0}, NULL, ERROR);
+    if (status == SARTRE_OK)
+        status = stack_read(&stack, LAYOUT_PROJECTIONS,
+                            (struct span){first_row, stack.pages.height}, image, ERROR);
+    stack_close(&stack);
+    return status;
 }
 
 int count_entries(const char *folder)

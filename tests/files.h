@@ -20,6 +20,9 @@ void save_page(const char *path, const struct image *image, int page);
 /* Float32 only. The caller frees the image. */
 struct image load_tiff(const char *path);
 
+/* By the product's own reader, from this row on. */
+sartre_status read_pages(const char *path, int first_row, struct image *image);
+
 int count_entries(const char *folder); /* hidden ones too */
 
 #endif

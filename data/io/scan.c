@@ -179,4 +179,5 @@ void scan_close(struct scan *scan)
     free(scan->path);
     free(scan->angles);
     free(scan->dropped);
+    *scan = (struct scan){0};
 }

@@ -107,6 +107,40 @@ START_TEST(bad_rays_are_counted_and_left_out)
 }
 END_TEST
 
+START_TEST(angles_pair_with_views_by_position)
+{
+    struct image shuffled;
+    OK(image_create(&shuffled, COLUMNS, ROWS, VIEWS, ERROR));
+    FILE *angles = fopen("angles.txt", "w");
+    ck_assert_ptr_nonnull(angles);
+    for (int i = 0; i < VIEWS; i++) {
+        const int view = (VIEWS - 1 - i) * 7 % VIEWS;
+        fprintf(angles, "%g\n", 7.5 * view + 360 * (i - 3));
+        memcpy(image_row(&shuffled, i, 0), image_row(&scan, view, 0),
+               sizeof(float[ROWS * COLUMNS]));
+    }
+    fclose(angles);
+    save_tiff("shuffled.tif", &shuffled);
+    expect_plain_result("shuffled.tif --angles angles.txt");
+    image_free(&shuffled);
+}
+END_TEST
+
+START_TEST(sixteen_bits_hold_the_volume_or_its_window)
+{
+    shell(0, RUN "views.tif --views 24 --bits 16 -o got.tif");
+    shell(0, "sartre metrics got.tif plain.tif --max-error 1e-4");
+    shell(0, RUN "views.tif --views 24 --bits 16 --window 0.1:0.2 -o got/");
+    struct image plain = load_tiff("plain.tif"), got = {0};
+    for (int64_t i = 0; i < image_count(&plain); i++)
+        plain.values[i] = fminf(fmaxf(plain.values[i], 0.1F), 0.2F);
+    OK(read_pages("got", 0, &got));
+    BELOW(relative_error(&got, &plain), 1e-5);
+    image_free(&plain);
+    image_free(&got);
+}
+END_TEST
+
 Suite *inputs_suite(void)
 {
     Suite *suite;
@@ -116,5 +150,7 @@ Suite *inputs_suite(void)
     tcase_add_test(tests, counts_with_flats_and_darks);
     tcase_add_test(tests, selected_rows_give_their_own_slices);
     tcase_add_test(tests, bad_rays_are_counted_and_left_out);
+    tcase_add_test(tests, angles_pair_with_views_by_position);
+    tcase_add_test(tests, sixteen_bits_hold_the_volume_or_its_window);
     return suite;
 }

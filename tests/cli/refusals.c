@@ -39,6 +39,7 @@ static const struct {
     {2, RUN_OUT "--vectors vectors.txt", "--beam cone"},
     {2, RUN_OUT "--vectors vectors.txt --center 3", "whole geometry"},
     {2, RUN_OUT "--darks truth.tif", "--flats or --white"},
+    {2, RUN_OUT "--flats truth.tif --white auto", "only one"},
     {2, RUN_OUT "--flats truth.tif", "truth.tif: is 17 x 14"},
     {2, RUN_OUT "--devices 63", "no device 63"},
     {2, RUN_OUT "--devices 0,0 --weights 1", "--weights"},

@@ -1,4 +1,4 @@
-#include "data/io/stack.h"
+#include "data/io/tiff_read.h"
 #include "data/io/tiff_write.h"
 #include "tests/files.h"
 #include "tests/suites.h"
@@ -16,22 +16,11 @@ static struct image whole_numbers(int low, int high)
     return image;
 }
 
-static sartre_status read_stack(const char *path, struct span rows, struct image *image)
-{
-    struct stack stack = {0};
-    const struct paths inputs = {(char *[]){(char *)path}, 1};
-    sartre_status status = stack_open(&stack, &inputs, &(struct paths){0}, NULL, ERROR);
-    if (status == SARTRE_OK)
-        status = stack_read(&stack, LAYOUT_PROJECTIONS, rows, image, ERROR);
-    stack_close(&stack);
-    return status;
-}
-
 static void expect_stack(const char *path, const struct image *expected)
 {
     const struct span rows = {3, expected->rows};
     struct image got = {0};
-    OK(read_stack(path, rows, &got));
+    OK(read_pages(path, rows.first, &got));
     ck_assert(got.pages == expected->pages && got.columns == expected->columns);
     for (int page = 0; page < got.pages; page++)
         ck_assert_mem_eq(image_row(&got, page, 0), image_row(expected, page, rows.first),
@@ -69,24 +58,23 @@ END_TEST
 START_TEST(unusable_files_are_refused_with_the_cause)
 {
     struct image image = whole_numbers(0, 256), got = {0};
-    const struct span row = {0, 1};
     save_styled(
         "colour.tif", &image,
         (struct tiff_style){.format = SAMPLEFORMAT_UINT, .bits = 8, .channels = 3, .colour = true});
-    REFUSED(read_stack("colour.tif", row, &got), "colour.tif: is a colour image");
+    REFUSED(read_pages("colour.tif", 0, &got), "colour.tif: is a colour image");
     image_free(&got);
     save_styled("mask.tif", &image, (struct tiff_style){.format = SAMPLEFORMAT_UINT, .bits = 1});
-    REFUSED(read_stack("mask.tif", row, &got), "1-bit");
+    REFUSED(read_pages("mask.tif", 0, &got), "1-bit");
     write_text("text.tif", "not an image");
-    REFUSED(read_stack("text.tif", row, &got), "text.tif: not a TIFF");
+    REFUSED(read_pages("text.tif", 0, &got), "text.tif: not a TIFF");
     save_tiff("cut.tif", &image);
     ck_assert_int_eq(truncate("cut.tif", 8000), 0);
-    REFUSED(read_stack("cut.tif", row, &got), "cut short");
+    REFUSED(read_pages("cut.tif", 0, &got), "cut short");
 
     ck_assert_int_eq(mkdir("folder", 0777), 0);
     save_tiff("folder/p1.tif", &image);
     save_tiff("folder/p2.tif", &(struct image){5, 5, 1, image.values});
-    REFUSED(read_stack("folder", row, &got), "folder/p2.tif: has a page of 5 x 5");
+    REFUSED(read_pages("folder", 0, &got), "folder/p2.tif: has a page of 5 x 5");
     image_free(&image);
 }
 END_TEST
@@ -132,7 +120,72 @@ START_TEST(a_written_stack_is_calibrated_and_needs_only_its_first_directory)
     expect_stack("a.tif", &image);
     image_free(&loaded);
     ck_assert_int_eq(truncate("a.tif", 8000), 0);
-    REFUSED(read_stack("a.tif", (struct span){0, 1}, &loaded), "cut short of the 3 images");
+    REFUSED(read_pages("a.tif", 0, &loaded), "cut short of the 3 images");
+    image_free(&image);
+}
+END_TEST
+
+static void write_whole(const char *path, const struct image *image, struct tiff_scale scale)
+{
+    struct tiff_writer writer;
+    OK(tiff_begin(&writer, path, path, image, &scale, ERROR));
+    OK(tiff_append(&writer, image, ERROR));
+    tiff_file_close(&writer.file);
+}
+
+START_TEST(sixteen_bits_are_rounded_clamped_and_read_back_as_values)
+{
+    float values[] = {-9, -1, -0.76F, -0.74F, 100, 1e9F};
+    const uint16_t levels[] = {0, 0, 0, 1, 202, 65535};
+    write_whole("a.tif", &(struct image){3, 1, 2, values},
+                (struct tiff_scale){
+                    .value_unit = "1/mm", .low = -1, .high = 32766.5, .sixteen_bits = true});
+    TIFF *tiff = TIFFOpen("a.tif", "r");
+    const char *description = "";
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    ck_assert_ptr_nonnull(strstr(description, "\ncf=0\nc0=-1\nc1=0.5\nvunit=1/mm\n"));
+    uint16_t stored[COUNT(levels)];
+    ck_assert(TIFFScanlineSize(tiff) == 6 && TIFFReadScanline(tiff, stored, 0, 0) == 1 &&
+              TIFFReadDirectory(tiff) && TIFFReadScanline(tiff, stored + 3, 0, 0) == 1);
+    TIFFClose(tiff);
+    ck_assert_mem_eq(stored, levels, sizeof levels);
+    struct image got = {0};
+    OK(read_pages("a.tif", 0, &got));
+    for (int i = 0; i < COUNT(levels); i++)
+        ck_assert_double_eq(got.values[i], levels[i] / 2.0 - 1);
+    image_free(&got);
+}
+END_TEST
+
+START_TEST(settings_come_back_and_confuse_no_other_key)
+{
+    char line[6000], *settings = NULL;
+    snprintf(line, sizeof line, "{\"input\": \"images=7\\nimages=8 %05000d\"}", 0);
+    struct image image = whole_numbers(0, 256);
+    image.pages = 1;
+    write_whole("a.tif", &image, (struct tiff_scale){.settings = line});
+    OK(tiff_read_settings("a.tif", &settings, ERROR));
+    ck_assert(strcmp(settings, line) == 0);
+    expect_stack("a.tif", &image);
+    TIFF *tiff = TIFFOpen("a.tif", "r");
+    const char *description = "";
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    ck_assert(strstr(description, "images=") == strstr(description, "images=1\n")); /* ImageJ's */
+    TIFFClose(tiff);
+    free(settings);
+    write_whole("b.tif", &image, (struct tiff_scale){0});
+    REFUSED(tiff_read_settings("b.tif", &settings, ERROR), "b.tif: records no settings");
+    image_free(&image);
+}
+END_TEST
+
+START_TEST(a_folder_of_stacks_gives_every_page)
+{
+    struct image image = whole_numbers(0, 256);
+    ck_assert_int_eq(mkdir("folder", 0777), 0);
+    save_tiff("folder/p_2.tif", &(struct image){image.columns, image.rows, 2, image.values});
+    save_page("folder/p_10.tif", &image, 2);
+    expect_stack("folder", &image);
     image_free(&image);
 }
 END_TEST
@@ -145,5 +198,8 @@ Suite *tiff_suite(void)
     tcase_add_test(tests, unusable_files_are_refused_with_the_cause);
     tcase_add_test(tests, folders_and_patterns_are_read_in_numeric_order);
     tcase_add_test(tests, a_written_stack_is_calibrated_and_needs_only_its_first_directory);
+    tcase_add_test(tests, sixteen_bits_are_rounded_clamped_and_read_back_as_values);
+    tcase_add_test(tests, settings_come_back_and_confuse_no_other_key);
+    tcase_add_test(tests, a_folder_of_stacks_gives_every_page);
     return suite;
 }
