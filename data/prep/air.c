@@ -1,0 +1,112 @@
+#include "data/prep/air.h"
+
+#include "data/prep/ranks.h"
+#include "data/threads.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A tall detector is sampled in a few bands, each of which is one read. */
+enum { BANDS = 4, BAND_ROWS = 16 };
+
+static sartre_status sample_rows(const struct page_reader *from, int view, struct image *sample,
+                                 struct error *error)
+{
+    TRY(image_create(sample, from->columns, MIN(from->rows, BANDS * BAND_ROWS), 1, error));
+    if (sample->rows == from->rows)
+        return from->read(from->context, view, (struct span){0, from->rows}, sample->values, error);
+    for (int band = 0; band < BANDS; band++) {
+        const int first = (2 * band + 1) * from->rows / (2 * BANDS) - BAND_ROWS / 2;
+        TRY(from->read(from->context, view, (struct span){first, first + BAND_ROWS},
+                       image_row(sample, 0, band * BAND_ROWS), error));
+    }
+    return SARTRE_OK;
+}
+
+/* NaN if all these rays are left out. The middle half ignores bad pixels and a holder's shadow. */
+static float level_in(const struct image *sample, struct span columns, float *room)
+{
+    int count = 0;
+    for (int row = 0; row < sample->rows; row++)
+        FOR_SPAN (column, columns)
+            if (isfinite(image_row(sample, 0, row)[column]))
+                room[count++] = image_row(sample, 0, row)[column];
+    return count > 0 ? ranks_middle_half(room, count).mean : NAN;
+}
+
+static float middle_of(struct span columns)
+{
+    return (float)(columns.first + columns.end - 1) / 2;
+}
+
+static struct baseline baseline_of(const struct image *sample, const struct span columns[2],
+                                   float *room)
+{
+    const float one = level_in(sample, columns[0], room);
+    const float other = level_in(sample, columns[1], room);
+    if (isnan(one) || isnan(other))
+        return (struct baseline){isnan(one) ? other : one, 0};
+    const float slope = (other - one) / (middle_of(columns[1]) - middle_of(columns[0]));
+    return (struct baseline){one - slope * middle_of(columns[0]), slope};
+}
+
+static sartre_status measure_view(void *context, int view, struct error *error)
+{
+    const struct air *job = context;
+    struct image sample = {0};
+    float *room = NULL;
+    sartre_status status = sample_rows(&job->from, view, &sample, error);
+    if (status == SARTRE_OK)
+        status = ALLOCATE(room, image_count(&sample), error);
+    if (status == SARTRE_OK)
+        job->baselines[view] = baseline_of(&sample, job->columns, room);
+    free(room);
+    image_free(&sample);
+    return status;
+}
+
+/* A view whose air is all left out borrows from the one before, or else from the first with any. */
+static sartre_status lend_baselines(const struct air *job, struct error *error)
+{
+    int lender = 0;
+    while (lender < job->from.pages && isnan(job->baselines[lender].level))
+        lender++;
+    if (lender == job->from.pages)
+        return REFUSE(error, "--air-columns holds no usable ray in any view; choose columns that "
+                             "the beam reaches");
+    for (int view = 0; view < job->from.pages; view++) {
+        if (isnan(job->baselines[view].level))
+            job->baselines[view] = job->baselines[lender];
+        lender = view;
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status read_levelled(const void *context, int view, struct span rows, float *values,
+                                   struct error *error)
+{
+    const struct air *job = context;
+    const struct baseline baseline = job->baselines[view];
+    TRY(job->from.read(job->from.context, view, rows, values, error));
+    FOR_SPAN (row, rows)
+        for (int column = 0; column < job->from.columns; column++)
+            *values++ -= baseline.level + baseline.slope * (float)column;
+    return SARTRE_OK;
+}
+
+sartre_status air_open(struct air *job, const struct span columns[2],
+                       struct page_reader *projections, struct error *error)
+{
+    *job = (struct air){*projections, {columns[0], columns[1]}, NULL};
+    TRY(ALLOCATE(job->baselines, projections->pages, error));
+    TRY(threads_try(projections->pages, measure_view, job, error));
+    TRY(lend_baselines(job, error));
+    projections->read = read_levelled;
+    projections->context = job;
+    return SARTRE_OK;
+}
+
+void air_close(struct air *job)
+{
+    free(job->baselines);
+}

@@ -1,0 +1,25 @@
+/* Takes out the drift of the source, by making the air beside the object read zero in each view.
+ * All rows share the correction: one of their own would turn the noise of a few pixels into
+ * streaks. */
+#ifndef DATA_PREP_AIR_H
+#define DATA_PREP_AIR_H
+
+#include "data/stream.h"
+
+/* What a view reads in air: level + slope * column. */
+struct baseline {
+    float level, slope;
+};
+
+struct air {
+    struct page_reader from;
+    struct span columns[2];     /* the second may be empty, and then there is no slope */
+    struct baseline *baselines; /* [view] */
+};
+
+/* Reads some rows of every view, and replaces the reader by one that lasts as long as `job`. */
+sartre_status air_open(struct air *job, const struct span columns[2],
+                       struct page_reader *projections, struct error *error);
+void air_close(struct air *job);
+
+#endif

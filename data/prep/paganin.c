@@ -1,0 +1,186 @@
+#include "data/prep/paganin.h"
+
+#include "data/prep/gaps.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WAVELENGTH_AT_1_KEV 1.23984198e-6 /* mm */
+
+/* No real ray is this much brighter than air, and one far beyond would overflow its whole tile. */
+#define LEAST_LINE_INTEGRAL (-10.0F)
+
+enum { LEAST_TILE_ROWS = 128 };
+
+/* The filter's kernel falls by e over this many mm, at the axis. A beam that magnifies by M acts
+ * there like a parallel one over 1/M of the distance. */
+static double decay_length(struct propagation propagation, const struct geometry *geometry)
+{
+    double distance = 0;
+    for (int i = 0; i < geometry->view_count; i++) {
+        const struct view *view = &geometry->views[i];
+        const vec3 normal = vec3_cross(view->u, view->v);
+        const double gap = propagation.distance > 0
+                               ? propagation.distance
+                               : fabs(vec3_dot(view->detector, normal)) / vec3_length(normal);
+        distance += gap * view_reduction(view, geometry->beam) / geometry->view_count;
+    }
+    const double wavelength = WAVELENGTH_AT_1_KEV / propagation.energy;
+    return sqrt(propagation.delta_beta * wavelength * distance / (4 * M_PI));
+}
+
+/* Where the kernel has fallen below 1e-4, but no more than the detector's own size. */
+static int margin_for(double decay, int pixels)
+{
+    return pixels > 1 ? (int)fmin(ceil(10 * decay) + 8, pixels) : 0;
+}
+
+static sartre_status plan_tiles(struct paganin *job, struct pitch decay, struct error *error)
+{
+    const int columns = job->from.columns, rows = job->from.rows;
+    job->column_margin = margin_for(decay.column, columns);
+    job->row_margin = margin_for(decay.row, rows);
+    const int tiles = MAX(1, rows / MAX(LEAST_TILE_ROWS, 4 * job->row_margin));
+    const int height = rows > 1 ? fourier_length(divide_up(rows, tiles) + 2 * job->row_margin) : 1;
+    job->tile_rows = height - 2 * job->row_margin;
+    return fourier_create(&job->fourier, fourier_length(columns + 2 * job->column_margin), height,
+                          1, error);
+}
+
+static sartre_status make_response(struct paganin *job, struct pitch decay, struct error *error)
+{
+    const struct fourier *fourier = &job->fourier;
+    const double size = (double)fourier->columns * fourier->rows;
+    TRY(ALLOCATE(job->response, (int64_t)fourier->rows * fourier->pitch / 2, error));
+    float *response = job->response;
+    for (int row = 0; row < fourier->rows; row++)
+        for (int column = 0; column < fourier->pitch / 2; column++) {
+            const double u = 2 * M_PI * decay.column * fourier_frequency(column, fourier->columns);
+            const double v = 2 * M_PI * decay.row * fourier_frequency(row, fourier->rows);
+            *response++ = (float)(1 / (1 + u * u + v * v) / size);
+        }
+    return SARTRE_OK;
+}
+
+struct tile {
+    int top;            /* the detector row of the padded tile's first, perhaps negative */
+    struct span real;   /* the rows of it that exist */
+    struct image given; /* their line integrals */
+    float *padded;      /* transmissions, laid out for the transform */
+    float darkest;
+};
+
+static float *padded_row(const struct paganin *job, const struct tile *tile, int row)
+{
+    return tile->padded + (int64_t)(row - tile->top) * job->fourier.pitch;
+}
+
+/* False if all its rays are left out. */
+static bool pad_row(const struct paganin *job, struct tile *tile, int row)
+{
+    const int columns = job->from.columns, margin = job->column_margin;
+    const float *given = image_row(&tile->given, 0, row - tile->real.first);
+    float *line = padded_row(job, tile, row), *middle = line + margin, darkest = tile->darkest;
+    for (int i = 0; i < columns; i++) {
+        middle[i] = expf(given[i] < LEAST_LINE_INTEGRAL ? -LEAST_LINE_INTEGRAL : -given[i]);
+        darkest = middle[i] < darkest ? middle[i] : darkest;
+    }
+    tile->darkest = darkest;
+    const bool any = gaps_fill(middle, columns);
+    for (int i = 0; i < margin; i++)
+        line[i] = middle[0];
+    for (int i = margin + columns; i < job->fourier.columns; i++)
+        line[i] = middle[columns - 1];
+    return any;
+}
+
+/* Rows beyond the detector, and rows that are left out, repeat the last good one or the first. */
+static void pad_tile(const struct paganin *job, struct tile *tile)
+{
+    const size_t bytes = sizeof(float) * (size_t)job->fourier.pitch;
+    const float *good = NULL;
+    tile->darkest = FLT_MAX;
+    for (int row = tile->top; row < tile->top + job->fourier.rows; row++) {
+        float *line = padded_row(job, tile, row);
+        if (span_holds(tile->real, row) && pad_row(job, tile, row)) {
+            for (int before = tile->top; !good && before < row; before++)
+                memcpy(padded_row(job, tile, before), line, bytes);
+            good = line;
+        } else if (good) {
+            memcpy(line, good, bytes);
+        }
+    }
+}
+
+static void filter_tile(const struct paganin *job, const struct tile *tile)
+{
+    fourier_forward(&job->fourier, tile->padded);
+    for (int64_t i = 0; i < (int64_t)job->fourier.rows * job->fourier.pitch; i++)
+        tile->padded[i] *= job->response[i / 2];
+    fourier_inverse(&job->fourier, tile->padded);
+}
+
+/* A blur cannot be darker than what went in, but ringing and rounding can, even below zero. */
+static void take_row(const struct paganin *job, const struct tile *tile, int row, float *values)
+{
+    const float *given = image_row(&tile->given, 0, row - tile->real.first);
+    const float *filtered = padded_row(job, tile, row) + job->column_margin;
+    const float least = MAX(tile->darkest / 2, FLT_MIN);
+    for (int i = 0; i < job->from.columns; i++)
+        values[i] = isnan(given[i]) ? NAN : -logf(MAX(filtered[i], least));
+}
+
+static sartre_status retrieve_rows(const struct paganin *job, int view, struct span rows,
+                                   struct tile *tile, float *values, struct error *error)
+{
+    const struct page_reader *from = &job->from;
+    TRY(image_create(&tile->given, from->columns, MIN(job->fourier.rows, from->rows), 1, error));
+    TRY(fourier_allocate(&job->fourier, &tile->padded, error));
+    FOR_SPAN (row, rows) {
+        if (row == rows.first || row % job->tile_rows == 0) {
+            tile->top = row - row % job->tile_rows - job->row_margin;
+            tile->real = span_intersect((struct span){tile->top, tile->top + job->fourier.rows},
+                                        (struct span){0, from->rows});
+            TRY(from->read(from->context, view, tile->real, tile->given.values, error));
+            pad_tile(job, tile);
+            filter_tile(job, tile);
+        }
+        take_row(job, tile, row, values + (int64_t)(row - rows.first) * from->columns);
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status read_retrieved(const void *context, int view, struct span rows, float *values,
+                                    struct error *error)
+{
+    struct tile tile = {0};
+    const sartre_status status = retrieve_rows(context, view, rows, &tile, values, error);
+    image_free(&tile.given);
+    fftwf_free(tile.padded);
+    return status;
+}
+
+sartre_status paganin_open(struct paganin *job, struct propagation propagation,
+                           const struct geometry *geometry, struct page_reader *projections,
+                           struct error *error)
+{
+    const double length = decay_length(propagation, geometry);
+    const struct pitch pitch = geometry_pitch(geometry);
+    const struct pitch decay = {length / pitch.column, length / pitch.row}; /* in pixels */
+    if (!isfinite(decay.column + decay.row))
+        return REFUSE(error, "--paganin, --energy and --distance give an infinitely wide filter; "
+                             "the energy is in keV and the distance in mm");
+    *job = (struct paganin){.from = *projections};
+    TRY(plan_tiles(job, decay, error));
+    TRY(make_response(job, decay, error));
+    projections->read = read_retrieved;
+    projections->context = job;
+    return SARTRE_OK;
+}
+
+void paganin_close(struct paganin *job)
+{
+    fourier_free(&job->fourier);
+    free(job->response);
+}

@@ -1,0 +1,25 @@
+/* Statistics that outliers do not spoil. */
+#ifndef DATA_PREP_RANKS_H
+#define DATA_PREP_RANKS_H
+
+#include "data/span.h"
+
+/* The standard deviation of normal noise, for each unit of its median magnitude. */
+#define DEVIATIONS_A_MEDIAN 1.4826F
+
+enum { MAX_MEDIAN_WINDOW = 512 };
+
+/* The values from one quartile to the other. */
+struct middle_half {
+    float mean, low, high;
+};
+
+/* These two reorder the values, of which there must be at least one, and none NaN. The median of an
+ * even count is the upper of the two in the middle. */
+float ranks_median(float *values, int count);
+struct middle_half ranks_middle_half(float *values, int count);
+
+/* Leaves the values alone, and skips NaN and what lies beyond them. NaN if nothing is left. */
+float ranks_median_in(const float *values, int count, struct span window);
+
+#endif

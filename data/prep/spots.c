@@ -1,0 +1,117 @@
+#include "data/prep/spots.h"
+
+#include "data/prep/ranks.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The noise is measured on the ring's rows, and up to NOISE_REACH columns away. */
+enum { RING_REACH = 2, RING_COUNT = 16, NOISE_REACH = 5, SIDE_MARGIN = NOISE_REACH + 1 };
+
+/* Data with no noise would otherwise make a spot of every dimple. This is 1% of the brightness. */
+#define LEAST_DEPTH 0.01F
+
+static const struct {
+    int across, down;
+} ring[RING_COUNT] = {{-2, -2}, {-1, -2}, {0, -2}, {1, -2}, {2, -2}, {-2, -1}, {2, -1}, {-2, 0},
+                      {2, 0},   {-2, 1},  {2, 1},  {-2, 2}, {-1, 2}, {0, 2},   {1, 2},  {2, 2}};
+
+/* Whether the noise round a ray is below a level. Counting is much quicker than taking the median,
+ * and says the same. */
+static bool is_quieter(const float *ray, int64_t pitch, float level)
+{
+    const float bend_limit = level * sqrtf(6) / DEVIATIONS_A_MEDIAN;
+    int balance = 0;
+    for (int down = -RING_REACH; down <= RING_REACH; down++)
+        for (int across = -NOISE_REACH; across <= NOISE_REACH; across++) {
+            const float *at = ray + down * pitch + across;
+            const float bend = fabsf(at[-1] - 2 * at[0] + at[1]);
+            balance += (bend < bend_limit) - (bend >= bend_limit);
+        }
+    return balance > 0;
+}
+
+/* Most rays fail this, which looks at a quarter of the ring. */
+static bool may_be_spot(const float *ray, int64_t pitch)
+{
+    const float limit = *ray + LEAST_DEPTH;
+    const int rivals = (ray[-RING_REACH] < limit) + (ray[RING_REACH] < limit) +
+                       (ray[-RING_REACH * pitch] < limit) + (ray[RING_REACH * pitch] < limit);
+    return rivals < 2;
+}
+
+static float without_spot(const float *ray, int64_t pitch, float threshold)
+{
+    float around[RING_COUNT], lowest = INFINITY, second = INFINITY;
+    int count = 0;
+    for (int i = 0; i < RING_COUNT; i++) {
+        const float value = ray[ring[i].down * pitch + ring[i].across];
+        if (isnan(value))
+            continue;
+        around[count++] = value;
+        const float loser = MAX(lowest, value);
+        second = MIN(second, loser);
+        lowest = MIN(lowest, value);
+    }
+    /* One of the ring may be another spot, unless a line could be leaving through a gap in it. */
+    const float depth = (count == RING_COUNT ? second : lowest) - *ray;
+    if (count >= 2 && depth > LEAST_DEPTH && is_quieter(ray, pitch, depth / threshold))
+        return ranks_middle_half(around, count).mean;
+    return *ray;
+}
+
+/* Fills the patch with the rows and their surroundings, which are NaN beyond the detector. */
+static sartre_status read_patch(const struct page_reader *from, int view, struct span rows,
+                                const struct image *patch, struct image *lines, struct error *error)
+{
+    const bool by_views = from->rows == 1;
+    const int first = (by_views ? view : rows.first) - RING_REACH;
+    const struct span real = span_intersect((struct span){first, first + patch->rows},
+                                            (struct span){0, by_views ? from->pages : from->rows});
+    TRY(image_create(lines, from->columns, span_count(real), 1, error));
+    if (by_views)
+        FOR_SPAN (page, real)
+            TRY(from->read(from->context, page, rows, image_row(lines, 0, page - real.first),
+                           error));
+    else
+        TRY(from->read(from->context, view, real, lines->values, error));
+    for (int64_t i = 0; i < image_count(patch); i++)
+        patch->values[i] = NAN;
+    FOR_SPAN (line, real)
+        memcpy(image_row(patch, 0, line - first) + SIDE_MARGIN,
+               image_row(lines, 0, line - real.first), sizeof(float) * (size_t)from->columns);
+    return SARTRE_OK;
+}
+
+static void clean_patch(const struct spots *job, const struct image *patch, float *values)
+{
+    for (int row = RING_REACH; row < patch->rows - RING_REACH; row++) {
+        const float *ray = image_row(patch, 0, row) + SIDE_MARGIN;
+        for (int column = 0; column < job->from.columns; column++, ray++)
+            *values++ = may_be_spot(ray, patch->columns)
+                            ? without_spot(ray, patch->columns, job->threshold)
+                            : *ray;
+    }
+}
+
+static sartre_status read_without_spots(const void *context, int view, struct span rows,
+                                        float *values, struct error *error)
+{
+    const struct spots *job = context;
+    struct image patch, lines = {0};
+    TRY(image_create(&patch, job->from.columns + 2 * SIDE_MARGIN, span_count(rows) + 2 * RING_REACH,
+                     1, error));
+    const sartre_status status = read_patch(&job->from, view, rows, &patch, &lines, error);
+    if (status == SARTRE_OK)
+        clean_patch(job, &patch, values);
+    image_free(&lines);
+    image_free(&patch);
+    return status;
+}
+
+void spots_open(struct spots *job, double threshold, struct page_reader *projections)
+{
+    *job = (struct spots){*projections, (float)threshold};
+    projections->read = read_without_spots;
+    projections->context = job;
+}
