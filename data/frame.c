@@ -108,6 +108,7 @@ sartre_status frames_create(struct frames *frames, const struct geometry *geomet
                               .columns = geometry->columns,
                               .rows = geometry->rows,
                               .count = geometry->view_count,
+                              .fades = {geometry->fades[0], geometry->fades[1]},
                               .grid = *grid};
     TRY(ALLOCATE(frames->views, frames->count, error));
     for (int i = 0; i < frames->count; i++) {

@@ -34,7 +34,7 @@ enum alignment {
 
 struct frames {
     enum beam beam;
-    int columns, rows, count;
+    int columns, rows, count, fades[2];
     struct grid grid;
     enum alignment alignment;
     int row_shift; /* in a stack, the row that sees slice 0 */

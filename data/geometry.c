@@ -8,7 +8,7 @@ const char *const beam_names[] = {"parallel", "fan", "cone"};
 sartre_status geometry_create(struct geometry *geometry, enum beam beam, int columns, int rows,
                               int view_count, struct error *error)
 {
-    *geometry = (struct geometry){beam, columns, rows, view_count, NULL};
+    *geometry = (struct geometry){beam, columns, rows, view_count, NULL, {0, 0}};
     return ALLOCATE(geometry->views, view_count, error);
 }
 

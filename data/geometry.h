@@ -23,6 +23,9 @@ struct geometry {
     enum beam beam;
     int columns, rows, view_count;
     struct view *views;
+    /* In an iteration, the rays' weight falls linearly to 0 over so many of the first and of the
+     * last columns. */
+    int fades[2];
 };
 
 struct grid {

@@ -241,6 +241,12 @@ INLINE float coverage(float position, int count)
     return bound(min(position + 1, count - position), 0, 1);
 }
 
+/* The same along a row, where the rays may also fade towards the sides. */
+INLINE float column_weight(float column, const struct shape *shape)
+{
+    return bound(min((column + 1) * shape->rise, (shape->columns - column) * shape->fall), 0, 1);
+}
+
 /* Rays crowd together towards the source, and the exact transpose would weigh them so. */
 INLINE float ray_density(float magnification, struct update update)
 {

@@ -44,8 +44,8 @@ sartre_status projector_scatter(struct projector *projector, int round, struct u
     return projector_launch(
         projector, KERNEL_SCATTER, ray_count(shape, rays), items_a_ray,
         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(rays), ARGUMENT(update),
-                  BUFFER(buffers[BUFFER_MEASURED]), BUFFER(buffers[BUFFER_WEIGHTS]),
-                  BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_STAGED]),
-                  BUFFER(buffers[BUFFER_SQUARES]), BUFFER(buffers[BUFFER_VOLUME])),
+                  BUFFER(buffers[BUFFER_MEASURED]), BUFFER(buffers[BUFFER_PARTIAL]),
+                  BUFFER(buffers[BUFFER_STAGED]), BUFFER(buffers[BUFFER_SQUARES]),
+                  BUFFER(buffers[BUFFER_VOLUME])),
         error);
 }

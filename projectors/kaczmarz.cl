@@ -104,9 +104,8 @@ KERNEL void gather(struct shape shape, view_ref views, struct ray_class rays,
 /* Adds each ray's correction along it or, unless the rule is RULE_CORRECT, its measured value.
  * The second axis of the launch deals a ray's planes out to several work-items. */
 KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, struct update update,
-                    global const float *measured, global const float *column_weights,
-                    global const float *partial, global const float *norms, global float *squares,
-                    global float *volume)
+                    global const float *measured, global const float *partial,
+                    global const float *norms, global float *squares, global float *volume)
 {
     view_ref view = views + rays.step;
     const int2 pixel = pixel_of(rays);
@@ -121,8 +120,8 @@ KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, s
         amount -= partial[get_global_id(0)];
         if (get_global_id(1) == 0 && pixel.y >= view->first_counted)
             squares[(offset_t)pixel.x * shape.tallest_band + in_band] += amount * amount;
-        amount *=
-            column_weights[pixel.x] / max(norms[get_global_id(0)], 0.25f * least_length(&shape));
+        amount *= column_weight(pixel.x, &shape) /
+                  max(norms[get_global_id(0)], 0.25f * least_length(&shape));
     }
     amount *= update.relax;
 

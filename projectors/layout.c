@@ -58,7 +58,9 @@ static sartre_status lay_out_volume(struct layout *layout, const struct frames *
                                    .depth = span_count(slices),
                                    .columns = frames->columns,
                                    .rows = frames->rows,
-                                   .tallest_band = slab->tallest_band};
+                                   .tallest_band = slab->tallest_band,
+                                   .rise = 1.0F / (float)(1 + frames->fades[0]),
+                                   .fall = 1.0F / (float)(1 + frames->fades[1])};
     const int64_t voxels = LEAD + (grid->ny + 2 * VOLUME_PAD) * y_stride;
     layout->bytes[BUFFER_VOLUME] = 4 * voxels;
     layout->bytes[BUFFER_MIRROR] = layout->variant.halves ? 2 * voxels : 0;
@@ -116,7 +118,7 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
     TRY(ALLOCATE(layout->views, frames->count, error));
     for (int subset = 0; subset < plan->schedule->subset_count; subset++)
         lay_out_subset(layout, plan, slab, subset);
-    layout->bytes[BUFFER_TOTALS] = layout->bytes[BUFFER_WEIGHTS] = INT64_C(4) * frames->columns;
+    layout->bytes[BUFFER_TOTALS] = INT64_C(4) * frames->columns;
     layout->bytes[BUFFER_SQUARES] = layout->bytes[BUFFER_TOTALS] * layout->shape.tallest_band;
     layout->bytes[BUFFER_VIEWS] = frames->count * (int64_t)sizeof *layout->views;
     return SARTRE_OK;

@@ -20,7 +20,6 @@ enum buffer {
     BUFFER_STAGED,   /* residuals as `back` reads them, or ART's norms */
     BUFFER_SQUARES,
     BUFFER_TOTALS,
-    BUFFER_WEIGHTS,
     BUFFER_VIEWS,
     BUFFER_COUNT
 };

@@ -87,7 +87,7 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         const float in_band = bound(row + 1, view->first_row, view->end_row + 1) - view->first_row;
         sum += density * sample(staged + view->staged_offset, bound(column, -1, shape.columns) + 1,
                                 in_band, view->staged_pitch, 1);
-        weight += density * coverage(column, shape.columns) * coverage(row, shape.rows);
+        weight += density * column_weight(column, &shape) * coverage(row, shape.rows);
     }
     const float value =
         volume[item.column + slice] + sum * (update.relax / divisor(update, weight));

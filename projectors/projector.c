@@ -168,8 +168,7 @@ sartre_status projector_find_residuals(struct projector *projector, int subset, 
         projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1,
         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
                   ARGUMENT(steps.end), BUFFER(buffers[BUFFER_MEASURED]),
-                  BUFFER(buffers[BUFFER_WEIGHTS]), BUFFER(buffers[BUFFER_PARTIAL]),
-                  BUFFER(buffers[BUFFER_SQUARES])),
+                  BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_SQUARES])),
         error);
 }
 

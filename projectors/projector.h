@@ -78,11 +78,10 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
 
 /* The images below are whole, and each slab takes or fills its own part. */
 
-/* Threads read some views while the device takes in those before. `column_weights`, if given,
- * multiply the residuals. `largest` is raised to the largest ray's size. */
+/* Threads read some views while the device takes in those before.
+ * `largest` is raised to the largest ray's size. */
 sartre_status projector_load_rays(struct projector *projector,
-                                  const struct page_reader *projections,
-                                  const float *column_weights, double *largest,
+                                  const struct page_reader *projections, double *largest,
                                   struct error *error);
 
 /* For a plan of one pass: adds `factor` times the backprojection of each subset as it arrives. */

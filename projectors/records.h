@@ -24,6 +24,7 @@ struct shape {
     int first_slice, depth;
     int columns, rows; /* of the whole detector */
     int tallest_band;
+    float rise, fall; /* of the rays' weight, for each column from the detector's sides */
 };
 
 /* One step of the schedule for one slab. Its rays are stored [column][row of the band]. */

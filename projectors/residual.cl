@@ -15,8 +15,7 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
 }
 
 KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step,
-                     global const float *measured, global const float *column_weights,
-                     global float *partial, global float *squares)
+                     global const float *measured, global float *partial, global float *squares)
 {
     const int column = (int)get_global_id(0) / shape.tallest_band;
     const int index = (int)get_global_id(0) % shape.tallest_band;
@@ -32,8 +31,8 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
         const float difference = isnan(value) ? 0 : value - partial[view->partial_offset + ray];
         if (row >= view->first_counted)
             sum += difference * difference;
-        partial[view->partial_offset + ray] =
-            column_weights[column] * difference / ray_length(pixel_ray(view, column, row), &shape);
+        partial[view->partial_offset + ray] = column_weight(column, &shape) * difference /
+                                              ray_length(pixel_ray(view, column, row), &shape);
     }
     squares[get_global_id(0)] += sum;
 }

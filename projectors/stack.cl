@@ -103,7 +103,7 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
         sum += ray_density(magnification, update) *
                load_between(staged + view->staged_offset + (whole * shape.x_stride + slice),
                             shape.x_stride, padded - whole);
-        weight += magnification * coverage(column, shape.columns);
+        weight += magnification * column_weight(column, &shape);
     }
     global run *voxels = (global run *)(volume + item.column + slice);
     const run values =

@@ -127,13 +127,9 @@ static sartre_status keep_subset(const struct batch *batch, int subset, struct e
 }
 
 sartre_status projector_load_rays(struct projector *projector,
-                                  const struct page_reader *projections,
-                                  const float *column_weights, double *largest, struct error *error)
+                                  const struct page_reader *projections, double *largest,
+                                  struct error *error)
 {
-    for (int column = 0; column < projections->columns; column++)
-        projector->per_column[column] = column_weights ? column_weights[column] : 1;
-    TRY(device_write(projector->device, projector->buffers[BUFFER_WEIGHTS], 0,
-                     projector->layout.bytes[BUFFER_WEIGHTS], projector->per_column, error));
     return stream_rays(
         (struct batch){.projector = projector, .reader = projections, .arrived = keep_subset},
         largest, error);

@@ -41,7 +41,8 @@ KERNEL void stage(struct shape shape, view_ref views, int first_step, global con
  * cells from the footprint's corner, so that the nearest integer is the cell. */
 struct sight {
     float4 column, row, depth;
-    float2 middle;         /* of the detector */
+    float2 sides; /* the weights from both sides of the detector, in column 0 */
+    float middle_row;
     int2 first_cell;       /* in the staged view */
     int2 cells;            /* none if the tile misses the detector */
     int pitch, whole_rows; /* the latter: all of the tile lands between the first and last row */
@@ -70,7 +71,9 @@ INLINE struct sight sight_of(view_ref view, const struct shape *shape, float3 co
     const bool seen = all(high > -1 && low < detector);
     sight.column -= (first.x + 0.5f) * sight.depth;
     sight.row -= (first.y + 0.5f) * (CONE ? sight.depth : (float4)(0, 0, 0, 1));
-    sight.middle = 0.5f * (detector - 1) - (first + 0.5f);
+    sight.sides =
+        (float2)((first.x + 1.5f) * shape->rise, (detector.x - first.x - 0.5f) * shape->fall);
+    sight.middle_row = 0.5f * (detector.y - 1) - (first.y + 0.5f);
     sight.first_cell = convert_int2(first) + (int2)(2, 2 - view->first_row);
     sight.cells = seen ? convert_int2(floor(high + 0.01f) - first) + 1 : 0;
     sight.pitch = view->staged_pitch;
@@ -131,15 +134,15 @@ INLINE void add_view(struct run *run, local const struct sight *sight, local con
     const float row = (r.x * voxel.x + (r.y * voxel.y + r.w)) * (CONE ? magnification : 1);
     const float step = r.z * (CONE ? magnification : 1),
                 density = ray_density(magnification, update);
-    const float2 middle = sight->middle;
-    const float seen = density * saturate(0.5f * (shape->columns + 1) - fabs(column - middle.x));
+    const float2 sides = sight->sides + column * (float2)(shape->rise, -shape->fall);
+    const float seen = density * saturate(min(sides.x, sides.y));
     if (sight->whole_rows) {
         run->common_weight += seen;
     } else {
 #pragma unroll
         for (int k = 0; k < BACK_RUN; k++)
-            run->weights[k] +=
-                seen * saturate(0.5f * (shape->rows + 1) - fabs(row - middle.y + k * step));
+            run->weights[k] += seen * saturate(0.5f * (shape->rows + 1) -
+                                               fabs(row - sight->middle_row + k * step));
     }
 
     const float nearest = column + ROUNDER;

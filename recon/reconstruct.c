@@ -149,8 +149,8 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     double energy;
     TRY(team_start(team, 1, error));
     TRY(average_prepare(team, error));
-    TRY(team_load_rays(team, &problem->projections, problem->column_weights,
-                       fmax(method->low, MAX(-given.low, given.high)), &energy, error));
+    TRY(team_load_rays(team, &problem->projections, fmax(method->low, MAX(-given.low, given.high)),
+                       &energy, error));
     if (method->start == START_FBP || method->start == START_GIVEN)
         TRY(team_load_volume(
             team, method->start == START_FBP ? &run->first_guess.volume : problem->start, error));

@@ -10,10 +10,9 @@
 struct problem {
     const struct geometry *geometry;
     struct page_reader projections;
-    const float *column_weights; /* optional: they multiply the residuals */
-    struct grid grid;            /* of the result */
-    struct margins margins;      /* solved for as well, then cropped */
-    const struct image *start;   /* for START_GIVEN: finite, and of the grid's size */
+    struct grid grid;          /* of the result */
+    struct margins margins;    /* solved for as well, then cropped */
+    const struct image *start; /* for START_GIVEN: finite, and of the grid's size */
 };
 
 struct iteration {

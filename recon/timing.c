@@ -47,8 +47,6 @@ static sartre_status time_slab(const struct timing *timing, int index, struct st
     TRY(projector_open(slab, &watch->device, &team->plan, index, 1, error));
     TRY(device_fill(slab->device, slab->buffers[BUFFER_MEASURED],
                     slab->layout.bytes[BUFFER_MEASURED], 1234.5F, error));
-    TRY(device_fill(slab->device, slab->buffers[BUFFER_WEIGHTS], slab->layout.bytes[BUFFER_WEIGHTS],
-                    1, error));
     TRY(queue_subset(slab, 0, watch->marks, error)); /* to warm up */
     int next = timeline->count;
     for (int subset = 0; subset < subsets; subset++)

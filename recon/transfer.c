@@ -2,7 +2,6 @@
 
 struct loading {
     const struct page_reader *projections;
-    const float *column_weights;
     double largest_rays[MAX_WORKERS];
 };
 
@@ -12,17 +11,16 @@ static sartre_status read_rays(struct team *team, struct worker *worker, void *c
     (void)team;
     struct loading *loading = context;
     for (int i = 0; i < worker->slab_count; i++)
-        TRY(projector_load_rays(&worker->slabs[i], loading->projections, loading->column_weights,
+        TRY(projector_load_rays(&worker->slabs[i], loading->projections,
                                 &loading->largest_rays[worker->index], error));
     return SARTRE_OK;
 }
 
 /* All slabs must share one scale, and it is known only when the last ray has been read. */
 sartre_status team_load_rays(struct team *team, const struct page_reader *projections,
-                             const float *column_weights, double largest, double *energy,
-                             struct error *error)
+                             double largest, double *energy, struct error *error)
 {
-    struct loading loading = {projections, column_weights, {0}};
+    struct loading loading = {projections, {0}};
     TRY(team_run(team, read_rays, &loading, error));
     /* At the most, one voxel accounts for a whole ray. */
     for (int i = 0; i < team->plan.worker_count; i++)

@@ -5,10 +5,9 @@
 #include "recon/team.h"
 
 /* Loads the measured rays into empty slabs, and scales all slabs to suit them and voxels of up to
- * `largest`. `energy` is the sum of measured^2. `column_weights` are optional. */
+ * `largest`. `energy` is the sum of measured^2. */
 sartre_status team_load_rays(struct team *team, const struct page_reader *projections,
-                             const float *column_weights, double largest, double *energy,
-                             struct error *error);
+                             double largest, double *energy, struct error *error);
 
 /* A volume smaller than the team's grid is its middle, both ways. */
 sartre_status team_load_volume(struct team *team, const struct image *volume, struct error *error);

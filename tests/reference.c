@@ -120,6 +120,12 @@ static double ray_length(const struct model *model, int view, int row, int colum
     return fmax(leave - enter, least_length(model));
 }
 
+static double fade_at(const struct geometry *geometry, int column)
+{
+    return fmin(1, fmin((column + 1.0) / (geometry->fades[0] + 1),
+                        (geometry->columns - column) / (geometry->fades[1] + 1.0)));
+}
+
 static double volume_of(vec3 a, vec3 b, vec3 c)
 {
     return vec3_dot(a, vec3_cross(b, c));
@@ -147,7 +153,7 @@ static void gather(const struct geometry *geometry, int view_index, const double
             *sum +=
                 share * residuals[((int64_t)view_index * geometry->rows + row) * geometry->columns +
                                   column];
-            *weight += share;
+            *weight += share * fade_at(geometry, column);
         }
 }
 
@@ -180,7 +186,7 @@ static void find_residuals(const struct model *model, const struct problem *prob
             if (isnan(*value))
                 continue;
             const double difference = *value - line_integral(model, view, row, column);
-            const double weight = problem->column_weights ? problem->column_weights[column] : 1;
+            const double weight = fade_at(problem->geometry, column);
             residuals[value - measured->values] =
                 weight * difference / ray_length(model, view, row, column);
             squares[0] += difference * difference;
@@ -200,9 +206,8 @@ static void kaczmarz(struct model *model, const struct problem *problem,
     for (int i = 0; i < equation.count; i++)
         norm += equation.weights[i] * equation.weights[i];
     const double difference = value - evaluate(&equation, model);
-    const double step = method->relax *
-                        (problem->column_weights ? problem->column_weights[ray[2]] : 1) *
-                        difference / fmax(norm, least_length(model) * model->step[0] / 4);
+    const double step = method->relax * fade_at(problem->geometry, ray[2]) * difference /
+                        fmax(norm, least_length(model) * model->step[0] / 4);
     for (int i = 0; i < equation.count; i++) {
         double *voxel = &model->voxels[equation.voxels[i]];
         *voxel = fmin(fmax(*voxel + step * equation.weights[i], method->low), method->high);

@@ -64,11 +64,13 @@ sartre_status ini_read(const char *path, ini_taker *take, void *context, struct 
     struct parse parse = {take, context, .status = text_read(path, &text, error)};
     const sartre_status opened = parse.status;
     parse.rest = text;
-    const int flawed = opened == SARTRE_OK ? ini_parse_stream(next_line, &parse, take_line, &parse) : 0;
+    const int flawed =
+        opened == SARTRE_OK ? ini_parse_stream(next_line, &parse, take_line, &parse) : 0;
     free(text);
     TRY(opened);
     if (flawed != 0)
-        return REFUSE(error, "%s, line %d: is neither 'name = value', a [section] nor a comment", path, flawed);
+        return REFUSE(error, "%s, line %d: is neither 'name = value', a [section] nor a comment",
+                      path, flawed);
     if (parse.status != SARTRE_OK)
         error_set(error, "%s, line %d: %s", path, parse.number, parse.cause.message);
     return parse.status;

@@ -177,22 +177,18 @@ static double ease(double fraction)
     return sine * sine;
 }
 
-/* A ray's claim on its line fades towards the near side of an offset detector. */
-static double side_claim(const struct redundancy *redundancy, double distance)
+/* A ray's claim on its line fades towards the ends of an arc, or towards the near side of an offset
+ * detector. */
+static double claim(const struct redundancy *redundancy, double angle, double distance)
 {
+    const double along = wrap(angle - redundancy->start, 360);
+    if (redundancy->arc < 360)
+        return ease(fmin(along, redundancy->arc - along) / ARC_FADE);
     const double width = redundancy->far - redundancy->near;
     const double overlap = fmax(-2 * redundancy->near / width, 1e-9);
     return redundancy->offset
                ? ease((distance - redundancy->near) / width / fmin(overlap, SIDE_FADE))
                : 1;
-}
-
-/* It also fades towards the ends of an arc. */
-static double claim(const struct redundancy *redundancy, double angle, double distance)
-{
-    const double along = wrap(angle - redundancy->start, 360);
-    return side_claim(redundancy, distance) *
-           (redundancy->arc < 360 ? ease(fmin(along, redundancy->arc - along) / ARC_FADE) : 1);
 }
 
 double redundancy_share(const struct redundancy *redundancy, int view, double column)
@@ -230,20 +226,15 @@ sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometr
     return SARTRE_OK;
 }
 
-/* SART divides by the number of rays that a voxel meets, so the weights need only remove the edge
- * where that number doubles. */
-sartre_status weigh_offset(float **weights, const struct geometry *geometry, struct error *error)
+/* Across the whole overlap, so that the two rays of a line have the weight of one elsewhere. */
+sartre_status fade_for_offset(struct geometry *geometry, struct error *error)
 {
     struct redundancy redundancy;
     TRY(find_offset(&redundancy, geometry, error));
-    if (!redundancy.offset)
-        return SARTRE_OK;
-    TRY(ALLOCATE(*weights, geometry->columns, error));
-    for (int column = 0; column < geometry->columns; column++) {
-        const double distance = distance_of(geometry, 0, column);
-        const double own = side_claim(&redundancy, distance);
-        (*weights)[column] =
-            own > 0 ? (float)fmin(1, 2 * own / (own + side_claim(&redundancy, -distance))) : 0;
-    }
+    const bool near_is_last =
+        fabs(distance_of(geometry, 0, 0)) > fabs(distance_of(geometry, 0, geometry->columns - 1));
+    const double overlap = fmax(-2 * redundancy.near / (redundancy.far - redundancy.near), 0);
+    if (redundancy.offset)
+        geometry->fades[near_is_last] = (int)(overlap * geometry->columns);
     return SARTRE_OK;
 }

@@ -27,10 +27,9 @@ void redundancy_free(struct redundancy *redundancy);
 double redundancy_share(const struct redundancy *redundancy, int view, double column);
 
 /* For a full turn with the axis far off centre; on other scans both do nothing. The first widens a
- * default grid to the field that the far side sweeps. The second creates a weight for each column's
- * residuals. */
+ * default grid to the field that the far side sweeps. The second sets the geometry's fades. */
 sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometry,
                                struct error *error);
-sartre_status weigh_offset(float **weights, const struct geometry *geometry, struct error *error);
+sartre_status fade_for_offset(struct geometry *geometry, struct error *error);
 
 #endif

@@ -8,11 +8,12 @@ static void print_files(const char *label, const struct stack *stack, int frames
     if (files->count == 0 && frames == 0)
         return;
     printf("%-7s %d", label, frames);
-    if (files->count == 1)
-        printf(", in %s", files->list[0]);
-    else if (files->count > 1)
-        printf(", in %d files from %s to %s", files->count, files->list[0],
-               base_name(files->list[files->count - 1]));
+    const struct page *pages = stack->pages.list;
+    const char *last = pages ? pages[stack->pages.count - 1].path : NULL;
+    if (pages && last != pages->path)
+        printf(", from %s to %s", pages->path, base_name(last));
+    else if (files->count > 0)
+        printf(", in %s", pages ? pages->path : files->list[0]);
     putchar('\n');
 }
 

@@ -5,7 +5,6 @@
 #include "recon/cli/setup.h"
 #include "recon/cli/simulation.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static sartre_status open_start(struct job *job, const char *name, struct error *error)
@@ -89,8 +88,7 @@ static sartre_status fit_to_grid(struct job *job, const struct options *options,
              geometry->rows);
     if (job->method.algorithm == ALGORITHM_FBP) /* in which no voxel depends on another */
         return note_missing_angles(geometry, error);
-    TRY(weigh_offset(&job->column_weights, geometry, error));
-    problem->column_weights = job->column_weights;
+    TRY(fade_for_offset(geometry, error));
     return extend_for_grid(options->extend, &job->selection, &problem->projections, geometry,
                            &problem->grid, &problem->margins, error);
 }
@@ -122,7 +120,6 @@ void job_close(struct job *job)
 {
     results_discard(&job->results);
     selection_free(&job->selection);
-    free(job->column_weights);
     corrector_close(&job->corrector);
     image_free(&job->start);
     stack_close(&job->start_files);

@@ -19,7 +19,6 @@ struct job {
     bool reversed;
     struct corrector corrector;
     struct resampling binning, resampling;
-    float *column_weights;
     struct selection selection;
     struct problem problem;
     struct method method;

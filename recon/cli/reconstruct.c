@@ -95,7 +95,8 @@ static sartre_status run_with(const struct options *given, struct work *work, st
                                        [RESULT_TRACE] = options.trace};
     TRY(job_open(job, &options, paths, error));
     json_t *settings = settings_of(job, &options);
-    job->results.settings = work->settings = json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII);
+    job->results.settings = work->settings =
+        json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS);
     json_decref(settings);
     if (!work->settings)
         return FAIL(error, "out of host memory");

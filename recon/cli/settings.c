@@ -3,6 +3,7 @@
 #include "recon/cli/values.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* JSON cannot hold a name that is not UTF-8. */

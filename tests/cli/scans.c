@@ -133,6 +133,35 @@ START_TEST(the_fuse_shows_its_tube_and_wire)
 }
 END_TEST
 
+START_TEST(the_centre_is_found_without_doubt)
+{
+    static const struct {
+        const char *name, *arguments;
+        double center;
+    } scans[] = {
+        {"tooth", "tooth.h5", 295.75},
+        {"discs", "sinogram.tif --angles angles.txt --beam fan --sod 410.66 --sdd 553.74 --pixel 0.2", 279.4},
+        {"fuse", "projections.tif --angles angles.txt --white auto --beam cone --sod 70 --sdd 112 --pixel 0.088", 76.2},
+        {"rods", "sinogram.tif --angles angles.txt --white auto", 244.9},
+    };
+    const char *said = shell(0, "ln -s \"$SARTRE_SCANS\"/%s/* . && sartre info %s --center auto --report r.json",
+                             scans[_i].name, scans[_i].arguments);
+    ck_assert_msg(!strstr(said, "warning"), "%s", said);
+    printf("%s: centre %g\n", scans[_i].name, report_number("r.json", "center"));
+    fflush(stdout);
+    ck_assert_double_eq_tol(report_number("r.json", "center"), scans[_i].center, 0.5);
+}
+END_TEST
+
+START_TEST(the_tooth_is_the_same_from_hdf5)
+{
+    struct image got = reconstruct_scan("tooth", "projections.tif --flats flats.tif --darks darks.tif --center auto");
+    shell(0, "sartre reconstruct tooth.h5 --center auto -o tooth.tif");
+    ck_assert_double_eq(file_error("tooth.tif", "got.tif"), 0);
+    image_free(&got);
+}
+END_TEST
+
 Suite *scans_suite(void)
 {
     Suite *suite;
@@ -140,6 +169,8 @@ Suite *scans_suite(void)
     tcase_set_timeout(tests, 1200);
     tcase_add_test(tests, discs_match_the_published_fbp);
     tcase_add_test(tests, total_variation_recovers_the_discs_from_every_16th_view);
+    tcase_add_loop_test(tests, the_centre_is_found_without_doubt, 0, 4);
+    tcase_add_test(tests, the_tooth_is_the_same_from_hdf5);
     tcase_add_test(tests, the_tooth_keeps_its_mass);
     tcase_add_test(tests, the_fuse_shows_its_tube_and_wire);
     return suite;

@@ -49,8 +49,7 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     image_free(&scene.projections);
     OK(phantom_project((struct phantom){&object, 1}, &scene.grid, &scene.geometry,
                        &scene.projections, ERROR));
-    struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}, NULL};
+    struct problem problem = scene_problem(&scene);
     struct outcome plain = scene_solve(&scene, test_method(12, 4), test_hardware(1, KERNELS_AUTO));
     struct selection selection = {0};
     OK(extend_for_grid(EXTEND_AUTO, &selection, &problem.projections, &scene.geometry, &scene.grid,
@@ -83,8 +82,7 @@ START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
     OK(phantom_project((struct phantom){&rod, 1}, &(struct grid){24, 24, 24, 1, 1}, &geometry,
                        &projections, ERROR));
     struct problem problem = {&geometry, reader_of(&projections),
-                              NULL,      {width, width, slices, voxel, voxel},
-                              {0, 0},    NULL};
+                              .grid = {width, width, slices, voxel, voxel}};
     struct resampling resampling;
     struct selection selection = {0};
     resample_for_grid(&resampling, &problem.projections, &geometry, &problem.grid);

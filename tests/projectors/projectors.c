@@ -57,8 +57,7 @@ START_TEST(back_equals_the_reference)
 {
     struct scene scene = scene_create(cases[_i].scene, 38, 13);
     random_fill(&scene.projections, 6, 0, 1);
-    const struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}, NULL};
+    const struct problem problem = scene_problem(&scene);
     struct method method = test_method(1, 1);
     method.low = -INFINITY;
     double residual;
@@ -77,6 +76,7 @@ START_TEST(halves_serve_data_of_any_scale)
     struct scene scene = scene_create(_i % 2 ? SCENE_CONE : SCENE_PARALLEL, 38, 30);
     for (int64_t i = 0; i < image_count(&scene.projections); i++)
         scene.projections.values[i] *= _i < 2 ? 1e-6F : 1e6F;
+    scene.geometry.fades[_i / 2] = 20;
     struct outcome tuned = scene_solve(&scene, test_method(5, 20), test_hardware(2, KERNELS_GPU));
     struct outcome plain =
         scene_solve(&scene, test_method(5, 20), test_hardware(1, KERNELS_PORTABLE));

@@ -14,12 +14,11 @@ static struct method art(int views, int iterations)
 START_TEST(art_equals_kaczmarz_one_ray_at_a_time)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 20, 13);
-    float weights[27];
-    random_fill(&(struct image){COUNT(weights), 1, 1, weights}, 2, 0.5, 1);
+    scene.geometry.fades[0] = 9;
+    scene.geometry.fades[1] = 4;
     for (int64_t i = 0; i < image_count(&scene.projections); i += 97)
         scene.projections.values[i] = NAN;
     struct problem problem = scene_problem(&scene);
-    problem.column_weights = weights;
     struct method method = art(13, 2);
     method.low = _i % 2 ? -INFINITY : 0.001;
     method.high = 0.04;

@@ -24,8 +24,7 @@ cl_int failing_launch(cl_command_queue queue, cl_kernel kernel, cl_uint axes, co
 START_TEST(a_failed_launch_ends_the_run_with_its_cause)
 {
     struct scene scene = scene_create(SCENE_CONE, 16, 8);
-    const struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), NULL, scene.grid, {0, 0}, NULL};
+    const struct problem problem = scene_problem(&scene);
     const struct method method = test_method(2, 2);
     struct outcome outcome = {0};
     struct hardware *hardware = test_hardware(3, KERNELS_PORTABLE);

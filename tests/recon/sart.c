@@ -1,16 +1,15 @@
 #include "tests/reference.h"
 #include "tests/suites.h"
 
-/* SIRT, OS-SART and SART, with both limits, weighted columns and rays left out. */
+/* SIRT, OS-SART and SART, with both limits, fading sides and rays left out. */
 START_TEST(each_algorithm_equals_its_float64_reference)
 {
     struct scene scene = scene_create(SCENE_CONE, 20, 22);
-    float weights[27];
-    random_fill(&(struct image){COUNT(weights), 1, 1, weights}, 2, 0.5, 1);
+    scene.geometry.fades[0] = 9;
+    scene.geometry.fades[1] = 4;
     for (int64_t i = 0; i < image_count(&scene.projections); i += 97)
         scene.projections.values[i] = NAN;
-    const struct problem problem = {
-        &scene.geometry, reader_of(&scene.projections), weights, scene.grid, {0, 0}, NULL};
+    const struct problem problem = scene_problem(&scene);
     struct method method = test_method((int[]){1, 5, 22}[_i], 4);
     method.relax = 0.8;
     method.low = 0.001;
