@@ -27,7 +27,7 @@ HEADERS = $(wildcard */*.h */*/*.h)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all deps demo test lint format clean
+.PHONY: all always deps demo test lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/sartre
@@ -41,7 +41,12 @@ $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(LIBRARY_SOURCES))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check) \
 	    -Wl,--wrap=clEnqueueNDRangeKernel
 
-$(BUILD)/%.o: %.c | $(EMBEDDED) $(filter deps,$(MAKECMDGOALS))
+# Rewritten only when the libraries change, so that installing HDF5 rebuilds what lacked it.
+$(BUILD)/libraries: always | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo $(FOUND) | cmp -s - $@ || echo $(FOUND) >$@
+
+$(BUILD)/%.o: %.c $(BUILD)/libraries | $(EMBEDDED)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

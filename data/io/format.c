@@ -11,8 +11,7 @@ static sartre_status refuse_hdf5(struct scan *scan, const struct notes *notes, s
 {
     (void)notes;
     return REFUSE(error,
-                  "%s: this Sartre was built without HDF5; install libhdf5-dev, and run "
-                  "'make clean' and 'make'",
+                  "%s: this Sartre was built without HDF5; install libhdf5-dev, and build it again",
                   scan->path);
 }
 #endif

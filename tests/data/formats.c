@@ -82,6 +82,9 @@ static void fill_page(const struct image *image, int page, float level)
         image_row(image, page, 0)[i] = level;
 }
 
+#ifdef HAVE_HDF5
+#include "tests/hdf5_files.h"
+
 /* Two frames with this mean. They last until the next call. */
 static const struct image *frames_round(float level)
 {
@@ -91,9 +94,6 @@ static const struct image *frames_round(float level)
     fill_page(&frames, 1, level + 10);
     return &frames;
 }
-
-#ifdef HAVE_HDF5
-#include "tests/hdf5_files.h"
 
 static const double ANGLES[VIEWS] = {10, 40.1, 70.2, 100.3, 130.4, 160.5};
 
