@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-/* In standard deviations: the least step that counts, and the least height of a bar. */
-enum { LEAST_STEP = 3, LEAST_HEIGHT = 4 };
+/* In standard deviations: the least step that counts, the least height of a bar, and a step that
+ * chance does not make. */
+enum { LEAST_STEP = 3, LEAST_HEIGHT = 4, SURE_STEP = 6 };
 
 /* No part of an object is as narrow as this and has two sharp sides. */
 enum { NARROW = 2 };
@@ -38,11 +39,20 @@ static struct step step_at(const struct profile *profile, int column)
     return step;
 }
 
+/* A tube's wall has two steps with twins. A rod's edge has one, which chance may give a partner. */
+static bool is_object(struct step rise, struct step fall, int width)
+{
+    if (width > NARROW && rise.has_twin && fall.has_twin)
+        return true;
+    return (rise.has_twin || fall.has_twin) &&
+           fminf(fabsf(rise.height), fabsf(fall.height)) < SURE_STEP * rise.deviation;
+}
+
 /* The bar would cover `width` columns after the first of the steps. */
 static bool is_bar(const struct step *steps, int width)
 {
     const struct step rise = steps[0], fall = steps[width];
-    if (rise.height == 0 || fall.height == 0 || (width > NARROW && rise.has_twin && fall.has_twin))
+    if (rise.height == 0 || fall.height == 0 || is_object(rise, fall, width))
         return false;
     float level = 0, peak = 0;
     for (int i = 0; i <= width; i++) {

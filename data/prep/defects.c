@@ -63,12 +63,16 @@ static float beside(const struct survey *survey, int column, int side, int reach
                            (struct span){first, first + reach});
 }
 
-/* Both sides must be livelier, since air next to the object is quiet too. */
+/* Both sides must be livelier, since air next to the object is quiet too. A pixel at the end of the
+ * row has one side, whose nearest few stand in for the other. */
 static bool is_dead(const struct survey *survey, int column, int width)
 {
-    const float usual =
-        fminf(beside(survey, column, -1, 2 * width + 1), beside(survey, column, 1, 2 * width + 1));
-    return usual > LEAST_CHANGE && survey->deviations[column] < 0.02F * usual;
+    float usual = INFINITY;
+    for (int side = -1; side <= 1; side += 2) {
+        const float there = beside(survey, column, side, 2 * width + 1);
+        usual = fminf(usual, isnan(there) ? beside(survey, column, -side, 3) : there);
+    }
+    return isfinite(usual) && usual > LEAST_CHANGE && survey->deviations[column] < 0.02F * usual;
 }
 
 /* A pixel's error shows half as much in each neighbour, which tells it from those neighbours. */

@@ -99,18 +99,17 @@ static bool pad_row(const struct paganin *job, struct tile *tile, int row)
 static void pad_tile(const struct paganin *job, struct tile *tile)
 {
     const size_t bytes = sizeof(float) * (size_t)job->fourier.pitch;
-    const float *good = NULL;
+    const int end = tile->top + job->fourier.rows;
+    int good = end;
     tile->darkest = FLT_MAX;
-    for (int row = tile->top; row < tile->top + job->fourier.rows; row++) {
-        float *line = padded_row(job, tile, row);
+    for (int row = tile->top; row < end; row++)
         if (span_holds(tile->real, row) && pad_row(job, tile, row)) {
-            for (int before = tile->top; !good && before < row; before++)
-                memcpy(padded_row(job, tile, before), line, bytes);
-            good = line;
-        } else if (good) {
-            memcpy(line, good, bytes);
+            for (int before = tile->top; good == end && before < row; before++)
+                memcpy(padded_row(job, tile, before), padded_row(job, tile, row), bytes);
+            good = row;
+        } else if (good < end) {
+            memcpy(padded_row(job, tile, row), padded_row(job, tile, good), bytes);
         }
-    }
 }
 
 static void filter_tile(const struct paganin *job, const struct tile *tile)

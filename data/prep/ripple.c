@@ -16,6 +16,10 @@ enum { ROUNDS = 8 };
  * then taken for ripple. */
 #define SMOOTHNESS 1e-3
 
+/* A robust mean is not linear, so the noise of its jerks is not all the jerk of some noise. This is
+ * the variance of the rest, for each unit of doubt. */
+enum { STRAY_NOISE = 3 };
+
 static const double jerk_weights[JERK_SPAN] = {-1, 3, -3, 1};
 
 struct pixel {
@@ -36,7 +40,7 @@ static void build_system(const struct profile *profile, struct pixel *pixels)
     }
     const double least = SMOOTHNESS * profile->typical * profile->typical;
     for (int i = 0; i + JERK_SPAN <= profile->columns; i++) {
-        const double weight = 1 / (least + 3 * profile->doubts[i + 1] + pixels[i].object);
+        const double weight = 1 / (least + STRAY_NOISE * profile->doubts[i + 1] + pixels[i].object);
         for (int j = 0; j < JERK_SPAN; j++) {
             pixels[i + j].ripple += weight * jerk_weights[j] * pixels[i].jerk;
             for (int k = j; k < JERK_SPAN; k++)
