@@ -16,7 +16,8 @@ static sartre_status claim_all(struct results *results, const char *const paths[
                                struct paths *inputs, struct error *error)
 {
     static const char *const page_prefixes[RESULT_COUNT] = {"slice_", "view_"};
-    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom};
+    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
+                           options->config};
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])
             TRY(paths_add(inputs, error, "%s", texts[i]));

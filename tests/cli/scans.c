@@ -140,12 +140,18 @@ START_TEST(the_centre_is_found_without_doubt)
         double center;
     } scans[] = {
         {"tooth", "tooth.h5", 295.75},
-        {"discs", "sinogram.tif --angles angles.txt --beam fan --sod 410.66 --sdd 553.74 --pixel 0.2", 279.4},
-        {"fuse", "projections.tif --angles angles.txt --white auto --beam cone --sod 70 --sdd 112 --pixel 0.088", 76.2},
+        {"discs",
+         "sinogram.tif --angles angles.txt --beam fan --sod 410.66 --sdd 553.74 --pixel 0.2",
+         279.4},
+        {"fuse",
+         "projections.tif --angles angles.txt --white auto --beam cone --sod 70 --sdd 112 --pixel "
+         "0.088",
+         76.2},
         {"rods", "sinogram.tif --angles angles.txt --white auto", 244.9},
     };
-    const char *said = shell(0, "ln -s \"$SARTRE_SCANS\"/%s/* . && sartre info %s --center auto --report r.json",
-                             scans[_i].name, scans[_i].arguments);
+    const char *said =
+        shell(0, "ln -s \"$SARTRE_SCANS\"/%s/* . && sartre info %s --center auto --report r.json",
+              scans[_i].name, scans[_i].arguments);
     ck_assert_msg(!strstr(said, "warning"), "%s", said);
     printf("%s: centre %g\n", scans[_i].name, report_number("r.json", "center"));
     fflush(stdout);
@@ -155,7 +161,8 @@ END_TEST
 
 START_TEST(the_tooth_is_the_same_from_hdf5)
 {
-    struct image got = reconstruct_scan("tooth", "projections.tif --flats flats.tif --darks darks.tif --center auto");
+    struct image got = reconstruct_scan(
+        "tooth", "projections.tif --flats flats.tif --darks darks.tif --center auto");
     shell(0, "sartre reconstruct tooth.h5 --center auto -o tooth.tif");
     ck_assert_double_eq(file_error("tooth.tif", "got.tif"), 0);
     image_free(&got);
