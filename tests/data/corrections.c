@@ -512,7 +512,7 @@ static const struct {
 
 START_TEST(contradictions_are_refused_by_their_options)
 {
-    struct geometry geometry = {BEAM_PARALLEL, 40, 1, 30, NULL};
+    struct geometry geometry = {BEAM_PARALLEL, 40, 1, .view_count = 30};
     for (int i = 0; i < COUNT(refusals); i++)
         REFUSED(corrections_check(&refusals[i].settings, &geometry, ERROR), refusals[i].words);
     geometry.view_count = 15;
