@@ -8,8 +8,11 @@
 #define CLOSE_ENOUGH 0.05
 #define TOO_LOOSE 0.15
 
+/* The misfit of mirror images with as much noise as signal. */
+#define MOSTLY_NOISE 0.5
+
 enum { LEAST_COLUMNS = 8, LEAST_VIEWS = 4, LEAST_VIEWS_TO_POOL = 80 };
-enum { LEAST_PAIRS_FOR_DIRECTION = 8 };
+enum { LEAST_PAIRS_FOR_DIRECTION = 8, MAX_BLUR = 4 };
 enum { AS_GIVEN, NEGATED };
 
 /* The most that is read. */
@@ -43,7 +46,7 @@ static sartre_status search(void *context, int direction, struct error *error)
     const double spread = spread_of(inquiry->scan, direction);
     TRY(fit_roughly(&inquiry->sinograms, &inquiry->arc, spread, rough, error));
     return fit_closely(&inquiry->sinograms, &inquiry->arc, (struct fan){rough->center, spread},
-                       rough->reach, &inquiry->close[direction], error);
+                       rough->reach, 1, &inquiry->close[direction], error);
 }
 
 static bool lacks_half_turn(const struct arc *arc)
@@ -54,7 +57,7 @@ static bool lacks_half_turn(const struct arc *arc)
 static bool is_mirrored(const struct rough_fit *rough, const struct close_fit *close)
 {
     /* Chance correlations have a standard deviation of 1 / sqrt(samples). */
-    return rough->misfit < 0.5 && (1 - close->misfit) * sqrt(close->samples) > 2;
+    return rough->misfit < MOSTLY_NOISE && (1 - close->misfit) * sqrt(close->samples) > 2;
 }
 
 static bool is_ambiguous(const struct rough_fit *rough)
@@ -116,10 +119,27 @@ static sartre_status pool_views(struct inquiry *inquiry, struct error *error)
         arc_halve(&inquiry->arc, &inquiry->sinograms);
         struct close_fit pooled;
         TRY(fit_closely(&inquiry->sinograms, &inquiry->arc, (struct fan){best->center, 0},
-                        inquiry->rough[AS_GIVEN].reach, &pooled, error));
+                        inquiry->rough[AS_GIVEN].reach, 1, &pooled, error));
         if (!(pooled.uncertainty < best->uncertainty))
             break;
         *best = pooled;
+    }
+    return SARTRE_OK;
+}
+
+/* Where the finest slopes hold much noise, as in a faint overlap, smoother ones do better. */
+static sartre_status smooth_slopes(struct inquiry *inquiry, int direction, struct error *error)
+{
+    struct close_fit *best = &inquiry->close[direction];
+    const struct rough_fit *rough = &inquiry->rough[direction];
+    const struct fan fan = {rough->center, spread_of(inquiry->scan, direction)};
+    for (int blur = 2; blur <= MAX_BLUR && best->misfit > MOSTLY_NOISE / 2; blur *= 2) {
+        struct close_fit smoother;
+        TRY(fit_closely(&inquiry->sinograms, &inquiry->arc, fan, rough->reach, blur, &smoother,
+                        error));
+        if (isinf(smoother.uncertainty) || smoother.misfit >= best->misfit)
+            break;
+        *best = smoother;
     }
     return SARTRE_OK;
 }
@@ -136,14 +156,17 @@ static sartre_status inquire(struct inquiry *inquiry, struct effort effort, stru
     TRY(bands_read(scan, &inquiry->arc, effort.bands, &inquiry->sinograms, error));
     const int last = scan->beam == BEAM_PARALLEL ? AS_GIVEN : NEGATED;
     TRY(threads_try(last + 1, search, inquiry, error));
+    judge_direction(inquiry, found);
+    const int direction = found->reversed ? NEGATED : AS_GIVEN;
     if (scan->beam == BEAM_PARALLEL && !lacks_half_turn(&inquiry->arc))
         TRY(pool_views(inquiry, error));
+    if (inquiry->rough[direction].misfit < MOSTLY_NOISE)
+        TRY(smooth_slopes(inquiry, direction, error));
     if (inquiry->rough[AS_GIVEN].misfit < 1)
         found->center = bands_to_center(scan, inquiry->close[AS_GIVEN].center);
     if (inquiry->rough[last].misfit < 1)
         found->reversed_center = bands_to_center(scan, inquiry->close[last].center);
-    judge_direction(inquiry, found);
-    found->doubt = doubt_of(inquiry, found->reversed ? NEGATED : AS_GIVEN);
+    found->doubt = doubt_of(inquiry, direction);
     return SARTRE_OK;
 }
 

@@ -135,9 +135,9 @@ static struct close_fit examine(const struct search *search, const struct image 
 }
 
 sartre_status fit_closely(const struct image *sinograms, const struct arc *arc, struct fan fan,
-                          double reach, struct close_fit *fit, struct error *error)
+                          double reach, int blur, struct close_fit *fit, struct error *error)
 {
-    struct search search = {.scale = scale_of(arc, sinograms->columns)};
+    struct search search = {.scale = blur * scale_of(arc, sinograms->columns)};
     const int fold = (int)lround(2 * fan.center), folds = (int)(2 * reach + search.scale);
     search.folds = (struct span){fold - folds, fold + folds + 1};
     struct image pairs = {0};

@@ -27,8 +27,8 @@ struct close_fit {
     double disagreement; /* the furthest that one band alone is clearly from the centre */
 };
 
-/* Within `reach` of fan.center. */
+/* Within `reach` of fan.center, with slopes `blur` times smoother than the finest of any use. */
 sartre_status fit_closely(const struct image *sinograms, const struct arc *arc, struct fan fan,
-                          double reach, struct close_fit *fit, struct error *error);
+                          double reach, int blur, struct close_fit *fit, struct error *error);
 
 #endif
