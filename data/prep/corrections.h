@@ -12,11 +12,10 @@
 
 /* Zeros: all off. */
 struct corrections {
-    bool spots;
-    double spot_threshold; /* 0 for DEFAULT_SPOT_THRESHOLD */
-    struct span air[2];    /* columns; empty if not given */
-    bool stripes;
+    bool spots, stripes;
     int stripe_width;                      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
+    double spot_threshold;                 /* 0 for DEFAULT_SPOT_THRESHOLD */
+    struct span air[2];                    /* columns; empty if not given */
     double hardening[MAX_HARDENING_TERMS]; /* p becomes C1 p + C2 p^2 + ... */
     int hardening_count;
     double delta_beta, energy, distance; /* as in struct propagation */

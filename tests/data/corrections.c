@@ -121,9 +121,11 @@ END_TEST
 START_TEST(spots_go_and_the_rest_stays)
 {
     const struct image shapes[] = {{128, 1, 200, NULL}, {128, 128, 2, NULL}};
-    struct scene scene = scene_of(_i / 2 % 2 ? DISC : SHEPP_LOGAN, shapes[_i % 2], _i / 4 * 1e4);
+    struct scene scene =
+        scene_of(_i / 2 % 2 ? DISC : SHEPP_LOGAN, shapes[_i % 2], _i < 4 ? 0 : 1e4);
     struct image spotted = copy_of(&scene.projections);
     const int64_t count = image_count(&spotted);
+    ck_assert_ptr_nonnull(scene.projections.values);
     for (int64_t i = 0; i < count - 1; i += 397)
         spotted.values[i] -= 1, spotted.values[i + 1] -= (float)(i % 2);
     struct image result = corrected(&spotted, (struct corrections){.spots = true});
