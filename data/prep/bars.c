@@ -19,11 +19,20 @@ struct step {
     bool has_twin;
 };
 
-/* How much steeper the profile is here than nearby. */
+static float slope_at(const struct profile *profile, int column)
+{
+    return profile->slopes[column] - (profile->stripes[column + 1] - profile->stripes[column]);
+}
+
+/* How much steeper the profile is here than nearby, without the stripes that are known. */
 static float height_at(const struct profile *profile, int column)
 {
-    const struct span nearby = {column - 2, column + 3};
-    return profile->slopes[column] - ranks_median_in(profile->slopes, profile->columns - 1, nearby);
+    const struct span nearby = span_intersect((struct span){column - 2, column + 3},
+                                              (struct span){0, profile->columns - 1});
+    float slopes[5];
+    FOR_SPAN (i, nearby)
+        slopes[i - nearby.first] = slope_at(profile, i);
+    return slope_at(profile, column) - ranks_median(slopes, span_count(nearby));
 }
 
 static struct step step_at(const struct profile *profile, int column)

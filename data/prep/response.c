@@ -9,9 +9,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { ROUGHNESS_REACH = 20, DOUBT_REACH = 4, WIDEST_GAIN_STRIPE = 3 };
+enum { ROUGHNESS_REACH = 20, DOUBT_REACH = 4, WIDEST_GAIN_STRIPE = 3, BAR_SEARCHES = 3 };
 
 /* Between the quartiles of normal noise, in standard deviations. */
 #define QUARTILE_GAP 1.349F
@@ -122,21 +121,33 @@ static float near_column(const float *values, int jerks, int column, int reach)
     return ranks_median_in(values, jerks, (struct span){column - 1 - reach, column + reach});
 }
 
+/* Without the stripes that are known. */
+static void measure_roughness(const struct study *study, struct profile *profile)
+{
+    const int jerks = profile->columns - JERK_SPAN + 1;
+    for (int i = 0; i < jerks; i++)
+        study->room[i] = fabsf(profile->jerks[i] - jerk_at(profile->stripes + i)) *
+                         DEVIATIONS_A_MEDIAN / sqrtf(JERK_VARIANCE);
+    for (int column = 0; column < profile->columns; column++)
+        profile->roughness[column] = near_column(study->room, jerks, column, ROUGHNESS_REACH);
+    profile->typical = ranks_median(study->room, jerks);
+}
+
 /* `doubt` is the variance of this profile, for each unit of that of all views. */
 static sartre_status find_stripes(const struct study *study, struct profile *profile, float doubt,
                                   int width, struct error *error)
 {
     const int jerks = profile->columns - JERK_SPAN + 1;
-    for (int i = 0; i < jerks; i++)
-        study->room[i] = fabsf(profile->jerks[i]) * DEVIATIONS_A_MEDIAN / sqrtf(JERK_VARIANCE);
-    for (int column = 0; column < profile->columns; column++) {
-        profile->roughness[column] = near_column(study->room, jerks, column, ROUGHNESS_REACH);
-        profile->doubts[column] = doubt * near_column(study->scatter, jerks, column, DOUBT_REACH);
-    }
-    profile->typical = ranks_median(study->room, jerks);
-    memcpy(study->room, profile->doubts, sizeof(float) * (size_t)profile->columns);
+    for (int column = 0; column < profile->columns; column++)
+        study->room[column] = profile->doubts[column] =
+            doubt * near_column(study->scatter, jerks, column, DOUBT_REACH);
     profile->typical_doubt = ranks_median(study->room, profile->columns);
-    TRY(profile_find_bars(profile, width, error));
+    /* Strong bars make their surroundings look rough, which hides weaker ones until they are gone.
+     */
+    for (int search = 0; search < BAR_SEARCHES; search++) {
+        measure_roughness(study, profile);
+        TRY(profile_find_bars(profile, width, error));
+    }
     return profile_find_ripple(profile, error);
 }
 

@@ -270,8 +270,8 @@ static const struct image sinogram_shape = {256, 1, 360, NULL};
 static const struct {
     enum object object;
     double photons, least_shares[FAULT_COUNT];
-} striped[] = {{SHEPP_LOGAN, 0, {0.8, 0.95, 0.95, 0.95, 0.9, 0.9, 0.7}},
-               {FOAM, 1e4, {0.45, 0.95, 0.9, 0.95, 0.85, 0.85, 0.65}}};
+} striped[] = {{SHEPP_LOGAN, 0, {0.8, 0.95, 0.95, 0.95, 0.9, 0.9, 0.9}},
+               {FOAM, 1e4, {0.45, 0.95, 0.9, 0.95, 0.85, 0.85, 0.8}}};
 
 START_TEST(stripe_removal_clears_most_of_the_error_in_a_slice)
 {
