@@ -121,9 +121,11 @@ END_TEST
 START_TEST(spots_go_and_the_rest_stays)
 {
     const struct image shapes[] = {{128, 1, 200, NULL}, {128, 128, 2, NULL}};
-    struct scene scene = scene_of(_i / 2 % 2 ? DISC : SHEPP_LOGAN, shapes[_i % 2], _i / 4 * 1e4);
+    struct scene scene =
+        scene_of(_i / 2 % 2 ? DISC : SHEPP_LOGAN, shapes[_i % 2], _i < 4 ? 0 : 1e4);
     struct image spotted = copy_of(&scene.projections);
     const int64_t count = image_count(&spotted);
+    ck_assert_ptr_nonnull(scene.projections.values);
     for (int64_t i = 0; i < count - 1; i += 397)
         spotted.values[i] -= 1, spotted.values[i + 1] -= (float)(i % 2);
     struct image result = corrected(&spotted, (struct corrections){.spots = true});
@@ -268,8 +270,8 @@ static const struct image sinogram_shape = {256, 1, 360, NULL};
 static const struct {
     enum object object;
     double photons, least_shares[FAULT_COUNT];
-} striped[] = {{SHEPP_LOGAN, 0, {0.8, 0.95, 0.95, 0.95, 0.9, 0.9, 0.7}},
-               {FOAM, 1e4, {0.45, 0.95, 0.9, 0.95, 0.85, 0.85, 0.65}}};
+} striped[] = {{SHEPP_LOGAN, 0, {0.8, 0.95, 0.95, 0.95, 0.9, 0.9, 0.9}},
+               {FOAM, 1e4, {0.45, 0.95, 0.9, 0.95, 0.85, 0.85, 0.8}}};
 
 START_TEST(stripe_removal_clears_most_of_the_error_in_a_slice)
 {
