@@ -8,7 +8,7 @@ int64_t exchange_footprint(const struct traffic *largest, int worker)
 {
     int64_t total = 0;
     for (int peer = 0; peer < largest->workers; peer++)
-        total += 2 * largest->bytes[worker][peer];
+        total += (peer == worker ? 1 : 2) * largest->bytes[worker][peer];
     return total;
 }
 
@@ -18,8 +18,11 @@ static sartre_status open_ports(struct exchange *exchange, const struct device_l
 {
     for (int worker = 0; worker < exchange->worker_count; worker++) {
         struct port *port = &exchange->ports[worker];
-        for (int peer = 0; peer < exchange->worker_count; peer++)
-            port->slots[peer + 1] = port->slots[peer] + largest->bytes[worker][peer];
+        for (int i = 1; i <= exchange->worker_count; i++) {
+            const int peer = (worker + i) % exchange->worker_count;
+            port->slots[peer] = port->slots[exchange->worker_count];
+            port->slots[exchange->worker_count] += largest->bytes[worker][peer];
+        }
         TRY(device_open(&port->device, &devices->entries[worker], worker, shared,
                         exchange->settings.profiled, error));
         TRY(device_add_queue(&port->device, &port->out_queue, error));
@@ -134,7 +137,7 @@ sartre_status exchange_send(struct exchange *exchange, int worker, struct error 
 {
     const struct strategy *strategy = exchange->settings.strategy;
     struct port *port = &exchange->ports[worker];
-    TRY(port_mark(port, &port->packed, error));
+    TRY(device_mark(&port->device, &port->packed, error));
     return strategy->send ? strategy->send(exchange, worker, error) : SARTRE_OK;
 }
 
@@ -146,7 +149,7 @@ sartre_status exchange_receive(struct exchange *exchange, int worker, struct err
 
 sartre_status exchange_end(struct exchange *exchange, int worker, struct error *error)
 {
-    return port_mark(&exchange->ports[worker], &exchange->ports[worker].consumed, error);
+    return device_mark(&exchange->ports[worker].device, &exchange->ports[worker].consumed, error);
 }
 
 struct exchange_summary exchange_summarize(const struct exchange *exchange)

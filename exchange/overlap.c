@@ -37,19 +37,35 @@ struct overlap {
     int holder_count;
 };
 
+/* The most indices that a slab has in common with another, or with itself, in any sheet. */
+static int widest_piece(const struct sharing *sharing, int slab, int other)
+{
+    int widest = 0;
+    for (int sheet = 0; sheet < sharing->sheet_count; sheet++) {
+        const int count = span_count(other == slab ? sharing_holding(sharing, slab, sheet)->span
+                                                   : sharing_common(sharing, slab, other, sheet));
+        widest = MAX(widest, count);
+    }
+    return widest;
+}
+
+int64_t overlap_footprint(const struct sharing *sharing, int worker)
+{
+    int64_t neighbours = 0;
+    FOR_SPAN (slab, sharing->worker_slabs[worker])
+        for (int other = 0; other < sharing->slab_count; other++)
+            neighbours += other == slab || widest_piece(sharing, slab, other) > 0;
+    return sharing_any(sharing) ? neighbours * sharing->sheet_count * (int64_t)sizeof(struct piece)
+                                : 0;
+}
+
 static sartre_status find_neighbours(struct holder *holder, const struct sharing *sharing, int slab,
                                      struct error *error)
 {
     TRY(ALLOCATE(holder->neighbours, sharing->slab_count, error));
     for (int worker = 0; worker < sharing->worker_count; worker++)
         FOR_SPAN (other, sharing->worker_slabs[worker]) {
-            int widest = 0;
-            for (int sheet = 0; sheet < sharing->sheet_count; sheet++) {
-                const int count =
-                    span_count(other == slab ? sharing_holding(sharing, slab, sheet)->span
-                                             : sharing_common(sharing, slab, other, sheet));
-                widest = MAX(widest, count);
-            }
+            const int widest = widest_piece(sharing, slab, other);
             if (other == slab)
                 holder->self = holder->neighbour_count;
             if (other == slab || widest > 0)

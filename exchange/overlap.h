@@ -16,6 +16,9 @@ sartre_status overlap_open(struct overlap **opened, const struct sharing *sharin
                            struct error *error);
 void overlap_close(struct overlap *overlap);
 
+/* Of its tables on the device. */
+int64_t overlap_footprint(const struct sharing *sharing, int worker);
+
 /* The shared values must be queued by the first call, and are totals after the second. */
 sartre_status overlap_send(struct overlap *overlap, int round, struct error *error);
 sartre_status overlap_sum(struct overlap *overlap, int round, struct error *error);

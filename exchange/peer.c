@@ -16,7 +16,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
         TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
         TRY(port_fetch(port, exchange_target(exchange, peer, worker), port->slots[peer],
                        port->bytes[peer], &port->copies[peer], error));
-        TRY(port_hold_kernels(port, port->copies[peer], error));
+        TRY(device_hold_kernels(&port->device, port->copies[peer], error));
     }
     return SARTRE_OK;
 }

@@ -48,7 +48,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
         TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
         TRY(port_upload(port, port->in_queue, port->slots[peer], port->bytes[peer],
                         (char *)sender->host + sender->slots[worker], &port->copies[peer], error));
-        TRY(port_hold_kernels(port, port->copies[peer], error));
+        TRY(device_hold_kernels(&port->device, port->copies[peer], error));
     }
     return SARTRE_OK;
 }

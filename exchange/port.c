@@ -17,7 +17,8 @@ sartre_status ports_allocate(struct exchange *exchange, struct error *error)
 {
     for (struct port *port = exchange->ports; port < exchange->ports + exchange->worker_count;
          port++) {
-        TRY(device_allocate(&port->device, port_size(exchange, port), NULL, &port->outbox, error));
+        TRY(device_allocate(&port->device, port->slots[port->device.worker], NULL, &port->outbox,
+                            error));
         TRY(device_allocate(&port->device, port_size(exchange, port), NULL, &port->inbox, error));
     }
     return SARTRE_OK;
@@ -77,12 +78,6 @@ sartre_status port_wait(struct port *port, cl_event event, struct error *error)
                         error);
 }
 
-sartre_status port_hold_kernels(struct port *port, cl_event event, struct error *error)
-{
-    const cl_int code = clEnqueueBarrierWithWaitList(port->device.queue, 1, &event, NULL);
-    return device_check(&port->device, code, "ordering the exchange", error);
-}
-
 sartre_status port_announce(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
@@ -90,12 +85,4 @@ sartre_status port_announce(struct exchange *exchange, int worker, struct error 
     FOR_PEERS (peer, exchange, port)
         mailbox_set(&exchange->mailboxes, worker, peer, true);
     return SARTRE_OK;
-}
-
-sartre_status port_mark(struct port *port, cl_event *event, struct error *error)
-{
-    event_release(event);
-    const cl_int code = clEnqueueMarkerWithWaitList(port->device.queue, 0, NULL, event);
-    TRY(device_check(&port->device, code, "ordering the exchange", error));
-    return device_flush(&port->device, error);
 }

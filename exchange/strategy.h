@@ -5,7 +5,8 @@
 #include "exchange/exchange.h"
 #include "exchange/mailbox.h"
 
-/* One worker's end of the exchange. Its outbox and inbox have a slot for each peer. */
+/* One worker's end of the exchange. Its outbox and inbox have a slot for each peer. The inbox ends
+ * with one for the worker itself. */
 struct port {
     struct device device;
     cl_mem outbox, inbox;
@@ -71,15 +72,10 @@ sartre_status port_upload(struct port *port, cl_command_queue queue, int64_t off
 sartre_status port_fetch(struct port *port, struct place from, int64_t offset, int64_t bytes,
                          cl_event *done, struct error *error);
 
-/* The host waits for an event; or the device's kernels do, and the host goes on. */
 sartre_status port_wait(struct port *port, cl_event event, struct error *error);
-sartre_status port_hold_kernels(struct port *port, cl_event event, struct error *error);
 
 /* Waits for `packed`, and tells all peers so. */
 sartre_status port_announce(struct exchange *exchange, int worker, struct error *error);
-
-/* Sets `event` to one that follows all kernels queued so far. */
-sartre_status port_mark(struct port *port, cl_event *event, struct error *error);
 
 /* Opens devices and buffers for exactly these settings, and checks nothing. */
 sartre_status exchange_open(struct exchange **opened, const struct exchange_settings *settings,

@@ -135,3 +135,17 @@ sartre_status device_finish(struct device *device, struct error *error)
 {
     return device_check(device, clFinish(device->queue), "running kernels", error);
 }
+
+sartre_status device_hold_kernels(struct device *device, cl_event event, struct error *error)
+{
+    const cl_int code = clEnqueueBarrierWithWaitList(device->queue, 1, &event, NULL);
+    return device_check(device, code, "ordering commands", error);
+}
+
+sartre_status device_mark(struct device *device, cl_event *event, struct error *error)
+{
+    event_release(event);
+    const cl_int code = clEnqueueMarkerWithWaitList(device->queue, 0, NULL, event);
+    TRY(device_check(device, code, "ordering commands", error));
+    return device_flush(device, error);
+}

@@ -6,7 +6,7 @@
 #include "partition/discovery.h"
 #include "partition/timeline.h"
 
-enum { MAX_QUEUES = 3 };
+enum { MAX_QUEUES = 5 };
 
 struct device {
     const struct device_info *info;
@@ -63,6 +63,12 @@ sartre_status device_write(struct device *device, cl_mem buffer, int64_t offset,
                            const void *from, struct error *error);
 sartre_status device_read(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
                           void *to, struct error *error);
+
+/* Sets `event` to one that follows all kernels queued so far, and starts them. */
+sartre_status device_mark(struct device *device, cl_event *event, struct error *error);
+
+/* Later kernels wait for the event, and the host goes on. */
+sartre_status device_hold_kernels(struct device *device, cl_event event, struct error *error);
 
 /* Starts the queued kernels; or waits for them too. */
 sartre_status device_flush(struct device *device, struct error *error);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 const char *const sync_names[] = {"subset", "iteration"};
+const char *const streaming_names[] = {"nothing", "rays", "slabs", "slabs, without overlap"};
 
 /* A slice costs about half as much again where the detector sees it. The ends of a cone or
  * a helix are seen less often, so their slabs can be thicker. */
@@ -142,7 +143,7 @@ sartre_status plan_create(struct plan *plan, const struct frames *frames,
     plan->slab_count = slab_count;
     for (int worker = 0; worker < plan->worker_count; worker++)
         FOR_SPAN (i, plan->worker_slabs[worker])
-            plan->slabs[i].worker = worker;
+            plan->slabs[i] = (struct slab){worker, .streaming = shares[worker].streaming};
     TRY(cut_slices(plan, shares, error));
     for (int i = 0; i < slab_count; i++)
         TRY(ALLOCATE(plan->slabs[i].bands, schedule->view_count, error));

@@ -28,10 +28,21 @@ struct needs {
 
 enum side { SIDE_BELOW = -1, SIDE_ABOVE = 1 };
 
-/* What one worker takes on: its part of the work, and how many slabs that is cut into. */
+/* What a worker keeps on the host, and passes through its device. */
+enum streaming {
+    STREAM_NOTHING,
+    STREAM_RAYS,
+    STREAM_SLABS,  /* and the rays */
+    STREAM_TIGHTLY /* the same, with no room for copies to run beside the kernels */
+};
+
+extern const char *const streaming_names[];
+
+/* What one worker takes on: its part of the work, and how it holds that. */
 struct share {
     double weight;
     int slabs;
+    enum streaming streaming;
 };
 
 /* The detector rows of one slab in one view. */
@@ -43,6 +54,7 @@ struct band {
 
 struct slab {
     int worker;
+    enum streaming streaming;
     struct span slices; /* that it holds */
     struct span own;    /* of those, the ones that it writes out: each slice has one such slab */
     struct band *bands; /* [step of the schedule] */

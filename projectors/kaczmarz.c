@@ -21,9 +21,10 @@ static int64_t ray_count(const struct shape *shape, struct ray_class rays)
 
 sartre_status projector_gather(struct projector *projector, int round, struct error *error)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const struct ray_class rays = class_of(projector, round);
     const cl_mem *buffers = projector->buffers;
+    TRY(projector_hold(projector, BUFFER_VOLUME, USE_READ, error));
     return projector_launch(projector, KERNEL_GATHER, ray_count(shape, rays), 1,
                             ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
                                       ARGUMENT(rays), BUFFER(buffers[BUFFER_VOLUME]),
@@ -35,12 +36,14 @@ sartre_status projector_gather(struct projector *projector, int round, struct er
 sartre_status projector_scatter(struct projector *projector, int round, struct update update,
                                 struct error *error)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const struct ray_class rays = class_of(projector, round);
     const cl_mem *buffers = projector->buffers;
     /* A class has too few rays to fill a GPU. */
     const int items_a_ray = projector->device->info->is_cpu ? 1 : 32;
     update = projector_scaled(projector, update);
+    TRY(projector_hold(projector, BUFFER_VOLUME, USE_CHANGE, error));
+    TRY(projector_hold_rays(projector, rays.step, USE_READ, error));
     return projector_launch(
         projector, KERNEL_SCATTER, ray_count(shape, rays), items_a_ray,
         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(rays), ARGUMENT(update),

@@ -83,7 +83,8 @@ static void lay_out_companions(int64_t *bytes, const struct plan *plan, const st
 static void lay_out_subset(struct layout *layout, const struct plan *plan, int slab, int subset)
 {
     int64_t *bytes = layout->bytes, rays = 0, cells = 0;
-    const int64_t kept = plan->needs.one_pass ? 0 : bytes[BUFFER_MEASURED] / 4;
+    const int64_t kept =
+        plan->needs.one_pass || plan->slabs[slab].streaming ? 0 : bytes[BUFFER_MEASURED] / 4;
     struct shape *shape = &layout->shape;
     FOR_SPAN (step, plan->schedule->subsets[subset]) {
         const struct band *band = &plan->slabs[slab].bands[step];

@@ -15,7 +15,7 @@ enum buffer {
     BUFFER_FLOW_X,
     BUFFER_FLOW_Y,
     BUFFER_FLOW_Z,
-    BUFFER_MEASURED, /* the bands of all views, or in one pass those of a subset */
+    BUFFER_MEASURED, /* the bands of all views, or of one subset in one pass or a stream */
     BUFFER_PARTIAL,  /* one subset's projections, then its residuals; also carries transfers */
     BUFFER_STAGED,   /* residuals as `back` reads them, or ART's norms */
     BUFFER_SQUARES,

@@ -26,7 +26,7 @@ static sartre_status build(struct projector *projector, struct error *error)
         "export_slice", "steepen_flow", "apply_flow"};
     for (int i = 0; i < KERNEL_COUNT; i++)
         projector->kernels[i].name = names[i];
-    const struct variant *variant = &projector->layout.variant;
+    const struct variant *variant = &projector->layout->variant;
     const char *sources[] = {shared_source, variant->source};
     char defines[256];
     snprintf(defines, sizeof defines,
@@ -50,35 +50,66 @@ double projector_scale_for(double largest)
     return ldexp(1, MIN(MAX(13 - exponent, -100), 100));
 }
 
-sartre_status projector_open(struct projector *projector, struct device *device,
-                             const struct plan *plan, int slab, double largest, struct error *error)
+sartre_status projector_open(struct projector *projector, struct store *store, int slab,
+                             const struct layout *layout, double largest, struct error *error)
 {
-    projector->device = device;
-    projector->plan = plan;
-    projector->slab = &plan->slabs[slab];
-    projector->scale = projector_scale_for(largest);
-    TRY(ALLOCATE(projector->per_column, plan->frames->columns, error));
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        TRY(device_allocate(device, projector->layout.bytes[i],
-                            i == BUFFER_VIEWS ? projector->layout.views : NULL,
-                            &projector->buffers[i], error));
+    *projector = (struct projector){layout,
+                                    store,
+                                    slab,
+                                    store->device,
+                                    store->plan,
+                                    &store->plan->slabs[slab],
+                                    .scale = projector_scale_for(largest)};
+    TRY(ALLOCATE(projector->per_column, store->plan->frames->columns, error));
+    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++)
+        projector->buffers[buffer] = store_find(store, slab, buffer);
     return build(projector, error);
 }
 
 void projector_close(struct projector *projector)
 {
     kernels_release(projector->kernels, KERNEL_COUNT);
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        device_release(projector->device, &projector->buffers[i]);
     free(projector->per_column);
-    layout_free(&projector->layout);
     *projector = (struct projector){0};
+}
+
+/* Whatever changes a slab may write halves too, and so spoil another slab's in a shared mirror. */
+sartre_status projector_hold(struct projector *projector, enum buffer buffer, enum use use,
+                             struct error *error)
+{
+    struct store *store = projector->store;
+    if (use == USE_CHANGE && store->mirrored != projector->index)
+        store->mirrored = -1;
+    return store_take(store, projector->index, buffer, 0, use, &projector->buffers[buffer], error);
+}
+
+sartre_status projector_hold_rays(struct projector *projector, int subset, enum use use,
+                                  struct error *error)
+{
+    return store_take(projector->store, projector->index, BUFFER_MEASURED, subset, use,
+                      &projector->buffers[BUFFER_MEASURED], error);
+}
+
+static bool lacks_mirror(const struct projector *projector)
+{
+    return projector->layout->variant.halves && projector->slab->streaming >= STREAM_SLABS &&
+           projector->store->mirrored != projector->index;
+}
+
+/* For a kernel that then writes every voxel's half. Each slab has its padding in other places. */
+static sartre_status claim_mirror(struct projector *projector, struct error *error)
+{
+    if (!lacks_mirror(projector))
+        return SARTRE_OK;
+    projector->store->mirrored = projector->index;
+    return device_fill(projector->device, projector->buffers[BUFFER_MIRROR],
+                       projector->layout->bytes[BUFFER_MIRROR], 0, error);
 }
 
 sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
                                const struct argument *arguments, struct error *error)
 {
-    const struct launch launch = {{x, y, 1}, projector->layout.variant.group};
+    const struct launch launch = {{x, y, 1}, projector->layout->variant.group};
     return kernel_launch(projector->device, &projector->kernels[kernel], launch, arguments, error);
 }
 
@@ -94,9 +125,14 @@ static struct launch launch_groups(const struct variant *variant, int group, int
 sartre_status projector_forward(struct projector *projector, int subset, enum rows part,
                                 struct error *error)
 {
-    const struct layout *layout = &projector->layout;
-    if (part == ROWS_SHARED && !layout->shares_rows)
+    const struct layout *layout = projector->layout;
+    const bool streamed = projector->slab->streaming >= STREAM_SLABS;
+    if (streamed ? part == ROWS_ALONE : part == ROWS_SHARED && !layout->shares_rows)
         return SARTRE_OK;
+    TRY(projector_hold(projector, BUFFER_VOLUME, USE_READ, error));
+    if (lacks_mirror(projector))
+        TRY(projector_blend(projector, BLEND_SETTLE, (struct update){0, -INFINITY, INFINITY, 0},
+                            error));
     const struct shape *shape = &layout->shape;
     const struct tiling tiling = layout->variant.forward;
     const struct span steps = projector->plan->schedule->subsets[subset];
@@ -112,7 +148,7 @@ sartre_status projector_forward(struct projector *projector, int subset, enum ro
     const int height = divide_up(shape->ny, divide_up(shape->ny, block));
     for (int y = 0; y < shape->ny; y += height)
         for (int x = 0; x < shape->nx; x += width) {
-            const struct pass pass = {steps.first, (int)part,
+            const struct pass pass = {steps.first, streamed ? ROWS_SHARED | ROWS_ALONE : (int)part,
                                       x,           MIN(x + width, shape->nx),
                                       y,           MIN(y + height, shape->ny)};
             TRY(kernel_launch(projector->device, &projector->kernels[KERNEL_FORWARD], launch,
@@ -137,11 +173,13 @@ sartre_status projector_backproject(struct projector *projector, int subset, str
 {
     const struct span steps = projector->plan->schedule->subsets[subset];
     update = projector_scaled(projector, update);
-    const struct shape *shape = &projector->layout.shape;
-    const struct variant *variant = &projector->layout.variant;
+    TRY(claim_mirror(projector, error));
+    TRY(projector_hold(projector, BUFFER_VOLUME, USE_CHANGE, error));
+    const struct shape *shape = &projector->layout->shape;
+    const struct variant *variant = &projector->layout->variant;
     const cl_mem *buffers = projector->buffers;
     const int64_t cells =
-        (int64_t)(shape->columns + STAGED_PAD) * projector->layout.widest_staged_pitch;
+        (int64_t)(shape->columns + STAGED_PAD) * projector->layout->widest_staged_pitch;
     TRY(projector_launch(projector, KERNEL_STAGE, cells, span_count(steps),
                          ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
                                    ARGUMENT(steps.first), BUFFER(buffers[BUFFER_PARTIAL]),
@@ -162,8 +200,9 @@ sartre_status projector_backproject(struct projector *projector, int subset, str
 sartre_status projector_find_residuals(struct projector *projector, int subset, struct error *error)
 {
     const struct span steps = projector->plan->schedule->subsets[subset];
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const cl_mem *buffers = projector->buffers;
+    TRY(projector_hold_rays(projector, subset, USE_READ, error));
     return projector_launch(
         projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1,
         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
@@ -183,7 +222,7 @@ sartre_status projector_correct(struct projector *projector, int subset, struct 
 sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error)
 {
     TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
-                    projector->layout.subset_bytes, 1, error));
+                    projector->layout->subset_bytes, 1, error));
     return projector_backproject(projector, subset, (struct update){1, 0, INFINITY, RULE_CORRECT},
                                  error);
 }
@@ -191,7 +230,7 @@ sartre_status projector_add_weight(struct projector *projector, int subset, stru
 sartre_status projector_blend(struct projector *projector, enum blend step, struct update update,
                               struct error *error)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const struct span own = projector->slab->own;
     const cl_mem *buffers = projector->buffers;
     const cl_int which = (cl_int)step;
@@ -199,6 +238,10 @@ sartre_status projector_blend(struct projector *projector, enum blend step, stru
                               : step == BLEND_KEEP_ROUGH ? BUFFER_ROUGH
                                                          : BUFFER_SHARES;
     update = projector_scaled(projector, update);
+    if (step == BLEND_SETTLE || step == BLEND_EXTRAPOLATE)
+        TRY(claim_mirror(projector, error));
+    TRY(projector_hold(projector, BUFFER_VOLUME, USE_CHANGE, error));
+    TRY(projector_hold(projector, other, USE_CHANGE, error));
     return projector_launch(projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny,
                             ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first),
                                       ARGUMENT(own.end), ARGUMENT(update), BUFFER(buffers[other]),
@@ -210,14 +253,14 @@ sartre_status projector_blend(struct projector *projector, enum blend step, stru
 sartre_status projector_take_misfit(struct projector *projector, double *misfit,
                                     struct error *error)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const cl_mem *buffers = projector->buffers;
     TRY(projector_launch(projector, KERNEL_COLLECT, shape->columns, 1,
                          ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_SQUARES]),
                                    BUFFER(buffers[BUFFER_TOTALS])),
                          error));
     TRY(device_read(projector->device, buffers[BUFFER_TOTALS], 0,
-                    projector->layout.bytes[BUFFER_TOTALS], projector->per_column, error));
+                    projector->layout->bytes[BUFFER_TOTALS], projector->per_column, error));
     double sum = 0;
     for (int column = 0; column < shape->columns; column++)
         sum += projector->per_column[column];

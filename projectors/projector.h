@@ -7,7 +7,7 @@
 
 #include "data/stream.h"
 #include "partition/program.h"
-#include "projectors/layout.h"
+#include "projectors/store.h"
 
 enum {
     KERNEL_FORWARD,
@@ -27,23 +27,25 @@ enum {
 };
 
 struct projector {
-    struct layout layout; /* made by the caller, first */
+    const struct layout *layout;
+    struct store *store;
+    int index; /* in the plan */
     struct device *device;
     const struct plan *plan;
     const struct slab *slab;
     double scale;
     struct kernel kernels[KERNEL_COUNT];
-    cl_mem buffers[BUFFER_COUNT];
-    float *per_column; /* host room for a value a detector column */
+    cl_mem buffers[BUFFER_COUNT]; /* those that are streamed, only after projector_hold */
+    float *per_column;            /* host room for a value a detector column */
 };
 
 /* The slab starts as zeros. `largest` is about the most, in 1/mm, that a voxel could reach. */
-sartre_status projector_open(struct projector *projector, struct device *device,
-                             const struct plan *plan, int slab, double largest,
-                             struct error *error);
+sartre_status projector_open(struct projector *projector, struct store *store, int slab,
+                             const struct layout *layout, double largest, struct error *error);
 void projector_close(struct projector *projector);
 
-/* Leaves the slab's projection onto a subset's bands in BUFFER_PARTIAL. */
+/* Leaves the slab's projection onto a subset's bands in BUFFER_PARTIAL. A slab that is streamed
+ * does all its rows with the shared ones, to spare a second visit. */
 sartre_status projector_forward(struct projector *projector, int subset, enum rows part,
                                 struct error *error);
 
@@ -108,6 +110,10 @@ sartre_status projector_save_volume(struct projector *projector, const struct im
                                     const struct page_writer *writer, struct error *error);
 
 /* For the files of projectors/ only. */
+sartre_status projector_hold(struct projector *projector, enum buffer buffer, enum use use,
+                             struct error *error);
+sartre_status projector_hold_rays(struct projector *projector, int subset, enum use use,
+                                  struct error *error);
 double projector_scale_for(double largest);
 struct update projector_scaled(const struct projector *projector, struct update update);
 sartre_status projector_backproject(struct projector *projector, int subset, struct update update,

@@ -5,13 +5,15 @@
 
 #include <stdlib.h>
 
-static sartre_status turn_rays(struct projector *projector, struct span steps, enum turn turn,
+static sartre_status turn_rays(struct projector *projector, int subset, enum turn turn,
                                double factor, struct error *error)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const cl_mem *buffers = projector->buffers;
     const float scale = (float)factor;
     const int how = (int)turn;
+    const struct span steps = projector->plan->schedule->subsets[subset];
+    TRY(projector_hold_rays(projector, subset, turn == TURN_OUT ? USE_READ : USE_CHANGE, error));
     return projector_launch(projector, KERNEL_TURN_RAYS,
                             (int64_t)shape->columns * shape->tallest_band, span_count(steps),
                             ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
@@ -88,7 +90,7 @@ static sartre_status pass_batches(struct batch batch, struct staging *staging, i
         FOR_SPAN (step, batch.steps) {
             const int64_t start = place_in(&batch, step), end = place_in(&batch, step + 1);
             TRY(staging_upload(staging, half, 4 * start, projector->buffers[BUFFER_PARTIAL],
-                               4 * projector->layout.views[step].partial_offset, 4 * (end - start),
+                               4 * projector->layout->views[step].partial_offset, 4 * (end - start),
                                error));
             if (step + 1 == schedule->subsets[subset].end)
                 TRY(batch.arrived(&batch, subset++, error));
@@ -122,8 +124,7 @@ static sartre_status stream_rays(struct batch batch, double *largest, struct err
 static sartre_status keep_subset(const struct batch *batch, int subset, struct error *error)
 {
     struct projector *projector = batch->projector;
-    return turn_rays(projector, projector->plan->schedule->subsets[subset], TURN_IN,
-                     device_units(projector), error);
+    return turn_rays(projector, subset, TURN_IN, device_units(projector), error);
 }
 
 sartre_status projector_load_rays(struct projector *projector,
@@ -133,7 +134,7 @@ sartre_status projector_load_rays(struct projector *projector,
     for (int column = 0; column < projections->columns; column++)
         projector->per_column[column] = column_weights ? column_weights[column] : 1;
     TRY(device_write(projector->device, projector->buffers[BUFFER_WEIGHTS], 0,
-                     projector->layout.bytes[BUFFER_WEIGHTS], projector->per_column, error));
+                     projector->layout->bytes[BUFFER_WEIGHTS], projector->per_column, error));
     return stream_rays(
         (struct batch){.projector = projector, .reader = projections, .arrived = keep_subset},
         largest, error);
@@ -148,14 +149,14 @@ static sartre_status add_subset(const struct batch *batch, int subset, struct er
     const double scale = projector_scale_for(largest_in(batch, steps));
     struct update update = batch->update;
     update.relax *= (float)(projector->scale / scale);
-    TRY(turn_rays(projector, steps, TURN_IN, scale, error));
+    TRY(turn_rays(projector, subset, TURN_IN, scale, error));
     if (plan->needs.ray_by_ray) {
         const int classes = classes_count(plan->classes);
         for (int round = steps.first * classes; round < steps.end * classes; round++)
             TRY(projector_scatter(projector, round, update, error));
         return SARTRE_OK;
     }
-    TRY(turn_rays(projector, steps, TURN_TO_PARTIAL, 1, error));
+    TRY(turn_rays(projector, subset, TURN_TO_PARTIAL, 1, error));
     return projector_backproject(projector, subset, update, error);
 }
 
@@ -175,10 +176,10 @@ sartre_status projector_rescale(struct projector *projector, double largest, str
     const double factor = projector_scale_for(largest) / projector->scale;
     projector->scale *= factor;
     for (int subset = 0; subset < schedule->subset_count; subset++) {
-        TRY(turn_rays(projector, schedule->subsets[subset], TURN_IN_PLACE, factor, error));
+        TRY(turn_rays(projector, subset, TURN_IN_PLACE, factor, error));
         /* Against a projection of zero, the misfit is the measured rays' own size. */
         TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
-                        projector->layout.subset_bytes, 0, error));
+                        projector->layout->subset_bytes, 0, error));
         TRY(projector_find_residuals(projector, subset, error));
     }
     return SARTRE_OK;
@@ -189,11 +190,10 @@ sartre_status projector_save_rays(struct projector *projector, int subset,
 {
     const struct schedule *schedule = projector->plan->schedule;
     const int64_t row_bytes = INT64_C(4) * projections->columns;
-    TRY(turn_rays(projector, schedule->subsets[subset], TURN_OUT, 1 / device_units(projector),
-                  error));
+    TRY(turn_rays(projector, subset, TURN_OUT, 1 / device_units(projector), error));
     FOR_SPAN (step, schedule->subsets[subset]) {
         const struct band *band = &projector->slab->bands[step];
-        const int64_t offset = 4 * projector->layout.views[step].measured_offset +
+        const int64_t offset = 4 * projector->layout->views[step].measured_offset +
                                (band->counted.first - band->rows.first) * row_bytes;
         TRY(device_read(projector->device, projector->buffers[BUFFER_MEASURED], offset,
                         span_count(band->counted) * row_bytes,

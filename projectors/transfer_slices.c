@@ -13,22 +13,23 @@ struct window {
 static struct window window_of(const struct projector *projector, struct span slices,
                                const struct image *volume)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const int below = (shape->nz - volume->pages) / 2;
     const int64_t page_bytes = INT64_C(4) * volume->columns * volume->rows;
     return (struct window){(shape->nx - volume->columns) / 2, below,
                            span_intersect(slices, (struct span){below, below + volume->pages}),
-                           (int)MIN(projector->layout.bytes[BUFFER_PARTIAL] / page_bytes, 16),
+                           (int)MIN(projector->layout->bytes[BUFFER_PARTIAL] / page_bytes, 16),
                            page_bytes};
 }
 
 static sartre_status turn_slices(struct projector *projector, struct window window, int slice,
                                  int count, enum turn turn, struct error *error)
 {
-    const struct shape *shape = &projector->layout.shape;
+    const struct shape *shape = &projector->layout->shape;
     const cl_mem *buffers = projector->buffers;
     const int first = slice - shape->first_slice, how = (int)turn;
     const float scale = (float)(turn == TURN_IN ? projector->scale : 1 / projector->scale);
+    TRY(projector_hold(projector, BUFFER_VOLUME, turn == TURN_IN ? USE_CHANGE : USE_READ, error));
     return projector_launch(
         projector, KERNEL_TURN_SLICES, shape->nx - 2 * window.margin, shape->ny - 2 * window.margin,
         ARGUMENTS(ARGUMENT(*shape), ARGUMENT(first), ARGUMENT(count), ARGUMENT(window.margin),

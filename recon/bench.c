@@ -21,6 +21,8 @@ const struct bench_job *bench_job_at(int index)
         {"parallel-1001-real", BEAM_PARALLEL, .size = 1001, .flaw = FLAW_REAL},
         {"cone-512-tilt", BEAM_CONE, .size = 512, .flaw = FLAW_TILT},
         {"cone-512-art", BEAM_CONE, .size = 512, .algorithm = ALGORITHM_ART},
+        {"cone-1024-720", BEAM_CONE, .size = 1024, .views = 720, .on_request = true},
+        {"cone-2048", BEAM_CONE, .size = 2048, .views = 1440, .on_request = true},
         {"cpu-sirt", BEAM_PARALLEL, 256, ALGORITHM_SIRT, .slices = 32, .views = 180},
     };
     return index < COUNT(jobs) ? &jobs[index] : NULL;

@@ -18,6 +18,7 @@ struct bench_job {
     enum algorithm algorithm; /* OS-SART has 30 subsets */
     enum flaw flaw;
     int slices, views; /* 0 for the standard ones */
+    bool on_request;   /* it runs only when named */
 };
 
 /* NULL past the last. */

@@ -1,5 +1,6 @@
 #include "recon/project.h"
 
+#include "recon/fit.h"
 #include "recon/transfer.h"
 
 /* Views go in batches only to bound the memory of their rays. */
@@ -28,7 +29,7 @@ static sartre_status project_with(struct team *team, const struct image *volume,
     if (values.finite < image_count(volume))
         return REFUSE(error, "the volume has %lld values that are NaN or infinite; replace them",
                       (long long)(image_count(volume) - values.finite));
-    TRY(team_check_memory(team, error));
+    TRY(fit_check(team, error));
     TRY(image_create(projections, frames->columns, frames->rows, frames->count, error));
     TRY(team_start(team, MAX(-values.low, values.high), error));
     TRY(team_load_volume(team, volume, error));
@@ -77,7 +78,7 @@ static sartre_status backproject_with(struct team *team, const struct image *pro
 {
     const struct page_reader reader = reader_of(projections);
     const struct page_writer writer = writer_into(volume);
-    TRY(team_check_memory(team, error));
+    TRY(fit_check(team, error));
     TRY(team_start(team, 1, error));
     TRY(team_backproject(team, &reader, RULE_SUM, factor, error));
     return team_save_volume(team, &team->frames.grid, &writer, error);

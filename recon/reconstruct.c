@@ -2,6 +2,7 @@
 
 #include "data/threads.h"
 #include "recon/average.h"
+#include "recon/fit.h"
 #include "recon/pace.h"
 #include "recon/project.h"
 #include "recon/smooth.h"
@@ -99,7 +100,7 @@ static sartre_status check_plan(const struct team *team, struct error *error)
     for (int slab = 0; slab < plan->slab_count; slab++)
         for (int step = 0; step < plan->schedule->view_count; step++)
             if (span_count(plan->slabs[slab].bands[step].rows) > 0)
-                return team_check_memory(team, error);
+                return fit_check(team, error);
     return REFUSE(error, "no detector row sees the grid; check --vectors and --rows");
 }
 

@@ -3,13 +3,21 @@
 #include "recon/average.h"
 #include "recon/smooth.h"
 
+/* Project, exchange, correct. A slab goes from one subset's correction straight to the next one's
+ * projection, so that one that is streamed visits its device once for both. */
 static sartre_status sart(const struct plan *plan, struct worker *worker, struct update update,
                           struct error *error)
 {
-    for (int subset = 0; subset < plan->schedule->subset_count; subset++) {
-        TRY(worker_project(worker, subset, error));
-        for (int i = 0; i < worker->slab_count; i++)
-            TRY(projector_correct(&worker->slabs[i], subset, update, error));
+    TRY(worker_project(worker, 0, error));
+    for (int next = 1; next <= plan->schedule->subset_count; next++) {
+        const bool more = next < plan->schedule->subset_count;
+        for (int i = 0; i < worker->slab_count; i++) {
+            TRY(projector_correct(&worker->slabs[i], next - 1, update, error));
+            if (more)
+                TRY(projector_forward(&worker->slabs[i], next, ROWS_SHARED, error));
+        }
+        if (more)
+            TRY(worker_complete_projection(worker, next, error));
     }
     return SARTRE_OK;
 }

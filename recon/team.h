@@ -13,7 +13,13 @@ struct hardware {
     struct exchange_settings exchange;
     enum sync sync;
     enum kernels kernels;
+    int64_t device_memory; /* the most for each entry, or 0 for all that it has */
 };
+
+static inline double hardware_weight(const struct hardware *hardware, int device)
+{
+    return hardware->weights[device] > 0 ? hardware->weights[device] : 1;
+}
 
 /* One device of `from`, this many times over, at equal weights. */
 void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count);
@@ -32,6 +38,8 @@ struct team {
     struct plan plan;
     struct traffic largest_round;
     struct worker workers[MAX_WORKERS];
+    struct layout *layouts; /* [slab] */
+    struct store *stores;   /* [worker] */
     struct projector *slabs;
     struct exchange *exchange;
 };
@@ -40,6 +48,9 @@ struct team {
 struct usage {
     struct device_usage {
         int64_t planned_bytes, peak_bytes;
+        int64_t host_bytes; /* of what is streamed */
+        enum streaming streaming;
+        int slab_count;
         struct span slices;
         const char *kernels; /* NULL if the device got no slice */
     } devices[MAX_WORKERS];
@@ -53,9 +64,6 @@ sartre_status team_plan(struct team **planned, const struct hardware *hardware,
                         const struct geometry *geometry, const struct grid *grid,
                         struct needs needs, struct error *error);
 
-/* Refuses a job that does not fit its devices. */
-sartre_status team_check_memory(const struct team *team, struct error *error);
-
 /* Takes the devices. See projector_open for `largest`. */
 sartre_status team_start(struct team *team, double largest, struct error *error);
 void team_free(struct team *team);
@@ -68,6 +76,9 @@ sartre_status team_run(struct team *team, worker_task *task, void *context, stru
 /* Leaves the whole volume's projection of a subset on the bands of the worker's slabs. Shared rows
  * go first, and travel while the others are computed. */
 sartre_status worker_project(struct worker *worker, int subset, struct error *error);
+
+/* The same, once each slab has projected its shared rows. */
+sartre_status worker_complete_projection(struct worker *worker, int subset, struct error *error);
 
 sartre_status worker_blend(struct worker *worker, enum blend step, struct update update,
                            struct error *error);

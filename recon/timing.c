@@ -7,6 +7,8 @@ enum phase { PHASE_SHARED, PHASE_ALONE, PHASE_CORRECT, PHASE_COUNT };
 struct stopwatch {
     struct device device;
     struct timeline timeline;
+    struct store store;
+    struct projector slab;
     int *marks; /* [subset][phase]: the number of activities when it had been queued */
 };
 
@@ -41,14 +43,16 @@ static sartre_status time_slab(const struct timing *timing, int index, struct st
                                struct error *error)
 {
     struct team *team = timing->team;
-    struct projector *slab = &team->slabs[index];
+    struct projector *slab = &watch->slab;
     struct timeline *timeline = &watch->timeline;
     const int subsets = team->schedule.subset_count;
-    TRY(projector_open(slab, &watch->device, &team->plan, index, 1, error));
+    TRY(store_open(&watch->store, &watch->device, &team->plan, (struct span){index, index + 1},
+                   team->layouts, error));
+    TRY(projector_open(slab, &watch->store, index, &team->layouts[index], 1, error));
     TRY(device_fill(slab->device, slab->buffers[BUFFER_MEASURED],
-                    slab->layout.bytes[BUFFER_MEASURED], 1234.5F, error));
-    TRY(device_fill(slab->device, slab->buffers[BUFFER_WEIGHTS], slab->layout.bytes[BUFFER_WEIGHTS],
-                    1, error));
+                    slab->layout->bytes[BUFFER_MEASURED], 1234.5F, error));
+    TRY(device_fill(slab->device, slab->buffers[BUFFER_WEIGHTS],
+                    slab->layout->bytes[BUFFER_WEIGHTS], 1, error));
     TRY(queue_subset(slab, 0, watch->marks, error)); /* to warm up */
     int next = timeline->count;
     for (int subset = 0; subset < subsets; subset++)
@@ -67,9 +71,17 @@ sartre_status time_workers(struct timing *timing, const struct hardware *hardwar
                            const struct geometry *geometry, const struct grid *grid, int subsets,
                            struct error *error)
 {
-    TRY(team_plan(&timing->team, hardware, geometry, grid, (struct needs){.subsets = subsets},
-                  error));
+    timing->hardware = *hardware;
+    timing->hardware.device_memory = 0;
+    for (int i = 0; i < hardware->devices.count; i++) /* they are never there at once */
+        timing->hardware.devices.entries[i].index = i;
+    TRY(team_plan(&timing->team, &timing->hardware, geometry, grid,
+                  (struct needs){.subsets = subsets}, error));
     const struct plan *plan = &timing->team->plan;
+    for (int i = 0; i < plan->slab_count; i++)
+        if (plan->slabs[i].streaming)
+            return REFUSE(error, "slabs are timed only where they fit on %s; make the job smaller",
+                          hardware->devices.entries->name);
     TRY(ALLOCATE(timing->times, (int64_t)plan->sharing.round_count * plan->worker_count, error));
     struct stopwatch watch = {0};
     TRY(ALLOCATE(watch.marks, (int64_t)PHASE_COUNT * subsets, error));
@@ -78,7 +90,8 @@ sartre_status time_workers(struct timing *timing, const struct hardware *hardwar
     watch.device.timeline = &watch.timeline;
     for (int i = 0; i < plan->slab_count && status == SARTRE_OK; i++) {
         status = time_slab(timing, i, &watch, error);
-        projector_close(&timing->team->slabs[i]);
+        projector_close(&watch.slab);
+        store_close(&watch.store);
         timeline_free(&watch.timeline);
     }
     device_close(&watch.device);

@@ -6,6 +6,7 @@
 #include "recon/team.h"
 
 struct timing {
+    struct hardware hardware;
     struct team *team;          /* planned, and never started */
     struct kernel_times *times; /* [round of the plan][worker] */
 };

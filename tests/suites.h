@@ -12,7 +12,7 @@
     X(plan) X(discovery) \
     X(projectors) \
     X(overlap) X(models) \
-    X(sart) X(art) X(fbp) X(variation) X(pace) X(validation) X(slabs) X(strategies) X(faults) \
+    X(sart) X(art) X(fbp) X(variation) X(pace) X(validation) X(slabs) X(streaming) X(strategies) X(faults) \
     X(commands) X(methods) X(workflow) X(compare) X(inputs) X(refusals)
 // clang-format on
 

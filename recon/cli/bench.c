@@ -21,7 +21,7 @@ static bool is_wanted(const struct options *options, const struct bench_job *job
     for (int i = 0; i < names->count; i++)
         if (strcmp(names->list[i], job->name) == 0)
             return true;
-    return names->count == 0 &&
+    return names->count == 0 && !job->on_request &&
            (options->size[0] > 0 || on_cpu == (strcmp(job->name, "cpu-sirt") == 0));
 }
 
@@ -119,6 +119,8 @@ const struct command bench_command = {
         "otherwise:\n"
         "  cone-512  cone-1024  cone-512-sart  cone-512-sirt  parallel-512  parallel-1024\n"
         "  cone-500-real  cone-1001-real  parallel-500-real  parallel-1001-real  cone-512-tilt\n"
+        "  cone-512-art\n"
+        "cone-2048 (1440 views; 70 GiB of host memory) and cone-1024-720 run only when named.\n"
         "A CPU runs cpu-sirt. 'error' is from the phantom, and 'memory' is in units of 2.5 "
         "volumes\n"
         "plus 1.3 projections.",

@@ -61,6 +61,10 @@ void print_plan(FILE *file, const struct problem *problem, const struct method *
                     size_text(devices->entries[i].memory).text, use->kernels);
         else
             fputs("idle, since there are too few slices\n", file);
+        if (use->streaming)
+            fprintf(file, "        streams %s from %s of host memory, as %d slab%s\n",
+                    streaming_names[use->streaming], size_text(use->host_bytes).text,
+                    use->slab_count, use->slab_count > 1 ? "s" : "");
     }
     if (usage->planned_bytes == 0)
         return;

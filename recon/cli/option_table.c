@@ -172,6 +172,8 @@ const struct option option_table[] = {
      "a slab for each index, which may repeat; by default all GPUs, or else the CPU"},
     {"weights", "W,W,...", FOR_HARDWARE, parse_weights, FIELD(weights),
      "each device's part of the work; by default by its speed, measured once"},
+    {"device-memory", "BYTES", FOR_HARDWARE, parse_bytes, FIELD(device_memory),
+     "the most for each of them, such as 512M or 4G; what does not fit is streamed"},
     {"exchange", "auto|host|pinned|mapped|peer|gsm", FOR_HARDWARE, parse_strategy,
      FIELD(exchange.strategy), "the path of the boundary data; auto times the real ones"},
     {"sync", "subset|iteration", FOR_HARDWARE | FOR_RECORD, parse_stated, FIELD(sync),

@@ -40,6 +40,7 @@ struct options {
     struct exchange_settings exchange;
     int sync; /* 1 + enum sync */
     enum kernels kernels;
+    int64_t device_memory;
     enum link_choice link;
     struct link own_link;
     double slowdown;

@@ -17,14 +17,17 @@ static json_t *list_devices(const struct hardware *hardware, const struct usage 
     for (int i = 0; i < hardware->devices.count; i++) {
         const struct device_info *info = &hardware->devices.entries[i];
         const struct device_usage *use = &usage->devices[i];
-        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:f, s:I, s:I, s:[i,i], s:s?}",
+        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:f, s:I, s:I, s:[i,i], s:i, s:s, s:I, s:s?}",
             "name", info->name,
             "index", info->index,
             "platform", info->platform_name,
-            "weight", hardware->weights[i] > 0 ? hardware->weights[i] : 1,
+            "weight", hardware_weight(hardware, i),
             "planned_bytes", (json_int_t)use->planned_bytes,
             "peak_bytes", (json_int_t)use->peak_bytes,
             "slices", use->slices.first, use->slices.end,
+            "slabs", use->slab_count,
+            "streams", streaming_names[use->streaming],
+            "streamed_bytes", (json_int_t)use->host_bytes,
             "kernels", use->kernels));
     }
     return list;

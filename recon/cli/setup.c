@@ -8,7 +8,8 @@ sartre_status setup_devices(const struct options *options, struct hardware *hard
 {
     *hardware = (struct hardware){.exchange = options->exchange,
                                   .sync = (enum sync)MAX(options->sync - 1, 0),
-                                  .kernels = options->kernels};
+                                  .kernels = options->kernels,
+                                  .device_memory = options->device_memory};
     hardware->exchange.profiled = options->trace != NULL;
     struct device_list all;
     int indices[MAX_WORKERS];

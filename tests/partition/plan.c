@@ -70,7 +70,8 @@ START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
     struct share shares[16];
     const int workers = random_int(&random, 1, 14), views = random_int(&random, 1, 12);
     for (int i = 0; i < workers; i++)
-        shares[i] = (struct share){random_between(&random, 0.1, 3), random_int(&random, 1, 2)};
+        shares[i] =
+            (struct share){random_between(&random, 0.1, 3), .slabs = random_int(&random, 1, 2)};
     const enum scene_kind kind = (enum scene_kind)(_i % SCENE_COUNT);
     struct planned planned = {.scene = scene_create(kind, random_int(&random, 8, 18), views)};
     plan_scene(&planned, random_int(&random, 1, views), shares, workers);
@@ -97,7 +98,8 @@ END_TEST
 START_TEST(with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_touch)
 {
     struct planned planned = {.scene = scene_create((enum scene_kind)_i, 17, 7), SYNC_ITERATION};
-    plan_scene(&planned, 2, (struct share[]){{1, 1}, {2, 2}, {0.5, 1}}, 3);
+    plan_scene(&planned, 2, (struct share[]){{1, .slabs = 1}, {2, .slabs = 2}, {0.5, .slabs = 1}},
+               3);
     const struct plan *plan = &planned.plan;
     struct scene *scene = &planned.scene;
     const int64_t page = (int64_t)scene->truth.rows * scene->truth.columns;
@@ -130,7 +132,7 @@ END_TEST
 START_TEST(weights_size_the_slabs)
 {
     struct planned planned = {.scene = scene_create(SCENE_PARALLEL, 41, 4)};
-    plan_scene(&planned, 1, (struct share[]){{1, 1}, {3, 1}}, 2);
+    plan_scene(&planned, 1, (struct share[]){{1, .slabs = 1}, {3, .slabs = 1}}, 2);
     ck_assert_int_eq(planned.plan.slabs[0].slices.end, 10);
     planned_free(&planned);
 }
@@ -139,7 +141,7 @@ END_TEST
 START_TEST(bands_follow_a_helix)
 {
     struct planned planned = {.scene = scene_create(SCENE_HELIX, 36, 40)};
-    plan_scene(&planned, 1, (struct share[]){{1, 1}, {1, 1}, {1, 1}}, 3);
+    plan_scene(&planned, 1, (struct share[]){{1, .slabs = 1}, {1, .slabs = 1}, {1, .slabs = 1}}, 3);
     int empty = 0;
     for (int step = 0; step < 40; step++)
         empty += span_count(planned.plan.slabs[0].bands[step].rows) == 0;

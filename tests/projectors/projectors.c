@@ -113,7 +113,7 @@ START_TEST(wide_cones_and_long_helices_keep_the_tuned_kernels)
     struct team *team = NULL;
     OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, (struct needs){.subsets = 1},
                  ERROR));
-    ck_assert_str_eq(team->slabs->layout.variant.name, "upright");
+    ck_assert_str_eq(team->layouts->variant.name, "upright");
     team_free(team);
     scene_free(&scene);
 }

@@ -1,4 +1,5 @@
 /* However the volume is cut, the result is that of one device. */
+#include "recon/fit.h"
 #include "tests/suites.h"
 
 static void expect_same_result(const struct scene *scene, const struct outcome *whole,
@@ -62,7 +63,7 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
                  ERROR));
     ck_assert_int_gt(team->plan.slab_count, 2);
     hardware->devices.entries[0].memory = 500000;
-    REFUSED(team_check_memory(team, ERROR), "the job needs");
+    REFUSED(fit_check(team, ERROR), "the job needs");
     team_free(team);
     outcome_free(&whole);
     scene_free(&scene);

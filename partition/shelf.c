@@ -1,0 +1,104 @@
+#include "partition/shelf.h"
+
+#include <stdlib.h>
+
+sartre_status shelf_open(struct shelf *shelf, struct device *device,
+                         const cl_command_queue queues[2], int slot_count, int64_t slot_bytes,
+                         int item_count, struct error *error)
+{
+    *shelf = (struct shelf){device, queues[0], queues[1], .slot_count = slot_count};
+    TRY(ALLOCATE(shelf->items, item_count, error));
+    shelf->item_count = item_count;
+    for (struct slot *slot = shelf->slots; slot < shelf->slots + slot_count; slot++) {
+        slot->item = -1;
+        TRY(device_allocate(device, slot_bytes, NULL, &slot->buffer, error));
+        TRY(device_mark(device, &slot->last, error));
+    }
+    return SARTRE_OK;
+}
+
+void shelf_close(struct shelf *shelf)
+{
+    if (shelf->device)
+        device_drain(shelf->device);
+    for (int i = 0; i < shelf->item_count; i++) {
+        event_release(&shelf->items[i].saved);
+        pinned_free(&shelf->items[i].host, shelf->device);
+    }
+    for (int i = 0; i < shelf->slot_count; i++) {
+        event_release(&shelf->slots[i].last);
+        device_release(shelf->device, &shelf->slots[i].buffer);
+    }
+    free(shelf->items);
+    *shelf = (struct shelf){0};
+}
+
+/* Makes a copy that has just been queued the slot's last command, and starts it. */
+static sartre_status follow(struct shelf *shelf, struct slot *slot, cl_int code, cl_event copy,
+                            enum lane lane, struct error *error)
+{
+    const char *name = lane == LANE_IN ? "streaming in" : "streaming out";
+    event_release(&slot->last);
+    slot->last = copy;
+    TRY(device_queued(shelf->device, code, copy, name, lane, error));
+    return device_check(shelf->device,
+                        clFlush(lane == LANE_IN ? shelf->in_queue : shelf->out_queue), name, error);
+}
+
+static sartre_status put_back(struct shelf *shelf, struct slot *slot, struct error *error)
+{
+    if (slot->item < 0)
+        return SARTRE_OK;
+    struct item *item = &shelf->items[slot->item];
+    slot->item = -1;
+    TRY(device_mark(shelf->device, &slot->last, error));
+    if (!shelf->changed || item->bytes == 0)
+        return SARTRE_OK;
+    if (!item->host.memory)
+        TRY(pinned_create(&item->host, shelf->device, item->bytes, error));
+    cl_event copy = NULL;
+    const cl_int code =
+        clEnqueueReadBuffer(shelf->out_queue, slot->buffer, CL_FALSE, 0, (size_t)item->bytes,
+                            item->host.memory, 1, &slot->last, &copy);
+    TRY(follow(shelf, slot, code, copy, LANE_OUT, error));
+    event_release(&item->saved);
+    clRetainEvent(item->saved = copy);
+    return SARTRE_OK;
+}
+
+static sartre_status fetch(struct shelf *shelf, struct slot *slot, int index, struct error *error)
+{
+    const struct item *item = &shelf->items[index];
+    if (slot->item == index || item->bytes == 0) {
+        slot->item = index;
+        return SARTRE_OK;
+    }
+    slot->item = index;
+    const cl_event before[] = {slot->last, item->saved};
+    cl_event copy = NULL;
+    const cl_int code =
+        item->saved ? clEnqueueWriteBuffer(shelf->in_queue, slot->buffer, CL_FALSE, 0,
+                                           (size_t)item->bytes, item->host.memory, 2, before, &copy)
+                    : clEnqueueFillBuffer(shelf->in_queue, slot->buffer, &(float){0}, sizeof(float),
+                                          0, (size_t)item->bytes, 1, before, &copy);
+    return follow(shelf, slot, code, copy, LANE_IN, error);
+}
+
+sartre_status shelf_take(struct shelf *shelf, int item, enum use use, cl_mem *buffer,
+                         struct error *error)
+{
+    if (shelf->slots[shelf->current].item != item) {
+        TRY(put_back(shelf, &shelf->slots[shelf->current], error));
+        shelf->changed = false;
+        shelf->current = (shelf->current + 1) % shelf->slot_count;
+        struct slot *slot = &shelf->slots[shelf->current];
+        TRY(fetch(shelf, slot, item, error));
+        TRY(device_hold_kernels(shelf->device, slot->last, error));
+        if (shelf->slot_count > 1)
+            TRY(fetch(shelf, &shelf->slots[(shelf->current + 1) % shelf->slot_count],
+                      (item + 1) % shelf->item_count, error));
+    }
+    shelf->changed |= use == USE_CHANGE;
+    *buffer = shelf->slots[shelf->current].buffer;
+    return SARTRE_OK;
+}

@@ -1,0 +1,41 @@
+/* Arrays that live on the host, and take turns in a few buffers on a device. They are expected in
+ * order, round and round, so the next arrives and the last leaves while kernels work on one. Any
+ * other order is only slower. Nothing here waits for the device. */
+#ifndef PARTITION_SHELF_H
+#define PARTITION_SHELF_H
+
+#include "partition/staging.h"
+
+enum { MAX_SLOTS = 3 };
+
+enum use { USE_READ, USE_CHANGE };
+
+struct shelf {
+    struct device *device;
+    cl_command_queue in_queue, out_queue;
+    struct slot {
+        cl_mem buffer;
+        int item;      /* or -1 */
+        cl_event last; /* the last copy or kernel that uses it */
+    } slots[MAX_SLOTS];
+    struct item {
+        int64_t bytes;
+        struct pinned host; /* none while it is still zeros */
+        cl_event saved;
+    } * items;
+    int slot_count, item_count;
+    int current; /* the slot that kernels have */
+    bool changed;
+};
+
+/* The caller then sets each item's size, up to `slot_bytes`. Items start as zeros. */
+sartre_status shelf_open(struct shelf *shelf, struct device *device,
+                         const cl_command_queue queues[2], int slot_count, int64_t slot_bytes,
+                         int item_count, struct error *error);
+void shelf_close(struct shelf *shelf);
+
+/* The buffer holds the item for all commands queued from now until another item is taken. */
+sartre_status shelf_take(struct shelf *shelf, int item, enum use use, cl_mem *buffer,
+                         struct error *error);
+
+#endif

@@ -1,0 +1,165 @@
+#include "recon/fit.h"
+
+#include "exchange/halo.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+void fit_free(struct team *team)
+{
+    for (int i = 0; team->layouts && i < team->plan.slab_count; i++)
+        layout_free(&team->layouts[i]);
+    free(team->layouts);
+    team->layouts = NULL;
+    plan_free(&team->plan);
+}
+
+/* The plan knows which slices are shared, and only the layouts know where they lie. */
+static void place_slices(struct team *team)
+{
+    for (int slab = 0; slab < team->plan.slab_count; slab++) {
+        const struct shape *shape = &team->layouts[slab].shape;
+        for (int y = 0; y < shape->ny; y++) {
+            struct holding *holding = sharing_holding(&team->plan.sharing, slab, y);
+            holding->offset = shape->origin + (int64_t)y * shape->y_stride;
+            holding->pitch = shape->x_stride;
+        }
+    }
+}
+
+static sartre_status make_plan(struct team *team, struct needs needs, const struct share *shares,
+                               struct error *error)
+{
+    const struct hardware *hardware = team->hardware;
+    struct plan *plan = &team->plan;
+    fit_free(team);
+    TRY(plan_create(plan, &team->frames, &team->schedule, hardware->sync, needs, shares,
+                    hardware->devices.count, error));
+    TRY(ALLOCATE(team->layouts, plan->slab_count, error));
+    for (int slab = 0; slab < plan->slab_count; slab++)
+        TRY(layout_create(&team->layouts[slab], plan, slab,
+                          &hardware->devices.entries[plan->slabs[slab].worker], hardware->kernels,
+                          error));
+    if (plan->sync == SYNC_ITERATION)
+        place_slices(team);
+    team->largest_round = (struct traffic){0};
+    traffic_reserve(&team->largest_round, &plan->sharing);
+    if (needs.smoothing_steps > 0)
+        halo_reserve(&team->largest_round, plan);
+    return SARTRE_OK;
+}
+
+struct footprint fit_footprint(const struct team *team, int worker)
+{
+    const struct plan *plan = &team->plan;
+    struct footprint footprint = store_footprint(plan, plan->worker_slabs[worker], team->layouts);
+    footprint.device += exchange_footprint(&team->largest_round, worker) +
+                        overlap_footprint(&plan->sharing, worker);
+    return footprint;
+}
+
+/* Workers on one device divide its memory, of which the driver needs some. */
+static int64_t budget_of(const struct team *team, int worker)
+{
+    const struct hardware *hardware = team->hardware;
+    const struct device_info *devices = hardware->devices.entries;
+    double weights = 0;
+    for (int i = 0; i < team->plan.worker_count; i++)
+        weights += devices[i].index == devices[worker].index ? hardware_weight(hardware, i) : 0;
+    const double memory = (double)devices[worker].memory;
+    const int64_t own = (int64_t)((memory - fmin(memory / 16, 1 << 30)) *
+                                  hardware_weight(hardware, worker) / weights);
+    return hardware->device_memory > 0 ? MIN(own, hardware->device_memory) : own;
+}
+
+/* The next way to hold a share that did not fit; false if there is none. More slabs shrink each
+ * buffer, but they share more rows. */
+static bool try_next(struct share *share, const struct plan *plan, bool too_much)
+{
+    const int most = MIN(plan->frames->grid.nz, MAX_SLABS_A_WORKER);
+    if ((!too_much || share->streaming >= STREAM_SLABS) && share->slabs < most) {
+        share->slabs = MIN(share->slabs + 1 + share->slabs / 8, most);
+        return true;
+    }
+    /* The exchange averages overlapping slabs in place. */
+    if (share->streaming == (plan->sync == SYNC_ITERATION ? STREAM_RAYS : STREAM_TIGHTLY))
+        return false;
+    share->streaming++;
+    share->slabs = 1;
+    return true;
+}
+
+sartre_status fit_plan(struct team *team, struct needs needs, struct error *error)
+{
+    struct share shares[MAX_WORKERS] = {0}, best[MAX_WORKERS] = {0};
+    double least[MAX_WORKERS] = {0};
+    bool settled[MAX_WORKERS] = {0};
+    for (int i = 0; i < team->hardware->devices.count; i++) {
+        shares[i] = best[i] = (struct share){hardware_weight(team->hardware, i), 1, STREAM_NOTHING};
+        least[i] = INFINITY;
+    }
+    for (bool again = true; again;) {
+        TRY(make_plan(team, needs, shares, error));
+        again = false;
+        for (int i = 0; i < team->plan.worker_count; i++) {
+            const struct footprint footprint = fit_footprint(team, i);
+            const double fullness = (double)footprint.device / (double)budget_of(team, i);
+            const double need =
+                fmax(fullness, (double)footprint.largest_buffer /
+                                   (double)team->hardware->devices.entries[i].max_buffer);
+            if (need <= 1 || settled[i])
+                continue;
+            if (need < least[i])
+                least[i] = need, best[i] = shares[i];
+            settled[i] = !try_next(&shares[i], &team->plan, fullness > 1);
+            shares[i] = settled[i] ? best[i] : shares[i];
+            again = true;
+        }
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status check_device(const struct team *team, int worker, struct error *error)
+{
+    const struct hardware *hardware = team->hardware;
+    const struct device_info *device = &hardware->devices.entries[worker];
+    const struct footprint footprint = fit_footprint(team, worker);
+    const int64_t budget = budget_of(team, worker);
+    if (footprint.device > budget && team->plan.sync == SYNC_ITERATION)
+        return REFUSE(error,
+                      "with --sync iteration the slabs overlap and cannot be streamed, and the job "
+                      "needs %s on %s, "
+                      "which has %s; use --sync subset",
+                      size_text(footprint.device).text, device->name, size_text(budget).text);
+    if (footprint.device > budget)
+        return REFUSE(
+            error,
+            "the job needs %s on %s even when streamed, and may use %s; %sadd --devices or "
+            "--subsets, or make it smaller with --rows, --bin or --size",
+            size_text(footprint.device).text, device->name, size_text(budget).text,
+            budget == hardware->device_memory ? "raise --device-memory, " : "");
+    if (footprint.largest_buffer > device->max_buffer)
+        return REFUSE(error,
+                      "the job needs a buffer of %s on %s, whose limit is %s; add --devices or "
+                      "--subsets, or make it smaller with --bin or --size",
+                      size_text(footprint.largest_buffer).text, device->name,
+                      size_text(device->max_buffer).text);
+    return SARTRE_OK;
+}
+
+sartre_status fit_check(const struct team *team, struct error *error)
+{
+    const int64_t limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    int64_t host = 0;
+    for (int i = 0; i < team->plan.worker_count; i++) {
+        TRY(check_device(team, i, error));
+        host += fit_footprint(team, i).host;
+    }
+    if (host > limit)
+        return REFUSE(
+            error,
+            "the job needs %s of host memory to stream from, and there is %s; add --devices, "
+            "or make it smaller with --rows, --bin or --size",
+            size_text(host).text, size_text(limit).text);
+    return SARTRE_OK;
+}

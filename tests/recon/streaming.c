@@ -1,0 +1,104 @@
+/* However little of the job is on the devices at once, the result is the same. */
+#include "recon/project.h"
+#include "tests/suites.h"
+
+static struct method method_number(int index, const struct scene *scene)
+{
+    static const struct method methods[] = {
+        {ALGORITHM_OS_SART, 3, 12, .momentum = MOMENTUM_ON},
+        {ALGORITHM_OS_SART, 2, 12, .tv = 1e-4, .start = START_FBP},
+        {ALGORITHM_SART, .iterations = 1},
+        {ALGORITHM_ART, .iterations = 1},
+        {ALGORITHM_FBP, .tv = 1e-4},
+    };
+    struct method method = methods[index];
+    method.high = INFINITY;
+    OK(method_complete(&method, &scene->geometry, &scene->grid, ERROR));
+    return method;
+}
+
+static void expect_within_plan(const struct outcome *outcome, const struct hardware *hardware)
+{
+    for (int i = 0; i < hardware->devices.count; i++) {
+        const struct device_usage *use = &outcome->usage.devices[i];
+        ck_assert_int_le(use->peak_bytes, hardware->device_memory);
+        ck_assert_double_eq_tol((double)use->planned_bytes / (double)use->peak_bytes, 1, 0.01);
+    }
+}
+
+START_TEST(half_the_memory_gives_the_same_volume)
+{
+    struct scene scene = scene_create(_i % 2 ? SCENE_FAN : SCENE_CONE, 48, 48);
+    const struct method method = method_number(_i / 2, &scene);
+    struct hardware *hardware = test_hardware(1, KERNELS_PORTABLE);
+    struct outcome plain = scene_solve(&scene, method, hardware);
+    hardware->device_memory = plain.usage.devices->peak_bytes / 2;
+    struct outcome capped = scene_solve(&scene, method, hardware);
+    BELOW(relative_error(&capped.volume, &plain.volume), 1e-5);
+    expect_within_plan(&capped, hardware);
+    outcome_free(&plain);
+    outcome_free(&capped);
+    scene_free(&scene);
+}
+END_TEST
+
+/* Down through every kind of streaming, with halves too, until the job is refused. */
+START_TEST(less_and_less_memory_streams_more_and_more)
+{
+    struct scene scene = scene_create(_i ? SCENE_PARALLEL : SCENE_CONE, 48, 60);
+    const struct problem problem = scene_problem(&scene);
+    const struct method method = test_method(20, 2);
+    struct hardware *hardware = test_hardware(_i ? 1 : 2, _i ? KERNELS_GPU : KERNELS_PORTABLE);
+    hardware->exchange.strategy = strategy_named("pinned");
+    struct outcome plain = scene_solve(&scene, method, hardware);
+    enum streaming last = STREAM_NOTHING;
+    struct usage planned;
+    struct error refusal = {""};
+    for (hardware->device_memory = plain.usage.devices->peak_bytes; !refusal.message[0];
+         hardware->device_memory -= hardware->device_memory / 20) {
+        OK(reconstruct_plan(&problem, &method, hardware, &planned, &refusal, ERROR));
+        if (refusal.message[0] || planned.devices->streaming == last)
+            continue;
+        ck_assert_int_gt(planned.devices->streaming, last);
+        last = planned.devices->streaming;
+        struct outcome capped = scene_solve(&scene, method, hardware);
+        BELOW(relative_error(&capped.volume, &plain.volume), _i ? 3e-4 : 1e-5);
+        ck_assert_double_eq_tol(capped.iterations[1].residual / plain.iterations[1].residual, 1,
+                                1e-3);
+        expect_within_plan(&capped, hardware);
+        outcome_free(&capped);
+    }
+    ck_assert_int_eq(last, STREAM_TIGHTLY);
+    ck_assert_ptr_nonnull(strstr(refusal.message, "raise --device-memory"));
+    outcome_free(&plain);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(a_volume_larger_than_the_device_can_be_projected)
+{
+    struct scene scene = scene_create(SCENE_CONE, 64, 6);
+    struct hardware *hardware = test_hardware(1, KERNELS_PORTABLE);
+    struct image views[2];
+    struct usage usage;
+    for (int i = 0; i < 2; i++) {
+        OK(project(&scene.truth, &scene.grid, &scene.geometry, hardware, &views[i], &usage, ERROR));
+        hardware->device_memory = 4 * image_count(&scene.truth);
+    }
+    ck_assert_int_ge(usage.devices->streaming, STREAM_SLABS);
+    BELOW(relative_error(&views[1], &views[0]), 1e-5);
+    image_free(&views[0]);
+    image_free(&views[1]);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *streaming_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "streaming");
+    tcase_add_loop_test(tests, half_the_memory_gives_the_same_volume, 0, 10);
+    tcase_add_loop_test(tests, less_and_less_memory_streams_more_and_more, 0, 2);
+    tcase_add_test(tests, a_volume_larger_than_the_device_can_be_projected);
+    return suite;
+}
