@@ -99,15 +99,16 @@ sartre_status projector_rescale(struct projector *projector, double largest, str
 sartre_status projector_save_rays(struct projector *projector, int subset,
                                   struct image *projections, struct error *error);
 
-/* A volume smaller than the grid is its middle. */
-sartre_status projector_load_volume(struct projector *projector, const struct image *volume,
-                                    struct error *error);
+/* The array is the volume, the last iterate or a flow. One smaller than the grid is its middle. */
+sartre_status projector_load_slices(struct projector *projector, enum buffer array,
+                                    const struct page_reader *volume, struct error *error);
 
 /* Both take the slab's own slices of a volume of this shape. The survey is merged into `values`. */
 sartre_status projector_survey(struct projector *projector, const struct image *shape,
                                struct statistics *values, struct error *error);
-sartre_status projector_save_volume(struct projector *projector, const struct image *shape,
-                                    const struct page_writer *writer, struct error *error);
+sartre_status projector_save_slices(struct projector *projector, enum buffer array,
+                                    const struct image *shape, const struct page_writer *writer,
+                                    struct error *error);
 
 /* For the files of projectors/ only. */
 sartre_status projector_hold(struct projector *projector, enum buffer buffer, enum use use,

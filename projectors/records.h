@@ -51,7 +51,15 @@ struct pass {
 
 /* What the kernels of transfer.cl do: copy, rescale rays, copy measured rays to the partial
  * projections, or find each column of voxels' extreme. */
-enum turn { TURN_IN, TURN_OUT, TURN_IN_PLACE, TURN_TO_PARTIAL, TURN_LOWEST, TURN_HIGHEST };
+enum turn {
+    TURN_IN,
+    TURN_IN_UNMIRRORED,
+    TURN_OUT,
+    TURN_IN_PLACE,
+    TURN_TO_PARTIAL,
+    TURN_LOWEST,
+    TURN_HIGHEST
+};
 
 /* What `blend` does to each voxel. The first four serve slabs that overlap. */
 enum blend {

@@ -32,6 +32,8 @@ KERNEL void turn_slices(struct shape shape, int first, int count, int margin, in
         const offset_t pixel = ((offset_t)page * height + y) * width + x;
         if (turn == TURN_IN)
             store_voxel(volume, mirror, column + page, scale * pages[pixel]);
+        if (turn == TURN_IN_UNMIRRORED)
+            volume[column + page] = scale * pages[pixel];
         const float value = scale * volume[column + page];
         if (turn == TURN_OUT)
             pages[pixel] = value;

@@ -5,6 +5,7 @@
 #include "recon/fit.h"
 #include "recon/pace.h"
 #include "recon/project.h"
+#include "recon/saving.h"
 #include "recon/smooth.h"
 #include "recon/sweep.h"
 #include "recon/transfer.h"
@@ -21,6 +22,8 @@ struct run {
     struct team *team;
     struct filtering filtering;
     struct outcome first_guess;
+    struct saver saver;
+    struct pace pace;
 };
 
 static struct update limits_of(const struct method *method)
@@ -54,11 +57,12 @@ static sartre_status iterate(struct run *run, double energy, struct error *error
     const struct method *method = run->method;
     const struct monitor *monitor = &run->monitor;
     struct outcome *outcome = run->outcome;
-    TRY(ALLOCATE(outcome->iterations, method->iterations, error));
-    for (struct pace pace = {0}; !pace_finished(&pace, method);) {
+    struct pace *pace = &run->pace;
+    outcome->iteration_count = pace->done;
+    while (!pace_finished(pace, method)) {
         const double start = seconds_now();
-        const double length = pace_length(&pace, method);
-        struct stride stride = {limits_of(method), pace_momentum(&pace, method),
+        const double length = pace_length(pace, method);
+        struct stride stride = {limits_of(method), pace_momentum(pace, method),
                                 length * method->tv};
         stride.update.relax = (float)(length * method->relax);
         double misfit;
@@ -68,13 +72,14 @@ static sartre_status iterate(struct run *run, double energy, struct error *error
                                  .seconds = seconds_now() - start};
         TRY(mean_workload(run->team, &done.workload, error));
         record_into(run->team, NULL);
-        TRY(pace_record(&pace, method, isfinite(misfit) ? done.residual : misfit, error));
-        done.is_last = pace_finished(&pace, method);
+        TRY(pace_record(pace, method, isfinite(misfit) ? done.residual : misfit, error));
+        done.is_last = pace_finished(pace, method);
         outcome->iterations[outcome->iteration_count++] = done;
         if (monitor->snapshots)
             TRY(team_save_volume(run->team, &run->problem->grid, monitor->snapshots, error));
         if (monitor->iterated)
             monitor->iterated(monitor->context, outcome->iteration_count, done);
+        TRY(saver_update(&run->saver, run->team, pace, outcome->iterations, error));
     }
     return SARTRE_OK;
 }
@@ -143,18 +148,23 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     const struct problem *problem = run->problem;
     const struct method *method = run->method;
     struct team *team = run->team;
-    if (method->start == START_FBP)
+    struct page_reader projections;
+    TRY(ALLOCATE(run->outcome->iterations, method->iterations, error));
+    TRY(saver_open(&run->saver, &run->monitor.saving, problem, method, &projections, error));
+    const enum start start = run->saver.resuming ? START_ZERO : method->start;
+    if (start == START_FBP)
         TRY(guess_by_filtering(run, error));
     const struct statistics given =
         method->start == START_GIVEN ? image_statistics(problem->start) : (struct statistics){0};
     double energy;
     TRY(team_start(team, 1, error));
     TRY(average_prepare(team, error));
-    TRY(team_load_rays(team, &problem->projections, problem->column_weights,
+    TRY(team_load_rays(team, &projections, problem->column_weights,
                        fmax(method->low, MAX(-given.low, given.high)), &energy, error));
-    if (method->start == START_FBP || method->start == START_GIVEN)
-        TRY(team_load_volume(
-            team, method->start == START_FBP ? &run->first_guess.volume : problem->start, error));
+    TRY(saver_restore(&run->saver, team, &run->pace, run->outcome->iterations, error));
+    if (start != START_ZERO)
+        TRY(team_load_volume(team, start == START_FBP ? &run->first_guess.volume : problem->start,
+                             error));
     outcome_free(&run->first_guess);
     TRY(team_run(team, clamp_slabs, (void *)method, error));
     if (run->monitor.started)
@@ -177,6 +187,7 @@ static sartre_status solve(struct run *run, struct error *error)
 static void run_free(struct run *run)
 {
     team_free(run->team);
+    saver_close(&run->saver);
     filtering_free(&run->filtering);
     outcome_free(&run->first_guess);
 }

@@ -23,6 +23,16 @@ struct iteration {
     struct workload workload; /* the mean over the workers, if the devices are profiled */
 };
 
+/* With a folder, a checkpoint is saved there: every so many iterations or else every few minutes,
+ * and when `interrupted` says so, which then ends the run. */
+struct saving {
+    const char *folder;
+    int every;
+    bool resume, replace; /* what to do with one that is there */
+    bool (*interrupted)(void);
+    const struct notes *notes;
+};
+
 /* Hears of the plan once the devices are ready, and then of each iteration, counted from 1.
  * Any member may be NULL. */
 struct monitor {
@@ -31,6 +41,7 @@ struct monitor {
     void *context;
     const struct page_writer *writer;    /* if set, it gets the volume instead of the outcome */
     const struct page_writer *snapshots; /* gets the volume before each call of `iterated` */
+    struct saving saving;
 };
 
 struct outcome {

@@ -37,13 +37,14 @@ static sartre_status write_slices(struct team *team, struct worker *worker, void
 {
     (void)team;
     for (int i = 0; i < worker->slab_count; i++)
-        TRY(projector_load_volume(&worker->slabs[i], volume, error));
+        TRY(projector_load_slices(&worker->slabs[i], BUFFER_VOLUME, volume, error));
     return SARTRE_OK;
 }
 
 sartre_status team_load_volume(struct team *team, const struct image *volume, struct error *error)
 {
-    return team_run(team, write_slices, (void *)volume, error);
+    struct page_reader reader = reader_of(volume);
+    return team_run(team, write_slices, &reader, error);
 }
 
 sartre_status team_save_volume(struct team *team, const struct grid *grid,
@@ -55,6 +56,6 @@ sartre_status team_save_volume(struct team *team, const struct grid *grid,
         TRY(projector_survey(&team->slabs[i], &shape, &values, error));
     TRY(writer->begin(writer->context, shape, values, error));
     for (int i = 0; i < team->plan.slab_count; i++)
-        TRY(projector_save_volume(&team->slabs[i], &shape, writer, error));
+        TRY(projector_save_slices(&team->slabs[i], BUFFER_VOLUME, &shape, writer, error));
     return SARTRE_OK;
 }

@@ -5,8 +5,7 @@
 #include "data/io/scan.h"
 #include "data/prep/corrections.h"
 #include "exchange/link_model.h"
-#include "recon/method.h"
-#include "recon/team.h"
+#include "recon/reconstruct.h"
 
 struct number_list {
     double values[MAX_WORKERS];
@@ -41,6 +40,7 @@ struct options {
     int sync; /* 1 + enum sync */
     enum kernels kernels;
     int64_t device_memory;
+    struct saving saving;
     enum link_choice link;
     struct link own_link;
     double slowdown;

@@ -1,0 +1,192 @@
+#include "data/io/checkpoint.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+static const char MAGIC[] = "Sartre checkpoint\n";
+enum { VERSION = 1, MAX_NUMBERS = 4 * MAX_DIMENSION };
+
+struct preamble {
+    char magic[20];
+    int32_t version, columns, rows, pages, number_count;
+};
+
+uint32_t checksum(uint32_t before, const void *bytes, int64_t count)
+{
+    return (uint32_t)crc32_z(before, bytes, (size_t)count);
+}
+
+/* A run of bytes, which its checksum follows. That starts from the part's number, so a part in the
+ * wrong place shows too. */
+struct part {
+    int64_t offset, bytes;
+    uint32_t number;
+};
+
+static const struct part PREAMBLE = {0, sizeof(struct preamble), 0};
+
+static struct part after(struct part part, int64_t bytes, int skipped)
+{
+    return (struct part){part.offset + part.bytes + 4 + skipped * (bytes + 4), bytes,
+                         part.number + 1 + (uint32_t)skipped};
+}
+
+static struct part numbers_part(const struct checkpoint *checkpoint)
+{
+    return after(PREAMBLE, INT64_C(8) * checkpoint->number_count, 0);
+}
+
+static struct part page_part(const struct checkpoint *checkpoint, int page)
+{
+    return after(numbers_part(checkpoint),
+                 INT64_C(4) * checkpoint->shape.columns * checkpoint->shape.rows, page);
+}
+
+static bool write_fully(int file, const char *bytes, int64_t count, int64_t offset)
+{
+    for (ssize_t done = 0; count > 0; bytes += done, offset += done, count -= done)
+        if ((done = pwrite(file, bytes, (size_t)count, offset)) <= 0)
+            return false;
+    return true;
+}
+
+static bool read_fully(int file, char *bytes, int64_t count, int64_t offset)
+{
+    for (ssize_t done = 0; count > 0; bytes += done, offset += done, count -= done)
+        if ((done = pread(file, bytes, (size_t)count, offset)) <= 0)
+            return false;
+    return true;
+}
+
+static sartre_status cannot_write(const struct checkpoint *checkpoint, struct error *error)
+{
+    return FAIL(error, "%s: cannot be written (%s); check its folder and the free space",
+                checkpoint->path, strerror(errno));
+}
+
+static sartre_status damaged(const struct checkpoint *checkpoint, struct error *error)
+{
+    return REFUSE(error, "%s: is damaged; to start afresh, remove it or name another folder",
+                  checkpoint->path);
+}
+
+static sartre_status write_part(const struct checkpoint *checkpoint, struct part part,
+                                const void *bytes, struct error *error)
+{
+    const uint32_t sum = checksum(part.number, bytes, part.bytes);
+    return write_fully(checkpoint->file, bytes, part.bytes, part.offset) &&
+                   write_fully(checkpoint->file, (const char *)&sum, 4, part.offset + part.bytes)
+               ? SARTRE_OK
+               : cannot_write(checkpoint, error);
+}
+
+static sartre_status read_part(const struct checkpoint *checkpoint, struct part part, void *bytes,
+                               struct error *error)
+{
+    uint32_t sum = 0;
+    return read_fully(checkpoint->file, bytes, part.bytes, part.offset) &&
+                   read_fully(checkpoint->file, (char *)&sum, 4, part.offset + part.bytes) &&
+                   sum == checksum(part.number, bytes, part.bytes)
+               ? SARTRE_OK
+               : damaged(checkpoint, error);
+}
+
+static sartre_status open_draft(struct checkpoint *checkpoint, struct error *error)
+{
+    snprintf(checkpoint->draft, sizeof checkpoint->draft, "%.*s.part", PATH_MAX - 8,
+             checkpoint->path);
+    checkpoint->file = open(checkpoint->draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    checkpoint->is_open = checkpoint->file >= 0;
+    return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint, error);
+}
+
+sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder, bool *exists,
+                               struct error *error)
+{
+    if (snprintf(checkpoint->path, sizeof checkpoint->path, "%s/checkpoint.sartre", folder) >
+        PATH_MAX - 8)
+        return REFUSE(error, "--checkpoint: the path is too long; name another folder");
+    const sartre_status status = mkdir(folder, 0777) == 0 || errno == EEXIST
+                                     ? open_draft(checkpoint, error)
+                                     : cannot_write(checkpoint, error);
+    checkpoint_close(checkpoint);
+    *exists = access(checkpoint->path, F_OK) == 0;
+    return status == SARTRE_OK ? SARTRE_OK : SARTRE_BAD_INPUT;
+}
+
+sartre_status checkpoint_open(struct checkpoint *checkpoint, struct error *error)
+{
+    checkpoint->file = open(checkpoint->path, O_RDONLY | O_CLOEXEC);
+    checkpoint->is_open = checkpoint->file >= 0;
+    if (!checkpoint->is_open)
+        return REFUSE(error, "%s: %s; check the file", checkpoint->path, strerror(errno));
+    struct preamble head;
+    TRY(read_part(checkpoint, PREAMBLE, &head, error));
+    if (memcmp(head.magic, MAGIC, sizeof MAGIC) != 0)
+        return damaged(checkpoint, error);
+    if (head.version != VERSION)
+        return REFUSE(error,
+                      "%s: has format %d, and this Sartre reads only %d; use the one that wrote it",
+                      checkpoint->path, head.version, VERSION);
+    const double voxels = (double)head.columns * head.rows * head.pages;
+    if (MIN(head.columns, head.rows) < 1 || voxels < 1 || voxels > 1e18 || head.number_count < 0 ||
+        head.number_count > MAX_NUMBERS)
+        return damaged(checkpoint, error);
+    checkpoint->shape = (struct image){head.columns, head.rows, head.pages, NULL};
+    checkpoint->number_count = head.number_count;
+    if (lseek(checkpoint->file, 0, SEEK_END) != page_part(checkpoint, head.pages).offset)
+        return damaged(checkpoint, error);
+    TRY(ALLOCATE(checkpoint->numbers, head.number_count, error));
+    return read_part(checkpoint, numbers_part(checkpoint), checkpoint->numbers, error);
+}
+
+sartre_status checkpoint_get(const struct checkpoint *checkpoint, int page, float *values,
+                             struct error *error)
+{
+    return read_part(checkpoint, page_part(checkpoint, page), values, error);
+}
+
+sartre_status checkpoint_begin(struct checkpoint *checkpoint, struct image shape,
+                               const double *numbers, int number_count, struct error *error)
+{
+    struct preamble head = {"", VERSION, shape.columns, shape.rows, shape.pages, number_count};
+    memcpy(head.magic, MAGIC, sizeof MAGIC);
+    checkpoint->shape = shape;
+    checkpoint->number_count = number_count;
+    TRY(open_draft(checkpoint, error));
+    TRY(write_part(checkpoint, PREAMBLE, &head, error));
+    return write_part(checkpoint, numbers_part(checkpoint), numbers, error);
+}
+
+sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, const float *values,
+                             struct error *error)
+{
+    return write_part(checkpoint, page_part(checkpoint, page), values, error);
+}
+
+/* The data reaches the disk first, so that even a power cut leaves the old one or the new. */
+sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *error)
+{
+    if (fsync(checkpoint->file) != 0 || rename(checkpoint->draft, checkpoint->path) != 0)
+        return cannot_write(checkpoint, error);
+    checkpoint->draft[0] = 0;
+    return SARTRE_OK;
+}
+
+void checkpoint_close(struct checkpoint *checkpoint)
+{
+    if (checkpoint->is_open)
+        close(checkpoint->file);
+    if (checkpoint->draft[0])
+        unlink(checkpoint->draft);
+    free(checkpoint->numbers);
+    checkpoint->numbers = NULL;
+    checkpoint->is_open = false;
+    checkpoint->draft[0] = 0;
+}

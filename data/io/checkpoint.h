@@ -1,0 +1,42 @@
+/* The checkpoint file: some numbers and a stack of pages, each part with a CRC-32. It is written
+ * under another name and then renamed, so the folder always holds a whole one or none.
+ * docs/large-jobs.md has the layout. */
+#ifndef DATA_IO_CHECKPOINT_H
+#define DATA_IO_CHECKPOINT_H
+
+#include "data/stream.h"
+
+#include <limits.h>
+
+/* Starts as zeros. */
+struct checkpoint {
+    char path[PATH_MAX], draft[PATH_MAX]; /* the latter while one is being written */
+    bool is_open;
+    int file;
+    struct image shape; /* with no values */
+    double *numbers;    /* if it was read */
+    int number_count;
+};
+
+/* Makes the folder, refuses one that cannot be written, and says whether it holds a checkpoint. */
+sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder, bool *exists,
+                               struct error *error);
+
+/* A damaged file is refused: here, or by the reader when it meets the damage. */
+sartre_status checkpoint_open(struct checkpoint *checkpoint, struct error *error);
+sartre_status checkpoint_get(const struct checkpoint *checkpoint, int page, float *values,
+                             struct error *error);
+
+/* Pages may be put in any order, and by several threads. */
+sartre_status checkpoint_begin(struct checkpoint *checkpoint, struct image shape,
+                               const double *numbers, int number_count, struct error *error);
+sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, const float *values,
+                             struct error *error);
+sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *error);
+
+/* Removes a draft. The checkpoint can then be opened or begun again. */
+void checkpoint_close(struct checkpoint *checkpoint);
+
+uint32_t checksum(uint32_t before, const void *bytes, int64_t count);
+
+#endif

@@ -1,0 +1,214 @@
+#include "recon/saving.h"
+
+#include "data/threads.h"
+
+#include <stdlib.h>
+
+enum { SECONDS_BETWEEN = 300 };
+
+/* A checkpoint's numbers. Each iteration then has its residual and its seconds. */
+enum { AT_DONE = MARK_COUNT, AT_RESTART, AT_STALLS, AT_EARLY, AT_LAST, AT_ITERATIONS };
+
+/* The arrays that outlast an iteration. Each is a volume's worth of the checkpoint's pages. */
+static int list_arrays(struct needs needs, enum buffer *arrays)
+{
+    int count = 0;
+    arrays[count++] = BUFFER_VOLUME;
+    if (needs.momentum)
+        arrays[count++] = BUFFER_PREVIOUS;
+    for (enum buffer flow = BUFFER_FLOW_X; flow <= BUFFER_FLOW_Z && needs.smoothing_steps > 0;
+         flow++)
+        arrays[count++] = flow;
+    return count;
+}
+
+static sartre_status check_marks(const struct saver *saver, struct span marks, struct error *error)
+{
+    FOR_SPAN (mark, marks)
+        if (saver->checkpoint.numbers[mark] != saver->identity.marks[mark])
+            return REFUSE(
+                error,
+                "%s: is of another job, with other %s; restore those, or name another folder",
+                saver->checkpoint.path, mark_names[mark]);
+    return SARTRE_OK;
+}
+
+static sartre_status check_numbers(const struct saver *saver, const struct method *method,
+                                   struct error *error)
+{
+    const struct checkpoint *checkpoint = &saver->checkpoint;
+    const double *numbers = checkpoint->numbers;
+    bool sound = checkpoint->number_count >= AT_ITERATIONS &&
+                 checkpoint->number_count == AT_ITERATIONS + 2 * numbers[AT_DONE];
+    for (int i = AT_RESTART; i <= AT_STALLS && sound; i++)
+        sound = numbers[i] >= 0 && numbers[i] <= numbers[AT_DONE];
+    if (!sound)
+        return REFUSE(error, "%s: holds no solver's state; name another folder", checkpoint->path);
+    TRY(check_marks(saver, (struct span){0, MARK_DATA}, error));
+    if (numbers[AT_DONE] > method->iterations)
+        return REFUSE(error,
+                      "%s: is already at iteration %.0f; ask for at least so many --iterations",
+                      checkpoint->path, numbers[AT_DONE]);
+    return SARTRE_OK;
+}
+
+sartre_status saver_open(struct saver *saver, const struct saving *settings,
+                         const struct problem *problem, const struct method *method,
+                         struct page_reader *projections, struct error *error)
+{
+    *projections = problem->projections;
+    saver->settings = *settings;
+    if (!settings->folder)
+        return SARTRE_OK;
+    bool exists;
+    TRY(checkpoint_claim(&saver->checkpoint, settings->folder, &exists, error));
+    if (exists && !settings->resume && !settings->replace)
+        return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
+                      saver->checkpoint.path);
+    if (!exists && settings->resume)
+        note(settings->notes, "%s holds no checkpoint, so the run starts afresh", settings->folder);
+    TRY(identity_begin(&saver->identity, problem, method, projections, error));
+    saver->resuming = exists && settings->resume;
+    if (!saver->resuming)
+        return SARTRE_OK;
+    TRY(checkpoint_open(&saver->checkpoint, error));
+    return check_numbers(saver, method, error);
+}
+
+/* One array's pages of a checkpoint. */
+struct part {
+    const struct checkpoint *checkpoint;
+    int first_page;
+    const struct image *pages; /* that are being put */
+};
+
+static sartre_status get_page(const void *context, int page, struct span rows, float *values,
+                              struct error *error)
+{
+    (void)rows; /* always all */
+    const struct part *part = context;
+    return checkpoint_get(part->checkpoint, part->first_page + page, values, error);
+}
+
+static sartre_status put_page(void *context, int page, struct error *error)
+{
+    const struct part *part = context;
+    return checkpoint_put(part->checkpoint, part->first_page + page,
+                          image_row(part->pages, page, 0), error);
+}
+
+static sartre_status put_pages(void *context, int first, const struct image *pages,
+                               struct error *error)
+{
+    const struct part *array = context;
+    return threads_try(pages->pages, put_page,
+                       &(struct part){array->checkpoint, array->first_page + first, pages}, error);
+}
+
+static sartre_status move_arrays(struct team *team, struct worker *worker, void *context,
+                                 struct error *error)
+{
+    const struct checkpoint *checkpoint = context;
+    const struct grid *grid = &team->frames.grid;
+    const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
+    enum buffer arrays[BUFFER_COUNT];
+    const int count = list_arrays(team->plan.needs, arrays);
+    for (int i = 0; i < count * worker->slab_count; i++) {
+        struct projector *slab = &worker->slabs[i % worker->slab_count];
+        const int array = i / worker->slab_count;
+        struct part part = {checkpoint, array * grid->nz, NULL};
+        const struct page_reader reader = {grid->nx, grid->ny, grid->nz, get_page, &part};
+        const struct page_writer writer = {NULL, put_pages, &part};
+        TRY(checkpoint->numbers
+                ? projector_load_slices(slab, arrays[array], &reader, error)
+                : projector_save_slices(slab, arrays[array], &shape, &writer, error));
+    }
+    return SARTRE_OK;
+}
+
+static struct image shape_for(const struct team *team)
+{
+    const struct grid *grid = &team->frames.grid;
+    enum buffer arrays[BUFFER_COUNT];
+    return (struct image){grid->nx, grid->ny, grid->nz * list_arrays(team->plan.needs, arrays),
+                          NULL};
+}
+
+sartre_status saver_restore(struct saver *saver, struct team *team, struct pace *pace,
+                            struct iteration *iterations, struct error *error)
+{
+    struct checkpoint *checkpoint = &saver->checkpoint;
+    if (saver->settings.folder)
+        identity_finish(&saver->identity);
+    saver->last_time = seconds_now();
+    if (!saver->resuming)
+        return SARTRE_OK;
+    TRY(check_marks(saver, (struct span){MARK_DATA, MARK_COUNT}, error));
+    const struct image wanted = shape_for(team), held = checkpoint->shape;
+    if (wanted.columns != held.columns || wanted.rows != held.rows || wanted.pages != held.pages)
+        return REFUSE(error, "%s: holds arrays of another size; name another folder",
+                      checkpoint->path);
+    TRY(team_run(team, move_arrays, checkpoint, error));
+    const double *numbers = checkpoint->numbers;
+    *pace = (struct pace){(int)numbers[AT_DONE], (int)numbers[AT_RESTART], (int)numbers[AT_STALLS],
+                          numbers[AT_EARLY], numbers[AT_LAST]};
+    for (int i = 0; i < pace->done; i++)
+        iterations[i] = (struct iteration){numbers[AT_ITERATIONS + 2 * i],
+                                           .seconds = numbers[AT_ITERATIONS + 2 * i + 1]};
+    checkpoint_close(checkpoint);
+    note(saver->settings.notes, "resuming from %s, after iteration %d", checkpoint->path,
+         pace->done);
+    return SARTRE_OK;
+}
+
+static sartre_status save(struct saver *saver, struct team *team, const struct pace *pace,
+                          const struct iteration *iterations, struct error *error)
+{
+    const int count = AT_ITERATIONS + 2 * pace->done;
+    double *numbers;
+    TRY(ALLOCATE(numbers, count, error));
+    for (int mark = 0; mark < MARK_COUNT; mark++)
+        numbers[mark] = saver->identity.marks[mark];
+    numbers[AT_DONE] = pace->done;
+    numbers[AT_RESTART] = pace->restart;
+    numbers[AT_STALLS] = pace->stalls;
+    numbers[AT_EARLY] = pace->early;
+    numbers[AT_LAST] = pace->last;
+    for (int i = 0; i < pace->done; i++) {
+        numbers[AT_ITERATIONS + 2 * i] = iterations[i].residual;
+        numbers[AT_ITERATIONS + 2 * i + 1] = iterations[i].seconds;
+    }
+    const sartre_status status =
+        checkpoint_begin(&saver->checkpoint, shape_for(team), numbers, count, error);
+    free(numbers);
+    TRY(status);
+    TRY(team_run(team, move_arrays, &saver->checkpoint, error));
+    return checkpoint_commit(&saver->checkpoint, error);
+}
+
+sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
+                           const struct iteration *iterations, struct error *error)
+{
+    const struct saving *settings = &saver->settings;
+    if (!settings->folder)
+        return SARTRE_OK;
+    const bool interrupted = settings->interrupted && settings->interrupted();
+    const bool due = settings->every > 0 ? pace->done % settings->every == 0
+                                         : seconds_now() > saver->last_time + SECONDS_BETWEEN;
+    if (due || interrupted) {
+        TRY(save(saver, team, pace, iterations, error));
+        checkpoint_close(&saver->checkpoint);
+        saver->last_time = seconds_now();
+    }
+    return interrupted
+               ? FAIL(error,
+                      "interrupted after iteration %d, which is saved in %s; add --resume to go on",
+                      pace->done, settings->folder)
+               : SARTRE_OK;
+}
+
+void saver_close(struct saver *saver)
+{
+    checkpoint_close(&saver->checkpoint);
+    identity_free(&saver->identity);
+}

@@ -1,0 +1,34 @@
+/* All of the solver's state, to and from a checkpoint. With no folder, these functions do nothing.
+ */
+#ifndef RECON_SAVING_H
+#define RECON_SAVING_H
+
+#include "data/io/checkpoint.h"
+#include "recon/identity.h"
+#include "recon/pace.h"
+
+/* Starts as zeros, and must not move. */
+struct saver {
+    struct saving settings;
+    struct checkpoint checkpoint;
+    struct identity identity;
+    bool resuming;
+    double last_time;
+};
+
+/* Refuses a checkpoint that is in the way, damaged, or of another job, as far as that shows before
+ * the rays are read. They must then be read through `projections`. */
+sartre_status saver_open(struct saver *saver, const struct saving *settings,
+                         const struct problem *problem, const struct method *method,
+                         struct page_reader *projections, struct error *error);
+
+/* After the rays: restores the slabs, the pace and the iterations so far, if it is resuming. */
+sartre_status saver_restore(struct saver *saver, struct team *team, struct pace *pace,
+                            struct iteration *iterations, struct error *error);
+
+/* After each iteration: saves if that is due, and fails once it has saved for an interrupt. */
+sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
+                           const struct iteration *iterations, struct error *error);
+void saver_close(struct saver *saver);
+
+#endif
