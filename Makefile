@@ -8,10 +8,14 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for when a recipe runs, by when `make deps` has installed them.
-LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih
+LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih zlib
+# Optional, and used if pkg-config knows it. `make HDF5=none` leaves it out.
+HDF5 = hdf5
+with_hdf5 = $$(pkg-config --exists $(HDF5) && echo $(1))
+FOUND = $(LIBRARIES) $(call with_hdf5,$(HDF5))
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
-                $$(pkg-config --cflags $(LIBRARIES))
-LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(LIBRARIES)) -lm
+                $(call with_hdf5,-DHAVE_HDF5) $$(pkg-config --cflags $(FOUND))
+LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(FOUND)) -lm
 
 LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c recon/*.c)
 PROGRAM_SOURCES = $(wildcard recon/cli/*.c)
@@ -23,7 +27,7 @@ HEADERS = $(wildcard */*.h */*/*.h)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all deps demo test lint format clean
+.PHONY: all always deps demo test lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/sartre
@@ -37,7 +41,12 @@ $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(LIBRARY_SOURCES))
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check) \
 	    -Wl,--wrap=clEnqueueNDRangeKernel
 
-$(BUILD)/%.o: %.c | $(EMBEDDED) $(filter deps,$(MAKECMDGOALS))
+# Rewritten only when the libraries change, so that installing HDF5 rebuilds what lacked it.
+$(BUILD)/libraries: always | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo $(FOUND) | cmp -s - $@ || echo $(FOUND) >$@
+
+$(BUILD)/%.o: %.c $(BUILD)/libraries | $(EMBEDDED)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -50,7 +59,7 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
 PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
-           libpng-dev libinih-dev check clinfo $(EXTRA_PACKAGES)
+           libpng-dev libinih-dev zlib1g-dev libhdf5-dev check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

@@ -159,8 +159,8 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     double energy;
     TRY(team_start(team, 1, error));
     TRY(average_prepare(team, error));
-    TRY(team_load_rays(team, &projections, problem->column_weights,
-                       fmax(method->low, MAX(-given.low, given.high)), &energy, error));
+    TRY(team_load_rays(team, &projections, fmax(method->low, MAX(-given.low, given.high)), &energy,
+                       error));
     TRY(saver_restore(&run->saver, team, &run->pace, run->outcome->iterations, error));
     if (start != START_ZERO)
         TRY(team_load_volume(team, start == START_FBP ? &run->first_guess.volume : problem->start,

@@ -140,6 +140,8 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
     struct checkpoint *checkpoint = &saver->checkpoint;
     if (saver->settings.folder)
         identity_finish(&saver->identity);
+    if (saver->settings.folder && saver->settings.interrupted && saver->settings.interrupted())
+        return FAIL(error, "interrupted before the first iteration");
     saver->last_time = seconds_now();
     if (!saver->resuming)
         return SARTRE_OK;

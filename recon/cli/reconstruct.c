@@ -3,6 +3,7 @@
 #include "recon/cli/console.h"
 #include "recon/cli/report.h"
 #include "recon/cli/settings.h"
+#include "recon/cli/signals.h"
 #include "recon/cli/trace.h"
 
 #include <stdlib.h>
@@ -14,6 +15,13 @@ struct work {
     char *settings;
 };
 
+/* Before the iterations there is nothing to save, and a signal may end the program at once. */
+static bool is_interrupted(void)
+{
+    signals_defer();
+    return signals_caught();
+}
+
 static sartre_status solve(const struct options *options, struct work *work,
                            const struct page_writer *writer, struct error *error)
 {
@@ -21,6 +29,10 @@ static sartre_status solve(const struct options *options, struct work *work,
     struct progress progress = {.problem = &job->problem, .method = &job->method};
     struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
     monitor.writer = writer;
+    monitor.saving = options->saving;
+    monitor.saving.replace = options->force;
+    monitor.saving.interrupted = is_interrupted;
+    monitor.saving.notes = &console_notes;
     return reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &work->outcome,
                        error);
 }
@@ -79,6 +91,8 @@ static sartre_status run_with(const struct options *given, struct work *work, st
     const bool sweeping = options.centers.count > 0;
     if (!options.output)
         return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
+    if (!options.saving.folder && (options.saving.resume || options.saving.every > 0))
+        return REFUSE(error, "--resume and --checkpoint-every need --checkpoint FOLDER");
     if (sweeping && (options.report || options.trace || options.preview))
         return REFUSE(
             error,
@@ -95,7 +109,8 @@ static sartre_status run_with(const struct options *given, struct work *work, st
                                        [RESULT_TRACE] = options.trace};
     TRY(job_open(job, &options, paths, error));
     json_t *settings = settings_of(job, &options);
-    job->results.settings = work->settings = json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII);
+    job->results.settings = work->settings =
+        json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS);
     json_decref(settings);
     if (!work->settings)
         return FAIL(error, "out of host memory");

@@ -1,7 +1,7 @@
 #include "recon/cli/results.h"
 
-#include <signal.h>
-#include <stdatomic.h>
+#include "recon/cli/signals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +16,8 @@ static sartre_status claim_all(struct results *results, const char *const paths[
                                struct paths *inputs, struct error *error)
 {
     static const char *const page_prefixes[RESULT_COUNT] = {"slice_", "view_"};
-    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom};
+    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
+                           options->config};
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])
             TRY(paths_add(inputs, error, "%s", texts[i]));
@@ -38,28 +39,18 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
                             struct error *error)
 {
     struct paths inputs = {0};
-    *results = (struct results){0};
+    *results = (struct results){.sixteen_bits = options->sixteen_bits,
+                                .window = {options->window[0], options->window[1]}};
     const sartre_status status = claim_all(results, paths, options, stacks, &inputs, error);
     results_discard(results);
     paths_free(&inputs);
     return status;
 }
 
-static atomic_int caught_signal; /* a handler can reach nothing else */
-
-static void remember(int number)
-{
-    caught_signal = number;
-}
-
 /* Until here a signal could end the program and leave nothing behind. */
 static sartre_status start_writing(struct results *results, struct error *error)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int i = 0; i < COUNT(signals); i++)
-        if (signal(signals[i], remember) == SIG_IGN)
-            signal(signals[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    signals_defer();
     for (int i = 0; i < RESULT_COUNT; i++)
         TRY(output_make_folder(&results->outputs[i], error));
     return SARTRE_OK;
@@ -67,8 +58,8 @@ static sartre_status start_writing(struct results *results, struct error *error)
 
 static sartre_status check_signals(struct error *error)
 {
-    return caught_signal ? FAIL(error, "interrupted while writing, so nothing was kept")
-                         : SARTRE_OK;
+    return signals_caught() ? FAIL(error, "interrupted while writing, so nothing was kept")
+                            : SARTRE_OK;
 }
 
 static sartre_status begin_volume(void *context, struct image shape, struct statistics values,
@@ -76,6 +67,7 @@ static sartre_status begin_volume(void *context, struct image shape, struct stat
 {
     struct results *results = context;
     TRY(start_writing(results, error));
+    results->outputs[RESULT_VOLUME].scale.settings = results->settings;
     return results->volume.begin(results->volume.context, shape, values, error);
 }
 
@@ -89,8 +81,12 @@ static sartre_status put_slices(void *context, int first, const struct image *pa
 
 struct page_writer results_volume_writer(struct results *results, const struct grid *grid)
 {
-    const struct tiff_scale scale = {
-        .pixel = grid->voxel, .spacing = grid->spacing, .value_unit = "1/mm"};
+    const struct tiff_scale scale = {.pixel = grid->voxel,
+                                     .spacing = grid->spacing,
+                                     .value_unit = "1/mm",
+                                     .low = results->window[0],
+                                     .high = results->window[1],
+                                     .sixteen_bits = results->sixteen_bits};
     results->volume = output_writer(&results->outputs[RESULT_VOLUME], scale);
     return (struct page_writer){begin_volume, put_slices, results};
 }

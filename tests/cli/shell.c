@@ -63,3 +63,8 @@ void save_scene(const struct scene *scene)
     }
     fclose(file);
 }
+
+void expect_words(const char *said, const char *words)
+{
+    ck_assert_msg(strstr(said, words), "no '%s' in: %.900s", words, said);
+}

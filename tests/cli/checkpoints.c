@@ -1,0 +1,120 @@
+#include "tests/cli/shell.h"
+#include "tests/suites.h"
+
+#define SCAN "--beam cone --sod 60 --sdd 120 --pixel 2 --views 24"
+#define JOB "reconstruct p.tif " SCAN " --kernels portable --momentum on --tv 0.002 --init fbp"
+
+static void make_scan(int iterations)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "sartre " JOB " --iterations %d -o plain.tif --report plain.json", iterations);
+}
+
+/* One device for each slab, by the index of the default one. */
+#define THREE                                                                                      \
+    "--devices $(sartre devices | awk '$2 == \"yes\" { print $1 \",\" $1 \",\" $1; exit }')"
+
+START_TEST(a_run_goes_on_bit_for_bit_or_on_other_devices)
+{
+    make_scan(7);
+    expect_words(shell(0, "sartre " JOB
+                          " --iterations 4 --checkpoint c --checkpoint-every 2 --resume -o a.tif"),
+                 "afresh");
+    expect_words(
+        shell(0, "sartre " JOB " --iterations 7 --checkpoint c --resume -o b.tif --report b.json"),
+        "after iteration 4");
+    shell(0, "cmp b.tif plain.tif");
+    ck_assert_double_eq(report_number("b.json", "iterations/2/residual"),
+                        report_number("plain.json", "iterations/2/residual"));
+    shell(0, "sartre " JOB
+             " --iterations 6 --checkpoint c --checkpoint-every 1 --resume -o c.tif " THREE);
+    shell(0, "sartre " JOB " --iterations 7 --checkpoint c --resume -o d.tif --device-memory 250K");
+    BELOW(file_error("d.tif", "plain.tif"), 1e-5);
+}
+END_TEST
+
+/* Most of such a run is spent in saving, so most kills fall there. */
+START_TEST(a_killed_run_loses_nothing)
+{
+    make_scan(300);
+    shell(0,
+          "for delay in 0.1 0.3 0.35 0.4 0.45 0.5 0.55 0.6; do timeout -s KILL $delay sartre " JOB
+          " --iterations 300 --checkpoint c --checkpoint-every 1 --resume -o v.tif --force; "
+          "case $? in 0 | 137) ;; *) exit 1 ;; esac; done");
+    shell(0, "sartre " JOB
+             " --iterations 300 --checkpoint c --resume -o v.tif --force && cmp v.tif plain.tif");
+}
+END_TEST
+
+START_TEST(an_interrupt_saves_and_stops)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    expect_words(
+        shell(1,
+              "timeout 200 sartre " JOB " --iterations 1000000 --checkpoint c -o v.tif 2>log & "
+              "until grep -q 'iteration 1/' log; do sleep 0.05; done; kill -%s $!; wait $!; "
+              "status=$?; cat log; exit $status",
+              _i ? "INT" : "TERM"),
+        "--resume");
+    shell(0, "test -f c/checkpoint.sartre -a ! -e v.tif -a ! -e c/checkpoint.sartre.part");
+}
+END_TEST
+
+static const struct {
+    const char *damage, *options, *words;
+} mismatches[] = {
+    {"true", "--resume --center 9", "other geometry"},
+    {"true", "--resume --size 18", "other grid"},
+    {"true", "--resume --relax 0.5", "other algorithm settings"},
+    {"true", "--resume --hardening 1,1e-6", "other data"},
+    {"true", "--resume --iterations 1", "already at iteration 2"},
+    {"true", "", "add --resume"},
+    {"truncate -s -1 $f", "--resume", "damaged"},
+    {"truncate -s 0 $f", "--resume", "damaged"},
+    {"printf x | dd of=$f bs=1 seek=25 conv=notrunc", "--resume", "damaged"},
+    {"printf xyz | dd of=$f bs=1 seek=90 conv=notrunc", "--resume", "damaged"},
+    {"printf xyz | dd of=$f bs=1 seek=150000 conv=notrunc", "--resume", "damaged"},
+};
+
+START_TEST(a_damaged_or_foreign_checkpoint_is_refused_and_left_alone)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "sartre " JOB " --iterations 2 --checkpoint good --checkpoint-every 1 -o a.tif");
+    for (int i = 0; i < COUNT(mismatches); i++) {
+        shell(0, "rm -rf c && cp -r good c && f=c/checkpoint.sartre && %s && cp $f before",
+              mismatches[i].damage);
+        const char *said = shell(
+            2, "sartre " JOB " --iterations 3 --checkpoint c --checkpoint-every 1 -o b.tif %s",
+            mismatches[i].options);
+        expect_words(said, mismatches[i].words);
+        expect_words(said, "c/checkpoint.sartre");
+        shell(0, "cmp before c/checkpoint.sartre && test ! -e b.tif");
+    }
+}
+END_TEST
+
+START_TEST(a_failed_save_leaves_the_last_checkpoint_good)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "sartre " JOB " --iterations 2 --checkpoint c --checkpoint-every 1 -o a.tif");
+    shell(0, "(until test -n \"$(sed -n /^iteration/p log)\"; do sleep 0.02; done; "
+             "until mkdir c/checkpoint.sartre.part; do :; done) 2>/dev/null & "
+             "sartre " JOB
+             " --iterations 100000 --checkpoint c --checkpoint-every 1 --resume -o b.tif 2>log; "
+             "test $? = 1 && grep -q 'cannot be written' log && rmdir c/checkpoint.sartre.part");
+    shell(0, "sartre " JOB " --iterations 100000 --tolerance 0.5 --checkpoint c --resume -o b.tif");
+    expect_words(shell(2, "sartre " JOB " --checkpoint p.tif/c -o x.tif"), "cannot be written");
+}
+END_TEST
+
+Suite *checkpoints_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "checkpoints");
+    tcase_add_test(tests, a_run_goes_on_bit_for_bit_or_on_other_devices);
+    tcase_add_test(tests, a_killed_run_loses_nothing);
+    tcase_add_loop_test(tests, an_interrupt_saves_and_stops, 0, 2);
+    tcase_add_test(tests, a_damaged_or_foreign_checkpoint_is_refused_and_left_alone);
+    tcase_add_test(tests, a_failed_save_leaves_the_last_checkpoint_good);
+    return suite;
+}
