@@ -8,7 +8,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for when a recipe runs, by when `make deps` has installed them.
-LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih
+LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih zlib
 # Optional, and used if pkg-config knows it. `make HDF5=none` leaves it out.
 HDF5 = hdf5
 with_hdf5 = $$(pkg-config --exists $(HDF5) && echo $(1))
@@ -59,7 +59,7 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
 PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
-           libpng-dev libinih-dev libhdf5-dev check clinfo $(EXTRA_PACKAGES)
+           libpng-dev libinih-dev zlib1g-dev libhdf5-dev check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

@@ -1,7 +1,7 @@
 #include "recon/cli/results.h"
 
-#include <signal.h>
-#include <stdatomic.h>
+#include "recon/cli/signals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,21 +47,10 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
     return status;
 }
 
-static atomic_int caught_signal; /* a handler can reach nothing else */
-
-static void remember(int number)
-{
-    caught_signal = number;
-}
-
 /* Until here a signal could end the program and leave nothing behind. */
 static sartre_status start_writing(struct results *results, struct error *error)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int i = 0; i < COUNT(signals); i++)
-        if (signal(signals[i], remember) == SIG_IGN)
-            signal(signals[i], SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    signals_defer();
     for (int i = 0; i < RESULT_COUNT; i++)
         TRY(output_make_folder(&results->outputs[i], error));
     return SARTRE_OK;
@@ -69,8 +58,8 @@ static sartre_status start_writing(struct results *results, struct error *error)
 
 static sartre_status check_signals(struct error *error)
 {
-    return caught_signal ? FAIL(error, "interrupted while writing, so nothing was kept")
-                         : SARTRE_OK;
+    return signals_caught() ? FAIL(error, "interrupted while writing, so nothing was kept")
+                            : SARTRE_OK;
 }
 
 static sartre_status begin_volume(void *context, struct image shape, struct statistics values,

@@ -10,6 +10,8 @@
  * status. Returns all that it printed, which lasts until the next call. */
 PRINTF_LIKE(2) const char *shell(int status, const char *format, ...);
 
+void expect_words(const char *said, const char *words);
+
 /* |a - b| / |b| of two float32 TIFFs. */
 double file_error(const char *a, const char *b);
 

@@ -4,11 +4,6 @@
 
 #define FAN "--beam fan --sod 150 --sdd 300 --pixel 2"
 
-static void expect_words(const char *said, const char *words)
-{
-    ck_assert_msg(strstr(said, words), "no '%s' in: %.900s", words, said);
-}
-
 static void make_fan_scan(const char *more)
 {
     shell(0,
