@@ -1,6 +1,7 @@
 #include "data/prep/filter.h"
 
 #include "data/frame.h"
+#include "data/prep/gaps.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,20 +38,6 @@ static sartre_status make_response(struct filtering *job, enum window window, st
         job->response[i] = job->response[i + 1] =
             (float)(job->response[i] * window_at(window, i / 2.0 / length) / length);
     return SARTRE_OK;
-}
-
-/* Rays that were left out are interpolated from those beside them. */
-static void fill_gaps(float *row, int columns)
-{
-    for (int last = -1, next = 0; next <= columns; next++) {
-        if (next < columns && isnan(row[next]))
-            continue;
-        const float left = last >= 0 ? row[last] : next < columns ? row[next] : 0;
-        const float right = next < columns ? row[next] : left;
-        for (int i = last + 1; i < next; i++)
-            row[i] = left + (right - left) * (float)(i - last) / (float)(next - last);
-        last = next;
-    }
 }
 
 /* What multiplies each column of a view, from -fade on. An object that leaves the detector would
@@ -156,7 +143,7 @@ static sartre_status filter_rows(const struct filtering *job, int view, struct s
         if (row == rows.first || source != nearest_row(job, row - 1)) {
             float *measured = image_row(&room->measured, 0, source - real.first);
             TRY(replace_blank(job, view, source, measured, error));
-            fill_gaps(measured, columns);
+            gaps_fill(measured, columns);
             filter_row(job, view, source, measured, room->weights, room->line);
         }
         FOR_SPAN (column, job->columns) {

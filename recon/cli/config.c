@@ -23,13 +23,15 @@ static bool was_typed(const struct reading *reading, const char *name)
 /* The command line wins, also where it says the same thing in another way. */
 static bool is_overridden(const struct reading *reading, const char *name)
 {
-    static const char *const rivals[][3] = {{"angles", "range", "vectors"},
-                                            {"flats", "white", "white"}};
-    for (int group = 0; group < COUNT(rivals); group++)
-        for (int i = 0; i < 3 * 3; i++)
-            if (strcmp(name, rivals[group][i / 3]) == 0 && was_typed(reading, rivals[group][i % 3]))
+    static const char *const rivals[][2] = {
+        {"angles", "range"}, {"angles", "vectors"}, {"range", "vectors"}, {"flats", "white"}};
+    for (int i = 0; i < COUNT(rivals); i++)
+        for (int side = 0; side < 2; side++)
+            if (strcmp(name, rivals[i][side]) == 0 && was_typed(reading, rivals[i][!side]))
                 return true;
-    return was_typed(reading, name);
+    return was_typed(reading, name) ||
+           (strcmp(name, "angle-unit") == 0 &&
+            (was_typed(reading, "angles") || was_typed(reading, "range")));
 }
 
 /* Keeps a copy for as long as the options last. */
@@ -43,22 +45,13 @@ static sartre_status keep(struct options *options, bool is_path, const char **te
     return SARTRE_OK;
 }
 
-static sartre_status set_switch(struct options *options, const struct option *option,
-                                const char *text, struct error *error)
-{
-    static const char *const answers[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
-    for (int i = 0; i < COUNT(answers); i++)
-        if (strcasecmp(text, answers[i]) == 0)
-            return i % 2 ? option_set(options, option, NULL, error) : SARTRE_OK;
-    return REFUSE(error, "%s = %s: expected true or false", option->name, text);
-}
-
 static sartre_status set(struct reading *reading, const char *name, const char *text,
                          struct error *error)
 {
     struct options *options = reading->options;
     if (strcmp(name, "input") == 0 && *text) {
-        if (reading->typed.source.inputs.count > 0 || !option_named("layout", reading->command))
+        if (reading->typed.source.inputs.count > 0 ||
+            !(reading->command & (FOR_RECONSTRUCT | FOR_COMPARE | FOR_INFO)))
             return SARTRE_OK;
         TRY(keep(options, true, &text, error));
         return paths_add(&options->source.inputs, error, "%s", text);
@@ -70,8 +63,6 @@ static sartre_status set(struct reading *reading, const char *name, const char *
     const struct option *option = option_named(name, reading->command);
     if (!option || is_overridden(reading, name))
         return SARTRE_OK;
-    if (!option->value)
-        return set_switch(options, option, text, error);
     TRY(keep(options, option_takes_path(option, text), &text, error));
     const char *earlier = options->given[option - option_table];
     if (earlier && option->parse && strcmp(earlier, text) != 0)
@@ -89,21 +80,38 @@ static sartre_status take_entry(void *reading, struct ini_entry entry, struct er
     return set(reading, name, entry.value, error);
 }
 
+static sartre_status take_setting(struct reading *reading, const char *name, const json_t *value,
+                                  struct error *error)
+{
+    if (json_is_string(value))
+        return set(reading, name, json_string_value(value), error);
+    if (!json_is_array(value))
+        return REFUSE(error, "the setting %s is not text; put it in quotes", name);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        TRY(take_setting(reading, name, json_array_get(value, i), error));
+    return SARTRE_OK;
+}
+
+static bool changes_the_volume(const struct options *typed)
+{
+    for (const struct option *option = option_table; option->help; option++)
+        if ((option->commands & FOR_RECORD) && typed->given[option - option_table])
+            return true;
+    return typed->source.inputs.count > 0;
+}
+
+/* What was found or left to a default holds only for the very same job. */
 static sartre_status take_settings(struct reading *reading, json_t *settings, struct error *error)
 {
-    const char *name;
-    json_t *value;
     if (!json_is_object(settings))
         return REFUSE(error, "records no settings; give the report of 'sartre reconstruct'");
-    json_object_foreach(settings, name,
-                        value) for (size_t i = 0;
-                                    i < (json_is_array(value) ? json_array_size(value) : 1); i++)
-    {
-        const char *text =
-            json_string_value(json_is_array(value) ? json_array_get(value, i) : value);
-        TRY(text ? set(reading, name, text, error)
-                 : REFUSE(error, "the setting %s is not text; put it in quotes", name));
-    }
+    if (changes_the_volume(&reading->typed) && json_object_get(settings, "stated"))
+        settings = json_object_get(settings, "stated");
+    for (void *entry = json_object_iter(settings); entry;
+         entry = json_object_iter_next(settings, entry))
+        if (strcmp(json_object_iter_key(entry), "stated") != 0)
+            TRY(take_setting(reading, json_object_iter_key(entry), json_object_iter_value(entry),
+                             error));
     return SARTRE_OK;
 }
 
@@ -129,6 +137,8 @@ sartre_status config_read(struct options *options, int command, struct error *er
 {
     struct reading reading = {options, *options, command};
     const char *path = options->config, *suffix = strrchr(path, '.');
+    if (is_folder(path))
+        return REFUSE(error, "%s: is a folder; give --config one of its slices", path);
     if (has_tiff_suffix(path) || (suffix && strcasecmp(suffix, ".json") == 0))
         return read_record(&reading, path, error);
     return ini_read(path, take_entry, &reading, error);

@@ -44,6 +44,16 @@ static sartre_status open_scan(struct job *job, const struct options *options, s
     struct scan *scan = &job->scan;
     struct method method = job->method;
     TRY(scan_open(scan, &options->source, &options->setup, &console_notes, error));
+    if (!scan->angles && (options->direction > DIRECTION_GIVEN || options->centers.count > 0))
+        return REFUSE(error,
+                      "--vectors is the whole geometry; leave out --direction and --center-sweep");
+    const struct series centers = options->centers;
+    const int columns = scan->geometry.columns;
+    if (centers.first < -0.5 || centers.first + (centers.count - 1) * centers.step > columns - 0.5)
+        return REFUSE(error, "--center-sweep leaves the detector; stay within 0:%d", columns - 1);
+    if (options->bin > columns)
+        return REFUSE(error, "--bin %d is more than the detector's %d columns; give less",
+                      options->bin, columns);
     TRY(corrections_check(&options->corrections, &scan->geometry, error));
     TRY(setup_grid((const int[3]){options->size[0], options->size[1]}, options->voxel,
                    &scan->geometry, &job->problem.grid, error));

@@ -28,8 +28,6 @@ sartre_status option_set(struct options *options, const struct option *option, c
                          struct error *error)
 {
     void *field = (char *)options + option->field;
-    if (!option->value && text)
-        return REFUSE(error, "--%s takes no value", option->name);
     if (option->value && (!text || !*text || strncmp(text, "--", 2) == 0))
         return REFUSE(error, "--%s needs a value: %s", option->name, option->value);
     options->given[option - option_table] = text ? text : "true";
@@ -38,11 +36,11 @@ sartre_status option_set(struct options *options, const struct option *option, c
         strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0;
     if (!option->parse)
         return paths_add(field, error, "%s", text);
-    options->setup.beam_stated |= field == &options->setup.beam;
+    options->setup.beam_stated |= strcmp(option->name, "beam") == 0;
     const char *expected = option->parse(option, text, field);
     if (expected)
         return REFUSE(error, "--%s %s: expected %s%s", option->name, text, expected,
-                      text && strchr(text, ',') && !strpbrk(option->value, ",")
+                      text && option->value && strchr(text, ',') && !strpbrk(option->value, ",")
                           ? ", with a decimal point"
                           : "");
     return SARTRE_OK;

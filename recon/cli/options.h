@@ -93,7 +93,7 @@ extern const struct option option_table[];
 /* NULL if these commands have none of that name, which ends at the first '=' if there is one. */
 const struct option *option_named(const char *name, int commands);
 
-/* A switch has no text. */
+/* A switch needs no text. */
 sartre_status option_set(struct options *options, const struct option *option, const char *text,
                          struct error *error);
 

@@ -44,11 +44,6 @@ static sartre_status sweep(const struct options *options, struct work *work,
     const struct orbit *orbit = &job->scan.orbit;
     const struct series centers = options->centers;
     const double last = centers.first + (centers.count - 1) * centers.step;
-    if (!job->scan.angles)
-        return REFUSE(error, "--vectors is the whole geometry; leave out --center-sweep");
-    if (centers.first < -0.5 || last > job->binning.from.columns - 0.5)
-        return REFUSE(error, "--center-sweep leaves the detector; stay within 0:%d",
-                      job->binning.from.columns - 1);
     const struct shifts shifts = {(centers.first - orbit->center) * orbit->pixel,
                                   centers.step * orbit->pixel, centers.count};
     TRY(sweep_centers(&job->problem, &job->method, &job->hardware, shifts, &work->outcome.volume,
@@ -102,6 +97,11 @@ static sartre_status run_with(const struct options *given, struct work *work, st
             (struct method){ALGORITHM_FBP, .low = given->method.low, .high = given->method.high,
                             .window = given->method.window};
         options.init = NULL;
+        options.setup.center_auto = false;
+        options.setup.orbit.center =
+            options.setup.vectors
+                ? NAN
+                : options.centers.first + (options.centers.count - 1) * options.centers.step / 2;
     }
     const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options.output,
                                        [RESULT_PREVIEW] = options.preview,

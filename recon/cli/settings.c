@@ -41,9 +41,12 @@ static void set_number(json_t *settings, const char *name, double value)
     set_word(settings, name, isinf(value) ? "none" : text);
 }
 
-static void add_given(json_t *settings, const struct options *options)
+static void add_given(json_t *settings, const struct scan *scan, const struct options *options)
 {
-    json_object_set_new(settings, "input", path_list(&options->source.inputs));
+    /* A folder stands for its scanner's file only while no beam is stated. */
+    char *path = scan->path;
+    json_object_set_new(settings, "input",
+                        path_list(path ? &(struct paths){&path, 1} : &options->source.inputs));
     for (const struct option *option = option_table; option->help; option++) {
         const char *text = options->given[option - option_table];
         if (!text || !(option->commands & FOR_RECORD))
@@ -98,8 +101,10 @@ static void add_method(json_t *settings, const struct method *method)
 json_t *settings_of(const struct job *job, const struct options *options)
 {
     json_t *settings = json_object();
-    set_word(settings, "extend", "auto");
-    add_given(settings, options);
+    add_given(settings, &job->scan, options);
+    json_object_set_new(settings, "stated", json_deep_copy(settings));
+    if (!json_object_get(settings, "extend"))
+        set_word(settings, "extend", "auto");
     add_scan(settings, job);
     add_method(settings, &job->method);
     return settings;

@@ -5,7 +5,8 @@
 
 #include "recon/cli/job.h"
 
-/* An object of strings, and of lists of them for paths that may be repeated. Paths are absolute. */
+/* An object of strings, and of lists of them for paths that may be repeated. Paths are absolute.
+ * Its member "stated" is the same for only what the user gave. */
 json_t *settings_of(const struct job *job, const struct options *options);
 
 #endif

@@ -40,9 +40,14 @@ static bool all_whole(const struct number_list *list, int least)
 
 const char *parse_switch(const struct option *option, const char *text, void *field)
 {
-    (void)option, (void)text;
-    *(bool *)field = true;
-    return NULL;
+    (void)option;
+    static const char *const answers[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (int i = 0; i < COUNT(answers); i++)
+        if (strcasecmp(text ? text : "true", answers[i]) == 0) {
+            *(bool *)field = i % 2;
+            return NULL;
+        }
+    return "no value, or else true or false";
 }
 
 const char *parse_path(const struct option *option, const char *text, void *field)
@@ -162,8 +167,8 @@ const char *parse_fraction(const struct option *option, const char *text, void *
 const char *parse_tv(const struct option *option, const char *text, void *field)
 {
     *(double *)field = TV_AUTO;
-    const bool good =
-        strcmp(text, "auto") == 0 || (!parse_number(option, text, field) && *(double *)field >= 0);
+    const bool good = strcasecmp(text, "auto") == 0 ||
+                      (!parse_number(option, text, field) && *(double *)field >= 0);
     return good ? NULL : "auto, or a weight of 0 or more in 1/mm";
 }
 
@@ -171,8 +176,9 @@ static const char *parse_limit(const struct option *option, const char *text, do
                                double none)
 {
     *field = none;
-    return strcmp(text, "none") == 0 || !parse_number(option, text, field) ? NULL
-                                                                           : "a number, or none";
+    return strcasecmp(text, "none") == 0 || !parse_number(option, text, field)
+               ? NULL
+               : "a number, or none";
 }
 
 const char *parse_low(const struct option *option, const char *text, void *field)
@@ -204,7 +210,7 @@ const char *parse_window(const struct option *option, const char *text, void *fi
 const char *parse_white(const struct option *option, const char *text, void *field)
 {
     *(double *)field = WHITE_AUTO;
-    return strcmp(text, "auto") == 0 || !parse_positive(option, text, field)
+    return strcasecmp(text, "auto") == 0 || !parse_positive(option, text, field)
                ? NULL
                : "auto, or a positive number";
 }
@@ -212,7 +218,7 @@ const char *parse_white(const struct option *option, const char *text, void *fie
 const char *parse_center(const struct option *option, const char *text, void *field)
 {
     struct scan_setup *setup = field;
-    setup->center_auto = strcmp(text, "auto") == 0;
+    setup->center_auto = strcasecmp(text, "auto") == 0;
     setup->orbit.center = NAN;
     return setup->center_auto || !parse_number(option, text, &setup->orbit.center)
                ? NULL
@@ -305,8 +311,8 @@ const char *parse_detector(const struct option *option, const char *text, void *
 
 const char *parse_extend(const struct option *option, const char *text, void *field)
 {
-    *(int *)field = strcmp(text, "auto") == 0 ? EXTEND_AUTO : 0;
-    const bool word = *(int *)field != 0 || strcmp(text, "none") == 0 || strcmp(text, "0") == 0;
+    *(int *)field = strcasecmp(text, "auto") == 0 ? EXTEND_AUTO : 0;
+    const bool word = *(int *)field != 0 || strcasecmp(text, "none") == 0 || strcmp(text, "0") == 0;
     return word || !parse_count(option, text, field) ? NULL : "auto, none or a number of voxels";
 }
 
@@ -337,5 +343,5 @@ const char *parse_strategy(const struct option *option, const char *text, void *
 {
     const struct strategy *strategy = strategy_named(text);
     *(const struct strategy **)field = strategy;
-    return strategy || strcmp(text, "auto") == 0 ? NULL : option->value;
+    return strategy || strcasecmp(text, "auto") == 0 ? NULL : option->value;
 }

@@ -25,6 +25,29 @@ START_TEST(the_centre_and_the_direction_come_from_the_data)
 }
 END_TEST
 
+/* Its first angle is not 0, it turns backwards, and its top rows are empty. */
+START_TEST(a_scanner_folder_needs_no_option_and_repeats)
+{
+    shell(
+        0,
+        "sartre phantom --size 40x40x12 --detector 48x24 --beam cone --sod 80 --sdd 160 --pixel 2 "
+        "--views 90 --range -40:-400 --center 26.3 -o truth.tif --projections scan/");
+    write_text("scan/view.xtekct",
+               "[XTekCT]\nName=view\nInputSeparator=_\nSrcToObject=80\nSrcToDetector=160\n"
+               "DetectorPixelSizeX=2\nDetectorPixelSizeY=2\nProjections=90\nInitialAngle="
+               "40\nAngularStep=4\nWhiteLevel=1\n");
+    const char *job =
+        "sartre reconstruct scan --values attenuation --algorithm fbp --force -o v.tif";
+    expect_words(shell(0, "%s --center auto --size 40x40x12", job), "reversed rotation");
+    BELOW(file_error("v.tif", "truth.tif"), 0.5);
+    shell(0, "sartre reconstruct --config v.tif -o w.tif && cmp v.tif w.tif");
+    shell(0, "%s --rows 0:2 --report r.json", job);
+    ck_assert_double_eq_tol(report_number("r.json", "center"), 26.3, 0.25);
+    expect_words(shell(0, "%s --range 0:120 --direction auto", job),
+                 "does not clearly tell the direction");
+}
+END_TEST
+
 START_TEST(a_sweep_has_the_slice_of_each_centre)
 {
     make_fan_scan("");
@@ -120,6 +143,9 @@ START_TEST(a_run_repeats_from_its_volume_or_its_report)
     shell(0, "cd else && sartre reconstruct --config ../r.json -o b.tif && cmp b.tif ../v.tif");
     shell(0, "sartre reconstruct --config v.tif --iterations 1 -o c.tif --report c.json");
     ck_assert_double_eq(report_number("c.json", "iterations"), 1);
+    shell(0, "sartre reconstruct --config v.tif --algorithm fbp --bin 1 --remove-stripes=false -o "
+             "e.tif --report e.json");
+    ck_assert_double_eq(report_number("e.json", "grid/size/0"), 80);
     expect_words(shell(2, "sartre reconstruct --config truth.tif -o d.tif"), "truth.tif");
 }
 END_TEST
@@ -188,6 +214,7 @@ Suite *workflow_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "workflow");
     tcase_add_test(tests, the_centre_and_the_direction_come_from_the_data);
+    tcase_add_test(tests, a_scanner_folder_needs_no_option_and_repeats);
     tcase_add_test(tests, a_sweep_has_the_slice_of_each_centre);
     tcase_add_loop_test(tests, binning_keeps_the_values_and_the_meaning_of_the_centre, 0, 2);
     tcase_add_loop_test(tests, an_offset_detector_gets_a_wider_grid_and_no_ring, 0, 4);
