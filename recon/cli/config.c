@@ -105,8 +105,11 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
 {
     if (!json_is_object(settings))
         return REFUSE(error, "records no settings; give the report of 'sartre reconstruct'");
-    if (changes_the_volume(&reading->typed) && json_object_get(settings, "stated"))
-        settings = json_object_get(settings, "stated");
+    json_t *stated = json_object_get(settings, "stated");
+    if (stated && changes_the_volume(&reading->typed))
+        settings = stated;
+    else
+        reading->options->stated = json_incref(stated);
     for (void *entry = json_object_iter(settings); entry;
          entry = json_object_iter_next(settings, entry))
         if (strcmp(json_object_iter_key(entry), "stated") != 0)

@@ -82,4 +82,5 @@ void options_free(struct options *options)
     paths_free(&options->source.flats);
     paths_free(&options->source.darks);
     paths_free(&options->kept);
+    json_decref(options->stated);
 }

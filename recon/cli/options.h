@@ -7,6 +7,8 @@
 #include "exchange/link_model.h"
 #include "recon/reconstruct.h"
 
+#include <jansson.h>
+
 struct number_list {
     double values[MAX_WORKERS];
     int count;
@@ -56,7 +58,9 @@ struct options {
     bool predict, force, quiet, help;
 
     const char *given[MAX_OPTIONS]; /* [row of the table]: its last text, or NULL */
-    struct paths kept;              /* the texts that came from --config */
+    json_t *stated;                 /* of the run that --config repeats exactly, or NULL */
+    struct ranks ranks;
+    struct paths kept; /* the texts that came from --config */
 };
 
 /* The subcommands, as a set. */

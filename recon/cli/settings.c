@@ -102,7 +102,8 @@ json_t *settings_of(const struct job *job, const struct options *options)
 {
     json_t *settings = json_object();
     add_given(settings, &job->scan, options);
-    json_object_set_new(settings, "stated", json_deep_copy(settings));
+    json_object_set_new(settings, "stated",
+                        json_deep_copy(options->stated ? options->stated : settings));
     if (!json_object_get(settings, "extend"))
         set_word(settings, "extend", "auto");
     add_scan(settings, job);
