@@ -9,12 +9,14 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 # Asked for when a recipe runs, by when `make deps` has installed them.
 LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih zlib
-# Optional, and used if pkg-config knows it. `make HDF5=none` leaves it out.
+# Optional, and used if pkg-config knows them. `make HDF5=none MPI=none` leaves them out.
 HDF5 = hdf5
-with_hdf5 = $$(pkg-config --exists $(HDF5) && echo $(1))
-FOUND = $(LIBRARIES) $(call with_hdf5,$(HDF5))
+MPI = mpi-c
+with = $$(pkg-config --exists $(1) && echo $(2))
+FOUND = $(LIBRARIES) $(call with,$(HDF5),$(HDF5)) $(call with,$(MPI),$(MPI))
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
-                $(call with_hdf5,-DHAVE_HDF5) $$(pkg-config --cflags $(FOUND))
+                $(call with,$(HDF5),-DHAVE_HDF5) $(call with,$(MPI),-DHAVE_MPI) \
+                $$(pkg-config --cflags $(FOUND))
 LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(FOUND)) -lm
 
 LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c recon/*.c)
@@ -59,7 +61,7 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
 PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
-           libpng-dev libinih-dev zlib1g-dev libhdf5-dev check clinfo $(EXTRA_PACKAGES)
+           libpng-dev libinih-dev zlib1g-dev libhdf5-dev libopenmpi-dev openmpi-bin check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

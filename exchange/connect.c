@@ -107,6 +107,10 @@ sartre_status exchange_connect(struct exchange **connected,
     const struct request request = {devices, largest};
     struct exchange_settings chosen = *settings;
     double trials[MAX_STRATEGIES] = {0}, seconds;
+    if (span_count(devices_local(devices, devices->count)) < devices->count) {
+        chosen.strategy = &mpi_strategy;
+        chosen.contexts = CONTEXTS_PER_DEVICE;
+    }
     if (!chosen.strategy)
         chosen.strategy =
             traffic_total(largest) > 0 ? find_fastest(chosen, request, trials) : &host_strategy;

@@ -16,7 +16,7 @@ static sartre_status open_ports(struct exchange *exchange, const struct device_l
                                 const struct traffic *largest, cl_context shared,
                                 struct error *error)
 {
-    for (int worker = 0; worker < exchange->worker_count; worker++) {
+    FOR_SPAN (worker, exchange->local) {
         struct port *port = &exchange->ports[worker];
         for (int i = 1; i <= exchange->worker_count; i++) {
             const int peer = (worker + i) % exchange->worker_count;
@@ -29,7 +29,7 @@ static sartre_status open_ports(struct exchange *exchange, const struct device_l
         TRY(device_add_queue(&port->device, &port->in_queue, error));
     }
     TRY(exchange->settings.strategy->open(exchange, error));
-    for (int worker = 0; worker < exchange->worker_count; worker++)
+    FOR_SPAN (worker, exchange->local)
         TRY(device_finish(&exchange->ports[worker].device, error));
     return SARTRE_OK;
 }
@@ -42,6 +42,8 @@ sartre_status exchange_open(struct exchange **opened, const struct exchange_sett
     struct exchange *exchange = *opened;
     exchange->settings = *settings;
     exchange->worker_count = largest->workers;
+    exchange->devices = devices;
+    exchange->local = devices_local(devices, largest->workers);
     mailboxes_init(&exchange->mailboxes);
     cl_context shared = NULL;
     if (settings->contexts == CONTEXTS_SHARED)
@@ -92,10 +94,24 @@ static void abort_waits(void *exchange)
     mailboxes_abort(&((struct exchange *)exchange)->mailboxes);
 }
 
+struct errand {
+    fallible_task *task;
+    void *context;
+    int first;
+};
+
+static sartre_status run_errand(void *context, int index, struct error *error)
+{
+    const struct errand *errand = context;
+    return errand->task(errand->context, errand->first + index, error);
+}
+
 sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
                            struct error *error)
 {
-    return threads_together(exchange->worker_count, task, context, abort_waits, exchange, error);
+    return threads_together(span_count(exchange->local), run_errand,
+                            &(struct errand){task, context, exchange->local.first}, abort_waits,
+                            exchange, error);
 }
 
 struct place exchange_arrival(const struct exchange *exchange, int from, int to)

@@ -39,7 +39,8 @@ sartre_status exchange_possible(struct exchange_settings settings,
                                 const struct device_list *devices, struct error *error);
 
 /* Opens a device for each worker, in the contexts that the strategy needs, and checks the path with
- * a known pattern. A strategy that these devices cannot do is refused. `largest` bounds all rounds.
+ * a known pattern. A strategy that these devices cannot do is refused. With a remote device it is
+ * MPI, whatever the settings. `largest` bounds all rounds.
  */
 sartre_status exchange_connect(struct exchange **connected,
                                const struct exchange_settings *settings,
@@ -54,8 +55,8 @@ struct device *exchange_device(struct exchange *exchange, int worker);
 /* Device memory that a worker's buffers will take, at most. */
 int64_t exchange_footprint(const struct traffic *largest, int worker);
 
-/* Runs the task for every worker at once, each in its own thread, and waits for them all.
- * The first failure is returned, and ends the others' waits for good. */
+/* Runs the task for every worker of this rank at once, each in its own thread, and waits for them
+ * all. The first failure is returned, and ends the others' waits for good. */
 sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
                            struct error *error);
 

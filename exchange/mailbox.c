@@ -41,6 +41,12 @@ static sartre_status await_and_unlock(struct mailboxes *mailboxes, const bool *f
     return aborted ? FAIL(error, "the exchange stopped because another device failed") : SARTRE_OK;
 }
 
+sartre_status mailboxes_check(struct mailboxes *mailboxes, struct error *error)
+{
+    pthread_mutex_lock(&mailboxes->lock);
+    return await_and_unlock(mailboxes, &(bool){true}, true, error);
+}
+
 sartre_status mailbox_await(struct mailboxes *mailboxes, int from, int to, bool full,
                             struct error *error)
 {

@@ -22,7 +22,9 @@ void mailboxes_abort(struct mailboxes *mailboxes);
 
 void mailbox_set(struct mailboxes *mailboxes, int from, int to, bool full);
 
-/* Both waits fail once the mailboxes are aborted. */
+/* This and both waits fail once the mailboxes are aborted. */
+sartre_status mailboxes_check(struct mailboxes *mailboxes, struct error *error);
+
 sartre_status mailbox_await(struct mailboxes *mailboxes, int from, int to, bool full,
                             struct error *error);
 

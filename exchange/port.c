@@ -15,8 +15,8 @@ int64_t port_size(const struct exchange *exchange, const struct port *port)
 
 sartre_status ports_allocate(struct exchange *exchange, struct error *error)
 {
-    for (struct port *port = exchange->ports; port < exchange->ports + exchange->worker_count;
-         port++) {
+    for (struct port *port = exchange->ports + exchange->local.first;
+         port < exchange->ports + exchange->local.end; port++) {
         TRY(device_allocate(&port->device, port->slots[port->device.worker], NULL, &port->outbox,
                             error));
         TRY(device_allocate(&port->device, port_size(exchange, port), NULL, &port->inbox, error));

@@ -65,8 +65,8 @@ static sartre_status run_rounds(struct prober *prober, struct error *error)
             TRY(launch_on_messages(prober, CHECK, round, error));
         TRY(exchange_end(exchange, worker, error));
         TRY(device_finish(&prober->port->device, error));
-        TRY(mailboxes_meet(&exchange->mailboxes, exchange->worker_count, error));
-        if (worker == 0)
+        TRY(mailboxes_meet(&exchange->mailboxes, span_count(exchange->local), error));
+        if (worker == exchange->local.first)
             probe->times[round] = seconds_now() - start;
     }
     return SARTRE_OK;

@@ -26,7 +26,9 @@ struct port {
 
 struct exchange {
     struct exchange_settings settings; /* with the strategy and the contexts decided */
+    const struct device_list *devices;
     int worker_count;
+    struct span local; /* the workers of this rank: all, except with MPI */
     struct port ports[MAX_WORKERS];
     struct mailboxes mailboxes;
     double trials[MAX_STRATEGIES];
@@ -48,7 +50,7 @@ struct strategy {
 };
 
 extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, peer_strategy,
-    gsm_strategy;
+    gsm_strategy, mpi_strategy;
 
 /* The peers of this round. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `peer`

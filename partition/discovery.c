@@ -96,3 +96,13 @@ sartre_status devices_select(const struct device_list *all, const int *indices, 
     }
     return SARTRE_OK;
 }
+
+struct span devices_local(const struct device_list *devices, int count)
+{
+    struct span local = {0, count};
+    while (local.first < local.end && devices->entries[local.first].remote)
+        local.first++;
+    while (local.first < local.end && devices->entries[local.end - 1].remote)
+        local.end--;
+    return local;
+}

@@ -10,6 +10,8 @@ struct device_info {
     cl_platform_id platform;
     cl_device_id id;
     char name[256], platform_name[256], driver[256];
+    int rank, node; /* in an MPI run */
+    bool remote;    /* it is another rank's, and its handles mean nothing here */
     bool is_gpu, is_cpu;
     int compute_units;
     int max_group;                            /* work-items */
@@ -21,6 +23,9 @@ struct device_list {
     int count;
     struct device_info entries[MAX_WORKERS];
 };
+
+/* Of the first `count` entries, those that are not remote. They stand together. */
+struct span devices_local(const struct device_list *devices, int count);
 
 /* Fails if there is no device at all. */
 sartre_status devices_discover(struct device_list *all, struct error *error);

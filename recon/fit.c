@@ -65,7 +65,10 @@ static int64_t budget_of(const struct team *team, int worker)
     const struct device_info *devices = hardware->devices.entries;
     double weights = 0;
     for (int i = 0; i < team->plan.worker_count; i++)
-        weights += devices[i].index == devices[worker].index ? hardware_weight(hardware, i) : 0;
+        weights +=
+            devices[i].index == devices[worker].index && devices[i].node == devices[worker].node
+                ? hardware_weight(hardware, i)
+                : 0;
     const double memory = (double)devices[worker].memory;
     const int64_t own = (int64_t)((memory - fmin(memory / 16, 1 << 30)) *
                                   hardware_weight(hardware, worker) / weights);
@@ -153,7 +156,8 @@ sartre_status fit_check(const struct team *team, struct error *error)
     int64_t host = 0;
     for (int i = 0; i < team->plan.worker_count; i++) {
         TRY(check_device(team, i, error));
-        host += fit_footprint(team, i).host;
+        if (team->hardware->devices.entries[i].node == team->hardware->ranks.node)
+            host += fit_footprint(team, i).host;
     }
     if (host > limit)
         return REFUSE(

@@ -58,8 +58,10 @@ sartre_status identity_begin(struct identity *identity, const struct problem *pr
     return ALLOCATE(identity->row_sums, (int64_t)reader->pages * reader->rows, error);
 }
 
-void identity_finish(struct identity *identity)
+void identity_finish(struct identity *identity, const struct ranks *ranks)
 {
+    ranks_combine(ranks, MAX_UNSIGNED, identity->row_sums,
+                  (int64_t)identity->from.pages * identity->from.rows);
     identity->marks[MARK_DATA] =
         checksum(0, identity->row_sums, INT64_C(4) * identity->from.pages * identity->from.rows);
 }

@@ -23,7 +23,7 @@ sartre_status identity_begin(struct identity *identity, const struct problem *pr
                              struct error *error);
 
 /* Once the slabs have read their rays. */
-void identity_finish(struct identity *identity);
+void identity_finish(struct identity *identity, const struct ranks *ranks);
 void identity_free(struct identity *identity);
 
 #endif

@@ -32,7 +32,7 @@ static sartre_status project_with(struct team *team, const struct image *volume,
     TRY(fit_check(team, error));
     TRY(image_create(projections, frames->columns, frames->rows, frames->count, error));
     TRY(team_start(team, MAX(-values.low, values.high), error));
-    TRY(team_load_volume(team, volume, error));
+    TRY(team_load_volume(team, reader_of(volume), error));
     TRY(team_run(team, project_all, projections, error));
     *usage = team_usage(team);
     return SARTRE_OK;

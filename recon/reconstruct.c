@@ -3,6 +3,7 @@
 #include "data/threads.h"
 #include "recon/average.h"
 #include "recon/fit.h"
+#include "recon/guess.h"
 #include "recon/pace.h"
 #include "recon/project.h"
 #include "recon/saving.h"
@@ -21,7 +22,7 @@ struct run {
 
     struct team *team;
     struct filtering filtering;
-    struct outcome first_guess;
+    struct guess guess;
     struct saver saver;
     struct pace pace;
 };
@@ -133,16 +134,6 @@ static sartre_status solve_by_filtering(struct run *run, struct error *error)
                     error);
 }
 
-/* The filtered scan has a larger detector, and so a team of its own. */
-static sartre_status guess_by_filtering(struct run *run, struct error *error)
-{
-    struct problem whole = *run->problem;
-    whole.grid = run->team->frames.grid;
-    const struct method filtered = {ALGORITHM_FBP, .window = run->method->window, .low = -INFINITY,
-                                    .high = INFINITY};
-    return reconstruct(&whole, &filtered, run->hardware, NULL, &run->first_guess, error);
-}
-
 static sartre_status solve_by_iterating(struct run *run, struct error *error)
 {
     const struct problem *problem = run->problem;
@@ -153,7 +144,7 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     TRY(saver_open(&run->saver, &run->monitor.saving, problem, method, &projections, error));
     const enum start start = run->saver.resuming ? START_ZERO : method->start;
     if (start == START_FBP)
-        TRY(guess_by_filtering(run, error));
+        TRY(guess_create(&run->guess, team, problem, method->window, error));
     const struct statistics given =
         method->start == START_GIVEN ? image_statistics(problem->start) : (struct statistics){0};
     double energy;
@@ -163,9 +154,9 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
                        error));
     TRY(saver_restore(&run->saver, team, &run->pace, run->outcome->iterations, error));
     if (start != START_ZERO)
-        TRY(team_load_volume(team, start == START_FBP ? &run->first_guess.volume : problem->start,
-                             error));
-    outcome_free(&run->first_guess);
+        TRY(team_load_volume(
+            team, start == START_FBP ? run->guess.reader : reader_of(problem->start), error));
+    guess_free(&run->guess);
     TRY(team_run(team, clamp_slabs, (void *)method, error));
     if (run->monitor.started)
         run->monitor.started(run->monitor.context, team);
@@ -179,7 +170,7 @@ static sartre_status solve(struct run *run, struct error *error)
     TRY(check_plan(run->team, error));
     TRY((run->method->algorithm == ALGORITHM_FBP ? solve_by_filtering : solve_by_iterating)(run,
                                                                                             error));
-    run->outcome->usage = team_usage(run->team);
+    run->outcome->usage = team_pool_usage(run->team);
     return team_save_volume(run->team, &run->problem->grid,
                             run->monitor.writer ? run->monitor.writer : &into_outcome, error);
 }
@@ -189,7 +180,7 @@ static void run_free(struct run *run)
     team_free(run->team);
     saver_close(&run->saver);
     filtering_free(&run->filtering);
-    outcome_free(&run->first_guess);
+    guess_free(&run->guess);
 }
 
 sartre_status reconstruct(const struct problem *problem, const struct method *method,

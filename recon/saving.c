@@ -139,7 +139,7 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
 {
     struct checkpoint *checkpoint = &saver->checkpoint;
     if (saver->settings.folder)
-        identity_finish(&saver->identity);
+        identity_finish(&saver->identity, &team->hardware->ranks);
     if (saver->settings.folder && saver->settings.interrupted && saver->settings.interrupted())
         return FAIL(error, "interrupted before the first iteration");
     saver->last_time = seconds_now();
@@ -163,6 +163,18 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
     return SARTRE_OK;
 }
 
+/* The first rank makes the file, and all write their own pages into it. */
+static sartre_status begin(struct checkpoint *checkpoint, const struct team *team,
+                           const double *numbers, int count, struct error *error)
+{
+    const struct ranks *ranks = &team->hardware->ranks;
+    if (ranks->rank == 0)
+        TRY(checkpoint_begin(checkpoint, shape_for(team), numbers, count, error));
+    ranks_meet(ranks);
+    return ranks->rank == 0 ? SARTRE_OK
+                            : checkpoint_join(checkpoint, shape_for(team), count, error);
+}
+
 static sartre_status save(struct saver *saver, struct team *team, const struct pace *pace,
                           const struct iteration *iterations, struct error *error)
 {
@@ -180,12 +192,14 @@ static sartre_status save(struct saver *saver, struct team *team, const struct p
         numbers[AT_ITERATIONS + 2 * i] = iterations[i].residual;
         numbers[AT_ITERATIONS + 2 * i + 1] = iterations[i].seconds;
     }
-    const sartre_status status =
-        checkpoint_begin(&saver->checkpoint, shape_for(team), numbers, count, error);
+    const sartre_status status = begin(&saver->checkpoint, team, numbers, count, error);
     free(numbers);
     TRY(status);
     TRY(team_run(team, move_arrays, &saver->checkpoint, error));
-    return checkpoint_commit(&saver->checkpoint, error);
+    TRY(checkpoint_flush(&saver->checkpoint, error));
+    ranks_meet(&team->hardware->ranks);
+    return team->hardware->ranks.rank == 0 ? checkpoint_commit(&saver->checkpoint, error)
+                                           : SARTRE_OK;
 }
 
 sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
@@ -194,9 +208,11 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
     const struct saving *settings = &saver->settings;
     if (!settings->folder)
         return SARTRE_OK;
-    const bool interrupted = settings->interrupted && settings->interrupted();
-    const bool due = settings->every > 0 ? pace->done % settings->every == 0
-                                         : seconds_now() > saver->last_time + SECONDS_BETWEEN;
+    unsigned reasons[] = {settings->interrupted && settings->interrupted(),
+                          settings->every > 0 ? pace->done % settings->every == 0
+                                              : seconds_now() > saver->last_time + SECONDS_BETWEEN};
+    ranks_combine(&team->hardware->ranks, MAX_UNSIGNED, reasons, COUNT(reasons));
+    const bool interrupted = reasons[0], due = reasons[1];
     if (due || interrupted) {
         TRY(save(saver, team, pace, iterations, error));
         checkpoint_close(&saver->checkpoint);

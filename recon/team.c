@@ -8,6 +8,7 @@
 void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count)
 {
     *to = *from;
+    to->ranks = (struct ranks){0};
     to->devices.count = count;
     for (int i = 0; i < count; i++) {
         to->devices.entries[i] = from->devices.entries[device];
@@ -24,7 +25,13 @@ sartre_status team_plan(struct team **planned, const struct hardware *hardware,
     team->hardware = hardware;
     TRY(frames_create(&team->frames, geometry, grid, error));
     TRY(schedule_create(&team->schedule, geometry, needs.subsets, error));
-    return fit_plan(team, needs, error);
+    TRY(fit_plan(team, needs, error));
+    const struct span workers = team->local_workers =
+        devices_local(&hardware->devices, team->plan.worker_count);
+    if (span_count(workers) > 0)
+        team->local_slabs = (struct span){team->plan.worker_slabs[workers.first].first,
+                                          team->plan.worker_slabs[workers.end - 1].end};
+    return SARTRE_OK;
 }
 
 static sartre_status open_slabs(struct team *team, struct worker *worker, void *largest,
@@ -124,12 +131,13 @@ sartre_status worker_blend(struct worker *worker, enum blend step, struct update
 
 sartre_status team_take_misfit(struct team *team, double *misfit, struct error *error)
 {
+    double parts[MAX_WORKERS * MAX_SLABS_A_WORKER] = {0};
+    FOR_SPAN (i, team->local_slabs)
+        TRY(projector_take_misfit(&team->slabs[i], &parts[i], error));
+    ranks_combine(&team->hardware->ranks, SUM_DOUBLES, parts, team->plan.slab_count);
     *misfit = 0;
-    for (int i = 0; i < team->plan.slab_count; i++) {
-        double own;
-        TRY(projector_take_misfit(&team->slabs[i], &own, error));
-        *misfit += own;
-    }
+    for (int i = 0; i < team->plan.slab_count; i++)
+        *misfit += parts[i];
     return SARTRE_OK;
 }
 
@@ -159,5 +167,18 @@ struct usage team_usage(const struct team *team)
                        team->plan.slabs[slabs.end - 1].slices.end},
             .kernels = team->layouts[slabs.first].variant.name};
     }
+    return usage;
+}
+
+struct usage team_pool_usage(const struct team *team)
+{
+    struct usage usage = team_usage(team);
+    double bytes[1 + MAX_WORKERS] = {(double)usage.exchange.bytes};
+    for (int i = 0; i < MAX_WORKERS; i++)
+        bytes[1 + i] = (double)usage.devices[i].peak_bytes;
+    ranks_combine(&team->hardware->ranks, SUM_DOUBLES, bytes, COUNT(bytes));
+    usage.exchange.bytes = (int64_t)bytes[0];
+    for (int i = 0; i < MAX_WORKERS; i++)
+        usage.devices[i].peak_bytes = (int64_t)bytes[1 + i];
     return usage;
 }

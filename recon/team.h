@@ -4,11 +4,13 @@
 #define RECON_TEAM_H
 
 #include "exchange/overlap.h"
+#include "partition/ranks.h"
 #include "projectors/projector.h"
 
 /* What to run on, and how. */
 struct hardware {
-    struct device_list devices;
+    struct ranks ranks;
+    struct device_list devices;  /* of all ranks */
     double weights[MAX_WORKERS]; /* each device's part of the work; 0 counts as 1 */
     struct exchange_settings exchange;
     enum sync sync;
@@ -21,7 +23,7 @@ static inline double hardware_weight(const struct hardware *hardware, int device
     return hardware->weights[device] > 0 ? hardware->weights[device] : 1;
 }
 
-/* One device of `from`, this many times over, at equal weights. */
+/* One local device of `from`, this many times over, at equal weights and for this rank alone. */
 void hardware_repeat(struct hardware *to, const struct hardware *from, int device, int count);
 
 struct worker {
@@ -37,6 +39,7 @@ struct team {
     struct schedule schedule;
     struct plan plan;
     struct traffic largest_round;
+    struct span local_workers, local_slabs; /* of this rank; only they are opened */
     struct worker workers[MAX_WORKERS];
     struct layout *layouts; /* [slab] */
     struct store *stores;   /* [worker] */
@@ -88,5 +91,8 @@ sartre_status team_take_misfit(struct team *team, double *misfit, struct error *
 
 /* Of a team that has not started, only what was planned. */
 struct usage team_usage(const struct team *team);
+
+/* The same, with what the other ranks have measured. */
+struct usage team_pool_usage(const struct team *team);
 
 #endif

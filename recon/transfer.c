@@ -25,7 +25,8 @@ sartre_status team_load_rays(struct team *team, const struct page_reader *projec
     /* At the most, one voxel accounts for a whole ray. */
     for (int i = 0; i < team->plan.worker_count; i++)
         largest = fmax(largest, loading.largest_rays[i] / team->frames.grid.voxel);
-    for (int i = 0; i < team->plan.slab_count; i++)
+    ranks_combine(&team->hardware->ranks, MAX_DOUBLES, &largest, 1);
+    FOR_SPAN (i, team->local_slabs)
         TRY(projector_rescale(&team->slabs[i], largest, error));
     return team_take_misfit(team, energy, error);
 }
@@ -39,21 +40,38 @@ static sartre_status write_slices(struct team *team, struct worker *worker, void
     return SARTRE_OK;
 }
 
-sartre_status team_load_volume(struct team *team, const struct image *volume, struct error *error)
+sartre_status team_load_volume(struct team *team, struct page_reader volume, struct error *error)
 {
-    struct page_reader reader = reader_of(volume);
-    return team_run(team, write_slices, &reader, error);
+    return team_run(team, write_slices, &volume, error);
+}
+
+static sartre_status survey(struct team *team, const struct image *shape, struct statistics *values,
+                            struct error *error)
+{
+    FOR_SPAN (i, team->local_slabs)
+        TRY(projector_survey(&team->slabs[i], shape, values, error));
+    double finite = (double)values->finite;
+    double extremes[] = {finite > 0 ? -values->low : -INFINITY,
+                         finite > 0 ? values->high : -INFINITY};
+    ranks_combine(&team->hardware->ranks, SUM_DOUBLES, &finite, 1);
+    ranks_combine(&team->hardware->ranks, MAX_DOUBLES, extremes, 2);
+    if (finite > 0)
+        *values = (struct statistics){(float)-extremes[0], (float)extremes[1], (int64_t)finite};
+    return SARTRE_OK;
 }
 
 sartre_status team_save_volume(struct team *team, const struct grid *grid,
                                const struct page_writer *writer, struct error *error)
 {
+    const struct ranks *ranks = &team->hardware->ranks;
     const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
     struct statistics values = {0};
-    for (int i = 0; i < team->plan.slab_count; i++)
-        TRY(projector_survey(&team->slabs[i], &shape, &values, error));
+    TRY(survey(team, &shape, &values, error));
     TRY(writer->begin(writer->context, shape, values, error));
-    for (int i = 0; i < team->plan.slab_count; i++)
-        TRY(projector_save_slices(&team->slabs[i], BUFFER_VOLUME, &shape, writer, error));
+    for (int turn = 0; turn <= ranks->others; turn++) {
+        for (int i = team->local_slabs.first; turn == ranks->rank && i < team->local_slabs.end; i++)
+            TRY(projector_save_slices(&team->slabs[i], BUFFER_VOLUME, &shape, writer, error));
+        ranks_meet(ranks);
+    }
     return SARTRE_OK;
 }

@@ -72,12 +72,16 @@ sartre_status weigh_devices(struct hardware *hardware, enum beam beam, const str
     bool alike = true;
     for (int i = 1; i < devices->count; i++)
         alike &= speed_key(hardware, i, beam) == speed_key(hardware, 0, beam);
-    for (int i = 0; i < devices->count && !alike; i++) {
+    if (alike)
+        return SARTRE_OK;
+    FOR_SPAN (i, devices_local(devices, devices->count)) {
         TRY(find_speed(hardware, i, beam, notes, &hardware->weights[i], error));
         int workers = 0; /* that divide this device among them */
         for (int j = 0; j < devices->count; j++)
-            workers += devices->entries[j].index == devices->entries[i].index;
+            workers += devices->entries[j].index == devices->entries[i].index &&
+                       devices->entries[j].node == devices->entries[i].node;
         hardware->weights[i] /= 1e9 * workers;
     }
+    ranks_combine(&hardware->ranks, SUM_DOUBLES, hardware->weights, devices->count);
     return SARTRE_OK;
 }

@@ -13,7 +13,7 @@
     X(projectors) \
     X(overlap) X(models) \
     X(sart) X(art) X(fbp) X(variation) X(pace) X(validation) X(slabs) X(streaming) X(strategies) X(faults) \
-    X(commands) X(methods) X(workflow) X(checkpoints) X(compare) X(inputs) X(refusals)
+    X(commands) X(methods) X(workflow) X(checkpoints) X(ranks) X(compare) X(inputs) X(refusals)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

@@ -97,11 +97,11 @@ static sartre_status read_part(const struct checkpoint *checkpoint, struct part 
                : damaged(checkpoint, error);
 }
 
-static sartre_status open_draft(struct checkpoint *checkpoint, struct error *error)
+static sartre_status open_draft(struct checkpoint *checkpoint, int flags, struct error *error)
 {
     snprintf(checkpoint->draft, sizeof checkpoint->draft, "%.*s.part", PATH_MAX - 8,
              checkpoint->path);
-    checkpoint->file = open(checkpoint->draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    checkpoint->file = open(checkpoint->draft, O_WRONLY | O_CLOEXEC | flags, 0666);
     checkpoint->is_open = checkpoint->file >= 0;
     return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint, error);
 }
@@ -113,7 +113,7 @@ sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder
         PATH_MAX - 8)
         return REFUSE(error, "--checkpoint: the path is too long; name another folder");
     const sartre_status status = mkdir(folder, 0777) == 0 || errno == EEXIST
-                                     ? open_draft(checkpoint, error)
+                                     ? open_draft(checkpoint, O_CREAT | O_TRUNC, error)
                                      : cannot_write(checkpoint, error);
     checkpoint_close(checkpoint);
     *exists = access(checkpoint->path, F_OK) == 0;
@@ -159,9 +159,19 @@ sartre_status checkpoint_begin(struct checkpoint *checkpoint, struct image shape
     memcpy(head.magic, MAGIC, sizeof MAGIC);
     checkpoint->shape = shape;
     checkpoint->number_count = number_count;
-    TRY(open_draft(checkpoint, error));
+    TRY(open_draft(checkpoint, O_CREAT | O_TRUNC, error));
     TRY(write_part(checkpoint, PREAMBLE, &head, error));
     return write_part(checkpoint, numbers_part(checkpoint), numbers, error);
+}
+
+sartre_status checkpoint_join(struct checkpoint *checkpoint, struct image shape, int number_count,
+                              struct error *error)
+{
+    checkpoint->shape = shape;
+    checkpoint->number_count = number_count;
+    const sartre_status status = open_draft(checkpoint, 0, error);
+    checkpoint->draft[0] = 0; /* it is not this process's to remove */
+    return status;
 }
 
 sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, const float *values,
@@ -171,9 +181,14 @@ sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, cons
 }
 
 /* The data reaches the disk first, so that even a power cut leaves the old one or the new. */
+sartre_status checkpoint_flush(const struct checkpoint *checkpoint, struct error *error)
+{
+    return fsync(checkpoint->file) == 0 ? SARTRE_OK : cannot_write(checkpoint, error);
+}
+
 sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *error)
 {
-    if (fsync(checkpoint->file) != 0 || rename(checkpoint->draft, checkpoint->path) != 0)
+    if (rename(checkpoint->draft, checkpoint->path) != 0)
         return cannot_write(checkpoint, error);
     checkpoint->draft[0] = 0;
     return SARTRE_OK;

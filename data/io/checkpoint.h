@@ -27,11 +27,15 @@ sartre_status checkpoint_open(struct checkpoint *checkpoint, struct error *error
 sartre_status checkpoint_get(const struct checkpoint *checkpoint, int page, float *values,
                              struct error *error);
 
-/* Pages may be put in any order, and by several threads. */
+/* Pages may be put in any order, and by several threads. Other processes may join in; each
+ * flushes before the first commits. */
 sartre_status checkpoint_begin(struct checkpoint *checkpoint, struct image shape,
                                const double *numbers, int number_count, struct error *error);
+sartre_status checkpoint_join(struct checkpoint *checkpoint, struct image shape, int number_count,
+                              struct error *error);
 sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, const float *values,
                              struct error *error);
+sartre_status checkpoint_flush(const struct checkpoint *checkpoint, struct error *error);
 sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *error);
 
 /* Removes a draft. The checkpoint can then be opened or begun again. */

@@ -93,9 +93,20 @@ static sartre_status cannot_write(const struct output *output, struct error *err
                 output->path, strerror(errno));
 }
 
+static bool names_folder(const char *path)
+{
+    return path[strlen(path) - 1] == '/' || is_folder(path);
+}
+
+void output_visit(struct output *output, const char *path, const char *page_prefix)
+{
+    *output =
+        (struct output){path, names_folder(path) ? page_prefix : NULL, .sharing = OUTPUT_GUEST};
+}
+
 sartre_status output_make_folder(struct output *output, struct error *error)
 {
-    if (!output->page_prefix || is_folder(output->path))
+    if (!output->page_prefix || output->sharing == OUTPUT_GUEST || is_folder(output->path))
         return SARTRE_OK;
     output->made_folder = mkdir(output->path, 0777) == 0;
     return output->made_folder ? SARTRE_OK : cannot_write(output, error);
@@ -107,7 +118,7 @@ sartre_status output_claim(struct output *output, const char *path, const char *
     *output = (struct output){.path = path};
     if (!path)
         return SARTRE_OK;
-    if (page_prefix && (path[strlen(path) - 1] == '/' || is_folder(path)))
+    if (page_prefix && names_folder(path))
         output->page_prefix = page_prefix;
     else if (page_prefix && !has_tiff_suffix(path))
         return REFUSE(error, "%s: end the name in .tif for one file, or in / for a folder", path);
@@ -150,13 +161,19 @@ static sartre_status begin_image(void *context, struct image shape, struct stati
         output->scale.low = values.low;
         output->scale.high = values.high;
     }
-    output->writer.pages = shape.pages;
+    output->writer =
+        (struct tiff_writer){.name = output->path, .pages = shape.pages, .scale = output->scale};
+    if (output->sharing == OUTPUT_GUEST)
+        return SARTRE_OK;
     if (!open_draft(output))
         return cannot_write(output, error);
     if (output->page_prefix)
         return SARTRE_OK;
-    return tiff_begin(&output->writer, join(output->draft, "whole").text, output->path, &shape,
-                      &output->scale, error);
+    TRY(tiff_begin(&output->writer, join(output->draft, "whole").text, output->path, &shape,
+                   &output->scale, error));
+    if (output->sharing == OUTPUT_HOST)
+        tiff_file_close(&output->writer.file);
+    return SARTRE_OK;
 }
 
 struct writing {
@@ -190,7 +207,13 @@ static sartre_status put_pages(void *context, int first, const struct image *pag
     if (output->page_prefix)
         return threads_try(pages->pages, write_page, &(struct writing){output, pages, first},
                            error);
-    return tiff_append(&output->writer, pages, error);
+    if (output->sharing == OUTPUT_OWN)
+        return tiff_append(&output->writer, pages, error);
+    TRY(tiff_reopen(&output->writer, join(output->draft, "whole").text, first, pages->pages,
+                    error));
+    TRY(tiff_append(&output->writer, pages, error));
+    tiff_file_close(&output->writer.file);
+    return SARTRE_OK;
 }
 
 struct page_writer output_writer(struct output *output, struct tiff_scale scale)
@@ -244,7 +267,8 @@ void output_discard(struct output *output)
     struct paths files = {0};
     struct error ignored;
     tiff_file_close(&output->writer.file);
-    if (output->draft[0] && paths_list_folder(&files, output->draft, &ignored) == SARTRE_OK) {
+    if (output->draft[0] && output->sharing != OUTPUT_GUEST &&
+        paths_list_folder(&files, output->draft, &ignored) == SARTRE_OK) {
         for (int i = 0; i < files.count; i++)
             unlink(files.list[i]);
         rmdir(output->draft);

@@ -12,6 +12,9 @@
 struct output {
     const char *path;        /* NULL if it is not wanted */
     const char *page_prefix; /* if it is a folder, with one file a page */
+    /* Guests are other processes. They put pages in turn, into the draft that their host has begun.
+     */
+    enum { OUTPUT_OWN, OUTPUT_HOST, OUTPUT_GUEST } sharing;
     bool made_folder;
     char parent[PATH_MAX]; /* the folder that is to hold its files */
     char draft[PATH_MAX];  /* the hidden folder, while there is one */
@@ -24,6 +27,9 @@ struct output {
  * exists unless `force` is set. With a `page_prefix` it is an image, and may be a folder. */
 sartre_status output_claim(struct output *output, const char *path, const char *page_prefix,
                            bool force, const struct paths *inputs, struct error *error);
+
+/* In place of a claim, for a guest. It needs its host's `draft` before the first page. */
+void output_visit(struct output *output, const char *path, const char *page_prefix);
 
 /* A folder output that is new exists only from here until it is discarded, unless it is committed.
  * Claiming does this itself. Other outputs may lie inside it, if they are discarded first. */

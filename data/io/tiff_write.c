@@ -100,6 +100,16 @@ sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const cha
     return SARTRE_OK;
 }
 
+sartre_status tiff_reopen(struct tiff_writer *writer, const char *path, int first, int count,
+                          struct error *error)
+{
+    writer->first = writer->written = first;
+    writer->pages = first + count;
+    errno = 0;
+    tiff_file_open(&writer->file, path, "r+c");
+    return writer->file.tiff ? SARTRE_OK : failed(writer, error);
+}
+
 static void to_levels(const float *values, int64_t count, const struct tiff_scale *scale,
                       uint16_t *levels)
 {
@@ -111,7 +121,9 @@ static void to_levels(const float *values, int64_t count, const struct tiff_scal
 static bool write_page(struct tiff_writer *writer, void *samples, tmsize_t bytes)
 {
     TIFF *tiff = writer->file.tiff;
-    const bool found = writer->written++ == 0 ? TIFFSetDirectory(tiff, 0) : TIFFReadDirectory(tiff);
+    const bool found = writer->written++ == writer->first
+                           ? TIFFSetDirectory(tiff, (tdir_t)writer->first)
+                           : TIFFReadDirectory(tiff);
     return found && TIFFWriteRawStrip(tiff, 0, samples, bytes) == bytes &&
            TIFFForceStrileArrayWriting(tiff) &&
            (writer->written < writer->pages || TIFFFlush(tiff));

@@ -19,7 +19,7 @@ struct tiff_scale {
 struct tiff_writer {
     struct tiff_file file;
     const char *name; /* for messages */
-    int written, pages;
+    int first, written, pages;
     struct tiff_scale scale;
 };
 
@@ -27,6 +27,11 @@ struct tiff_writer {
 sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const char *name,
                          const struct image *shape, const struct tiff_scale *scale,
                          struct error *error);
+
+/* Takes up a file that has been begun and filled up to page `first`, for `count` more pages. The
+ * writer must have its name and its scale. */
+sartre_status tiff_reopen(struct tiff_writer *writer, const char *path, int first, int count,
+                          struct error *error);
 
 /* Writes the next pages. The last completes the file, which the caller then closes. */
 sartre_status tiff_append(struct tiff_writer *writer, const struct image *pages,

@@ -19,7 +19,13 @@ const struct notes console_notes = {say, NULL};
 
 void console_error(const struct error *error)
 {
-    say(NULL, error->message);
+    dprintf(STDERR_FILENO, "%ssartre: %s\n", fresh_line(), error->message);
+}
+
+void console_mute(void)
+{
+    FILE *nowhere = fopen("/dev/null", "w");
+    stderr = nowhere ? nowhere : stderr;
 }
 
 static void print_method(FILE *file, const struct method *method)
@@ -54,7 +60,9 @@ void print_plan(FILE *file, const struct problem *problem, const struct method *
     const struct device_list *devices = &hardware->devices;
     for (int i = 0; i < devices->count; i++) {
         const struct device_usage *use = &usage->devices[i];
-        fprintf(file, "device  %d (%s): ", devices->entries[i].index, devices->entries[i].name);
+        fprintf(file, "device  %d (%s)", devices->entries[i].index, devices->entries[i].name);
+        fprintf(file, hardware->ranks.others > 0 ? " of rank %d: " : ": ",
+                devices->entries[i].rank);
         if (use->kernels)
             fprintf(file, "slices %d:%d, %s of %s, %s kernels\n", use->slices.first,
                     use->slices.end, size_text(use->planned_bytes).text,

@@ -8,6 +8,9 @@
 
 void console_error(const struct error *error);
 
+/* Silences all but console_error: for ranks that would only repeat the first. */
+void console_mute(void);
+
 /* Notes are printed even with --quiet: they tell of input that was not used as it came. */
 extern const struct notes console_notes;
 

@@ -9,13 +9,19 @@ static const struct command *const commands[] = {
     &metrics_command,     &info_command,    &devices_command, &bench_command};
 
 static sartre_status run_command(const struct command *command, char *const *arguments,
-                                 struct options *options, struct error *error)
+                                 const struct ranks *ranks, struct options *options,
+                                 struct error *error)
 {
     TRY(options_parse(options, command->name, command->flag, arguments, error));
     if (options->help) {
         help_command(command);
         return SARTRE_OK;
     }
+    options->ranks = *ranks;
+    if (ranks->others > 0 && command != &reconstruct_command)
+        return REFUSE(error,
+                      "only 'sartre reconstruct' runs on several ranks; run %s without mpirun",
+                      command->name);
     const struct paths *inputs = &options->source.inputs;
     if (inputs->count < command->min_inputs)
         return REFUSE(error, "no input given; usage: sartre %s %s", command->name, command->usage);
@@ -25,7 +31,8 @@ static sartre_status run_command(const struct command *command, char *const *arg
     return command->run(options, error);
 }
 
-static sartre_status run(char *const *arguments, struct options *options, struct error *error)
+static sartre_status run(char *const *arguments, const struct ranks *ranks, struct options *options,
+                         struct error *error)
 {
     const char *name = arguments[0];
     if (!name)
@@ -40,7 +47,7 @@ static sartre_status run(char *const *arguments, struct options *options, struct
     }
     for (int i = 0; i < COUNT(commands); i++)
         if (strcmp(name, commands[i]->name) == 0)
-            return run_command(commands[i], arguments + 1, options, error);
+            return run_command(commands[i], arguments + 1, ranks, options, error);
     return REFUSE(error, "'%s' is not a command; see 'sartre --help'", name);
 }
 
@@ -49,9 +56,13 @@ int main(int argc, char **argv)
     (void)argc;
     struct options options = {0};
     struct error error;
-    const sartre_status status = run(argv + 1, &options, &error);
-    if (status != SARTRE_OK)
-        console_error(&error);
+    struct ranks ranks = {0};
+    sartre_status status = ranks_join(&ranks, &error);
+    if (ranks.rank > 0)
+        console_mute();
+    if (status == SARTRE_OK)
+        status = run(argv + 1, &ranks, &options, &error);
     options_free(&options);
+    ranks_leave(&ranks, status, &error, console_error);
     return (int)status;
 }

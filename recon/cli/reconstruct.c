@@ -57,6 +57,14 @@ static sartre_status sweep(const struct options *options, struct work *work,
 static sartre_status deliver(const struct options *options, struct work *work, struct error *error)
 {
     struct job *job = &work->job;
+    const struct ranks *ranks = &options->ranks;
+    ranks_combine(ranks, MAX_UNSIGNED, job->scan.dropped,
+                  (int64_t)job->scan.geometry.view_count * span_count(job->scan.rows));
+    for (int i = 0; i < work->sections.count; i++)
+        ranks_combine(ranks, SUM_FLOATS, work->sections.planes[i].values,
+                      image_count(&work->sections.planes[i]));
+    if (ranks->rank > 0)
+        return SARTRE_OK;
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
         note(&console_notes, "left out %lld rays: not finite, or no brighter than the dark level",
@@ -88,6 +96,11 @@ static sartre_status run_with(const struct options *given, struct work *work, st
         return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
     if (!options.saving.folder && (options.saving.resume || options.saving.every > 0))
         return REFUSE(error, "--resume and --checkpoint-every need --checkpoint FOLDER");
+    if (options.ranks.others > 0 && (sweeping || options.trace))
+        return REFUSE(error, "--center-sweep and --trace are for one rank; leave out mpirun");
+    if (options.ranks.others > 0 && options.exchange.strategy)
+        note(&console_notes,
+             "on several ranks the exchange goes through MPI, so --exchange is not used");
     if (sweeping && (options.report || options.trace || options.preview))
         return REFUSE(
             error,

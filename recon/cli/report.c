@@ -17,9 +17,10 @@ static json_t *list_devices(const struct hardware *hardware, const struct usage 
     for (int i = 0; i < hardware->devices.count; i++) {
         const struct device_info *info = &hardware->devices.entries[i];
         const struct device_usage *use = &usage->devices[i];
-        json_array_append_new(list, json_pack("{s:s, s:i, s:s, s:f, s:I, s:I, s:[i,i], s:i, s:s, s:I, s:s?}",
+        json_array_append_new(list, json_pack("{s:s, s:i, s:i, s:s, s:f, s:I, s:I, s:[i,i], s:i, s:s, s:I, s:s?}",
             "name", info->name,
             "index", info->index,
+            "rank", info->rank,
             "platform", info->platform_name,
             "weight", hardware_weight(hardware, i),
             "planned_bytes", (json_int_t)use->planned_bytes,

@@ -21,6 +21,11 @@ static sartre_status claim_all(struct results *results, const char *const paths[
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])
             TRY(paths_add(inputs, error, "%s", texts[i]));
+    if (options->ranks.rank > 0) {
+        output_visit(&results->outputs[RESULT_VOLUME], paths[RESULT_VOLUME],
+                     page_prefixes[RESULT_VOLUME]);
+        return SARTRE_OK;
+    }
     for (; *stacks; stacks++)
         for (int i = 0; i < (*stacks)->files.count; i++)
             TRY(paths_add(inputs, error, "%s", (*stacks)->files.list[i]));
@@ -44,6 +49,9 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
     const sartre_status status = claim_all(results, paths, options, stacks, &inputs, error);
     results_discard(results);
     paths_free(&inputs);
+    results->ranks = options->ranks;
+    if (options->ranks.rank == 0 && options->ranks.others > 0)
+        results->outputs[RESULT_VOLUME].sharing = OUTPUT_HOST;
     return status;
 }
 
@@ -68,7 +76,9 @@ static sartre_status begin_volume(void *context, struct image shape, struct stat
     struct results *results = context;
     TRY(start_writing(results, error));
     results->outputs[RESULT_VOLUME].scale.settings = results->settings;
-    return results->volume.begin(results->volume.context, shape, values, error);
+    TRY(results->volume.begin(results->volume.context, shape, values, error));
+    ranks_share(&results->ranks, results->outputs[RESULT_VOLUME].draft, PATH_MAX);
+    return SARTRE_OK;
 }
 
 static sartre_status put_slices(void *context, int first, const struct image *pages,

@@ -21,6 +21,7 @@ enum result_kind {
 struct results {
     struct output outputs[RESULT_COUNT];
     struct page_writer volume;
+    struct ranks ranks; /* all write their slices, and the first does the rest */
 
     /* How the volume is stored. results_claim takes the first two from the options. */
     bool sixteen_bits;

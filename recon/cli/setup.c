@@ -6,7 +6,8 @@
 sartre_status setup_devices(const struct options *options, struct hardware *hardware,
                             struct error *error)
 {
-    *hardware = (struct hardware){.exchange = options->exchange,
+    *hardware = (struct hardware){.ranks = options->ranks,
+                                  .exchange = options->exchange,
                                   .sync = (enum sync)MAX(options->sync - 1, 0),
                                   .kernels = options->kernels,
                                   .device_memory = options->device_memory};
@@ -17,6 +18,9 @@ sartre_status setup_devices(const struct options *options, struct hardware *hard
         indices[i] = (int)options->devices.values[i];
     TRY(devices_discover(&all, error));
     TRY(devices_select(&all, indices, options->devices.count, &hardware->devices, error));
+    if (options->devices.count <= 0)
+        ranks_deal_devices(&options->ranks, &hardware->devices);
+    TRY(ranks_pool_devices(&options->ranks, &hardware->devices, error));
     if (options->weights.count > 0 && options->weights.count != hardware->devices.count)
         return REFUSE(error, "--weights has %d numbers for %d devices; give one for each",
                       options->weights.count, hardware->devices.count);

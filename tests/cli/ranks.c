@@ -1,0 +1,98 @@
+/* Runs under mpirun. */
+#include "tests/cli/shell.h"
+#include "tests/suites.h"
+
+#define SCAN "--beam cone --sod 60 --sdd 120 --pixel 2 --views 24"
+#define JOB "sartre reconstruct p.tif " SCAN " --kernels portable"
+
+#ifdef HAVE_MPI
+
+/* MPI libraries keep memory that LeakSanitizer would blame on the program. */
+#define MPIRUN                                                                                     \
+    "ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "       \
+    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "    \
+    "timeout 200 mpirun "
+
+static void make_scan(void)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+}
+
+static const char *const methods[] = {
+    "--momentum on --tv 0.002 --init fbp --iterations 4", "--algorithm art --iterations 1",
+    "--algorithm fbp --size 20x20x2", /* one rank is idle */
+};
+
+START_TEST(three_ranks_agree_with_one)
+{
+    make_scan();
+    shell(0, JOB " %s -o one.tif --report one.json", methods[_i]);
+    const char *said = shell(
+        0, MPIRUN "-n 3 " JOB " %s -o three.tif --report r.json --preview three.png", methods[_i]);
+    ck_assert_ptr_null(strstr(strstr(said, "scan    cone") + 1, "scan    cone"));
+    BELOW(file_error("three.tif", "one.tif"), 1e-5);
+    ck_assert_double_eq(report_number("r.json", "devices"), 3);
+    ck_assert_double_gt(report_number("r.json", "devices/1/peak_bytes"), 0);
+    ck_assert_double_eq(report_number("r.json", "exchange/bytes"),
+                        report_number("r.json", "iterations") *
+                            report_number("r.json", "exchange/planned_bytes_an_iteration"));
+    ck_assert_int_eq(count_entries("."), 6);
+}
+END_TEST
+
+START_TEST(ranks_write_a_folder_and_hand_a_checkpoint_on)
+{
+    make_scan();
+    shell(0, JOB " --iterations 6 -o one/ --preview one.png");
+    const char *saving =
+        "--checkpoint c --checkpoint-every 2 --resume --force -o some/ --preview some.png";
+    shell(0, MPIRUN "-n 3 " JOB " --iterations 2 %s", saving);
+    expect_words(shell(0, JOB " --iterations 4 %s", saving), "after iteration 2");
+    expect_words(shell(0, MPIRUN "-n 2 " JOB " --iterations 6 %s", saving), "after iteration 4");
+    shell(0, "sartre metrics some/ one/ --max-error 1e-5");
+    ck_assert_int_eq(count_entries("some"), 20);
+    shell(0, "test $(($(wc -c <some.png) * 100 / $(wc -c <one.png))) -ge 99");
+}
+END_TEST
+
+START_TEST(one_rank_that_fails_or_dies_ends_them_all)
+{
+    make_scan();
+    const char *said = shell(2, MPIRUN "-n 2 " JOB " --subsets 99 -o v.tif");
+    ck_assert_ptr_null(
+        strstr(strstr(said, "more than the 24 views") + 1, "more than the 24 views"));
+    expect_words(shell(2, MPIRUN "-n 2 " JOB " -o p.tif"), "is an input too");
+    shell(0, MPIRUN
+          "-n 1 " JOB
+          " --iterations 1000000 -o v.tif --checkpoint c --checkpoint-every 1 : -n 1 sh -c '" JOB
+          " --iterations 1000000 -o v.tif --checkpoint c --checkpoint-every 1 & "
+          "until test -f c/checkpoint.sartre; do sleep 0.05; done; kill -KILL $!; wait $!'; case "
+          "$? in 0 | 124) exit 1 ;; esac");
+    shell(0, "test ! -e v.tif && " JOB
+             " --iterations 1000000 --tolerance 0.9 -o v.tif --checkpoint c --resume");
+}
+END_TEST
+
+#else
+
+START_TEST(a_launcher_is_refused)
+{
+    expect_words(shell(2, "PMI_RANK=0 " JOB " -o v.tif"), "without MPI");
+}
+END_TEST
+
+#endif
+
+Suite *ranks_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "ranks");
+#ifdef HAVE_MPI
+    tcase_add_loop_test(tests, three_ranks_agree_with_one, 0, COUNT(methods));
+    tcase_add_test(tests, ranks_write_a_folder_and_hand_a_checkpoint_on);
+    tcase_add_test(tests, one_rank_that_fails_or_dies_ends_them_all);
+#else
+    tcase_add_test(tests, a_launcher_is_refused);
+#endif
+    return suite;
+}
