@@ -32,7 +32,7 @@ static void pace_by_default(struct method *method, int view_count, const struct 
 {
     enum { ITERATIONS = 5 };
     const bool simultaneous = method->algorithm == ALGORITHM_SIRT;
-    const int updates = MAX(12, MAX(grid->nx, grid->ny) / ITERATIONS); /* in each */
+    const int updates = MAX(24, MAX(grid->nx, grid->ny) / ITERATIONS); /* in each */
     if (method->subsets == 0)
         method->subsets = simultaneous                             ? 1
                           : method->algorithm == ALGORITHM_OS_SART ? MIN(view_count, updates)

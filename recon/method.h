@@ -18,12 +18,12 @@ enum { TV_AUTO = -1 };
 struct method {
     enum algorithm algorithm;
     int iterations, subsets;
+    enum momentum momentum;
     double relax, decay; /* after k iterations the relaxation is relax / (1 + k decay); NaN for the
                             default decay */
     double low, high;    /* limits on a voxel in 1/mm, perhaps infinite; NaN for the default */
-    enum momentum momentum;
-    double tolerance; /* stop when the residual changes by less than this much of itself */
-    double tv;        /* in 1/mm, or TV_AUTO */
+    double tolerance;    /* stop when the residual changes by less than this much of itself */
+    double tv;           /* in 1/mm, or TV_AUTO */
     enum start start;
     enum window window;
 };

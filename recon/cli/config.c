@@ -83,12 +83,13 @@ static sartre_status take_entry(void *reading, struct ini_entry entry, struct er
 static sartre_status take_setting(struct reading *reading, const char *name, const json_t *value,
                                   struct error *error)
 {
-    if (json_is_string(value))
-        return set(reading, name, json_string_value(value), error);
-    if (!json_is_array(value))
-        return REFUSE(error, "the setting %s is not text; put it in quotes", name);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        TRY(take_setting(reading, name, json_array_get(value, i), error));
+    const bool list = json_is_array(value);
+    for (size_t i = 0; i < (list ? json_array_size(value) : 1); i++) {
+        const char *text = json_string_value(list ? json_array_get(value, i) : value);
+        if (!text)
+            return REFUSE(error, "the setting %s is not text; put it in quotes", name);
+        TRY(set(reading, name, text, error));
+    }
     return SARTRE_OK;
 }
 

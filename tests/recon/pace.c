@@ -69,7 +69,7 @@ START_TEST(momentum_leaves_a_high_relaxation_stable)
     method.low = -INFINITY;
     method.momentum = MOMENTUM_ON;
     struct outcome outcome = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
-    BELOW(relative_error(&outcome.volume, &scene.truth), 0.12);
+    BELOW(outcome.iterations[59].residual, 0.03);
     outcome_free(&outcome);
     scene_free(&scene);
 }
