@@ -32,7 +32,9 @@ static void pace_by_default(struct method *method, int view_count, const struct 
 {
     enum { ITERATIONS = 5 };
     const bool simultaneous = method->algorithm == ALGORITHM_SIRT;
-    const int updates = MAX(24, MAX(grid->nx, grid->ny) / ITERATIONS); /* in each */
+    /* In each iteration. ART's exact transpose blurs less, and does twice as much with one. */
+    const int updates = MAX(32, MAX(grid->nx, grid->ny) / ITERATIONS) /
+                        (method->algorithm == ALGORITHM_ART ? 2 : 1);
     if (method->subsets == 0)
         method->subsets = simultaneous                             ? 1
                           : method->algorithm == ALGORITHM_OS_SART ? MIN(view_count, updates)
