@@ -15,7 +15,8 @@ sartre_status timeline_add(struct timeline *timeline, cl_event event, const char
                                     ? realloc(timeline->activities, (size_t)capacity * sizeof *more)
                                     : NULL;
         if (!more)
-            return FAIL(error, "the timeline is too long to keep; use fewer --iterations");
+            return FAIL(error,
+                        "the timeline is too long to keep in memory; use fewer --iterations");
         timeline->activities = more;
         timeline->capacity = capacity;
     }

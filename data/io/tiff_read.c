@@ -28,7 +28,10 @@ static sartre_status open_file(struct tiff_file *file, const char *path, struct 
 {
     if (access(path, R_OK) != 0)
         return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
+    errno = 0;
     tiff_file_open(file, path, READ_MODE);
+    if (!file->tiff && errno == ENOMEM)
+        return FAIL(error, "%s: out of host memory to open it", path);
     file->complaint[file->tiff ? 0 : sizeof file->complaint - 1] = 0; /* tags it got past */
     return file->tiff ? SARTRE_OK : damaged(path, file, error);
 }
