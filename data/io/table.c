@@ -8,10 +8,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A pipe does not tell its size, so the text grows until the file ends or passes the limit. */
 static sartre_status read_all(FILE *file, const char *path, char **text, struct error *error)
 {
-    TRY(ALLOCATE(*text, MAX_TEXT_BYTES + 2, error)); /* only the pages that are filled cost */
-    const size_t size = fread(*text, 1, MAX_TEXT_BYTES + 1, file);
+    size_t size = 0;
+    *text = NULL;
+    for (size_t room = 0; size == room && size <= MAX_TEXT_BYTES;) {
+        room = MIN(4 * room + 4096, MAX_TEXT_BYTES + 1);
+        char *larger = realloc(*text, room + 1);
+        if (!larger)
+            return FAIL(error, "%s: out of host memory for its text", path);
+        *text = larger;
+        size += fread(larger + size, 1, room - size, file);
+        larger[size] = 0;
+    }
     if (ferror(file))
         return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
     if (size > MAX_TEXT_BYTES)
