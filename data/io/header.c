@@ -18,7 +18,7 @@ sartre_status header_read(struct header *header, const char *path, const char *s
 static char *next_line(char *line, int size, void *stream)
 {
     const char **rest = stream;
-    *rest += strspn(*rest, " \t\r\n");
+    *rest += strspn(*rest, " \t\f\v\r\n");
     const size_t length = strcspn(*rest, "\r\n");
     snprintf(line, (size_t)size, "%.*s", (int)length, *rest);
     *rest += length;
