@@ -32,14 +32,15 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 all: $(BUILD)/sartre
 
+include tests/tests.mk
+
 $(BUILD)/sartre: $(call objects,$(PROGRAM_SOURCES) $(LIBRARY_SOURCES))
 	@echo "LINK $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
 
 $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(LIBRARY_SOURCES))
 	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check) \
-	    -Wl,--wrap=clEnqueueNDRangeKernel
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check) $(WRAP_FLAGS)
 
 # Rewritten only when the libraries change, so that installing HDF5 rebuilds what lacked it.
 $(BUILD)/libraries: always | $(filter deps,$(MAKECMDGOALS))

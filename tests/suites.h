@@ -10,10 +10,10 @@
     X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
     X(formats) X(center) X(corrections) X(scanners) \
     X(plan) X(discovery) \
-    X(projectors) \
+    X(projectors) X(odd_sizes) \
     X(overlap) X(models) \
     X(sart) X(art) X(fbp) X(variation) X(pace) X(validation) X(slabs) X(streaming) X(strategies) X(faults) \
-    X(commands) X(methods) X(workflow) X(checkpoints) X(compare) X(inputs) X(refusals)
+    X(commands) X(methods) X(workflow) X(checkpoints) X(compare) X(inputs) X(refusals) X(mishaps)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

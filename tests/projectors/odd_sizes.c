@@ -1,0 +1,77 @@
+/* The kernels on sizes that fill no work-group, in jobs small enough for Oclgrind, which checks
+ * each access. They have one worker, because Oclgrind crashes when two threads use it. */
+#include "tests/scarcity.h"
+#include "tests/suites.h"
+
+static const struct method OS_SART = {ALGORITHM_OS_SART, 1, .subsets = 2},
+                           SIRT = {ALGORITHM_SIRT, .iterations = 1},
+                           MOMENTUM = {ALGORITHM_SIRT, 2, .momentum = MOMENTUM_ON},
+                           ART = {ALGORITHM_ART, .iterations = 1},
+                           FBP = {.algorithm = ALGORITHM_FBP},
+                           SMOOTH_FBP = {ALGORITHM_FBP, .tv = 1e-4};
+
+/* The grid is size + 1 by size - 2 by size - 1. */
+static const struct {
+    enum scene_kind kind;
+    int size, views;
+    enum kernels kernels;
+    const char *variant;
+    const struct method *method;
+    int slabs; /* at least */
+} jobs[] = {
+    {SCENE_TILTED, 6, 3, KERNELS_AUTO, "portable", &MOMENTUM, 1},
+    {SCENE_LAMINOGRAPHY, 6, 3, KERNELS_GPU, "portable", &OS_SART, 1},
+    {SCENE_FAN, 6, 3, KERNELS_AUTO, "stack", &OS_SART, 1},
+    {SCENE_PARALLEL, 10, 5, KERNELS_GPU, "stack", &SIRT, 1},
+    {SCENE_CONE, 10, 3, KERNELS_GPU, "upright", &OS_SART, 1},
+    {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_GPU, "upright", &SIRT, 1},
+    {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},
+    {SCENE_CONE, 6, 5, KERNELS_GPU, "upright", &FBP, 1},
+    {SCENE_FAN, 6, 5, KERNELS_GPU, "stack", &SMOOTH_FBP, 1},
+    {SCENE_CONE, 8, 5, KERNELS_AUTO, "portable", &SMOOTH_FBP, 2},
+    {SCENE_CONE, 8, 3, KERNELS_AUTO, "portable", &OS_SART, 2},
+};
+
+START_TEST(an_odd_job_comes_closer_to_its_phantom)
+{
+    struct scene scene = scene_create(jobs[_i].kind, jobs[_i].size, jobs[_i].views);
+    struct hardware *hardware = test_hardware(1, jobs[_i].kernels);
+    struct method method = *jobs[_i].method;
+    method.high = INFINITY;
+    OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
+    split_slabs(&scene, &method, jobs[_i].slabs, hardware);
+    struct outcome outcome = scene_solve(&scene, method, hardware);
+    BELOW(relative_error(&outcome.volume, &scene.truth), 0.7);
+    ck_assert_str_eq(outcome.usage.devices->kernels, jobs[_i].variant);
+    outcome_free(&outcome);
+    scene_free(&scene);
+}
+END_TEST
+
+/* Among more than four slabs, the upright kernel projects a band in one piece. */
+START_TEST(thin_slabs_agree_with_one)
+{
+    struct scene scene = scene_create(SCENE_CONE, 10, 3);
+    scene.grid.nz = 43;
+    scene.grid.spacing = 0.25;
+    const struct method method = test_method(3, 1);
+    struct outcome one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    split_slabs(&scene, &method, 5, hardware);
+    struct outcome thin = scene_solve(&scene, method, hardware);
+    BELOW(relative_error(&thin.volume, &one.volume), 1e-3);
+    ck_assert_str_eq(thin.usage.devices->kernels, "upright");
+    outcome_free(&one);
+    outcome_free(&thin);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *odd_sizes_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "odd_sizes");
+    tcase_add_loop_test(tests, an_odd_job_comes_closer_to_its_phantom, 0, COUNT(jobs));
+    tcase_add_test(tests, thin_slabs_agree_with_one);
+    return suite;
+}
