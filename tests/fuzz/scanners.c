@@ -1,0 +1,53 @@
+/* Nikon's and SkyScan's headers, beside three small views. */
+#include "data/io/output.h"
+#include "data/io/scan.h"
+#include "tests/fuzz/harness.h"
+
+#include <string.h>
+
+static bool open_scan(const char *path)
+{
+    const struct scan_source source = {.inputs = {(char *[]){(char *)path}, 1}};
+    const struct scan_setup setup = scan_setup_default();
+    struct scan scan;
+    const bool opened = accepted(scan_open(&scan, &source, &setup, NULL, ERROR));
+    REQUIRE(!opened || (scan.geometry.view_count > 0 && scan.geometry.view_count <= 3));
+    scan_close(&scan);
+    return opened;
+}
+
+static void seed_header(const char *path, const char *text)
+{
+    write_file(path, text, strlen(text));
+    REQUIRE(open_scan(path));
+    seed_text(text);
+}
+
+void fuzz_prepare(void)
+{
+    float counts[3][2][4] = {0};
+    struct output views;
+    REQUIRE(accepted(output_claim(&views, "./", "scan_", true, &(struct paths){0}, ERROR)));
+    const struct page_writer writer = output_writer(&views, (struct tiff_scale){0});
+    REQUIRE(accepted(writer_take(&writer, &(struct image){4, 2, 3, counts[0][0]}, ERROR)));
+    REQUIRE(accepted(output_commit(&views, ERROR)));
+    output_discard(&views);
+
+    seed_header("scan.xtekct",
+                "[XTekCT]\r\nName=scan\r\nInputSeparator=_\r\nInputFolderName=.\\\r\nUnits=mm\r\n"
+                "SrcToObject=70\r\nSrcToDetector=112,5\r\nProjections=3\r\nAngularStep=120\r\n"
+                "InitialAngle=10\r\nDetectorPixelsX=4\r\nDetectorPixelSizeX=0.2\r\n"
+                "DetectorPixelSizeY=0.2\r\nWhiteLevel=60000\r\n");
+    seed_header("scan.log",
+                "[Acquisition]\nFilename Prefix=scan_\nNumber of Files=4\nNumber of Columns=4\n"
+                "Object to Source (mm)=70\nCamera to Source (mm)=112\nRotation Step (deg)=120\n"
+                "Image Pixel Size (um)=9.5\nDepth (bits)=16\nOptical Axis (line)=1\n"
+                "Scanning Trajectory=ROUND\n");
+}
+
+void fuzz_one(const uint8_t *bytes, size_t size)
+{
+    const char *path = memmem(bytes, size, "XTekCT", 6) ? "scan.xtekct" : "scan.log";
+    write_file(path, bytes, size);
+    open_scan(path);
+}

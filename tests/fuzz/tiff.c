@@ -1,0 +1,98 @@
+/* TIFFs: their index, their settings, and some rows of their first and last pages. */
+#include "data/image.h"
+#include "data/io/tiff_read.h"
+#include "tests/fuzz/harness.h"
+
+#include <stdlib.h>
+#include <tiffio.h>
+
+enum { SIDE = 16, MOST_ROWS = 40 };
+
+static const struct style {
+    const char *mode;
+    int format, bits, channels, compression;
+    bool tiled;
+    int pages;
+} styles[] = {
+    {"wl", SAMPLEFORMAT_IEEEFP, 32, 1, COMPRESSION_NONE, false, 2},
+    {"wb", SAMPLEFORMAT_UINT, 16, 1, COMPRESSION_NONE, false, 1},
+    {"w8", SAMPLEFORMAT_IEEEFP, 64, 1, COMPRESSION_ADOBE_DEFLATE, true, 1},
+    {"wl", SAMPLEFORMAT_IEEEFP, 16, 2, COMPRESSION_LZW, false, 1},
+    {"wl", SAMPLEFORMAT_UINT, 8, 3, COMPRESSION_PACKBITS, true, 2},
+    {"wb", SAMPLEFORMAT_UINT, 12, 1, COMPRESSION_NONE, false, 1},
+    {"wl", SAMPLEFORMAT_INT, 32, 1, COMPRESSION_NONE, true, 1},
+};
+
+/* The description promises a second image, which a file with one directory has as raw bytes. */
+static void write_page(TIFF *tiff, const struct style *style)
+{
+    static char samples[SIDE * SIDE * 8];
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 5);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 3);
+    TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, style->format);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, style->bits);
+    TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, style->channels);
+    TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
+                 style->channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_COMPRESSION, style->compression);
+    TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 2.0);
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION,
+                 "ImageJ=1\nimages=2\nunit=mm\ncf=0\nc0=1\nc1=2\nvunit=1/mm\nsartre={}\n");
+    if (style->tiled) {
+        TIFFSetField(tiff, TIFFTAG_TILEWIDTH, SIDE);
+        TIFFSetField(tiff, TIFFTAG_TILELENGTH, SIDE);
+        REQUIRE(TIFFWriteTile(tiff, samples, 0, 0, 0, 0) > 0);
+    } else {
+        TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, 2);
+        for (uint32_t row = 0; row < 3; row++)
+            REQUIRE(TIFFWriteScanline(tiff, samples, row, 0) > 0);
+    }
+    REQUIRE(TIFFWriteDirectory(tiff));
+}
+
+static bool read_page(const struct pages *pages, int index)
+{
+    const struct span rows = {MAX(pages->height - MOST_ROWS, pages->height / 3), pages->height};
+    float *values;
+    REQUIRE(accepted(ALLOCATE(values, (int64_t)span_count(rows) * pages->width, ERROR)));
+    const bool read = accepted(
+        tiff_read_page(&pages->list[index], rows, pages->width, values, pages->width, ERROR));
+    free(values);
+    return read;
+}
+
+static bool read_file(const char *path)
+{
+    char *settings = NULL;
+    accepted(tiff_read_settings(path, &settings, ERROR));
+    free(settings);
+    struct pages pages = {0};
+    bool read = accepted(tiff_index(path, &pages, ERROR));
+    if (read) {
+        REQUIRE(pages.count > 0 && MAX(pages.width, pages.height) <= MAX_DIMENSION);
+        read = read_page(&pages, 0);
+        read &= read_page(&pages, pages.count - 1);
+    }
+    pages_free(&pages);
+    return read;
+}
+
+void fuzz_prepare(void)
+{
+    for (const struct style *style = styles; style < styles + COUNT(styles); style++) {
+        TIFF *tiff = TIFFOpen("seed.tif", style->mode);
+        REQUIRE(tiff);
+        for (int page = 0; page < style->pages; page++)
+            write_page(tiff, style);
+        TIFFClose(tiff);
+        REQUIRE(read_file("seed.tif"));
+        seed_file("seed.tif");
+    }
+}
+
+void fuzz_one(const uint8_t *bytes, size_t size)
+{
+    write_file("input.tif", bytes, size);
+    read_file("input.tif");
+}
