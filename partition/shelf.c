@@ -69,18 +69,15 @@ static sartre_status put_back(struct shelf *shelf, struct slot *slot, struct err
 static sartre_status fetch(struct shelf *shelf, struct slot *slot, int index, struct error *error)
 {
     const struct item *item = &shelf->items[index];
-    if (slot->item == index || item->bytes == 0) {
-        slot->item = index;
-        return SARTRE_OK;
-    }
+    const bool is_there = slot->item == index;
     slot->item = index;
+    if (is_there || !item->saved)
+        return SARTRE_OK;
     const cl_event before[] = {slot->last, item->saved};
     cl_event copy = NULL;
     const cl_int code =
-        item->saved ? clEnqueueWriteBuffer(shelf->in_queue, slot->buffer, CL_FALSE, 0,
-                                           (size_t)item->bytes, item->host.memory, 2, before, &copy)
-                    : clEnqueueFillBuffer(shelf->in_queue, slot->buffer, &(float){0}, sizeof(float),
-                                          0, (size_t)item->bytes, 1, before, &copy);
+        clEnqueueWriteBuffer(shelf->in_queue, slot->buffer, CL_FALSE, 0, (size_t)item->bytes,
+                             item->host.memory, 2, before, &copy);
     return follow(shelf, slot, code, copy, LANE_IN, error);
 }
 
@@ -94,6 +91,8 @@ sartre_status shelf_take(struct shelf *shelf, int item, enum use use, cl_mem *bu
         struct slot *slot = &shelf->slots[shelf->current];
         TRY(fetch(shelf, slot, item, error));
         TRY(device_hold_kernels(shelf->device, slot->last, error));
+        if (!shelf->items[item].saved)
+            TRY(device_fill(shelf->device, slot->buffer, shelf->items[item].bytes, 0, error));
         if (shelf->slot_count > 1)
             TRY(fetch(shelf, &shelf->slots[(shelf->current + 1) % shelf->slot_count],
                       (item + 1) % shelf->item_count, error));

@@ -23,7 +23,7 @@ static char *next_line(char *buffer, int size, void *context)
     struct parse *parse = context;
     if (!*parse->rest || parse->status != SARTRE_OK)
         return NULL;
-    parse->line = parse->rest + strspn(parse->rest, " \t");
+    parse->line = parse->rest + strspn(parse->rest, " \t\f\v");
     char *end = parse->line + strcspn(parse->line, "\r\n");
     parse->rest = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != 0);
     *end = 0;
