@@ -1,7 +1,7 @@
 # make          builds build/sartre, and installs nothing
 # make deps     installs the missing Debian or Ubuntu packages
 # make demo     reconstructs a cone-beam phantom on two slabs, in build/demo
-# make test     runs every test that needs nothing outside the repository
+# make test     runs the tests; test-all adds the slow ones
 # make lint     checks the formatting and runs clang-tidy
 
 BUILD ?= build
@@ -29,7 +29,7 @@ HEADERS = $(wildcard */*.h */*/*.h)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all always deps demo test lint format clean
+.PHONY: all always deps demo test test-all lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/sartre
@@ -83,8 +83,8 @@ demo: $(BUILD)/sartre
 	$< reconstruct $(BUILD)/demo/views.tif $(DEMO_SCAN) --devices $$device,$$device \
 	    -o $(BUILD)/demo/volume.tif
 
-test: $(BUILD)/sartre $(BUILD)/run-tests
-	$(BUILD)/run-tests --list | xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $(BUILD)/run-tests
+test test-all: $(BUILD)/sartre $(BUILD)/run-tests
+	$(BUILD)/run-tests $(@:test%=--list%) | xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $(BUILD)/run-tests
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)

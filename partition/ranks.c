@@ -3,12 +3,14 @@
 #include "data/threads.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Starting MPI with no launcher is slow, and on some clusters fails. */
 static bool was_launched(void)
 {
-    return getenv("OMPI_COMM_WORLD_SIZE") || getenv("PMI_RANK") || getenv("PMIX_RANK");
+    const char *size = getenv(getenv("PMI_SIZE") ? "PMI_SIZE" : "OMPI_COMM_WORLD_SIZE");
+    return size ? strcmp(size, "1") != 0 : getenv("PMI_RANK") || getenv("PMIX_RANK");
 }
 
 #ifdef HAVE_MPI

@@ -13,7 +13,7 @@ struct ranks {
     int node_rank, node_others;
 };
 
-/* Starts MPI if a launcher started the program. */
+/* Starts MPI if a launcher started several copies of the program. */
 sartre_status ranks_join(struct ranks *ranks, struct error *error);
 
 /* Ends MPI. A failure ends all ranks, also those that are waiting for this one; `tell` is called by

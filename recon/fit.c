@@ -75,6 +75,12 @@ static int64_t budget_of(const struct team *team, int worker)
     return hardware->device_memory > 0 ? MIN(own, hardware->device_memory) : own;
 }
 
+/* The exchange then averages them in place, so they cannot be streamed. */
+static bool slabs_overlap(const struct plan *plan)
+{
+    return plan->sync == SYNC_ITERATION && plan->frames->alignment != ALIGNMENT_STACK;
+}
+
 /* The next way to hold a share that did not fit; false if there is none. More slabs shrink each
  * buffer, but they share more rows. */
 static bool try_next(struct share *share, const struct plan *plan, bool too_much)
@@ -84,8 +90,7 @@ static bool try_next(struct share *share, const struct plan *plan, bool too_much
         share->slabs = MIN(share->slabs + 1 + share->slabs / 8, most);
         return true;
     }
-    /* The exchange averages overlapping slabs in place. */
-    if (share->streaming == (plan->sync == SYNC_ITERATION ? STREAM_RAYS : STREAM_TIGHTLY))
+    if (share->streaming == (slabs_overlap(plan) ? STREAM_RAYS : STREAM_TIGHTLY))
         return false;
     share->streaming++;
     share->slabs = 1;
@@ -128,25 +133,25 @@ static sartre_status check_device(const struct team *team, int worker, struct er
     const struct device_info *device = &hardware->devices.entries[worker];
     const struct footprint footprint = fit_footprint(team, worker);
     const int64_t budget = budget_of(team, worker);
-    if (footprint.device > budget && team->plan.sync == SYNC_ITERATION)
+    if (footprint.device > budget && slabs_overlap(&team->plan))
         return REFUSE(error,
-                      "with --sync iteration the slabs overlap and cannot be streamed, and the job "
+                      "with --sync iteration slabs overlap and cannot be streamed, and the job "
                       "needs %s on %s, "
-                      "which has %s; use --sync subset",
+                      "where it may use %s; use --sync subset",
                       size_text(footprint.device).text, device->name, size_text(budget).text);
+    const char *remedies =
+        team->plan.needs.one_pass
+            ? "add --devices, or make fbp's job smaller with --rows, --bin or --size"
+            : "add --devices, use os-sart with more --subsets, or make it smaller with --rows, "
+              "--bin or --size";
     if (footprint.device > budget)
-        return REFUSE(
-            error,
-            "the job needs %s on %s even when streamed, and may use %s; %sadd --devices or "
-            "--subsets, or make it smaller with --rows, --bin or --size",
-            size_text(footprint.device).text, device->name, size_text(budget).text,
-            budget == hardware->device_memory ? "raise --device-memory, " : "");
+        return REFUSE(error, "the job needs %s on %s even when streamed, and may use %s; %s%s",
+                      size_text(footprint.device).text, device->name, size_text(budget).text,
+                      budget == hardware->device_memory ? "raise --device-memory, " : "", remedies);
     if (footprint.largest_buffer > device->max_buffer)
-        return REFUSE(error,
-                      "the job needs a buffer of %s on %s, whose limit is %s; add --devices or "
-                      "--subsets, or make it smaller with --bin or --size",
+        return REFUSE(error, "the job needs a buffer of %s on %s, whose limit is %s; %s",
                       size_text(footprint.largest_buffer).text, device->name,
-                      size_text(device->max_buffer).text);
+                      size_text(device->max_buffer).text, remedies);
     return SARTRE_OK;
 }
 

@@ -28,12 +28,15 @@ static sartre_status complete_fbp(struct method *method, struct error *error)
 
 /* Detail of one voxel emerges after about as many full-strength updates as the grid is wide, and
  * later updates mostly fit the noise. The defaults spread those over a few iterations. */
-static void pace_by_default(struct method *method, int view_count, const struct grid *grid)
+static void pace_by_default(struct method *method, const struct geometry *geometry,
+                            const struct grid *grid)
 {
     enum { ITERATIONS = 5 };
+    const int view_count = geometry->view_count;
+    const int least = orbit_defect(geometry) ? 32 : 16; /* a helix converges more slowly */
     const bool simultaneous = method->algorithm == ALGORITHM_SIRT;
     /* In each iteration. ART's exact transpose blurs less, and does twice as much with one. */
-    const int updates = MAX(32, MAX(grid->nx, grid->ny) / ITERATIONS) /
+    const int updates = MAX(least, MAX(grid->nx, grid->ny) / ITERATIONS) /
                         (method->algorithm == ALGORITHM_ART ? 2 : 1);
     if (method->subsets == 0)
         method->subsets = simultaneous                             ? 1
@@ -57,11 +60,12 @@ static void pace_by_default(struct method *method, int view_count, const struct 
         method->iterations = method->tolerance > 0 ? 1000 : (int)lround(fmin(needed, 100));
 }
 
-static sartre_status complete_iterative(struct method *method, int view_count,
+static sartre_status complete_iterative(struct method *method, const struct geometry *geometry,
                                         const struct grid *grid, struct error *error)
 {
+    const int view_count = geometry->view_count;
     const int own_subsets = method->algorithm == ALGORITHM_SIRT ? 1 : view_count;
-    pace_by_default(method, view_count, grid);
+    pace_by_default(method, geometry, grid);
     method->low = isnan(method->low) ? 0 : method->low;
     if (method->algorithm != ALGORITHM_OS_SART && method->subsets != own_subsets)
         return REFUSE(error, "--subsets is for os-sart; %s always has %d here, so leave it out",
@@ -80,8 +84,7 @@ sartre_status method_complete(struct method *method, const struct geometry *geom
     if (defect && (filtered || method->start == START_FBP))
         return REFUSE(error, "fbp needs a circular scan, but %s; leave out --%s fbp", defect,
                       filtered ? "algorithm" : "init");
-    TRY(filtered ? complete_fbp(method, error)
-                 : complete_iterative(method, geometry->view_count, grid, error));
+    TRY(filtered ? complete_fbp(method, error) : complete_iterative(method, geometry, grid, error));
     if (!(method->low < method->high))
         return REFUSE(error, "--min %g must be below --max %g", method->low, method->high);
     return SARTRE_OK;

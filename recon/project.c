@@ -6,7 +6,7 @@
 /* Views go in batches only to bound the memory of their rays. */
 int batches_for(const struct geometry *geometry)
 {
-    return divide_up(geometry->view_count, 32);
+    return MAX(divide_up(geometry->view_count, 32), MIN(geometry->view_count, 12));
 }
 
 static sartre_status project_all(struct team *team, struct worker *worker, void *projections,

@@ -141,7 +141,8 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     struct team *team = run->team;
     struct page_reader projections;
     TRY(ALLOCATE(run->outcome->iterations, method->iterations, error));
-    TRY(saver_open(&run->saver, &run->monitor.saving, problem, method, &projections, error));
+    TRY(saver_open(&run->saver, &run->monitor.saving, &run->hardware->ranks, problem, method,
+                   &projections, error));
     const enum start start = run->saver.resuming ? START_ZERO : method->start;
     if (start == START_FBP)
         TRY(guess_create(&run->guess, team, problem, method->window, error));

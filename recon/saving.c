@@ -53,15 +53,18 @@ static sartre_status check_numbers(const struct saver *saver, const struct metho
 }
 
 sartre_status saver_open(struct saver *saver, const struct saving *settings,
-                         const struct problem *problem, const struct method *method,
-                         struct page_reader *projections, struct error *error)
+                         const struct ranks *ranks, const struct problem *problem,
+                         const struct method *method, struct page_reader *projections,
+                         struct error *error)
 {
     *projections = problem->projections;
     saver->settings = *settings;
     if (!settings->folder)
         return SARTRE_OK;
     bool exists;
-    TRY(checkpoint_claim(&saver->checkpoint, settings->folder, &exists, error));
+    TRY(checkpoint_locate(&saver->checkpoint, settings->folder, &exists, error));
+    if (ranks->rank == 0)
+        TRY(checkpoint_claim(&saver->checkpoint, settings->folder, error));
     if (exists && !settings->resume && !settings->replace)
         return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
                       saver->checkpoint.path);
@@ -213,7 +216,7 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
                                               : seconds_now() > saver->last_time + SECONDS_BETWEEN};
     ranks_combine(&team->hardware->ranks, MAX_UNSIGNED, reasons, COUNT(reasons));
     const bool interrupted = reasons[0], due = reasons[1];
-    if (due || interrupted) {
+    if (due || interrupted || iterations[pace->done - 1].is_last) {
         TRY(save(saver, team, pace, iterations, error));
         checkpoint_close(&saver->checkpoint);
         saver->last_time = seconds_now();
@@ -227,6 +230,6 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
 
 void saver_close(struct saver *saver)
 {
-    checkpoint_close(&saver->checkpoint);
+    checkpoint_release(&saver->checkpoint);
     identity_free(&saver->identity);
 }

@@ -19,14 +19,16 @@ struct saver {
 /* Refuses a checkpoint that is in the way, damaged, or of another job, as far as that shows before
  * the rays are read. They must then be read through `projections`. */
 sartre_status saver_open(struct saver *saver, const struct saving *settings,
-                         const struct problem *problem, const struct method *method,
-                         struct page_reader *projections, struct error *error);
+                         const struct ranks *ranks, const struct problem *problem,
+                         const struct method *method, struct page_reader *projections,
+                         struct error *error);
 
 /* After the rays: restores the slabs, the pace and the iterations so far, if it is resuming. */
 sartre_status saver_restore(struct saver *saver, struct team *team, struct pace *pace,
                             struct iteration *iterations, struct error *error);
 
-/* After each iteration: saves if that is due, and fails once it has saved for an interrupt. */
+/* After each iteration: saves if that is due or it was the last, and fails once it has saved for an
+ * interrupt. */
 sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
                            const struct iteration *iterations, struct error *error);
 void saver_close(struct saver *saver);

@@ -1,4 +1,4 @@
-/* With an argument it only lists the suites. CK_RUN_SUITE=name runs one, and CK_VERBOSITY=verbose
+/* --list and --list-all only name the suites. CK_RUN_SUITE=name runs one, and CK_VERBOSITY=verbose
  * lists the tests. */
 #include "tests/suites.h"
 
@@ -9,8 +9,10 @@
 
 int main(int argc, char **argv)
 {
-    (void)argv;
     if (argc > 1) {
+        if (strcmp(argv[1], "--list-all") == 0) {
+            SLOW_SUITES(LIST_SUITE)
+        }
         SUITES(LIST_SUITE)
         return EXIT_SUCCESS;
     }
@@ -18,6 +20,7 @@ int main(int argc, char **argv)
     setenv("POCL_DEVICES", "pthread pthread pthread", 0);
     SRunner *runner = srunner_create(NULL);
     SUITES(ADD_SUITE)
+    SLOW_SUITES(ADD_SUITE)
     if (getenv("SARTRE_SCANS"))
         ADD_SUITE(scans)
     srunner_run_all(runner, CK_ENV);

@@ -4,21 +4,22 @@
 
 #include "tests/support.h"
 
+/* The longest come first, so that a parallel run ends evenly. */
 // clang-format off
 #define SUITES(X) \
-    X(geometry) X(phantom) X(prep) X(tiff) X(views) \
-    X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
-    X(formats) X(center) X(corrections) X(scanners) \
-    X(plan) X(discovery) \
-    X(projectors) X(odd_sizes) \
-    X(overlap) X(models) \
-    X(sart) X(art) X(fbp) X(variation) X(pace) X(validation) X(slabs) X(streaming) X(strategies) X(faults) \
-    X(commands) X(methods) X(workflow) X(checkpoints) X(ranks) X(compare) X(inputs) X(refusals) \
-    X(mishaps)
+    X(projectors) X(strategies) X(variation) X(slabs) X(methods) X(streaming) X(prep) \
+    X(art) X(fbp) X(sart) X(pace) X(overlap) X(models) X(plan) X(discovery) \
+    X(commands) X(compare) X(workflow) X(checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
+    X(geometry) X(phantom) X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
+    X(tiff) X(views) X(formats) X(center) X(corrections)
+
+/* Only `make test-all` runs these. */
+#define SLOW_SUITES(X) X(odd_sizes) X(faults) X(validation) X(mishaps)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);
 SUITES(DECLARE_SUITE)
+SLOW_SUITES(DECLARE_SUITE)
 
 /* Needs the real scans, in the folder that SARTRE_SCANS names. */
 Suite *scans_suite(void);

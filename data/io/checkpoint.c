@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -106,18 +107,40 @@ static sartre_status open_draft(struct checkpoint *checkpoint, int flags, struct
     return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint, error);
 }
 
-sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder, bool *exists,
-                               struct error *error)
+sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder, bool *exists,
+                                struct error *error)
 {
     if (snprintf(checkpoint->path, sizeof checkpoint->path, "%s/checkpoint.sartre", folder) >
         PATH_MAX - 8)
         return REFUSE(error, "--checkpoint: the path is too long; name another folder");
-    const sartre_status status = mkdir(folder, 0777) == 0 || errno == EEXIST
+    *exists = access(checkpoint->path, F_OK) == 0;
+    return SARTRE_OK;
+}
+
+/* Some cluster file systems have no locks, and must do without. */
+sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder,
+                               struct error *error)
+{
+    const bool made = mkdir(folder, 0777) == 0 || errno == EEXIST;
+    checkpoint->folder = made ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    checkpoint->is_claimed = checkpoint->folder >= 0;
+    if (checkpoint->is_claimed && flock(checkpoint->folder, LOCK_EX | LOCK_NB) != 0 &&
+        errno == EWOULDBLOCK)
+        return REFUSE(error, "%s: is in use by another run; wait for that, or name another folder",
+                      folder);
+    const sartre_status status = checkpoint->is_claimed
                                      ? open_draft(checkpoint, O_CREAT | O_TRUNC, error)
                                      : cannot_write(checkpoint, error);
     checkpoint_close(checkpoint);
-    *exists = access(checkpoint->path, F_OK) == 0;
     return status == SARTRE_OK ? SARTRE_OK : SARTRE_BAD_INPUT;
+}
+
+void checkpoint_release(struct checkpoint *checkpoint)
+{
+    checkpoint_close(checkpoint);
+    if (checkpoint->is_claimed)
+        close(checkpoint->folder);
+    checkpoint->is_claimed = false;
 }
 
 sartre_status checkpoint_open(struct checkpoint *checkpoint, struct error *error)

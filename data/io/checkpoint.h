@@ -11,16 +11,22 @@
 /* Starts as zeros. */
 struct checkpoint {
     char path[PATH_MAX], draft[PATH_MAX]; /* the latter while one is being written */
-    bool is_open;
-    int file;
+    bool is_open, is_claimed;
+    int file, folder;   /* the latter holds the lock */
     struct image shape; /* with no values */
     double *numbers;    /* if it was read */
     int number_count;
 };
 
-/* Makes the folder, refuses one that cannot be written, and says whether it holds a checkpoint. */
-sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder, bool *exists,
+/* Names the file, and says whether it exists. */
+sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder, bool *exists,
+                                struct error *error);
+
+/* Makes the folder and locks it, until the release. Refuses one that is in use or cannot be
+ * written. */
+sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder,
                                struct error *error);
+void checkpoint_release(struct checkpoint *checkpoint);
 
 /* A damaged file is refused: here, or by the reader when it meets the damage. */
 sartre_status checkpoint_open(struct checkpoint *checkpoint, struct error *error);

@@ -267,8 +267,7 @@ void output_discard(struct output *output)
     struct paths files = {0};
     struct error ignored;
     tiff_file_close(&output->writer.file);
-    if (output->draft[0] && output->sharing != OUTPUT_GUEST &&
-        paths_list_folder(&files, output->draft, &ignored) == SARTRE_OK) {
+    if (output->draft[0] && paths_list_folder(&files, output->draft, &ignored) == SARTRE_OK) {
         for (int i = 0; i < files.count; i++)
             unlink(files.list[i]);
         rmdir(output->draft);

@@ -47,7 +47,8 @@ sartre_status output_write(struct output *output, const void *bytes, size_t size
 /* Moves what was written into place. In a folder, it replaces an earlier result's pages only. */
 sartre_status output_commit(struct output *output, struct error *error);
 
-/* Removes whatever was written and not committed. */
+/* Removes whatever was written and not committed. A guest does so too, for its host may be killed.
+ */
 void output_discard(struct output *output);
 
 #endif

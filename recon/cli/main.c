@@ -9,19 +9,17 @@ static const struct command *const commands[] = {
     &metrics_command,     &info_command,    &devices_command, &bench_command};
 
 static sartre_status run_command(const struct command *command, char *const *arguments,
-                                 const struct ranks *ranks, struct options *options,
-                                 struct error *error)
+                                 struct options *options, struct error *error)
 {
     TRY(options_parse(options, command->name, command->flag, arguments, error));
     if (options->help) {
         help_command(command);
         return SARTRE_OK;
     }
-    options->ranks = *ranks;
-    if (ranks->others > 0 && command != &reconstruct_command)
-        return REFUSE(error,
-                      "only 'sartre reconstruct' runs on several ranks; run %s without mpirun",
-                      command->name);
+    if (command == &reconstruct_command)
+        TRY(ranks_join(&options->ranks, error));
+    if (options->ranks.rank > 0)
+        console_mute();
     const struct paths *inputs = &options->source.inputs;
     if (inputs->count < command->min_inputs)
         return REFUSE(error, "no input given; usage: sartre %s %s", command->name, command->usage);
@@ -31,8 +29,7 @@ static sartre_status run_command(const struct command *command, char *const *arg
     return command->run(options, error);
 }
 
-static sartre_status run(char *const *arguments, const struct ranks *ranks, struct options *options,
-                         struct error *error)
+static sartre_status run(char *const *arguments, struct options *options, struct error *error)
 {
     const char *name = arguments[0];
     if (!name)
@@ -47,7 +44,7 @@ static sartre_status run(char *const *arguments, const struct ranks *ranks, stru
     }
     for (int i = 0; i < COUNT(commands); i++)
         if (strcmp(name, commands[i]->name) == 0)
-            return run_command(commands[i], arguments + 1, ranks, options, error);
+            return run_command(commands[i], arguments + 1, options, error);
     return REFUSE(error, "'%s' is not a command; see 'sartre --help'", name);
 }
 
@@ -56,13 +53,8 @@ int main(int argc, char **argv)
     (void)argc;
     struct options options = {0};
     struct error error;
-    struct ranks ranks = {0};
-    sartre_status status = ranks_join(&ranks, &error);
-    if (ranks.rank > 0)
-        console_mute();
-    if (status == SARTRE_OK)
-        status = run(argv + 1, &ranks, &options, &error);
+    const sartre_status status = run(argv + 1, &options, &error);
     options_free(&options);
-    ranks_leave(&ranks, status, &error, console_error);
+    ranks_leave(&options.ranks, status, &error, console_error);
     return (int)status;
 }

@@ -127,7 +127,7 @@ const struct option option_table[] = {
     {"iterations", "N", FOR_VOLUME | FOR_VALIDATE, parse_count, FIELD(method.iterations),
      "passes over all views; by default 5, after fbp 2, and more with few subsets or --tv"},
     {"subsets", "N", FOR_SOLVING, parse_count, FIELD(method.subsets),
-     "for os-sart; by default a fifth of the grid's width, and at least 32"},
+     "for os-sart; by default a fifth of the grid's width, and at least 16"},
     {"relax", "FACTOR", FOR_SOLVING, parse_relax, FIELD(method.relax),
      "a constant size for the corrections; by default it starts at up to 1, and falls"},
     {"relax-decay", "RATE", FOR_SOLVING, parse_decay, FIELD(method.decay),

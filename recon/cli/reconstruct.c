@@ -1,3 +1,4 @@
+#include "data/io/checkpoint.h"
 #include "recon/centers.h"
 #include "recon/cli/command.h"
 #include "recon/cli/console.h"
@@ -7,6 +8,7 @@
 #include "recon/cli/trace.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct work {
     struct job job;
@@ -63,8 +65,10 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     for (int i = 0; i < work->sections.count; i++)
         ranks_combine(ranks, SUM_FLOATS, work->sections.planes[i].values,
                       image_count(&work->sections.planes[i]));
-    if (ranks->rank > 0)
+    if (ranks->rank > 0) {
+        job->results.outputs[RESULT_VOLUME].draft[0] = 0; /* the first rank commits it */
         return SARTRE_OK;
+    }
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
         note(&console_notes, "left out %lld rays: not finite, or no brighter than the dark level",
@@ -85,6 +89,31 @@ static sartre_status deliver(const struct options *options, struct work *work, s
         contents.texts[RESULT_TRACE] = json_text(trace, false);
     }
     return results_deliver(&job->results, contents, options->quiet, error);
+}
+
+/* A launcher can also give each task a scan of its own. */
+static sartre_status check_ranks_agree(const struct options *options, const char *settings,
+                                       struct error *error)
+{
+    const uint32_t sum = checksum(checksum(0, settings, (int64_t)strlen(settings)), options->output,
+                                  (int64_t)strlen(options->output));
+    unsigned extremes[] = {sum, ~sum};
+    ranks_combine(&options->ranks, MAX_UNSIGNED, extremes, COUNT(extremes));
+    if (extremes[0] != ~extremes[1])
+        return REFUSE(error, "the ranks were given different jobs, but all share one volume; give "
+                             "them the same, or launch each alone");
+    return SARTRE_OK;
+}
+
+static sartre_status record_settings(const struct options *options, struct work *work,
+                                     struct error *error)
+{
+    json_t *settings = settings_of(&work->job, options);
+    work->job.results.settings = work->settings =
+        json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS);
+    json_decref(settings);
+    return work->settings ? check_ranks_agree(options, work->settings, error)
+                          : FAIL(error, "out of host memory");
 }
 
 static sartre_status run_with(const struct options *given, struct work *work, struct error *error)
@@ -121,12 +150,7 @@ static sartre_status run_with(const struct options *given, struct work *work, st
                                        [RESULT_REPORT] = options.report,
                                        [RESULT_TRACE] = options.trace};
     TRY(job_open(job, &options, paths, error));
-    json_t *settings = settings_of(job, &options);
-    job->results.settings = work->settings =
-        json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS);
-    json_decref(settings);
-    if (!work->settings)
-        return FAIL(error, "out of host memory");
+    TRY(record_settings(&options, work, error));
 
     const struct page_writer writers[] = {results_volume_writer(&job->results, &job->problem.grid),
                                           sections_writer(&work->sections)};

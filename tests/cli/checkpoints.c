@@ -17,12 +17,13 @@ static void make_scan(int iterations)
 START_TEST(a_run_goes_on_bit_for_bit_or_on_other_devices)
 {
     make_scan(7);
-    expect_words(shell(0, "sartre " JOB
-                          " --iterations 4 --checkpoint c --checkpoint-every 2 --resume -o a.tif"),
+    expect_words(shell(0, "sartre " JOB " --iterations 4 --checkpoint c --resume -o a.tif"),
                  "afresh");
-    expect_words(
-        shell(0, "sartre " JOB " --iterations 7 --checkpoint c --resume -o b.tif --report b.json"),
-        "after iteration 4");
+    shell(0, "cp -r c copy");
+    expect_words(shell(2, "flock c sartre " JOB " --checkpoint c --resume -o x.tif"), "in use");
+    expect_words(shell(0, "sartre " JOB
+                          " --iterations 7 --checkpoint copy --resume -o b.tif --report b.json"),
+                 "after iteration 4");
     shell(0, "cmp b.tif plain.tif");
     ck_assert_double_eq(report_number("b.json", "iterations/2/residual"),
                         report_number("plain.json", "iterations/2/residual"));

@@ -61,6 +61,8 @@ START_TEST(one_rank_that_fails_or_dies_ends_them_all)
     const char *said = shell(2, MPIRUN "-n 2 " JOB " --subsets 99 -o v.tif");
     ck_assert_ptr_null(
         strstr(strstr(said, "more than the 24 views") + 1, "more than the 24 views"));
+    expect_words(shell(2, MPIRUN "-n 1 " JOB " -o a.tif : -n 1 " JOB " -o b.tif"),
+                 "different jobs");
     expect_words(shell(2, MPIRUN "-n 2 " JOB " -o p.tif"), "is an input too");
     shell(0, MPIRUN
           "-n 1 " JOB
