@@ -9,31 +9,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NV_LOCATION_HOST = 1, PAGE = 4096 };
-
-typedef cl_mem CL_API_CALL create_buffer_nv(cl_context context, cl_mem_flags flags,
-                                            cl_bitfield nv_flags, size_t size, void *host,
-                                            cl_int *code);
-
-static create_buffer_nv *find_extension(const struct device_info *device)
-{
-    const union {
-        void *address;
-        create_buffer_nv *function;
-    } found = {clGetExtensionFunctionAddressForPlatform(device->platform, "clCreateBufferNV")};
-    return found.function;
-}
+enum { PAGE = 4096 };
 
 static bool has_extension(const struct device_info *device)
 {
-    return find_extension(device) != NULL;
+    return find_create_buffer_nv(device->platform) != NULL;
 }
 
 /* The receiver's inbox, for the worker at this port. */
 static sartre_status map_inbox(struct port *port, const struct port *receiver, size_t size,
                                cl_mem *buffer, struct error *error)
 {
-    create_buffer_nv *create_nv = find_extension(port->device.info);
+    create_buffer_nv *create_nv = find_create_buffer_nv(port->device.info->platform);
     cl_context context = port->device.context;
     cl_int code;
     if (!create_nv)

@@ -96,15 +96,13 @@ void device_release(struct device *device, cl_mem *buffer)
     *buffer = NULL;
 }
 
-/* In parts, because NVIDIA's driver hangs on filling a very large buffer at once. */
 sartre_status device_fill(struct device *device, cl_mem buffer, int64_t bytes, float value,
                           struct error *error)
 {
-    enum { PART = 1 << 30 };
-    cl_int code = CL_SUCCESS;
-    for (int64_t done = 0; done < bytes && code == CL_SUCCESS; done += PART)
-        code = clEnqueueFillBuffer(device->queue, buffer, &value, sizeof value, (size_t)done,
-                                   (size_t)MIN(bytes - done, PART), 0, NULL, NULL);
+    if (bytes == 0)
+        return SARTRE_OK;
+    const cl_int code = clEnqueueFillBuffer(device->queue, buffer, &value, sizeof value, 0,
+                                            (size_t)bytes, 0, NULL, NULL);
     return device_check(device, code, "filling a buffer", error);
 }
 

@@ -37,7 +37,8 @@ static sartre_status describe(struct device_info *info, struct error *error)
     info->max_group = (int)MIN(max_group, 1024);
     info->memory = (int64_t)memory;
     info->local_memory = (int64_t)local_memory;
-    info->max_buffer = (int64_t)max_buffer;
+    /* NVIDIA's driver offers more, but hangs or faults on filling past 2^31 floats. */
+    info->max_buffer = MIN((int64_t)max_buffer, INT64_C(4) * INT32_MAX);
     return SARTRE_OK;
 }
 

@@ -35,3 +35,12 @@ void event_release(cl_event *event)
         clReleaseEvent(*event);
     *event = NULL;
 }
+
+create_buffer_nv *find_create_buffer_nv(cl_platform_id platform)
+{
+    const union {
+        void *address;
+        create_buffer_nv *function;
+    } found = {clGetExtensionFunctionAddressForPlatform(platform, "clCreateBufferNV")};
+    return found.function;
+}

@@ -19,6 +19,15 @@ static inline sartre_status opencl_check(cl_int code, const char *who, const cha
     return SARTRE_FAILED;
 }
 
+/* NVIDIA's extension for placing a buffer in host memory; NULL on other platforms. */
+enum { NV_LOCATION_HOST = 1 };
+
+typedef cl_mem CL_API_CALL create_buffer_nv(cl_context context, cl_mem_flags flags,
+                                            cl_bitfield nv_flags, size_t size, void *host,
+                                            cl_int *code);
+
+create_buffer_nv *find_create_buffer_nv(cl_platform_id platform);
+
 /* Accepts NULL, and leaves it. */
 void event_release(cl_event *event);
 

@@ -58,7 +58,7 @@ struct footprint fit_footprint(const struct team *team, int worker)
     return footprint;
 }
 
-/* Workers on one device divide its memory, of which the driver needs some. */
+/* Workers on one device divide its memory, of which the driver and the staging need some. */
 static int64_t budget_of(const struct team *team, int worker)
 {
     const struct hardware *hardware = team->hardware;
@@ -70,7 +70,7 @@ static int64_t budget_of(const struct team *team, int worker)
                 ? hardware_weight(hardware, i)
                 : 0;
     const double memory = (double)devices[worker].memory;
-    const int64_t own = (int64_t)((memory - fmin(memory / 16, 1 << 30)) *
+    const int64_t own = (int64_t)((memory - fmin(memory / 8, 2.0 * (1 << 30))) *
                                   hardware_weight(hardware, worker) / weights);
     return hardware->device_memory > 0 ? MIN(own, hardware->device_memory) : own;
 }

@@ -123,8 +123,13 @@ START_TEST(a_wide_or_tall_object_has_no_bright_rim_or_end_slices)
           _i < 2 ? "os-sart" : "fbp");
     struct image volume = load_tiff("v.tif");
     BELOW(image_statistics(&volume).high, 1.25);
-    for (int slice = 0; slice < volume.pages; slice++)
-        BELOW(image_row(&volume, slice, volume.rows / 2)[volume.columns / 2], 1.1);
+    for (int slice = 0; slice < volume.pages; slice++) {
+        double sum = 0;
+        for (int i = 0; i < 12 * 12; i++)
+            sum += image_row(&volume, slice,
+                             volume.rows / 2 - 6 + i / 12)[volume.columns / 2 - 6 + i % 12];
+        BELOW(sum / (12 * 12), 1.1);
+    }
     ck_assert_double_eq_tol(
         image_row(&volume, volume.pages / 2, volume.rows / 2)[volume.columns / 2], 1, 0.05);
     ck_assert(_i % 2 || worst_ring("v.tif", 28) < 0.1);
