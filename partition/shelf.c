@@ -55,7 +55,7 @@ static sartre_status put_back(struct shelf *shelf, struct slot *slot, struct err
     if (!shelf->changed || item->bytes == 0)
         return SARTRE_OK;
     if (!item->host.memory)
-        TRY(pinned_create(&item->host, shelf->device, item->bytes, error));
+        TRY(pinned_create_large(&item->host, shelf->device, item->bytes, error));
     cl_event copy = NULL;
     const cl_int code =
         clEnqueueReadBuffer(shelf->out_queue, slot->buffer, CL_FALSE, 0, (size_t)item->bytes,

@@ -1,17 +1,32 @@
 #include "partition/staging.h"
 
 /* OpenCL has no call to pin memory, but drivers pin a mapped CL_MEM_ALLOC_HOST_PTR buffer. */
-sartre_status pinned_create(struct pinned *pinned, struct device *device, int64_t bytes,
-                            struct error *error)
+static sartre_status pin(struct pinned *pinned, struct device *device, int64_t bytes,
+                         create_buffer_nv *create_nv, struct error *error)
 {
     const size_t size = (size_t)MAX(bytes, 4);
     cl_int code;
-    pinned->buffer = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
+    pinned->buffer =
+        create_nv
+            ? create_nv(device->context, CL_MEM_READ_WRITE, NV_LOCATION_HOST, size, NULL, &code)
+            : clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
     if (code == CL_SUCCESS)
         pinned->memory =
             clEnqueueMapBuffer(device->queue, pinned->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
                                0, size, 0, NULL, NULL, &code);
     return device_check(device, code, "pinning host memory", error);
+}
+
+sartre_status pinned_create(struct pinned *pinned, struct device *device, int64_t bytes,
+                            struct error *error)
+{
+    return pin(pinned, device, bytes, NULL, error);
+}
+
+sartre_status pinned_create_large(struct pinned *pinned, struct device *device, int64_t bytes,
+                                  struct error *error)
+{
+    return pin(pinned, device, bytes, find_create_buffer_nv(device->info->platform), error);
 }
 
 void pinned_free(struct pinned *pinned, struct device *device)
