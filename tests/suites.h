@@ -11,7 +11,7 @@
     X(art) X(fbp) X(sart) X(pace) X(overlap) X(models) X(plan) X(discovery) \
     X(commands) X(compare) X(workflow) X(checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
     X(geometry) X(phantom) X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
-    X(tiff) X(views) X(formats) X(center) X(corrections)
+    X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections)
 
 /* Only `make test-all` runs these. */
 #define SLOW_SUITES(X) X(odd_sizes) X(faults) X(validation) X(mishaps)

@@ -116,35 +116,45 @@ static sartre_status record_settings(const struct options *options, struct work 
                           : FAIL(error, "out of host memory");
 }
 
+static sartre_status check_usage(const struct options *options, struct error *error)
+{
+    const bool sweeping = options->centers.count > 0;
+    if (!options->output)
+        return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
+    if (!options->saving.folder && (options->saving.resume || options->saving.every > 0))
+        return REFUSE(error, "--resume and --checkpoint-every need --checkpoint FOLDER");
+    if (sweeping && (options->report || options->trace || options->preview))
+        return REFUSE(error, "--center-sweep writes only its slices; leave out --report, --trace "
+                             "and --preview");
+    if (options->ranks.others > 0 && (sweeping || options->trace))
+        return REFUSE(error, "--center-sweep and --trace are for one rank; leave out mpirun");
+    if (options->ranks.others > 0 && options->exchange.strategy)
+        note(&console_notes,
+             "on several ranks the exchange goes through MPI, so --exchange is not used");
+    return SARTRE_OK;
+}
+
+/* So that a sweep can be added to any command. Its grid is that of the centre in its middle. */
+static void turn_into_sweep(struct options *options)
+{
+    const struct method given = options->method;
+    const struct series centers = options->centers;
+    options->method = (struct method){ALGORITHM_FBP, .low = given.low, .high = given.high,
+                                      .window = given.window};
+    options->init = NULL;
+    options->setup.center_auto = false;
+    if (!options->setup.vectors)
+        options->setup.orbit.center = centers.first + (centers.count - 1) * centers.step / 2;
+}
+
 static sartre_status run_with(const struct options *given, struct work *work, struct error *error)
 {
     struct options options = *given;
     struct job *job = &work->job;
     const bool sweeping = options.centers.count > 0;
-    if (!options.output)
-        return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
-    if (!options.saving.folder && (options.saving.resume || options.saving.every > 0))
-        return REFUSE(error, "--resume and --checkpoint-every need --checkpoint FOLDER");
-    if (options.ranks.others > 0 && (sweeping || options.trace))
-        return REFUSE(error, "--center-sweep and --trace are for one rank; leave out mpirun");
-    if (options.ranks.others > 0 && options.exchange.strategy)
-        note(&console_notes,
-             "on several ranks the exchange goes through MPI, so --exchange is not used");
-    if (sweeping && (options.report || options.trace || options.preview))
-        return REFUSE(
-            error,
-            "--center-sweep writes only its slices; leave out --report, --trace and --preview");
-    if (sweeping) {
-        options.method =
-            (struct method){ALGORITHM_FBP, .low = given->method.low, .high = given->method.high,
-                            .window = given->method.window};
-        options.init = NULL;
-        options.setup.center_auto = false;
-        options.setup.orbit.center =
-            options.setup.vectors
-                ? NAN
-                : options.centers.first + (options.centers.count - 1) * options.centers.step / 2;
-    }
+    TRY(check_usage(&options, error));
+    if (sweeping)
+        turn_into_sweep(&options);
     const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options.output,
                                        [RESULT_PREVIEW] = options.preview,
                                        [RESULT_REPORT] = options.report,
