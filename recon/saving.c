@@ -211,9 +211,9 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
     const struct saving *settings = &saver->settings;
     if (!settings->folder)
         return SARTRE_OK;
-    unsigned reasons[] = {settings->interrupted && settings->interrupted(),
-                          settings->every > 0 ? pace->done % settings->every == 0
-                                              : seconds_now() > saver->last_time + SECONDS_BETWEEN};
+    const bool due_here = settings->every > 0 ? pace->done % settings->every == 0
+                                              : seconds_now() > saver->last_time + SECONDS_BETWEEN;
+    unsigned reasons[] = {settings->interrupted && settings->interrupted(), due_here};
     ranks_combine(&team->hardware->ranks, MAX_UNSIGNED, reasons, COUNT(reasons));
     const bool interrupted = reasons[0], due = reasons[1];
     if (due || interrupted || iterations[pace->done - 1].is_last) {

@@ -34,7 +34,7 @@ START_TEST(any_number_of_views_works)
         shell(0, "sartre reconstruct s.tif --algorithm %s -o v.tif --force",
               filtered ? "fbp" : "os-sart");
         const struct statistics core = core_of("v.tif", 0.5);
-        BELOW(fmax(1 - core.low, core.high - 1), views > 1 ? 0.05 : 0.5);
+        BELOW(fmaxf(1 - core.low, core.high - 1), views > 1 ? 0.05 : 0.5);
     }
 }
 END_TEST
@@ -45,7 +45,7 @@ START_TEST(a_voxel_from_half_to_four_pixels_keeps_the_value_and_has_no_moire)
     const double voxel = (double[]){0.5, 0.7, 1.4, 2.5, 4}[_i];
     shell(0, "sartre reconstruct s.tif --voxel %g --size %d -o v.tif", voxel, (int)(128 / voxel));
     const struct statistics core = core_of("v.tif", 0.5);
-    BELOW(fmax(1 - core.low, core.high - 1), 0.02);
+    BELOW(fmaxf(1 - core.low, core.high - 1), 0.02);
 }
 END_TEST
 
