@@ -92,6 +92,19 @@ void geometry_crop(struct geometry *geometry, struct span columns, struct span r
     geometry->rows = span_count(rows);
 }
 
+/* A grid is centred on the origin, so the scan moves instead. */
+sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *geometry,
+                                  const struct grid *grid, struct span slices, struct error *error)
+{
+    const double middle = (slices.first + slices.end - grid->nz) / 2.0 * grid->spacing;
+    TRY(geometry_copy(copy, geometry, error));
+    for (struct view *view = copy->views; view < copy->views + copy->view_count; view++) {
+        view->detector.z -= middle;
+        view->source.z -= copy->beam == BEAM_PARALLEL ? 0 : middle;
+    }
+    return SARTRE_OK;
+}
+
 void geometry_move_axis(struct geometry *geometry, double distance)
 {
     for (struct view *view = geometry->views; view < geometry->views + geometry->view_count; view++)

@@ -70,6 +70,10 @@ sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int s
 /* Keeps some pixels of the detector where they are. The spans may also reach beyond it. */
 void geometry_crop(struct geometry *geometry, struct span columns, struct span rows);
 
+/* A copy as these slices of the grid would see it, were they a grid of their own. */
+sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *geometry,
+                                  const struct grid *grid, struct span slices, struct error *error);
+
 /* Slides the detector, so that the axis lands this many mm further along its rows. */
 void geometry_move_axis(struct geometry *geometry, double distance);
 

@@ -16,30 +16,41 @@ static sartre_status read_image(const void *context, int page, struct span rows,
 
 struct page_reader reader_of(const struct image *image)
 {
-    return (struct page_reader){image->columns, image->rows, image->pages, read_image, image};
+    return (struct page_reader){image->columns, image->rows, image->pages, read_image,
+                                .context = image};
 }
 
-struct sampling {
+int reader_band(const struct page_reader *reader, int pages)
+{
+    const struct reader_memory *memory = &reader->memory;
+    const int64_t row_bytes = MAX(INT64_C(4) * reader->columns * pages, memory->row_bytes);
+    return memory->room > 0 ? (int)MIN(MAX(memory->room / row_bytes, 1), reader->rows)
+                            : reader->rows;
+}
+
+void reader_rest(const struct page_reader *reader)
+{
+    if (reader->memory.cache && reader->memory.room > 0)
+        row_cache_trim(reader->memory.cache, reader->memory.room);
+}
+
+struct loading {
     const struct page_reader *reader;
-    int first, stride;
-    const struct image *sample;
+    const struct image *image;
 };
 
-static sartre_status sample_page(void *context, int index, struct error *error)
+static sartre_status load_page(void *context, int page, struct error *error)
 {
-    const struct sampling *job = context;
-    return job->reader->read(job->reader->context, job->first + index * job->stride,
-                             (struct span){0, job->reader->rows}, image_row(job->sample, index, 0),
-                             error);
+    const struct loading *job = context;
+    return job->reader->read(job->reader->context, page, (struct span){0, job->reader->rows},
+                             image_row(job->image, page, 0), error);
 }
 
-sartre_status reader_sample(const struct page_reader *reader, int first, int stride,
-                            struct image *sample, struct error *error)
+sartre_status reader_load(const struct page_reader *reader, struct image *image,
+                          struct error *error)
 {
-    TRY(image_create(sample, reader->columns, reader->rows,
-                     divide_up(reader->pages - first, stride), error));
-    return threads_try(sample->pages, sample_page,
-                       &(struct sampling){reader, first, stride, sample}, error);
+    TRY(image_create(image, reader->columns, reader->rows, reader->pages, error));
+    return threads_try(image->pages, load_page, &(struct loading){reader, image}, error);
 }
 
 static sartre_status begin_image(void *image, struct image shape, struct statistics values,

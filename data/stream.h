@@ -2,8 +2,15 @@
 #ifndef DATA_STREAM_H
 #define DATA_STREAM_H
 
-#include "data/image.h"
-#include "data/span.h"
+#include "data/row_cache.h"
+
+/* What reading takes of the host's memory, in bytes. A reader over a reader passes it on. */
+struct reader_memory {
+    int64_t held;            /* throughout */
+    int64_t room;            /* for a pass over many rows, at any one time; 0 for no limit */
+    struct row_cache *cache; /* NULL, or what the rows come through */
+    int64_t row_bytes;       /* that each row brings into it */
+};
 
 /* Any rows of any page on demand. Several threads may read at once, and a page more than once. */
 struct page_reader {
@@ -11,16 +18,24 @@ struct page_reader {
     sartre_status (*read)(const void *context, int page, struct span rows, float *values,
                           struct error *error);
     const void *context;
+    struct reader_memory memory;
 };
 
 /* The image must outlive the reader. */
 struct page_reader reader_of(const struct image *image);
 
-/* Creates an image of every `stride`-th page from `first` on. */
-sartre_status reader_sample(const struct page_reader *reader, int first, int stride,
-                            struct image *sample, struct error *error);
+/* How many rows of so many pages fit the reader's room at once; at least 1. */
+int reader_band(const struct page_reader *reader, int pages);
 
-/* Hears what the image will be (a shape with no values), and then gets its pages in order. */
+/* Between such bands, and after the last: gives back what exceeds the room. */
+void reader_rest(const struct page_reader *reader);
+
+/* Creates the whole image. */
+sartre_status reader_load(const struct page_reader *reader, struct image *image,
+                          struct error *error);
+
+/* Hears what the image will be (a shape with no values), and then gets its pages in order. The
+ * range of the values is NaN if it is not known yet. */
 struct page_writer {
     sartre_status (*begin)(void *context, struct image shape, struct statistics values,
                            struct error *error);

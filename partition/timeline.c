@@ -6,8 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-sartre_status timeline_add(struct timeline *timeline, cl_event event, const char *name,
-                           enum lane lane, struct error *error)
+static sartre_status push(struct timeline *timeline, struct activity activity, struct error *error)
 {
     if (timeline->count == timeline->capacity) {
         const int capacity = MIN(2 * timeline->capacity + 1024, 1 << 26);
@@ -20,9 +19,23 @@ sartre_status timeline_add(struct timeline *timeline, cl_event event, const char
         timeline->activities = more;
         timeline->capacity = capacity;
     }
+    timeline->activities[timeline->count++] = activity;
+    return SARTRE_OK;
+}
+
+sartre_status timeline_add(struct timeline *timeline, cl_event event, const char *name,
+                           enum lane lane, struct error *error)
+{
+    TRY(push(timeline, (struct activity){name, lane, seconds_now(), 0, event}, error));
     clRetainEvent(event);
-    timeline->activities[timeline->count++] =
-        (struct activity){name, lane, seconds_now(), 0, event};
+    return SARTRE_OK;
+}
+
+sartre_status timeline_append(struct timeline *timeline, const struct timeline *later,
+                              struct error *error)
+{
+    for (int i = 0; i < later->resolved; i++, timeline->resolved++)
+        TRY(push(timeline, later->activities[i], error));
     return SARTRE_OK;
 }
 

@@ -36,6 +36,10 @@ struct workload {
 /* Waits for the activities added since the last call, finds their times, and sums them up. */
 sartre_status timeline_resolve(struct timeline *timeline, const char *device_name,
                                struct workload *workload, struct error *error);
+
+/* Both must be resolved. */
+sartre_status timeline_append(struct timeline *timeline, const struct timeline *later,
+                              struct error *error);
 void timeline_free(struct timeline *timeline);
 
 #endif

@@ -80,6 +80,10 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
 
 /* The images below are whole, and each slab takes or fills its own part. */
 
+/* The bytes in each half of the host memory that they pass through. */
+int64_t projector_ray_staging(const struct layout *layout);
+int64_t projector_slice_staging(const struct layout *layout);
+
 /* Threads read some views while the device takes in those before.
  * `largest` is raised to the largest ray's size. */
 sartre_status projector_load_rays(struct projector *projector,

@@ -99,6 +99,13 @@ static sartre_status pass_batches(struct batch batch, struct staging *staging, i
     return SARTRE_OK;
 }
 
+/* Enough views to keep the host's cores busy, within reason. */
+int64_t projector_ray_staging(const struct layout *layout)
+{
+    const int64_t band_bytes = INT64_C(4) * layout->shape.columns * layout->shape.tallest_band;
+    return MAX(band_bytes, MIN(32 * band_bytes, 256 << 20));
+}
+
 static sartre_status stream_rays(struct batch batch, double *largest, struct error *error)
 {
     const struct slab *slab = batch.projector->slab;
@@ -108,9 +115,7 @@ static sartre_status stream_rays(struct batch batch, double *largest, struct err
     FOR_SPAN (step, steps)
         batch.arrivals[step + 1].start =
             batch.arrivals[step].start + columns * span_count(slab->bands[step].rows);
-    /* Enough views to keep the host's cores busy, within reason. */
-    const int64_t band_bytes = 4 * columns * slab->tallest_band;
-    const int64_t half_bytes = MAX(band_bytes, MIN(32 * band_bytes, 256 << 20));
+    const int64_t half_bytes = projector_ray_staging(batch.projector->layout);
     struct staging staging;
     sartre_status status = staging_create(&staging, batch.projector->device, half_bytes, error);
     if (status == SARTRE_OK)

@@ -12,18 +12,27 @@ struct window {
     int64_t page_bytes;
 };
 
+enum { MOST_PAGES = 16 };
+
+int64_t projector_slice_staging(const struct layout *layout)
+{
+    const struct shape *shape = &layout->shape;
+    return MIN(layout->bytes[BUFFER_PARTIAL], INT64_C(4) * shape->nx * shape->ny * MOST_PAGES);
+}
+
 static struct window window_of(const struct projector *projector, enum buffer array,
                                struct span slices, const struct image *volume)
 {
     const struct shape *shape = &projector->layout->shape;
     const int below = (shape->nz - volume->pages) / 2;
     const int64_t page_bytes = INT64_C(4) * volume->columns * volume->rows;
-    return (struct window){array,
-                           (shape->nx - volume->columns) / 2,
-                           below,
-                           span_intersect(slices, (struct span){below, below + volume->pages}),
-                           (int)MIN(projector->layout->bytes[BUFFER_PARTIAL] / page_bytes, 16),
-                           page_bytes};
+    return (struct window){
+        array,
+        (shape->nx - volume->columns) / 2,
+        below,
+        span_intersect(slices, (struct span){below, below + volume->pages}),
+        (int)MIN(projector->layout->bytes[BUFFER_PARTIAL] / page_bytes, MOST_PAGES),
+        page_bytes};
 }
 
 static bool is_flow(enum buffer array)

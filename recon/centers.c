@@ -20,7 +20,7 @@ static sartre_status keep_rows(struct work *work, struct error *error)
     problem->grid.nz = 1;
     TRY(extend_for_grid(1, &work->selection, &problem->projections, &work->geometry, &problem->grid,
                         &unused, error));
-    TRY(reader_sample(&problem->projections, 0, 1, &work->rows, error));
+    TRY(reader_load(&problem->projections, &work->rows, error));
     problem->projections = reader_of(&work->rows);
     return SARTRE_OK;
 }

@@ -40,7 +40,7 @@ static sartre_status project_truth(const struct specimen *specimen, const struct
 {
     const struct problem *problem = &specimen->problem;
     struct usage unused;
-    TRY(reader_sample(&problem->projections, 0, 1, &images->measured, error));
+    TRY(reader_load(&problem->projections, &images->measured, error));
     return project(&specimen->truth, &problem->grid, problem->geometry, hardware,
                    &images->projected, &unused, error);
 }

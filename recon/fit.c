@@ -3,7 +3,6 @@
 #include "exchange/halo.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 void fit_free(struct team *team)
 {
@@ -157,18 +156,7 @@ static sartre_status check_device(const struct team *team, int worker, struct er
 
 sartre_status fit_check(const struct team *team, struct error *error)
 {
-    const int64_t limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    int64_t host = 0;
-    for (int i = 0; i < team->plan.worker_count; i++) {
+    for (int i = 0; i < team->plan.worker_count; i++)
         TRY(check_device(team, i, error));
-        if (team->hardware->devices.entries[i].node == team->hardware->ranks.node)
-            host += fit_footprint(team, i).host;
-    }
-    if (host > limit)
-        return REFUSE(
-            error,
-            "the job needs %s of host memory to stream from, and there is %s; add --devices, "
-            "or make it smaller with --rows, --bin or --size",
-            size_text(host).text, size_text(limit).text);
     return SARTRE_OK;
 }

@@ -1,6 +1,7 @@
 #include "recon/identity.h"
 
 #include "data/io/checkpoint.h"
+#include "data/sample.h"
 
 #include <stdlib.h>
 
@@ -18,6 +19,12 @@ static sartre_status read_and_note(const void *context, int view, struct span ro
                               checksum(0, values + (row - rows.first) * columns, 4 * columns),
                               memory_order_relaxed);
     return SARTRE_OK;
+}
+
+static void add_page(void *context, const struct image *page)
+{
+    uint32_t *sum = context;
+    *sum = checksum(*sum, page->values, 4 * image_count(page));
 }
 
 sartre_status identity_begin(struct identity *identity, const struct problem *problem,
@@ -50,8 +57,8 @@ sartre_status identity_begin(struct identity *identity, const struct problem *pr
     marks[MARK_GRID] = checksum(0, sizes, sizeof sizes);
     marks[MARK_METHOD] = checksum(0, settings, sizeof settings);
     if (method->start == START_GIVEN)
-        marks[MARK_METHOD] =
-            checksum(marks[MARK_METHOD], problem->start->values, 4 * image_count(problem->start));
+        TRY(sample_each_page(&problem->start, (struct span){0, grid->nz}, add_page,
+                             &marks[MARK_METHOD], error));
     identity->from = *reader = problem->projections;
     reader->read = read_and_note;
     reader->context = identity;

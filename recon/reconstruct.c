@@ -1,242 +1,162 @@
 #include "recon/reconstruct.h"
 
-#include "data/threads.h"
-#include "recon/average.h"
-#include "recon/fit.h"
-#include "recon/guess.h"
-#include "recon/pace.h"
-#include "recon/project.h"
+#include "recon/chunks.h"
 #include "recon/saving.h"
-#include "recon/smooth.h"
-#include "recon/sweep.h"
-#include "recon/transfer.h"
+#include "recon/solve.h"
 
-#include <stdlib.h>
-
-struct run {
+/* A job that goes chunk by chunk. It stands between each chunk and the job's own monitor. */
+struct series {
     const struct problem *problem;
     const struct method *method;
     const struct hardware *hardware;
     struct monitor monitor;
     struct outcome *outcome;
 
-    struct team *team;
-    struct filtering filtering;
-    struct guess guess;
-    struct saver saver;
-    struct pace pace;
+    int height;
+    struct chunk chunk;
+    struct outcome part; /* the chunk's */
 };
 
-static struct update limits_of(const struct method *method)
+static void tell_start(void *context, struct usage usage)
 {
-    return (struct update){0, (float)method->low, (float)method->high, RULE_CORRECT};
+    const struct series *series = context;
+    usage.chunk_count = divide_up(series->problem->grid.nz, series->height);
+    usage.chunk_height = series->height;
+    if (series->monitor.started && series->chunk.own.first == 0)
+        series->monitor.started(series->monitor.context, usage);
 }
 
-static sartre_status mean_workload(struct team *team, struct workload *mean, struct error *error)
+static void tell_iteration(void *context, int number, struct iteration iteration)
 {
-    const int count = team->plan.worker_count;
-    for (int i = 0; i < count && team->hardware->exchange.profiled; i++) {
-        const struct device *device = exchange_device(team->exchange, i);
-        struct workload own;
-        TRY(timeline_resolve(device->timeline, device->info->name, &own, error));
-        mean->compute += own.compute / count;
-        mean->exchange += own.exchange / count;
-        mean->busy += own.busy / count;
+    const struct series *series = context;
+    iteration.chunk = series->chunk.own.first / series->height;
+    iteration.residual =
+        outcome_residual_with(series->outcome, number - 1, iteration.residual, series->part.energy);
+    if (series->monitor.iterated)
+        series->monitor.iterated(series->monitor.context, number, iteration);
+}
+
+static sartre_status begin_chunk(void *context, struct image shape, struct statistics values,
+                                 struct error *error)
+{
+    const struct series *series = context;
+    const struct page_writer *writer = series->monitor.writer;
+    if (values.finite < image_count(&shape))
+        return FAIL(error,
+                    "the result is not finite; check the units of the input, and lower --relax");
+    if (series->chunk.own.first > 0)
+        return SARTRE_OK;
+    shape.pages = series->problem->grid.nz;
+    return writer->begin(writer->context, shape, (struct statistics){NAN, NAN, image_count(&shape)},
+                         error);
+}
+
+static sartre_status put_own_slices(void *context, int first, const struct image *pages,
+                                    struct error *error)
+{
+    const struct series *series = context;
+    const struct page_writer *writer = series->monitor.writer;
+    first += series->chunk.solved.first;
+    const struct span own =
+        span_intersect((struct span){first, first + pages->pages}, series->chunk.own);
+    if (span_count(own) == 0)
+        return SARTRE_OK;
+    const struct image kept = {pages->columns, pages->rows, span_count(own),
+                               image_row(pages, own.first - first, 0)};
+    return writer->put(writer->context, own.first, &kept, error);
+}
+
+static sartre_status solve_chunk(struct series *series, int first, struct error *error)
+{
+    struct chunk *chunk = &series->chunk;
+    TRY(chunk_create(chunk, series->problem, series->method, first, series->height, error));
+    const struct page_writer writer = {begin_chunk, put_own_slices, series};
+    struct monitor monitor = {tell_start, tell_iteration, series, &writer,
+                              .saving = series->monitor.saving};
+    monitor.saving.slices = chunk->own;
+    TRY(solve(&chunk->problem, series->method, series->hardware, &monitor, &series->part, error));
+    return outcome_add(series->outcome, &series->part, error);
+}
+
+static sartre_status solve_in_chunks(struct series series, struct error *error)
+{
+    const struct page_writer into_outcome = writer_into(&series.outcome->volume);
+    series.monitor.writer = series.monitor.writer ? series.monitor.writer : &into_outcome;
+    sartre_status status = SARTRE_OK;
+    for (int first = 0; first < series.problem->grid.nz && status == SARTRE_OK;
+         first += series.height) {
+        status = solve_chunk(&series, first, error);
+        outcome_free(&series.part);
+        chunk_free(&series.chunk);
     }
+    series.outcome->usage.chunk_height = series.height;
+    return status;
+}
+
+static sartre_status plan_chunks(const struct problem *problem, const struct method *method,
+                                 const struct hardware *hardware, int height, struct usage *usage,
+                                 struct error *refusal, struct error *error)
+{
+    TRY(chunks_plan(problem, method, hardware, height, usage, refusal, error));
+    if (!refusal->message[0] && usage->chunk_count > 1 && problem->needs_range)
+        error_set(refusal,
+                  "the volume is written in chunks, before its range is known, so --bits 16 "
+                  "needs --window LOW:HIGH; a run on a few --rows shows the values");
     return SARTRE_OK;
 }
 
-/* With no timelines, it stops the recording. */
-static void record_into(struct team *team, struct timeline *timelines)
+static bool sees_grid(const struct frames *frames)
 {
-    for (int i = 0; i < team->plan.worker_count && team->hardware->exchange.profiled; i++)
-        exchange_device(team->exchange, i)->timeline = timelines ? &timelines[i] : NULL;
+    for (int view = 0; view < frames->count; view++)
+        if (span_count(frames_shadow(frames, view, (struct span){0, frames->grid.nz})) > 0)
+            return true;
+    return false;
 }
 
-static sartre_status iterate(struct run *run, double energy, struct error *error)
+/* Refuses a scan that misses the grid, and says whether the slices are scans of their own. */
+static sartre_status examine(const struct problem *problem, bool *is_stack, struct error *error)
 {
-    const struct method *method = run->method;
-    const struct monitor *monitor = &run->monitor;
-    struct outcome *outcome = run->outcome;
-    struct pace *pace = &run->pace;
-    outcome->iteration_count = pace->done;
-    while (!pace_finished(pace, method)) {
-        const double start = seconds_now();
-        const double length = pace_length(pace, method);
-        struct stride stride = {limits_of(method), pace_momentum(pace, method),
-                                length * method->tv};
-        stride.update.relax = (float)(length * method->relax);
-        double misfit;
-        record_into(run->team, outcome->timelines);
-        TRY(sweep(run->team, stride, &misfit, error));
-        struct iteration done = {.residual = energy > 0 ? sqrt(misfit / energy) : 0,
-                                 .seconds = seconds_now() - start};
-        TRY(mean_workload(run->team, &done.workload, error));
-        record_into(run->team, NULL);
-        TRY(pace_record(pace, method, isfinite(misfit) ? done.residual : misfit, error));
-        done.is_last = pace_finished(pace, method);
-        outcome->iterations[outcome->iteration_count++] = done;
-        if (monitor->snapshots)
-            TRY(team_save_volume(run->team, &run->problem->grid, monitor->snapshots, error));
-        if (monitor->iterated)
-            monitor->iterated(monitor->context, outcome->iteration_count, done);
-        TRY(saver_update(&run->saver, run->team, pace, outcome->iterations, error));
-    }
-    return SARTRE_OK;
-}
-
-static sartre_status plan_run(struct run *run, struct error *error)
-{
-    const struct problem *problem = run->problem;
-    struct needs needs = method_needs(run->method);
-    if (!needs.one_pass) {
-        const struct grid solved = grid_extend(problem->grid, problem->margins);
-        return team_plan(&run->team, run->hardware, problem->geometry, &solved, needs, error);
-    }
-    needs.subsets = batches_for(problem->geometry);
-    TRY(filtering_create(&run->filtering, &problem->projections, problem->geometry, &problem->grid,
-                         run->method->window, error));
-    return team_plan(&run->team, run->hardware, &run->filtering.geometry, &problem->grid, needs,
-                     error);
-}
-
-static sartre_status check_plan(const struct team *team, struct error *error)
-{
-    const struct plan *plan = &team->plan;
-    for (int slab = 0; slab < plan->slab_count; slab++)
-        for (int step = 0; step < plan->schedule->view_count; step++)
-            if (span_count(plan->slabs[slab].bands[step].rows) > 0)
-                return fit_check(team, error);
-    return REFUSE(error, "no detector row sees the grid; check --vectors and --rows");
-}
-
-static sartre_status clamp_slabs(struct team *team, struct worker *worker, void *method,
-                                 struct error *error)
-{
-    (void)team;
-    return worker_blend(worker, BLEND_SETTLE, limits_of(method), error);
-}
-
-static sartre_status smooth_once(struct team *team, struct worker *worker, void *context,
-                                 struct error *error)
-{
-    const struct method *method = context;
-    return smooth_slabs(team, worker, method->tv, limits_of(method), error);
-}
-
-static sartre_status solve_by_filtering(struct run *run, struct error *error)
-{
-    TRY(team_start(run->team, 1, error));
-    if (run->monitor.started)
-        run->monitor.started(run->monitor.context, run->team);
-    TRY(team_backproject(run->team, &run->filtering.reader, RULE_FILTERED, 1, error));
-    return team_run(run->team, run->method->tv > 0 ? smooth_once : clamp_slabs, (void *)run->method,
-                    error);
-}
-
-static sartre_status solve_by_iterating(struct run *run, struct error *error)
-{
-    const struct problem *problem = run->problem;
-    const struct method *method = run->method;
-    struct team *team = run->team;
-    struct page_reader projections;
-    TRY(ALLOCATE(run->outcome->iterations, method->iterations, error));
-    TRY(saver_open(&run->saver, &run->monitor.saving, &run->hardware->ranks, problem, method,
-                   &projections, error));
-    const enum start start = run->saver.resuming ? START_ZERO : method->start;
-    if (start == START_FBP)
-        TRY(guess_create(&run->guess, team, problem, method->window, error));
-    const struct statistics given =
-        method->start == START_GIVEN ? image_statistics(problem->start) : (struct statistics){0};
-    double energy;
-    TRY(team_start(team, 1, error));
-    TRY(average_prepare(team, error));
-    TRY(team_load_rays(team, &projections, fmax(method->low, MAX(-given.low, given.high)), &energy,
-                       error));
-    TRY(saver_restore(&run->saver, team, &run->pace, run->outcome->iterations, error));
-    if (start != START_ZERO)
-        TRY(team_load_volume(
-            team, start == START_FBP ? run->guess.reader : reader_of(problem->start), error));
-    guess_free(&run->guess);
-    TRY(team_run(team, clamp_slabs, (void *)method, error));
-    if (run->monitor.started)
-        run->monitor.started(run->monitor.context, team);
-    return iterate(run, energy, error);
-}
-
-static sartre_status solve(struct run *run, struct error *error)
-{
-    const struct page_writer into_outcome = writer_into(&run->outcome->volume);
-    TRY(plan_run(run, error));
-    TRY(check_plan(run->team, error));
-    TRY((run->method->algorithm == ALGORITHM_FBP ? solve_by_filtering : solve_by_iterating)(run,
-                                                                                            error));
-    run->outcome->usage = team_pool_usage(run->team);
-    return team_save_volume(run->team, &run->problem->grid,
-                            run->monitor.writer ? run->monitor.writer : &into_outcome, error);
-}
-
-static void run_free(struct run *run)
-{
-    team_free(run->team);
-    saver_close(&run->saver);
-    filtering_free(&run->filtering);
-    guess_free(&run->guess);
+    const struct grid solved = grid_extend(problem->grid, problem->margins);
+    struct frames frames;
+    sartre_status status = frames_create(&frames, problem->geometry, &solved, error);
+    if (status == SARTRE_OK && !sees_grid(&frames))
+        status = REFUSE(error, "no detector row sees the grid; check --vectors and --rows");
+    *is_stack = frames.alignment == ALIGNMENT_STACK && problem->margins.above == 0;
+    frames_free(&frames);
+    return status;
 }
 
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
                           const struct hardware *hardware, const struct monitor *monitor,
                           struct outcome *outcome, struct error *error)
 {
-    struct run run = {problem, method, hardware, monitor ? *monitor : (struct monitor){0},
-                      .outcome = outcome};
-    const sartre_status status = solve(&run, error);
-    run_free(&run);
-    return status;
+    struct series series = {problem,  method,
+                            hardware, monitor ? *monitor : (struct monitor){0},
+                            outcome,  .height = problem->grid.nz};
+    bool is_stack;
+    TRY(examine(problem, &is_stack, error));
+    if (is_stack && !series.monitor.snapshots)
+        TRY(chunks_choose(problem, method, hardware, &series.height, error));
+    if (method->algorithm != ALGORITHM_FBP)
+        TRY(saving_settle_chunks(&series.monitor.saving, &hardware->ranks, is_stack,
+                                 problem->grid.nz, &series.height, error));
+    struct usage usage;
+    struct error refusal;
+    TRY(plan_chunks(problem, method, hardware, series.height, &usage, &refusal, error));
+    if (refusal.message[0])
+        return REFUSE(error, "%s", refusal.message);
+    return usage.chunk_count > 1 ? solve_in_chunks(series, error)
+                                 : solve(problem, method, hardware, monitor, outcome, error);
 }
 
 sartre_status reconstruct_plan(const struct problem *problem, const struct method *method,
                                const struct hardware *hardware, struct usage *usage,
                                struct error *refusal, struct error *error)
 {
-    struct run run = {problem, method, .hardware = hardware};
-    const sartre_status status = plan_run(&run, error);
-    refusal->message[0] = 0;
-    if (status == SARTRE_OK) {
-        *usage = team_usage(run.team);
-        check_plan(run.team, refusal);
-    }
-    run_free(&run);
-    return status;
-}
-
-void outcome_free(struct outcome *outcome)
-{
-    image_free(&outcome->volume);
-    free(outcome->iterations);
-    for (int i = 0; i < MAX_WORKERS; i++)
-        timeline_free(&outcome->timelines[i]);
-    *outcome = (struct outcome){0};
-}
-
-sartre_status outcome_times(const struct outcome *outcome, struct iteration_times *times,
-                            struct error *error)
-{
-    const int64_t count = MAX(outcome->iteration_count - 1, 1);
-    double *seconds;
-    TRY(ALLOCATE(seconds, 4 * count, error));
-    double *compute = seconds + count, *exchange = compute + count, *wait = exchange + count;
-    for (int i = 0; i < count; i++) {
-        const struct iteration *iteration = &outcome->iterations[outcome->iteration_count - 1 - i];
-        seconds[i] = iteration->seconds;
-        compute[i] = iteration->workload.compute;
-        exchange[i] = iteration->workload.exchange;
-        wait[i] = fmax(0, iteration->seconds - iteration->workload.busy);
-    }
-    times->seconds = summarize(seconds, (int)count);
-    times->compute = summarize(compute, (int)count).median;
-    times->exchange = summarize(exchange, (int)count).median;
-    times->wait = summarize(wait, (int)count).median;
-    free(seconds);
-    return SARTRE_OK;
+    int height = problem->grid.nz;
+    bool is_stack;
+    TRY(examine(problem, &is_stack, error));
+    if (is_stack)
+        TRY(chunks_choose(problem, method, hardware, &height, error));
+    return plan_chunks(problem, method, hardware, height, usage, refusal, error);
 }

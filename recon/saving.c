@@ -52,6 +52,51 @@ static sartre_status check_numbers(const struct saver *saver, const struct metho
     return SARTRE_OK;
 }
 
+static sartre_status refuse_in_the_way(const struct checkpoint *checkpoint, struct error *error)
+{
+    return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
+                  checkpoint->path);
+}
+
+static sartre_status clear_folder(struct checkpoint *checkpoint, const char *folder,
+                                  struct error *error)
+{
+    sartre_status status = checkpoint_claim(checkpoint, folder, error);
+    if (status == SARTRE_OK)
+        status = checkpoint_clear(folder, error);
+    checkpoint_release(checkpoint);
+    return status;
+}
+
+sartre_status saving_settle_chunks(const struct saving *settings, const struct ranks *ranks,
+                                   bool is_stack, int slices, int *height, struct error *error)
+{
+    if (!settings->folder)
+        return SARTRE_OK;
+    const struct span chunk = checkpoint_first_chunk(settings->folder);
+    struct checkpoint earlier = {0};
+    bool exists;
+    TRY(checkpoint_locate(&earlier, settings->folder, chunk, &exists, error));
+    ranks_meet(ranks);
+    if (!exists || (chunk.end == 0 && *height == slices))
+        return SARTRE_OK;
+    if (settings->resume) {
+        if (chunk.end > 0 && (!is_stack || chunk.end > slices || span_count(chunk) == slices))
+            return REFUSE(
+                error,
+                "%s: is of another job, with other geometry; restore that, or name another folder",
+                earlier.path);
+        *height = chunk.end > 0 ? span_count(chunk) : slices;
+        return SARTRE_OK;
+    }
+    if (!settings->replace)
+        return refuse_in_the_way(&earlier, error);
+    if (ranks->rank == 0)
+        TRY(clear_folder(&earlier, settings->folder, error));
+    ranks_meet(ranks);
+    return SARTRE_OK;
+}
+
 sartre_status saver_open(struct saver *saver, const struct saving *settings,
                          const struct ranks *ranks, const struct problem *problem,
                          const struct method *method, struct page_reader *projections,
@@ -62,13 +107,12 @@ sartre_status saver_open(struct saver *saver, const struct saving *settings,
     if (!settings->folder)
         return SARTRE_OK;
     bool exists;
-    TRY(checkpoint_locate(&saver->checkpoint, settings->folder, &exists, error));
+    TRY(checkpoint_locate(&saver->checkpoint, settings->folder, settings->slices, &exists, error));
     if (ranks->rank == 0)
         TRY(checkpoint_claim(&saver->checkpoint, settings->folder, error));
     if (exists && !settings->resume && !settings->replace)
-        return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
-                      saver->checkpoint.path);
-    if (!exists && settings->resume)
+        return refuse_in_the_way(&saver->checkpoint, error);
+    if (!exists && settings->resume && settings->slices.first == 0)
         note(settings->notes, "%s holds no checkpoint, so the run starts afresh", settings->folder);
     TRY(identity_begin(&saver->identity, problem, method, projections, error));
     saver->resuming = exists && settings->resume;
@@ -120,7 +164,8 @@ static sartre_status move_arrays(struct team *team, struct worker *worker, void 
         struct projector *slab = &worker->slabs[i % worker->slab_count];
         const int array = i / worker->slab_count;
         struct part part = {checkpoint, array * grid->nz, NULL};
-        const struct page_reader reader = {grid->nx, grid->ny, grid->nz, get_page, &part};
+        const struct page_reader reader = {grid->nx, grid->ny, grid->nz, get_page,
+                                           .context = &part};
         const struct page_writer writer = {NULL, put_pages, &part};
         TRY(checkpoint->numbers
                 ? projector_load_slices(slab, arrays[array], &reader, error)

@@ -16,6 +16,11 @@ struct saver {
     double last_time;
 };
 
+/* Before the first chunk. A job that resumes keeps the `height` of the chunks that were saved, and
+ * one that replaces them clears them away. */
+sartre_status saving_settle_chunks(const struct saving *settings, const struct ranks *ranks,
+                                   bool is_stack, int slices, int *height, struct error *error);
+
 /* Refuses a checkpoint that is in the way, damaged, or of another job, as far as that shows before
  * the rays are read. They must then be read through `projections`. */
 sartre_status saver_open(struct saver *saver, const struct saving *settings,

@@ -88,6 +88,15 @@ void team_free(struct team *team)
     free(team);
 }
 
+struct span team_local_slices(const struct team *team)
+{
+    struct span slices = {team->frames.grid.nz, 0};
+    FOR_SPAN (i, team->local_slabs)
+        slices = (struct span){MIN(slices.first, team->plan.slabs[i].slices.first),
+                               MAX(slices.end, team->plan.slabs[i].slices.end)};
+    return (struct span){slices.first, MAX(slices.first, slices.end)};
+}
+
 struct run {
     struct team *team;
     worker_task *task;

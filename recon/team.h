@@ -16,6 +16,7 @@ struct hardware {
     enum sync sync;
     enum kernels kernels;
     int64_t device_memory; /* the most for each entry, or 0 for all that it has */
+    int64_t host_memory;   /* the same for each rank */
 };
 
 static inline double hardware_weight(const struct hardware *hardware, int device)
@@ -59,7 +60,9 @@ struct usage {
     } devices[MAX_WORKERS];
     struct exchange_summary exchange;
     enum sync sync;
-    int64_t planned_bytes; /* of the exchange, in one iteration */
+    int64_t planned_bytes;         /* of the exchange, in one iteration */
+    int64_t host_bytes;            /* see host_need */
+    int chunk_count, chunk_height; /* the devices' slices count within a chunk */
 };
 
 /* Plans the job, without touching a device. */
@@ -70,6 +73,9 @@ sartre_status team_plan(struct team **planned, const struct hardware *hardware,
 /* Takes the devices. See projector_open for `largest`. */
 sartre_status team_start(struct team *team, double largest, struct error *error);
 void team_free(struct team *team);
+
+/* From the first slice that this rank holds to the last. */
+struct span team_local_slices(const struct team *team);
 
 /* See exchange_run. */
 typedef sartre_status worker_task(struct team *team, struct worker *worker, void *context,

@@ -1,5 +1,6 @@
 #include "data/io/checkpoint.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -107,14 +108,56 @@ static sartre_status open_draft(struct checkpoint *checkpoint, int flags, struct
     return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint, error);
 }
 
-sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder, bool *exists,
-                                struct error *error)
+static const char WHOLE_NAME[] = "checkpoint.sartre", CHUNK_NAME[] = "checkpoint-%d-%d.sartre";
+
+sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder,
+                                struct span slices, bool *exists, struct error *error)
 {
-    if (snprintf(checkpoint->path, sizeof checkpoint->path, "%s/checkpoint.sartre", folder) >
-        PATH_MAX - 8)
+    char name[64];
+    snprintf(name, sizeof name, CHUNK_NAME, slices.first, slices.end);
+    if (snprintf(checkpoint->path, sizeof checkpoint->path, "%s/%s", folder,
+                 span_count(slices) > 0 ? name : WHOLE_NAME) > PATH_MAX - 8)
         return REFUSE(error, "--checkpoint: the path is too long; name another folder");
     *exists = access(checkpoint->path, F_OK) == 0;
     return SARTRE_OK;
+}
+
+/* Empty for the name of any other file. */
+static struct span slices_named(const char *name)
+{
+    char *end, rebuilt[64];
+    const long first = strtol(name + strcspn(name, "0123456789"), &end, 10);
+    const struct span slices = {(int)first, (int)strtol(end + (*end == '-'), NULL, 10)};
+    snprintf(rebuilt, sizeof rebuilt, CHUNK_NAME, slices.first, slices.end);
+    return strcmp(name, rebuilt) == 0 && slices.first < slices.end ? slices : (struct span){0, 0};
+}
+
+struct span checkpoint_first_chunk(const char *folder)
+{
+    struct span first = {0, 0};
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        const struct span slices = slices_named(entry->d_name);
+        if (slices.end > 0 && (first.end == 0 || slices.first < first.first))
+            first = slices;
+    }
+    if (entries)
+        closedir(entries);
+    return first;
+}
+
+sartre_status checkpoint_clear(const char *folder, struct error *error)
+{
+    for (struct span slices = {0, 0};;) {
+        struct checkpoint checkpoint = {0};
+        bool exists;
+        TRY(checkpoint_locate(&checkpoint, folder, slices, &exists, error));
+        if (unlink(checkpoint.path) != 0 && (exists || slices.end > 0))
+            return cannot_write(&checkpoint, error);
+        slices = checkpoint_first_chunk(folder);
+        if (slices.end == 0)
+            return SARTRE_OK;
+    }
 }
 
 /* Some cluster file systems have no locks, and must do without. */

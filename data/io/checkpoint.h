@@ -18,9 +18,16 @@ struct checkpoint {
     int number_count;
 };
 
-/* Names the file, and says whether it exists. */
-sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder, bool *exists,
-                                struct error *error);
+/* Names the file, and says whether it exists. A chunk's is named after its slices, and for a whole
+ * job they are empty. */
+sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder,
+                                struct span slices, bool *exists, struct error *error);
+
+/* The slices of the first chunk that the folder holds, or else none. */
+struct span checkpoint_first_chunk(const char *folder);
+
+/* Removes all checkpoints from a folder that has been claimed. */
+sartre_status checkpoint_clear(const char *folder, struct error *error);
 
 /* Makes the folder and locks it, until the release. Refuses one that is in use or cannot be
  * written. */

@@ -175,7 +175,7 @@ void scan_close(struct scan *scan)
     geometry_free(&scan->geometry);
     image_free(&scan->levels.flat);
     image_free(&scan->levels.dark);
-    image_free(&scan->kept);
+    row_cache_free(scan->cache);
     free(scan->path);
     free(scan->angles);
     free(scan->dropped);

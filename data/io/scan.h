@@ -20,6 +20,7 @@ struct scan_source {
     enum values values;
     double white; /* or WHITE_AUTO */
     struct span rows;
+    int64_t room; /* see struct reader_memory */
 };
 
 struct scan {
@@ -40,8 +41,8 @@ struct scan {
 
     /* After scan_read. Until then there is only levels.white, which may be WHITE_AUTO. */
     struct levels levels;
-    struct image kept;   /* all views, where the file cannot give one cheaply, as in sinograms */
-    atomic_int *dropped; /* [view][row]: rays left out; a row may be read twice, and at once */
+    struct row_cache *cache; /* where the file cannot give one view cheaply, as in sinograms */
+    atomic_int *dropped;     /* [view][row]: rays left out; a row may be read twice, and at once */
 };
 
 /* Works out everything that needs no pixels. With setup.center_auto, the axis is in the middle. */
@@ -52,6 +53,9 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
 /* Moves the axis of a circular scan to this column, and negates its angles if `reversed`. The
  * geometry must still be as scan_open left it: neither binned nor cropped. */
 void scan_set_axis(struct scan *scan, double center, bool reversed);
+
+/* The reader that scan_read will give, for planning: it cannot be read yet. */
+struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source);
 
 /* Reads the flats and darks, checks a sample of the views, and gives a reader of line integrals. */
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,

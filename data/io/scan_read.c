@@ -2,21 +2,39 @@
 #include "data/io/scan.h"
 
 #include "data/prep/open_beam.h"
+#include "data/sample.h"
 
-enum { SAMPLED_VIEWS = 16 };
+/* Rows that are compressed together cost less when they are unpacked together. */
+enum { INTERLEAVED_ROWS = 16 };
 
 static sartre_status read_reference(const struct scan *scan, const struct stack *stack,
-                                    struct image *mean, struct error *error)
+                                    const struct page_reader *reader, struct image *mean,
+                                    struct error *error)
 {
     if (stack->pages.count == 0)
         return SARTRE_OK;
-    struct image frames = {0};
-    sartre_status status =
-        stack_read(stack, scan_reference_layout(scan, stack), scan->rows, &frames, error);
-    if (status == SARTRE_OK)
-        status = average_frames(&frames, mean, error);
-    image_free(&frames);
+    const enum page_layout layout = scan_reference_layout(scan, stack);
+    const int band = reader_band(reader, stack_views(stack, layout));
+    sartre_status status = image_create(mean, reader->columns, reader->rows, 1, error);
+    for (int first = scan->rows.first; first < scan->rows.end && status == SARTRE_OK;
+         first += band) {
+        struct image frames = {0};
+        status = stack_read(stack, layout, (struct span){first, MIN(first + band, scan->rows.end)},
+                            &frames, error);
+        if (status == SARTRE_OK)
+            average_frames(&frames, image_row(mean, 0, first - scan->rows.first));
+        image_free(&frames);
+    }
     return status;
+}
+
+static sartre_status load_rows(const void *context, struct span rows, struct image *image,
+                               struct error *error)
+{
+    const struct scan *scan = context;
+    const int skipped = scan->rows.first;
+    return stack_read(&scan->views, scan->layout,
+                      (struct span){skipped + rows.first, skipped + rows.end}, image, error);
 }
 
 static sartre_status read_raw(const void *context, int view, struct span rows, float *values,
@@ -24,8 +42,8 @@ static sartre_status read_raw(const void *context, int view, struct span rows, f
 {
     const struct scan *scan = context;
     const int skipped = scan->rows.first;
-    if (scan->kept.values)
-        return reader_of(&scan->kept).read(&scan->kept, view, rows, values, error);
+    if (scan->cache)
+        return row_cache_read(scan->cache, view, rows, values, error);
     return stack_read_page(&scan->views, view,
                            (struct span){skipped + rows.first, skipped + rows.end}, values, error);
 }
@@ -49,8 +67,7 @@ static sartre_status find_white(struct scan *scan, struct page_reader raw, struc
 {
     raw.read = read_raw;
     struct image sample = {0};
-    sartre_status status =
-        reader_sample(&raw, 0, divide_up(raw.pages, SAMPLED_VIEWS), &sample, error);
+    sartre_status status = sample_glance(&raw, &sample, error);
     if (status == SARTRE_OK)
         status = open_beam_level(&sample, &scan->levels.white, error);
     image_free(&sample);
@@ -75,23 +92,47 @@ static sartre_status check_sample(const struct scan *scan, const struct image *s
     return SARTRE_OK;
 }
 
+struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source)
+{
+    struct page_reader reader = {scan->views.pages.width,
+                                 span_count(scan->rows),
+                                 stack_views(&scan->views, scan->layout),
+                                 read_view,
+                                 scan,
+                                 .memory.room = source->room};
+    const int references = (scan->flat_count > 0) + (scan->dark_count > 0);
+    reader.memory.held = INT64_C(4) * reader.rows * (references * reader.columns + reader.pages);
+    if (scan->layout == LAYOUT_SINOGRAMS || scan->views.store.interleaved)
+        reader.memory.row_bytes = INT64_C(4) * reader.columns * reader.pages;
+    return reader;
+}
+
+static sartre_status open_cache(struct scan *scan, struct page_reader *reader, struct error *error)
+{
+    const int fitting = reader_band(reader, 1);
+    const int block_rows = !scan->views.store.interleaved ? 1
+                           : fitting == reader->rows      ? fitting
+                                                          : MIN(fitting, INTERLEAVED_ROWS);
+    TRY(row_cache_create(&scan->cache, reader->rows, block_rows, load_rows, scan, error));
+    reader->memory.cache = scan->cache;
+    return SARTRE_OK;
+}
+
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, struct error *error)
 {
-    *reader = (struct page_reader){scan->views.pages.width, span_count(scan->rows),
-                                   stack_views(&scan->views, scan->layout), read_view, scan};
-    TRY(read_reference(scan, &scan->flats, &scan->levels.flat, error));
-    TRY(read_reference(scan, &scan->darks, &scan->levels.dark, error));
+    *reader = scan_reader(scan, source);
+    TRY(read_reference(scan, &scan->flats, reader, &scan->levels.flat, error));
+    TRY(read_reference(scan, &scan->darks, reader, &scan->levels.dark, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
-    if (scan->layout == LAYOUT_SINOGRAMS || scan->views.store.interleaved)
-        TRY(stack_read(&scan->views, scan->layout, scan->rows, &scan->kept, error));
+    if (reader->memory.row_bytes > 0)
+        TRY(open_cache(scan, reader, error));
     if (scan->levels.white == WHITE_AUTO)
         TRY(find_white(scan, *reader, error));
 
     const bool unstated = source->values == VALUES_UNSTATED && !levels_given(&scan->levels);
     struct image sample = {0};
-    sartre_status status =
-        reader_sample(reader, 0, divide_up(reader->pages, SAMPLED_VIEWS), &sample, error);
+    sartre_status status = sample_glance(reader, &sample, error);
     if (status == SARTRE_OK)
         status = check_sample(scan, &sample, unstated, error);
     image_free(&sample);

@@ -43,6 +43,19 @@ sartre_status stack_read_page(const struct stack *stack, int page, struct span r
     return tiff_read_page(&stack->pages.list[page], rows, width, values, width, error);
 }
 
+static sartre_status read_page(const void *stack, int page, struct span rows, float *values,
+                               struct error *error)
+{
+    return stack_read_page(stack, page, rows, values, error);
+}
+
+struct page_reader stack_reader(const struct stack *stack)
+{
+    const struct pages *pages = &stack->pages;
+    return (struct page_reader){pages->width, pages->height, pages->count, read_page,
+                                .context = stack};
+}
+
 /* In one request, so that nothing is unpacked twice. */
 static sartre_status read_store(const struct page_store *store, enum page_layout layout,
                                 struct span rows, const struct image *image, struct error *error)

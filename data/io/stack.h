@@ -3,9 +3,9 @@
 #ifndef DATA_IO_STACK_H
 #define DATA_IO_STACK_H
 
-#include "data/image.h"
 #include "data/io/paths.h"
 #include "data/io/tiff_read.h"
+#include "data/stream.h"
 
 /* A page is one view, or one detector row through all views. */
 enum page_layout { LAYOUT_UNKNOWN, LAYOUT_PROJECTIONS, LAYOUT_SINOGRAMS };
@@ -36,6 +36,9 @@ int stack_rows(const struct stack *stack, enum page_layout layout);
 
 sartre_status stack_read_page(const struct stack *stack, int page, struct span rows, float *values,
                               struct error *error);
+
+/* Of its pages as they are. The stack must outlive it. */
+struct page_reader stack_reader(const struct stack *stack);
 
 /* Creates the image of these detector rows, with one page a view. */
 sartre_status stack_read(const struct stack *stack, enum page_layout layout, struct span rows,

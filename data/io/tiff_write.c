@@ -31,8 +31,10 @@ static void print_description(FILE *text, int pages, const struct tiff_scale *sc
         fprintf(text, "cf=0\nc0=%.17g\nc1=%.17g\n", scale->low, level_step(scale));
     if (scale->value_unit)
         fprintf(text, "vunit=%s\n", scale->value_unit);
-    fprintf(text, "loop=false\nmin=%.9g\nmax=%.9g\n", scale->sixteen_bits ? 0 : scale->low,
-            scale->sixteen_bits ? UINT16_MAX : scale->high);
+    fprintf(text, "loop=false\n");
+    if (!isnan(scale->low))
+        fprintf(text, "min=%.9g\nmax=%.9g\n", scale->sixteen_bits ? 0 : scale->low,
+                scale->sixteen_bits ? UINT16_MAX : scale->high);
     if (scale->settings)
         fprintf(text, "sartre=%s\n", scale->settings);
 }

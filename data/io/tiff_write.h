@@ -11,7 +11,7 @@
 struct tiff_scale {
     double pixel, spacing;  /* mm within a page, and from page to page; 0 if there is none */
     const char *value_unit; /* optional */
-    double low, high;       /* the range to display, which 16 bits also span */
+    double low, high;       /* the range to display, which 16 bits also span; else it may be NaN */
     bool sixteen_bits;
     const char *settings; /* optional: one line of ASCII, for tiff_read_settings */
 };

@@ -229,7 +229,7 @@ sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
     TRY(place(drawing, phantom, grid, error));
     drawing->geometry = geometry;
     *reader = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
-                                   project_rows, drawing};
+                                   project_rows, .context = drawing};
     return SARTRE_OK;
 }
 
@@ -240,7 +240,7 @@ sartre_status phantom_project(struct phantom phantom, const struct grid *grid,
     struct drawing drawing;
     struct page_reader reader;
     TRY(phantom_reader(&drawing, phantom, grid, geometry, &reader, error));
-    const sartre_status status = reader_sample(&reader, 0, 1, projections, error);
+    const sartre_status status = reader_load(&reader, projections, error);
     drawing_free(&drawing);
     return status;
 }

@@ -9,8 +9,8 @@
 /* A tall detector is sampled in a few bands, each of which is one read. */
 enum { BANDS = 4, BAND_ROWS = 16 };
 
-static sartre_status sample_rows(const struct page_reader *from, int view, struct image *sample,
-                                 struct error *error)
+static sartre_status sample_bands(const struct page_reader *from, int view, struct image *sample,
+                                  struct error *error)
 {
     TRY(image_create(sample, from->columns, MIN(from->rows, BANDS * BAND_ROWS), 1, error));
     if (sample->rows == from->rows)
@@ -55,7 +55,7 @@ static sartre_status measure_view(void *context, int view, struct error *error)
     const struct air *job = context;
     struct image sample = {0};
     float *room = NULL;
-    sartre_status status = sample_rows(&job->from, view, &sample, error);
+    sartre_status status = sample_bands(&job->from, view, &sample, error);
     if (status == SARTRE_OK)
         status = ALLOCATE(room, image_count(&sample), error);
     if (status == SARTRE_OK)
@@ -100,9 +100,12 @@ sartre_status air_open(struct air *job, const struct span columns[2],
     *job = (struct air){*projections, {columns[0], columns[1]}, NULL};
     TRY(ALLOCATE(job->baselines, projections->pages, error));
     TRY(threads_try(projections->pages, measure_view, job, error));
+    reader_rest(projections);
     TRY(lend_baselines(job, error));
     projections->read = read_levelled;
     projections->context = job;
+    projections->memory.held +=
+        MIN(projections->rows, BANDS * BAND_ROWS) * projections->memory.row_bytes;
     return SARTRE_OK;
 }
 

@@ -68,17 +68,15 @@ bool looks_like_counts(const struct image *projections)
     return falls && (bright > 500 || (bright > 50 && all_whole(projections)));
 }
 
-sartre_status average_frames(const struct image *frames, struct image *mean, struct error *error)
+void average_frames(const struct image *frames, float *mean)
 {
-    TRY(image_create(mean, frames->columns, frames->rows, 1, error));
-    for (int64_t i = 0; i < image_count(mean); i++) {
+    for (int64_t i = 0; i < (int64_t)frames->rows * frames->columns; i++) {
         double sum = 0, count = 0;
         for (int frame = 0; frame < frames->pages; frame++) {
             const float value = image_row(frames, frame, 0)[i];
             sum += isfinite(value) ? value : 0;
             count += isfinite(value) != 0;
         }
-        mean->values[i] = (float)(sum / count);
+        mean[i] = (float)(sum / count);
     }
-    return SARTRE_OK;
 }

@@ -22,7 +22,7 @@ int attenuation_of_row(float *values, int columns, int row, const struct levels 
  * one side is, with values that no line integral has. */
 bool looks_like_counts(const struct image *projections);
 
-/* Creates one page, the mean of the finite values in the frames. */
-sartre_status average_frames(const struct image *frames, struct image *mean, struct error *error);
+/* Fills one page with the mean of the finite values in the frames. */
+void average_frames(const struct image *frames, float *mean);
 
 #endif

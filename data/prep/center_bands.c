@@ -47,6 +47,7 @@ struct reading {
     int height;
     int tops[CANDIDATES]; /* each band's first row, in the middle column */
     struct image *lines;  /* [band][view][column], of views spread evenly over the arc */
+    int band;             /* that is being read */
 };
 
 /* The band's rows at a distance from the middle column. It slides along the detector's edge. */
@@ -83,12 +84,12 @@ static void sample_band(const struct reading *reading, int top, const struct ima
     }
 }
 
-static sartre_status read_line(void *context, int index, struct error *error)
+static sartre_status read_line(void *context, int view, struct error *error)
 {
     const struct reading *reading = context;
     const struct page_reader *reader = &reading->scan->projections;
     const struct image *lines = reading->lines;
-    const int band = index % lines->pages, view = index / lines->pages, top = reading->tops[band];
+    const int band = reading->band, top = reading->tops[band];
     const int page = reading->arc->stations[view * reading->arc->count / lines->rows].view;
     const struct span left = rows_at(reading, top, -reading->slant.middle);
     const struct span right = rows_at(reading, top, reading->slant.middle);
@@ -113,7 +114,11 @@ static sartre_status read_lines(struct reading *reading, int bands, int views, s
 {
     TRY(image_create(lines, reading->scan->projections.columns, views, bands, error));
     reading->lines = lines;
-    return threads_try(bands * views, read_line, reading, error);
+    for (reading->band = 0; reading->band < bands; reading->band++) {
+        TRY(threads_try(views, read_line, reading, error));
+        reader_rest(&reading->scan->projections);
+    }
+    return SARTRE_OK;
 }
 
 /* Bands that share no row: spread evenly, or on a cone crowded round the source's plane. */
@@ -184,7 +189,7 @@ sartre_status bands_read(const struct turning *scan, const struct arc *arc, int 
                          struct image *sinograms, struct error *error)
 {
     const int height = MIN(divide_up(scan->projections.rows, 64), MAX_HEIGHT);
-    struct reading reading = {scan, arc, slant_of(scan), height, {0}, NULL};
+    struct reading reading = {scan, arc, slant_of(scan), .height = height};
     struct image probes = {0};
     const sartre_status status =
         read_lines(&reading, list_candidates(&reading), PROBED_VIEWS, &probes, error);

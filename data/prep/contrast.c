@@ -1,10 +1,11 @@
 #include "data/prep/contrast.h"
 
+#include "data/sample.h"
 #include "data/summary.h"
 
 #include <stdlib.h>
 
-enum { SAMPLED_VIEWS = 16, SAMPLED_ROWS = 32 };
+enum { SAMPLED_ROWS = 32 };
 
 struct tally {
     double *bends; /* the size of each third difference inside the object */
@@ -37,9 +38,8 @@ static void tally_row(struct tally *tally, const float *row, int columns)
 static void estimate(const struct image *sample, const struct geometry *geometry,
                      struct tally *tally, struct contrast *contrast)
 {
-    const int stride = divide_up(sample->rows, SAMPLED_ROWS);
     for (int page = 0; page < sample->pages; page++)
-        for (int row = stride / 2; row < sample->rows; row += stride)
+        for (int row = 0; row < sample->rows; row++)
             tally_row(tally, image_row(sample, page, row), sample->columns);
     *contrast = (struct contrast){0, 0};
     if (tally->count == 0)
@@ -58,8 +58,11 @@ sartre_status contrast_of(const struct page_reader *projections, const struct ge
     struct tally tally = {0};
     TRY(ALLOCATE(tally.bends, (int64_t)SAMPLED_VIEWS * SAMPLED_ROWS * projections->columns, error));
     struct image sample = {0};
-    const sartre_status status =
-        reader_sample(projections, 0, divide_up(projections->pages, SAMPLED_VIEWS), &sample, error);
+    const int stride = divide_up(projections->rows, SAMPLED_ROWS);
+    int rows[SAMPLED_ROWS], count = 0;
+    for (int row = stride / 2; row < projections->rows; row += stride)
+        rows[count++] = row;
+    const sartre_status status = sample_rows(projections, rows, count, &sample, error);
     if (status == SARTRE_OK)
         estimate(&sample, geometry, &tally, contrast);
     image_free(&sample);

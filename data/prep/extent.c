@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { SAMPLED_VIEWS = 48 };
+enum { SURVEYED_VIEWS = 48 };
 
 /* A line of the detector shows the object if its mean is this much of the view's darkest line. */
 static const double VISIBLE = 0.05;
@@ -87,62 +87,78 @@ static int room_before_source(const struct geometry *geometry, const struct grid
     return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
 }
 
-/* Where the object shows in each view; nowhere in those that are not sampled. */
-struct outlines {
+/* The sums along the columns and the rows of some views. */
+struct survey {
     const struct page_reader *projections;
-    const bool *blind;
-    struct outline {
-        struct span columns, rows;
-    } * views;
+    struct span band; /* the rows that are being added */
+    int *views, count;
+    double *profiles; /* [sample][column, then row] */
 };
 
-static struct outline outline_of(const struct image *view, double *profiles)
+static double *profiles_of(const struct survey *survey, int sample)
 {
-    double *columns = profiles, *rows = profiles + view->columns;
-    for (int row = 0; row < view->rows; row++)
-        for (int column = 0; column < view->columns; column++) {
-            const float value = image_row(view, 0, row)[column];
-            columns[column] += isnan(value) ? 0 : value;
-            rows[row] += isnan(value) ? 0 : value;
-        }
-    return (struct outline){visible_part(columns, (struct span){0, view->columns}),
-                            visible_part(rows, (struct span){0, view->rows})};
+    const struct page_reader *reader = survey->projections;
+    return survey->profiles + (int64_t)sample * (reader->columns + reader->rows);
 }
 
-static sartre_status find_outline(void *context, int view, struct error *error)
+static sartre_status add_band(void *context, int sample, struct error *error)
 {
-    const struct outlines *outlines = context;
-    const struct page_reader *reader = outlines->projections;
-    /* The ends of a helix, and of its part that was kept, reach the highest. */
-    const bool is_end = view == 0 || view == reader->pages - 1 || outlines->blind[view - 1] ||
-                        outlines->blind[view + 1];
-    if (outlines->blind[view] || (view % divide_up(reader->pages, SAMPLED_VIEWS) != 0 && !is_end))
-        return SARTRE_OK;
-    double *profiles;
-    TRY(ALLOCATE(profiles, reader->columns + reader->rows, error));
-    struct image pixels = {0};
-    const sartre_status status = reader_sample(reader, view, reader->pages, &pixels, error);
-    if (status == SARTRE_OK)
-        outlines->views[view] = outline_of(&pixels, profiles);
+    const struct survey *survey = context;
+    const struct page_reader *reader = survey->projections;
+    double *columns = profiles_of(survey, sample), *rows = columns + reader->columns;
+    struct image pixels;
+    TRY(image_create(&pixels, reader->columns, span_count(survey->band), 1, error));
+    const sartre_status status =
+        reader->read(reader->context, survey->views[sample], survey->band, pixels.values, error);
+    const float *value = pixels.values;
+    FOR_SPAN (row, survey->band)
+        for (int column = 0; column < pixels.columns; column++, value++) {
+            columns[column] += isnan(*value) ? 0 : *value;
+            rows[row] += isnan(*value) ? 0 : *value;
+        }
     image_free(&pixels);
-    free(profiles);
     return status;
+}
+
+static sartre_status survey_views(struct survey *survey, const bool *blind, struct error *error)
+{
+    const struct page_reader *reader = survey->projections;
+    TRY(ALLOCATE(survey->views, reader->pages, error));
+    for (int view = 0; view < reader->pages; view++) {
+        /* The ends of a helix, and of its part that was kept, reach the highest. */
+        const bool is_end =
+            view == 0 || view == reader->pages - 1 || blind[view - 1] || blind[view + 1];
+        if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
+            survey->views[survey->count++] = view;
+    }
+    TRY(ALLOCATE(survey->profiles, (int64_t)survey->count * (reader->columns + reader->rows),
+                 error));
+    const int height = reader_band(reader, 2 * SURVEYED_VIEWS);
+    for (int first = 0; first < reader->rows; first += height) {
+        survey->band = (struct span){first, MIN(first + height, reader->rows)};
+        TRY(threads_try(survey->count, add_band, survey, error));
+        reader_rest(reader);
+    }
+    return SARTRE_OK;
 }
 
 static sartre_status measure(const struct selection *selection,
                              const struct page_reader *projections, const struct geometry *geometry,
                              const struct grid *grid, struct margins *margins, struct error *error)
 {
-    struct outlines outlines = {projections, selection->blind, NULL};
-    TRY(ALLOCATE(outlines.views, geometry->view_count, error));
-    const sartre_status status = threads_try(geometry->view_count, find_outline, &outlines, error);
+    struct survey survey = {.projections = projections};
+    const sartre_status status = survey_views(&survey, selection->blind, error);
     /* Where rows were cropped the object surely goes on, however faint it is there. */
     const bool cropped = geometry->rows < selection->from.rows;
     struct reach reach = {0, 0, 0};
-    for (int view = 0; view < geometry->view_count; view++)
-        widen_reach(&reach, geometry, view, outlines.views[view].columns,
-                    cropped ? (struct span){0, geometry->rows} : outlines.views[view].rows);
-    free(outlines.views);
+    const struct span columns = {0, geometry->columns}, rows = {0, geometry->rows};
+    for (int i = 0; i < survey.count && status == SARTRE_OK; i++) {
+        const double *profiles = profiles_of(&survey, i);
+        widen_reach(&reach, geometry, survey.views[i], visible_part(profiles, columns),
+                    cropped ? rows : visible_part(profiles + columns.end, rows));
+    }
+    free(survey.views);
+    free(survey.profiles);
 
     const int room = room_before_source(geometry, grid);
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
@@ -182,7 +198,7 @@ static sartre_status select_rays(struct selection *selection, struct page_reader
     selection->from = *projections;
     selection->first_row = seen.first;
     *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
-                                        read_selected, selection};
+                                        read_selected,     selection,      projections->memory};
     return SARTRE_OK;
 }
 

@@ -210,8 +210,9 @@ sartre_status filtering_create(struct filtering *job, const struct page_reader *
         .from = *projections, .columns = {0, columns}, .rows = {0, geometry->rows}};
     TRY(redundancy_create(&job->redundancy, geometry, error));
     TRY(enlarge_detector(job, geometry, grid, error));
-    job->reader = (struct page_reader){span_count(job->columns), span_count(job->rows),
-                                       geometry->view_count, read_filtered, job};
+    job->reader = (struct page_reader){
+        span_count(job->columns), span_count(job->rows), geometry->view_count, read_filtered, job,
+        projections->memory};
     /* Half the field's radius, as --extend auto assumes. */
     const double far = job->redundancy.far / (job->redundancy.far - job->redundancy.near);
     job->fade = (int)ceil(columns * fmin(far, 1) / 2);

@@ -175,6 +175,9 @@ sartre_status paganin_open(struct paganin *job, struct propagation propagation,
     TRY(make_response(job, decay, error));
     projections->read = read_retrieved;
     projections->context = job;
+    /* Any row brings in its tile, so a band can reach a tile further each way. */
+    projections->memory.held +=
+        MIN(2 * job->fourier.rows, projections->rows) * projections->memory.row_bytes;
     return SARTRE_OK;
 }
 

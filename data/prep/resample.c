@@ -85,8 +85,10 @@ static bool resample(struct resampling *job, struct page_reader *projections,
         move_axis(job->columns, &view->detector, &view->u);
         move_axis(job->rows, &view->detector, &view->v);
     }
-    *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
-                                        read_resampled, job};
+    *projections = (struct page_reader){
+        geometry->columns,  geometry->rows, geometry->view_count, read_resampled, job,
+        projections->memory};
+    projections->memory.row_bytes = (int64_t)((double)job->from.memory.row_bytes * job->rows.step);
     return true;
 }
 

@@ -60,11 +60,13 @@ static sartre_status learn_bands(struct lesson *lesson, struct error *error)
 {
     const struct page_reader *from = &lesson->job->from;
     const int samples = MIN(from->pages, MOST_SAMPLES);
-    const int height = MIN(MAX(BAND_VALUES / samples / from->columns, 1), from->rows);
+    const int height =
+        MIN(MAX(BAND_VALUES / samples / from->columns, 1), reader_band(from, samples));
     TRY(image_create(&lesson->sinograms, from->columns, samples, height, error));
     for (int first = 0; first < from->rows; first += height) {
         lesson->rows = (struct span){first, MIN(first + height, from->rows)};
         TRY(threads_try(samples, sample_view, lesson, error));
+        reader_rest(from);
         TRY(threads_try(span_count(lesson->rows), learn_row, lesson, error));
     }
     return SARTRE_OK;
@@ -92,6 +94,8 @@ sartre_status stripes_open(struct stripes *job, int width, const struct geometry
     TRY(status);
     projections->read = read_without_stripes;
     projections->context = job;
+    projections->memory.held +=
+        (int64_t)sizeof *job->responses * projections->rows * projections->columns;
     return SARTRE_OK;
 }
 

@@ -16,7 +16,7 @@ static sartre_status examine(const struct scan *scan, struct page_reader project
 static sartre_status examine_all_rows(struct scan *whole, struct job *job,
                                       const struct options *options, struct error *error)
 {
-    struct scan_source source = options->source;
+    struct scan_source source = job->source;
     struct page_reader projections;
     source.rows = (struct span){0, 0};
     TRY(scan_open(whole, &source, &options->setup, NULL, error));
@@ -29,8 +29,8 @@ static sartre_status examine_job(struct job *job, const struct options *options,
                                  struct error *error)
 {
     const struct scan *scan = &job->scan;
-    const bool center = scan->setup.center_auto || options->always_find_center;
-    if (!center || span_count(scan->rows) == scan->detector_rows || scan->kept.values)
+    const bool center = scan->setup.center_auto || options->only_plan;
+    if (!center || span_count(scan->rows) == scan->detector_rows || scan->cache)
         return examine(scan, job->problem.projections, center, &job->centering, error);
     struct scan whole = {0};
     const sartre_status status = examine_all_rows(&whole, job, options, error);
@@ -78,7 +78,7 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
 
     /* Rounded, so that what is printed is exactly what is used. */
     const bool wanted = scan->setup.center_auto;
-    found->center = wanted || options->always_find_center
+    found->center = wanted || options->only_plan
                         ? round(100 * (turn ? found->reversed_center : found->center)) / 100
                         : NAN;
     scan_set_axis(scan, wanted ? found->center : scan->orbit.center, turn);
@@ -86,7 +86,7 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
         note(&console_notes,
              "warning: unsure of the centre, %.2f: %s; check it with --center-sweep", found->center,
              found->doubt);
-    else if (wanted && !options->quiet && !options->always_find_center)
+    else if (wanted && !options->quiet && !options->only_plan)
         note(&console_notes, "found the centre at column %.2f", found->center);
     return SARTRE_OK;
 }

@@ -1,5 +1,7 @@
 #include "recon/cli/console.h"
 
+#include "recon/host.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -57,6 +59,12 @@ void print_plan(FILE *file, const struct problem *problem, const struct method *
         fprintf(file, ", solved as %d x %d x %d", solved.nx, solved.ny, solved.nz);
     print_method(file, method);
 
+    if (usage->chunk_count > 1)
+        fprintf(file, "chunks  %d of %d slice%s, one after another, each as follows\n",
+                usage->chunk_count, usage->chunk_height, usage->chunk_height > 1 ? "s" : "");
+    fprintf(file, "host    %s of %s\n", size_text(usage->host_bytes).text,
+            size_text(host_limit(hardware)).text);
+
     const struct device_list *devices = &hardware->devices;
     for (int i = 0; i < devices->count; i++) {
         const struct device_usage *use = &usage->devices[i];
@@ -84,11 +92,11 @@ void print_plan(FILE *file, const struct problem *problem, const struct method *
             size_text(usage->planned_bytes).text);
 }
 
-static void print_job(void *context, const struct team *team)
+static void print_job(void *context, struct usage usage)
 {
-    const struct progress *progress = context;
-    const struct usage usage = team_usage(team);
-    print_plan(stderr, progress->problem, progress->method, team->hardware, &usage);
+    struct progress *progress = context;
+    progress->chunk_count = usage.chunk_count;
+    print_plan(stderr, progress->problem, progress->method, progress->hardware, &usage);
 }
 
 static void print_duration(double seconds)
@@ -105,15 +113,19 @@ static void print_duration(double seconds)
 static void print_iteration(void *context, int number, struct iteration iteration)
 {
     struct progress *progress = context;
-    const int left = iteration.is_last ? 0 : progress->method->iterations - number;
-    const bool in_place = isatty(STDERR_FILENO);
+    const int most = iteration.is_last ? number : progress->method->iterations;
+    const int left = most - number +
+                     (progress->chunk_count - 1 - iteration.chunk) * progress->method->iterations;
+    const bool in_place = isatty(STDERR_FILENO), is_first = progress->seconds == 0;
     progress->seconds += iteration.seconds;
     /* A log gets a line a second at most. */
-    if (!in_place && number > 1 && left > 0 && progress->seconds < progress->last_line + 1)
+    if (!in_place && !is_first && left > 0 && progress->seconds < progress->last_line + 1)
         return;
     progress->last_line = progress->seconds;
-    fprintf(stderr, "%siteration %d/%d  residual %.4g  ", fresh_line(), number, number + left,
-            iteration.residual);
+    fputs(fresh_line(), stderr);
+    if (progress->chunk_count > 1)
+        fprintf(stderr, "chunk %d/%d  ", iteration.chunk + 1, progress->chunk_count);
+    fprintf(stderr, "iteration %d/%d  residual %.4g  ", number, most, iteration.residual);
     print_duration(left > 0 ? left * iteration.seconds : progress->seconds);
     fputs(left == 0                         ? " in all"
           : progress->method->tolerance > 0 ? " left at most"

@@ -21,6 +21,8 @@ void print_plan(FILE *file, const struct problem *problem, const struct method *
 struct progress {
     const struct problem *problem;
     const struct method *method;
+    const struct hardware *hardware;
+    int chunk_count;
     double seconds, last_line;
 };
 

@@ -68,7 +68,7 @@ static void print_orbit(const struct job *job)
 static sartre_status run_with(const struct options *given, struct job *job, struct error *error)
 {
     struct options options = *given;
-    options.always_find_center = true;
+    options.only_plan = true;
     const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options.report};
     TRY(job_open(job, &options, paths, error));
     print_images(job);

@@ -1,9 +1,11 @@
 #include "recon/cli/job.h"
 
+#include "data/sample.h"
 #include "recon/cli/axis.h"
 #include "recon/cli/console.h"
 #include "recon/cli/setup.h"
 #include "recon/cli/simulation.h"
+#include "recon/host.h"
 
 #include <string.h>
 
@@ -30,10 +32,12 @@ static sartre_status read_start(struct job *job, struct error *error)
         return REFUSE(
             error, "%s: is %d x %d x %d voxels, but the grid is %d x %d x %d; --init must match it",
             name, pages->width, pages->height, pages->count, grid->nx, grid->ny, grid->nz);
-    TRY(stack_read(&job->start_files, LAYOUT_PROJECTIONS, (struct span){0, grid->ny}, &job->start,
-                   error));
-    job->problem.start = &job->start;
-    if (image_statistics(&job->start).finite < image_count(&job->start))
+    job->problem.start = stack_reader(&job->start_files);
+    if (job->hardware.ranks.rank > 0)
+        return SARTRE_OK;
+    struct statistics values;
+    TRY(sample_statistics(&job->problem.start, (struct span){0, grid->nz}, &values, error));
+    if (values.finite < (int64_t)grid->nx * grid->ny * grid->nz)
         return REFUSE(error, "%s: has values that are NaN or infinite; replace them", name);
     return SARTRE_OK;
 }
@@ -43,7 +47,7 @@ static sartre_status open_scan(struct job *job, const struct options *options, s
 {
     struct scan *scan = &job->scan;
     struct method method = job->method;
-    TRY(scan_open(scan, &options->source, &options->setup, &console_notes, error));
+    TRY(scan_open(scan, &job->source, &options->setup, &console_notes, error));
     if (!scan->angles && (options->direction > DIRECTION_GIVEN || options->centers.count > 0))
         return REFUSE(error,
                       "--vectors is the whole geometry; leave out --direction and --center-sweep");
@@ -60,11 +64,41 @@ static sartre_status open_scan(struct job *job, const struct options *options, s
     return method_complete(&method, &scan->geometry, &job->problem.grid, error);
 }
 
+static sartre_status plan_unread(const struct job *job, const struct options *options,
+                                 struct geometry *geometry, struct error *refusal,
+                                 struct error *error)
+{
+    struct problem problem = job->problem;
+    struct method method = job->method;
+    struct resampling binning, resampling;
+    struct usage usage;
+    TRY(geometry_copy(geometry, &job->scan.geometry, error));
+    problem.geometry = geometry;
+    problem.projections = scan_reader(&job->scan, &job->source);
+    resample_by_binning(&binning, &problem.projections, geometry, MAX(options->bin, 1));
+    TRY(setup_grid(options->size, options->voxel, geometry, &problem.grid, error));
+    TRY(method_complete(&method, geometry, &problem.grid, error));
+    resample_for_grid(&resampling, &problem.projections, geometry, &problem.grid);
+    return reconstruct_plan(&problem, &method, &job->hardware, &usage, refusal, error);
+}
+
+/* The centre and the margins, which need pixels, can only add to what this plan needs. */
+static sartre_status check_memory(const struct job *job, const struct options *options,
+                                  struct error *error)
+{
+    struct geometry geometry = {0};
+    struct error refusal;
+    const sartre_status status = plan_unread(job, options, &geometry, &refusal, error);
+    geometry_free(&geometry);
+    return status == SARTRE_OK && refusal.message[0] ? REFUSE(error, "%s", refusal.message)
+                                                     : status;
+}
+
 static sartre_status read_scan(struct job *job, const struct options *options, struct error *error)
 {
     struct geometry *geometry = &job->scan.geometry;
     struct problem *problem = &job->problem;
-    TRY(scan_read(&job->scan, &options->source, &problem->projections, error));
+    TRY(scan_read(&job->scan, &job->source, &problem->projections, error));
     TRY(settle_axis(job, options, error));
     TRY(corrector_open(&job->corrector, &options->corrections, geometry, &problem->projections,
                        error));
@@ -108,22 +142,28 @@ sartre_status job_open(struct job *job, const struct options *options,
 {
     struct scan *scan = &job->scan;
     struct problem *problem = &job->problem;
-    *problem = (struct problem){.geometry = &scan->geometry};
+    *problem = (struct problem){.geometry = &scan->geometry,
+                                .needs_range = options->sixteen_bits &&
+                                               options->window[0] == options->window[1]};
     const bool simulated = options->source.inputs.count == 0;
     const struct stack *inputs[] = {&scan->views, &scan->flats, &scan->darks, &job->start_files,
                                     NULL};
     job->method = options->method;
     TRY(setup_devices(options, &job->hardware, error));
+    job->source = options->source;
+    job->source.room = host_room(&job->hardware);
     TRY(open_start(job, options->init, error));
     TRY((simulated ? simulation_open : open_scan)(job, options, error));
     TRY(results_claim(&job->results, paths, options, inputs, error));
+    TRY(setup_weights(options, scan->geometry.beam, &job->hardware, error));
+    if (!simulated && !options->only_plan && options->centers.count == 0)
+        TRY(check_memory(job, options, error));
 
     TRY((simulated ? simulation_run : read_scan)(job, options, error));
     TRY(method_complete(&job->method, &scan->geometry, &problem->grid, error));
     TRY(read_start(job, error));
     TRY(fit_to_grid(job, options, error));
-    TRY(method_weigh_tv(&job->method, &problem->projections, &scan->geometry, error));
-    return setup_weights(options, scan->geometry.beam, &job->hardware, error);
+    return method_weigh_tv(&job->method, &problem->projections, &scan->geometry, error);
 }
 
 void job_close(struct job *job)
@@ -131,7 +171,6 @@ void job_close(struct job *job)
     results_discard(&job->results);
     selection_free(&job->selection);
     corrector_close(&job->corrector);
-    image_free(&job->start);
     stack_close(&job->start_files);
     image_free(&job->simulated);
     phantom_free(&job->phantom);

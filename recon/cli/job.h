@@ -10,11 +10,11 @@
 #include "recon/reconstruct.h"
 
 struct job {
+    struct scan_source source;
     struct scan scan;
     struct phantom phantom;
     struct image simulated;
     struct stack start_files;
-    struct image start;
     struct centering centering; /* its centre is NaN unless it was looked for */
     bool reversed;
     struct corrector corrector;

@@ -174,6 +174,8 @@ const struct option option_table[] = {
      "each device's part of the work; by default by its speed, measured once"},
     {"device-memory", "BYTES", FOR_HARDWARE, parse_bytes, FIELD(device_memory),
      "the most for each of them, such as 512M or 4G; what does not fit is streamed"},
+    {"host-memory", "BYTES", FOR_RECONSTRUCT | FOR_INFO, parse_bytes, FIELD(host_memory),
+     "the most for the process; a parallel or fan scan then goes in chunks of rows"},
     {"exchange", "auto|host|pinned|mapped|peer|gsm", FOR_HARDWARE, parse_strategy,
      FIELD(exchange.strategy), "the path of the boundary data; auto times the real ones"},
     {"sync", "subset|iteration", FOR_HARDWARE | FOR_RECORD, parse_stated, FIELD(sync),

@@ -41,7 +41,7 @@ struct options {
     struct exchange_settings exchange;
     int sync; /* 1 + enum sync */
     enum kernels kernels;
-    int64_t device_memory;
+    int64_t device_memory, host_memory;
     struct saving saving;
     enum link_choice link;
     struct link own_link;
@@ -54,7 +54,7 @@ struct options {
     double data_range, max_rmse, max_error, min_psnr, min_ssim;
     const char *output, *projections, *report, *trace, *csv, *chart, *preview;
     bool describes_job; /* an option was given that not every command with devices takes */
-    bool always_find_center;
+    bool only_plan;     /* the centre is sought even if it is given, and no size is refused */
     bool predict, force, quiet, help;
 
     const char *given[MAX_OPTIONS]; /* [row of the table]: its last text, or NULL */

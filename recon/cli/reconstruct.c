@@ -6,6 +6,7 @@
 #include "recon/cli/settings.h"
 #include "recon/cli/signals.h"
 #include "recon/cli/trace.h"
+#include "recon/host.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +29,7 @@ static sartre_status solve(const struct options *options, struct work *work,
                            const struct page_writer *writer, struct error *error)
 {
     const struct job *job = &work->job;
-    struct progress progress = {.problem = &job->problem, .method = &job->method};
+    struct progress progress = {&job->problem, &job->method, .hardware = &job->hardware};
     struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
     monitor.writer = writer;
     monitor.saving = options->saving;
@@ -73,6 +74,11 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     if (dropped > 0)
         note(&console_notes, "left out %lld rays: not finite, or no brighter than the dark level",
              (long long)dropped);
+    if (options->host_memory > 0 && host_peak() > options->host_memory)
+        note(&console_notes,
+             "warning: with the program and the OpenCL driver, the run took %s, which is more than "
+             "--host-memory",
+             size_text(host_peak()).text);
     struct contents contents = {0};
     const struct panel_row row = {&work->sections, (float)options->window[0],
                                   (float)options->window[1]};

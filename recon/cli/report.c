@@ -1,6 +1,7 @@
 #include "recon/cli/report.h"
 
 #include "recon/cli/settings.h"
+#include "recon/host.h"
 
 json_t *report_merge(json_t *report, json_t *more)
 {
@@ -123,8 +124,11 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
     const struct method *method = &job->method;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
     // clang-format off
-    json_t *more = json_pack("{s:[i,i,i], s:s, s:i, s:f, s:f, s:b, s:f, s:s, s:s, s:f, s:o, s:o}",
+    json_t *more = json_pack("{s:[i,i,i], s:i, s:i, s:I, s:s, s:i, s:f, s:f, s:b, s:f, s:s, s:s, s:f, s:o, s:o}",
         "solved_size", solved.nx, solved.ny, solved.nz,
+        "chunks", usage->chunk_count,
+        "chunk_slices", usage->chunk_height,
+        "host_planned_bytes", (json_int_t)usage->host_bytes,
         "algorithm", algorithm_names[method->algorithm],
         "subsets", method->subsets,
         "relax", method->relax,
@@ -145,9 +149,9 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
 json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)
 {
     return report_merge(report_plan(job, &outcome->usage),
-                        json_pack("{s:I, s:o}", "dropped_rays",
-                                  (json_int_t)scan_dropped_rays(&job->scan), "iterations",
-                                  list_iterations(outcome)));
+                        json_pack("{s:I, s:I, s:o}", "host_peak_bytes", (json_int_t)host_peak(),
+                                  "dropped_rays", (json_int_t)scan_dropped_rays(&job->scan),
+                                  "iterations", list_iterations(outcome)));
 }
 
 json_t *report_settings(const struct job *job, const struct options *options)

@@ -42,7 +42,7 @@ static sartre_status solve(const struct options *options, struct scoring *scorin
 {
     const struct job *job = scoring->job;
     const struct page_writer snapshots = {begin_snapshot, put_snapshot, scoring};
-    struct progress progress = {.problem = &job->problem, .method = &job->method};
+    struct progress progress = {&job->problem, &job->method, .hardware = &job->hardware};
     struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
     monitor.snapshots = options->csv || options->chart ? &snapshots : NULL;
     TRY(ALLOCATE(scoring->curve.points, job->method.iterations, error));

@@ -7,12 +7,6 @@
 
 #ifdef HAVE_MPI
 
-/* MPI libraries keep memory that LeakSanitizer would blame on the program. */
-#define MPIRUN                                                                                     \
-    "ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "       \
-    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "    \
-    "timeout 200 mpirun "
-
 static void make_scan(void)
 {
     shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");

@@ -6,6 +6,12 @@
 
 #include <jansson.h>
 
+/* MPI libraries keep memory that LeakSanitizer would blame on the program. */
+#define MPIRUN                                                                                     \
+    "ASAN_OPTIONS=detect_leaks=0 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "       \
+    "OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe "    \
+    "timeout 200 mpirun "
+
 /* Runs a shell line in which `sartre` is the program beside the test runner, and expects this exit
  * status. Returns all that it printed, which lasts until the next call. */
 PRINTF_LIKE(2) const char *shell(int status, const char *format, ...);

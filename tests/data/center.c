@@ -397,7 +397,7 @@ START_TEST(a_few_rows_that_show_the_object_are_read)
     _Atomic int rows_read = 0;
     struct tall tall = {&trial.projections, {1500, 2000}, -1, &rows_read};
     trial.scan.projections =
-        (struct page_reader){recipe.columns, 2048, recipe.views, read_tall, &tall};
+        (struct page_reader){recipe.columns, 2048, recipe.views, read_tall, .context = &tall};
     struct centering found, again;
     OK(center_find(&trial.scan, &found, ERROR));
     BELOW(fabs(found.center - recipe.orbit.center), 0.25);

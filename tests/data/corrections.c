@@ -40,7 +40,7 @@ static struct image corrected_in(const struct geometry *geometry, const struct i
     struct page_reader reader = reader_of(scan);
     struct image result;
     OK(corrector_open(&corrector, &settings, geometry, &reader, ERROR));
-    OK(reader_sample(&reader, 0, 1, &result, ERROR));
+    OK(reader_load(&reader, &result, ERROR));
     corrector_close(&corrector);
     return result;
 }
@@ -480,10 +480,10 @@ START_TEST(a_failed_read_is_passed_on)
     struct image scan = {20, 3, 20, NULL};
     struct geometry geometry = geometry_of(BEAM_PARALLEL, &scan, (struct orbit){.pixel = 1});
     struct corrector corrector = {0};
-    struct page_reader reader = {20, 3, 20, read_nothing, NULL};
+    struct page_reader reader = {20, 3, 20, .read = read_nothing};
     sartre_status status = corrector_open(&corrector, &each[_i], &geometry, &reader, ERROR);
     if (status == SARTRE_OK)
-        status = reader_sample(&reader, 0, 1, &scan, ERROR);
+        status = reader_load(&reader, &scan, ERROR);
     FAILED(status, "the disk is gone");
     image_free(&scan);
     corrector_close(&corrector);

@@ -51,7 +51,7 @@ static void expect_integrals(double flat, double dark)
     struct page_reader reader;
     struct image got = {0};
     OK(scan_read(&scan, &source, &reader, ERROR));
-    OK(reader_sample(&reader, 0, 1, &got, ERROR));
+    OK(reader_load(&reader, &got, ERROR));
     ck_assert(got.pages == VIEWS && got.rows == span_count(scan.rows) && got.columns == COLUMNS);
     for (int view = 0; view < VIEWS; view++)
         for (int i = 0; i < got.rows * COLUMNS; i++) {
@@ -122,7 +122,7 @@ START_TEST(data_exchange_is_read_however_it_is_stored)
         ck_assert(scan.values == VALUES_COUNTS && !scan.direction_unknown);
         expect_angles(10, 30.1); /* though they were saved as float32 */
         expect_integrals(FLAT, DARK);
-        ck_assert_int_eq(scan.kept.values != NULL, chunks[_i][0] > 1);
+        ck_assert_int_eq(scan.cache != NULL, chunks[_i][0] > 1);
     }
 }
 END_TEST

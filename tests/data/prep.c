@@ -29,7 +29,7 @@ START_TEST(a_resampled_detector_matches_its_new_geometry)
     struct resampling resampling;
     struct page_reader reader = reader_of(&original);
     ck_assert(resample_for_grid(&resampling, &reader, &scene.geometry, &grid));
-    OK(reader_sample(&reader, 0, 1, &resampled, ERROR));
+    OK(reader_load(&reader, &resampled, ERROR));
     image_free(&original);
     ck_assert_double_eq_tol(geometry_pitch(&scene.geometry).column / grid.voxel, 1, 0.1);
     OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &exact, ERROR));

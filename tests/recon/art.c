@@ -39,7 +39,7 @@ END_TEST
 static double misfit_of(struct scene *scene, const struct image *x)
 {
     struct problem problem = scene_problem(scene);
-    problem.start = x;
+    problem.start = reader_of(x);
     struct method method = art(scene->geometry.view_count, 1);
     method.start = START_GIVEN;
     method.relax = 0;

@@ -1,5 +1,6 @@
 /* However little of the job is on the devices at once, the result is the same. */
 #include "recon/project.h"
+#include "recon/solve.h"
 #include "tests/suites.h"
 
 static struct method method_number(int index, const struct scene *scene)
@@ -56,7 +57,7 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     struct error refusal = {""};
     for (hardware->device_memory = plain.usage.devices->peak_bytes; !refusal.message[0];
          hardware->device_memory -= hardware->device_memory / 20) {
-        OK(reconstruct_plan(&problem, &method, hardware, &planned, &refusal, ERROR));
+        OK(solve_plan(&problem, &method, hardware, &planned, &refusal, ERROR));
         if (refusal.message[0] || planned.devices->streaming == last)
             continue;
         ck_assert_int_gt(planned.devices->streaming, last);

@@ -13,7 +13,7 @@ START_TEST(a_step_shrinks_by_the_weight_over_its_width)
     for (int i = 0; i < image_count(step); i++)
         step->values[i] = i / strides[_i] % sides[_i] < 3 ? 0.5F : 0.1F;
     struct problem problem = scene_problem(&scene);
-    problem.start = step;
+    problem.start = reader_of(step);
     struct method method = test_method(1, 40);
     method.relax = 0;
     method.start = START_GIVEN;

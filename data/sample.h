@@ -1,0 +1,25 @@
+/* Looking at a reader's pages, without holding more of them than its room allows. */
+#ifndef DATA_SAMPLE_H
+#define DATA_SAMPLE_H
+
+#include "data/stream.h"
+
+enum { SAMPLED_VIEWS = 16, GLANCED_ROWS = 64 };
+
+/* Creates an image of these rows, which must ascend, in up to SAMPLED_VIEWS evenly spread pages. */
+sartre_status sample_rows(const struct page_reader *reader, const int *rows, int count,
+                          struct image *sample, struct error *error);
+
+/* The same for up to GLANCED_ROWS rows, from the first to the last. */
+sartre_status sample_glance(const struct page_reader *reader, struct image *sample,
+                            struct error *error);
+
+/* Shows these pages to `look`, one after another. */
+sartre_status sample_each_page(const struct page_reader *reader, struct span pages,
+                               void (*look)(void *context, const struct image *page), void *context,
+                               struct error *error);
+
+sartre_status sample_statistics(const struct page_reader *reader, struct span pages,
+                                struct statistics *values, struct error *error);
+
+#endif

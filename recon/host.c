@@ -1,0 +1,84 @@
+#include "recon/host.h"
+
+#include "recon/fit.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* The program and an OpenCL driver take up to this much before any data. So that a cap near or
+ * below it still gives a run, it never counts for more than three quarters of the whole. */
+enum { ALLOWANCE = 640 << 20 };
+
+/* Readers have an eighth of what is left for data. */
+enum { ROOM_PART = 8 };
+
+int64_t host_limit(const struct hardware *hardware)
+{
+    const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    return hardware->host_memory > 0 ? hardware->host_memory
+                                     : memory / (hardware->ranks.node_others + 1);
+}
+
+/* Ranks keep little of what they have only sampled. */
+int64_t host_room(const struct hardware *hardware)
+{
+    const int64_t limit = host_limit(hardware);
+    const int64_t room = MAX(limit - ALLOWANCE, limit / 4) / ROOM_PART + 1;
+    return hardware->ranks.others > 0 ? MIN(room, 256 << 20) : room;
+}
+
+static int64_t worker_need(const struct team *team, int worker)
+{
+    const struct footprint footprint = fit_footprint(team, worker);
+    int64_t staging = 0;
+    FOR_SPAN (slab, team->plan.worker_slabs[worker])
+        staging = MAX(staging, MAX(projector_ray_staging(&team->layouts[slab]),
+                                   projector_slice_staging(&team->layouts[slab])));
+    const bool is_host = team->hardware->devices.entries[worker].is_cpu;
+    return footprint.host + (is_host ? footprint.device : 0) + 2 * staging +
+           exchange_footprint(&team->largest_round, worker);
+}
+
+/* From the first that any view gives this rank, to the last. */
+static int local_rows(const struct team *team)
+{
+    struct span all = {team->frames.rows, 0};
+    FOR_SPAN (slab, team->local_slabs)
+        for (int step = 0; step < team->frames.count; step++) {
+            const struct span rows = team->plan.slabs[slab].bands[step].rows;
+            if (span_count(rows) > 0)
+                all = (struct span){MIN(all.first, rows.first), MAX(all.end, rows.end)};
+        }
+    return MAX(span_count(all), 0);
+}
+
+int64_t host_need(const struct team *team, struct reader_memory reading, bool guessed)
+{
+    const struct grid *grid = &team->frames.grid;
+    int64_t data = reading.held + reading.row_bytes * local_rows(team);
+    FOR_SPAN (worker, team->local_workers)
+        data += worker_need(team, worker);
+    if (guessed)
+        data += INT64_C(4) * grid->nx * grid->ny * span_count(team_local_slices(team));
+    data += MIN(reading.room, data / (ROOM_PART - 1));
+    return data + (data < ALLOWANCE / 3 ? 3 * data : ALLOWANCE);
+}
+
+sartre_status host_check(const struct team *team, int64_t need, struct error *error)
+{
+    const struct hardware *hardware = team->hardware;
+    if (need <= host_limit(hardware))
+        return SARTRE_OK;
+    return REFUSE(error,
+                  "the job needs %s of host memory, and may use %s; %s, or make it smaller with "
+                  "--rows, --bin or --size",
+                  size_text(need).text, size_text(host_limit(hardware)).text,
+                  hardware->host_memory > 0 ? "raise --host-memory" : "add --devices or machines");
+}
+
+int64_t host_peak(void)
+{
+    struct rusage resources = {0};
+    getrusage(RUSAGE_SELF, &resources);
+    return INT64_C(1024) * resources.ru_maxrss;
+}

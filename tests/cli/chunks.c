@@ -1,0 +1,192 @@
+/* Parallel and fan scans under --host-memory. The oracle is the same command with no cap. */
+#include "tests/cli/shell.h"
+#include "tests/suites.h"
+
+#define PHANTOM "sartre phantom --quiet --phantom foam --size 24x24x60 --views 20 --photons 1e5"
+#define JOB "sartre reconstruct p.tif --layout projections --kernels portable"
+#define FAN "--beam fan --sod 80 --sdd 160 --pixel 2"
+
+/* A cap of this part of what the whole job would plan for. */
+static const char *cap_for(const char *report, double part)
+{
+    static char option[64];
+    snprintf(option, sizeof option, "--host-memory %.0f",
+             part * report_number(report, "host_planned_bytes"));
+    return option;
+}
+
+static const struct {
+    const char *beam, *options;
+} jobs[] = {
+    {"", "--iterations 2 --bits 16 --window 0:0.02"},
+    {FAN, "--algorithm sirt --iterations 4 --init fbp"},
+    {"", "--algorithm art --iterations 1 --init truth.tif --rows 0:60"},
+    {FAN, "--algorithm fbp --rows 3:58"},
+    {"", "--iterations 2 --size 24x24x120"}, /* no row sees the first and the last chunk */
+    {"", "--iterations 2 --bin 2 --size 10x10x24"},
+};
+
+START_TEST(chunks_give_the_volume_and_the_record_of_one_piece)
+{
+    const char *beam = jobs[_i].beam, *options = jobs[_i].options;
+    shell(0, PHANTOM " %s --projections p.tif -o truth.tif", beam);
+    shell(0, JOB " %s %s -o a.tif --report a.json --preview a.png", beam, options);
+    shell(0, JOB " %s %s %s -o b.tif --report b.json --preview b.png", beam, options,
+          cap_for("a.json", 0.45));
+    ck_assert_double_eq(report_number("a.json", "chunks"), 1);
+    ck_assert_double_gt(report_number("b.json", "chunks"), 2);
+    struct image whole, chunked;
+    OK(read_pages("a.tif", 0, &whole));
+    OK(read_pages("b.tif", 0, &chunked));
+    BELOW(relative_error(&chunked, &whole), 1e-5);
+    image_free(&whole);
+    image_free(&chunked);
+    shell(0, "cmp a.png b.png");
+    ck_assert_double_eq(report_number("b.json", "iterations"),
+                        report_number("a.json", "iterations"));
+    if (report_number("a.json", "iterations") > 0)
+        ck_assert_double_eq_tol(report_number("b.json", "iterations/0/residual"),
+                                report_number("a.json", "iterations/0/residual"), 1e-5);
+}
+END_TEST
+
+START_TEST(total_variation_leaves_no_seam)
+{
+    shell(0, PHANTOM " --size 24x24x120 --projections p.tif");
+    shell(0, JOB " --tv auto --iterations 5 -o a.tif --report a.json");
+    shell(0, JOB " --tv auto --iterations 5 %s -o b.tif --report b.json", cap_for("a.json", 0.5));
+    ck_assert_double_gt(report_number("b.json", "chunks"), 2);
+    BELOW(file_error("b.tif", "a.tif"), 1e-5);
+}
+END_TEST
+
+/* The counts of p.tif's line integrals, as sinograms, and flats that differ in every pixel. */
+static void save_counts(void)
+{
+    struct image views = load_tiff("p.tif"), sinograms, flats;
+    OK(image_create(&sinograms, views.columns, views.pages, views.rows, ERROR));
+    OK(image_create(&flats, views.columns, views.rows, 3, ERROR));
+    random_fill(&flats, 1, 990, 1010);
+    for (int view = 0; view < views.pages; view++)
+        for (int row = 0; row < views.rows; row++)
+            for (int column = 0; column < views.columns; column++)
+                image_row(&sinograms, row, view)[column] =
+                    1000 * expf(-image_row(&views, view, row)[column]);
+    image_row(&sinograms, 70, 5)[3] = 0;
+    save_styled("s.tif", &sinograms, (struct tiff_style){.compression = COMPRESSION_LZW});
+    save_tiff("flats.tif", &flats);
+    image_free(&views);
+    image_free(&sinograms);
+    image_free(&flats);
+}
+
+START_TEST(sinograms_are_corrected_and_examined_the_same_in_little_room)
+{
+    const char *options = _i ? "--white auto --remove-spots --air-columns 0:2 --center auto"
+                             : "--flats flats.tif --remove-stripes --paganin 100 --energy 20 "
+                               "--distance 50 --pixel 0.02";
+    shell(0, PHANTOM " --size 24x24x300 --projections p.tif");
+    save_counts();
+    const char *job = "sartre reconstruct s.tif --layout sinograms --iterations 1 --size 16";
+    shell(0, "%s %s -o a.tif --report a.json", job, options);
+    shell(0, "%s %s %s -o b.tif --report b.json", job, options, cap_for("a.json", 0.55));
+    ck_assert_double_gt(report_number("b.json", "chunks"), 1);
+    ck_assert_double_eq(report_number("b.json", "dropped_rays"), 1);
+    ck_assert_double_eq(report_number("b.json", "solved_size/0"),
+                        report_number("a.json", "solved_size/0"));
+    BELOW(file_error("b.tif", "a.tif"), 1e-5);
+}
+END_TEST
+
+START_TEST(a_killed_run_goes_on_from_its_chunk_whatever_the_cap_is_then)
+{
+    shell(0, PHANTOM " --projections p.tif");
+    shell(0, JOB " --iterations 40 -o a.tif --report a.json");
+    const char *cap = cap_for("a.json", 0.45);
+    const char *job = JOB " --iterations 40 --checkpoint c --checkpoint-every 1 -o b.tif";
+    shell(0,
+          "%s %s & until test $(ls c | grep -c 'sartre$') -gt 1; do sleep 0.01; done; "
+          "kill -KILL $!; wait; rm -f b.tif",
+          job, cap);
+    expect_words(shell(2, "%s %s", job, cap), "add --resume");
+    expect_words(shell(2, "%s --resume --relax 0.3", job), "another job");
+    expect_words(shell(2, "%s --resume --rows 0:4", job), "another job");
+    expect_words(shell(0, "%s --resume --report b.json", job), "after iteration 40");
+    ck_assert_double_gt(report_number("b.json", "chunks"), 2);
+    BELOW(file_error("b.tif", "a.tif"), 1e-5);
+    shell(0, JOB " --iterations 40 %s -o unbroken.tif && cmp b.tif unbroken.tif", cap);
+
+    shell(0, "touch c/checkpoint-0-1.sartre.mine && %s --force --iterations 1", job);
+    ck_assert_int_eq(count_entries("c"), 2);
+    shell(0, "%s --force --resume --iterations 2 --report b.json --host-memory 1G", job);
+    ck_assert_double_eq(report_number("b.json", "chunks"), 1);
+}
+END_TEST
+
+#ifdef HAVE_MPI
+START_TEST(ranks_share_each_chunk)
+{
+    shell(0, PHANTOM " --projections p.tif");
+    shell(0, JOB " --iterations 2 -o a.tif --report a.json --preview a.png");
+    shell(0,
+          MPIRUN "-n 2 " JOB " --iterations 2 %s -o b.tif --report b.json --preview b.png "
+                 "--checkpoint c",
+          cap_for("a.json", 0.25));
+    ck_assert_double_gt(report_number("b.json", "chunks"), 1);
+    BELOW(file_error("b.tif", "a.tif"), 1e-5);
+    shell(0, "cmp a.png b.png");
+}
+END_TEST
+#endif
+
+/* No ray of these files has a value, which shows only in their pixels. */
+START_TEST(what_cannot_fit_is_refused_before_a_pixel_is_read)
+{
+    struct image views;
+    OK(image_create(&views, 24, 60, 20, ERROR));
+    random_fill(&views, 1, NAN, NAN);
+    save_tiff("p.tif", &views);
+    image_free(&views);
+    expect_words(shell(2, JOB " -o a.tif"), "no ray has a usable value");
+    expect_words(shell(2, JOB " -o a.tif --host-memory 10K"), "raise --host-memory");
+    expect_words(shell(2, JOB " -o a.tif --device-memory 1K"), "raise --device-memory");
+    expect_words(shell(2, JOB " -o a.tif --host-memory 1M --bits 16"), "--window");
+    expect_words(shell(2, JOB " -o a.tif --host-memory 1M --beam cone --sod 200 --sdd 400"),
+                 "may use 1.0 MiB");
+    ck_assert_int_eq(count_entries("."), 1);
+}
+END_TEST
+
+/* A sanitizer's own memory would hide the program's. */
+#ifndef __SANITIZE_ADDRESS__
+START_TEST(ten_times_the_rows_stay_under_the_cap)
+{
+    const char *job = "sartre reconstruct p.tif --algorithm sirt --iterations 1 --layout "
+                      "projections --host-memory 400M --force -o v/ --report r.json";
+    for (int rows = 64; rows <= 640; rows *= 10) {
+        shell(0, "sartre phantom --size 256x256x%d --views 4 --force --projections p.tif", rows);
+        shell(0, "%s && %s", job, job); /* the first may have to compile */
+        BELOW(report_number("r.json", "host_peak_bytes"), 400 << 20);
+    }
+    ck_assert_double_gt(report_number("r.json", "chunks"), 3);
+}
+END_TEST
+#endif
+
+Suite *chunks_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "chunks");
+    tcase_add_loop_test(tests, chunks_give_the_volume_and_the_record_of_one_piece, 0, COUNT(jobs));
+    tcase_add_test(tests, total_variation_leaves_no_seam);
+    tcase_add_loop_test(tests, sinograms_are_corrected_and_examined_the_same_in_little_room, 0, 2);
+    tcase_add_test(tests, a_killed_run_goes_on_from_its_chunk_whatever_the_cap_is_then);
+    tcase_add_test(tests, what_cannot_fit_is_refused_before_a_pixel_is_read);
+#ifdef HAVE_MPI
+    tcase_add_test(tests, ranks_share_each_chunk);
+#endif
+#ifndef __SANITIZE_ADDRESS__
+    tcase_add_test(tests, ten_times_the_rows_stay_under_the_cap);
+#endif
+    return suite;
+}
