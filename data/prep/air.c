@@ -1,6 +1,6 @@
 #include "data/prep/air.h"
 
-#include "data/prep/ranks.h"
+#include "data/prep/order.h"
 #include "data/threads.h"
 
 #include <math.h>
@@ -31,7 +31,7 @@ static float level_in(const struct image *sample, struct span columns, float *ro
         FOR_SPAN (column, columns)
             if (isfinite(image_row(sample, 0, row)[column]))
                 room[count++] = image_row(sample, 0, row)[column];
-    return count > 0 ? ranks_middle_half(room, count).mean : NAN;
+    return count > 0 ? order_middle_half(room, count).mean : NAN;
 }
 
 static float middle_of(struct span columns)

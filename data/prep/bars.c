@@ -1,8 +1,8 @@
 /* A bar is a step up and a step down that cancel. The object makes hardly any steps: at its edges
  * the path through it grows from zero. */
 #include "data/prep/mirror.h"
+#include "data/prep/order.h"
 #include "data/prep/profile.h"
-#include "data/prep/ranks.h"
 
 #include <stdlib.h>
 
@@ -32,7 +32,7 @@ static float height_at(const struct profile *profile, int column)
     float slopes[5];
     FOR_SPAN (i, nearby)
         slopes[i - nearby.first] = slope_at(profile, i);
-    return slope_at(profile, column) - ranks_median(slopes, span_count(nearby));
+    return slope_at(profile, column) - order_median(slopes, span_count(nearby));
 }
 
 static struct step step_at(const struct profile *profile, int column)

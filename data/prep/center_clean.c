@@ -1,6 +1,6 @@
 #include "data/prep/center_clean.h"
 
-#include "data/span.h"
+#include "data/prep/order.h"
 #include "data/summary.h"
 
 #include <math.h>
@@ -20,11 +20,6 @@ static void bridge_gaps(float *line, int columns)
                     line[last] + (line[i] - line[last]) * (float)(j - last) / (float)(i - last);
         last = i;
     }
-}
-
-static float median_of_three(float a, float b, float c)
-{
-    return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
 /* Hampel's test: far from the median, compared with how near most of the window is. */

@@ -1,7 +1,7 @@
 #include "data/prep/defects.h"
 
 #include "data/prep/mirror.h"
-#include "data/prep/ranks.h"
+#include "data/prep/order.h"
 
 #include <stdlib.h>
 
@@ -59,7 +59,7 @@ static void measure(const struct survey *survey, bool against_neighbours)
 static float beside(const struct survey *survey, int column, int side, int reach)
 {
     const int first = side < 0 ? column - reach : column + 1;
-    return ranks_median_in(survey->deviations, survey->sinogram->columns,
+    return order_median_in(survey->deviations, survey->sinogram->columns,
                            (struct span){first, first + reach});
 }
 

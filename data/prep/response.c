@@ -4,8 +4,8 @@
 
 #include "data/prep/defects.h"
 #include "data/prep/gaps.h"
+#include "data/prep/order.h"
 #include "data/prep/profile.h"
-#include "data/prep/ranks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -71,7 +71,7 @@ static void measure_levels(const struct study *study, int column)
     for (int view = 0; view < views; view++)
         study->sorted[view] = study->levels[view] =
             pixel[view] + pixel[view + views] + pixel[view + 2 * views] + pixel[view + 3 * views];
-    const float median = ranks_median(study->sorted, views);
+    const float median = order_median(study->sorted, views);
     for (int view = 0; view < views; view++)
         study->levels[view] -= median;
 }
@@ -89,8 +89,8 @@ static float contrast_of_changes(const struct study *study)
     }
     if (dark < views / 4)
         return 0;
-    return ranks_middle_half(study->sorted + bright, dark).mean -
-           ranks_middle_half(study->sorted, bright).mean;
+    return order_middle_half(study->sorted + bright, dark).mean -
+           order_middle_half(study->sorted, bright).mean;
 }
 
 /* The first and third differences that are centred on the gap after a column. */
@@ -102,14 +102,14 @@ static void measure_gap(const struct study *study, int column)
     for (int view = 0; view < views; view++)
         study->changes[view] = right[view] - left[view];
     study->contrast.slopes[column] = contrast_of_changes(study);
-    study->all.slopes[column] = ranks_middle_half(study->changes, views).mean;
+    study->all.slopes[column] = order_middle_half(study->changes, views).mean;
     if (column == 0 || column + 2 == study->pixels.rows)
         return;
     for (int view = 0; view < views; view++)
         study->changes[view] = jerk_at(
             (const float[]){left[view - views], left[view], right[view], right[view + views]});
     study->contrast.jerks[column - 1] = contrast_of_changes(study);
-    const struct middle_half jerks = ranks_middle_half(study->changes, views);
+    const struct middle_half jerks = order_middle_half(study->changes, views);
     const float deviation = (jerks.high - jerks.low) / QUARTILE_GAP;
     study->all.jerks[column - 1] = jerks.mean;
     study->scatter[column - 1] = deviation * deviation / (float)(JERK_VARIANCE * views);
@@ -118,7 +118,7 @@ static void measure_gap(const struct study *study, int column)
 /* The median of values that belong to the jerks near a column. */
 static float near_column(const float *values, int jerks, int column, int reach)
 {
-    return ranks_median_in(values, jerks, (struct span){column - 1 - reach, column + reach});
+    return order_median_in(values, jerks, (struct span){column - 1 - reach, column + reach});
 }
 
 /* Without the stripes that are known. */
@@ -130,7 +130,7 @@ static void measure_roughness(const struct study *study, struct profile *profile
                          DEVIATIONS_A_MEDIAN / sqrtf(JERK_VARIANCE);
     for (int column = 0; column < profile->columns; column++)
         profile->roughness[column] = near_column(study->room, jerks, column, ROUGHNESS_REACH);
-    profile->typical = ranks_median(study->room, jerks);
+    profile->typical = order_median(study->room, jerks);
 }
 
 /* `doubt` is the variance of this profile, for each unit of that of all views. */
@@ -141,7 +141,7 @@ static sartre_status find_stripes(const struct study *study, struct profile *pro
     for (int column = 0; column < profile->columns; column++)
         study->room[column] = profile->doubts[column] =
             doubt * near_column(study->scatter, jerks, column, DOUBT_REACH);
-    profile->typical_doubt = ranks_median(study->room, profile->columns);
+    profile->typical_doubt = order_median(study->room, profile->columns);
     /* Strong bars make their surroundings look rough, which hides weaker ones until they are gone.
      */
     for (int search = 0; search < BAR_SEARCHES; search++) {
@@ -155,7 +155,7 @@ static sartre_status find_stripes(const struct study *study, struct profile *pro
 static struct response response_of(const struct study *study, int column)
 {
     const struct middle_half values =
-        ranks_middle_half(image_row(&study->pixels, 0, column), study->pixels.columns);
+        order_middle_half(image_row(&study->pixels, 0, column), study->pixels.columns);
     const float contrast = study->contrast.stripes[column];
     const float range = fmaxf(values.high - values.low, 2 * fabsf(contrast));
     return (struct response){study->defective[column] ? NAN : study->all.stripes[column],

@@ -1,6 +1,6 @@
 #include "data/prep/spots.h"
 
-#include "data/prep/ranks.h"
+#include "data/prep/order.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,7 +56,7 @@ static float without_spot(const float *ray, int64_t pitch, float threshold)
     /* One of the ring may be another spot, unless a line could be leaving through a gap in it. */
     const float depth = (count == RING_COUNT ? second : lowest) - *ray;
     if (count >= 2 && depth > LEAST_DEPTH && is_quieter(ray, pitch, depth / threshold))
-        return ranks_middle_half(around, count).mean;
+        return order_middle_half(around, count).mean;
     return *ray;
 }
 

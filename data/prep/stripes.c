@@ -1,6 +1,6 @@
 #include "data/prep/stripes.h"
 
-#include "data/prep/ranks.h"
+#include "data/prep/order.h"
 #include "data/threads.h"
 
 #include <stdlib.h>

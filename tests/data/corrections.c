@@ -1,6 +1,6 @@
 #include "data/prep/corrections.h"
 #include "data/phantom/catalogue.h"
-#include "data/prep/ranks.h"
+#include "data/prep/order.h"
 #include "data/summary.h"
 #include "tests/suites.h"
 
@@ -110,8 +110,8 @@ START_TEST(ranks_agree_with_sorting)
         const struct span half = {count / 4, count - count / 4};
         FOR_SPAN (i, half)
             sum += sorted[i];
-        ck_assert(ranks_median_in(values, count, (struct span){-3, 99}) == sorted[count / 2]);
-        const struct middle_half found = ranks_middle_half(values, count);
+        ck_assert(order_median_in(values, count, (struct span){-3, 99}) == sorted[count / 2]);
+        const struct middle_half found = order_middle_half(values, count);
         ck_assert(found.low == sorted[half.first] && found.high == sorted[half.end - 1]);
         ck_assert_double_eq_tol(found.mean, sum / span_count(half), 1e-3);
     }

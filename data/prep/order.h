@@ -1,6 +1,6 @@
-/* Statistics that outliers do not spoil. */
-#ifndef DATA_PREP_RANKS_H
-#define DATA_PREP_RANKS_H
+/* Order statistics, which outliers do not spoil. */
+#ifndef DATA_PREP_ORDER_H
+#define DATA_PREP_ORDER_H
 
 #include "data/span.h"
 
@@ -9,6 +9,11 @@
 
 enum { MAX_MEDIAN_WINDOW = 512 };
 
+static inline float median_of_three(float a, float b, float c)
+{
+    return MAX(MIN(a, b), MIN(MAX(a, b), c));
+}
+
 /* The values from one quartile to the other. */
 struct middle_half {
     float mean, low, high;
@@ -16,10 +21,10 @@ struct middle_half {
 
 /* These two reorder the values, of which there must be at least one, and none NaN. The median of an
  * even count is the upper of the two in the middle. */
-float ranks_median(float *values, int count);
-struct middle_half ranks_middle_half(float *values, int count);
+float order_median(float *values, int count);
+struct middle_half order_middle_half(float *values, int count);
 
 /* Leaves the values alone, and skips NaN and what lies beyond them. NaN if nothing is left. */
-float ranks_median_in(const float *values, int count, struct span window);
+float order_median_in(const float *values, int count, struct span window);
 
 #endif

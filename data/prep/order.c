@@ -1,4 +1,4 @@
-#include "data/prep/ranks.h"
+#include "data/prep/order.h"
 
 #include <math.h>
 
@@ -22,8 +22,8 @@ static struct span split(float *values, struct span span)
 {
     const int count = span_count(span);
     float *part = values + span.first;
-    const float a = part[count / 4], b = part[count / 2], c = part[count - 1 - count / 4];
-    const float pivot = MAX(MIN(a, b), MIN(MAX(a, b), c));
+    const float pivot =
+        median_of_three(part[count / 4], part[count / 2], part[count - 1 - count / 4]);
     const int lower = bring_forward(part, count, pivot, false);
     const int placed = lower > 0 ? 0 : bring_forward(part, count, pivot, true);
     return (struct span){span.first + lower, span.first + lower + placed};
@@ -44,12 +44,12 @@ static float place(float *values, struct span span, int rank)
     return values[rank];
 }
 
-float ranks_median(float *values, int count)
+float order_median(float *values, int count)
 {
     return place(values, (struct span){0, count}, count / 2);
 }
 
-struct middle_half ranks_middle_half(float *values, int count)
+struct middle_half order_middle_half(float *values, int count)
 {
     const struct span half = {count / 4, count - count / 4};
     const float low = place(values, (struct span){0, count}, half.first);
@@ -60,7 +60,7 @@ struct middle_half ranks_middle_half(float *values, int count)
     return (struct middle_half){(float)(sum / span_count(half)), low, high};
 }
 
-float ranks_median_in(const float *values, int count, struct span window)
+float order_median_in(const float *values, int count, struct span window)
 {
     float copy[MAX_MEDIAN_WINDOW];
     window = span_intersect(window, (struct span){0, count});
@@ -68,5 +68,5 @@ float ranks_median_in(const float *values, int count, struct span window)
     FOR_SPAN (i, window)
         if (!isnan(values[i]))
             copy[copied++] = values[i];
-    return copied > 0 ? ranks_median(copy, copied) : NAN;
+    return copied > 0 ? order_median(copy, copied) : NAN;
 }
