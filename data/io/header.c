@@ -1,6 +1,7 @@
 #include "data/io/header.h"
 
 #include "data/io/table.h"
+#include "data/io/text.h"
 
 #include <ini.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "data/io/ini.h"
 
-#include "data/io/table.h"
+#include "data/io/text.h"
 
 #include <ctype.h>
 #include <ini.h>

@@ -19,11 +19,6 @@ struct table {
     int heading_end; /* the last line taken for a heading, or 0 */
 };
 
-enum { MAX_TEXT_BYTES = 64 << 20 };
-
-/* The caller frees the text. */
-sartre_status text_read(const char *path, char **text, struct error *error);
-
 /* Messages call the text `path`. */
 sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
                           struct error *error);

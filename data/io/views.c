@@ -1,6 +1,7 @@
 #include "data/io/views.h"
 
 #include "data/image.h"
+#include "data/io/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "data/phantom/ellipsoid_file.h"
 
 #include "data/io/table.h"
+#include "data/io/text.h"
 
 #include <stdlib.h>
 

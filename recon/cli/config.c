@@ -1,6 +1,7 @@
 #include "recon/cli/config.h"
 
 #include "data/io/ini.h"
+#include "data/io/text.h"
 #include "recon/cli/values.h"
 
 #include <ctype.h>
