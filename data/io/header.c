@@ -1,9 +1,9 @@
 #include "data/io/header.h"
 
+#include "data/io/ini.h"
 #include "data/io/table.h"
 #include "data/io/text.h"
 
-#include <ini.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,44 +14,31 @@ sartre_status header_read(struct header *header, const char *path, const char *s
     return text_read(path, &header->text, error);
 }
 
-/* inih would take the rest of a long line for a new one, and an indented line for the rest of the
- * one before. So it gets each line without its indent, and cut to its buffer. */
-static char *next_line(char *line, int size, void *stream)
-{
-    const char **rest = stream;
-    *rest += strspn(*rest, " \t\f\v\r\n");
-    const size_t length = strcspn(*rest, "\r\n");
-    snprintf(line, (size_t)size, "%.*s", (int)length, *rest);
-    *rest += length;
-    return length > 0 ? line : NULL;
-}
-
 struct search {
     const char *key;
     char section[64]; /* empty until it is known */
     struct header_value value;
 };
 
-static int consider(void *context, const char *section, const char *key, const char *text)
+static bool consider(void *context, const struct ini_line *line)
 {
     struct search *search = context;
     struct header_value *value = &search->value;
-    if (strcasecmp(key, search->key) != 0 ||
-        (search->section[0] && strcasecmp(section, search->section) != 0))
-        return 1;
-    value->contradicted |= value->found && strcmp(text, value->text) != 0;
+    if (strcasecmp(line->name, search->key) != 0 ||
+        (search->section[0] && strcasecmp(line->section, search->section) != 0))
+        return true;
+    value->contradicted |= value->found && strcmp(line->value, value->text) != 0;
     value->found = true;
-    snprintf(value->text, sizeof value->text, "%s", text);
-    snprintf(search->section, sizeof search->section, "%s", section);
-    return 1;
+    snprintf(value->text, sizeof value->text, "%s", line->value);
+    snprintf(search->section, sizeof search->section, "%s", line->section);
+    return true;
 }
 
 struct header_value header_text(const struct header *header, const char *key)
 {
     struct search search = {.key = key};
     snprintf(search.section, sizeof search.section, "%s", header->section ? header->section : "");
-    const char *rest = header->text;
-    ini_parse_stream(next_line, &rest, consider, &search); /* lines that are not INI do no harm */
+    ini_visit(header->text, consider, &search); /* lines that are not INI do no harm */
     return search.value;
 }
 
