@@ -3,13 +3,11 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static const char DIGITS[] = "0123456789";
 
@@ -98,7 +96,7 @@ static int in_numeric_order(const void *left, const void *right)
     return order ? order : strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void sort_from(struct paths *paths, int first)
+void paths_sort_from(struct paths *paths, int first)
 {
     if (paths->count > first)
         qsort(paths->list + first, (size_t)(paths->count - first), sizeof *paths->list,
@@ -117,158 +115,6 @@ sartre_status paths_list_folder(struct paths *paths, const char *folder, struct 
         if (entry->d_name[0] != '.')
             status = paths_add(paths, error, "%s%s%s", folder, slash, entry->d_name);
     closedir(directory);
-    sort_from(paths, first);
+    paths_sort_from(paths, first);
     return status;
-}
-
-bool same_series(const char *a, const char *b)
-{
-    if (!has_tiff_suffix(a) || !has_tiff_suffix(b))
-        return false;
-    const char *a_end = strrchr(a, '.'), *b_end = strrchr(b, '.');
-    for (;; a++, b++) {
-        a += strspn(a, DIGITS), b += strspn(b, DIGITS);
-        if (a == a_end || b == b_end || tolower((unsigned char)*a) != tolower((unsigned char)*b))
-            return a == a_end && b == b_end;
-    }
-}
-
-static long last_number(const char *path)
-{
-    const char *name = base_name(path), *digit = name + strlen(name);
-    while (digit > name && !isdigit((unsigned char)digit[-1]))
-        digit--;
-    while (digit > name && isdigit((unsigned char)digit[-1]))
-        digit--;
-    return strtol(digit, NULL, 10);
-}
-
-static void note_gap(const struct paths *files, int first, const struct notes *notes)
-{
-    long step = 0; /* the least one: some scanners count in tens */
-    for (int i = first + 1; i < files->count; i++) {
-        const long difference = last_number(files->list[i]) - last_number(files->list[i - 1]);
-        if (difference > 0 && (step == 0 || difference < step))
-            step = difference;
-    }
-    for (int i = first + 1; i < files->count; i++)
-        if (last_number(files->list[i]) - last_number(files->list[i - 1]) > step) {
-            note(notes, "warning: a gap in the numbers between %s and %s", files->list[i - 1],
-                 base_name(files->list[i]));
-            return;
-        }
-}
-
-static sartre_status longest_series(const struct paths *tiffs, const char *folder,
-                                    const char **member, struct error *error)
-{
-    int longest = 0;
-    const char *rival = NULL;
-    for (int i = 0; i < tiffs->count; i++) {
-        const char *path = tiffs->list[i];
-        if ((i > 0 && same_series(tiffs->list[i - 1], path)) ||
-            (i > 0 && same_series(*member, path)))
-            continue;
-        int length = 0;
-        for (int j = i; j < tiffs->count; j++)
-            length += same_series(path, tiffs->list[j]);
-        if (length >= longest)
-            rival = length == longest ? *member : NULL, *member = path, longest = length;
-    }
-    if (longest == 0)
-        return REFUSE(error, "%s: holds no .tif or .tiff file; check the folder", folder);
-    if (rival)
-        return REFUSE(error,
-                      "%s: cannot tell whether to take files like %s or like %s; name the "
-                      "files, or give a pattern in quotes",
-                      folder, base_name(rival), base_name(*member));
-    return SARTRE_OK;
-}
-
-static void drop_if(struct paths *paths, int index, bool condition)
-{
-    if (!condition)
-        return;
-    free(paths->list[index]);
-    paths->count--;
-    memmove(paths->list + index, paths->list + index + 1,
-            (size_t)(paths->count - index) * sizeof *paths->list);
-}
-
-static sartre_status add_series(struct paths *files, struct paths *entries, const char *folder,
-                                const struct paths *excluded, const struct notes *notes,
-                                struct error *error)
-{
-    TRY(paths_list_folder(entries, folder, error));
-    for (int i = entries->count - 1; i >= 0; i--) {
-        const char *path = entries->list[i];
-        drop_if(entries, i,
-                !has_tiff_suffix(path) || is_folder(path) || paths_hold(excluded, path));
-    }
-    const char *member = NULL, *other = NULL;
-    TRY(longest_series(entries, folder, &member, error));
-    const int first = files->count;
-    for (int i = 0; i < entries->count; i++) {
-        if (same_series(member, entries->list[i]))
-            TRY(paths_add(files, error, "%s", entries->list[i]));
-        else
-            other = entries->list[i];
-    }
-    if (other)
-        note(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s",
-             folder, files->count - first, base_name(member),
-             entries->count - (files->count - first), base_name(other));
-    return SARTRE_OK;
-}
-
-static sartre_status add_matches(struct paths *files, const char *pattern,
-                                 const struct paths *excluded, struct error *error)
-{
-    glob_t matches;
-    const int first = files->count;
-    sartre_status status = SARTRE_OK;
-    if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, NULL, &matches) == 0)
-        for (size_t i = 0; i < matches.gl_pathc && status == SARTRE_OK; i++)
-            if (!paths_hold(excluded, matches.gl_pathv[i]))
-                status = paths_add(files, error, "%s", matches.gl_pathv[i]);
-    globfree(&matches);
-    if (status == SARTRE_OK && files->count == first)
-        return REFUSE(error, "%s: no such file or folder; check the path", pattern);
-    sort_from(files, first);
-    return status;
-}
-
-static sartre_status add_input(struct paths *files, const char *input, const struct paths *excluded,
-                               const struct notes *notes, struct error *error)
-{
-    if (access(input, F_OK) != 0)
-        return add_matches(files, input, excluded, error);
-    if (!is_folder(input))
-        return paths_hold(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
-    struct paths entries = {0};
-    const sartre_status status = add_series(files, &entries, input, excluded, notes, error);
-    paths_free(&entries);
-    return status;
-}
-
-sartre_status paths_expand(struct paths *files, const struct paths *inputs,
-                           const struct paths *excluded, const struct notes *notes,
-                           struct error *error)
-{
-    const int first = files->count;
-    for (int i = 0; i < inputs->count; i++)
-        TRY(add_input(files, inputs->list[i], excluded, notes, error));
-    if (inputs->count > 0 && files->count == first)
-        return REFUSE(error, "%s: is given as flats or darks too; name other files as the views",
-                      inputs->list[0]);
-
-    /* A shell expands p_*.tif with p_10 before p_2. */
-    bool one_series = true;
-    for (int i = first; i < files->count && one_series; i++)
-        one_series = same_series(files->list[first], files->list[i]);
-    if (one_series) {
-        sort_from(files, first);
-        note_gap(files, first, notes);
-    }
-    return SARTRE_OK;
 }

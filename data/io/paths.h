@@ -1,4 +1,4 @@
-/* Lists of file names, and the TIFFs that files, folders and patterns stand for. */
+/* Lists of file names. */
 #ifndef DATA_IO_PATHS_H
 #define DATA_IO_PATHS_H
 
@@ -19,6 +19,9 @@ void paths_free(struct paths *paths);
 /* Whether the list names this file or folder, by whatever path. */
 bool paths_hold(const struct paths *paths, const char *path);
 
+/* In numeric order: p_9 comes before p_10. */
+void paths_sort_from(struct paths *paths, int first);
+
 /* Appends the folder's entries in numeric order, but for hidden ones. */
 sartre_status paths_list_folder(struct paths *paths, const char *folder, struct error *error);
 
@@ -28,14 +31,5 @@ bool is_folder(const char *path);
 bool has_suffix(const char *path, const char *const *suffixes);
 bool has_tiff_suffix(const char *path);
 const char *base_name(const char *path);
-
-/* Whether both are TIFFs whose paths differ only in their numbers and suffixes. */
-bool same_series(const char *a, const char *b);
-
-/* Appends the files that the inputs stand for, less the `excluded` ones. Of a folder, that is the
- * longest series of TIFFs whose names differ only in their numbers. */
-sartre_status paths_expand(struct paths *files, const struct paths *inputs,
-                           const struct paths *excluded, const struct notes *notes,
-                           struct error *error);
 
 #endif

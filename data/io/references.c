@@ -1,5 +1,7 @@
 #include "data/io/references.h"
 
+#include "data/io/inputs.h"
+
 #include <ctype.h>
 #include <string.h>
 

@@ -1,5 +1,6 @@
 #include "data/io/stack.h"
 
+#include "data/io/inputs.h"
 #include "data/threads.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@ sartre_status stack_open(struct stack *stack, const struct paths *inputs,
                          const struct paths *excluded, const struct notes *notes,
                          struct error *error)
 {
-    TRY(paths_expand(&stack->files, inputs, excluded, notes, error));
+    TRY(inputs_expand(&stack->files, inputs, excluded, notes, error));
     for (int i = 0; i < stack->files.count; i++)
         TRY(tiff_index(stack->files.list[i], &stack->pages, error));
     return SARTRE_OK;
