@@ -6,33 +6,21 @@
 #define SAME_ANGLE 1e-3
 #define WIDEST_BLEND 45.0 /* views further apart say nothing of those between them */
 
-static double wrap(double angle)
-{
-    return angle - 360 * floor(angle / 360);
-}
-
-static int by_angle(const void *left, const void *right)
-{
-    const struct station *a = left, *b = right;
-    return a->angle != b->angle ? (a->angle > b->angle) - (a->angle < b->angle) : a->view - b->view;
-}
-
 static double gap_after(const struct arc *arc, int i)
 {
-    return (i + 1 < arc->count ? arc->stations[i + 1].angle : arc->stations->angle + 360) -
-           arc->stations[i].angle;
+    return circle_gap(arc->stations, arc->count, i, 360);
 }
 
 static void start_after_widest_gap(struct arc *arc)
 {
-    qsort(arc->stations, (size_t)arc->count, sizeof *arc->stations, by_angle);
+    circle_sort(arc->stations, arc->count);
     int widest = arc->count - 1;
     for (int i = 0; i < arc->count; i++)
         widest = gap_after(arc, i) > gap_after(arc, widest) + SAME_ANGLE ? i : widest;
     const double start = arc->stations[(widest + 1) % arc->count].angle;
     for (int i = 0; i < arc->count; i++)
-        arc->stations[i].angle = wrap(arc->stations[i].angle - start);
-    qsort(arc->stations, (size_t)arc->count, sizeof *arc->stations, by_angle);
+        arc->stations[i].angle = circle_wrap(arc->stations[i].angle - start, 360);
+    circle_sort(arc->stations, arc->count);
 }
 
 static void thin(struct arc *arc, double spacing)
@@ -54,7 +42,7 @@ sartre_status arc_create(struct arc *arc, const double *angles, int count, int l
     TRY(ALLOCATE(arc->stations, count, error));
     for (int view = 0; view < count; view++)
         if (isfinite(angles[view]))
-            arc->stations[arc->count++] = (struct station){wrap(angles[view]), view};
+            arc->stations[arc->count++] = (struct station){circle_wrap(angles[view], 360), view};
     if (arc->count == 0)
         return SARTRE_OK;
     start_after_widest_gap(arc);
@@ -118,7 +106,7 @@ static struct blend extrapolate(const struct arc *arc, int end, int inwards, dou
 
 struct blend arc_blend(const struct arc *arc, double angle)
 {
-    angle = wrap(angle);
+    angle = circle_wrap(angle, 360);
     if (!arc->closed && angle > arc->length)
         return angle - arc->length < 360 - angle
                    ? extrapolate(arc, arc->count - 1, -1, angle - arc->length)

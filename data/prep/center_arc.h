@@ -3,16 +3,12 @@
 #define DATA_PREP_CENTER_ARC_H
 
 #include "data/image.h"
+#include "data/prep/circle.h"
 
 #include <stdbool.h>
 
-struct station {
-    double angle; /* from the first station */
-    int view;
-};
-
 struct arc {
-    struct station *stations; /* at distinct, rising angles */
+    struct station *stations; /* at distinct, rising angles from 0 */
     int count;
     double length; /* from the first station to the last */
     double step;   /* the widest gap within that */

@@ -1,6 +1,7 @@
 #include "data/prep/redundancy.h"
 
 #include "data/image.h"
+#include "data/prep/circle.h"
 
 #include <stdlib.h>
 
@@ -37,15 +38,10 @@ const char *orbit_defect(const struct geometry *geometry)
     return NULL;
 }
 
+/* Opposite views differ here even in a parallel beam, whose detector may be offset. */
 static double angle_of(const struct view *view)
 {
-    return atan2(view->source.x, -view->source.y) / DEGREE;
-}
-
-/* From 0 up to the period. */
-static double wrap(double angle, double period)
-{
-    return angle - period * floor(angle / period);
+    return view_angle(view, BEAM_CONE);
 }
 
 /* How far a ray passes from the axis, and on which side. */
@@ -55,64 +51,63 @@ static double distance_of(const struct geometry *geometry, int view, double colu
     return vec3_cross(ray.origin, ray.direction).z / radius_of(ray.direction);
 }
 
-struct stop {
-    double angle, gap; /* the latter: to the next */
-    int view;
+struct tour {
+    struct station *stations;
+    double widest_step; /* a wider gap lies outside the scan, and counts as only this much */
 };
 
-static int by_angle(const void *left, const void *right)
+static double gap_after(const struct redundancy *redundancy, const struct tour *tour, int i)
 {
-    const struct stop *a = left, *b = right;
-    return a->angle != b->angle ? (a->angle > b->angle) - (a->angle < b->angle) : a->view - b->view;
+    const int count = redundancy->geometry->view_count;
+    return fmin(circle_gap(tour->stations, count, i, redundancy->period), tour->widest_step);
 }
 
 /* Sorts the views round the circle. A gap far wider than the rest lies outside the scan, unless it
  * can be bridged. Returns how much of it is more than the usual. */
-static double find_arc(struct redundancy *redundancy, struct stop *stops, double bridged)
+static double find_arc(struct redundancy *redundancy, struct tour *tour, double bridged)
 {
-    const int count = redundancy->geometry->view_count;
+    const struct geometry *geometry = redundancy->geometry;
     const double period = redundancy->period;
-    for (int i = 0; i < count; i++)
-        stops[i] = (struct stop){wrap(angle_of(&redundancy->geometry->views[i]), period), 0, i};
-    qsort(stops, (size_t)count, sizeof *stops, by_angle);
-    struct stop *widest = stops;
-    double second = 0;
-    for (int i = 0; i < count; i++) {
-        stops[i].gap =
-            (i + 1 < count ? stops[i + 1].angle : stops->angle + period) - stops[i].angle;
-        widest = stops[i].gap > widest->gap ? &stops[i] : widest;
+    for (int i = 0; i < geometry->view_count; i++)
+        tour->stations[i] = (struct station){circle_wrap(angle_of(&geometry->views[i]), period), i};
+    circle_sort(tour->stations, geometry->view_count);
+    tour->widest_step = INFINITY;
+    double widest = 0, second = 0, resumption = 0;
+    for (int i = 0; i < geometry->view_count; i++) {
+        const double gap = gap_after(redundancy, tour, i);
+        resumption = gap > widest ? tour->stations[i].angle + gap : resumption;
+        second = fmax(second, fmin(gap, widest));
+        widest = fmax(widest, gap);
     }
-    for (int i = 0; i < count; i++)
-        second = &stops[i] == widest ? second : fmax(second, stops[i].gap);
     redundancy->arc = period;
-    const bool stands_out = second > 1e-3 && widest->gap > 2.5 * second;
-    const double excess = stands_out ? widest->gap - second : 0;
+    const bool stands_out = second > 1e-3 && widest > 2.5 * second;
+    const double excess = stands_out ? widest - second : 0;
     if (excess > bridged) {
-        redundancy->start = widest->angle + widest->gap - second / 2;
-        redundancy->arc = period - widest->gap + second;
-        widest->gap = second;
+        redundancy->start = resumption - second / 2;
+        redundancy->arc = period - widest + second;
+        tour->widest_step = second;
     }
     return excess;
 }
 
 /* Each angle stands for half the gaps beside it, and views at one angle share that. Under a half
  * turn, all stand for more, which keeps the mean. */
-static void find_spacings(struct redundancy *redundancy, const struct stop *stops)
+static void find_spacings(struct redundancy *redundancy, const struct tour *tour)
 {
     const int count = redundancy->geometry->view_count;
     const double stretch = fmax(1, 180 / redundancy->arc);
     int before = 0;
-    while (before + 1 < count && stops[before].gap < 1e-3)
+    while (before + 1 < count && gap_after(redundancy, tour, before) < 1e-3)
         before++;
-    double angle = stops[before].gap / 2;
+    double angle = gap_after(redundancy, tour, before) / 2;
     for (int first = before + 1, i = first; i <= before + count; i++) {
-        const double gap = stops[i % count].gap;
+        const double gap = gap_after(redundancy, tour, i % count);
         if (gap < 1e-3 && i < before + count) {
             angle += gap;
             continue;
         }
         for (int j = first; j <= i; j++)
-            redundancy->spacings[stops[j % count].view] =
+            redundancy->spacings[tour->stations[j % count].view] =
                 (angle + gap / 2) * stretch * DEGREE / (i + 1 - first);
         first = i + 1;
         angle = gap / 2;
@@ -144,23 +139,23 @@ sartre_status redundancy_create(struct redundancy *redundancy, const struct geom
 {
     *redundancy = (struct redundancy){.geometry = geometry, .period = 360};
     TRY(ALLOCATE(redundancy->spacings, geometry->view_count, error));
-    struct stop *stops;
-    TRY(ALLOCATE(stops, geometry->view_count, error));
-    double missing = find_arc(redundancy, stops, OFFSET_GAP);
+    struct tour tour;
+    TRY(ALLOCATE(tour.stations, geometry->view_count, error));
+    double missing = find_arc(redundancy, &tour, OFFSET_GAP);
     find_sides(redundancy);
     /* A slight offset matters less than a gap that opposite rays could fill. */
     redundancy->offset &= missing <= SMALL_GAP || is_far_off(redundancy);
     if (!redundancy->offset && geometry->beam == BEAM_PARALLEL) {
         redundancy->period = 180;
-        missing = find_arc(redundancy, stops, PARALLEL_GAP);
+        missing = find_arc(redundancy, &tour, PARALLEL_GAP);
     } else if (!redundancy->offset) {
         const double fan =
             2 * asin(fabs(redundancy->far) / radius_of(geometry->views->source)) / DEGREE;
-        missing = find_arc(redundancy, stops, SMALL_GAP) - 180 + fan;
+        missing = find_arc(redundancy, &tour, SMALL_GAP) - 180 + fan;
     }
     redundancy->missing = missing > SMALL_GAP ? missing : 0;
-    find_spacings(redundancy, stops);
-    free(stops);
+    find_spacings(redundancy, &tour);
+    free(tour.stations);
     return SARTRE_OK;
 }
 
@@ -181,7 +176,7 @@ static double ease(double fraction)
  * detector. */
 static double claim(const struct redundancy *redundancy, double angle, double distance)
 {
-    const double along = wrap(angle - redundancy->start, 360);
+    const double along = circle_wrap(angle - redundancy->start, 360);
     if (redundancy->arc < 360)
         return ease(fmin(along, redundancy->arc - along) / ARC_FADE);
     const double width = redundancy->far - redundancy->near;
