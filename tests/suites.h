@@ -10,7 +10,7 @@
     X(projectors) X(strategies) X(variation) X(slabs) X(methods) X(streaming) X(prep) \
     X(art) X(fbp) X(sart) X(pace) X(overlap) X(models) X(plan) X(discovery) \
     X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
-    X(stripes) X(spots) X(air) X(paganin) X(order) \
+    X(stripes) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) \
     X(geometry) X(phantom) X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
     X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections)
 

@@ -1,0 +1,82 @@
+#include "tests/data/opening.h"
+
+#include <stdio.h>
+
+struct image counts;
+struct scan scan;
+struct scan_source source;
+struct scan_setup setup;
+char said[4096];
+
+static void make_counts(void)
+{
+    OK(image_create(&counts, COLUMNS, ROWS, VIEWS, ERROR));
+    random_fill(&counts, 1, 500, 3000);
+    for (int64_t i = 0; i < image_count(&counts); i++)
+        counts.values[i] = floorf(counts.values[i]);
+    setup = scan_setup_default();
+}
+
+static void free_all(void)
+{
+    scan_close(&scan);
+    image_free(&counts);
+}
+
+TCase *new_scan_case(Suite **suite, const char *name)
+{
+    TCase *tests = new_case(suite, name);
+    tcase_add_checked_fixture(tests, make_counts, free_all);
+    return tests;
+}
+
+static void hear(void *context, const char *line)
+{
+    (void)context;
+    snprintf(said + strlen(said), sizeof said - strlen(said), "%s\n", line);
+}
+
+sartre_status open_scan(const char *path)
+{
+    struct scan_source with_input = source;
+    with_input.inputs = (struct paths){(char *[]){(char *)path}, 1};
+    scan_close(&scan);
+    said[0] = 0;
+    return scan_open(&scan, &with_input, &setup, &(struct notes){hear, NULL}, ERROR);
+}
+
+void expect_integrals(double flat, double dark)
+{
+    struct page_reader reader;
+    struct image got = {0};
+    OK(scan_read(&scan, &source, &reader, ERROR));
+    OK(reader_load(&reader, &got, ERROR));
+    ck_assert(got.pages == VIEWS && got.rows == span_count(scan.rows) && got.columns == COLUMNS);
+    for (int view = 0; view < VIEWS; view++)
+        for (int i = 0; i < got.rows * COLUMNS; i++) {
+            const double value = image_row(&counts, view, source.rows.first)[i];
+            ck_assert_double_eq_tol(image_row(&got, view, 0)[i],
+                                    flat > 0 ? -log((value - dark) / (flat - dark)) : value, 1e-5);
+        }
+    image_free(&got);
+}
+
+void expect_angles(double first, double step)
+{
+    for (int view = 0; view < VIEWS; view++)
+        ck_assert_double_eq_tol(scan.angles[view], first + view * step, 1e-9);
+}
+
+void expect_cone(double sod, double sdd, double pixel)
+{
+    ck_assert_int_eq(scan.geometry.beam, BEAM_CONE);
+    ck_assert_double_eq_tol(scan.orbit.sod, sod, 1e-4);
+    ck_assert_double_eq_tol(scan.orbit.sdd, sdd, 1e-4);
+    ck_assert_double_eq_tol(scan.orbit.pixel, pixel, 1e-7);
+}
+
+void fill_page(const struct image *image, int page, float level)
+{
+    for (int i = 0; i < image->rows * image->columns; i++)
+        image_row(image, page, 0)[i] = level;
+}
