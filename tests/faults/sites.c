@@ -1,6 +1,5 @@
 #include "tests/faults/sites.h"
 
-#include "data/error.h"
 #include "data/span.h"
 
 #include <errno.h>
@@ -19,8 +18,13 @@ static struct {
     const struct site *target; /* NULL in a survey */
     atomic_int calls_left;
     struct site sites[MAX_SITES];
-    int count;
-} state;
+    int count, depth;
+} state = {.depth = MAX_FRAMES};
+
+void sites_limit_depth(int frames)
+{
+    state.depth = frames;
+}
 
 void sites_survey(int faults)
 {
@@ -65,11 +69,11 @@ void site_print(const struct site *site)
 static void trace_from(void *caller, struct site *site)
 {
     void *frames[OWN_FRAMES + MAX_FRAMES];
-    const int count = backtrace(frames, COUNT(frames));
+    const int count = backtrace(frames, OWN_FRAMES + state.depth);
     int first = 0;
     while (first < count && frames[first] != caller)
         first++;
-    for (int i = 0; i < MIN(MAX_FRAMES, count - first); i++)
+    for (int i = 0; i < MIN(state.depth, count - first); i++)
         site->frames[i] = frames[first + i];
 }
 

@@ -24,6 +24,9 @@ struct site {
     int calls; /* in the surveys */
 };
 
+/* Before the first survey: tells sites apart by fewer than MAX_FRAMES. */
+void sites_limit_depth(int frames);
+
 /* Each holds until the next of the three, and is called while no job runs. */
 void sites_survey(int faults);
 void sites_aim(const struct site *site, int call); /* counted from 1 */

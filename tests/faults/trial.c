@@ -92,6 +92,21 @@ void trial_fail_each(const struct trial *trial)
     ck_assert_int_gt(struck, (end - first) / 2);
 }
 
+void trial_fail_every_call(const struct trial *trial)
+{
+    ck_assert_int_eq(sites_count(), 0); /* an earlier survey would add to the counts of calls */
+    /* Deeper frames tell which thread of a pool took a task, and that is luck. */
+    sites_limit_depth(2);
+    const int end = survey(trial);
+    ck_assert_int_gt(end, 0);
+    for (int i = 0; i < end; i++)
+        for (int call = 1; call <= site_at(i)->calls; call++)
+            if (!fail_once(trial, site_at(i), call)) {
+                site_print(site_at(i));
+                ck_abort_msg("call %d of %s did not come again", call, site_at(i)->name);
+            }
+}
+
 void trial_exclude(const struct trial *trial)
 {
     survey(trial);

@@ -21,6 +21,10 @@ struct trial {
  * pass over the failure and be right. Either way it must release its OpenCL objects and files. */
 void trial_fail_each(const struct trial *trial);
 
+/* The same for every call of every site. Each must come again, so the job may not depend on timing.
+ * It must be the test's only trial. */
+void trial_fail_every_call(const struct trial *trial);
+
 /* Leaves this job's sites out of later trials, because another test fails them. */
 void trial_exclude(const struct trial *trial);
 

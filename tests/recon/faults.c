@@ -1,5 +1,6 @@
 /* Whichever call fails, a reconstruction ends with the cause, and leaves no worker waiting. */
 #include "data/io/checkpoint.h"
+#include "data/io/output.h"
 #include "partition/program.h"
 #include "tests/faults/reuse.h"
 #include "tests/faults/trial.h"
@@ -8,6 +9,7 @@
 #include "tests/suites.h"
 
 #include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct job {
@@ -154,6 +156,48 @@ START_TEST(resuming_and_saving_fail_cleanly)
 }
 END_TEST
 
+static sartre_status solve_to_file(void *context, struct error *error)
+{
+    struct job *job = context;
+    struct output output = {0};
+    sartre_status status =
+        output_claim(&output, "out/v.tif", "slice_", false, &(struct paths){0}, error);
+    const struct page_writer writer = output_writer(&output, (struct tiff_scale){.pixel = 1});
+    job->monitor.writer = &writer;
+    if (status == SARTRE_OK)
+        status = solve(job, error);
+    if (status == SARTRE_OK)
+        status = output_commit(&output, error);
+    output_discard(&output);
+    job->monitor.writer = NULL;
+    return status;
+}
+
+static const char *inspect_files(void *context, bool succeeded)
+{
+    struct job *job = context;
+    if (count_entries("out") != succeeded)
+        return "the output is missing, or a part of it was left";
+    const bool saved = checkpoint_is_whole();
+    if (count_entries("saved") != saved || (succeeded && !saved))
+        return "the checkpoint is missing, or a part of it was left";
+    if (succeeded)
+        job->outcome.volume = load_tiff("out/v.tif");
+    unlink("out/v.tif");
+    unlink("saved/checkpoint.sartre");
+    return inspect_volume(job, succeeded);
+}
+
+START_TEST(a_run_to_a_checkpoint_and_a_tiff_fails_cleanly_at_every_call)
+{
+    struct job job = job_create("host", 8);
+    job.monitor.saving = (struct saving){"saved", .every = 1};
+    ck_assert(mkdir("out", 0777) == 0 && mkdir("saved", 0777) == 0);
+    trial_fail_every_call(&(struct trial){FAULT_ANY, solve_to_file, inspect_files, &job});
+    job_free(&job);
+}
+END_TEST
+
 /* Once from the source and once from the cache, which only a GPU's programs go through. */
 static sartre_status build_twice(void *info, struct error *error)
 {
@@ -196,6 +240,7 @@ Suite *faults_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "faults");
+    tcase_add_test(tests, a_run_to_a_checkpoint_and_a_tiff_fails_cleanly_at_every_call);
     tcase_add_test(tests, a_plain_run_fails_cleanly);
     tcase_add_loop_test(tests, each_strategy_fails_cleanly, 1, STRATEGY_COUNT + 1);
     tcase_add_loop_test(tests, each_method_fails_cleanly, 0, COUNT(methods));
