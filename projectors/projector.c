@@ -21,9 +21,20 @@ _Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as
 static sartre_status build(struct projector *projector, struct error *error)
 {
     static const char *const names[KERNEL_COUNT] = {
-        "forward",      "residual",     "stage",     "back",   "collect",
-        "turn_rays",    "turn_slices",  "blend",     "gather", "scatter",
-        "export_slice", "steepen_flow", "apply_flow"};
+        [KERNEL_FORWARD] = "forward",
+        [KERNEL_RESIDUAL] = "residual",
+        [KERNEL_STAGE] = "stage",
+        [KERNEL_BACK] = "back",
+        [KERNEL_COLLECT] = "collect",
+        [KERNEL_TURN_RAYS] = "turn_rays",
+        [KERNEL_TURN_SLICES] = "turn_slices",
+        [KERNEL_BLEND] = "blend",
+        [KERNEL_GATHER] = "gather",
+        [KERNEL_SCATTER] = "scatter",
+        [KERNEL_EXPORT_SLICE] = "export_slice",
+        [KERNEL_STEEPEN_FLOW] = "steepen_flow",
+        [KERNEL_APPLY_FLOW] = "apply_flow",
+    };
     for (int i = 0; i < KERNEL_COUNT; i++)
         projector->kernels[i].name = names[i];
     const struct variant *variant = &projector->layout->variant;
@@ -167,7 +178,6 @@ struct update projector_scaled(const struct projector *projector, struct update 
     return update;
 }
 
-/* Of BUFFER_PARTIAL. */
 sartre_status projector_backproject(struct projector *projector, int subset, struct update update,
                                     struct error *error)
 {
