@@ -2,8 +2,6 @@
 
 #include "data/vec3.h"
 
-#include <stdlib.h>
-
 enum { ROUGH_COLUMNS = 192, LEAST_OVERLAP = 4 };
 
 /* The scale of the slopes that are compared, in columns. Where a half turn's ends must be
