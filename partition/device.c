@@ -64,6 +64,16 @@ sartre_status device_queued(struct device *device, cl_int code, cl_event event, 
     return device->timeline ? timeline_add(device->timeline, event, name, lane, error) : SARTRE_OK;
 }
 
+static sartre_status device_write(struct device *device, cl_mem buffer, int64_t offset,
+                                  int64_t bytes, const void *from, struct error *error)
+{
+    if (bytes == 0)
+        return SARTRE_OK;
+    const cl_int code = clEnqueueWriteBuffer(device->queue, buffer, CL_TRUE, (size_t)offset,
+                                             (size_t)bytes, from, 0, NULL, NULL);
+    return device_check(device, code, "copying to the device", error);
+}
+
 sartre_status device_allocate(struct device *device, int64_t bytes, const void *contents,
                               cl_mem *buffer, struct error *error)
 {
@@ -104,16 +114,6 @@ sartre_status device_fill(struct device *device, cl_mem buffer, int64_t bytes, f
     const cl_int code = clEnqueueFillBuffer(device->queue, buffer, &value, sizeof value, 0,
                                             (size_t)bytes, 0, NULL, NULL);
     return device_check(device, code, "filling a buffer", error);
-}
-
-sartre_status device_write(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
-                           const void *from, struct error *error)
-{
-    if (bytes == 0)
-        return SARTRE_OK;
-    const cl_int code = clEnqueueWriteBuffer(device->queue, buffer, CL_TRUE, (size_t)offset,
-                                             (size_t)bytes, from, 0, NULL, NULL);
-    return device_check(device, code, "copying to the device", error);
 }
 
 sartre_status device_read(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,

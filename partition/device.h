@@ -58,9 +58,7 @@ void device_release(struct device *device, cl_mem *buffer);
 sartre_status device_fill(struct device *device, cl_mem buffer, int64_t bytes, float value,
                           struct error *error);
 
-/* Both wait for the queue, and for the copy. */
-sartre_status device_write(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
-                           const void *from, struct error *error);
+/* Waits for the queue, and for the copy. */
 sartre_status device_read(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
                           void *to, struct error *error);
 

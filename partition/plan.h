@@ -54,7 +54,8 @@ struct band {
 
 struct slab {
     int worker;
-    enum streaming streaming;
+    enum streaming streaming; /* as in its worker's share */
+    int spare_slots;    /* with STREAM_SLABS, for how many slabs beyond three its device has room */
     struct span slices; /* that it holds */
     struct span own;    /* of those, the ones that it writes out: each slice has one such slab */
     struct band *bands; /* [step of the schedule] */
@@ -77,6 +78,13 @@ struct plan {
      * then for the slabs' owner to fill in. */
     struct sharing sharing;
 };
+
+/* The slab whose turn it is, of a worker's `count`. They go down in one subset and up in the next,
+ * so that those which were streamed in last are still there. */
+static inline int slab_in_turn(int turn, int count, int subset)
+{
+    return subset % 2 ? turn : count - 1 - turn;
+}
 
 sartre_status plan_create(struct plan *plan, const struct frames *frames,
                           const struct schedule *schedule, enum sync sync, struct needs needs,

@@ -47,15 +47,11 @@ static sartre_status follow(struct shelf *shelf, struct slot *slot, cl_int code,
 
 static sartre_status put_back(struct shelf *shelf, struct slot *slot, struct error *error)
 {
-    if (slot->item < 0)
+    if (!slot->changed || shelf->items[slot->item].bytes == 0)
         return SARTRE_OK;
     struct item *item = &shelf->items[slot->item];
-    slot->item = -1;
-    TRY(device_mark(shelf->device, &slot->last, error));
-    if (!shelf->changed || item->bytes == 0)
-        return SARTRE_OK;
     if (!item->host.memory)
-        TRY(pinned_create_large(&item->host, shelf->device, item->bytes, error));
+        TRY(pinned_create(&item->host, shelf->device, item->bytes, error));
     cl_event copy = NULL;
     const cl_int code =
         clEnqueueReadBuffer(shelf->out_queue, slot->buffer, CL_FALSE, 0, (size_t)item->bytes,
@@ -66,12 +62,12 @@ static sartre_status put_back(struct shelf *shelf, struct slot *slot, struct err
     return SARTRE_OK;
 }
 
-static sartre_status fetch(struct shelf *shelf, struct slot *slot, int index, struct error *error)
+static sartre_status replace(struct shelf *shelf, struct slot *slot, int index, struct error *error)
 {
     const struct item *item = &shelf->items[index];
-    const bool is_there = slot->item == index;
-    slot->item = index;
-    if (is_there || !item->saved)
+    TRY(put_back(shelf, slot, error));
+    *slot = (struct slot){slot->buffer, index, slot->last, .blank = !item->saved};
+    if (slot->blank)
         return SARTRE_OK;
     const cl_event before[] = {slot->last, item->saved};
     cl_event copy = NULL;
@@ -81,23 +77,50 @@ static sartre_status fetch(struct shelf *shelf, struct slot *slot, int index, st
     return follow(shelf, slot, code, copy, LANE_IN, error);
 }
 
+/* The slot that holds an item. Failing that an empty one, or the one that is furthest behind. */
+static struct slot *slot_for(struct shelf *shelf, int item, struct span wanted)
+{
+    struct slot *spare = shelf->slots;
+    int furthest = 0;
+    for (struct slot *slot = shelf->slots; slot < shelf->slots + shelf->slot_count; slot++) {
+        if (slot->item == item)
+            return slot;
+        const int distance = slot->item < 0                   ? shelf->item_count
+                             : span_holds(wanted, slot->item) ? 0
+                                                              : abs(slot->item - item);
+        if (distance > furthest)
+            furthest = distance, spare = slot;
+    }
+    return spare;
+}
+
+/* Fills the slots with the item and those that follow it, the nearest first. */
+static sartre_status move_to(struct shelf *shelf, int item, struct error *error)
+{
+    const bool down = shelf->current && shelf->current->item == item + 1;
+    const int first = down ? item + 1 - shelf->slot_count : item;
+    const struct span wanted = {MAX(first, 0), MIN(first + shelf->slot_count, shelf->item_count)};
+    if (shelf->current)
+        TRY(device_mark(shelf->device, &shelf->current->last, error));
+    for (int next = item; span_holds(wanted, next); next += down ? -1 : 1) {
+        struct slot *slot = slot_for(shelf, next, wanted);
+        if (slot->item != next)
+            TRY(replace(shelf, slot, next, error));
+    }
+    struct slot *slot = shelf->current = slot_for(shelf, item, wanted);
+    TRY(device_hold_kernels(shelf->device, slot->last, error));
+    if (slot->blank)
+        TRY(device_fill(shelf->device, slot->buffer, shelf->items[item].bytes, 0, error));
+    slot->blank = false;
+    return SARTRE_OK;
+}
+
 sartre_status shelf_take(struct shelf *shelf, int item, enum use use, cl_mem *buffer,
                          struct error *error)
 {
-    if (shelf->slots[shelf->current].item != item) {
-        TRY(put_back(shelf, &shelf->slots[shelf->current], error));
-        shelf->changed = false;
-        shelf->current = (shelf->current + 1) % shelf->slot_count;
-        struct slot *slot = &shelf->slots[shelf->current];
-        TRY(fetch(shelf, slot, item, error));
-        TRY(device_hold_kernels(shelf->device, slot->last, error));
-        if (!shelf->items[item].saved)
-            TRY(device_fill(shelf->device, slot->buffer, shelf->items[item].bytes, 0, error));
-        if (shelf->slot_count > 1)
-            TRY(fetch(shelf, &shelf->slots[(shelf->current + 1) % shelf->slot_count],
-                      (item + 1) % shelf->item_count, error));
-    }
-    shelf->changed |= use == USE_CHANGE;
-    *buffer = shelf->slots[shelf->current].buffer;
+    if (!shelf->current || shelf->current->item != item)
+        TRY(move_to(shelf, item, error));
+    shelf->current->changed |= use == USE_CHANGE;
+    *buffer = shelf->current->buffer;
     return SARTRE_OK;
 }

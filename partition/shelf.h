@@ -1,12 +1,12 @@
-/* Arrays that live on the host, and take turns in a few buffers on a device. They are expected in
- * order, round and round, so the next arrives and the last leaves while kernels work on one. Any
- * other order is only slower. Nothing here waits for the device. */
+/* Arrays that live on the host, and take turns in some buffers on a device. They are expected in
+ * order, upwards or downwards, so those ahead arrive and those behind leave while kernels work on
+ * one. Any other order is only slower. Nothing here waits for the device. */
 #ifndef PARTITION_SHELF_H
 #define PARTITION_SHELF_H
 
 #include "partition/staging.h"
 
-enum { MAX_SLOTS = 3 };
+enum { MAX_SLOTS = MAX_SLABS_A_WORKER };
 
 enum use { USE_READ, USE_CHANGE };
 
@@ -17,6 +17,8 @@ struct shelf {
         cl_mem buffer;
         int item;      /* or -1 */
         cl_event last; /* the last copy or kernel that uses it */
+        bool changed;
+        bool blank; /* its item is zeros, which have yet to be written */
     } slots[MAX_SLOTS];
     struct item {
         int64_t bytes;
@@ -24,8 +26,7 @@ struct shelf {
         cl_event saved;
     } * items;
     int slot_count, item_count;
-    int current; /* the slot that kernels have */
-    bool changed;
+    struct slot *current; /* the one that kernels have, or NULL */
 };
 
 /* The caller then sets each item's size, up to `slot_bytes`. Items start as zeros. */

@@ -1,9 +1,11 @@
 #include "partition/staging.h"
 
-/* OpenCL has no call to pin memory, but drivers pin a mapped CL_MEM_ALLOC_HOST_PTR buffer. */
-static sartre_status pin(struct pinned *pinned, struct device *device, int64_t bytes,
-                         create_buffer_nv *create_nv, struct error *error)
+/* OpenCL has no call to pin memory, but drivers pin a mapped CL_MEM_ALLOC_HOST_PTR buffer. NVIDIA's
+ * backs that with as much of the device's memory, unless its own call places it on the host. */
+sartre_status pinned_create(struct pinned *pinned, struct device *device, int64_t bytes,
+                            struct error *error)
 {
+    create_buffer_nv *create_nv = find_create_buffer_nv(device->info->platform);
     const size_t size = (size_t)MAX(bytes, 4);
     cl_int code;
     pinned->buffer =
@@ -15,18 +17,6 @@ static sartre_status pin(struct pinned *pinned, struct device *device, int64_t b
             clEnqueueMapBuffer(device->queue, pinned->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
                                0, size, 0, NULL, NULL, &code);
     return device_check(device, code, "pinning host memory", error);
-}
-
-sartre_status pinned_create(struct pinned *pinned, struct device *device, int64_t bytes,
-                            struct error *error)
-{
-    return pin(pinned, device, bytes, NULL, error);
-}
-
-sartre_status pinned_create_large(struct pinned *pinned, struct device *device, int64_t bytes,
-                                  struct error *error)
-{
-    return pin(pinned, device, bytes, find_create_buffer_nv(device->info->platform), error);
 }
 
 void pinned_free(struct pinned *pinned, struct device *device)

@@ -11,11 +11,6 @@ struct pinned {
 
 sartre_status pinned_create(struct pinned *pinned, struct device *device, int64_t bytes,
                             struct error *error);
-
-/* NVIDIA's driver backs ordinary pinned memory with as much of the device's. This kind takes none.
- */
-sartre_status pinned_create_large(struct pinned *pinned, struct device *device, int64_t bytes,
-                                  struct error *error);
 void pinned_free(struct pinned *pinned, struct device *device);
 
 /* Two halves in turn: the host works on one while the device copies the other. */

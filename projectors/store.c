@@ -15,12 +15,13 @@ static int64_t item_bytes(const struct plan *plan, int slab, int subset)
     return 4 * rows * plan->frames->columns;
 }
 
-static int slots_for(enum buffer buffer, enum streaming streaming)
+static int slots_for(enum buffer buffer, const struct slab *slab)
 {
+    const enum streaming streaming = slab->streaming;
     if (buffer == BUFFER_MEASURED && streaming >= STREAM_RAYS)
         return streaming == STREAM_TIGHTLY ? 1 : 2;
     if (buffer == BUFFER_VOLUME && streaming == STREAM_SLABS)
-        return 3;
+        return 3 + slab->spare_slots;
     const bool like_volume = buffer <= BUFFER_FLOW_Z && buffer != BUFFER_MIRROR;
     return like_volume && streaming >= STREAM_SLABS;
 }
@@ -29,6 +30,7 @@ static struct keeping keeping_of(const struct plan *plan, struct span slabs,
                                  const struct layout *layouts, enum buffer buffer)
 {
     const enum streaming streaming = plan->slabs[slabs.first].streaming;
+    const int slots = slots_for(buffer, &plan->slabs[slabs.first]);
     const int parts = buffer == BUFFER_MEASURED ? plan->schedule->subset_count : 1;
     struct keeping keeping = {KEEP_OWN, .items = parts * span_count(slabs)};
     FOR_SPAN (slab, slabs) {
@@ -41,20 +43,25 @@ static struct keeping keeping_of(const struct plan *plan, struct span slabs,
         (buffer == BUFFER_MIRROR && streaming >= STREAM_SLABS)) {
         keeping.how = KEEP_SCRATCH;
         keeping.slots = 1;
-    } else if (slots_for(buffer, streaming) > 0 && keeping.largest > 0) {
+    } else if (slots > 0 && keeping.largest > 0) {
         keeping.how = KEEP_SHELF;
-        keeping.slots = MIN(slots_for(buffer, streaming), keeping.items);
+        keeping.slots = MIN(slots, keeping.items);
     }
     return keeping;
 }
 
-/* Items follow the order of an iteration: slab after slab within a subset. */
+/* The rays' items follow the order of an iteration, and the others that of the slabs. */
+static int place_of(struct span slabs, enum buffer buffer, int subset, int index)
+{
+    return buffer == BUFFER_MEASURED ? slab_in_turn(index, span_count(slabs), subset) : index;
+}
+
 static int64_t shelved_bytes(const struct plan *plan, struct span slabs,
                              const struct layout *layouts, enum buffer buffer, int item)
 {
-    const int slab = slabs.first + item % span_count(slabs);
-    return buffer == BUFFER_MEASURED ? item_bytes(plan, slab, item / span_count(slabs))
-                                     : layouts[slab].bytes[buffer];
+    const int subset = item / span_count(slabs);
+    const int slab = slabs.first + place_of(slabs, buffer, subset, item % span_count(slabs));
+    return buffer == BUFFER_MEASURED ? item_bytes(plan, slab, subset) : layouts[slab].bytes[buffer];
 }
 
 struct footprint store_footprint(const struct plan *plan, struct span slabs,
@@ -128,6 +135,7 @@ sartre_status store_take(struct store *store, int slab, enum buffer buffer, int 
                          enum use use, cl_mem *memory, struct error *error)
 {
     struct shelf *shelf = &store->shelves[buffer];
-    const int item = subset * span_count(store->slabs) + slab - store->slabs.first;
+    const int item = subset * span_count(store->slabs) +
+                     place_of(store->slabs, buffer, subset, slab - store->slabs.first);
     return shelf->device ? shelf_take(shelf, item, use, memory, error) : SARTRE_OK;
 }

@@ -96,33 +96,87 @@ static bool try_next(struct share *share, const struct plan *plan, bool too_much
     return true;
 }
 
-sartre_status fit_plan(struct team *team, struct needs needs, struct error *error)
+static double fullness_of(const struct team *team, int worker)
 {
-    struct share shares[MAX_WORKERS] = {0}, best[MAX_WORKERS] = {0};
+    return (double)fit_footprint(team, worker).device / (double)budget_of(team, worker);
+}
+
+/* It fits if this is at most 1. */
+static double need_of(const struct team *team, int worker)
+{
+    return fmax(fullness_of(team, worker),
+                (double)fit_footprint(team, worker).largest_buffer /
+                    (double)team->hardware->devices.entries[worker].max_buffer);
+}
+
+static bool all_fit(const struct team *team)
+{
+    for (int i = 0; i < team->plan.worker_count; i++)
+        if (need_of(team, i) > 1)
+            return false;
+    return true;
+}
+
+static sartre_status find_shares(struct team *team, struct needs needs, struct share *shares,
+                                 struct error *error)
+{
+    struct share best[MAX_WORKERS] = {0};
     double least[MAX_WORKERS] = {0};
     bool settled[MAX_WORKERS] = {0};
     for (int i = 0; i < team->hardware->devices.count; i++) {
-        shares[i] = best[i] = (struct share){hardware_weight(team->hardware, i), 1, STREAM_NOTHING};
+        shares[i] = best[i] = (struct share){hardware_weight(team->hardware, i), .slabs = 1};
         least[i] = INFINITY;
     }
     for (bool again = true; again;) {
         TRY(make_plan(team, needs, shares, error));
         again = false;
         for (int i = 0; i < team->plan.worker_count; i++) {
-            const struct footprint footprint = fit_footprint(team, i);
-            const double fullness = (double)footprint.device / (double)budget_of(team, i);
-            const double need =
-                fmax(fullness, (double)footprint.largest_buffer /
-                                   (double)team->hardware->devices.entries[i].max_buffer);
+            const double need = need_of(team, i);
             if (need <= 1 || settled[i])
                 continue;
             if (need < least[i])
                 least[i] = need, best[i] = shares[i];
-            settled[i] = !try_next(&shares[i], &team->plan, fullness > 1);
+            settled[i] = !try_next(&shares[i], &team->plan, fullness_of(team, i) > 1);
             shares[i] = settled[i] ? best[i] : shares[i];
             again = true;
         }
     }
+    return SARTRE_OK;
+}
+
+/* What is left of a device's memory keeps more of its slabs there. */
+static void add_slots(struct team *team, int worker)
+{
+    const struct span slabs = team->plan.worker_slabs[worker];
+    int64_t largest = 1;
+    FOR_SPAN (i, slabs)
+        largest = MAX(largest, team->layouts[i].bytes[BUFFER_VOLUME]);
+    const int64_t left = budget_of(team, worker) - fit_footprint(team, worker).device;
+    FOR_SPAN (i, slabs)
+        team->plan.slabs[i].spare_slots = (int)MIN(MAX(left, 0) / largest, span_count(slabs));
+}
+
+/* A slab's copies hide behind the work on others only if several are on the device. So slabs that
+ * are streamed are cut a third thinner than would just fit. */
+sartre_status fit_plan(struct team *team, struct needs needs, struct error *error)
+{
+    struct share shares[MAX_WORKERS] = {0}, thinner[MAX_WORKERS] = {0};
+    TRY(find_shares(team, needs, shares, error));
+    bool streams = false;
+    for (int i = 0; i < team->hardware->devices.count; i++) {
+        thinner[i] = shares[i];
+        if (shares[i].streaming == STREAM_SLABS && !needs.one_pass) {
+            thinner[i].slabs = MIN(divide_up(3 * shares[i].slabs, 2), MAX_SLABS_A_WORKER);
+            streams = true;
+        }
+    }
+    if (!streams)
+        return SARTRE_OK;
+    TRY(make_plan(team, needs, thinner, error));
+    if (!all_fit(team))
+        TRY(make_plan(team, needs, shares, error));
+    for (int i = 0; i < team->plan.worker_count; i++)
+        add_slots(team, i);
     return SARTRE_OK;
 }
 

@@ -7,7 +7,7 @@
 
 /* The program and an OpenCL driver take up to this much before any data. So that a cap near or
  * below it still gives a run, it never counts for more than three quarters of the whole. */
-enum { ALLOWANCE = 640 << 20 };
+enum { ALLOWANCE = 384 << 20 };
 
 /* Readers have an eighth of what is left for data. */
 enum { ROOM_PART = 8 };
@@ -52,15 +52,20 @@ static int local_rows(const struct team *team)
     return MAX(span_count(all), 0);
 }
 
-int64_t host_need(const struct team *team, struct reader_memory reading, bool guessed)
+int64_t host_need(const struct team *team, const struct page_reader *reader, bool guessed)
 {
+    const struct reader_memory reading = reader->memory;
     const struct grid *grid = &team->frames.grid;
-    int64_t data = reading.held + reading.row_bytes * local_rows(team);
+    const int rows = MIN(local_rows(team), reader->rows);
+    /* The room is for rows that linger in the cache, and for a few views' worth in each thread. */
+    const int64_t passing =
+        reading.row_bytes * (reader->rows - rows) + INT64_C(4) * 64 * reader->columns * rows;
+    int64_t data = reading.held + reading.row_bytes * rows;
     FOR_SPAN (worker, team->local_workers)
         data += worker_need(team, worker);
     if (guessed)
         data += INT64_C(4) * grid->nx * grid->ny * span_count(team_local_slices(team));
-    data += MIN(reading.room, data / (ROOM_PART - 1));
+    data += MIN(MIN(reading.room, passing), data / (ROOM_PART - 1));
     return data + (data < ALLOWANCE / 3 ? 3 * data : ALLOWANCE);
 }
 

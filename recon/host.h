@@ -12,7 +12,7 @@ int64_t host_room(const struct hardware *hardware);
 
 /* Of this rank, with an allowance for the program and the drivers. `guessed` is for a start by fbp.
  */
-int64_t host_need(const struct team *team, struct reader_memory reading, bool guessed);
+int64_t host_need(const struct team *team, const struct page_reader *reader, bool guessed);
 
 sartre_status host_check(const struct team *team, int64_t need, struct error *error);
 

@@ -104,7 +104,7 @@ static sartre_status plan_run(struct run *run, struct error *error)
 static struct usage planned_usage(const struct run *run, struct usage usage)
 {
     usage.host_bytes =
-        host_need(run->team, run->problem->projections.memory, run->method->start == START_FBP);
+        host_need(run->team, &run->problem->projections, run->method->start == START_FBP);
     usage.chunk_count = 1;
     usage.chunk_height = run->problem->grid.nz;
     return usage;

@@ -11,10 +11,12 @@ static sartre_status sart(const struct plan *plan, struct worker *worker, struct
     TRY(worker_project(worker, 0, error));
     for (int next = 1; next <= plan->schedule->subset_count; next++) {
         const bool more = next < plan->schedule->subset_count;
-        for (int i = 0; i < worker->slab_count; i++) {
-            TRY(projector_correct(&worker->slabs[i], next - 1, update, error));
+        for (int turn = 0; turn < worker->slab_count; turn++) {
+            struct projector *slab =
+                &worker->slabs[slab_in_turn(turn, worker->slab_count, next - 1)];
+            TRY(projector_correct(slab, next - 1, update, error));
             if (more)
-                TRY(projector_forward(&worker->slabs[i], next, ROWS_SHARED, error));
+                TRY(projector_forward(slab, next, ROWS_SHARED, error));
         }
         if (more)
             TRY(worker_complete_projection(worker, next, error));
