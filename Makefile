@@ -1,9 +1,13 @@
-# make          builds build/sartre, and installs nothing
-# make deps     installs the missing Debian or Ubuntu packages
-# make demo     reconstructs a cone-beam phantom on two slabs, in build/demo
-# make test     runs the tests; test-all adds the slow ones
-# make lint     checks the formatting and runs clang-tidy
+# make            builds the program and the libraries in build/, and installs nothing
+# make deps       installs the missing Debian or Ubuntu packages
+# make demo       reconstructs a cone-beam phantom on two slabs, in build/demo
+# make test       runs the tests; test-all adds the slow ones
+# make lint       checks the formatting and runs clang-tidy; format mends the first
+# make docs       rewrites docs/commands.md
+# make install    copies all into $(DESTDIR)$(PREFIX); uninstall removes it
+# make dist       packs the sources in build/
 
+PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -14,42 +18,66 @@ HDF5 = hdf5
 MPI = mpi-c
 with = $$(pkg-config --exists $(1) && echo $(2))
 FOUND = $(LIBRARIES) $(call with,$(HDF5),$(HDF5)) $(call with,$(MPI),$(MPI))
-COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -I. -I$(BUILD) $(WARNINGS) \
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -fPIC -fvisibility=hidden -I. -I$(BUILD) $(WARNINGS) \
                 $(call with,$(HDF5),-DHAVE_HDF5) $(call with,$(MPI),-DHAVE_MPI) \
                 $$(pkg-config --cflags $(FOUND))
 LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(FOUND)) -lm
 
-LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c recon/*.c)
-PROGRAM_SOURCES = $(wildcard recon/cli/*.c)
-TEST_SOURCES = $(wildcard tests/*.c tests/data/*.c tests/partition/*.c tests/projectors/*.c \
-                          tests/exchange/*.c tests/recon/*.c tests/cli/*.c)
-SOURCES = $(LIBRARY_SOURCES) $(PROGRAM_SOURCES) $(TEST_SOURCES)
+VERSION := $(shell sed -n 's/.*define SARTRE_VERSION "\(.*\)"/\1/p' include/sartre.h)
+# Changes only if a program built against an earlier release would break.
+SONAME = libsartre.so.0
+SHARED = libsartre.so.$(VERSION)
+
+LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c \
+                             recon/*.c recon/job/*.c recon/api/*.c)
+COMMAND_SOURCES = $(filter-out %/main.c,$(wildcard recon/cli/*.c))
+MANUAL_SOURCES = $(wildcard recon/manual/*.c)
+SOURCES = $(LIBRARY_SOURCES) $(COMMAND_SOURCES) recon/cli/main.c $(MANUAL_SOURCES)
 KERNELS = $(wildcard */*.cl)
 HEADERS = $(wildcard */*.h */*/*.h)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all always deps demo test test-all lint format clean
+.PHONY: all always deps demo docs install uninstall dist lint format clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/sartre
+all: $(addprefix $(BUILD)/,sartre $(SHARED) libsartre.a sartre.1 sartre.bash)
+
+define link
+@echo "LINK $@"
+@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $(1)
+endef
 
 include tests/tests.mk
 
-$(BUILD)/sartre: $(call objects,$(PROGRAM_SOURCES) $(LIBRARY_SOURCES))
-	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
+$(BUILD)/sartre: $(call objects,recon/cli/main.c $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
+	$(link)
 
-$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(LIBRARY_SOURCES))
-	@echo "LINK $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) $$(pkg-config --libs check) $(WRAP_FLAGS)
+$(BUILD)/$(SHARED): $(call objects,$(LIBRARY_SOURCES))
+	$(call link,-shared -Xlinker -soname=$(SONAME))
+
+# As one object, so that the names which its parts share can be made local.
+$(BUILD)/libsartre.a: $(call objects,$(LIBRARY_SOURCES))
+	@echo "AR $@"
+	@$(LD) -r -o $(BUILD)/libsartre.o $^
+	@objcopy --wildcard --keep-global-symbol='sartre_*' $(BUILD)/libsartre.o
+	@$(AR) rcs $@ $(BUILD)/libsartre.o
+
+$(BUILD)/manual: $(call objects,$(MANUAL_SOURCES) $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
+	$(link)
+
+$(addprefix $(BUILD)/,sartre.1 sartre.bash commands.md): $(BUILD)/manual
+	@$< $(@F) >$@
+
+docs: $(BUILD)/commands.md
+	cp $< docs/
 
 # Rewritten only when the libraries change, so that installing HDF5 rebuilds what lacked it.
 $(BUILD)/libraries: always | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	@echo $(FOUND) | cmp -s - $@ || echo $(FOUND) >$@
 
-$(BUILD)/%.o: %.c $(BUILD)/libraries | $(EMBEDDED)
+$(BUILD)/%.o: %.c $(BUILD)/libraries Makefile | $(EMBEDDED)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -83,8 +111,38 @@ demo: $(BUILD)/sartre
 	$< reconstruct $(BUILD)/demo/views.tif $(DEMO_SCAN) --devices $$device,$$device \
 	    -o $(BUILD)/demo/volume.tif
 
-test test-all: $(BUILD)/sartre $(BUILD)/run-tests
-	$(BUILD)/run-tests $(@:test%=--list%) | xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $(BUILD)/run-tests
+ROOT = $(DESTDIR)$(PREFIX)
+MANUAL = share/doc/sartre
+DOCS = README.md $(wildcard docs/*)
+# So that a program finds the library where the loader would not look.
+RPATH = $(if $(filter /usr,$(PREFIX)),,-Wl,-rpath,\$${libdir})
+place = install -D -m $(1) $(2) "$(ROOT)/$(3)"
+
+install: all
+	$(call place,755,$(BUILD)/sartre,bin/sartre)
+	$(call place,644,include/sartre.h,include/sartre.h)
+	$(call place,644,$(BUILD)/libsartre.a,lib/libsartre.a)
+	$(call place,755,$(BUILD)/$(SHARED),lib/$(SHARED))
+	ln -sf $(SHARED) "$(ROOT)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(ROOT)/lib/libsartre.so"
+	$(call place,644,recon/api/sartre.pc.in,lib/pkgconfig/sartre.pc)
+	@sed -i -e "s|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@RPATH@|$(RPATH)|" \
+	    -e "s|@LINK_FLAGS@|$(LINK_FLAGS)|" "$(ROOT)/lib/pkgconfig/sartre.pc"
+	$(call place,644,$(BUILD)/sartre.1,share/man/man1/sartre.1)
+	$(call place,644,$(BUILD)/sartre.bash,share/bash-completion/completions/sartre)
+	@for page in $(DOCS); do $(call place,644,$$page,$(MANUAL)/$$page) || exit; done
+
+uninstall:
+	for file in bin/sartre include/sartre.h share/man/man1/sartre.1 \
+	    $(addprefix lib/,libsartre.a libsartre.so $(SONAME) $(SHARED) pkgconfig/sartre.pc) \
+	    share/bash-completion/completions/sartre; do rm -f "$(ROOT)/$$file" || exit; done
+	rm -rf "$(ROOT)/$(MANUAL)"
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/sartre-$(VERSION).tar.gz --transform 's|^|sartre-$(VERSION)/|' \
+	    --sort=name --owner=0 --group=0 --numeric-owner .ci .clang-format .clang-tidy .gitignore \
+	    Makefile README.md docs include data partition projectors exchange recon tests
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)

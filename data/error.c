@@ -24,16 +24,16 @@ void error_set(struct error *error, const char *format, ...)
     *error = line;
 }
 
-void note(const struct notes *notes, const char *format, ...)
+void tell(const struct notes *notes, sartre_message_kind kind, const char *format, ...)
 {
-    if (!notes)
+    if (!notes || !notes->say)
         return;
     struct error line;
     va_list arguments;
     va_start(arguments, format);
     format_line(&line, format, arguments);
     va_end(arguments);
-    notes->say(notes->context, line.message);
+    notes->say(notes->context, kind, line.message);
 }
 
 void *allocate(int64_t count, size_t size, struct error *error)

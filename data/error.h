@@ -20,6 +20,7 @@ PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
 
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_FAILED)
 #define REFUSE(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_BAD_INPUT)
+#define CANCEL(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_CANCELLED)
 
 /* Passes a failure up. Only for functions that have nothing of their own to release. */
 #define TRY(call)                                                                                  \
@@ -35,13 +36,17 @@ void *allocate(int64_t count, size_t size, struct error *error);
 #define ALLOCATE(pointer, count, error)                                                            \
     (((pointer) = allocate(count, sizeof *(pointer), error)) ? SARTRE_OK : SARTRE_FAILED)
 
-/* Where remarks go that are no failure, such as files left out. NULL drops them. */
+/* Where messages go that are no failure. Zeros, or NULL in its place, drop them. */
 struct notes {
-    void (*say)(void *context, const char *line);
+    sartre_message_handler *say;
     void *context;
 };
 
-PRINTF_LIKE(2) void note(const struct notes *notes, const char *format, ...);
+PRINTF_LIKE(3)
+void tell(const struct notes *notes, sartre_message_kind kind, const char *format, ...);
+
+/* Of what the user should not miss, such as files left out. */
+#define note(notes, ...) tell(notes, SARTRE_WARNING, __VA_ARGS__)
 
 /* A size for messages, such as "1.5 GiB". */
 struct size_text {

@@ -6,13 +6,21 @@
 #include <math.h>
 #include <stdlib.h>
 
-sartre_status image_create(struct image *image, int columns, int rows, int pages,
-                           struct error *error)
+sartre_status image_check_shape(const struct image *image, struct error *error)
 {
+    const int columns = image->columns, rows = image->rows, pages = image->pages;
     if (MIN(MIN(columns, rows), pages) < 1 || MAX(MAX(columns, rows), pages) > MAX_DIMENSION)
         return REFUSE(error, "an image of %d x %d x %d is outside the limit of 1 to %d a side",
                       columns, rows, pages, MAX_DIMENSION);
-    *image = (struct image){columns, rows, pages, NULL};
+    return SARTRE_OK;
+}
+
+sartre_status image_create(struct image *image, int columns, int rows, int pages,
+                           struct error *error)
+{
+    const struct image shape = {columns, rows, pages, NULL};
+    TRY(image_check_shape(&shape, error));
+    *image = shape;
     return ALLOCATE(image->values, image_count(image), error);
 }
 

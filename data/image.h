@@ -15,6 +15,8 @@ struct image {
     float *values;
 };
 
+sartre_status image_check_shape(const struct image *image, struct error *error);
+
 /* Filled with zeros. */
 sartre_status image_create(struct image *image, int columns, int rows, int pages,
                            struct error *error);

@@ -86,25 +86,41 @@ struct page_writer writer_into(struct image *image)
     return (struct page_writer){begin_image, put_in_image, image};
 }
 
-static sartre_status begin_both(void *context, struct image shape, struct statistics values,
+static sartre_status begin_over(void *image, struct image shape, struct statistics values,
                                 struct error *error)
 {
-    const struct page_writer *pair = context;
-    TRY(pair[0].begin(pair[0].context, shape, values, error));
-    return pair[1].begin(pair[1].context, shape, values, error);
+    (void)image;
+    return values.finite == image_count(&shape)
+               ? SARTRE_OK
+               : FAIL(error, "the result is not finite; check the input's values and their units");
 }
 
-static sartre_status put_in_both(void *context, int first, const struct image *pages,
-                                 struct error *error)
+struct page_writer writer_over(struct image *image)
 {
-    const struct page_writer *pair = context;
-    TRY(pair[0].put(pair[0].context, first, pages, error));
-    return pair[1].put(pair[1].context, first, pages, error);
+    return (struct page_writer){begin_over, put_in_image, image};
 }
 
-struct page_writer writer_to_both(const struct page_writer pair[2])
+static sartre_status begin_all(void *context, struct image shape, struct statistics values,
+                               struct error *error)
 {
-    return (struct page_writer){begin_both, put_in_both, (void *)pair};
+    const struct writers *all = context;
+    for (int i = 0; i < all->count; i++)
+        TRY(all->list[i].begin(all->list[i].context, shape, values, error));
+    return SARTRE_OK;
+}
+
+static sartre_status put_in_all(void *context, int first, const struct image *pages,
+                                struct error *error)
+{
+    const struct writers *all = context;
+    for (int i = 0; i < all->count; i++)
+        TRY(all->list[i].put(all->list[i].context, first, pages, error));
+    return SARTRE_OK;
+}
+
+struct page_writer writer_to_all(struct writers *writers)
+{
+    return (struct page_writer){begin_all, put_in_all, writers};
 }
 
 sartre_status writer_take(const struct page_writer *writer, const struct image *image,

@@ -46,8 +46,16 @@ struct page_writer {
 /* Creates and fills the image. */
 struct page_writer writer_into(struct image *image);
 
-/* The two must outlive it. */
-struct page_writer writer_to_both(const struct page_writer pair[2]);
+/* Fills an image that is there, and of the right shape. */
+struct page_writer writer_over(struct image *image);
+
+struct writers {
+    struct page_writer list[3];
+    int count;
+};
+
+/* They must outlive it. */
+struct page_writer writer_to_all(struct writers *writers);
 
 sartre_status writer_take(const struct page_writer *writer, const struct image *image,
                           struct error *error);

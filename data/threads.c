@@ -2,6 +2,7 @@
 
 #include "data/span.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -16,11 +17,13 @@ struct pool {
     void *context;
     int count;
     atomic_int next;
+    locale_t locale; /* the caller's, which a new thread would not have */
 };
 
 static void *drain(void *argument)
 {
     struct pool *pool = argument;
+    uselocale(pool->locale);
     for (int index = pool->next++; index < pool->count; index = pool->next++)
         pool->task(pool->context, index);
     return NULL;
@@ -28,7 +31,7 @@ static void *drain(void *argument)
 
 void threads_each(int count, void (*task)(void *context, int index), void *context)
 {
-    struct pool pool = {task, context, count, 0};
+    struct pool pool = {task, context, count, 0, uselocale((locale_t)0)};
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
     const long helpers = MIN(MIN(cores, count), MAX_THREADS) - 1;
     pthread_t threads[MAX_THREADS];
@@ -84,6 +87,7 @@ struct gathering {
     atomic_bool failed;
     sartre_status status;
     struct error *error;
+    locale_t locale;
 };
 
 static void record_failure(struct gathering *gathering, sartre_status status,
@@ -99,6 +103,7 @@ static void record_failure(struct gathering *gathering, sartre_status status,
 static void *take_part(void *argument)
 {
     struct gathering *gathering = argument;
+    uselocale(gathering->locale);
     struct error error;
     const sartre_status status = gathering->task(gathering->context, gathering->next++, &error);
     if (status != SARTRE_OK)
@@ -109,7 +114,8 @@ static void *take_part(void *argument)
 sartre_status threads_together(int count, fallible_task *task, void *context,
                                void (*release)(void *waits), void *waits, struct error *error)
 {
-    struct gathering gathering = {task, context, release, waits, 0, false, SARTRE_OK, error};
+    struct gathering gathering = {
+        task, context, release, waits, 0, false, SARTRE_OK, error, uselocale((locale_t)0)};
     pthread_t *threads;
     TRY(ALLOCATE(threads, count, error));
     int started = 0, code = 0;

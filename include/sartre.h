@@ -1,14 +1,107 @@
-/* Sartre: CT reconstruction by ART and SART on OpenCL devices. */
+/* Sartre: CT reconstruction by ART, SART and FBP on OpenCL devices.
+ *
+ * Lengths are in mm, angles in degrees and volumes in 1/mm. A job is for one thread at a time, and
+ * any number of jobs may run at once. The library never prints, exits or handles a signal.
+ *
+ * Later releases may add functions, settings and enumerators, and members at the end of
+ * sartre_progress. What is here stays. */
 #ifndef SARTRE_H
 #define SARTRE_H
 
-#define SARTRE_VERSION "0.1.0"
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-/* How a call ended. The values are also the program's exit statuses. */
+#pragma GCC visibility push(default)
+
+/* Of this header, and of the library that is running. */
+#define SARTRE_VERSION "0.1.0"
+const char *sartre_version(void);
+
+/* How a call ended. */
 typedef enum sartre_status {
     SARTRE_OK = 0,
-    SARTRE_FAILED = 1,   /* a device, the disk or the memory gave out */
-    SARTRE_BAD_INPUT = 2 /* wrong usage or unusable input */
+    SARTRE_FAILED = 1,    /* a device, the disk or the memory gave out */
+    SARTRE_BAD_INPUT = 2, /* wrong usage or unusable input */
+    SARTRE_CANCELLED = 3  /* by the progress handler */
 } sartre_status;
+
+/* A scan, an algorithm and the devices, as a set of settings. It can run any number of times. */
+typedef struct sartre_job sartre_job;
+
+/* NULL if memory ran out. The other functions take NULL too, and those with a status then fail. */
+sartre_job *sartre_create(void);
+void sartre_destroy(sartre_job *job);
+
+/* One line on why the last call with a status failed, or "". It lasts until the next such call. */
+const char *sartre_error(const sartre_job *job);
+
+/* The settings are "input" and the options of `sartre reconstruct`, without their dashes: "beam"
+ * can be "cone", and a switch "true". A value replaces the last one, except that "input", "flats"
+ * and "darks" add up. NULL restores the default. All arguments are copied. */
+sartre_status sartre_set(sartre_job *job, const char *name, const char *value);
+sartre_status sartre_set_number(sartre_job *job, const char *name, double value);
+
+/* An angle for each view; or 12 numbers for each, as in ASTRA's cone_vec and parallel3d_vec. Each
+ * call replaces the last of either, and NULL restores the default. */
+sartre_status sartre_set_angles(sartre_job *job, const double *degrees, int views);
+sartre_status sartre_set_vectors(sartre_job *job, const double *vectors, int views);
+
+/* Of an array that is stored [page][row][column]. In projections a page is a view, and NaN leaves a
+ * ray out. In a volume it is a slice along +z, whose row 0 is the largest y. */
+typedef struct sartre_shape {
+    int columns, rows, pages;
+} sartre_shape;
+
+/* The shapes give the detector, the number of views and the grid. The second array is overwritten,
+ * and after a failure holds nothing of use. */
+sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sartre_shape scan,
+                                 float *volume, sartre_shape grid);
+sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,
+                             float *projections, sartre_shape scan);
+
+/* The transpose of sartre_project: exact if "algorithm" is "art", and otherwise a much faster one
+ * that is close to it on smooth data. */
+sartre_status sartre_backproject(sartre_job *job, const float *projections, sartre_shape scan,
+                                 float *volume, sartre_shape grid);
+
+/* From "input" to "output", as `sartre reconstruct` does. */
+sartre_status sartre_reconstruct_files(sartre_job *job);
+
+typedef enum sartre_stage {
+    SARTRE_STARTED = 0,  /* the devices are ready for a chunk */
+    SARTRE_ITERATED = 1, /* an iteration has ended */
+    SARTRE_WRITING = 2   /* files are about to be written, or are being; no other member is set */
+} sartre_stage;
+
+typedef struct sartre_progress {
+    sartre_stage stage;
+    int chunk, chunks;         /* from 1; only a very large job has more than one */
+    int iteration, iterations; /* of this chunk: done, and at most */
+    double residual;           /* |measured - projected| / |measured| */
+    double seconds;            /* that this iteration took */
+    double seconds_left;       /* in all iterations to come, as an estimate */
+} sartre_progress;
+
+typedef enum sartre_message_kind {
+    SARTRE_WARNING = 0, /* input was not used as it came, or the result is in doubt */
+    SARTRE_REMARK = 1,  /* something was found or is being done */
+    SARTRE_SUMMARY = 2  /* a line of the plan, or the name of a file that was written */
+} sartre_message_kind;
+
+/* Handlers run on the calling thread, and must not use their job. What they are given lasts until
+ * they return. A progress handler returns 0 to go on, and anything else to cancel. */
+typedef int sartre_progress_handler(void *context, const sartre_progress *progress);
+typedef void sartre_message_handler(void *context, sartre_message_kind kind, const char *line);
+
+/* A handler may be NULL, as it is at first. */
+void sartre_on_progress(sartre_job *job, sartre_progress_handler *handler, void *context);
+void sartre_on_message(sartre_job *job, sartre_message_handler *handler, void *context);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,5 +1,22 @@
 #include "partition/device.h"
 
+#include <stdatomic.h>
+
+/* All jobs of a process share these: the tickets of the devices that are open. */
+static atomic_bool tickets[16 * MAX_WORKERS];
+
+/* The lowest that is free, so that the driver finds its programs in its cache. */
+static sartre_status take_ticket(struct device *device, struct error *error)
+{
+    for (int i = 0; i < COUNT(tickets); i++)
+        if (!atomic_exchange(&tickets[i], true)) {
+            device->ticket = i + 1;
+            return SARTRE_OK;
+        }
+    return FAIL(error, "%d workers are running already; wait for another job to end",
+                COUNT(tickets));
+}
+
 sartre_status context_create(const struct device_info *devices, int count, cl_context *context,
                              struct error *error)
 {
@@ -28,6 +45,8 @@ sartre_status device_open(struct device *device, const struct device_info *info,
         clRetainContext(shared);
     else
         TRY(context_create(info, 1, &device->context, error));
+    if (info->is_cpu)
+        TRY(take_ticket(device, error));
     return device_add_queue(device, &device->queue, error);
 }
 
@@ -54,6 +73,8 @@ void device_close(struct device *device)
         clReleaseCommandQueue(device->queues[i]);
     if (device->context)
         clReleaseContext(device->context);
+    if (device->ticket > 0)
+        tickets[device->ticket - 1] = false;
     *device = (struct device){0};
 }
 

@@ -11,6 +11,7 @@ enum { MAX_QUEUES = 5 };
 struct device {
     const struct device_info *info;
     int worker;
+    int ticket; /* on a CPU, a number that no other open device has; else 0 */
     cl_context context;
     cl_command_queue queue; /* of the kernels */
     cl_command_queue queues[MAX_QUEUES];

@@ -1,6 +1,7 @@
 #include "partition/discovery.h"
 
 #include <CL/cl_ext.h>
+#include <pthread.h>
 
 enum { MAX_PLATFORMS = 16 };
 
@@ -59,7 +60,7 @@ static sartre_status add_platform(struct device_list *all, cl_platform_id platfo
     return SARTRE_OK;
 }
 
-sartre_status devices_discover(struct device_list *all, struct error *error)
+static sartre_status list_all(struct device_list *all, struct error *error)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
@@ -73,6 +74,16 @@ sartre_status devices_discover(struct device_list *all, struct error *error)
         return FAIL(error, "no OpenCL device found; install your GPU's OpenCL driver, or PoCL "
                            "(pocl-opencl-icd) to run on the CPU");
     return SARTRE_OK;
+}
+
+/* A driver starts up at the first question, and PoCL crashes if it is asked another meanwhile. */
+sartre_status devices_discover(struct device_list *all, struct error *error)
+{
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_at_a_time);
+    const sartre_status status = list_all(all, error);
+    pthread_mutex_unlock(&one_at_a_time);
+    return status;
 }
 
 sartre_status devices_select(const struct device_list *all, const int *indices, int count,

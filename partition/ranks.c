@@ -63,11 +63,11 @@ static bool all_fail(const struct ranks *ranks)
 }
 
 void ranks_leave(const struct ranks *ranks, sartre_status status, const struct error *error,
-                 void (*tell)(const struct error *error))
+                 void (*print)(const struct error *error))
 {
     const bool alone_in_failing = ranks->joined && status != SARTRE_OK && !all_fail(ranks);
     if (status != SARTRE_OK && (ranks->rank == 0 || alone_in_failing))
-        tell(error);
+        print(error);
     if (alone_in_failing)
         MPI_Abort(MPI_COMM_WORLD, (int)status);
     if (ranks->joined)
@@ -103,11 +103,11 @@ sartre_status ranks_join(struct ranks *ranks, struct error *error)
 }
 
 void ranks_leave(const struct ranks *ranks, sartre_status status, const struct error *error,
-                 void (*tell)(const struct error *error))
+                 void (*print)(const struct error *error))
 {
     (void)ranks;
     if (status != SARTRE_OK)
-        tell(error);
+        print(error);
 }
 
 void ranks_combine(const struct ranks *ranks, enum combination how, void *values, int64_t count)

@@ -16,15 +16,22 @@ struct ranks {
 /* Starts MPI if a launcher started several copies of the program. */
 sartre_status ranks_join(struct ranks *ranks, struct error *error);
 
-/* Ends MPI. A failure ends all ranks, also those that are waiting for this one; `tell` is called by
- * each rank that has failed, or by the first if all have. */
+/* Ends MPI. A failure ends all ranks, also those that are waiting for this one; `print` is called
+ * by each rank that has failed, or by the first if all have. */
 void ranks_leave(const struct ranks *ranks, sartre_status status, const struct error *error,
-                 void (*tell)(const struct error *error));
+                 void (*print)(const struct error *error));
 
 enum combination { SUM_DOUBLES, MAX_DOUBLES, SUM_FLOATS, MAX_UNSIGNED };
 
 /* Every rank gets the result, in place. */
 void ranks_combine(const struct ranks *ranks, enum combination how, void *values, int64_t count);
+
+static inline bool ranks_any(const struct ranks *ranks, bool here)
+{
+    unsigned any = here;
+    ranks_combine(ranks, MAX_UNSIGNED, &any, 1);
+    return any;
+}
 
 /* The first rank's bytes replace the others'. */
 void ranks_share(const struct ranks *ranks, void *bytes, size_t count);

@@ -85,10 +85,11 @@ sartre_status measure_adjoint(const struct specimen *specimen, enum transpose tr
     if (transpose == TRANSPOSE_EXACT)
         used.kernels = KERNELS_PORTABLE;
     struct images images = {0};
+    const struct page_writer writer = writer_into(&images.smeared);
     sartre_status status = project_truth(specimen, &used, &images, error);
     if (status == SARTRE_OK)
         status = backproject(&images.measured, problem->geometry, &problem->grid, transpose, &used,
-                             &images.smeared, error);
+                             &writer, error);
     if (status == SARTRE_OK)
         *gap = fabs(image_dot(&images.projected, &images.measured) /
                         image_dot(&specimen->truth, &images.smeared) -

@@ -42,15 +42,15 @@ sartre_status compare(const struct problem *problem, const struct method *method
     list_trials(comparison, hardware, restriction);
     struct hardware varied;
     hardware_repeat(&varied, hardware, 0, 1);
-    note(progress, "running on one device");
+    tell(progress, SARTRE_REMARK, "running on one device");
     TRY(run_trial(&comparison->reference, problem, method, &varied, error));
 
     varied = *hardware;
     bool any_usable = false;
     for (int i = 0; i < comparison->trial_count; i++) {
         struct trial *trial = &comparison->trials[i];
-        note(progress, "running %d of %d: %s, sync %s, contexts %s", i + 1, comparison->trial_count,
-             strategy_name(trial->strategy), sync_names[trial->sync],
+        tell(progress, SARTRE_REMARK, "running %d of %d: %s, sync %s, contexts %s", i + 1,
+             comparison->trial_count, strategy_name(trial->strategy), sync_names[trial->sync],
              contexts_names[trial->contexts]);
         if (run_trial(trial, problem, method, &varied, &trial->reason) == SARTRE_FAILED)
             return FAIL(error, "%s: %s", strategy_name(trial->strategy), trial->reason.message);

@@ -1,6 +1,6 @@
 #include "recon/identity.h"
 
-#include "data/io/checkpoint.h"
+#include "data/checksum.h"
 #include "data/sample.h"
 
 #include <stdlib.h>

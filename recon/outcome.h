@@ -9,7 +9,6 @@ struct iteration {
     double residual; /* |measured - projected| / |measured| */
     double seconds;
     bool is_last;
-    int chunk;                /* from 0, while it is being reported */
     struct workload workload; /* the mean over the workers, if the devices are profiled */
 };
 

@@ -3,6 +3,8 @@
 #include "recon/fit.h"
 #include "recon/transfer.h"
 
+#include <string.h>
+
 /* Views go in batches only to bound the memory of their rays. */
 int batches_for(const struct geometry *geometry)
 {
@@ -24,13 +26,12 @@ static sartre_status project_with(struct team *team, const struct image *volume,
                                   struct image *projections, struct usage *usage,
                                   struct error *error)
 {
-    const struct frames *frames = &team->frames;
     const struct statistics values = image_statistics(volume);
     if (values.finite < image_count(volume))
         return REFUSE(error, "the volume has %lld values that are NaN or infinite; replace them",
                       (long long)(image_count(volume) - values.finite));
     TRY(fit_check(team, error));
-    TRY(image_create(projections, frames->columns, frames->rows, frames->count, error));
+    memset(projections->values, 0, sizeof(float) * (size_t)image_count(projections));
     TRY(team_start(team, MAX(-values.low, values.high), error));
     TRY(team_load_volume(team, reader_of(volume), error));
     TRY(team_run(team, project_all, projections, error));
@@ -38,9 +39,9 @@ static sartre_status project_with(struct team *team, const struct image *volume,
     return SARTRE_OK;
 }
 
-sartre_status project(const struct image *volume, const struct grid *grid,
-                      const struct geometry *geometry, const struct hardware *hardware,
-                      struct image *projections, struct usage *usage, struct error *error)
+sartre_status project_into(const struct image *volume, const struct grid *grid,
+                           const struct geometry *geometry, const struct hardware *hardware,
+                           struct image *projections, struct usage *usage, struct error *error)
 {
     struct team *team = NULL;
     sartre_status status = team_plan(&team, hardware, geometry, grid,
@@ -49,6 +50,14 @@ sartre_status project(const struct image *volume, const struct grid *grid,
         status = project_with(team, volume, projections, usage, error);
     team_free(team);
     return status;
+}
+
+sartre_status project(const struct image *volume, const struct grid *grid,
+                      const struct geometry *geometry, const struct hardware *hardware,
+                      struct image *projections, struct usage *usage, struct error *error)
+{
+    TRY(image_create(projections, geometry->columns, geometry->rows, geometry->view_count, error));
+    return project_into(volume, grid, geometry, hardware, projections, usage, error);
 }
 
 struct backprojection {
@@ -74,19 +83,19 @@ sartre_status team_backproject(struct team *team, const struct page_reader *proj
 }
 
 static sartre_status backproject_with(struct team *team, const struct image *projections,
-                                      double factor, struct image *volume, struct error *error)
+                                      double factor, const struct page_writer *volume,
+                                      struct error *error)
 {
     const struct page_reader reader = reader_of(projections);
-    const struct page_writer writer = writer_into(volume);
     TRY(fit_check(team, error));
     TRY(team_start(team, 1, error));
     TRY(team_backproject(team, &reader, RULE_SUM, factor, error));
-    return team_save_volume(team, &team->frames.grid, &writer, error);
+    return team_save_volume(team, &team->frames.grid, volume, error);
 }
 
 sartre_status backproject(const struct image *projections, const struct geometry *geometry,
                           const struct grid *grid, enum transpose transpose,
-                          const struct hardware *hardware, struct image *volume,
+                          const struct hardware *hardware, const struct page_writer *volume,
                           struct error *error)
 {
     const bool exact = transpose == TRANSPOSE_EXACT;

@@ -9,15 +9,20 @@ sartre_status project(const struct image *volume, const struct grid *grid,
                       const struct geometry *geometry, const struct hardware *hardware,
                       struct image *projections, struct usage *usage, struct error *error);
 
+/* The same, into an image that is there. */
+sartre_status project_into(const struct image *volume, const struct grid *grid,
+                           const struct geometry *geometry, const struct hardware *hardware,
+                           struct image *projections, struct usage *usage, struct error *error);
+
 enum transpose {
     TRANSPOSE_EXACT,       /* ART's */
     TRANSPOSE_INTERPOLATED /* SART's, which is faster and close to it on smooth data */
 };
 
-/* Creates `volume`. Rays that are NaN count as 0. */
+/* Rays that are NaN count as 0. */
 sartre_status backproject(const struct image *projections, const struct geometry *geometry,
                           const struct grid *grid, enum transpose transpose,
-                          const struct hardware *hardware, struct image *volume,
+                          const struct hardware *hardware, const struct page_writer *volume,
                           struct error *error);
 
 /* The subsets for a plan of one pass, and that pass. See projector_add_rays. */

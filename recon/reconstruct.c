@@ -17,23 +17,21 @@ struct series {
     struct outcome part; /* the chunk's */
 };
 
-static void tell_start(void *context, struct usage usage)
+static bool tell_start(void *context, struct usage usage)
 {
     const struct series *series = context;
     usage.chunk_count = divide_up(series->problem->grid.nz, series->height);
     usage.chunk_height = series->height;
-    if (series->monitor.started && series->chunk.own.first == 0)
-        series->monitor.started(series->monitor.context, usage);
+    return series->monitor.started && series->monitor.started(series->monitor.context, usage);
 }
 
-static void tell_iteration(void *context, int number, struct iteration iteration)
+static bool tell_iteration(void *context, int number, struct iteration iteration)
 {
     const struct series *series = context;
-    iteration.chunk = series->chunk.own.first / series->height;
     iteration.residual =
         outcome_residual_with(series->outcome, number - 1, iteration.residual, series->part.energy);
-    if (series->monitor.iterated)
-        series->monitor.iterated(series->monitor.context, number, iteration);
+    return series->monitor.iterated &&
+           series->monitor.iterated(series->monitor.context, number, iteration);
 }
 
 static sartre_status begin_chunk(void *context, struct image shape, struct statistics values,

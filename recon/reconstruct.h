@@ -16,21 +16,20 @@ struct problem {
 };
 
 /* With a folder, a checkpoint is saved there: every so many iterations or else every few minutes,
- * and when `interrupted` says so, which then ends the run. */
+ * and when the run is cancelled. */
 struct saving {
     const char *folder;
     int every;
-    bool resume, replace;      /* what to do with one that is there */
-    bool (*interrupted)(void); /* optional; first asked just before the iterations */
+    bool resume, replace; /* what to do with one that is there */
     const struct notes *notes;
     struct span slices; /* of the chunk that is saved; empty for a whole job */
 };
 
-/* Hears of the plan once the devices are ready, and then of each iteration, counted from 1.
- * Any member may be NULL. */
+/* Hears of the plan once the devices are ready, and then of each iteration, counted from 1; in a
+ * job of several chunks, for each. Either returns true to cancel. Any member may be NULL. */
 struct monitor {
-    void (*started)(void *context, struct usage usage);
-    void (*iterated)(void *context, int number, struct iteration iteration);
+    bool (*started)(void *context, struct usage usage);
+    bool (*iterated)(void *context, int number, struct iteration iteration);
     void *context;
     const struct page_writer *writer;    /* if set, it gets the volume instead of the outcome */
     const struct page_writer *snapshots; /* gets the volume before each call of `iterated` */

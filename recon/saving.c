@@ -188,8 +188,6 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
     struct checkpoint *checkpoint = &saver->checkpoint;
     if (saver->settings.folder)
         identity_finish(&saver->identity, &team->hardware->ranks);
-    if (saver->settings.folder && saver->settings.interrupted && saver->settings.interrupted())
-        return FAIL(error, "interrupted before the first iteration");
     saver->last_time = seconds_now();
     if (!saver->resuming)
         return SARTRE_OK;
@@ -251,26 +249,20 @@ static sartre_status save(struct saver *saver, struct team *team, const struct p
 }
 
 sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
-                           const struct iteration *iterations, struct error *error)
+                           const struct iteration *iterations, bool cancelled, struct error *error)
 {
     const struct saving *settings = &saver->settings;
     if (!settings->folder)
         return SARTRE_OK;
-    const bool due_here = settings->every > 0 ? pace->done % settings->every == 0
-                                              : seconds_now() > saver->last_time + SECONDS_BETWEEN;
-    unsigned reasons[] = {settings->interrupted && settings->interrupted(), due_here};
-    ranks_combine(&team->hardware->ranks, MAX_UNSIGNED, reasons, COUNT(reasons));
-    const bool interrupted = reasons[0], due = reasons[1];
-    if (due || interrupted || iterations[pace->done - 1].is_last) {
-        TRY(save(saver, team, pace, iterations, error));
-        checkpoint_close(&saver->checkpoint);
-        saver->last_time = seconds_now();
-    }
-    return interrupted
-               ? FAIL(error,
-                      "interrupted after iteration %d, which is saved in %s; add --resume to go on",
-                      pace->done, settings->folder)
-               : SARTRE_OK;
+    const bool due = settings->every > 0 ? pace->done % settings->every == 0
+                                         : seconds_now() > saver->last_time + SECONDS_BETWEEN;
+    if (!ranks_any(&team->hardware->ranks, due) && !cancelled &&
+        !iterations[pace->done - 1].is_last)
+        return SARTRE_OK;
+    TRY(save(saver, team, pace, iterations, error));
+    checkpoint_close(&saver->checkpoint);
+    saver->last_time = seconds_now();
+    return SARTRE_OK;
 }
 
 void saver_close(struct saver *saver)

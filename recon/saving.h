@@ -32,10 +32,9 @@ sartre_status saver_open(struct saver *saver, const struct saving *settings,
 sartre_status saver_restore(struct saver *saver, struct team *team, struct pace *pace,
                             struct iteration *iterations, struct error *error);
 
-/* After each iteration: saves if that is due or it was the last, and fails once it has saved for an
- * interrupt. */
+/* After each iteration: saves if that is due, or no other follows. */
 sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
-                           const struct iteration *iterations, struct error *error);
+                           const struct iteration *iterations, bool cancelled, struct error *error);
 void saver_close(struct saver *saver);
 
 #endif

@@ -79,9 +79,17 @@ static sartre_status iterate(struct run *run, struct error *error)
         outcome->iterations[outcome->iteration_count++] = done;
         if (monitor->snapshots)
             TRY(team_save_volume(run->team, &run->problem->grid, monitor->snapshots, error));
-        if (monitor->iterated)
-            monitor->iterated(monitor->context, outcome->iteration_count, done);
-        TRY(saver_update(&run->saver, run->team, pace, outcome->iterations, error));
+        const bool cancelled =
+            ranks_any(&run->hardware->ranks,
+                      monitor->iterated && monitor->iterated(monitor->context, pace->done, done));
+        TRY(saver_update(&run->saver, run->team, pace, outcome->iterations, cancelled, error));
+        if (cancelled && monitor->saving.folder)
+            return CANCEL(
+                error,
+                "interrupted after iteration %d, which is saved in %s; add --resume to go on",
+                pace->done, monitor->saving.folder);
+        if (cancelled)
+            return CANCEL(error, "interrupted after iteration %d", pace->done);
     }
     return SARTRE_OK;
 }
@@ -110,10 +118,15 @@ static struct usage planned_usage(const struct run *run, struct usage usage)
     return usage;
 }
 
-static void announce(const struct run *run)
+static sartre_status announce(const struct run *run, struct error *error)
 {
-    if (run->monitor.started)
-        run->monitor.started(run->monitor.context, planned_usage(run, team_usage(run->team)));
+    const struct monitor *monitor = &run->monitor;
+    const bool cancelled =
+        monitor->started &&
+        monitor->started(monitor->context, planned_usage(run, team_usage(run->team)));
+    return ranks_any(&run->hardware->ranks, cancelled)
+               ? CANCEL(error, "interrupted before the next step began")
+               : SARTRE_OK;
 }
 
 static sartre_status clamp_slabs(struct team *team, struct worker *worker, void *method,
@@ -133,7 +146,7 @@ static sartre_status smooth_once(struct team *team, struct worker *worker, void 
 static sartre_status solve_by_filtering(struct run *run, struct error *error)
 {
     TRY(team_start(run->team, 1, error));
-    announce(run);
+    TRY(announce(run, error));
     TRY(team_backproject(run->team, &run->filtering.reader, RULE_FILTERED, 1, error));
     reader_rest(&run->problem->projections);
     return team_run(run->team, run->method->tv > 0 ? smooth_once : clamp_slabs, (void *)run->method,
@@ -174,7 +187,7 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
         TRY(team_load_volume(team, start == START_FBP ? run->guess.reader : problem->start, error));
     guess_free(&run->guess);
     TRY(team_run(team, clamp_slabs, (void *)method, error));
-    announce(run);
+    TRY(announce(run, error));
     return iterate(run, error);
 }
 

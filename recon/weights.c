@@ -55,7 +55,7 @@ static sartre_status find_speed(const struct hardware *hardware, int device, enu
     free(cached);
     if (*speed > 0)
         return SARTRE_OK;
-    note(notes, "measuring the speed of %s, once; --weights overrides it",
+    tell(notes, SARTRE_REMARK, "measuring the speed of %s, once; --weights overrides it",
          hardware->devices.entries[device].name);
     struct hardware alone;
     hardware_repeat(&alone, hardware, device, 1);

@@ -1,13 +1,29 @@
-# What the tests need beyond plain sources. docs/testing.md explains both parts.
+# Builds and runs the tests. docs/testing.md explains each part.
 
-# Faults. The linker routes a call through each wrapper that tests/faults/ defines. The commands are
-# linked in too, so that their calls can fail as well.
-FAULT_SOURCES = $(wildcard tests/faults/*.c)
-COMMAND_SOURCES = $(filter-out %/main.c,$(PROGRAM_SOURCES))
-TEST_SOURCES += $(FAULT_SOURCES)
-WRAP_FLAGS = $$(nm $(call objects,$(FAULT_SOURCES)) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+TEST_SOURCES = $(filter-out tests/fuzz/%,$(wildcard tests/*.c tests/*/*.c))
+SOURCES += $(TEST_SOURCES)
 
-$(BUILD)/run-tests: $(call objects,$(COMMAND_SOURCES))
+.PHONY: test test-all stage
+
+test test-all: $(BUILD)/run-tests stage
+	$< $(@:test%=--list%) | xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $<
+
+# The linker routes a call through each wrapper that tests/faults/ defines. The commands are linked
+# in too, so that their calls can fail as well.
+WRAP_FLAGS = $$(nm $(BUILD)/tests/faults/*.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+
+$(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
+	$(call link,$$(pkg-config --libs check) $(WRAP_FLAGS))
+
+# An installation beside the runner, in which the manual's examples are tried. Its `cc` has this
+# build's flags, without which a library with sanitizers would not link.
+STAGE = $(abspath $(BUILD))/stage
+
+stage: all $(BUILD)/commands.md
+	@rm -rf "$(STAGE)"
+	@$(MAKE) -s install DESTDIR= PREFIX="$(STAGE)"
+	@printf '#!/bin/sh\nexec %s "$$@"\n' "$$(command -v $(CC)) $(CFLAGS)" >"$(STAGE)/bin/cc"
+	@chmod +x "$(STAGE)/bin/cc"
 
 # Fuzzing. `make fuzz` runs each target for FUZZ_SECONDS, and `make fuzz FUZZERS=tiff` runs one.
 FUZZ_SOURCES = $(wildcard tests/fuzz/*.c)
@@ -26,8 +42,7 @@ fuzz: | $(filter deps,$(MAKECMDGOALS))
 
 $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o \
                  $(call objects,tests/fuzz/harness.c $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
-	@echo "LINK $@"
-	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
+	$(call link,-fsanitize=fuzzer)
 
 # A fresh folder, which keeps the log and any input that failed. A size that the host cannot
 # allocate is the product's to report, so it is no finding.

@@ -1,5 +1,7 @@
 #include "data/io/checkpoint.h"
 
+#include "data/checksum.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +11,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 static const char MAGIC[] = "Sartre checkpoint\n";
 enum { VERSION = 1, MAX_NUMBERS = 4 * MAX_DIMENSION };
@@ -18,11 +19,6 @@ struct preamble {
     char magic[20];
     int32_t version, columns, rows, pages, number_count;
 };
-
-uint32_t checksum(uint32_t before, const void *bytes, int64_t count)
-{
-    return (uint32_t)crc32_z(before, bytes, (size_t)count);
-}
 
 /* A run of bytes, which its checksum follows. That starts from the part's number, so a part in the
  * wrong place shows too. */

@@ -54,6 +54,4 @@ sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *err
 /* Removes a draft. The checkpoint can then be opened or begun again. */
 void checkpoint_close(struct checkpoint *checkpoint);
 
-uint32_t checksum(uint32_t before, const void *bytes, int64_t count);
-
 #endif

@@ -34,6 +34,11 @@ static sartre_status open_files(struct scan *scan, const struct scan_source *sou
 {
     TRY(stack_open(&scan->flats, &source->flats, references, notes, error));
     TRY(stack_open(&scan->darks, &source->darks, references, notes, error));
+    if (source->array) {
+        scan->format = "array";
+        scan->layout = scan->layout == LAYOUT_UNKNOWN ? LAYOUT_PROJECTIONS : scan->layout;
+        return stack_of_image(&scan->views, source->array, "the projections", error);
+    }
     const struct scan_format *format;
     TRY(format_find(&source->inputs, !scan->setup.beam_stated, &format, &scan->path, notes, error));
     scan->format = format ? format->name : "TIFF";

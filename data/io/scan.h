@@ -16,6 +16,7 @@ enum { WHITE_AUTO = -1 };
 /* Zeros are the defaults. */
 struct scan_source {
     struct paths inputs, flats, darks;
+    const struct image *array; /* in place of the inputs */
     enum page_layout layout;
     enum values values;
     double white; /* or WHITE_AUTO */

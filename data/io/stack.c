@@ -15,6 +15,26 @@ sartre_status stack_open(struct stack *stack, const struct paths *inputs,
     return SARTRE_OK;
 }
 
+static sartre_status read_image(void *context, struct span pages, struct span rows, float *values,
+                                struct error *error)
+{
+    const struct page_reader reader = reader_of(context);
+    FOR_SPAN (page, pages)
+        TRY(reader.read(context, page, rows,
+                        values + (int64_t)(page - pages.first) * span_count(rows) * reader.columns,
+                        error));
+    return SARTRE_OK;
+}
+
+sartre_status stack_of_image(struct stack *stack, const struct image *image, const char *name,
+                             struct error *error)
+{
+    stack->pages =
+        (struct pages){.count = image->pages, .width = image->columns, .height = image->rows};
+    stack->store = (struct page_store){read_image, .context = (void *)image};
+    return paths_add(&stack->files, error, "%s", name);
+}
+
 void stack_close(struct stack *stack)
 {
     if (stack->store.close)

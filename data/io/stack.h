@@ -29,6 +29,10 @@ struct stack {
 sartre_status stack_open(struct stack *stack, const struct paths *inputs,
                          const struct paths *excluded, const struct notes *notes,
                          struct error *error);
+
+/* Of an image in memory, which must outlive it. Messages call it by that name. */
+sartre_status stack_of_image(struct stack *stack, const struct image *image, const char *name,
+                             struct error *error);
 void stack_close(struct stack *stack);
 
 int stack_views(const struct stack *stack, enum page_layout layout);

@@ -164,6 +164,15 @@ sartre_status table_parse(const char *text, enum comma comma, const char *path, 
     return table_parse_lines(text, comma, path, table, NULL, error);
 }
 
+sartre_status table_create(struct table *table, const double *values, int lines, int columns,
+                           struct error *error)
+{
+    *table = (struct table){NULL, lines * columns, lines, columns, 0};
+    TRY(ALLOCATE(table->values, table->count, error));
+    memcpy(table->values, values, (size_t)table->count * sizeof *values);
+    return SARTRE_OK;
+}
+
 void table_free(struct table *table)
 {
     free(table->values);

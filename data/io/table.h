@@ -34,6 +34,9 @@ struct table_line {
 /* The same, and describes each line that holds numbers. table_parse tells how many there are. */
 sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
                                 struct table *table, struct table_line *lines, struct error *error);
+/* A copy of these numbers. */
+sartre_status table_create(struct table *table, const double *values, int lines, int columns,
+                           struct error *error);
 void table_free(struct table *table);
 
 /* Removes the first column if it only counts the lines, and says whether it did. */

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VECTOR_NUMBERS = 12 };
-
 struct scan_setup scan_setup_default(void)
 {
     return (struct scan_setup){.orbit = {NAN, NAN, NAN, NAN, NAN, 0}, .range = {NAN, NAN}};
@@ -17,6 +15,18 @@ struct scan_setup scan_setup_default(void)
 bool setup_states_views(const struct scan_setup *setup)
 {
     return setup->angles || setup->vectors || !isnan(setup->range[0]);
+}
+
+sartre_status setup_list_views(struct scan_setup *setup, const struct table *views,
+                               struct error *error)
+{
+    if (setup_states_views(setup) || setup->unit == UNIT_RADIANS)
+        return REFUSE(error, "the views were given as an array; leave out --angles, --range, "
+                             "--angle-unit and --vectors");
+    *(views->columns == 1 ? &setup->angles : &setup->vectors) = "the array of views";
+    setup->unit = UNIT_DEGREES;
+    setup->listed = views;
+    return SARTRE_OK;
 }
 
 static double stated_or(double value, double otherwise)
@@ -170,6 +180,13 @@ sartre_status views_read(const struct scan_setup *setup, struct view_counts poss
     const int width = setup->vectors ? VECTOR_NUMBERS : 1;
     if (!path)
         return SARTRE_OK;
+    if (setup->listed) {
+        const int views = setup->listed->lines;
+        if (possible.count == 1 && views != possible.counts[0])
+            return REFUSE(error, "%s: has %d, but the scan has %d; give one for each view", path,
+                          views, possible.counts[0]);
+        return table_create(table, setup->listed->values, views, width, error);
+    }
     struct reading readings[READINGS] = {0};
     sartre_status status = try_readings(path, width, possible, readings, error);
     if (status == SARTRE_OK)

@@ -5,6 +5,8 @@
 #include "data/geometry.h"
 #include "data/io/table.h"
 
+enum { VECTOR_NUMBERS = 12 };
+
 enum angle_unit { UNIT_UNSTATED, UNIT_DEGREES, UNIT_RADIANS };
 
 /* Numbers that were not stated are NaN, and counts 0. */
@@ -13,7 +15,8 @@ struct scan_setup {
     bool beam_stated;
     struct orbit orbit;
     bool center_auto; /* the centre is to be found from the data, and is NaN until then */
-    const char *angles, *vectors; /* paths */
+    const char *angles, *vectors; /* paths, or only a name if the numbers are `listed` */
+    const struct table *listed;
     double range[2];
     enum angle_unit unit;
     int view_count;
@@ -23,6 +26,10 @@ struct scan_setup scan_setup_default(void);
 
 /* Whether it has --angles, --range or --vectors. */
 bool setup_states_views(const struct scan_setup *setup);
+
+/* Takes angles in degrees, or vectors, from a table that must outlive the setup. */
+sartre_status setup_list_views(struct scan_setup *setup, const struct table *views,
+                               struct error *error);
 
 /* Fills in what was not stated from what a file knows of its orbit, which is NaN elsewhere. */
 void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known);

@@ -1,7 +1,7 @@
 #include "recon/bench.h"
 #include "recon/cli/command.h"
-#include "recon/cli/results.h"
-#include "recon/cli/setup.h"
+#include "recon/job/results.h"
+#include "recon/job/setup.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -90,8 +90,7 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
     json_t *report = json_pack("{s:s, s:s, s:O}", "version", SARTRE_VERSION, "device", device->name,
                                "jobs", jobs);
     TRY(results_deliver(&results,
-                        (struct contents){.texts[RESULT_REPORT] = json_text(report, true)},
-                        options->quiet, error));
+                        (struct contents){.texts[RESULT_REPORT] = json_text(report, true)}, error));
     if (failed > 0)
         return FAIL(error,
                     "%d job(s) failed the accuracy check; use --kernels portable on this device",
@@ -115,15 +114,12 @@ const struct command bench_command = {
     .summary = "the standard speed jobs",
     .description =
         "Times an iteration on a phantom, and checks the tuned kernels against the portable ones.\n"
-        "A GPU runs these jobs by default, OS-SART with 30 subsets unless the name says "
-        "otherwise:\n"
-        "  cone-512  cone-1024  cone-512-sart  cone-512-sirt  parallel-512  parallel-1024\n"
-        "  cone-500-real  cone-1001-real  parallel-500-real  parallel-1001-real  cone-512-tilt\n"
-        "  cone-512-art\n"
-        "cone-2048 (1440 views; 70 GiB of host memory) and cone-1024-720 run only when named.\n"
-        "A CPU runs cpu-sirt. 'error' is from the phantom, and 'memory' is in units of 2.5 "
-        "volumes\n"
-        "plus 1.3 projections.",
+        "By default a CPU runs cpu-sirt, and a GPU cone-512, cone-1024, cone-512-sart,\n"
+        "cone-512-sirt, parallel-512, parallel-1024, cone-500-real, cone-1001-real,\n"
+        "parallel-500-real, parallel-1001-real, cone-512-tilt and cone-512-art. Those are OS-SART\n"
+        "with 30 subsets unless the name says otherwise. cone-1024-720 and cone-2048 (1440 views;\n"
+        "70 GiB of host memory) run only when named. 'error' is from the phantom, and 'memory' is\n"
+        "in units of 2.5 volumes plus 1.3 projections.",
     .examples = "  sartre bench\n"
                 "  sartre bench cone-1024 --slabs 8\n"
                 "  sartre bench cone-512 parallel-512 --size 64",

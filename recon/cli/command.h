@@ -1,8 +1,8 @@
-/* A subcommand: one file that defines one of these, and one row in main.c. */
+/* A subcommand: one file that defines one of these, and one entry in commands.c. */
 #ifndef RECON_CLI_COMMAND_H
 #define RECON_CLI_COMMAND_H
 
-#include "recon/cli/options.h"
+#include "recon/job/options.h"
 
 struct command {
     const char *name;
@@ -15,7 +15,13 @@ struct command {
 extern const struct command reconstruct_command, phantom_command, project_command, compare_command,
     validate_command, info_command, metrics_command, devices_command, bench_command;
 
-void help_overview(const struct command *const *commands, int count);
+/* Ends with NULL. */
+extern const struct command *const commands[];
+
+#define PROGRAM_SUMMARY "Sartre reconstructs CT volumes on one or many OpenCL devices."
+#define EXIT_STATUSES "Exit status: 0 done, 1 failed, 2 wrong usage or unusable input."
+
+void help_overview(void);
 void help_command(const struct command *command);
 
 #endif

@@ -1,7 +1,6 @@
 #include "recon/cli/command.h"
-#include "recon/cli/console.h"
 #include "recon/cli/findings.h"
-#include "recon/cli/trace.h"
+#include "recon/job/trace.h"
 
 #include <stdlib.h>
 
@@ -44,13 +43,14 @@ static sartre_status add_prediction(const struct options *options, struct findin
                                     const struct notes *progress, struct error *error)
 {
     const struct job *job = &findings->job;
-    note(progress, "checking the link model against these devices");
+    tell(progress, SARTRE_REMARK, "checking the link model against these devices");
     TRY(calibrate(&job->hardware.devices, job->hardware.exchange.contexts, &findings->calibration,
                   error));
     findings->calibrated = true;
     choose_links(options, findings);
     findings->prediction.slowdown = options->slowdown > 0 ? options->slowdown : 1;
-    note(progress, "timing the slabs of 1 to %d GPUs, one at a time", MAX_PREDICTED_GPUS);
+    tell(progress, SARTRE_REMARK, "timing the slabs of 1 to %d GPUs, one at a time",
+         MAX_PREDICTED_GPUS);
     return predict(&job->problem, job->method.subsets, &job->hardware, &findings->prediction,
                    error);
 }
@@ -73,7 +73,7 @@ static sartre_status run_with(const struct options *given, struct findings *find
 {
     struct options options = *given;
     struct job *job = &findings->job;
-    const struct notes *progress = options.quiet ? NULL : &console_notes;
+    const struct notes *progress = &options.listener.notes;
     const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options.report,
                                        [RESULT_TRACE] = options.trace,
                                        [RESULT_CSV] = options.csv,
@@ -111,7 +111,7 @@ static sartre_status run_with(const struct options *given, struct findings *find
                   [RESULT_TRACE] = options.trace ? json_text(trace_of(findings), false) : NULL,
                   [RESULT_CSV] = text_of(findings_csv, findings),
                   [RESULT_CHART] = text_of(findings_chart, findings)}};
-    return results_deliver(&job->results, contents, options.quiet, error);
+    return results_deliver(&job->results, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
@@ -130,11 +130,10 @@ const struct command compare_command = {
     .usage = "[INPUT...] [options]",
     .summary = "the exchange strategies side by side",
     .description =
-        "Runs one job with every exchange strategy, sync mode and context mode, and on one "
-        "device.\n"
-        "--exchange, --sync and --contexts each hold that one fixed. With no INPUT the job is a\n"
-        "cone-beam phantom, 256 voxels wide on a GPU and 48 on a CPU. A single device gets two "
-        "slabs.",
+        "Runs one job with every exchange strategy, sync mode and context mode, and on one\n"
+        "device. --exchange, --sync and --contexts each hold that one fixed. With no INPUT the\n"
+        "job is a cone-beam phantom, 256 voxels wide on a GPU and 48 on a CPU. A single device\n"
+        "gets two slabs.",
     .examples = "  sartre compare --devices 0,1 --csv times.csv --chart times.svg\n"
                 "  sartre compare --sync subset --predict --link pcie2-dual --slowdown 18\n"
                 "  sartre compare scan.tif --layout projections --beam cone --sod 70 --sdd 112 \\\n"

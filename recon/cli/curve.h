@@ -3,7 +3,7 @@
 #define RECON_CLI_CURVE_H
 
 #include "data/scores.h"
-#include "recon/cli/text.h"
+#include "recon/job/text.h"
 
 struct curve {
     struct point {

@@ -3,8 +3,8 @@
 #define RECON_CLI_FINDINGS_H
 
 #include "exchange/calibration.h"
-#include "recon/cli/job.h"
 #include "recon/comparison.h"
+#include "recon/job/job.h"
 #include "recon/predict.h"
 
 #include <stdio.h>

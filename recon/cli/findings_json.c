@@ -1,6 +1,6 @@
 /* The findings as a report. Its keys are a promise too. */
 #include "recon/cli/findings.h"
-#include "recon/cli/report.h"
+#include "recon/job/report.h"
 
 // clang-format off
 static json_t *measurements(const struct trial *trial)

@@ -2,17 +2,16 @@
 
 #include <stdio.h>
 
-void help_overview(const struct command *const *commands, int count)
+void help_overview(void)
 {
-    puts("Sartre reconstructs CT volumes on one or many OpenCL devices.\n\n"
-         "Usage: sartre COMMAND [options]\n");
-    for (int i = 0; i < count; i++)
-        printf("  %-13s %s\n", commands[i]->name, commands[i]->summary);
+    puts(PROGRAM_SUMMARY "\n\nUsage: sartre COMMAND [options]\n");
+    for (const struct command *const *command = commands; *command; command++)
+        printf("  %-13s %s\n", (*command)->name, (*command)->summary);
     puts("\nExamples:\n"
          "  sartre phantom --size 128x128x1 --projections sinogram.tif\n"
          "  sartre reconstruct sinogram.tif -o slice.tif\n\n"
-         "'sartre COMMAND --help' lists a command's options, and 'sartre --version' the version.\n"
-         "Exit status: 0 done, 1 failed, 2 wrong usage or unusable input.");
+         "'sartre COMMAND --help' lists a command's options, and 'sartre --version' the version.");
+    puts(EXIT_STATUSES);
 }
 
 void help_command(const struct command *command)

@@ -1,6 +1,6 @@
 #include "recon/cli/command.h"
-#include "recon/cli/console.h"
-#include "recon/cli/report.h"
+#include "recon/job/progress.h"
+#include "recon/job/report.h"
 
 static void print_files(const char *label, const struct stack *stack, int frames)
 {
@@ -65,6 +65,12 @@ static void print_orbit(const struct job *job)
     putchar('\n');
 }
 
+static void print_line(void *context, sartre_message_kind kind, const char *line)
+{
+    (void)context, (void)kind;
+    puts(line);
+}
+
 static sartre_status run_with(const struct options *given, struct job *job, struct error *error)
 {
     struct options options = *given;
@@ -80,14 +86,14 @@ static sartre_status run_with(const struct options *given, struct job *job, stru
     struct usage usage;
     struct error too_large;
     TRY(reconstruct_plan(&job->problem, &job->method, &job->hardware, &usage, &too_large, error));
-    print_plan(stdout, &job->problem, &job->method, &job->hardware, &usage);
+    progress_tell_plan(&(struct notes){print_line, NULL}, job, &usage);
     if (too_large.message[0])
         printf("memory  %s\n", too_large.message);
     fflush(stdout);
     const struct contents contents = {
         .texts[RESULT_REPORT] = json_text(
             report_merge(report_plan(job, &usage), report_settings(job, &options)), true)};
-    return results_deliver(&job->results, contents, options.quiet, error);
+    return results_deliver(&job->results, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)

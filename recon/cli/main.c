@@ -4,10 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command *const commands[] = {
-    &reconstruct_command, &phantom_command, &project_command, &validate_command, &compare_command,
-    &metrics_command,     &info_command,    &devices_command, &bench_command};
-
 static sartre_status run_command(const struct command *command, char *const *arguments,
                                  struct options *options, struct error *error)
 {
@@ -18,15 +14,16 @@ static sartre_status run_command(const struct command *command, char *const *arg
     }
     if (command == &reconstruct_command)
         TRY(ranks_join(&options->ranks, error));
-    if (options->ranks.rank > 0)
-        console_mute();
     const struct paths *inputs = &options->source.inputs;
     if (inputs->count < command->min_inputs)
         return REFUSE(error, "no input given; usage: sartre %s %s", command->name, command->usage);
     if (inputs->count > command->max_inputs)
         return REFUSE(error, "unexpected argument '%s'; usage: sartre %s %s",
                       inputs->list[command->max_inputs], command->name, command->usage);
-    return command->run(options, error);
+    struct console console = {.options = options};
+    options->listener = console_listener(&console);
+    const sartre_status status = command->run(options, error);
+    return status == SARTRE_CANCELLED ? SARTRE_FAILED : status;
 }
 
 static sartre_status run(char *const *arguments, struct options *options, struct error *error)
@@ -35,16 +32,16 @@ static sartre_status run(char *const *arguments, struct options *options, struct
     if (!name)
         return REFUSE(error, "no command given; see 'sartre --help'");
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-        help_overview(commands, COUNT(commands));
+        help_overview();
         return SARTRE_OK;
     }
     if (strcmp(name, "--version") == 0) {
-        puts("sartre " SARTRE_VERSION);
+        printf("sartre %s\n", sartre_version());
         return SARTRE_OK;
     }
-    for (int i = 0; i < COUNT(commands); i++)
-        if (strcmp(name, commands[i]->name) == 0)
-            return run_command(commands[i], arguments + 1, options, error);
+    for (const struct command *const *command = commands; *command; command++)
+        if (strcmp(name, (*command)->name) == 0)
+            return run_command(*command, arguments + 1, options, error);
     return REFUSE(error, "'%s' is not a command; see 'sartre --help'", name);
 }
 

@@ -1,7 +1,6 @@
 #include "recon/cli/command.h"
-#include "recon/cli/console.h"
-#include "recon/cli/results.h"
 #include "recon/cli/scorecard.h"
+#include "recon/job/results.h"
 
 enum { IMAGE, REFERENCE, INPUTS };
 
@@ -12,13 +11,12 @@ struct work {
 };
 
 /* The reference's, if it has one. */
-static double common_voxel(const struct work *work)
+static double common_voxel(const struct work *work, const struct notes *notes)
 {
     const double own = work->stacks[IMAGE].pages.voxel, other = work->stacks[REFERENCE].pages.voxel;
     if (own > 0 && other > 0 && fabs(own / other - 1) > 1e-3)
-        note(&console_notes,
-             "warning: the image has voxels of %.6g mm, but the reference's are %.6g mm", own,
-             other);
+        note(notes, "warning: the image has voxels of %.6g mm, but the reference's are %.6g mm",
+             own, other);
     return other > 0 ? other : own;
 }
 
@@ -35,7 +33,7 @@ static sartre_status score(const struct options *options, struct work *work, str
     if (status == SARTRE_BAD_INPUT)
         return REFUSE(error, "%s against %s: %s", names[IMAGE], names[REFERENCE], error->message);
     TRY(status);
-    card->voxel = common_voxel(work);
+    card->voxel = common_voxel(work, &options->listener.notes);
     return shells_of(image, reference, &card->shells, error);
 }
 
@@ -46,7 +44,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         return REFUSE(error, "no reference given; usage: sartre metrics A B");
     for (int i = 0; i < INPUTS; i++)
         TRY(stack_open(&work->stacks[i], &(struct paths){&inputs->list[i], 1}, &(struct paths){0},
-                       &console_notes, error));
+                       &options->listener.notes, error));
     struct results results;
     const char *paths[RESULT_COUNT] = {
         [RESULT_REPORT] = options->report, [RESULT_CSV] = options->csv};
@@ -58,7 +56,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     const struct contents contents = {
         .texts = {[RESULT_REPORT] = json_text(scorecard_json(&work->card), true),
                   [RESULT_CSV] = text_of(scorecard_csv, &work->card)}};
-    TRY(results_deliver(&results, contents, options->quiet, error));
+    TRY(results_deliver(&results, contents, error));
     return scores_check(&work->card.scores, options, error);
 }
 

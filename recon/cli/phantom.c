@@ -2,8 +2,8 @@
 #include "data/phantom/catalogue.h"
 #include "data/phantom/noise.h"
 #include "recon/cli/command.h"
-#include "recon/cli/results.h"
-#include "recon/cli/setup.h"
+#include "recon/job/results.h"
+#include "recon/job/setup.h"
 
 struct work {
     struct phantom phantom;
@@ -38,7 +38,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         TRY(noise_add(&work->projections, options->photons, options->seed, error));
     const struct contents contents = {
         .volume = &work->volume, .projections = &work->projections, .grid = &grid};
-    return results_deliver(&results, contents, options->quiet, error);
+    return results_deliver(&results, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
@@ -65,8 +65,8 @@ const struct command phantom_command = {
         "and perhaps an angle about z, where the grid runs from -1 to 1. Projections have one\n"
         "page a view; those of a single row are one sinogram.",
     .examples = "  sartre phantom --size 256x256x1 -o truth.tif --projections sinogram.tif\n"
-                "  sartre phantom --phantom foam --seed 7 --photons 10000 --projections noisy.tif\n"
-                "  sartre phantom --size 64 --beam cone --sod 200 --sdd 400 --pixel 2 --views 90 "
-                "\\\n      -o head.tif --projections views.tif",
+                "  sartre phantom --phantom foam --seed 7 --photons 1e4 --projections noisy.tif\n"
+                "  sartre phantom --size 64 --beam cone --sod 200 --sdd 400 --pixel 2 \\\n"
+                "      --views 90 -o head.tif --projections views.tif",
     .run = run,
 };

@@ -1,9 +1,8 @@
 #include "recon/project.h"
 #include "recon/cli/command.h"
-#include "recon/cli/console.h"
-#include "recon/cli/report.h"
-#include "recon/cli/results.h"
-#include "recon/cli/setup.h"
+#include "recon/job/report.h"
+#include "recon/job/results.h"
+#include "recon/job/setup.h"
 
 struct work {
     struct stack stack;
@@ -16,8 +15,8 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     if (!options->output)
         return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
     const struct pages *pages = &work->stack.pages;
-    TRY(stack_open(&work->stack, &options->source.inputs, &(struct paths){0}, &console_notes,
-                   error));
+    TRY(stack_open(&work->stack, &options->source.inputs, &(struct paths){0},
+                   &options->listener.notes, error));
     struct orbit orbit;
     struct grid grid;
     struct results results;
@@ -30,7 +29,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                       error));
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
     if (options->voxel == 0 && pages->voxel > 0 && fabs(pages->voxel / grid.voxel - 1) > 1e-3)
-        note(&console_notes,
+        note(&options->listener.notes,
              "warning: %s has voxels of %.6g mm, but this geometry's are %.6g mm; "
              "--voxel sets them",
              pages->list[0].path, pages->voxel, grid.voxel);
@@ -44,7 +43,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         .projections = &work->projections,
         .texts[RESULT_REPORT] =
             json_text(report_job(&work->geometry, &orbit, &grid, &hardware, &usage), true)};
-    return results_deliver(&results, contents, options->quiet, error);
+    return results_deliver(&results, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
@@ -69,7 +68,7 @@ const struct command project_command = {
         "Projects a volume in 1/mm, given as a TIFF stack or a folder of slices. The result\n"
         "has one page a view; that of a single row is one sinogram.",
     .examples = "  sartre project slice.tif --views 360 -o sinogram.tif\n"
-                "  sartre project head.tif --beam cone --vectors helix.txt --detector 96x32 -o "
-                "views.tif",
+                "  sartre project head.tif --beam cone --vectors helix.txt --detector 96x32 \\\n"
+                "      -o views.tif",
     .run = run,
 };

@@ -1,6 +1,6 @@
 #include "recon/cli/scorecard.h"
 
-#include "recon/cli/report.h"
+#include "recon/job/report.h"
 
 static const struct threshold {
     const char *name;

@@ -4,8 +4,8 @@
 
 #include "data/scores.h"
 #include "data/shells.h"
-#include "recon/cli/options.h"
-#include "recon/cli/text.h"
+#include "recon/job/options.h"
+#include "recon/job/text.h"
 
 struct scorecard {
     struct scores scores;

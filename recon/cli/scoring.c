@@ -1,9 +1,9 @@
 #include "recon/cli/scoring.h"
 
-#include "recon/cli/console.h"
 #include "recon/cli/curve.h"
-#include "recon/cli/report.h"
 #include "recon/cli/scorecard.h"
+#include "recon/job/progress.h"
+#include "recon/job/report.h"
 
 #include <stdlib.h>
 
@@ -42,8 +42,8 @@ static sartre_status solve(const struct options *options, struct scoring *scorin
 {
     const struct job *job = scoring->job;
     const struct page_writer snapshots = {begin_snapshot, put_snapshot, scoring};
-    struct progress progress = {&job->problem, &job->method, .hardware = &job->hardware};
-    struct monitor monitor = options->quiet ? (struct monitor){0} : progress_monitor(&progress);
+    struct progress progress = {job, .listener = &options->listener};
+    struct monitor monitor = progress_monitor(&progress);
     monitor.snapshots = options->csv || options->chart ? &snapshots : NULL;
     TRY(ALLOCATE(scoring->curve.points, job->method.iterations, error));
     TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &scoring->outcome,

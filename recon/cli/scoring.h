@@ -3,7 +3,7 @@
 #define RECON_CLI_SCORING_H
 
 #include "recon/checks.h"
-#include "recon/cli/job.h"
+#include "recon/job/job.h"
 
 /* Adds its checks, and fills in the contents of the outputs that the job has claimed. `report` is
  * the caller's to finish. */

@@ -1,7 +1,7 @@
 #include "recon/cli/command.h"
-#include "recon/cli/report.h"
 #include "recon/cli/scoring.h"
-#include "recon/cli/setup.h"
+#include "recon/job/report.h"
+#include "recon/job/setup.h"
 #include "recon/validation.h"
 
 static void print_check(const struct check *check)
@@ -50,7 +50,7 @@ static sartre_status run_with(const struct options *options, struct job *job, st
         report = json_object();
     }
     contents.texts[RESULT_REPORT] = json_text(report_merge(report, describe(checks)), true);
-    TRY(results_deliver(&job->results, contents, options->quiet, error));
+    TRY(results_deliver(&job->results, contents, error));
     if (checks->failed > 0)
         return FAIL(error, "%d of %d checks failed", checks->failed, checks->count);
     puts("No check failed.");
@@ -73,12 +73,10 @@ const struct command validate_command = {
     .usage = "[options]",
     .summary = "phantom, reconstruct, score, pass or fail",
     .description =
-        "Checks your devices: their projectors against exact integrals, the adjoint, each "
-        "algorithm\n"
-        "against a phantom, and many slabs against one. Options of a phantom, geometry, grid or\n"
-        "algorithm, or a curve or picture to write, make it score that one job instead; its scan "
-        "is\n"
-        "a cone unless --beam says otherwise. The exit status is 1 if a check fails.",
+        "Checks your devices: their projectors against exact integrals, the adjoint, each\n"
+        "algorithm against a phantom, and many slabs against one. Options of a phantom, geometry,\n"
+        "grid or algorithm, or a curve or picture to write, make it score that one job instead;\n"
+        "its scan is a cone unless --beam says otherwise. The exit status is 1 if a check fails.",
     .examples = "  sartre validate\n"
                 "  sartre validate --phantom defrise --algorithm fbp --preview fdk.png\n"
                 "  sartre validate --beam parallel --size 256x256x1 --views 40 --photons 1e4 \\\n"

@@ -30,9 +30,9 @@ TCase *new_scan_case(Suite **suite, const char *name)
     return tests;
 }
 
-static void hear(void *context, const char *line)
+static void hear(void *context, sartre_message_kind kind, const char *line)
 {
-    (void)context;
+    (void)context, (void)kind;
     snprintf(said + strlen(said), sizeof said - strlen(said), "%s\n", line);
 }
 

@@ -1,6 +1,6 @@
 #include "tests/faults/reuse.h"
 
-#include "data/io/checkpoint.h"
+#include "data/checksum.h"
 #include "tests/faults/sites.h"
 
 #include <pthread.h>

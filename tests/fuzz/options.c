@@ -1,5 +1,5 @@
 /* The options' values: from an INI file, from a report, and as words on the command line. */
-#include "recon/cli/options.h"
+#include "recon/job/options.h"
 
 #include "tests/fuzz/harness.h"
 

@@ -58,8 +58,9 @@ START_TEST(its_pair_passes_the_dot_product_test)
     random_fill(x, 1, -0.1, 0.3);
     random_fill(y, 2, -1, 2);
     struct image projected = reference_project(&scene.geometry, &scene.grid, x);
+    const struct page_writer writer = writer_into(&smeared);
     OK(backproject(y, &scene.geometry, &scene.grid, TRANSPOSE_EXACT, test_hardware(2, KERNELS_AUTO),
-                   &smeared, ERROR));
+                   &writer, ERROR));
     const double transposed = image_dot(x, &smeared);
     ck_assert_double_eq_tol(image_dot(&projected, y) / transposed, 1, 1e-5);
 
@@ -85,9 +86,11 @@ START_TEST(the_backprojector_of_sart_is_close_to_the_transpose)
     if (rough)
         random_fill(&scene.projections, 3, -1, 1);
     struct image volumes[2];
-    for (enum transpose which = TRANSPOSE_EXACT; which <= TRANSPOSE_INTERPOLATED; which++)
+    for (enum transpose which = TRANSPOSE_EXACT; which <= TRANSPOSE_INTERPOLATED; which++) {
+        const struct page_writer writer = writer_into(&volumes[which]);
         OK(backproject(&scene.projections, &scene.geometry, &scene.grid, which,
-                       test_hardware(1, KERNELS_PORTABLE), &volumes[which], ERROR));
+                       test_hardware(1, KERNELS_PORTABLE), &writer, ERROR));
+    }
     BELOW(relative_error(&volumes[1], &volumes[0]), rough ? 0.3 : 0.03);
     image_free(&volumes[0]);
     image_free(&volumes[1]);

@@ -1,0 +1,204 @@
+#include "recon/api/handle.h"
+
+#include "recon/job/config.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *sartre_version(void)
+{
+    return SARTRE_VERSION;
+}
+
+sartre_job *handle_for(const struct options *parsed)
+{
+    sartre_job *job = calloc(1, sizeof *job);
+    if (job)
+        job->parsed = parsed;
+    return job;
+}
+
+sartre_job *sartre_create(void)
+{
+    return handle_for(NULL);
+}
+
+void sartre_destroy(sartre_job *job)
+{
+    if (!job)
+        return;
+    paths_free(&job->words);
+    paths_free(&job->inputs);
+    table_free(&job->views);
+    free(job);
+}
+
+const char *sartre_error(const sartre_job *job)
+{
+    return job ? job->error.message : "there is no job, since memory ran out";
+}
+
+void sartre_on_progress(sartre_job *job, sartre_progress_handler *handler, void *context)
+{
+    if (job)
+        job->listener = (struct listener){job->listener.notes, handler, context};
+}
+
+void sartre_on_message(sartre_job *job, sartre_message_handler *handler, void *context)
+{
+    if (job)
+        job->listener.notes = (struct notes){handler, context};
+}
+
+/* The caller's own locale may write a decimal comma. */
+static sartre_status
+in_c_locale(sartre_job *job, sartre_status (*call)(sartre_job *job, void *context), void *context)
+{
+    if (!job)
+        return SARTRE_FAILED;
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return FAIL(&job->error, "out of host memory");
+    const locale_t callers = uselocale(plain);
+    const sartre_status status = call(job, context);
+    uselocale(callers);
+    freelocale(plain);
+    if (status == SARTRE_OK)
+        job->error.message[0] = 0;
+    return status;
+}
+
+struct setting {
+    const char *name, *value;
+    const double *number; /* in place of the value */
+};
+
+static sartre_status check_value(const struct option *option, const char *value,
+                                 struct error *error)
+{
+    struct options trial = options_default();
+    const sartre_status status = option_set(&trial, option, value, error);
+    options_free(&trial);
+    return status;
+}
+
+static void forget(struct paths *words, int count, const struct option *option)
+{
+    int kept = 0;
+    for (int i = 0; i < words->count; i++)
+        if (i < count && option_named(words->list[i] + 2, FOR_RECONSTRUCT) == option)
+            free(words->list[i]);
+        else
+            words->list[kept++] = words->list[i];
+    words->count = kept;
+}
+
+static sartre_status set(sartre_job *job, void *context)
+{
+    const struct setting *setting = context;
+    const char *name = setting->name ? setting->name : "", *value = setting->value;
+    struct error *error = &job->error;
+    char digits[32];
+    if (setting->number) {
+        snprintf(digits, sizeof digits, "%.17g", *setting->number);
+        value = digits;
+    }
+    if (strcmp(name, "input") == 0) {
+        if (!value)
+            paths_free(&job->inputs);
+        return value ? paths_add(&job->inputs, error, "%s", value) : SARTRE_OK;
+    }
+    const struct option *option = option_named(name, FOR_RECONSTRUCT);
+    if (!option || strchr(name, '=') || strcmp(name, "help") == 0 || strcmp(name, "quiet") == 0)
+        return REFUSE(error,
+                      "'%s' is not a setting; they are the options of 'sartre reconstruct', "
+                      "without their dashes",
+                      name);
+    const int earlier = job->words.count;
+    if (value) {
+        TRY(check_value(option, value, error));
+        TRY(paths_add(&job->words, error, "--%s=%s", name, value));
+    }
+    if (option->parse || !value)
+        forget(&job->words, earlier, option);
+    return SARTRE_OK;
+}
+
+sartre_status sartre_set(sartre_job *job, const char *name, const char *value)
+{
+    return in_c_locale(job, set, &(struct setting){name, value, NULL});
+}
+
+sartre_status sartre_set_number(sartre_job *job, const char *name, double value)
+{
+    return in_c_locale(job, set, &(struct setting){name, NULL, &value});
+}
+
+static sartre_status set_views(sartre_job *job, const double *numbers, int views, int width)
+{
+    if (!job)
+        return SARTRE_FAILED;
+    struct error *error = &job->error;
+    struct table table = {0};
+    error->message[0] = 0;
+    if (numbers && (views < 1 || views > MAX_DIMENSION))
+        return REFUSE(error, "%d views are outside the limit of 1 to %d", views, MAX_DIMENSION);
+    for (int i = 0; numbers && i < views * width; i++)
+        if (!isfinite(numbers[i]))
+            return REFUSE(error, "view %d, counted from 0, has a number that is NaN or infinite",
+                          i / width);
+    if (numbers)
+        TRY(table_create(&table, numbers, views, width, error));
+    table_free(&job->views);
+    job->views = table;
+    return SARTRE_OK;
+}
+
+sartre_status sartre_set_angles(sartre_job *job, const double *degrees, int views)
+{
+    return set_views(job, degrees, views, 1);
+}
+
+sartre_status sartre_set_vectors(sartre_job *job, const double *vectors, int views)
+{
+    return set_views(job, vectors, views, VECTOR_NUMBERS);
+}
+
+static sartre_status read_options(const sartre_job *job, struct options *options,
+                                  struct error *error)
+{
+    for (int i = 0; i < job->inputs.count; i++)
+        TRY(paths_add(&options->source.inputs, error, "%s", job->inputs.list[i]));
+    for (int i = 0; i < job->words.count; i++) {
+        const char *word = job->words.list[i];
+        TRY(option_set(options, option_named(word + 2, FOR_RECONSTRUCT), strchr(word, '=') + 1,
+                       error));
+    }
+    if (options->config)
+        TRY(config_read(options, FOR_RECONSTRUCT, error));
+    return job->views.values ? setup_list_views(&options->setup, &job->views, error) : SARTRE_OK;
+}
+
+struct call {
+    handle_task *task;
+    void *context;
+};
+
+static sartre_status run(sartre_job *job, void *context)
+{
+    const struct call *call = context;
+    struct options own = options_default();
+    sartre_status status = read_options(job, &own, &job->error);
+    struct options options = job->parsed ? *job->parsed : own;
+    options.listener = job->listener;
+    if (status == SARTRE_OK)
+        status = call->task(&options, call->context, &job->error);
+    options_free(&own);
+    return status;
+}
+
+sartre_status handle_run(sartre_job *job, handle_task *task, void *context)
+{
+    return in_c_locale(job, run, &(struct call){task, context});
+}

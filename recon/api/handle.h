@@ -1,0 +1,22 @@
+/* What is behind a sartre_job. */
+#ifndef RECON_API_HANDLE_H
+#define RECON_API_HANDLE_H
+
+#include "recon/job/options.h"
+
+struct sartre_job {
+    struct paths words, inputs;   /* the settings, as "--name=value", and those of "input" */
+    const struct options *parsed; /* or else these stand for them */
+    struct table views;           /* a line of angles or vectors for each, or none */
+    struct listener listener;
+    struct error error;
+};
+
+/* For the program, which has read its options already. They must outlive the job. */
+sartre_job *handle_for(const struct options *parsed);
+
+/* Calls `task` with the job's options, and with numbers in the C locale. */
+typedef sartre_status handle_task(struct options *options, void *context, struct error *error);
+sartre_status handle_run(sartre_job *job, handle_task *task, void *context);
+
+#endif

@@ -1,0 +1,150 @@
+#include "recon/job/config.h"
+
+#include "data/io/ini.h"
+#include "data/io/text.h"
+#include "recon/job/values.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct reading {
+    struct options *options;
+    struct options typed; /* as the command line left them */
+    int command;
+};
+
+static bool was_typed(const struct reading *reading, const char *name)
+{
+    const struct option *option = option_named(name, reading->command);
+    return option && reading->typed.given[option - option_table];
+}
+
+/* The command line wins, also where it says the same thing in another way. */
+static bool is_overridden(const struct reading *reading, const char *name)
+{
+    static const char *const rivals[][2] = {
+        {"angles", "range"}, {"angles", "vectors"}, {"range", "vectors"}, {"flats", "white"}};
+    for (int i = 0; i < COUNT(rivals); i++)
+        for (int side = 0; side < 2; side++)
+            if (strcmp(name, rivals[i][side]) == 0 && was_typed(reading, rivals[i][!side]))
+                return true;
+    return was_typed(reading, name) ||
+           (strcmp(name, "angle-unit") == 0 &&
+            (was_typed(reading, "angles") || was_typed(reading, "range")));
+}
+
+/* Keeps a copy for as long as the options last. */
+static sartre_status keep(struct options *options, bool is_path, const char **text,
+                          struct error *error)
+{
+    const int folder =
+        is_path && !strchr("/~", **text) ? (int)(base_name(options->config) - options->config) : 0;
+    TRY(paths_add(&options->kept, error, "%.*s%s", folder, options->config, *text));
+    *text = options->kept.list[options->kept.count - 1];
+    return SARTRE_OK;
+}
+
+static sartre_status set(struct reading *reading, const char *name, const char *text,
+                         struct error *error)
+{
+    struct options *options = reading->options;
+    if (strcmp(name, "input") == 0 && *text) {
+        if (reading->typed.source.inputs.count > 0 ||
+            !(reading->command & (FOR_RECONSTRUCT | FOR_COMPARE | FOR_INFO)))
+            return SARTRE_OK;
+        TRY(keep(options, true, &text, error));
+        return paths_add(&options->source.inputs, error, "%s", text);
+    }
+    if (!option_named(name, ~0) || strcmp(name, "config") == 0)
+        return REFUSE(error,
+                      "'%s' is not an option that a file can set; see 'sartre reconstruct --help'",
+                      name);
+    const struct option *option = option_named(name, reading->command);
+    if (!option || is_overridden(reading, name))
+        return SARTRE_OK;
+    TRY(keep(options, option_takes_path(option, text), &text, error));
+    const char *earlier = options->given[option - option_table];
+    if (earlier && option->parse && strcmp(earlier, text) != 0)
+        return REFUSE(error, "%s is set twice, to %s and to %s; keep one", name, earlier, text);
+    return option_set(options, option, text, error);
+}
+
+/* People also write Center_Row, or --center-row. */
+static sartre_status take_entry(void *reading, struct ini_entry entry, struct error *error)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s", entry.name + strspn(entry.name, "-"));
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)(strchr("_ ", *letter) ? '-' : tolower((unsigned char)*letter));
+    return set(reading, name, entry.value, error);
+}
+
+static sartre_status take_setting(struct reading *reading, const char *name, const json_t *value,
+                                  struct error *error)
+{
+    const bool list = json_is_array(value);
+    for (size_t i = 0; i < (list ? json_array_size(value) : 1); i++) {
+        const char *text = json_string_value(list ? json_array_get(value, i) : value);
+        if (!text)
+            return REFUSE(error, "the setting %s is not text; put it in quotes", name);
+        TRY(set(reading, name, text, error));
+    }
+    return SARTRE_OK;
+}
+
+static bool changes_the_volume(const struct options *typed)
+{
+    for (const struct option *option = option_table; option->help; option++)
+        if ((option->commands & FOR_RECORD) && typed->given[option - option_table])
+            return true;
+    return typed->source.inputs.count > 0;
+}
+
+/* What was found or left to a default holds only for the very same job. */
+static sartre_status take_settings(struct reading *reading, json_t *settings, struct error *error)
+{
+    if (!json_is_object(settings))
+        return REFUSE(error, "records no settings; give the report of 'sartre reconstruct'");
+    json_t *stated = json_object_get(settings, "stated");
+    if (stated && changes_the_volume(&reading->typed))
+        settings = stated;
+    else
+        reading->options->stated = json_incref(stated);
+    for (void *entry = json_object_iter(settings); entry;
+         entry = json_object_iter_next(settings, entry))
+        if (strcmp(json_object_iter_key(entry), "stated") != 0)
+            TRY(take_setting(reading, json_object_iter_key(entry), json_object_iter_value(entry),
+                             error));
+    return SARTRE_OK;
+}
+
+static sartre_status read_record(struct reading *reading, const char *path, struct error *error)
+{
+    const bool tiff = has_tiff_suffix(path);
+    char *text = NULL;
+    sartre_status status = (tiff ? tiff_read_settings : text_read)(path, &text, error);
+    json_error_t flaw;
+    json_t *root = status == SARTRE_OK ? json_loads(text, 0, &flaw) : NULL;
+    free(text);
+    TRY(status);
+    struct error cause;
+    status = root ? take_settings(reading, tiff ? root : json_object_get(root, "settings"), &cause)
+                  : REFUSE(&cause, "is not JSON, in line %d: %s", flaw.line, flaw.text);
+    json_decref(root);
+    if (status != SARTRE_OK)
+        error_set(error, "%s: %s", path, cause.message);
+    return status;
+}
+
+sartre_status config_read(struct options *options, int command, struct error *error)
+{
+    struct reading reading = {options, *options, command};
+    const char *path = options->config, *suffix = strrchr(path, '.');
+    if (is_folder(path))
+        return REFUSE(error, "%s: is a folder; give --config one of its slices", path);
+    if (has_tiff_suffix(path) || (suffix && strcasecmp(suffix, ".json") == 0))
+        return read_record(&reading, path, error);
+    return ini_read(path, take_entry, &reading, error);
+}

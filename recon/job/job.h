@@ -1,0 +1,34 @@
+/* A reconstruction as the options describe it: of the user's scan or, with no input, of a phantom.
+ */
+#ifndef RECON_JOB_JOB_H
+#define RECON_JOB_JOB_H
+
+#include "data/phantom/catalogue.h"
+#include "data/prep/center.h"
+#include "data/prep/resample.h"
+#include "recon/job/results.h"
+#include "recon/reconstruct.h"
+
+struct job {
+    struct scan_source source;
+    struct scan scan;
+    struct phantom phantom;
+    struct image simulated;
+    struct stack start_files;
+    struct centering centering; /* its centre is NaN unless it was looked for */
+    bool reversed;
+    struct corrector corrector;
+    struct resampling binning, resampling;
+    struct selection selection;
+    struct problem problem;
+    struct method method;
+    struct hardware hardware;
+    struct results results;
+};
+
+/* Checks all that it can, and claims the outputs, before it reads the first pixel. */
+sartre_status job_open(struct job *job, const struct options *options,
+                       const char *const paths[RESULT_COUNT], struct error *error);
+void job_close(struct job *job);
+
+#endif

@@ -1,0 +1,91 @@
+#include "recon/job/options.h"
+
+#include "data/prep/extent.h"
+#include "recon/job/config.h"
+
+#include <string.h>
+
+const struct option *option_named(const char *name, int commands)
+{
+    const size_t length = strcspn(name, "=");
+    for (const struct option *option = option_table; option->help; option++)
+        if ((option->commands & commands) && strlen(option->name) == length &&
+            strncmp(option->name, name, length) == 0)
+            return option;
+    return NULL;
+}
+
+static const struct option *find_option(const char *word, int command)
+{
+    return option_named(strcmp(word, "-o") == 0   ? "output"
+                        : strcmp(word, "-h") == 0 ? "help"
+                        : word[1] == '-'          ? word + 2
+                                                  : "",
+                        command);
+}
+
+struct options options_default(void)
+{
+    return (struct options){.setup = scan_setup_default(),
+                            .method = method_default(),
+                            .extend = EXTEND_AUTO,
+                            .exchange.gsm = gsm_design_default()};
+}
+
+sartre_status option_set(struct options *options, const struct option *option, const char *text,
+                         struct error *error)
+{
+    void *field = (char *)options + option->field;
+    if (option->value && (!text || !*text || strncmp(text, "--", 2) == 0))
+        return REFUSE(error, "--%s needs a value: %s", option->name, option->value);
+    options->given[option - option_table] = text ? text : "true";
+    options->describes_job |= !(option->commands & FOR_BENCH);
+    options->predict |=
+        strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0;
+    if (!option->parse)
+        return paths_add(field, error, "%s", text);
+    options->setup.beam_stated |= strcmp(option->name, "beam") == 0;
+    const char *expected = option->parse(option, text, field);
+    if (expected)
+        return REFUSE(error, "--%s %s: expected %s%s", option->name, text, expected,
+                      text && option->value && strchr(text, ',') && !strpbrk(option->value, ",")
+                          ? ", with a decimal point"
+                          : "");
+    return SARTRE_OK;
+}
+
+sartre_status options_parse(struct options *options, const char *command_name, int command,
+                            char *const *arguments, struct error *error)
+{
+    *options = options_default();
+    bool only_inputs = false;
+    while (*arguments) {
+        const char *word = *arguments++;
+        if (only_inputs || word[0] != '-' || !word[1]) {
+            TRY(paths_add(&options->source.inputs, error, "%s", word));
+            continue;
+        }
+        only_inputs = strcmp(word, "--") == 0;
+        if (only_inputs)
+            continue;
+        const struct option *option = find_option(word, command);
+        if (!option)
+            return REFUSE(error, "%s is not an option of %s; see 'sartre %s --help'", word,
+                          command_name, command_name);
+        const char *equals = strchr(word, '=');
+        const char *text = equals ? equals + 1 : option->value && *arguments ? *arguments++ : NULL;
+        TRY(option_set(options, option, text, error));
+    }
+    if (options->config && !options->help)
+        TRY(config_read(options, command, error));
+    return SARTRE_OK;
+}
+
+void options_free(struct options *options)
+{
+    paths_free(&options->source.inputs);
+    paths_free(&options->source.flats);
+    paths_free(&options->source.darks);
+    paths_free(&options->kept);
+    json_decref(options->stated);
+}

@@ -1,0 +1,187 @@
+#include "recon/job/run.h"
+
+#include "data/checksum.h"
+#include "recon/centers.h"
+#include "recon/host.h"
+#include "recon/job/progress.h"
+#include "recon/job/report.h"
+#include "recon/job/settings.h"
+#include "recon/job/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct work {
+    struct job job;
+    struct outcome outcome;
+    struct sections sections;
+    char *settings;
+};
+
+static sartre_status solve(const struct options *options, struct work *work,
+                           const struct page_writer *writer, struct error *error)
+{
+    const struct job *job = &work->job;
+    struct progress progress = {job, .listener = &options->listener};
+    struct monitor monitor = progress_monitor(&progress);
+    monitor.writer = writer;
+    monitor.saving = options->saving;
+    monitor.saving.replace = options->force;
+    monitor.saving.notes = &options->listener.notes;
+    return reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &work->outcome,
+                       error);
+}
+
+static sartre_status sweep(const struct options *options, struct work *work,
+                           const struct page_writer *writer, struct error *error)
+{
+    const struct job *job = &work->job;
+    const struct orbit *orbit = &job->scan.orbit;
+    const struct series centers = options->centers;
+    const double last = centers.first + (centers.count - 1) * centers.step;
+    const struct shifts shifts = {(centers.first - orbit->center) * orbit->pixel,
+                                  centers.step * orbit->pixel, centers.count};
+    TRY(sweep_centers(&job->problem, &job->method, &job->hardware, shifts, &work->outcome.volume,
+                      error));
+    tell(&options->listener.notes, SARTRE_REMARK,
+         "%d pages: the first has the centre at %g, each next one %g further, the last at %g",
+         centers.count, centers.first, centers.step, last);
+    return writer_take(writer, &work->outcome.volume, error);
+}
+
+static sartre_status deliver(const struct options *options, struct work *work, struct error *error)
+{
+    struct job *job = &work->job;
+    const struct ranks *ranks = &options->ranks;
+    ranks_combine(ranks, MAX_UNSIGNED, job->scan.dropped,
+                  (int64_t)job->scan.geometry.view_count * span_count(job->scan.rows));
+    for (int i = 0; i < work->sections.count; i++)
+        ranks_combine(ranks, SUM_FLOATS, work->sections.planes[i].values,
+                      image_count(&work->sections.planes[i]));
+    if (ranks->rank > 0) {
+        job->results.outputs[RESULT_VOLUME].draft[0] = 0; /* the first rank commits it */
+        return SARTRE_OK;
+    }
+    const int64_t dropped = scan_dropped_rays(&job->scan);
+    if (dropped > 0)
+        note(&options->listener.notes,
+             "left out %lld rays: not finite, or no brighter than the dark level",
+             (long long)dropped);
+    if (options->host_memory > 0 && host_peak() > options->host_memory)
+        note(&options->listener.notes,
+             "warning: with the program and the OpenCL driver, the run took %s, which is more than "
+             "--host-memory",
+             size_text(host_peak()).text);
+    struct contents contents = {0};
+    const struct panel_row row = {&work->sections, (float)options->window[0],
+                                  (float)options->window[1]};
+    if (options->preview)
+        TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, error));
+    if (options->report)
+        contents.texts[RESULT_REPORT] = json_text(
+            report_merge(report_reconstruction(job, &work->outcome), report_settings(job, options)),
+            true);
+    if (options->trace) {
+        json_t *trace = trace_create();
+        trace_add(trace, work->outcome.usage.exchange.strategy, &job->hardware.devices,
+                  &work->outcome);
+        contents.texts[RESULT_TRACE] = json_text(trace, false);
+    }
+    return results_deliver(&job->results, contents, error);
+}
+
+/* A launcher can also give each task a scan of its own. */
+static sartre_status check_ranks_agree(const struct options *options, const char *settings,
+                                       struct error *error)
+{
+    if (options->ranks.others == 0)
+        return SARTRE_OK;
+    const uint32_t sum = checksum(checksum(0, settings, (int64_t)strlen(settings)), options->output,
+                                  (int64_t)strlen(options->output));
+    unsigned extremes[] = {sum, ~sum};
+    ranks_combine(&options->ranks, MAX_UNSIGNED, extremes, COUNT(extremes));
+    if (extremes[0] != ~extremes[1])
+        return REFUSE(error, "the ranks were given different jobs, but all share one volume; give "
+                             "them the same, or launch each alone");
+    return SARTRE_OK;
+}
+
+static sartre_status record_settings(const struct options *options, struct work *work,
+                                     struct error *error)
+{
+    json_t *settings = settings_of(&work->job, options);
+    work->job.results.settings = work->settings =
+        json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS);
+    json_decref(settings);
+    return work->settings ? check_ranks_agree(options, work->settings, error)
+                          : FAIL(error, "out of host memory");
+}
+
+static sartre_status check_usage(const struct options *options, struct error *error)
+{
+    const bool sweeping = options->centers.count > 0;
+    if (!options->saving.folder && (options->saving.resume || options->saving.every > 0))
+        return REFUSE(error, "--resume and --checkpoint-every need --checkpoint FOLDER");
+    if (sweeping && (options->report || options->trace || options->preview))
+        return REFUSE(error, "--center-sweep writes only its slices; leave out --report, --trace "
+                             "and --preview");
+    if (options->ranks.others > 0 && (sweeping || options->trace))
+        return REFUSE(error, "--center-sweep and --trace are for one rank; leave out mpirun");
+    if (options->ranks.others > 0 && options->exchange.strategy)
+        note(&options->listener.notes,
+             "on several ranks the exchange goes through MPI, so --exchange is not used");
+    return SARTRE_OK;
+}
+
+/* So that a sweep can be added to any command. Its grid is that of the centre in its middle. */
+static void turn_into_sweep(struct options *options)
+{
+    const struct method given = options->method;
+    const struct series centers = options->centers;
+    options->method = (struct method){ALGORITHM_FBP, .low = given.low, .high = given.high,
+                                      .window = given.window};
+    options->init = NULL;
+    options->setup.center_auto = false;
+    if (!options->setup.vectors)
+        options->setup.orbit.center = centers.first + (centers.count - 1) * centers.step / 2;
+}
+
+static sartre_status run_with(const struct options *given, const struct page_writer *callers,
+                              struct work *work, struct error *error)
+{
+    struct options options = *given;
+    struct job *job = &work->job;
+    const bool sweeping = options.centers.count > 0;
+    TRY(check_usage(&options, error));
+    if (sweeping)
+        turn_into_sweep(&options);
+    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options.output,
+                                       [RESULT_PREVIEW] = options.preview,
+                                       [RESULT_REPORT] = options.report,
+                                       [RESULT_TRACE] = options.trace};
+    TRY(job_open(job, &options, paths, error));
+    TRY(record_settings(&options, work, error));
+
+    struct writers writers = {0};
+    if (callers)
+        writers.list[writers.count++] = *callers;
+    if (options.output)
+        writers.list[writers.count++] = results_volume_writer(&job->results, &job->problem.grid);
+    if (options.preview)
+        writers.list[writers.count++] = sections_writer(&work->sections);
+    const struct page_writer writer = writer_to_all(&writers);
+    TRY((sweeping ? sweep : solve)(&options, work, &writer, error));
+    return deliver(&options, work, error);
+}
+
+sartre_status job_run(const struct options *options, const struct page_writer *writer,
+                      struct error *error)
+{
+    struct work work = {0};
+    const sartre_status status = run_with(options, writer, &work, error);
+    sections_free(&work.sections);
+    outcome_free(&work.outcome);
+    job_close(&work.job);
+    free(work.settings);
+    return status;
+}

@@ -1,0 +1,11 @@
+/* A reconstruction from its options to its outputs. */
+#ifndef RECON_JOB_RUN_H
+#define RECON_JOB_RUN_H
+
+#include "recon/job/options.h"
+
+/* The volume goes to the output that the options name, to `writer`, or to both. */
+sartre_status job_run(const struct options *options, const struct page_writer *writer,
+                      struct error *error);
+
+#endif

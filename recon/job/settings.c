@@ -1,0 +1,114 @@
+#include "recon/job/settings.h"
+
+#include "recon/job/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* JSON cannot hold a name that is not UTF-8. */
+static json_t *path_text(const char *path)
+{
+    char folder[PATH_MAX];
+    json_t *text = strchr("/~", path[0]) || !getcwd(folder, sizeof folder)
+                       ? json_string(path)
+                       : json_sprintf("%s/%s", folder, path);
+    return text ? text : json_string("(a path that is not UTF-8)");
+}
+
+static json_t *path_list(const struct paths *paths)
+{
+    json_t *list = json_array();
+    for (int i = 0; i < paths->count; i++)
+        json_array_append_new(list, path_text(paths->list[i]));
+    return list;
+}
+
+static void set_word(json_t *settings, const char *name, const char *word)
+{
+    json_object_set_new(settings, name, json_string(word));
+}
+
+/* With as few digits as give the same number back. */
+static void set_number(json_t *settings, const char *name, double value)
+{
+    if (isnan(value))
+        return;
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", value);
+    if (strtod(text, NULL) != value)
+        snprintf(text, sizeof text, "%.17g", value);
+    set_word(settings, name, isinf(value) ? "none" : text);
+}
+
+static void add_given(json_t *settings, const struct scan *scan, const struct options *options)
+{
+    /* A folder stands for its scanner's file only while no beam is stated. */
+    char *path = scan->path;
+    json_object_set_new(settings, "input",
+                        path_list(path ? &(struct paths){&path, 1} : &options->source.inputs));
+    if (options->setup.listed) /* or a repeat would take the default angles */
+        set_word(settings, options->setup.vectors ? "vectors" : "angles", "(an array in memory)");
+    for (const struct option *option = option_table; option->help; option++) {
+        const char *text = options->given[option - option_table];
+        if (!text || !(option->commands & FOR_RECORD))
+            continue;
+        json_object_set_new(settings, option->name,
+                            !option->parse
+                                ? path_list((const void *)((const char *)options + option->field))
+                            : option_takes_path(option, text) ? path_text(text)
+                                                              : json_string(text));
+    }
+}
+
+static void add_scan(json_t *settings, const struct job *job)
+{
+    const struct scan *scan = &job->scan;
+    const struct grid *grid = &job->problem.grid;
+    set_word(settings, "beam", beam_names[scan->geometry.beam]);
+    json_object_set_new(settings, "rows", json_sprintf("%d:%d", scan->rows.first, scan->rows.end));
+    if (scan->levels.white > 0 && scan->values == VALUES_COUNTS)
+        set_number(settings, "white", scan->levels.white);
+    if (scan->angles) {
+        set_number(settings, "sod", scan->orbit.sod);
+        set_number(settings, "sdd", scan->orbit.sdd);
+        set_number(settings, "pixel", scan->orbit.pixel);
+        set_number(settings, "center", scan->orbit.center);
+        set_number(settings, "center-row", scan->orbit.center_row);
+        set_word(settings, "direction", job->reversed ? "reversed" : "given");
+    }
+    json_object_set_new(settings, "size", json_sprintf("%dx%dx%d", grid->nx, grid->ny, grid->nz));
+    set_number(settings, "voxel", grid->voxel);
+}
+
+static void add_method(json_t *settings, const struct method *method)
+{
+    set_word(settings, "algorithm", algorithm_names[method->algorithm]);
+    if (method->algorithm != ALGORITHM_FBP) {
+        set_number(settings, "iterations", method->iterations);
+        set_number(settings, "subsets", method->subsets);
+        set_number(settings, "relax", method->relax);
+        set_number(settings, "relax-decay", method->decay);
+        set_word(settings, "momentum", method->momentum == MOMENTUM_ON ? "on" : "off");
+        if (method->start == START_ZERO)
+            set_word(settings, "init", "zero");
+    }
+    if (method->algorithm == ALGORITHM_FBP || method->start == START_FBP)
+        set_word(settings, "filter", window_names[method->window]);
+    set_number(settings, "tv", method->tv);
+    set_number(settings, "min", method->low);
+    set_number(settings, "max", method->high);
+}
+
+json_t *settings_of(const struct job *job, const struct options *options)
+{
+    json_t *settings = json_object();
+    add_given(settings, &job->scan, options);
+    json_object_set_new(settings, "stated",
+                        json_deep_copy(options->stated ? options->stated : settings));
+    if (!json_object_get(settings, "extend"))
+        set_word(settings, "extend", "auto");
+    add_scan(settings, job);
+    add_method(settings, &job->method);
+    return settings;
+}
