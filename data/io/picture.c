@@ -28,7 +28,8 @@ static struct layout layout_of(const struct grid *grid)
     struct layout layout = {.pixel = pixel_size(grid), .width = GAP};
     const double x = grid->nx * grid->voxel, y = grid->ny * grid->voxel;
     const double z = grid->nz * grid->spacing, sizes[PLANE_COUNT][2] = {{x, y}, {x, z}, {y, z}};
-    for (int i = 0; i < (grid->nz > 1 ? PLANE_COUNT : 1); i++) {
+    const bool is_thin = grid->nz == 1 || z < x / 32; /* its side views would be mere lines */
+    for (int i = 0; i < (is_thin ? 1 : PLANE_COUNT); i++) {
         const int width = (int)fmax(round(sizes[i][0] / layout.pixel), 1);
         const int height = (int)fmax(round(sizes[i][1] / layout.pixel), 1);
         layout.panels[i] = (struct box){layout.width, GAP, width, height};

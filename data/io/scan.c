@@ -77,7 +77,7 @@ static sartre_status choose_layout(struct scan *scan, struct error *error)
     if (scan->layout == LAYOUT_UNKNOWN)
         return REFUSE(error,
                       "%s: cannot tell whether its %d pages of %d x %d are views or detector "
-                      "rows; add --layout projections or --layout sinograms",
+                      "rows; add --layout projections or --layout sinograms, or give --angles",
                       name, pages->count, pages->width, pages->height);
     if (setup->view_count > 0 && setup->view_count != stack_views(&scan->views, scan->layout))
         return REFUSE(error, "%s: has %d views, not %d; leave out --views", name,

@@ -87,7 +87,7 @@ static sartre_status check_sample(const struct scan *scan, const struct image *s
         return REFUSE(
             error,
             "%s: it is brightest at an edge, where air is expected, so it looks like counts; "
-            "add --flats or --white, or say what it is with --values",
+            "add --flats or --white auto, or say what it is with --values",
             scan->views.files.list[0]);
     return SARTRE_OK;
 }

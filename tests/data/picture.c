@@ -90,11 +90,27 @@ START_TEST(a_large_slice_is_averaged_in_a_window_that_ignores_outliers)
 }
 END_TEST
 
+START_TEST(a_thin_volume_has_no_side_views)
+{
+    struct image volume;
+    struct sections sections = {0};
+    OK(image_create(&volume, 256, 256, 7, ERROR));
+    OK(sections_of(&volume, &sections, ERROR));
+    struct image greys =
+        read_back(&(struct panel_row){&sections, 0, 1}, 1, (struct grid){256, 256, 7, 1, 1});
+    ck_assert_int_eq(greys.columns, 256 + 2 * GAP);
+    image_free(&greys);
+    image_free(&volume);
+    sections_free(&sections);
+}
+END_TEST
+
 Suite *picture_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "picture");
     tcase_add_test(tests, slices_that_stream_past_are_shown_the_right_way_up);
     tcase_add_test(tests, a_large_slice_is_averaged_in_a_window_that_ignores_outliers);
+    tcase_add_test(tests, a_thin_volume_has_no_side_views);
     return suite;
 }
