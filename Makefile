@@ -28,13 +28,15 @@ VERSION := $(shell sed -n 's/.*define SARTRE_VERSION "\(.*\)"/\1/p' include/sart
 SONAME = libsartre.so.0
 SHARED = libsartre.so.$(VERSION)
 
-LIBRARY_SOURCES = $(wildcard data/*.c data/*/*.c partition/*.c projectors/*.c exchange/*.c \
-                             recon/*.c recon/job/*.c recon/api/*.c)
-COMMAND_SOURCES = $(filter-out %/main.c,$(wildcard recon/cli/*.c))
-MANUAL_SOURCES = $(wildcard recon/manual/*.c)
+FOLDERS = include data partition projectors exchange recon tests
+files = $(sort $(shell find $(1) -name '*.$(2)'))
+
+COMMAND_SOURCES := $(filter-out %/main.c,$(call files,recon/cli,c))
+MANUAL_SOURCES := $(call files,recon/manual,c)
+LIBRARY_SOURCES := $(filter-out recon/cli/% recon/manual/% tests/%,$(call files,$(FOLDERS),c))
 SOURCES = $(LIBRARY_SOURCES) $(COMMAND_SOURCES) recon/cli/main.c $(MANUAL_SOURCES)
-KERNELS = $(wildcard */*.cl)
-HEADERS = $(wildcard */*.h */*/*.h)
+KERNELS := $(call files,$(FOLDERS),cl)
+HEADERS := $(call files,$(FOLDERS),h)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
@@ -142,7 +144,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/sartre-$(VERSION).tar.gz --transform 's|^|sartre-$(VERSION)/|' \
 	    --sort=name --owner=0 --group=0 --numeric-owner .ci .clang-format .clang-tidy .gitignore \
-	    Makefile README.md docs include data partition projectors exchange recon tests
+	    Makefile README.md docs $(FOLDERS)
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)

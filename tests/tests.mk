@@ -1,6 +1,6 @@
 # Builds and runs the tests. docs/testing.md explains each part.
 
-TEST_SOURCES = $(filter-out tests/fuzz/%,$(wildcard tests/*.c tests/*/*.c))
+TEST_SOURCES := $(filter-out tests/fuzz/%,$(call files,tests,c))
 SOURCES += $(TEST_SOURCES)
 
 .PHONY: test test-all stage

@@ -8,7 +8,7 @@
 #include "data/prep/hardening.h"
 #include "data/prep/paganin.h"
 #include "data/prep/spots.h"
-#include "data/prep/stripes.h"
+#include "data/prep/stripes/stripes.h"
 
 /* Zeros: all off. */
 struct corrections {

@@ -1,7 +1,7 @@
 #include "data/prep/redundancy.h"
 
+#include "data/circle.h"
 #include "data/image.h"
-#include "data/prep/circle.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "recon/bench.h"
+#include "recon/study/bench.h"
 #include "recon/cli/command.h"
 #include "recon/job/results.h"
 #include "recon/job/setup.h"

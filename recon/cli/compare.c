@@ -1,5 +1,5 @@
 #include "recon/cli/command.h"
-#include "recon/cli/findings.h"
+#include "recon/cli/display/findings.h"
 #include "recon/job/trace.h"
 
 #include <stdlib.h>

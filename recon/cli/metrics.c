@@ -1,5 +1,5 @@
 #include "recon/cli/command.h"
-#include "recon/cli/scorecard.h"
+#include "recon/cli/display/scorecard.h"
 #include "recon/job/results.h"
 
 enum { IMAGE, REFERENCE, INPUTS };

@@ -1,7 +1,7 @@
 #include "recon/cli/scoring.h"
 
-#include "recon/cli/curve.h"
-#include "recon/cli/scorecard.h"
+#include "recon/cli/display/curve.h"
+#include "recon/cli/display/scorecard.h"
 #include "recon/job/progress.h"
 #include "recon/job/report.h"
 

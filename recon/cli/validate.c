@@ -2,7 +2,7 @@
 #include "recon/cli/scoring.h"
 #include "recon/job/report.h"
 #include "recon/job/setup.h"
-#include "recon/validation.h"
+#include "recon/study/validation.h"
 
 static void print_check(const struct check *check)
 {

@@ -1,0 +1,111 @@
+#include "data/io/formats/format.h"
+
+#include <string.h>
+
+const char *const hdf5_suffixes[] = {".h5", ".hdf5", ".hdf", ".nx", ".nxs", NULL};
+
+extern const struct scan_format data_exchange_format, nxtomo_format, nikon_format, skyscan_format;
+
+#ifndef HAVE_HDF5
+static sartre_status refuse_hdf5(struct scan *scan, const struct notes *notes, struct error *error)
+{
+    (void)notes;
+    return REFUSE(error,
+                  "%s: this Sartre was built without HDF5; install libhdf5-dev, and build it again",
+                  scan->path);
+}
+#endif
+
+static const struct scan_format *const formats[] = {
+#ifdef HAVE_HDF5
+    &data_exchange_format,
+    &nxtomo_format,
+#else
+    &(const struct scan_format){.name = "HDF5", .suffixes = hdf5_suffixes, .open = refuse_hdf5},
+#endif
+    &nikon_format,
+    &skyscan_format,
+};
+
+static bool recognises(const struct scan_format *format, const char *path)
+{
+    return !format->recognises || format->recognises(path);
+}
+
+/* If none recognises it, the last with its suffix will say what is wrong. */
+static const struct scan_format *format_of(const char *path)
+{
+    const struct scan_format *found = NULL;
+    for (int i = 0; i < COUNT(formats) && !is_folder(path); i++)
+        if (has_suffix(path, formats[i]->suffixes) && !(found && recognises(found, path)))
+            found = formats[i];
+    return found;
+}
+
+static const char *only_description(const struct paths *entries, const struct notes *notes)
+{
+    const char *found = NULL;
+    for (int i = 0; i < entries->count; i++) {
+        const char *path = entries->list[i];
+        const struct scan_format *format = format_of(path);
+        if (!format || !format->describes_folder || !recognises(format, path))
+            continue;
+        if (found) {
+            note(notes, "warning: neither %s nor %s is used; to use one, give it as the input",
+                 found, base_name(path));
+            return NULL;
+        }
+        found = path;
+    }
+    if (found)
+        note(notes, "using %s for the images and the geometry; with --beam it is left out", found);
+    return found;
+}
+
+sartre_status format_find(const struct paths *inputs, bool in_folder,
+                          const struct scan_format **format, char **path, const struct notes *notes,
+                          struct error *error)
+{
+    const char *found = NULL;
+    for (int i = 0; i < inputs->count && !found; i++)
+        found = format_of(inputs->list[i]) ? inputs->list[i] : NULL;
+    if (found && inputs->count > 1)
+        return REFUSE(error, "%s: describes a whole scan; give it as the only input", found);
+
+    struct paths entries = {0};
+    sartre_status status = SARTRE_OK;
+    if (in_folder && inputs->count == 1 && is_folder(inputs->list[0])) {
+        status = paths_list_folder(&entries, inputs->list[0], error);
+        found = only_description(&entries, notes);
+    }
+    *format = found ? format_of(found) : NULL;
+    if (found && !(*path = strdup(found)))
+        status = FAIL(error, "out of host memory for a file name");
+    paths_free(&entries);
+    return status;
+}
+
+static bool may_be_counts(const struct scan *scan)
+{
+    return scan->values == VALUES_UNSTATED || scan->values == VALUES_COUNTS;
+}
+
+bool format_gives_open_beam(const struct scan *scan)
+{
+    return may_be_counts(scan) && scan->flats.pages.count == 0 && scan->levels.white == 0;
+}
+
+bool format_gives_darks(const struct scan *scan)
+{
+    return may_be_counts(scan) && scan->darks.pages.count == 0;
+}
+
+sartre_status format_check_pixel(const char *path, double width, double height, struct error *error)
+{
+    if (fabs(height / width - 1) > 1e-3)
+        return REFUSE(error,
+                      "%s: its pixels are %g x %g mm, not square; give --vectors, or --pixel to "
+                      "take them for square",
+                      path, width, height);
+    return SARTRE_OK;
+}

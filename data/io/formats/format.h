@@ -1,0 +1,35 @@
+/* Files that describe a whole scan. A new format is one file, and one row in format.c. */
+#ifndef DATA_IO_FORMATS_FORMAT_H
+#define DATA_IO_FORMATS_FORMAT_H
+
+#include "data/io/scan.h"
+
+struct scan_format {
+    const char *name;
+    const char *const *suffixes;
+    bool describes_folder;                /* it lies beside its images, and stands for them */
+    bool (*recognises)(const char *path); /* optional: for a suffix that other files have too */
+
+    /* Opens the views of scan->path, and fills in what the user left open: the layout, the flats
+     * or levels.white, the darks, the setup, and the table of angles. It reads no pixels, and
+     * nothing that an option replaces, so that an option also gets round a damaged part. */
+    sartre_status (*open)(struct scan *scan, const struct notes *notes, struct error *error);
+};
+
+/* Finds the file that the inputs name or, with `in_folder`, that their one folder holds. The
+ * caller frees its path. For plain TIFFs the format is NULL. */
+sartre_status format_find(const struct paths *inputs, bool in_folder,
+                          const struct scan_format **format, char **path, const struct notes *notes,
+                          struct error *error);
+
+/* Whether the options leave these to the file. */
+bool format_gives_open_beam(const struct scan *scan);
+bool format_gives_darks(const struct scan *scan);
+
+/* Refuses pixels that are not square. A height that is NaN is not known. */
+sartre_status format_check_pixel(const char *path, double width, double height,
+                                 struct error *error);
+
+extern const char *const hdf5_suffixes[];
+
+#endif

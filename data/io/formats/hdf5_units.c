@@ -1,0 +1,85 @@
+#ifdef HAVE_HDF5
+#include "data/io/formats/hdf5_units.h"
+
+#include <string.h>
+
+static sartre_status read_angle_unit(const struct hdf5_group *group, const char *name,
+                                     enum angle_unit *unit, struct error *error)
+{
+    const struct hdf5_text units = hdf5_text(group, name, "units");
+    if (strncasecmp(units.text, "deg", 3) == 0 || strcmp(units.text, "\u00B0") == 0)
+        *unit = UNIT_DEGREES;
+    else if (strncasecmp(units.text, "rad", 3) == 0)
+        *unit = UNIT_RADIANS;
+    else if (units.text[0])
+        return REFUSE(error, "%s: %s is in '%s', not degrees or radians; give --angle-unit",
+                      group->path, name, units.text);
+    return SARTRE_OK;
+}
+
+sartre_status hdf5_angles(const struct hdf5_group *group, const char *name,
+                          const struct table *keys, int key, struct scan *scan,
+                          const struct notes *notes, struct error *error)
+{
+    struct table *table = &scan->table;
+    TRY(hdf5_numbers(group, name, table, error));
+    if (table->count == 0) {
+        note(notes, "warning: %s has no %s, so --range is the default", group->path, name);
+        return SARTRE_OK;
+    }
+    if (keys && table->count != keys->count)
+        return REFUSE(error, "%s: has %d angles, but %d frames; give --angles or --range",
+                      group->path, table->count, keys->count);
+    int kept = 0;
+    for (int i = 0; i < table->count; i++) {
+        if (keys && keys->values[i] != key)
+            continue;
+        if (!isfinite(table->values[i]))
+            return REFUSE(error, "%s: %s[%d] is not a number; give --angles or --range",
+                          group->path, name, i);
+        table->values[kept++] = table->values[i];
+    }
+    table->count = table->lines = kept;
+    if (scan->setup.unit != UNIT_UNSTATED)
+        return SARTRE_OK;
+    return read_angle_unit(group, name, &scan->setup.unit, error);
+}
+
+static double millimetres_in(const char *unit)
+{
+    static const struct {
+        const char *name;
+        double size;
+    } units[] = {
+        {"m", 1e3},           {"meter", 1e3},       {"metre", 1e3},    {"cm", 10},
+        {"centimeter", 10},   {"centimetre", 10},   {"mm", 1},         {"millimeter", 1},
+        {"millimetre", 1},    {"um", 1e-3},         {"\u00B5m", 1e-3}, {"\u03BCm", 1e-3},
+        {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"micron", 1e-3},  {"nm", 1e-6},
+        {"nanometer", 1e-6},  {"nanometre", 1e-6},
+    };
+    for (int i = 0; i < COUNT(units); i++) {
+        const size_t length = strlen(units[i].name);
+        if (strncasecmp(unit, units[i].name, length) == 0 &&
+            (!unit[length] || (length > 3 && strcmp(unit + length, "s") == 0)))
+            return units[i].size;
+    }
+    return NAN;
+}
+
+sartre_status hdf5_length(const struct hdf5_group *group, const char *name, double *length,
+                          const struct notes *notes, struct error *error)
+{
+    struct table table = {0};
+    const sartre_status status = hdf5_numbers(group, name, &table, error);
+    *length = NAN;
+    if (status == SARTRE_OK && table.count > 0 && isnormal(table.values[0])) {
+        const struct hdf5_text units = hdf5_text(group, name, "units");
+        *length = fabs(table.values[0]) * millimetres_in(units.text);
+        if (isnan(*length))
+            note(notes, "warning: %s: %s is not used, because its unit '%s' is no known length",
+                 group->path, name, units.text);
+    }
+    table_free(&table);
+    return status;
+}
+#endif

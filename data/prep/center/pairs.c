@@ -1,0 +1,154 @@
+#include "data/prep/center/pairs.h"
+
+#include "data/summary.h"
+#include "data/vec3.h"
+
+#include <stdlib.h>
+
+enum { MAX_PAIRS = 180 };
+
+static double fan_angle(struct fan fan, double column)
+{
+    return atan((column - fan.center) * fan.spread) / DEGREE;
+}
+
+/* The directions of the pairs' first sides. */
+struct directions {
+    double first, step;
+    int count;
+};
+
+/* In a full turn, all round. Otherwise, round the place where the arc's start meets the mirror
+ * image of its end; a parallel half turn has that one pair only. */
+static struct directions directions_of(const struct arc *arc, double half_fan)
+{
+    if (arc->closed) {
+        const int count = MIN(divide_up(arc->count, 2), MAX_PAIRS);
+        return (struct directions){0, 180.0 / count, count};
+    }
+    const double meeting = (arc->length - 180) / 2, reach = fmin(fmax(meeting, 0) + half_fan, 90);
+    const double step = fmax(arc->length / (arc->count - 1), 2 * reach / MAX_PAIRS);
+    const int count = 1 + (int)(2 * reach / step + 0.01), odd = count - (count + 1) % 2;
+    const int used = meeting < 0 ? odd : count;
+    return (struct directions){meeting - step * (used - 1) / 2, step, used};
+}
+
+static float blended(const struct image *sinograms, int band, int column, struct blend blend)
+{
+    const float from = image_row(sinograms, band, blend.from)[column];
+    return from + blend.fraction * (image_row(sinograms, band, blend.to)[column] - from);
+}
+
+sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
+                           const struct arc *arc, struct fan fan, struct error *error)
+{
+    const int columns = sinograms->columns;
+    const struct directions directions =
+        directions_of(arc, fmin(fabs(fan_angle(fan, 0)), fabs(fan_angle(fan, columns - 1))));
+    TRY(image_create(pairs, columns, 2 * directions.count, sinograms->pages, error));
+    for (int column = 0; column < columns; column++) {
+        const double first = directions.first + fan_angle(fan, column);
+        for (int row = 0; row < pairs->rows; row++) {
+            const int pair = row / 2, side = row % 2;
+            const struct blend blend = arc_blend(arc, first + pair * directions.step + 180 * side);
+            for (int band = 0; band < pairs->pages; band++)
+                image_row(pairs, band, row)[column] = blended(sinograms, band, column, blend);
+        }
+    }
+    return SARTRE_OK;
+}
+
+sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
+                        struct error *error)
+{
+    TRY(image_create(binned, pairs->columns / bin, pairs->rows, pairs->pages, error));
+    for (int row = 0; row < pairs->pages * pairs->rows; row++) {
+        const float *line = image_row(pairs, 0, row);
+        float *means = image_row(binned, 0, row);
+        for (int i = 0; i < binned->columns * bin; i++)
+            means[i / bin] += line[i] / (float)bin;
+    }
+    return SARTRE_OK;
+}
+
+static void differentiate(const float *line, int columns, const float *taps, int reach, float sign,
+                          float *slopes)
+{
+    for (int i = 0; i < columns; i++) {
+        const bool inside = i >= reach && i + reach < columns;
+        float sum = 0;
+        for (int k = 1; inside && k <= reach; k++)
+            sum += taps[k] * (line[i + k] - line[i - k]);
+        slopes[i] = inside ? sign * sum : NAN;
+    }
+}
+
+sartre_status pairs_slopes(const struct image *pairs, double sigma, struct image *slopes,
+                           struct error *error)
+{
+    TRY(image_create(slopes, pairs->columns, pairs->rows, pairs->pages, error));
+    const int reach = (int)lround(2.5 * sigma);
+    float *taps;
+    TRY(ALLOCATE(taps, reach + 1, error));
+    for (int k = 1; k <= reach; k++)
+        taps[k] = (float)(k * exp(-0.5 * pow(k / sigma, 2)) / pow(sigma, 3));
+    for (int row = 0; row < pairs->pages * pairs->rows; row++)
+        differentiate(image_row(pairs, 0, row), pairs->columns, taps, reach, row % 2 ? -1 : 1,
+                      image_row(slopes, 0, row));
+    free(taps);
+    return SARTRE_OK;
+}
+
+static struct match match_lines(const float *first, const float *second, int columns, int fold,
+                                bool level)
+{
+    double sum_a = 0, sum_b = 0, squares = 0, products = 0, rays = 0;
+    for (int i = MAX(0, fold - columns + 1); i <= MIN(fold, columns - 1); i++) {
+        const double a = first[i], b = second[fold - i];
+        if (isunordered(a, b))
+            continue;
+        sum_a += a;
+        sum_b += b;
+        squares += a * a + b * b;
+        products += a * b;
+        rays++;
+    }
+    /* Blank lines leave only rounding errors, which must not pass for a match. */
+    const double rounding = 1e-10 * squares;
+    if (level && rays > 0) {
+        squares -= (sum_a * sum_a + sum_b * sum_b) / rays;
+        products -= sum_a * sum_b / rays;
+    }
+    return (struct match){squares + rounding - 2 * products, squares + rounding, rays};
+}
+
+struct match pairs_match(const struct image *pairs, struct span bands, int fold, bool level)
+{
+    struct match sum = {0, 0, 0};
+    FOR_SPAN (band, bands)
+        for (int row = 0; row < pairs->rows; row += 2) {
+            const struct match match =
+                match_lines(image_row(pairs, band, row), image_row(pairs, band, row + 1),
+                            pairs->columns, fold, level);
+            sum.difference += match.difference;
+            sum.energy += match.energy;
+            sum.rays += match.rays;
+        }
+    return sum;
+}
+
+sartre_status pairs_median(const struct image *pairs, int fold, double *median, struct error *error)
+{
+    double *misfits;
+    TRY(ALLOCATE(misfits, (int64_t)pairs->pages * pairs->rows / 2, error));
+    int count = 0;
+    for (int row = 0; row < pairs->pages * pairs->rows; row += 2) {
+        const struct match match = match_lines(
+            image_row(pairs, 0, row), image_row(pairs, 0, row + 1), pairs->columns, fold, false);
+        if (match.energy > 0)
+            misfits[count++] = match_misfit(match);
+    }
+    *median = count > 0 ? summarize(misfits, count).median : 1;
+    free(misfits);
+    return SARTRE_OK;
+}

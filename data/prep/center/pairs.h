@@ -1,0 +1,51 @@
+/* Parallel projections from opposite sides, which are mirror images about the axis. They are kept
+ * as an image [band][2 * pair + side][column], with NaN where the scan has no ray. */
+#ifndef DATA_PREP_CENTER_PAIRS_H
+#define DATA_PREP_CENTER_PAIRS_H
+
+#include "data/image.h"
+#include "data/prep/center/arc.h"
+#include "data/span.h"
+
+/* A column's ray leaves the central one at atan((column - center) * spread). */
+struct fan {
+    double center;
+    double spread; /* pixel/SDD; 0 for a parallel beam, and negative for negated angles */
+};
+
+/* Interpolates between views only, never between columns: that would smooth the noise by more at
+ * some centres than at others. An error in fan.center turns both sides nearly alike. */
+sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
+                           const struct arc *arc, struct fan fan, struct error *error);
+
+/* Creates pairs of the means of `bin` columns. */
+sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
+                        struct error *error);
+
+/* Creates pairs of slopes, smoothed by a Gaussian. The second side's are negated, so that they too
+ * are mirror images. */
+sartre_status pairs_slopes(const struct image *pairs, double sigma, struct image *slopes,
+                           struct error *error);
+
+/* Sums over the rays that both sides have. */
+struct match {
+    double difference; /* of (a - b)^2 */
+    double energy;     /* of a^2 + b^2 */
+    double rays;
+};
+
+/* Column i against the other side's column `fold` - i, which is a centre of fold / 2. If `level`,
+ * each line is taken less its mean over those columns. */
+struct match pairs_match(const struct image *pairs, struct span bands, int fold, bool level);
+
+/* 0 for mirror images, about 1 for unrelated lines, and 1 for blank ones. */
+static inline double match_misfit(struct match match)
+{
+    return match.energy > 0 ? match.difference / match.energy : 1;
+}
+
+/* The median of the single pairs' misfits, which a few bad rays cannot move. */
+sartre_status pairs_median(const struct image *pairs, int fold, double *median,
+                           struct error *error);
+
+#endif

@@ -1,0 +1,39 @@
+/* What all views have in common along a detector row: the stripes, and a blurred object.
+ *
+ * It is known by its differences. Each is a robust mean over the views, which the object's edges do
+ * not disturb as long as they move on. Stripes are taken out in two steps: the few strong ones with
+ * sharp sides (bars.c), and then the faint ones that every pixel has (ripple.c). */
+#ifndef DATA_PREP_STRIPES_PROFILE_H
+#define DATA_PREP_STRIPES_PROFILE_H
+
+#include "data/error.h"
+
+/* A third difference spans four pixels, and has 20 times the variance of one. */
+enum { JERK_SPAN = 4, JERK_VARIANCE = 20 };
+
+static inline float jerk_at(const float *values)
+{
+    return values[3] - 3 * values[2] + 3 * values[1] - values[0];
+}
+
+/* Arrays of a value for each column. A difference is stored at its first column. */
+struct profile {
+    int columns;
+    double axis;   /* the column that the axis projects onto, if it is finite */
+    float *slopes; /* first differences */
+    float *jerks;  /* third differences */
+    float *doubts; /* the variance that noise and the moving object leave in a pixel's mean */
+
+    float *roughness; /* the standard deviation of white noise that would give such jerks nearby */
+    float typical, typical_doubt; /* the roughness and the doubt of the whole row */
+
+    float *stripes; /* the result */
+};
+
+/* Adds to the stripes those up to `width` wide that begin and end with a step. */
+sartre_status profile_find_bars(const struct profile *profile, int width, struct error *error);
+
+/* Adds to the stripes what is left of them, taken to be independent from pixel to pixel. */
+sartre_status profile_find_ripple(const struct profile *profile, struct error *error);
+
+#endif

@@ -1,0 +1,26 @@
+/* Removes stripes from the sinograms, and so rings from the slices. Each pixel's response is learnt
+ * once, from a sample of the views, and then undone in every view. */
+#ifndef DATA_PREP_STRIPES_STRIPES_H
+#define DATA_PREP_STRIPES_STRIPES_H
+
+#include "data/geometry.h"
+#include "data/prep/stripes/response.h"
+#include "data/stream.h"
+
+enum {
+    DEFAULT_STRIPE_WIDTH = 20,
+    MAX_STRIPE_WIDTH = 250,
+    LEAST_FOR_STRIPES = 16 /* views, and columns */
+};
+
+struct stripes {
+    struct page_reader from;
+    struct response *responses; /* [row][column] */
+};
+
+/* Reads the sample, and replaces the reader by one that lasts as long as `job`. */
+sartre_status stripes_open(struct stripes *job, int width, const struct geometry *geometry,
+                           struct page_reader *projections, struct error *error);
+void stripes_close(struct stripes *job);
+
+#endif

@@ -1,0 +1,31 @@
+/* Scores as the user sees them: printed, in a report, and held against the limits given. */
+#ifndef RECON_CLI_DISPLAY_SCORECARD_H
+#define RECON_CLI_DISPLAY_SCORECARD_H
+
+#include "data/scores.h"
+#include "data/shells.h"
+#include "recon/job/options.h"
+#include "recon/job/text.h"
+
+struct scorecard {
+    struct scores scores;
+    struct shells shells;
+    double range; /* of PSNR and SSIM */
+    double voxel; /* mm, or 0 if unknown */
+};
+
+/* On standard output. */
+void scorecard_print(const struct scorecard *card);
+
+/* What is infinite or unknown is null. */
+json_t *scores_json(const struct scores *scores);
+json_t *scorecard_json(const struct scorecard *card);
+
+/* The shells. */
+text_writer scorecard_csv;
+
+/* Fails with a message that names every limit missed, of --max-rmse and its like. */
+sartre_status scores_check(const struct scores *scores, const struct options *options,
+                           struct error *error);
+
+#endif
