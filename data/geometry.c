@@ -134,12 +134,9 @@ double view_reduction(const struct view *view, enum beam beam)
            vec3_dot(vec3_sub(view->source, view->detector), normal);
 }
 
-double view_angle(const struct view *view, enum beam beam)
+double view_angle(const struct view *view)
 {
-    const vec3 source = view->source;
-    const double angle = atan2(source.x, -source.y) / DEGREE;
-    /* Opposite parallel views see the same rays. */
-    return beam == BEAM_PARALLEL ? remainder(angle, 180) : angle;
+    return atan2(view->source.x, -view->source.y) / DEGREE;
 }
 
 struct ray geometry_ray(const struct geometry *geometry, int view_index, double column, double row)

@@ -84,7 +84,7 @@ const char *view_defect(const struct view *view, enum beam beam);
 double view_reduction(const struct view *view, enum beam beam);
 
 /* The direction of the view round the axis, from -180 to 180. */
-double view_angle(const struct view *view, enum beam beam);
+double view_angle(const struct view *view);
 
 /* The ray through a pixel. Origin and direction are both linear in column and row. */
 struct ray geometry_ray(const struct geometry *geometry, int view, double column, double row);

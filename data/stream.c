@@ -53,6 +53,14 @@ sartre_status reader_load(const struct page_reader *reader, struct image *image,
     return threads_try(image->pages, load_page, &(struct loading){reader, image}, error);
 }
 
+sartre_status writer_check_finite(struct image shape, struct statistics values, struct error *error)
+{
+    if (values.finite < image_count(&shape))
+        return FAIL(error, "the result is not finite, so it was not written; check the units of "
+                           "the input, and lower --relax");
+    return SARTRE_OK;
+}
+
 static sartre_status begin_image(void *image, struct image shape, struct statistics values,
                                  struct error *error)
 {
@@ -90,9 +98,7 @@ static sartre_status begin_over(void *image, struct image shape, struct statisti
                                 struct error *error)
 {
     (void)image;
-    return values.finite == image_count(&shape)
-               ? SARTRE_OK
-               : FAIL(error, "the result is not finite; check the input's values and their units");
+    return writer_check_finite(shape, values, error);
 }
 
 struct page_writer writer_over(struct image *image)

@@ -43,6 +43,10 @@ struct page_writer {
     void *context;
 };
 
+/* For a writer's `begin`: fails unless all values are finite. */
+sartre_status writer_check_finite(struct image shape, struct statistics values,
+                                  struct error *error);
+
 /* Creates and fills the image. */
 struct page_writer writer_into(struct image *image);
 

@@ -73,7 +73,7 @@ sartre_status calibrate(const struct device_list *devices, enum contexts context
     /* Workers on one device share its one link. */
     bool one_device = true;
     for (int i = 1; i < devices->count; i++)
-        one_device &= devices->entries[i].index == devices->entries[0].index;
+        one_device &= is_same_device(&devices->entries[i], devices->entries);
     struct link *link = &calibration->link;
     *link = *link_preset(0);
     link->name = "measured";

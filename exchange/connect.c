@@ -18,7 +18,7 @@ const struct strategy *strategy_at(int index)
 const struct strategy *strategy_named(const char *name)
 {
     int index = 0;
-    while (strategy_at(index) && strcmp(strategy_at(index)->name, name) != 0)
+    while (strategy_at(index) && strcasecmp(strategy_at(index)->name, name) != 0)
         index++;
     return strategy_at(index);
 }

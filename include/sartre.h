@@ -47,8 +47,9 @@ sartre_status sartre_set_number(sartre_job *job, const char *name, double value)
 sartre_status sartre_set_angles(sartre_job *job, const double *degrees, int views);
 sartre_status sartre_set_vectors(sartre_job *job, const double *vectors, int views);
 
-/* Of an array that is stored [page][row][column]. In projections a page is a view, and NaN leaves a
- * ray out. In a volume it is a slice along +z, whose row 0 is the largest y. */
+/* Of an array that is stored [page][row][column]. In projections a page is a view of line
+ * integrals, and NaN leaves a ray out. In a volume it is a slice along +z, whose row 0 is the
+ * largest y. */
 typedef struct sartre_shape {
     int columns, rows, pages;
 } sartre_shape;

@@ -18,6 +18,11 @@ struct device_info {
     int64_t memory, max_buffer, local_memory; /* bytes */
 };
 
+static inline bool is_same_device(const struct device_info *a, const struct device_info *b)
+{
+    return a->index == b->index && a->node == b->node;
+}
+
 /* An entry may stand several times: each is a worker of its own. */
 struct device_list {
     int count;

@@ -1,5 +1,5 @@
 /* Launches kaczmarz.cl. */
-#include "projectors/projector.h"
+#include "projectors/launching.h"
 
 static struct ray_class class_of(const struct projector *projector, int round)
 {

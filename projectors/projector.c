@@ -1,4 +1,4 @@
-#include "projectors/projector.h"
+#include "projectors/launching.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -113,18 +113,4 @@ sartre_status projector_save_slices(struct projector *projector, enum buffer arr
                                     const struct image *shape, const struct page_writer *writer,
                                     struct error *error);
 
-/* For the files of projectors/ only. */
-sartre_status projector_hold(struct projector *projector, enum buffer buffer, enum use use,
-                             struct error *error);
-sartre_status projector_hold_rays(struct projector *projector, int subset, enum use use,
-                                  struct error *error);
-double projector_scale_for(double largest);
-struct update projector_scaled(const struct projector *projector, struct update update);
-sartre_status projector_backproject(struct projector *projector, int subset, struct update update,
-                                    struct error *error);
-sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
-                               const struct argument *arguments, struct error *error);
-sartre_status projector_find_residuals(struct projector *projector, int subset,
-                                       struct error *error);
-
 #endif

@@ -1,5 +1,5 @@
 /* Launches smooth.cl. */
-#include "projectors/projector.h"
+#include "projectors/launching.h"
 
 sartre_status projector_export_slice(struct projector *projector, enum side side, struct place to,
                                      struct error *error)

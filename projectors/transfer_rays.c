@@ -1,7 +1,7 @@
 /* A slab's detector rows, to and from the host. */
 #include "data/threads.h"
 #include "partition/staging.h"
-#include "projectors/projector.h"
+#include "projectors/launching.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A slab's slices, to and from the host. They pass through BUFFER_PARTIAL, a batch at a time. */
 #include "data/threads.h"
 #include "partition/staging.h"
-#include "projectors/projector.h"
+#include "projectors/launching.h"
 
 /* A slab's part of a volume that is the middle of the grid. */
 struct window {

@@ -64,10 +64,7 @@ static int64_t budget_of(const struct team *team, int worker)
     const struct device_info *devices = hardware->devices.entries;
     double weights = 0;
     for (int i = 0; i < team->plan.worker_count; i++)
-        weights +=
-            devices[i].index == devices[worker].index && devices[i].node == devices[worker].node
-                ? hardware_weight(hardware, i)
-                : 0;
+        weights += is_same_device(&devices[i], &devices[worker]) ? hardware_weight(hardware, i) : 0;
     const double memory = (double)devices[worker].memory;
     const int64_t own = (int64_t)((memory - fmin(memory / 8, 2.0 * (1 << 30))) *
                                   hardware_weight(hardware, worker) / weights);

@@ -5,7 +5,7 @@
 #include "recon/solve.h"
 
 /* A job that goes chunk by chunk. It stands between each chunk and the job's own monitor. */
-struct series {
+struct chunked {
     const struct problem *problem;
     const struct method *method;
     const struct hardware *hardware;
@@ -19,32 +19,29 @@ struct series {
 
 static bool tell_start(void *context, struct usage usage)
 {
-    const struct series *series = context;
-    usage.chunk_count = divide_up(series->problem->grid.nz, series->height);
-    usage.chunk_height = series->height;
-    return series->monitor.started && series->monitor.started(series->monitor.context, usage);
+    const struct chunked *job = context;
+    usage.chunk_count = divide_up(job->problem->grid.nz, job->height);
+    usage.chunk_height = job->height;
+    return job->monitor.started && job->monitor.started(job->monitor.context, usage);
 }
 
 static bool tell_iteration(void *context, int number, struct iteration iteration)
 {
-    const struct series *series = context;
+    const struct chunked *job = context;
     iteration.residual =
-        outcome_residual_with(series->outcome, number - 1, iteration.residual, series->part.energy);
-    return series->monitor.iterated &&
-           series->monitor.iterated(series->monitor.context, number, iteration);
+        outcome_residual_with(job->outcome, number - 1, iteration.residual, job->part.energy);
+    return job->monitor.iterated && job->monitor.iterated(job->monitor.context, number, iteration);
 }
 
 static sartre_status begin_chunk(void *context, struct image shape, struct statistics values,
                                  struct error *error)
 {
-    const struct series *series = context;
-    const struct page_writer *writer = series->monitor.writer;
-    if (values.finite < image_count(&shape))
-        return FAIL(error,
-                    "the result is not finite; check the units of the input, and lower --relax");
-    if (series->chunk.own.first > 0)
+    const struct chunked *job = context;
+    const struct page_writer *writer = job->monitor.writer;
+    TRY(writer_check_finite(shape, values, error));
+    if (job->chunk.own.first > 0)
         return SARTRE_OK;
-    shape.pages = series->problem->grid.nz;
+    shape.pages = job->problem->grid.nz;
     return writer->begin(writer->context, shape, (struct statistics){NAN, NAN, image_count(&shape)},
                          error);
 }
@@ -52,11 +49,11 @@ static sartre_status begin_chunk(void *context, struct image shape, struct stati
 static sartre_status put_own_slices(void *context, int first, const struct image *pages,
                                     struct error *error)
 {
-    const struct series *series = context;
-    const struct page_writer *writer = series->monitor.writer;
-    first += series->chunk.solved.first;
+    const struct chunked *job = context;
+    const struct page_writer *writer = job->monitor.writer;
+    first += job->chunk.solved.first;
     const struct span own =
-        span_intersect((struct span){first, first + pages->pages}, series->chunk.own);
+        span_intersect((struct span){first, first + pages->pages}, job->chunk.own);
     if (span_count(own) == 0)
         return SARTRE_OK;
     const struct image kept = {pages->columns, pages->rows, span_count(own),
@@ -64,30 +61,29 @@ static sartre_status put_own_slices(void *context, int first, const struct image
     return writer->put(writer->context, own.first, &kept, error);
 }
 
-static sartre_status solve_chunk(struct series *series, int first, struct error *error)
+static sartre_status solve_chunk(struct chunked *job, int first, struct error *error)
 {
-    struct chunk *chunk = &series->chunk;
-    TRY(chunk_create(chunk, series->problem, series->method, first, series->height, error));
-    const struct page_writer writer = {begin_chunk, put_own_slices, series};
-    struct monitor monitor = {tell_start, tell_iteration, series, &writer,
-                              .saving = series->monitor.saving};
+    struct chunk *chunk = &job->chunk;
+    TRY(chunk_create(chunk, job->problem, job->method, first, job->height, error));
+    const struct page_writer writer = {begin_chunk, put_own_slices, job};
+    struct monitor monitor = {tell_start, tell_iteration, job, &writer,
+                              .saving = job->monitor.saving};
     monitor.saving.slices = chunk->own;
-    TRY(solve(&chunk->problem, series->method, series->hardware, &monitor, &series->part, error));
-    return outcome_add(series->outcome, &series->part, error);
+    TRY(solve(&chunk->problem, job->method, job->hardware, &monitor, &job->part, error));
+    return outcome_add(job->outcome, &job->part, error);
 }
 
-static sartre_status solve_in_chunks(struct series series, struct error *error)
+static sartre_status solve_in_chunks(struct chunked job, struct error *error)
 {
-    const struct page_writer into_outcome = writer_into(&series.outcome->volume);
-    series.monitor.writer = series.monitor.writer ? series.monitor.writer : &into_outcome;
+    const struct page_writer into_outcome = writer_into(&job.outcome->volume);
+    job.monitor.writer = job.monitor.writer ? job.monitor.writer : &into_outcome;
     sartre_status status = SARTRE_OK;
-    for (int first = 0; first < series.problem->grid.nz && status == SARTRE_OK;
-         first += series.height) {
-        status = solve_chunk(&series, first, error);
-        outcome_free(&series.part);
-        chunk_free(&series.chunk);
+    for (int first = 0; first < job.problem->grid.nz && status == SARTRE_OK; first += job.height) {
+        status = solve_chunk(&job, first, error);
+        outcome_free(&job.part);
+        chunk_free(&job.chunk);
     }
-    series.outcome->usage.chunk_height = series.height;
+    job.outcome->usage.chunk_height = job.height;
     return status;
 }
 
@@ -128,22 +124,22 @@ sartre_status reconstruct(const struct problem *problem, const struct method *me
                           const struct hardware *hardware, const struct monitor *monitor,
                           struct outcome *outcome, struct error *error)
 {
-    struct series series = {problem,  method,
-                            hardware, monitor ? *monitor : (struct monitor){0},
-                            outcome,  .height = problem->grid.nz};
+    struct chunked job = {problem,  method,
+                          hardware, monitor ? *monitor : (struct monitor){0},
+                          outcome,  .height = problem->grid.nz};
     bool is_stack;
     TRY(examine(problem, &is_stack, error));
-    if (is_stack && !series.monitor.snapshots)
-        TRY(chunks_choose(problem, method, hardware, &series.height, error));
+    if (is_stack && !job.monitor.snapshots)
+        TRY(chunks_choose(problem, method, hardware, &job.height, error));
     if (method->algorithm != ALGORITHM_FBP)
-        TRY(saving_settle_chunks(&series.monitor.saving, &hardware->ranks, is_stack,
-                                 problem->grid.nz, &series.height, error));
+        TRY(saving_settle_chunks(&job.monitor.saving, &hardware->ranks, is_stack, problem->grid.nz,
+                                 &job.height, error));
     struct usage usage;
     struct error refusal;
-    TRY(plan_chunks(problem, method, hardware, series.height, &usage, &refusal, error));
+    TRY(plan_chunks(problem, method, hardware, job.height, &usage, &refusal, error));
     if (refusal.message[0])
         return REFUSE(error, "%s", refusal.message);
-    return usage.chunk_count > 1 ? solve_in_chunks(series, error)
+    return usage.chunk_count > 1 ? solve_in_chunks(job, error)
                                  : solve(problem, method, hardware, monitor, outcome, error);
 }
 

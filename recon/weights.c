@@ -78,8 +78,7 @@ sartre_status weigh_devices(struct hardware *hardware, enum beam beam, const str
         TRY(find_speed(hardware, i, beam, notes, &hardware->weights[i], error));
         int workers = 0; /* that divide this device among them */
         for (int j = 0; j < devices->count; j++)
-            workers += devices->entries[j].index == devices->entries[i].index &&
-                       devices->entries[j].node == devices->entries[i].node;
+            workers += is_same_device(&devices->entries[j], &devices->entries[i]);
         hardware->weights[i] /= 1e9 * workers;
     }
     ranks_combine(&hardware->ranks, SUM_DOUBLES, hardware->weights, devices->count);

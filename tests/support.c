@@ -43,25 +43,21 @@ void write_text(const char *path, const char *text)
     ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
-/* SplitMix64 */
-double random_between(struct random *random, double low, double high)
+double random_between(struct dice *dice, double low, double high)
 {
-    uint64_t bits = random->state += UINT64_C(0x9E3779B97F4A7C15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94D049BB133111EB);
-    return low + (high - low) * ldexp((double)((bits ^ bits >> 31) >> 11), -53);
+    return low + (high - low) * ldexp((double)(dice_bits(dice) >> 11), -53);
 }
 
-int random_int(struct random *random, int low, int high)
+int random_int(struct dice *dice, int low, int high)
 {
-    return (int)floor(random_between(random, low, high + 1));
+    return (int)floor(random_between(dice, low, high + 1));
 }
 
 void random_fill(struct image *image, uint64_t seed, double low, double high)
 {
-    struct random random = {seed};
+    struct dice dice = {seed};
     for (int64_t i = 0; i < image_count(image); i++)
-        image->values[i] = (float)random_between(&random, low, high);
+        image->values[i] = (float)random_between(&dice, low, high);
 }
 
 double relative_error(const struct image *a, const struct image *b)

@@ -2,6 +2,7 @@
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
+#include "data/phantom/dice.h"
 #include "recon/reconstruct.h"
 
 #include <check.h>
@@ -32,12 +33,8 @@ static inline void expect_status(sartre_status got, sartre_status wanted, const 
 TCase *new_case(Suite **suite, const char *name);
 void write_text(const char *path, const char *text);
 
-struct random {
-    uint64_t state;
-};
-
-double random_between(struct random *random, double low, double high);
-int random_int(struct random *random, int low, int high); /* both included */
+double random_between(struct dice *dice, double low, double high);
+int random_int(struct dice *dice, int low, int high); /* both included */
 void random_fill(struct image *image, uint64_t seed, double low, double high);
 
 /* |a - b| / |b| */

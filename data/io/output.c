@@ -152,11 +152,7 @@ static sartre_status begin_image(void *context, struct image shape, struct stati
                                  struct error *error)
 {
     struct output *output = context;
-    if (values.finite < image_count(&shape))
-        return FAIL(error,
-                    "%s: the result is not finite, so it was not written; check the units "
-                    "of the input, and lower --relax",
-                    output->path);
+    TRY(writer_check_finite(shape, values, error));
     if (output->scale.low == output->scale.high) {
         output->scale.low = values.low;
         output->scale.high = values.high;

@@ -1,7 +1,6 @@
 #include "data/io/views.h"
 
 #include "data/image.h"
-#include "data/io/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,97 +80,6 @@ static sartre_status check_setup(const struct scan_setup *setup, struct error *e
     return SARTRE_OK;
 }
 
-/* One way to read a file. */
-struct reading {
-    struct table table;
-    int views; /* 0 if it does not work */
-    int merit;
-};
-
-static bool all_equal(const struct table *table)
-{
-    for (int i = 1; i < table->count; i++)
-        if (table->values[i] != table->values[0])
-            return false;
-    return true;
-}
-
-/* Above all the count must fit. Then one view a line is likelier than several, and commas beside
- * semicolons are likelier to be decimal. */
-enum { MERIT_PLAIN = 1, MERIT_SEMICOLONS = 2, MERIT_ONE_A_LINE = 4, MERIT_FITS = 8 };
-
-static void judge(struct reading *reading, int width, struct view_counts possible, int merit)
-{
-    const struct table *table = &reading->table;
-    if (width > 1 && table->columns != width)
-        return;
-    reading->views = table->count / width;
-    reading->merit = merit | (reading->views == table->lines ? MERIT_ONE_A_LINE : 0);
-    for (int i = 0; i < possible.count; i++)
-        reading->merit |= reading->views == possible.counts[i] ? MERIT_FITS : 0;
-}
-
-/* Commas either way, each with and without a column of line numbers. */
-enum { READINGS = 4 };
-
-static sartre_status try_readings(const char *path, int width, struct view_counts possible,
-                                  struct reading *readings, struct error *error)
-{
-    char *text = NULL;
-    sartre_status status = text_read(path, &text, error);
-    for (int i = READINGS - 1; i >= 0 && status == SARTRE_OK; i--) {
-        struct table *table = &readings[i].table;
-        const sartre_status parsed = table_parse(text, (enum comma)(i % 2), path, table, error);
-        if (parsed == SARTRE_OK && (i < 2 || (table_drop_index(table) && !all_equal(table))))
-            judge(&readings[i], width, possible,
-                  i % 2 == COMMA_IS_DECIMAL && strchr(text, ';') ? MERIT_SEMICOLONS : MERIT_PLAIN);
-        /* Whatever is a number with decimal commas is numbers with separating ones too. */
-        if (i == 0 || parsed == SARTRE_FAILED)
-            status = parsed;
-    }
-    free(text);
-    return status;
-}
-
-static sartre_status choose_reading(const char *path, int width, struct view_counts possible,
-                                    struct reading *readings, struct table *table,
-                                    struct error *error)
-{
-    struct reading *best = readings;
-    for (int i = 1; i < READINGS; i++)
-        if (readings[i].merit > best->merit)
-            best = &readings[i];
-    if (best->views == 0)
-        return REFUSE(error,
-                      "%s: needs %d numbers on every line: source (or ray direction), "
-                      "detector centre, column step, row step",
-                      path, width);
-    if (possible.count > 0 && best->merit < MERIT_FITS) {
-        char heading[64] = "", other[64] = "";
-        if (best->table.heading_end > 0)
-            snprintf(heading, sizeof heading, " below a heading in line %d",
-                     best->table.heading_end);
-        if (possible.count > 1)
-            snprintf(other, sizeof other, " (or %d, as sinograms)", possible.counts[1]);
-        return REFUSE(error, "%s: has %d %s%s, but there are %d views%s; give one for each view",
-                      path, best->views, width > 1 ? "lines of vectors" : "angles", heading,
-                      possible.counts[0], other);
-    }
-    for (const struct reading *other = readings; other < readings + READINGS; other++)
-        for (int i = 0;
-             other->merit == best->merit && i < MIN(best->table.count, other->table.count); i++)
-            if (other->table.values[i] != best->table.values[i])
-                return REFUSE(error,
-                              "%s: its commas are ambiguous: view %d could be %g or %g; write "
-                              "one view a line, with decimal points",
-                              path, i / width + 1, best->table.values[i], other->table.values[i]);
-    if (best->views > MAX_DIMENSION)
-        return REFUSE(error, "%s: has more than %d views; check the file", path, MAX_DIMENSION);
-    *table = (struct table){best->table.values, best->table.count, best->views, width, 0};
-    best->table.values = NULL;
-    return SARTRE_OK;
-}
-
 sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
                          struct table *table, struct error *error)
 {
@@ -187,13 +95,7 @@ sartre_status views_read(const struct scan_setup *setup, struct view_counts poss
                           views, possible.counts[0]);
         return table_create(table, setup->listed->values, views, width, error);
     }
-    struct reading readings[READINGS] = {0};
-    sartre_status status = try_readings(path, width, possible, readings, error);
-    if (status == SARTRE_OK)
-        status = choose_reading(path, width, possible, readings, table, error);
-    for (int i = 0; i < READINGS; i++)
-        table_free(&readings[i].table);
-    return status;
+    return view_file_read(path, width, possible, table, error);
 }
 
 /* The column onto which the origin projects. */

@@ -3,7 +3,7 @@
 #define DATA_IO_VIEWS_H
 
 #include "data/geometry.h"
-#include "data/io/table.h"
+#include "data/io/view_file.h"
 
 enum { VECTOR_NUMBERS = 12 };
 
@@ -34,14 +34,7 @@ sartre_status setup_list_views(struct scan_setup *setup, const struct table *vie
 /* Fills in what was not stated from what a file knows of its orbit, which is NaN elsewhere. */
 void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known);
 
-/* The numbers of views that the images could hold: one for each layout still possible. */
-struct view_counts {
-    int counts[2];
-    int count;
-};
-
-/* Checks the setup, and reads the file that it names, if any, into a row of numbers a view. Where
- * the file can be read in several ways, the one that gives a possible count is taken. */
+/* Checks the setup, and reads the file that it names, if any, into a row of numbers a view. */
 sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
                          struct table *table, struct error *error);
 

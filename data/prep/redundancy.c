@@ -38,12 +38,6 @@ const char *orbit_defect(const struct geometry *geometry)
     return NULL;
 }
 
-/* Opposite views differ here even in a parallel beam, whose detector may be offset. */
-static double angle_of(const struct view *view)
-{
-    return view_angle(view, BEAM_CONE);
-}
-
 /* How far a ray passes from the axis, and on which side. */
 static double distance_of(const struct geometry *geometry, int view, double column)
 {
@@ -69,7 +63,8 @@ static double find_arc(struct redundancy *redundancy, struct tour *tour, double 
     const struct geometry *geometry = redundancy->geometry;
     const double period = redundancy->period;
     for (int i = 0; i < geometry->view_count; i++)
-        tour->stations[i] = (struct station){circle_wrap(angle_of(&geometry->views[i]), period), i};
+        tour->stations[i] =
+            (struct station){circle_wrap(view_angle(&geometry->views[i]), period), i};
     circle_sort(tour->stations, geometry->view_count);
     tour->widest_step = INFINITY;
     double widest = 0, second = 0, resumption = 0;
@@ -191,7 +186,7 @@ double redundancy_share(const struct redundancy *redundancy, int view, double co
     const struct geometry *geometry = redundancy->geometry;
     if (redundancy->period == 180)
         return 1;
-    const double angle = angle_of(&geometry->views[view]);
+    const double angle = view_angle(&geometry->views[view]);
     const double distance = distance_of(geometry, view, column);
     const double fan = geometry->beam == BEAM_PARALLEL
                            ? 0

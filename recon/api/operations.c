@@ -50,7 +50,10 @@ static sartre_status reconstruct_arrays(struct options *options, void *context, 
     struct arrays *arrays = context;
     const struct page_writer writer = writer_over(&arrays->volume);
     TRY(take_arrays(options, arrays, error));
-    options->source.array = &arrays->projections;
+    struct scan_source *source = &options->source;
+    source->array = &arrays->projections;
+    if (source->values == VALUES_UNSTATED && source->flats.count == 0 && source->white == 0)
+        source->values = VALUES_ATTENUATION; /* as the header says, whatever they look like */
     return job_run(options, &writer, error);
 }
 

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include <strings.h>
+
 static void override(double *figure, double stated)
 {
     *figure = stated > 0 ? stated : *figure;
@@ -17,11 +19,12 @@ static void choose_links(const struct options *options, struct findings *finding
     const bool has_own = own->pinned.bandwidth > 0 || own->pageable.bandwidth > 0 ||
                          own->peer.bandwidth > 0 || own->pinned.latency > 0 ||
                          own->gpus_a_bridge > 0;
-    const int chosen = has_own && options->link == LINK_ALL ? LINK_PCIE5 : (int)options->link;
+    const bool all = !options->link || strcasecmp(options->link, "all") == 0;
+    const char *chosen = all ? "pcie5" : options->link;
     for (int i = 0; link_preset(i); i++)
-        if (chosen == LINK_ALL || chosen == LINK_ALL + 1 + i)
+        if ((all && !has_own) || strcasecmp(chosen, link_preset(i)->name) == 0)
             prediction->links[prediction->link_count++] = *link_preset(i);
-    if (chosen == LINK_MEASURED)
+    if (strcasecmp(chosen, "measured") == 0)
         prediction->links[prediction->link_count++] = findings->calibration.link;
     if (!has_own)
         return;

@@ -206,7 +206,7 @@ const struct option option_table[] = {
     HEADING("Prediction"),
     {"predict", NULL, FOR_COMPARE, parse_switch, FIELD(predict),
      "also model an iteration on 1 to 16 GPUs like the first device"},
-    {"link", "all|pcie2-dual|pcie3|pcie4|pcie5|nvlink|measured", FOR_COMPARE, parse_choice,
+    {"link", "all|pcie2-dual|pcie3|pcie4|pcie5|nvlink|measured", FOR_COMPARE, parse_word,
      FIELD(link), "the figures below change this preset, or else pcie5"},
     {"link-bandwidth", "GB/S", FOR_COMPARE, parse_bandwidth, FIELD(own_link.pinned.bandwidth),
      "between a GPU and pinned host memory, each way"},

@@ -25,9 +25,6 @@ enum direction { DIRECTION_UNSTATED, DIRECTION_GIVEN, DIRECTION_REVERSED, DIRECT
 
 enum { MAX_OPTIONS = 160 };
 
-/* The presets follow LINK_ALL in their own order. */
-enum link_choice { LINK_ALL, LINK_PCIE5 = 4, LINK_MEASURED = 6 };
-
 /* What was not given is 0, but see options_default. */
 struct options {
     struct scan_source source;
@@ -45,7 +42,7 @@ struct options {
     enum kernels kernels;
     int64_t device_memory, host_memory;
     struct saving saving;
-    enum link_choice link;
+    const char *link;
     struct link own_link;
     double slowdown;
     int sixteen_bits;

@@ -32,8 +32,8 @@ static sartre_status solve(const struct options *options, struct work *work,
                        error);
 }
 
-static sartre_status sweep(const struct options *options, struct work *work,
-                           const struct page_writer *writer, struct error *error)
+static sartre_status try_centers(const struct options *options, struct work *work,
+                                 const struct page_writer *writer, struct error *error)
 {
     const struct job *job = &work->job;
     const struct orbit *orbit = &job->scan.orbit;
@@ -170,7 +170,7 @@ static sartre_status run_with(const struct options *given, const struct page_wri
     if (options.preview)
         writers.list[writers.count++] = sections_writer(&work->sections);
     const struct page_writer writer = writer_to_all(&writers);
-    TRY((sweeping ? sweep : solve)(&options, work, &writer, error));
+    TRY((sweeping ? try_centers : solve)(&options, work, &writer, error));
     return deliver(&options, work, error);
 }
 

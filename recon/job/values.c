@@ -87,6 +87,12 @@ const char *parse_stated(const struct option *option, const char *text, void *fi
     return expected;
 }
 
+const char *parse_word(const struct option *option, const char *text, void *field)
+{
+    *(const char **)field = text;
+    return parse_choice(option, text, &(int){0});
+}
+
 static bool read_whole(const char *text, int least, int *value)
 {
     const struct number_list list = numbers_in(text, "");
@@ -321,7 +327,7 @@ const char *parse_devices(const struct option *option, const char *text, void *f
     (void)option;
     struct number_list *list = field;
     *list = numbers_in(text, ",");
-    if (strcmp(text, "all") == 0)
+    if (strcasecmp(text, "all") == 0)
         list->count = DEVICES_ALL;
     return list->count == DEVICES_ALL || all_whole(list, 0)
                ? NULL

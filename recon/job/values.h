@@ -8,6 +8,7 @@ value_parser parse_switch;    /* bool */
 value_parser parse_path;      /* const char * */
 value_parser parse_choice;    /* enum, from 0 in the order of the option's value */
 value_parser parse_stated;    /* the same from 1, where 0 means not stated */
+value_parser parse_word;      /* const char *, one of those choices in any letter case */
 value_parser parse_count;     /* int, at least 1 */
 value_parser parse_index;     /* int, at least 0 */
 value_parser parse_number;    /* double */

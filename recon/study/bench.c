@@ -48,28 +48,20 @@ static void stage_free(struct stage *stage)
     geometry_free(&stage->geometry);
 }
 
-static sartre_status make_real(struct geometry *geometry, struct error *error)
+static sartre_status add_flaw(struct geometry *geometry, enum flaw flaw, struct error *error)
 {
+    const bool real = flaw == FLAW_REAL;
     double *angles;
     TRY(ALLOCATE(angles, geometry->view_count, error));
     for (int i = 0; i < geometry->view_count; i++)
-        angles[i] = (geometry->beam == BEAM_PARALLEL ? 180 : 360) * (i + 0.4 * sin(i)) /
-                    geometry->view_count;
+        angles[i] = (geometry->beam == BEAM_PARALLEL ? 180 : 360) *
+                    (i + (real ? 0.4 * sin(i) : 0)) / geometry->view_count;
     struct orbit orbit = orbit_standard(geometry->beam, geometry->columns);
-    orbit.center += 0.02 * geometry->columns + 0.3;
+    orbit.center += real ? 0.02 * geometry->columns + 0.3 : 0;
+    orbit.tilt = flaw == FLAW_TILT ? 1 : 0;
     geometry_fill_orbit(geometry, &orbit, angles);
     free(angles);
     return SARTRE_OK;
-}
-
-static void tilt(struct geometry *geometry)
-{
-    for (struct view *view = geometry->views; view < geometry->views + geometry->view_count;
-         view++) {
-        const vec3 u = view->u, v = view->v;
-        view->u = vec3_step(vec3_scale(cos(DEGREE), u), sin(DEGREE), v);
-        view->v = vec3_step(vec3_scale(cos(DEGREE), v), -sin(DEGREE), u);
-    }
 }
 
 static sartre_status stage_job(struct stage *stage, struct bench_job job, int size, int iterations,
@@ -78,10 +70,8 @@ static sartre_status stage_job(struct stage *stage, struct bench_job job, int si
     const int views = job.views ? divide_up(job.views * size, job.size) : standard_views(size);
     struct geometry *geometry = &stage->geometry;
     TRY(geometry_standard(geometry, job.beam, size, views, error));
-    if (job.flaw == FLAW_REAL)
-        TRY(make_real(geometry, error));
-    if (job.flaw == FLAW_TILT)
-        tilt(geometry);
+    if (job.flaw != FLAW_NONE)
+        TRY(add_flaw(geometry, job.flaw, error));
     geometry->rows = job.slices ? job.slices : size;
 
     struct problem *problem = &stage->problem;

@@ -122,7 +122,7 @@ static sartre_status check_slabs(struct bench *bench, struct error *error)
 static bool is_repeat(const struct device_list *devices, int entry)
 {
     for (int i = 0; i < entry; i++)
-        if (devices->entries[i].index == devices->entries[entry].index)
+        if (is_same_device(&devices->entries[i], &devices->entries[entry]))
             return true;
     return false;
 }

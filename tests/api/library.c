@@ -106,6 +106,18 @@ START_TEST(vectors_reconstruct_too_and_nan_leaves_a_ray_out)
 }
 END_TEST
 
+START_TEST(arrays_are_counts_only_if_the_job_says_so)
+{
+    for (int64_t i = 0; i < image_count(&ball.projections); i++)
+        ball.projections.values[i] = 5000 * expf(-ball.projections.values[i]);
+    OK(RECONSTRUCT());
+    ck_assert_double_gt(relative_error(&ball.volume, &ball.truth), 100);
+    SET(ball.job, "white", "5000");
+    OK(RECONSTRUCT());
+    BELOW(relative_error(&ball.volume, &ball.truth), 0.15);
+}
+END_TEST
+
 struct watcher {
     sartre_progress seen[32];
     int count, stop_at;
@@ -249,6 +261,7 @@ Suite *library_suite(void)
     tcase_add_test(tests, arrays_give_what_the_program_gives);
     tcase_add_loop_test(tests, projection_matches_the_reference_and_has_its_transpose, 0, 4);
     tcase_add_test(tests, vectors_reconstruct_too_and_nan_leaves_a_ray_out);
+    tcase_add_test(tests, arrays_are_counts_only_if_the_job_says_so);
     tcase_add_test(tests, progress_is_told_and_can_cancel);
     tcase_add_test(tests, a_cancelled_job_leaves_no_output_and_can_resume);
     tcase_add_test(tests, wrong_settings_are_refused_and_change_nothing);

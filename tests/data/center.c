@@ -29,32 +29,32 @@ struct trial {
 };
 
 /* The axis falls between two shares of the detector's width, or as far from its other side. */
-static void place_axis(struct recipe *recipe, struct random *random, double low, double high)
+static void place_axis(struct recipe *recipe, struct dice *dice, double low, double high)
 {
-    const double share = random_between(random, low, high);
-    recipe->orbit.center = (recipe->columns - 1) * (random_int(random, 0, 1) ? share : 1 - share);
+    const double share = random_between(dice, low, high);
+    recipe->orbit.center = (recipe->columns - 1) * (random_int(dice, 0, 1) ? share : 1 - share);
 }
 
 /* A noisy full turn, with a fan of 19 to 37 degrees. */
-static struct recipe random_recipe(struct random *random, enum beam beam)
+static struct recipe random_recipe(struct dice *dice, enum beam beam)
 {
     struct recipe recipe = {.beam = beam, .rows = 3, .range = 360, .photons = 1e4};
-    recipe.columns = random_int(random, 140, 260);
-    recipe.views = random_int(random, 150, 300);
-    recipe.order = (enum order)random_int(random, 0, ORDER_COUNT - 1);
-    recipe.shape = random_int(random, 0, 2) ? GRAINY : HEAD;
-    recipe.width = random_between(random, 0.6, 0.9);
-    const double sdd = random_between(random, 1.5, 3) * recipe.columns;
+    recipe.columns = random_int(dice, 140, 260);
+    recipe.views = random_int(dice, 150, 300);
+    recipe.order = (enum order)random_int(dice, 0, ORDER_COUNT - 1);
+    recipe.shape = random_int(dice, 0, 2) ? GRAINY : HEAD;
+    recipe.width = random_between(dice, 0.6, 0.9);
+    const double sdd = random_between(dice, 1.5, 3) * recipe.columns;
     recipe.orbit = (struct orbit){.sod = sdd / 2, .sdd = sdd, .pixel = 1, .center_row = 1};
-    place_axis(&recipe, random, 0.42, 0.5);
+    place_axis(&recipe, dice, 0.42, 0.5);
     return recipe;
 }
 
-static void fill_angles(const struct recipe *recipe, struct random *random, double *angles)
+static void fill_angles(const struct recipe *recipe, struct dice *dice, double *angles)
 {
-    const double start = random_between(random, -400, 400);
+    const double start = random_between(dice, -400, 400);
     for (int i = 0; i < recipe->views; i++) {
-        const double jitter = random_between(random, -0.2, 0.2);
+        const double jitter = random_between(dice, -0.2, 0.2);
         const double shares[] = {[RISING] = (double)i / recipe->views,
                                  [FALLING] = (double)-i / recipe->views,
                                  [JITTERED] = (i + jitter) / recipe->views,
@@ -64,8 +64,7 @@ static void fill_angles(const struct recipe *recipe, struct random *random, doub
 }
 
 /* A body with upright grains in it, or two concentric cylinders. */
-static struct phantom fill_phantom(enum object shape, struct random *random,
-                                   struct ellipsoid *parts)
+static struct phantom fill_phantom(enum object shape, struct dice *dice, struct ellipsoid *parts)
 {
     if (shape == HEAD)
         return phantom_shepp_logan();
@@ -78,7 +77,7 @@ static struct phantom fill_phantom(enum object shape, struct random *random,
     for (int i = 1; i <= GRAINS; i++) {
         double draws[5];
         for (int j = 0; j < COUNT(draws); j++)
-            draws[j] = random_between(random, -1, 1);
+            draws[j] = random_between(dice, -1, 1);
         const vec3 radii = {0.07 + 0.04 * draws[0], 0.07 + 0.04 * draws[1], 1};
         parts[i] = (struct ellipsoid){
             0.3 + 0.6 * draws[2], radii, {0.55 * draws[3], 0.55 * draws[4], 0}, 37.0 * i};
@@ -87,13 +86,13 @@ static struct phantom fill_phantom(enum object shape, struct random *random,
 }
 
 /* Air that is not 0 and drifts, stripes, dead and stuck pixels, and bright spots. */
-static void add_faults(struct image *projections, struct random *random)
+static void add_faults(struct image *projections, struct dice *dice)
 {
     const float top = image_statistics(projections).high;
     const int64_t area = (int64_t)projections->columns * projections->rows;
     for (int64_t pixel = 0; pixel < area; pixel++) {
-        const double fate = random_between(random, 0, 1);
-        const double stripe = random_between(random, -0.01, 0.01);
+        const double fate = random_between(dice, 0, 1);
+        const double stripe = random_between(dice, -0.01, 0.01);
         for (int view = 0; view < projections->pages; view++) {
             float *value = &projections->values[view * area + pixel];
             *value += top * (float)(0.2 + stripe + 0.03 * sin(0.02 * view));
@@ -101,15 +100,15 @@ static void add_faults(struct image *projections, struct random *random)
                 *value = NAN;
             else if (fate < 0.015)
                 *value = 3 * top;
-            else if (random_between(random, 0, 1) < 0.002)
+            else if (random_between(dice, 0, 1) < 0.002)
                 *value = -top;
         }
     }
 }
 
-static void trial_create(struct trial *trial, const struct recipe *recipe, struct random *random)
+static void trial_create(struct trial *trial, const struct recipe *recipe, struct dice *dice)
 {
-    fill_angles(recipe, random, trial->angles);
+    fill_angles(recipe, dice, trial->angles);
     struct geometry geometry;
     OK(geometry_create(&geometry, recipe->beam, recipe->columns, recipe->rows, recipe->views,
                        ERROR));
@@ -118,13 +117,13 @@ static void trial_create(struct trial *trial, const struct recipe *recipe, struc
     const double voxel = recipe->width * reach * geometry_pitch(&geometry).column;
     const struct grid grid = {2, 2, 2, voxel, voxel};
     struct ellipsoid parts[GRAINS + 1];
-    OK(phantom_project(fill_phantom(recipe->shape, random, parts), &grid, &geometry,
+    OK(phantom_project(fill_phantom(recipe->shape, dice, parts), &grid, &geometry,
                        &trial->projections, ERROR));
     geometry_free(&geometry);
     if (recipe->photons > 0)
-        OK(noise_add(&trial->projections, recipe->photons, random_int(random, 0, 9999), ERROR));
+        OK(noise_add(&trial->projections, recipe->photons, random_int(dice, 0, 9999), ERROR));
     if (recipe->faulty)
-        add_faults(&trial->projections, random);
+        add_faults(&trial->projections, dice);
     trial->scan = (struct turning){reader_of(&trial->projections), recipe->beam, recipe->orbit,
                                    trial->angles};
     trial->scan.orbit.center = NAN;
@@ -138,10 +137,10 @@ static struct centering trial_finish(struct trial *trial)
     return found;
 }
 
-static struct centering find_in(const struct recipe *recipe, struct random *random)
+static struct centering find_in(const struct recipe *recipe, struct dice *dice)
 {
     struct trial trial;
-    trial_create(&trial, recipe, random);
+    trial_create(&trial, recipe, dice);
     return trial_finish(&trial);
 }
 
@@ -166,20 +165,20 @@ enum kind {
 };
 
 /* Seeds take the beams in turn, and every other one has a faulty detector. */
-static struct recipe recipe_of(enum kind kind, int seed, struct random *random)
+static struct recipe recipe_of(enum kind kind, int seed, struct dice *dice)
 {
-    struct recipe recipe = random_recipe(random, (enum beam)(seed % 3));
+    struct recipe recipe = random_recipe(dice, (enum beam)(seed % 3));
     recipe.faulty = seed % 2;
     if (kind == HALF_TURN || kind == SPARSE_HALF_TURN)
         recipe.range = 180;
     if (kind == SPARSE_HALF_TURN)
-        recipe.views = random_int(random, 30, 60);
+        recipe.views = random_int(dice, 30, 60);
     if (kind == SHORT_SCAN)
         recipe.range = 180 + 2 * atan(recipe.columns / 2.0 / recipe.orbit.sdd) / DEGREE;
     if (kind == SEVERAL_TURNS)
-        recipe.range = random_int(random, 0, 1) ? 720 : 1000;
+        recipe.range = random_int(dice, 0, 1) ? 720 : 1000;
     if (kind == OFFSET_DETECTOR)
-        place_axis(&recipe, random, 0.05, seed % 4 < 2 ? 0.06 : 0.3);
+        place_axis(&recipe, dice, 0.05, seed % 4 < 2 ? 0.06 : 0.3);
     if (kind == TOO_WIDE) {
         recipe.width = 1.5;
         recipe.range = seed % 4 < 2 ? 180 : 360;
@@ -189,17 +188,17 @@ static struct recipe recipe_of(enum kind kind, int seed, struct random *random)
     if (kind == TILTED) {
         recipe.rows = 24;
         recipe.views = 90;
-        recipe.orbit.tilt = random_between(random, -3, 3);
-        recipe.orbit.center_row = random_between(random, -4, 28);
+        recipe.orbit.tilt = random_between(dice, -3, 3);
+        recipe.orbit.center_row = random_between(dice, -4, 28);
     }
     return recipe;
 }
 
 START_TEST(the_centre_is_found_within_a_quarter_of_a_pixel)
 {
-    struct random random = {(uint64_t)_i};
-    const struct recipe recipe = recipe_of((enum kind)(_i / SEEDS), _i % SEEDS, &random);
-    const struct centering found = find_in(&recipe, &random);
+    struct dice dice = {(uint64_t)_i};
+    const struct recipe recipe = recipe_of((enum kind)(_i / SEEDS), _i % SEEDS, &dice);
+    const struct centering found = find_in(&recipe, &dice);
     BELOW(fabs(found.center - recipe.orbit.center), 0.25);
     ck_assert_msg(!found.doubt, "%s", found.doubt);
     ck_assert(!found.reversed);
@@ -209,11 +208,11 @@ END_TEST
 /* Linear interpolation between columns would pull all of these towards a quarter. */
 START_TEST(noise_favours_no_fraction_of_a_pixel)
 {
-    struct random random = {(uint64_t)_i};
-    struct recipe recipe = random_recipe(&random, BEAM_PARALLEL);
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
     recipe.photons = 100;
     recipe.orbit.center = round(recipe.orbit.center) + _i / 8.0;
-    BELOW(fabs(find_in(&recipe, &random).center - recipe.orbit.center), 0.07);
+    BELOW(fabs(find_in(&recipe, &dice).center - recipe.orbit.center), 0.07);
 }
 END_TEST
 
@@ -221,14 +220,14 @@ END_TEST
 START_TEST(a_noisy_half_turn_draws_on_more_views)
 {
     enum { TRIALS = 40 };
-    struct random random = {5};
+    struct dice dice = {5};
     double squares = 0;
     for (int i = 0; i < TRIALS; i++) {
-        struct recipe recipe = random_recipe(&random, BEAM_PARALLEL);
+        struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
         recipe.rows = 1;
         recipe.range = 180;
         recipe.photons = 1000;
-        squares += pow(find_in(&recipe, &random).center - recipe.orbit.center, 2);
+        squares += pow(find_in(&recipe, &dice).center - recipe.orbit.center, 2);
     }
     BELOW(sqrt(squares / TRIALS), 0.125);
 }
@@ -236,15 +235,15 @@ END_TEST
 
 START_TEST(negated_angles_are_noticed)
 {
-    struct random random = {(uint64_t)_i};
-    struct recipe recipe = random_recipe(&random, _i % 2 ? BEAM_FAN : BEAM_CONE);
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, _i % 2 ? BEAM_FAN : BEAM_CONE);
     recipe.shape = GRAINY;
     recipe.range = _i < 4 ? 360 : 220;
     struct trial trial;
-    trial_create(&trial, &recipe, &random);
+    trial_create(&trial, &recipe, &dice);
     for (int i = 0; i < recipe.views; i++)
         trial.angles[i] = -trial.angles[i];
-    trial.scan.orbit.center = recipe.orbit.center + random_between(&random, -4, 4);
+    trial.scan.orbit.center = recipe.orbit.center + random_between(&dice, -4, 4);
     struct centering checked;
     OK(direction_check(&trial.scan, &checked, ERROR));
     ck_assert(checked.reversed && checked.center == trial.scan.orbit.center);
@@ -259,19 +258,19 @@ END_TEST
 /* Right angles, in a scan that says little about them. */
 static bool cries_wolf(int seed)
 {
-    struct random random = {(uint64_t)seed};
-    struct recipe recipe = random_recipe(&random, seed % 2 ? BEAM_FAN : BEAM_CONE);
+    struct dice dice = {(uint64_t)seed};
+    struct recipe recipe = random_recipe(&dice, seed % 2 ? BEAM_FAN : BEAM_CONE);
     const double ranges[] = {180, 220, 360}, photons[] = {0, 30, 1e4};
-    recipe.shape = (enum object)random_int(&random, GRAINY, ROUND);
-    recipe.range = ranges[random_int(&random, 0, 2)];
-    recipe.photons = photons[random_int(&random, 0, 2)];
-    recipe.views = random_int(&random, 8, 100);
-    recipe.faulty = random_int(&random, 0, 1);
-    recipe.orbit.sdd *= random_int(&random, 0, 1) ? 1 : 20;
+    recipe.shape = (enum object)random_int(&dice, GRAINY, ROUND);
+    recipe.range = ranges[random_int(&dice, 0, 2)];
+    recipe.photons = photons[random_int(&dice, 0, 2)];
+    recipe.views = random_int(&dice, 8, 100);
+    recipe.faulty = random_int(&dice, 0, 1);
+    recipe.orbit.sdd *= random_int(&dice, 0, 1) ? 1 : 20;
     recipe.orbit.sod = recipe.orbit.sdd / 2;
     struct trial trial;
-    trial_create(&trial, &recipe, &random);
-    trial.scan.orbit.center = recipe.orbit.center + random_between(&random, -15, 15);
+    trial_create(&trial, &recipe, &dice);
+    trial.scan.orbit.center = recipe.orbit.center + random_between(&dice, -15, 15);
     struct centering checked;
     OK(direction_check(&trial.scan, &checked, ERROR));
     return trial_finish(&trial).reversed || checked.reversed;
@@ -286,17 +285,17 @@ END_TEST
 /* Nothing in the beam: a constant, no rays at all, noise, or noise on a faulty detector. */
 static struct centering find_in_nothing(int seed)
 {
-    struct random random = {(uint64_t)seed};
-    struct recipe recipe = random_recipe(&random, (enum beam)(seed % 3));
+    struct dice dice = {(uint64_t)seed};
+    struct recipe recipe = random_recipe(&dice, (enum beam)(seed % 3));
     recipe.range = seed % 8 < 4 ? 180 : 360;
     recipe.shape = ROUND;
     recipe.photons = 0;
     struct trial trial;
-    trial_create(&trial, &recipe, &random);
+    trial_create(&trial, &recipe, &dice);
     const double low[] = {1, NAN, 0, 0.98};
     random_fill(&trial.projections, (uint64_t)seed, low[seed % 4], 1);
     if (seed % 4 == 3)
-        add_faults(&trial.projections, &random);
+        add_faults(&trial.projections, &dice);
     const struct centering found = trial_finish(&trial);
     ck_assert(seed % 4 > 1 || found.center == (recipe.columns - 1) / 2.0);
     return found;
@@ -310,23 +309,23 @@ END_TEST
 
 START_TEST(less_than_a_half_turn_is_doubted)
 {
-    struct random random = {(uint64_t)_i};
-    struct recipe recipe = random_recipe(&random, (enum beam)_i);
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, (enum beam)_i);
     recipe.range = 170 - 40 * _i;
-    expect_doubt(find_in(&recipe, &random), "less than 180");
+    expect_doubt(find_in(&recipe, &dice), "less than 180");
 }
 END_TEST
 
 START_TEST(an_unstated_tilt_is_doubted)
 {
-    struct random random = {1};
-    struct recipe recipe = random_recipe(&random, BEAM_PARALLEL);
+    struct dice dice = {1};
+    struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
     recipe.rows = 128;
     recipe.views = 40;
     recipe.shape = ROUND;
     recipe.orbit.tilt = 3;
     struct trial trial;
-    trial_create(&trial, &recipe, &random);
+    trial_create(&trial, &recipe, &dice);
     trial.scan.orbit.tilt = 0;
     expect_doubt(trial_finish(&trial), "rows disagree");
 }
@@ -334,10 +333,10 @@ END_TEST
 
 START_TEST(an_axis_beyond_the_range_is_doubted)
 {
-    struct random random = {(uint64_t)_i};
-    struct recipe recipe = random_recipe(&random, BEAM_PARALLEL);
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
     recipe.orbit.center = _i ? 1 : -20;
-    expect_doubt(find_in(&recipe, &random), "");
+    expect_doubt(find_in(&recipe, &dice), "");
 }
 END_TEST
 
@@ -387,13 +386,13 @@ static sartre_status read_tall(const void *context, int page, struct span rows, 
 
 START_TEST(a_few_rows_that_show_the_object_are_read)
 {
-    struct random random = {3};
-    struct recipe recipe = random_recipe(&random, BEAM_FAN);
+    struct dice dice = {3};
+    struct recipe recipe = random_recipe(&dice, BEAM_FAN);
     recipe.rows = 1;
     recipe.views = MAX_VIEWS;
     recipe.order = RISING;
     struct trial trial;
-    trial_create(&trial, &recipe, &random);
+    trial_create(&trial, &recipe, &dice);
     _Atomic int rows_read = 0;
     struct tall tall = {&trial.projections, {1500, 2000}, -1, &rows_read};
     trial.scan.projections =

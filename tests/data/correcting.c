@@ -2,10 +2,10 @@
 
 #include "data/phantom/catalogue.h"
 
-double random_normal(struct random *random)
+double random_normal(struct dice *dice)
 {
-    const double radius = sqrt(-2 * log(random_between(random, 1e-12, 1)));
-    return radius * cos(random_between(random, 0, 2 * M_PI));
+    const double radius = sqrt(-2 * log(random_between(dice, 1e-12, 1)));
+    return radius * cos(random_between(dice, 0, 2 * M_PI));
 }
 
 struct geometry geometry_of(enum beam beam, const struct image *scan, struct orbit orbit)
@@ -69,10 +69,10 @@ struct scene scene_of(enum object object, struct image shape, double photons)
     OK(phantom_project(phantoms[object], &scene.grid, &scene.geometry, &scene.projections, ERROR));
     phantom_free(&named);
     const double scale = 2 / image_statistics(&scene.projections).high;
-    struct random random = {5};
+    struct dice dice = {5};
     for (int64_t i = 0; i < image_count(&scene.projections); i++) {
         const double value = scale * scene.projections.values[i];
-        const double noise = photons > 0 ? random_normal(&random) * sqrt(exp(value) / photons) : 0;
+        const double noise = photons > 0 ? random_normal(&dice) * sqrt(exp(value) / photons) : 0;
         scene.projections.values[i] = (float)(value + noise);
     }
     return scene;

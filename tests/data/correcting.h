@@ -7,7 +7,7 @@
 
 enum object { SHEPP_LOGAN, FOAM, DISC, TUBE, OBJECT_COUNT };
 
-double random_normal(struct random *random);
+double random_normal(struct dice *dice);
 struct image blank(int columns, int rows, int views);
 struct image copy_of(const struct image *scan);
 double largest_difference(const struct image *a, const struct image *b);

@@ -40,11 +40,11 @@ START_TEST(any_rows_give_the_same_rays_and_gaps_do_not_spread)
     struct corrector corrector = {0};
     struct page_reader reader = reader_of(&scan);
     OK(corrector_open(&corrector, &everything, &geometry, &reader, ERROR));
-    struct random random = {4};
+    struct dice dice = {4};
     for (int view = 0; view < scan.pages; view++)
         for (struct span rows = {0, 0}; rows.end < scan.rows; rows.first = rows.end) {
             rows.end =
-                random_int(&random, rows.first + 1, MIN(rows.first + 1 + 12 * view, scan.rows));
+                random_int(&dice, rows.first + 1, MIN(rows.first + 1 + 12 * view, scan.rows));
             OK(reader.read(reader.context, view, rows, image_row(&pieces, view, rows.first),
                            ERROR));
         }

@@ -92,11 +92,10 @@ START_TEST(the_order_depends_only_on_the_ranks_of_the_angles)
 {
     const int subsets = (int[]){1, 7, VIEWS}[_i];
     double plain[VIEWS], shuffled[VIEWS], first[VIEWS], second[VIEWS];
-    struct random random = {3};
+    struct dice dice = {3};
     for (int i = 0; i < VIEWS; i++) {
         plain[i] = 4 * i;
-        shuffled[i] =
-            4 * (i * 37 % VIEWS) + 360 * (i % 3 - 1) + random_between(&random, -1e-5, 1e-5);
+        shuffled[i] = 4 * (i * 37 % VIEWS) + 360 * (i % 3 - 1) + random_between(&dice, -1e-5, 1e-5);
     }
     visiting_order(plain, subsets, first);
     visiting_order(shuffled, subsets, second);

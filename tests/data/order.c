@@ -5,12 +5,12 @@
 
 START_TEST(order_statistics_agree_with_sorting)
 {
-    struct random random = {1};
+    struct dice dice = {1};
     for (int count = 1; count < 70; count++) {
         float values[70];
         double sorted[70], sum = 0;
         for (int i = 0; i < count; i++)
-            sorted[i] = values[i] = (float)random_int(&random, 0, count % 2 ? 3 : 1000);
+            sorted[i] = values[i] = (float)random_int(&dice, 0, count % 2 ? 3 : 1000);
         summarize(sorted, count);
         const struct span half = {count / 4, count - count / 4};
         FOR_SPAN (i, half)

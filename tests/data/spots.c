@@ -31,9 +31,9 @@ END_TEST
 START_TEST(the_spot_threshold_is_in_units_of_the_noise_and_lines_are_spared)
 {
     struct image scan = blank(40, 40, 1);
-    struct random random = {2};
+    struct dice dice = {2};
     for (int i = 0; i < 40 * 40; i++)
-        scan.values[i] = (float)(0.01 * random_normal(&random)) - (i % 40 == 8 ? 1.0F : 0);
+        scan.values[i] = (float)(0.01 * random_normal(&dice)) - (i % 40 == 8 ? 1.0F : 0);
     image_row(&scan, 0, 20)[25] = -0.12F;
     struct image strict = corrected(&scan, (struct corrections){.spots = true});
     struct image lax = corrected(&scan, (struct corrections){.spots = true, .spot_threshold = 20});

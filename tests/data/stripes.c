@@ -4,12 +4,12 @@
 
 enum fault { EVERY_PIXEL, STRONG, WIDE, DEAD, NONLINEAR, FLICKERING, MIXED, FAULT_COUNT };
 
-static float with_fault(enum fault fault, float value, int column, struct random *flicker)
+static float with_fault(enum fault fault, float value, int column, struct dice *flicker)
 {
     const int place = column - 45, site = place / 37, within = place % 37;
     const bool narrow = place >= 0 && site < 5 && within <= site % 2;
     const float sign = site % 3 ? 1 : -1;
-    struct random gain = {(uint64_t)column * UINT64_C(0x2545F4914F6CDD1D) + 1};
+    struct dice gain = {(uint64_t)column * UINT64_C(0x2545F4914F6CDD1D) + 1};
     const float ripple = (float)random_normal(&gain);
     const float strong = narrow ? 0.2F * sign : 0;
     const float wide =
@@ -55,7 +55,7 @@ static double slice_error(const struct scene *scene, const struct image *project
 static double share_removed(const struct scene *scene, enum fault fault)
 {
     struct image faulty = copy_of(&scene->projections);
-    struct random flicker = {9};
+    struct dice flicker = {9};
     for (int64_t i = 0; i < image_count(&faulty); i++)
         faulty.values[i] = with_fault(fault, faulty.values[i], (int)(i % faulty.columns), &flicker);
     struct image result = corrected(&faulty, (struct corrections){.stripes = true});

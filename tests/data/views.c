@@ -73,12 +73,12 @@ END_TEST
 START_TEST(random_text_is_read_or_refused)
 {
     static const char alphabet[] = "0123456789,,,..;; \t\n\n\r-e#\"x\xC2\xA0";
-    struct random random = {11};
+    struct dice dice = {11};
     int accepted = 0;
     for (int trial = 0; trial < 2000; trial++) {
         char text[24] = "";
-        for (int i = random_int(&random, 0, 22); i >= 0; i--)
-            text[i] = alphabet[random_int(&random, 0, COUNT(alphabet) - 2)];
+        for (int i = random_int(&dice, 0, 22); i >= 0; i--)
+            text[i] = alphabet[random_int(&dice, 0, COUNT(alphabet) - 2)];
         struct table table = {0};
         const sartre_status status = read_angles(text, 3, &table);
         ck_assert(status == SARTRE_BAD_INPUT || (status == SARTRE_OK && table.count == 3));

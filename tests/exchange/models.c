@@ -109,17 +109,17 @@ static sartre_status check_move(void *context, struct gsm_move move, struct erro
 
 START_TEST(any_design_delivers_everything_within_its_capacity)
 {
-    struct random random = {(uint64_t)_i};
+    struct dice dice = {(uint64_t)_i};
     struct gsm_design design = small;
-    design.channels = random_int(&random, 1, 5);
-    design.capacity = random_int(&random, 4 * design.channels, 400);
-    design.chunk = random_int(&random, 4, 100);
+    design.channels = random_int(&dice, 1, 5);
+    design.capacity = random_int(&dice, 4 * design.channels, 400);
+    design.chunk = random_int(&dice, 4, 100);
     design.arbiter = (enum arbiter)(_i % 2);
     struct message messages[12];
     for (int i = 0; i < COUNT(messages); i++)
-        messages[i] = (struct message){i / 3, (i / 3 + 1 + i % 3) % 4,
-                                       INT64_C(4) * random_int(&random, 1, 200),
-                                       random_between(&random, 0, 50), 0};
+        messages[i] =
+            (struct message){i / 3, (i / 3 + 1 + i % 3) % 4, INT64_C(4) * random_int(&dice, 1, 200),
+                             random_between(&dice, 0, 50), 0};
     struct ledger ledger = {.messages = messages, .capacity = design.capacity};
     const struct gsm_statistics statistics =
         carry(design, messages, COUNT(messages), &(struct gsm_observer){check_move, &ledger});

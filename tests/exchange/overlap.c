@@ -41,12 +41,12 @@ static sartre_status take_part(void *context, int worker, struct error *error)
 
 static void deal(struct rig *rig, uint64_t seed)
 {
-    struct random random = {seed};
+    struct dice dice = {seed};
     rig->sharing = (struct sharing){SLABS,  WORKERS,      SHEETS, LINES,
                                     ROUNDS, worker_slabs, rounds, rig->holdings};
     for (int i = 0; i < SLABS * SHEETS; i++) {
-        const int first = random_int(&random, 0, INDICES - 1);
-        rig->holdings[i] = (struct holding){{first, random_int(&random, first, INDICES)},
+        const int first = random_int(&dice, 0, INDICES - 1);
+        rig->holdings[i] = (struct holding){{first, random_int(&dice, first, INDICES)},
                                             i % SHEETS * LINES * INDICES + first,
                                             INDICES};
     }

@@ -66,15 +66,14 @@ static int expect_row_accounted_for(const struct plan *plan, int step, int row)
 
 START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
 {
-    struct random random = {(uint64_t)_i};
+    struct dice dice = {(uint64_t)_i};
     struct share shares[16];
-    const int workers = random_int(&random, 1, 14), views = random_int(&random, 1, 12);
+    const int workers = random_int(&dice, 1, 14), views = random_int(&dice, 1, 12);
     for (int i = 0; i < workers; i++)
-        shares[i] =
-            (struct share){random_between(&random, 0.1, 3), .slabs = random_int(&random, 1, 2)};
+        shares[i] = (struct share){random_between(&dice, 0.1, 3), .slabs = random_int(&dice, 1, 2)};
     const enum scene_kind kind = (enum scene_kind)(_i % SCENE_COUNT);
-    struct planned planned = {.scene = scene_create(kind, random_int(&random, 8, 18), views)};
-    plan_scene(&planned, random_int(&random, 1, views), shares, workers);
+    struct planned planned = {.scene = scene_create(kind, random_int(&dice, 8, 18), views)};
+    plan_scene(&planned, random_int(&dice, 1, views), shares, workers);
 
     const struct plan *plan = &planned.plan;
     int next = 0;

@@ -23,7 +23,7 @@ static inline bool findings_share_a_device(const struct findings *findings)
     const struct device_list *devices = &findings->job.hardware.devices;
     for (int i = 0; i < devices->count; i++)
         for (int j = 0; j < i; j++)
-            if (devices->entries[i].index == devices->entries[j].index ||
+            if (is_same_device(&devices->entries[i], &devices->entries[j]) ||
                 (devices->entries[i].is_cpu && devices->entries[j].is_cpu))
                 return true;
     return false;

@@ -1,0 +1,129 @@
+/* The pages of a TIFF, and what its description says of them. */
+#include "data/io/tiff_input.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static sartre_status append(struct pages *pages, struct page page, struct error *error)
+{
+    if (pages->count == MAX_DIMENSION)
+        return REFUSE(error, "%s: more than %d pages; split the input", page.path, MAX_DIMENSION);
+    if (pages->count == pages->capacity) {
+        struct page *list = realloc(pages->list, (size_t)(2 * pages->count + 16) * sizeof *list);
+        if (!list)
+            return FAIL(error, "%s: out of host memory for its list of pages", page.path);
+        pages->list = list;
+        pages->capacity = 2 * pages->count + 16;
+    }
+    pages->list[pages->count++] = page;
+    return SARTRE_OK;
+}
+
+/* What follows `key` in a description that ImageJ could have written. */
+static const char *imagej_value(TIFF *tiff, const char *key)
+{
+    const char *description = NULL;
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    const char *found =
+        description && strncmp(description, "ImageJ=", 7) == 0 ? strstr(description, key) : NULL;
+    return found ? found + strlen(key) : "";
+}
+
+/* What a file's pages share. Only a volume's calibration counts: a scan's counts are used raw. */
+static struct page first_page(TIFF *tiff, const char *path)
+{
+    struct page page = {.path = path};
+    if (strncmp(imagej_value(tiff, "\nvunit="), "1/mm\n", 5) == 0 &&
+        strncmp(imagej_value(tiff, "\ncf="), "0\n", 2) == 0) {
+        page.offset = strtod(imagej_value(tiff, "\nc0="), NULL);
+        page.step = strtod(imagej_value(tiff, "\nc1="), NULL);
+    }
+    return page;
+}
+
+static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *pages,
+                                   struct error *error)
+{
+    const char *path = page.path;
+    struct tiff_format format;
+    TRY(tiff_read_format(tiff, path, &format, error));
+    if (pages->count == 0) {
+        float resolution = 0;
+        TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);
+        pages->width = (int)format.width;
+        pages->height = (int)format.height;
+        if (resolution > 0 && strncmp(imagej_value(tiff, "\nunit="), "mm", 2) == 0)
+            pages->voxel = 1.0 / resolution;
+    }
+    if ((int)format.width != pages->width || (int)format.height != pages->height)
+        return REFUSE(error, "%s: has a page of %u x %u pixels, but %s has %d x %d; all must match",
+                      path, format.width, format.height, pages->list[0].path, pages->width,
+                      pages->height);
+    page.directory = TIFFCurrentDirOffset(tiff);
+    return append(pages, page, error);
+}
+
+static sartre_status index_file(struct tiff_file *file, const char *path, struct pages *pages,
+                                struct error *error)
+{
+    TIFF *tiff = file->tiff;
+    const int first = pages->count;
+    const long promised = strtol(imagej_value(tiff, "\nimages="), NULL, 10);
+    struct page page = first_page(tiff, path);
+    for (bool more = true; more;) {
+        uint32_t kind = 0;
+        TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
+        if (!(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)))
+            TRY(add_directory(tiff, page, pages, error));
+        more = !TIFFLastDirectory(tiff);
+        if (more && !TIFFReadDirectory(tiff))
+            return tiff_damaged(path, file, error);
+    }
+    if (pages->count == first)
+        return REFUSE(error, "%s: holds only thumbnails; check the file", path);
+
+    /* Past 4 GB, ImageJ writes one directory and the raw images one after another. */
+    uint16_t compression = COMPRESSION_NONE;
+    TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
+    if (pages->count > first + 1 || promised <= 1 || compression != COMPRESSION_NONE)
+        return SARTRE_OK;
+    const double end = (double)TIFFGetStrileOffset(tiff, 0) +
+                       (double)promised * (double)TIFFScanlineSize(tiff) * pages->height;
+    const double size = (double)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+    if (end > size)
+        return REFUSE(error, "%s: is cut short of the %ld images it describes; check the file",
+                      path, promised);
+    page = pages->list[first];
+    for (page.following = 1; page.following < promised; page.following++)
+        TRY(append(pages, page, error));
+    return SARTRE_OK;
+}
+
+sartre_status tiff_index(const char *path, struct pages *pages, struct error *error)
+{
+    struct tiff_file file;
+    TRY(tiff_open_input(&file, path, error));
+    const sartre_status status = index_file(&file, path, pages, error);
+    tiff_file_close(&file);
+    return status;
+}
+
+sartre_status tiff_read_settings(const char *path, char **settings, struct error *error)
+{
+    struct tiff_file file;
+    TRY(tiff_open_input(&file, path, error));
+    const char *line = imagej_value(file.tiff, "\nsartre=");
+    const size_t length = strcspn(line, "\n");
+    *settings = length > 0 ? strndup(line, length) : NULL;
+    tiff_file_close(&file);
+    if (length == 0)
+        return REFUSE(
+            error, "%s: records no settings; name a volume as 'sartre reconstruct' wrote it", path);
+    return *settings ? SARTRE_OK : FAIL(error, "%s: out of host memory for its settings", path);
+}
+
+void pages_free(struct pages *pages)
+{
+    free(pages->list);
+    *pages = (struct pages){0};
+}
