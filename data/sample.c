@@ -33,9 +33,10 @@ sartre_status sample_rows(const struct page_reader *reader, const int *rows, int
 {
     const int pages = divide_up(reader->pages, divide_up(reader->pages, SAMPLED_VIEWS));
     TRY(image_create(sample, reader->columns, count, pages, error));
-    /* A cache that cannot keep the rows in between should not load them. */
+    /* A cache should not load the rows in between if it cannot keep them, or they are a peer's. */
     const int most = reader_band(reader, 4 * pages);
-    const int height = reader->memory.cache && most < reader->rows ? 1 : most;
+    const bool sparing = most < reader->rows || reader->memory.peers.others > 0;
+    const int height = reader->memory.cache && sparing ? 1 : most;
     struct band band = {reader, rows, {0, 0}, sample};
     while (band.wanted.end < count) {
         band.wanted.first = band.wanted.end;

@@ -28,6 +28,21 @@ int reader_band(const struct page_reader *reader, int pages)
                             : reader->rows;
 }
 
+struct span reader_share(const struct page_reader *reader)
+{
+    const struct peers *peers = &reader->memory.peers;
+    const int count = peers->others + 1;
+    return (struct span){reader->rows * peers->index / count,
+                         reader->rows * (peers->index + 1) / count};
+}
+
+void reader_pool(const struct page_reader *reader, void *values, int64_t count, bool doubles)
+{
+    const struct peers *peers = &reader->memory.peers;
+    if (peers->others > 0)
+        peers->add(peers->context, values, count, doubles);
+}
+
 void reader_rest(const struct page_reader *reader)
 {
     if (reader->memory.cache && reader->memory.room > 0)

@@ -4,12 +4,21 @@
 
 #include "data/row_cache.h"
 
+/* Processes that read the same images, and share out a pass over all rows. Zeros are one alone. */
+struct peers {
+    int index, others;
+    /* Each gets the sums of all their floats, or doubles. */
+    void (*add)(const void *context, void *values, int64_t count, bool doubles);
+    const void *context;
+};
+
 /* What reading takes of the host's memory, in bytes. A reader over a reader passes it on. */
 struct reader_memory {
     int64_t held;            /* throughout */
     int64_t room;            /* for a pass over many rows, at any one time; 0 for no limit */
     struct row_cache *cache; /* NULL, or what the rows come through */
     int64_t row_bytes;       /* that each row brings into it */
+    struct peers peers;
 };
 
 /* Any rows of any page on demand. Several threads may read at once, and a page more than once. */
@@ -26,6 +35,10 @@ struct page_reader reader_of(const struct image *image);
 
 /* How many rows of so many pages fit the reader's room at once; at least 1. */
 int reader_band(const struct page_reader *reader, int pages);
+
+/* This process's rows in such a pass. What it finds there is then added to what its peers have. */
+struct span reader_share(const struct page_reader *reader);
+void reader_pool(const struct page_reader *reader, void *values, int64_t count, bool doubles);
 
 /* Between such bands, and after the last: gives back what exceeds the room. */
 void reader_rest(const struct page_reader *reader);

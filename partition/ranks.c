@@ -127,6 +127,16 @@ void ranks_meet(const struct ranks *ranks)
     ranks_combine(ranks, MAX_UNSIGNED, &(unsigned){0}, 1);
 }
 
+static void add_up(const void *ranks, void *values, int64_t count, bool doubles)
+{
+    ranks_combine(ranks, doubles ? SUM_DOUBLES : SUM_FLOATS, values, count);
+}
+
+struct peers ranks_as_peers(const struct ranks *ranks)
+{
+    return (struct peers){ranks->rank, ranks->others, add_up, ranks};
+}
+
 void ranks_deal_devices(const struct ranks *ranks, struct device_list *devices)
 {
     const int count = devices->count;

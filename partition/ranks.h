@@ -3,6 +3,7 @@
 #ifndef PARTITION_RANKS_H
 #define PARTITION_RANKS_H
 
+#include "data/stream.h"
 #include "partition/discovery.h"
 
 /* Zeros are a process that is alone. */
@@ -32,6 +33,9 @@ static inline bool ranks_any(const struct ranks *ranks, bool here)
     ranks_combine(ranks, MAX_UNSIGNED, &any, 1);
     return any;
 }
+
+/* They last as long as `ranks`. */
+struct peers ranks_as_peers(const struct ranks *ranks);
 
 /* The first rank's bytes replace the others'. */
 void ranks_share(const struct ranks *ranks, void *bytes, size_t count);

@@ -3,9 +3,6 @@
 #include "recon/host.h"
 #include "recon/solve.h"
 
-/* Total variation couples all slices, but hardly those that are further apart than this. */
-enum { TV_OVERLAP = 16 };
-
 /* Kernels take slices this many at a time, and a thinner chunk would leave them idle. */
 enum { RUN = 32 };
 

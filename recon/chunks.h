@@ -5,6 +5,9 @@
 
 #include "recon/reconstruct.h"
 
+/* Total variation couples all slices, but hardly those that are further apart than this. */
+enum { TV_OVERLAP = 16 };
+
 /* Must not move. */
 struct chunk {
     struct span own;    /* the slices that it writes */

@@ -23,6 +23,26 @@ static struct hardware local_hardware(const struct team *team)
     return local;
 }
 
+/* The job that gives this rank's slices. */
+struct errand {
+    struct problem problem;
+    struct method method;
+    struct hardware hardware;
+};
+
+static sartre_status describe(struct guess *guess, const struct team *team,
+                              const struct problem *problem, enum window window,
+                              struct errand *errand, struct error *error)
+{
+    const struct grid *grid = &team->frames.grid;
+    guess->slices = team_local_slices(team);
+    *errand = (struct errand){{&guess->geometry, problem->projections, .grid = *grid},
+                              {ALGORITHM_FBP, .window = window, .low = -INFINITY, .high = INFINITY},
+                              local_hardware(team)};
+    errand->problem.grid.nz = span_count(guess->slices);
+    return geometry_for_slices(&guess->geometry, problem->geometry, grid, guess->slices, error);
+}
+
 sartre_status guess_create(struct guess *guess, const struct team *team,
                            const struct problem *problem, enum window window, struct error *error)
 {
@@ -31,14 +51,23 @@ sartre_status guess_create(struct guess *guess, const struct team *team,
         (struct page_reader){grid->nx, grid->ny, grid->nz, read_slice, .context = guess};
     if (span_count(team->local_slabs) == 0)
         return SARTRE_OK;
-    guess->slices = team_local_slices(team);
-    TRY(geometry_for_slices(&guess->geometry, problem->geometry, grid, guess->slices, error));
-    struct problem part = {&guess->geometry, problem->projections, .grid = *grid};
-    part.grid.nz = span_count(guess->slices);
-    const struct method method = {ALGORITHM_FBP, .window = window, .low = -INFINITY,
-                                  .high = INFINITY};
-    const struct hardware hardware = local_hardware(team);
-    return solve(&part, &method, &hardware, NULL, &guess->outcome, error);
+    struct errand errand;
+    TRY(describe(guess, team, problem, window, &errand, error));
+    return solve(&errand.problem, &errand.method, &errand.hardware, NULL, &guess->outcome, error);
+}
+
+sartre_status guess_plan(struct guess *guess, const struct team *team,
+                         const struct problem *problem, struct error *refusal, struct error *error)
+{
+    if (span_count(team->local_slabs) == 0)
+        return SARTRE_OK;
+    struct errand errand;
+    struct usage usage;
+    TRY(describe(guess, team, problem, WINDOW_RAMP, &errand, error));
+    TRY(solve_plan(&errand.problem, &errand.method, &errand.hardware, &usage, refusal, error));
+    if (refusal->message[0])
+        error_set(refusal, "%s; or start from --init zero", refusal->message);
+    return SARTRE_OK;
 }
 
 void guess_free(struct guess *guess)

@@ -16,6 +16,10 @@ struct guess {
 /* The team must not have started. */
 sartre_status guess_create(struct guess *guess, const struct team *team,
                            const struct problem *problem, enum window window, struct error *error);
+
+/* Instead of that, as solve_plan. */
+sartre_status guess_plan(struct guess *guess, const struct team *team,
+                         const struct problem *problem, struct error *refusal, struct error *error);
 void guess_free(struct guess *guess);
 
 #endif

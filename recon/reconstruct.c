@@ -1,7 +1,7 @@
 #include "recon/reconstruct.h"
 
 #include "recon/chunks.h"
-#include "recon/saving.h"
+#include "recon/saving_folder.h"
 #include "recon/solve.h"
 
 /* A job that goes chunk by chunk. It stands between each chunk and the job's own monitor. */
@@ -88,10 +88,15 @@ static sartre_status solve_in_chunks(struct chunked job, struct error *error)
 }
 
 static sartre_status plan_chunks(const struct problem *problem, const struct method *method,
-                                 const struct hardware *hardware, int height, struct usage *usage,
-                                 struct error *refusal, struct error *error)
+                                 const struct hardware *hardware, bool is_stack, int height,
+                                 struct usage *usage, struct error *refusal, struct error *error)
 {
     TRY(chunks_plan(problem, method, hardware, height, usage, refusal, error));
+    if (refusal->message[0] && !is_stack && problem->geometry->beam != BEAM_CONE)
+        error_set(refusal,
+                  "%s. It could go in chunks if each row saw one slice, as with no --tilt, --voxel "
+                  "or third number in --size",
+                  refusal->message);
     if (!refusal->message[0] && usage->chunk_count > 1 && problem->needs_range)
         error_set(refusal,
                   "the volume is written in chunks, before its range is known, so --bits 16 "
@@ -120,6 +125,35 @@ static sartre_status examine(const struct problem *problem, bool *is_stack, stru
     return status;
 }
 
+static sartre_status reconstruct_with(struct chunked job, struct saving_folder *folder,
+                                      struct error *error)
+{
+    const struct problem *problem = job.problem;
+    const struct saving *saving = &job.monitor.saving;
+    bool is_stack;
+    TRY(examine(problem, &is_stack, error));
+    if (is_stack && !job.monitor.snapshots)
+        TRY(chunks_choose(problem, job.method, job.hardware, &job.height, error));
+    const int chosen = job.height;
+    TRY(saving_folder_inspect(folder, saving, is_stack, problem->grid.nz, &job.height, error));
+    struct usage usage;
+    struct error refusal;
+    TRY(plan_chunks(problem, job.method, job.hardware, is_stack, job.height, &usage, &refusal,
+                    error));
+    if (refusal.message[0] && job.height > chosen)
+        return REFUSE(error,
+                      "%s: can go on only %d slices at a time, as it was saved, and that takes %s "
+                      "of host memory; "
+                      "give it the memory that it had, or name another folder",
+                      folder->first.path, job.height, size_text(usage.host_bytes).text);
+    if (refusal.message[0])
+        return REFUSE(error, "%s", refusal.message);
+    TRY(saving_folder_claim(folder, saving, &job.hardware->ranks, error));
+    return usage.chunk_count > 1
+               ? solve_in_chunks(job, error)
+               : solve(problem, job.method, job.hardware, &job.monitor, job.outcome, error);
+}
+
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
                           const struct hardware *hardware, const struct monitor *monitor,
                           struct outcome *outcome, struct error *error)
@@ -127,20 +161,15 @@ sartre_status reconstruct(const struct problem *problem, const struct method *me
     struct chunked job = {problem,  method,
                           hardware, monitor ? *monitor : (struct monitor){0},
                           outcome,  .height = problem->grid.nz};
-    bool is_stack;
-    TRY(examine(problem, &is_stack, error));
-    if (is_stack && !job.monitor.snapshots)
-        TRY(chunks_choose(problem, method, hardware, &job.height, error));
-    if (method->algorithm != ALGORITHM_FBP)
-        TRY(saving_settle_chunks(&job.monitor.saving, &hardware->ranks, is_stack, problem->grid.nz,
-                                 &job.height, error));
-    struct usage usage;
-    struct error refusal;
-    TRY(plan_chunks(problem, method, hardware, job.height, &usage, &refusal, error));
-    if (refusal.message[0])
-        return REFUSE(error, "%s", refusal.message);
-    return usage.chunk_count > 1 ? solve_in_chunks(job, error)
-                                 : solve(problem, method, hardware, monitor, outcome, error);
+    if (method->algorithm == ALGORITHM_FBP)
+        job.monitor.saving.folder = NULL;
+    struct saving_folder folder = {0};
+    const sartre_status status = reconstruct_with(job, &folder, error);
+    saving_folder_release(&folder);
+    if (status == SARTRE_CANCELLED && job.monitor.saving.folder)
+        return CANCEL(error, "%s; what is done is saved in %s, so add --resume to go on",
+                      error->message, job.monitor.saving.folder);
+    return status;
 }
 
 sartre_status reconstruct_plan(const struct problem *problem, const struct method *method,
@@ -152,5 +181,5 @@ sartre_status reconstruct_plan(const struct problem *problem, const struct metho
     TRY(examine(problem, &is_stack, error));
     if (is_stack)
         TRY(chunks_choose(problem, method, hardware, &height, error));
-    return plan_chunks(problem, method, hardware, height, usage, refusal, error);
+    return plan_chunks(problem, method, hardware, is_stack, height, usage, refusal, error);
 }

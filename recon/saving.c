@@ -38,11 +38,8 @@ static sartre_status check_numbers(const struct saver *saver, const struct metho
 {
     const struct checkpoint *checkpoint = &saver->checkpoint;
     const double *numbers = checkpoint->numbers;
-    bool sound = checkpoint->number_count >= AT_ITERATIONS &&
-                 checkpoint->number_count == AT_ITERATIONS + 2 * numbers[AT_DONE];
-    for (int i = AT_RESTART; i <= AT_STALLS && sound; i++)
-        sound = numbers[i] >= 0 && numbers[i] <= numbers[AT_DONE];
-    if (!sound)
+    if (checkpoint->number_count < AT_ITERATIONS || numbers[AT_DONE] != floor(numbers[AT_DONE]) ||
+        checkpoint->number_count != AT_ITERATIONS + 2 * numbers[AT_DONE])
         return REFUSE(error, "%s: holds no solver's state; name another folder", checkpoint->path);
     TRY(check_marks(saver, (struct span){0, MARK_DATA}, error));
     if (numbers[AT_DONE] > method->iterations)
@@ -52,66 +49,17 @@ static sartre_status check_numbers(const struct saver *saver, const struct metho
     return SARTRE_OK;
 }
 
-static sartre_status refuse_in_the_way(const struct checkpoint *checkpoint, struct error *error)
-{
-    return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
-                  checkpoint->path);
-}
-
-static sartre_status clear_folder(struct checkpoint *checkpoint, const char *folder,
-                                  struct error *error)
-{
-    sartre_status status = checkpoint_claim(checkpoint, folder, error);
-    if (status == SARTRE_OK)
-        status = checkpoint_clear(folder, error);
-    checkpoint_release(checkpoint);
-    return status;
-}
-
-sartre_status saving_settle_chunks(const struct saving *settings, const struct ranks *ranks,
-                                   bool is_stack, int slices, int *height, struct error *error)
-{
-    if (!settings->folder)
-        return SARTRE_OK;
-    const struct span chunk = checkpoint_first_chunk(settings->folder);
-    struct checkpoint earlier = {0};
-    bool exists;
-    TRY(checkpoint_locate(&earlier, settings->folder, chunk, &exists, error));
-    ranks_meet(ranks);
-    if (!exists || (chunk.end == 0 && *height == slices))
-        return SARTRE_OK;
-    if (settings->resume) {
-        if (chunk.end > 0 && (!is_stack || chunk.end > slices || span_count(chunk) == slices))
-            return REFUSE(
-                error,
-                "%s: is of another job, with other geometry; restore that, or name another folder",
-                earlier.path);
-        *height = chunk.end > 0 ? span_count(chunk) : slices;
-        return SARTRE_OK;
-    }
-    if (!settings->replace)
-        return refuse_in_the_way(&earlier, error);
-    if (ranks->rank == 0)
-        TRY(clear_folder(&earlier, settings->folder, error));
-    ranks_meet(ranks);
-    return SARTRE_OK;
-}
-
 sartre_status saver_open(struct saver *saver, const struct saving *settings,
-                         const struct ranks *ranks, const struct problem *problem,
-                         const struct method *method, struct page_reader *projections,
-                         struct error *error)
+                         const struct problem *problem, const struct method *method,
+                         struct page_reader *projections, struct error *error)
 {
     *projections = problem->projections;
     saver->settings = *settings;
+    saver->method = method;
     if (!settings->folder)
         return SARTRE_OK;
     bool exists;
     TRY(checkpoint_locate(&saver->checkpoint, settings->folder, settings->slices, &exists, error));
-    if (ranks->rank == 0)
-        TRY(checkpoint_claim(&saver->checkpoint, settings->folder, error));
-    if (exists && !settings->resume && !settings->replace)
-        return refuse_in_the_way(&saver->checkpoint, error);
     if (!exists && settings->resume && settings->slices.first == 0)
         note(settings->notes, "%s holds no checkpoint, so the run starts afresh", settings->folder);
     TRY(identity_begin(&saver->identity, problem, method, projections, error));
@@ -198,11 +146,12 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
                       checkpoint->path);
     TRY(team_run(team, move_arrays, checkpoint, error));
     const double *numbers = checkpoint->numbers;
-    *pace = (struct pace){(int)numbers[AT_DONE], (int)numbers[AT_RESTART], (int)numbers[AT_STALLS],
-                          numbers[AT_EARLY], numbers[AT_LAST]};
-    for (int i = 0; i < pace->done; i++)
+    /* The pace is worked out anew, since the tolerance may have changed. */
+    for (int i = 0; i < numbers[AT_DONE]; i++) {
         iterations[i] = (struct iteration){numbers[AT_ITERATIONS + 2 * i],
                                            .seconds = numbers[AT_ITERATIONS + 2 * i + 1]};
+        TRY(pace_record(pace, saver->method, iterations[i].residual, error));
+    }
     checkpoint_close(checkpoint);
     note(saver->settings.notes, "resuming from %s, after iteration %d", checkpoint->path,
          pace->done);
@@ -267,6 +216,6 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
 
 void saver_close(struct saver *saver)
 {
-    checkpoint_release(&saver->checkpoint);
+    checkpoint_close(&saver->checkpoint);
     identity_free(&saver->identity);
 }

@@ -10,23 +10,18 @@
 /* Starts as zeros, and must not move. */
 struct saver {
     struct saving settings;
+    const struct method *method;
     struct checkpoint checkpoint;
     struct identity identity;
     bool resuming;
     double last_time;
 };
 
-/* Before the first chunk. A job that resumes keeps the `height` of the chunks that were saved, and
- * one that replaces them clears them away. */
-sartre_status saving_settle_chunks(const struct saving *settings, const struct ranks *ranks,
-                                   bool is_stack, int slices, int *height, struct error *error);
-
-/* Refuses a checkpoint that is in the way, damaged, or of another job, as far as that shows before
+/* Refuses a checkpoint that is damaged or of another job, as far as that shows before
  * the rays are read. They must then be read through `projections`. */
 sartre_status saver_open(struct saver *saver, const struct saving *settings,
-                         const struct ranks *ranks, const struct problem *problem,
-                         const struct method *method, struct page_reader *projections,
-                         struct error *error);
+                         const struct problem *problem, const struct method *method,
+                         struct page_reader *projections, struct error *error);
 
 /* After the rays: restores the slabs, the pace and the iterations so far, if it is resuming. */
 sartre_status saver_restore(struct saver *saver, struct team *team, struct pace *pace,

@@ -83,11 +83,6 @@ static sartre_status iterate(struct run *run, struct error *error)
             ranks_any(&run->hardware->ranks,
                       monitor->iterated && monitor->iterated(monitor->context, pace->done, done));
         TRY(saver_update(&run->saver, run->team, pace, outcome->iterations, cancelled, error));
-        if (cancelled && monitor->saving.folder)
-            return CANCEL(
-                error,
-                "interrupted after iteration %d, which is saved in %s; add --resume to go on",
-                pace->done, monitor->saving.folder);
         if (cancelled)
             return CANCEL(error, "interrupted after iteration %d", pace->done);
     }
@@ -169,8 +164,7 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     struct team *team = run->team;
     struct page_reader projections;
     TRY(ALLOCATE(run->outcome->iterations, method->iterations, error));
-    TRY(saver_open(&run->saver, &run->monitor.saving, &run->hardware->ranks, problem, method,
-                   &projections, error));
+    TRY(saver_open(&run->saver, &run->monitor.saving, problem, method, &projections, error));
     const enum start start = run->saver.resuming ? START_ZERO : method->start;
     if (start == START_FBP)
         TRY(guess_create(&run->guess, team, problem, method->window, error));
@@ -227,12 +221,14 @@ sartre_status solve_plan(const struct problem *problem, const struct method *met
                          struct error *refusal, struct error *error)
 {
     struct run run = {problem, method, .hardware = hardware};
-    const sartre_status status = plan_run(&run, error);
+    sartre_status status = plan_run(&run, error);
     refusal->message[0] = 0;
     if (status == SARTRE_OK) {
         *usage = planned_usage(&run, team_usage(run.team));
         if (fit_check(run.team, refusal) == SARTRE_OK)
             host_check(run.team, usage->host_bytes, refusal);
+        if (!refusal->message[0] && method->start == START_FBP)
+            status = guess_plan(&run.guess, run.team, problem, refusal, error);
     }
     run_free(&run);
     return status;

@@ -21,7 +21,8 @@ struct scan_source {
     enum values values;
     double white; /* or WHITE_AUTO */
     struct span rows;
-    int64_t room; /* see struct reader_memory */
+    int64_t room; /* for this and the next, see struct reader_memory */
+    struct peers peers;
 };
 
 struct scan {

@@ -99,7 +99,7 @@ struct page_reader scan_reader(const struct scan *scan, const struct scan_source
                                  stack_views(&scan->views, scan->layout),
                                  read_view,
                                  scan,
-                                 .memory.room = source->room};
+                                 .memory = {.room = source->room, .peers = source->peers}};
     const int references = (scan->flat_count > 0) + (scan->dark_count > 0);
     reader.memory.held = INT64_C(4) * reader.rows * (references * reader.columns + reader.pages);
     if (scan->layout == LAYOUT_SINOGRAMS || scan->views.store.interleaved)

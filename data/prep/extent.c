@@ -131,14 +131,16 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
         if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
             survey->views[survey->count++] = view;
     }
-    TRY(ALLOCATE(survey->profiles, (int64_t)survey->count * (reader->columns + reader->rows),
-                 error));
+    const int64_t sums = (int64_t)survey->count * (reader->columns + reader->rows);
+    TRY(ALLOCATE(survey->profiles, sums, error));
+    const struct span rows = reader_share(reader);
     const int height = reader_band(reader, 2 * SURVEYED_VIEWS);
-    for (int first = 0; first < reader->rows; first += height) {
-        survey->band = (struct span){first, MIN(first + height, reader->rows)};
+    for (int first = rows.first; first < rows.end; first += height) {
+        survey->band = (struct span){first, MIN(first + height, rows.end)};
         TRY(threads_try(survey->count, add_band, survey, error));
         reader_rest(reader);
     }
+    reader_pool(reader, survey->profiles, sums, true);
     return SARTRE_OK;
 }
 

@@ -8,6 +8,14 @@ static struct axis binned(int count, int bin)
                        : (struct axis){count, count / bin, unused + (bin - 1) / 2.0, bin};
 }
 
+/* With the same middle, which may take half of a pixel at each side of a bin. The rows of a
+ * parallel or fan beam then stay on the grid's slices. */
+static struct axis centred(struct axis axis, int count)
+{
+    return (struct axis){axis.old_count, count, (axis.old_count - 1 - (count - 1) * axis.step) / 2,
+                         axis.step};
+}
+
 static struct axis axis_for(int count, double pixels_a_voxel)
 {
     if (count > 1 && pixels_a_voxel >= 1.75)
@@ -29,7 +37,8 @@ static struct span sources_of(struct axis axis, int index)
 
 static double weight_of(struct axis axis, int index, int source)
 {
-    return axis.step >= 1 ? 1 : 1 - fabs(axis.first + index * axis.step - source);
+    const double distance = fabs(axis.first + index * axis.step - source);
+    return axis.step >= 1 ? fmin(1, (axis.step + 1) / 2 - distance) : 1 - distance;
 }
 
 /* NaN only if all its sources are left out. */
@@ -99,6 +108,10 @@ bool resample_for_grid(struct resampling *job, struct page_reader *projections,
     *job =
         (struct resampling){*projections, axis_for(geometry->columns, grid->voxel / pitch.column),
                             axis_for(geometry->rows, grid->spacing / pitch.row)};
+    const struct axis rows = job->rows;
+    if (geometry->beam != BEAM_CONE && rows.step > 1 &&
+        fabs(grid->spacing / pitch.row - rows.step) < 1e-6)
+        job->rows = centred(rows, rows.count + (rows.count + grid->nz) % 2);
     return resample(job, projections, geometry);
 }
 
@@ -107,5 +120,7 @@ void resample_by_binning(struct resampling *job, struct page_reader *projections
 {
     *job = (struct resampling){*projections, binned(geometry->columns, bin),
                                binned(geometry->rows, bin)};
+    if (geometry->beam != BEAM_CONE)
+        job->rows = centred(job->rows, job->rows.count);
     resample(job, projections, geometry);
 }

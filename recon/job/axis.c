@@ -86,9 +86,5 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
              found->center, found->doubt);
     else if (wanted && !options->only_plan)
         tell(notes, SARTRE_REMARK, "found the centre at column %.2f", found->center);
-    else if (!options->only_plan && isnan(scan->setup.orbit.center))
-        tell(notes, SARTRE_REMARK,
-             "taking the middle column, %g, as the centre; --center auto finds it from the data",
-             scan->orbit.center);
     return SARTRE_OK;
 }

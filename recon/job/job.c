@@ -153,6 +153,7 @@ sartre_status job_open(struct job *job, const struct options *options,
     TRY(setup_devices(options, &job->hardware, error));
     job->source = options->source;
     job->source.room = host_room(&job->hardware);
+    job->source.peers = ranks_as_peers(&job->hardware.ranks);
     TRY(open_start(job, options, error));
     TRY((simulated ? simulation_open : open_scan)(job, options, error));
     TRY(results_claim(&job->results, paths, options, inputs, error));

@@ -1,5 +1,6 @@
 #include "recon/job/progress.h"
 
+#include "recon/chunks.h"
 #include "recon/host.h"
 
 static const char *plural(int count)
@@ -70,6 +71,11 @@ void progress_tell_plan(const struct notes *notes, const struct job *job, const 
     if (usage->chunk_count > 1)
         tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s, one after another, each as follows",
              usage->chunk_count, usage->chunk_height, plural(usage->chunk_height));
+    if (usage->chunk_count > 1 && job->method.tv > 0 && usage->chunk_height < TV_OVERLAP)
+        note(notes,
+             "warning: with --tv each chunk solves %d more slices, which is slow for so thin a "
+             "one; raise --host-memory",
+             2 * TV_OVERLAP);
     tell(notes, SARTRE_SUMMARY, "host    %s of %s", size_text(usage->host_bytes).text,
          size_text(host_limit(&job->hardware)).text);
     for (int i = 0; i < job->hardware.devices.count; i++)
@@ -78,12 +84,22 @@ void progress_tell_plan(const struct notes *notes, const struct job *job, const 
         tell_links(notes, usage);
 }
 
+static void tell_assumed_center(const struct notes *notes, const struct scan *scan)
+{
+    if (scan->angles && !scan->setup.center_auto && isnan(scan->setup.orbit.center))
+        tell(notes, SARTRE_REMARK,
+             "taking the middle column, %g, as the centre; --center auto finds it from the data",
+             scan->orbit.center);
+}
+
 static bool report_start(void *context, struct usage usage)
 {
     struct progress *progress = context;
     progress->chunks = usage.chunk_count;
-    if (progress->chunk++ == 0)
+    if (progress->chunk++ == 0) {
+        tell_assumed_center(&progress->listener->notes, &progress->job->scan);
         progress_tell_plan(&progress->listener->notes, progress->job, &usage);
+    }
     return listener_cancels(progress->listener,
                             (sartre_progress){SARTRE_STARTED, progress->chunk, progress->chunks,
                                               .iterations = progress->job->method.iterations});

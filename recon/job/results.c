@@ -57,7 +57,7 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
 static sartre_status go_on_writing(const struct results *results, struct error *error)
 {
     return listener_cancels(&results->listener, (sartre_progress){.stage = SARTRE_WRITING})
-               ? CANCEL(error, "interrupted while writing, so nothing was kept")
+               ? CANCEL(error, "interrupted while writing, so no output was kept")
                : SARTRE_OK;
 }
 

@@ -34,6 +34,18 @@ START_TEST(a_run_goes_on_bit_for_bit_or_on_other_devices)
 }
 END_TEST
 
+START_TEST(a_run_that_had_converged_goes_on_to_a_tighter_tolerance)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "sartre " JOB " --tolerance 0.02 -o plain.tif --report plain.json");
+    shell(0, "sartre " JOB " --tolerance 0.5 --checkpoint c -o a.tif --report a.json");
+    ck_assert_double_lt(report_number("a.json", "iterations"),
+                        report_number("plain.json", "iterations"));
+    shell(0, "sartre " JOB
+             " --tolerance 0.02 --checkpoint c --resume -o b.tif && cmp b.tif plain.tif");
+}
+END_TEST
+
 /* Most of such a run is spent in saving, so most kills fall there. */
 START_TEST(a_killed_run_loses_nothing)
 {
@@ -113,6 +125,7 @@ Suite *checkpoints_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "checkpoints");
     tcase_add_test(tests, a_run_goes_on_bit_for_bit_or_on_other_devices);
+    tcase_add_test(tests, a_run_that_had_converged_goes_on_to_a_tighter_tolerance);
     tcase_add_test(tests, a_killed_run_loses_nothing);
     tcase_add_loop_test(tests, an_interrupt_saves_and_stops, 0, 2);
     tcase_add_test(tests, a_damaged_or_foreign_checkpoint_is_refused_and_left_alone);

@@ -24,6 +24,8 @@ static const struct {
     {FAN, "--algorithm fbp --rows 3:58"},
     {"", "--iterations 2 --size 24x24x120"}, /* no row sees the first and the last chunk */
     {"", "--iterations 2 --bin 2 --size 10x10x24"},
+    {FAN, "--iterations 2 --bin 2 --rows 0:59"}, /* a row is left over */
+    {"", "--iterations 2 --voxel 2 --rows 0:57"},
 };
 
 START_TEST(chunks_give_the_volume_and_the_record_of_one_piece)
@@ -123,7 +125,58 @@ START_TEST(a_killed_run_goes_on_from_its_chunk_whatever_the_cap_is_then)
 }
 END_TEST
 
+START_TEST(a_refused_run_leaves_the_checkpoints_and_says_what_they_need)
+{
+    shell(0, PHANTOM " --projections p.tif");
+    shell(0, JOB " --iterations 1 -o a.tif --report a.json");
+    const char *job = JOB " --iterations 2 --checkpoint c --force -o b.tif --report b.json";
+    shell(0, "%s %s && cp -r c before", job, cap_for("a.json", 0.7));
+    const double height = report_number("b.json", "chunk_slices");
+    expect_words(shell(2, "%s %s --extend 300", job, cap_for("a.json", 0.7)), "host memory");
+    expect_words(shell(2, "%s %s --resume", job, cap_for("a.json", 0.3)), "as it was saved");
+    shell(0, "diff -r c before && test $(ls c | wc -l) = 2 && rm c/checkpoint-0-*");
+    expect_words(shell(0, "%s %s --resume", job, cap_for("a.json", 0.7)), "after iteration 2");
+    ck_assert_double_eq(report_number("b.json", "chunk_slices"), height);
+}
+END_TEST
+
+START_TEST(an_interrupt_ends_a_later_chunk_at_its_next_iteration)
+{
+    shell(0, PHANTOM " --projections p.tif");
+    shell(0, JOB " --iterations 1 -o a.tif --report a.json");
+    const char *said = shell(1,
+                             JOB " --iterations 500 --checkpoint c -o b.tif %s & "
+                                 "until ls .sartre-*/whole; do sleep 0.01; done 2>/dev/null; "
+                                 "flock -n c true && echo unlocked; kill $!; wait $!",
+                             cap_for("a.json", 0.45));
+    expect_words(said, "saved in c, so add --resume");
+    ck_assert(!strstr(said, "unlocked") && !strstr(said, "after iteration 500"));
+    shell(0, "test ! -e b.tif");
+}
+END_TEST
+
 #ifdef HAVE_MPI
+/* Linux counts what a process has read, and a shell inherits that from its children. */
+START_TEST(ranks_share_the_reading_of_sinograms)
+{
+    enum { COLUMNS = 256, VIEWS = 128, ROWS = 600 };
+    struct image sinograms;
+    OK(image_create(&sinograms, COLUMNS, VIEWS, ROWS, ERROR));
+    random_fill(&sinograms, 1, 1, 1.1);
+    save_tiff("s.tif", &sinograms);
+    const char *job = "sartre reconstruct s.tif --layout sinograms --values attenuation --voxel 8 "
+                      "--iterations 1 --remove-stripes";
+    shell(0, "%s -o a.tif", job);
+    const char *counts = shell(0,
+                               MPIRUN "-n 3 sh -c '%s --quiet -o b.tif && sed -n \"s/rchar: //p\" "
+                                      "/proc/$$/io' | sort -n | tail -n 1",
+                               job);
+    BELOW(strtod(counts, NULL), 0.8 * 4 * (double)image_count(&sinograms));
+    BELOW(file_error("b.tif", "a.tif"), 1e-5);
+    image_free(&sinograms);
+}
+END_TEST
+
 START_TEST(ranks_share_each_chunk)
 {
     shell(0, PHANTOM " --projections p.tif");
@@ -153,6 +206,7 @@ START_TEST(what_cannot_fit_is_refused_before_a_pixel_is_read)
     expect_words(shell(2, JOB " -o a.tif --host-memory 1M --bits 16"), "--window");
     expect_words(shell(2, JOB " -o a.tif --host-memory 1M --beam cone --sod 200 --sdd 400"),
                  "may use 1.0 MiB");
+    expect_words(shell(2, JOB " -o a.tif --host-memory 1M --tilt 1"), "no --tilt");
     ck_assert_int_eq(count_entries("."), 1);
 }
 END_TEST
@@ -181,9 +235,12 @@ Suite *chunks_suite(void)
     tcase_add_test(tests, total_variation_leaves_no_seam);
     tcase_add_loop_test(tests, sinograms_are_corrected_and_examined_the_same_in_little_room, 0, 2);
     tcase_add_test(tests, a_killed_run_goes_on_from_its_chunk_whatever_the_cap_is_then);
+    tcase_add_test(tests, a_refused_run_leaves_the_checkpoints_and_says_what_they_need);
+    tcase_add_test(tests, an_interrupt_ends_a_later_chunk_at_its_next_iteration);
     tcase_add_test(tests, what_cannot_fit_is_refused_before_a_pixel_is_read);
 #ifdef HAVE_MPI
     tcase_add_test(tests, ranks_share_each_chunk);
+    tcase_add_test(tests, ranks_share_the_reading_of_sinograms);
 #endif
 #ifndef __SANITIZE_ADDRESS__
     tcase_add_test(tests, ten_times_the_rows_stay_under_the_cap);

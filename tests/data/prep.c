@@ -20,9 +20,9 @@ END_TEST
 
 START_TEST(a_resampled_detector_matches_its_new_geometry)
 {
-    const double ratio = (double[]){0.5, 2, 3.2}[_i];
+    const double ratio = (double[]){0.5, 2, 3.2, 2, 4}[_i];
     const struct ellipsoid wide = {1, {3, 2, 3}, {0.3, 0, 0.4}, 30}; /* smooth on the detector */
-    struct scene scene = scene_create(SCENE_CONE, 24, 5);
+    struct scene scene = scene_create(_i < 3 ? SCENE_CONE : SCENE_PARALLEL, 24, 5);
     struct image original, resampled, exact;
     OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &original, ERROR));
     const struct grid grid = grid_default(&scene.geometry, ratio * scene.grid.voxel);
@@ -34,6 +34,10 @@ START_TEST(a_resampled_detector_matches_its_new_geometry)
     ck_assert_double_eq_tol(geometry_pitch(&scene.geometry).column / grid.voxel, 1, 0.1);
     OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &exact, ERROR));
     BELOW(relative_error(&resampled, &exact), 3e-3);
+    struct frames frames;
+    OK(frames_create(&frames, &scene.geometry, &grid, ERROR));
+    ck_assert_int_eq(frames.alignment == ALIGNMENT_STACK, scene.geometry.beam == BEAM_PARALLEL);
+    frames_free(&frames);
     image_free(&resampled);
     image_free(&exact);
     scene_free(&scene);
@@ -110,7 +114,7 @@ Suite *prep_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "prep");
     tcase_add_test(tests, counts_become_attenuation_and_bad_rays_are_left_out);
-    tcase_add_loop_test(tests, a_resampled_detector_matches_its_new_geometry, 0, 3);
+    tcase_add_loop_test(tests, a_resampled_detector_matches_its_new_geometry, 0, 5);
     tcase_add_loop_test(tests, margins_remove_the_bright_rim_and_end_slices, 0, 3);
     tcase_add_loop_test(tests, a_short_grid_in_a_tall_object_has_even_slices, 0, 12);
     return suite;

@@ -63,12 +63,15 @@ static sartre_status learn_bands(struct lesson *lesson, struct error *error)
     const int height =
         MIN(MAX(BAND_VALUES / samples / from->columns, 1), reader_band(from, samples));
     TRY(image_create(&lesson->sinograms, from->columns, samples, height, error));
-    for (int first = 0; first < from->rows; first += height) {
-        lesson->rows = (struct span){first, MIN(first + height, from->rows)};
+    const struct span rows = reader_share(from);
+    for (int first = rows.first; first < rows.end; first += height) {
+        lesson->rows = (struct span){first, MIN(first + height, rows.end)};
         TRY(threads_try(samples, sample_view, lesson, error));
         reader_rest(from);
         TRY(threads_try(span_count(lesson->rows), learn_row, lesson, error));
     }
+    const int64_t floats = sizeof(struct response) / sizeof(float);
+    reader_pool(from, lesson->job->responses, floats * from->rows * from->columns, false);
     return SARTRE_OK;
 }
 
