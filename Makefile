@@ -2,7 +2,7 @@
 # make deps       installs the missing Debian or Ubuntu packages
 # make demo       reconstructs a cone-beam phantom on two slabs, in build/demo
 # make test       runs the tests; test-all adds the slow ones
-# make lint       checks the formatting and runs clang-tidy; format mends the first
+# make lint       checks the formatting and runs the linters; format mends the first
 # make docs       rewrites docs/commands.md
 # make install    copies all into $(DESTDIR)$(PREFIX); uninstall removes it
 # make dist       packs the sources in build/
@@ -148,6 +148,7 @@ dist:
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)
+	@shellcheck .ci/run $(call files,tests,sh)
 
 $(BUILD)/%.tidy: %.c $(HEADERS) .clang-tidy | $(EMBEDDED)
 	@mkdir -p $(@D)

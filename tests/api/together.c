@@ -34,7 +34,7 @@ static void *run(void *context)
 START_TEST(each_gets_what_it_would_get_alone)
 {
     static const char *const starts[JOBS] = {"zero", "fbp", "fbp", "zero"};
-    static const char *const devices[JOBS] = {"0", "0,0", "0", "0"};
+    static const char *const devices[JOBS] = {NULL, "0,0", NULL, NULL};
     static struct runner runners[JOBS];
     pthread_barrier_t step;
     pthread_barrier_init(&step, NULL, JOBS);
