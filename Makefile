@@ -43,6 +43,11 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 .PHONY: all always deps demo docs install uninstall dist lint format clean
 .DELETE_ON_ERROR:
 
+# The README's two commands use all cores.
+ifeq ($(firstword $(MAKECMDGOALS))$(filter -j%,$(MAKEFLAGS)),deps)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 all: $(addprefix $(BUILD)/,sartre $(SHARED) libsartre.a sartre.1 sartre.bash)
 
 define link
@@ -121,15 +126,18 @@ RPATH = $(if $(filter /usr,$(PREFIX)),,-Wl,-rpath,\$${libdir})
 place = install -D -m $(1) $(2) "$(ROOT)/$(3)"
 
 install: all
+	@case "$(PREFIX)/" in /*) ;; *) echo "PREFIX must start with /, not: $(PREFIX)"; exit 1; esac
 	$(call place,755,$(BUILD)/sartre,bin/sartre)
 	$(call place,644,include/sartre.h,include/sartre.h)
 	$(call place,644,$(BUILD)/libsartre.a,lib/libsartre.a)
 	$(call place,755,$(BUILD)/$(SHARED),lib/$(SHARED))
 	ln -sf $(SHARED) "$(ROOT)/lib/$(SONAME)"
 	ln -sf $(SONAME) "$(ROOT)/lib/libsartre.so"
-	$(call place,644,recon/api/sartre.pc.in,lib/pkgconfig/sartre.pc)
-	@sed -i -e "s|@PREFIX@|$(PREFIX)|; s|@VERSION@|$(VERSION)|; s|@RPATH@|$(RPATH)|" \
-	    -e "s|@LINK_FLAGS@|$(LINK_FLAGS)|" "$(ROOT)/lib/pkgconfig/sartre.pc"
+	@{ printf 'prefix=%s\n' "$(PREFIX)" | sed 's/[ &]/\\&/g'; \
+	    sed "s|@VERSION@|$(VERSION)|; s|@RPATH@|$(RPATH)|; s|@LINK_FLAGS@|$(LINK_FLAGS)|" \
+	    recon/api/sartre.pc.in; } >$(BUILD)/sartre.pc.new
+	$(call place,644,$(BUILD)/sartre.pc.new,lib/pkgconfig/sartre.pc)
+	@rm $(BUILD)/sartre.pc.new
 	$(call place,644,$(BUILD)/sartre.1,share/man/man1/sartre.1)
 	$(call place,644,$(BUILD)/sartre.bash,share/bash-completion/completions/sartre)
 	@for page in $(DOCS); do $(call place,644,$$page,$(MANUAL)/$$page) || exit; done

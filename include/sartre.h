@@ -1,10 +1,12 @@
 /* Sartre: CT reconstruction by ART, SART and FBP on OpenCL devices.
  *
  * Lengths are in mm, angles in degrees and volumes in 1/mm. A job is for one thread at a time, and
- * any number of jobs may run at once. The library never prints, exits or handles a signal.
+ * any number of jobs may run at once. A call needs 1 MiB of stack. The library never prints, exits
+ * or handles a signal, though an OpenCL driver may.
  *
  * Later releases may add functions, settings and enumerators, and members at the end of
- * sartre_progress. What is here stays. */
+ * sartre_progress. What is here stays, but the messages' words and the results' last digits may
+ * change. */
 #ifndef SARTRE_H
 #define SARTRE_H
 
@@ -61,13 +63,17 @@ sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sart
 sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,
                              float *projections, sartre_shape scan);
 
-/* The transpose of sartre_project: exact if "algorithm" is "art", and otherwise a much faster one
- * that is close to it on smooth data. */
+/* The transpose of sartre_project: exact if "algorithm" is "art" and "kernels" is "portable". The
+ * usual one is much faster, and close to that on smooth data. */
 sartre_status sartre_backproject(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid);
 
 /* From "input" to "output", as `sartre reconstruct` does. */
 sartre_status sartre_reconstruct_files(sartre_job *job);
+
+/* What the last reconstruction used for a setting that is a number, also where it was found or left
+ * to a default: "center", "voxel" or "iterations", for example. */
+sartre_status sartre_get_used(sartre_job *job, const char *name, double *value);
 
 typedef enum sartre_stage {
     SARTRE_STARTED = 0,  /* the devices are ready for a chunk */
@@ -90,8 +96,9 @@ typedef enum sartre_message_kind {
     SARTRE_SUMMARY = 2  /* a line of the plan, or the name of a file that was written */
 } sartre_message_kind;
 
-/* Handlers run on the calling thread, and must not use their job. What they are given lasts until
- * they return. A progress handler returns 0 to go on, and anything else to cancel. */
+/* Handlers run on the calling thread. They must return, must not use their job, and must allow for
+ * stages and kinds that they do not know. What they are given lasts until they return. A progress
+ * handler returns 0 to go on, and anything else to cancel. */
 typedef int sartre_progress_handler(void *context, const sartre_progress *progress);
 typedef void sartre_message_handler(void *context, sartre_message_kind kind, const char *line);
 

@@ -4,6 +4,8 @@
 #include "recon/saving_folder.h"
 #include "recon/solve.h"
 
+#include <string.h>
+
 /* A job that goes chunk by chunk. It stands between each chunk and the job's own monitor. */
 struct chunked {
     const struct problem *problem;
@@ -69,6 +71,7 @@ static sartre_status solve_chunk(struct chunked *job, int first, struct error *e
     struct monitor monitor = {tell_start, tell_iteration, job, &writer,
                               .saving = job->monitor.saving};
     monitor.saving.slices = chunk->own;
+    monitor.saving.clears &= first == 0;
     TRY(solve(&chunk->problem, job->method, job->hardware, &monitor, &job->part, error));
     return outcome_add(job->outcome, &job->part, error);
 }
@@ -104,11 +107,27 @@ static sartre_status plan_chunks(const struct problem *problem, const struct met
     return SARTRE_OK;
 }
 
+/* A ray that passes between two slices corrects neither. */
+static bool sees_slice(const struct frames *frames, int view, int slice)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (int corner = 0; corner < 4; corner++) {
+        const vec3 voxel = {corner & 1 ? frames->grid.nx - 1 : 0,
+                            corner & 2 ? frames->grid.ny - 1 : 0, slice};
+        low = fmin(low, frame_row(frames, view, voxel));
+        high = fmax(high, frame_row(frames, view, voxel));
+    }
+    return high > -0.999 && low < frames->rows - 0.001;
+}
+
 static bool sees_grid(const struct frames *frames)
 {
+    const struct span all = {0, frames->grid.nz};
     for (int view = 0; view < frames->count; view++)
-        if (span_count(frames_shadow(frames, view, (struct span){0, frames->grid.nz})) > 0)
-            return true;
+        if (span_count(frames_shadow(frames, view, all)) > 0)
+            FOR_SPAN (slice, all)
+                if (sees_slice(frames, view, slice))
+                    return true;
     return false;
 }
 
@@ -119,7 +138,8 @@ static sartre_status examine(const struct problem *problem, bool *is_stack, stru
     struct frames frames;
     sartre_status status = frames_create(&frames, problem->geometry, &solved, error);
     if (status == SARTRE_OK && !sees_grid(&frames))
-        status = REFUSE(error, "no detector row sees the grid; check --vectors and --rows");
+        status = REFUSE(
+            error, "no detector row sees the grid; check --vectors, --rows, --voxel and --size");
     *is_stack = frames.alignment == ALIGNMENT_STACK && problem->margins.above == 0;
     frames_free(&frames);
     return status;
@@ -129,7 +149,7 @@ static sartre_status reconstruct_with(struct chunked job, struct saving_folder *
                                       struct error *error)
 {
     const struct problem *problem = job.problem;
-    const struct saving *saving = &job.monitor.saving;
+    struct saving *saving = &job.monitor.saving;
     bool is_stack;
     TRY(examine(problem, &is_stack, error));
     if (is_stack && !job.monitor.snapshots)
@@ -140,12 +160,13 @@ static sartre_status reconstruct_with(struct chunked job, struct saving_folder *
     struct error refusal;
     TRY(plan_chunks(problem, job.method, job.hardware, is_stack, job.height, &usage, &refusal,
                     error));
-    if (refusal.message[0] && job.height > chosen)
+    if (refusal.message[0] &&
+        job.height > chosen) /* the usual remedies would make it another job */
         return REFUSE(error,
-                      "%s: can go on only %d slices at a time, as it was saved, and that takes %s "
-                      "of host memory; "
+                      "%s: can go on only %d slices at a time, as it was saved, and then %.*s; "
                       "give it the memory that it had, or name another folder",
-                      folder->first.path, job.height, size_text(usage.host_bytes).text);
+                      folder->first.path, job.height, (int)strcspn(refusal.message, ";"),
+                      refusal.message);
     if (refusal.message[0])
         return REFUSE(error, "%s", refusal.message);
     TRY(saving_folder_claim(folder, saving, &job.hardware->ranks, error));
@@ -167,8 +188,8 @@ sartre_status reconstruct(const struct problem *problem, const struct method *me
     const sartre_status status = reconstruct_with(job, &folder, error);
     saving_folder_release(&folder);
     if (status == SARTRE_CANCELLED && job.monitor.saving.folder)
-        return CANCEL(error, "%s; what is done is saved in %s, so add --resume to go on",
-                      error->message, job.monitor.saving.folder);
+        return CANCEL(error, "%s; --resume goes on from whatever is saved in %s", error->message,
+                      job.monitor.saving.folder);
     return status;
 }
 

@@ -21,6 +21,7 @@ struct saving {
     const char *folder;
     int every;
     bool resume, replace; /* what to do with one that is there */
+    bool clears;          /* the first save removes all that are there */
     const struct notes *notes;
     struct span slices; /* of the chunk that is saved; empty for a whole job */
 };

@@ -6,7 +6,8 @@
 
 enum { SECONDS_BETWEEN = 300 };
 
-/* A checkpoint's numbers. Each iteration then has its residual and its seconds. */
+/* A checkpoint's numbers. Each iteration then has its residual and its seconds. Those from
+ * AT_RESTART to AT_LAST are part of the format, but a run that resumes works them out anew. */
 enum { AT_DONE = MARK_COUNT, AT_RESTART, AT_STALLS, AT_EARLY, AT_LAST, AT_ITERATIONS };
 
 /* The arrays that outlast an iteration. Each is a volume's worth of the checkpoint's pages. */
@@ -146,7 +147,7 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
                       checkpoint->path);
     TRY(team_run(team, move_arrays, checkpoint, error));
     const double *numbers = checkpoint->numbers;
-    /* The pace is worked out anew, since the tolerance may have changed. */
+    /* The tolerance may have changed, and with it the pace. */
     for (int i = 0; i < numbers[AT_DONE]; i++) {
         iterations[i] = (struct iteration){numbers[AT_ITERATIONS + 2 * i],
                                            .seconds = numbers[AT_ITERATIONS + 2 * i + 1]};
@@ -208,6 +209,9 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
     if (!ranks_any(&team->hardware->ranks, due) && !cancelled &&
         !iterations[pace->done - 1].is_last)
         return SARTRE_OK;
+    if (settings->clears && team->hardware->ranks.rank == 0)
+        TRY(checkpoint_clear(settings->folder, error));
+    saver->settings.clears = false;
     TRY(save(saver, team, pace, iterations, error));
     checkpoint_close(&saver->checkpoint);
     saver->last_time = seconds_now();

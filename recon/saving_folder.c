@@ -1,6 +1,6 @@
 #include "recon/saving_folder.h"
 
-sartre_status saving_folder_inspect(struct saving_folder *folder, const struct saving *settings,
+sartre_status saving_folder_inspect(struct saving_folder *folder, struct saving *settings,
                                     bool is_stack, int slices, int *height, struct error *error)
 {
     if (!settings->folder)
@@ -15,7 +15,7 @@ sartre_status saving_folder_inspect(struct saving_folder *folder, const struct s
         return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
                       folder->first.path);
     /* One piece replaces one piece by itself, at its first save. */
-    folder->outdated = !settings->resume && (in_chunks || *height < slices);
+    settings->clears = !settings->resume && (in_chunks || *height < slices);
     if (!settings->resume)
         return SARTRE_OK;
     if (in_chunks && (!is_stack || chunk.end > slices || span_count(chunk) == slices))
@@ -36,8 +36,6 @@ sartre_status saving_folder_claim(struct saving_folder *folder, const struct sav
     ranks_meet(ranks); /* all have looked */
     if (ranks->rank == 0)
         TRY(checkpoint_claim(&folder->first, settings->folder, error));
-    if (ranks->rank == 0 && folder->outdated)
-        TRY(checkpoint_clear(settings->folder, error));
     ranks_meet(ranks);
     return SARTRE_OK;
 }

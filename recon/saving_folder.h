@@ -9,12 +9,11 @@
 /* Starts as zeros. */
 struct saving_folder {
     struct checkpoint first; /* of those that are there; it also holds the lock */
-    bool outdated;           /* they are to be cleared away */
 };
 
 /* Looks, and changes nothing there. A job that resumes gets the `height` of the chunks that were
- * saved. */
-sartre_status saving_folder_inspect(struct saving_folder *folder, const struct saving *settings,
+ * saved, and one that replaces them gets `clears` set. */
+sartre_status saving_folder_inspect(struct saving_folder *folder, struct saving *settings,
                                     bool is_stack, int slices, int *height, struct error *error);
 
 /* Once the job is sure to start. All ranks must call it. */

@@ -7,7 +7,7 @@
 /* The longest come first, so that a parallel run ends evenly. */
 // clang-format off
 #define SUITES(X) \
-    X(examples) X(projectors) X(strategies) X(variation) X(slabs) X(methods) X(streaming) X(prep) \
+    X(projectors) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
     X(art) X(fbp) X(sart) X(pace) X(overlap) X(models) X(plan) X(discovery) \
     X(library) X(together) X(installed) \
     X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
@@ -16,7 +16,7 @@
     X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections)
 
 /* Only `make test-all` runs these. */
-#define SLOW_SUITES(X) X(odd_sizes) X(faults) X(validation) X(mishaps)
+#define SLOW_SUITES(X) X(odd_sizes) X(faults) X(validation) X(slow_examples) X(mishaps)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

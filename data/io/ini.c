@@ -59,6 +59,8 @@ struct parse {
 static char *bare_value(char *text)
 {
     text += strspn(text, " \t");
+    while (strncmp(text, "\u00A0", 2) == 0) /* as pasted from a web page */
+        text += 2 + strspn(text + 2, " \t");
     char *end = *text && strchr("\"'", *text) ? strchr(text + 1, *text) : NULL;
     if (end) {
         *end = 0;

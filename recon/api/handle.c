@@ -2,7 +2,6 @@
 
 #include "recon/job/config.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,6 +30,7 @@ void sartre_destroy(sartre_job *job)
     paths_free(&job->words);
     paths_free(&job->inputs);
     table_free(&job->views);
+    json_decref(job->used);
     free(job);
 }
 
@@ -60,9 +60,9 @@ in_c_locale(sartre_job *job, sartre_status (*call)(sartre_job *job, void *contex
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
         return FAIL(&job->error, "out of host memory");
-    const locale_t callers = uselocale(plain);
+    job->callers = uselocale(plain);
     const sartre_status status = call(job, context);
-    uselocale(callers);
+    uselocale(job->callers);
     freelocale(plain);
     if (status == SARTRE_OK)
         job->error.message[0] = 0;
@@ -135,6 +135,31 @@ sartre_status sartre_set_number(sartre_job *job, const char *name, double value)
     return in_c_locale(job, set, &(struct setting){name, NULL, &value});
 }
 
+struct question {
+    const char *name;
+    double *answer;
+};
+
+static sartre_status look_up(sartre_job *job, void *context)
+{
+    const struct question *question = context;
+    const char *name = question->name ? question->name : "";
+    if (!job->used)
+        return REFUSE(&job->error, "there is no '%s' until a reconstruction has succeeded", name);
+    const char *text = json_string_value(json_object_get(job->used, name));
+    char *end = NULL;
+    const double number = text ? strtod(text, &end) : 0;
+    if (!text || *end || !question->answer)
+        return REFUSE(&job->error, "the last reconstruction used no number for '%s'", name);
+    *question->answer = number;
+    return SARTRE_OK;
+}
+
+sartre_status sartre_get_used(sartre_job *job, const char *name, double *value)
+{
+    return in_c_locale(job, look_up, &(struct question){name, value});
+}
+
 static sartre_status set_views(sartre_job *job, const double *numbers, int views, int width)
 {
     if (!job)
@@ -146,8 +171,9 @@ static sartre_status set_views(sartre_job *job, const double *numbers, int views
         return REFUSE(error, "%d views are outside the limit of 1 to %d", views, MAX_DIMENSION);
     for (int i = 0; numbers && i < views * width; i++)
         if (!isfinite(numbers[i]))
-            return REFUSE(error, "view %d, counted from 0, has a number that is NaN or infinite",
-                          i / width);
+            return REFUSE(error,
+                          "the array of views, view %d: has a number that is NaN or infinite",
+                          i / width + 1);
     if (numbers)
         TRY(table_create(&table, numbers, views, width, error));
     table_free(&job->views);
@@ -175,12 +201,31 @@ static sartre_status read_options(const sartre_job *job, struct options *options
         TRY(option_set(options, option_named(word + 2, FOR_RECONSTRUCT), strchr(word, '=') + 1,
                        error));
     }
-    if (options->config)
-        TRY(config_read(options, FOR_RECONSTRUCT, error));
-    return job->views.values ? setup_list_views(&options->setup, &job->views, error) : SARTRE_OK;
+    if (job->views.values)
+        TRY(setup_list_views(&options->setup, &job->views, error));
+    return options->config ? config_read(options, FOR_RECONSTRUCT, error) : SARTRE_OK;
+}
+
+/* These two give the caller's handlers the caller's locale. */
+static void pass_message(void *context, sartre_message_kind kind, const char *line)
+{
+    const sartre_job *job = context;
+    const locale_t ours = uselocale(job->callers);
+    tell(&job->listener.notes, kind, "%s", line);
+    uselocale(ours);
+}
+
+static int pass_progress(void *context, const sartre_progress *progress)
+{
+    const sartre_job *job = context;
+    const locale_t ours = uselocale(job->callers);
+    const bool cancels = listener_cancels(&job->listener, *progress);
+    uselocale(ours);
+    return cancels;
 }
 
 struct call {
+    const struct image *projections;
     handle_task *task;
     void *context;
 };
@@ -189,16 +234,18 @@ static sartre_status run(sartre_job *job, void *context)
 {
     const struct call *call = context;
     struct options own = options_default();
+    own.source.array = call->projections;
     sartre_status status = read_options(job, &own, &job->error);
     struct options options = job->parsed ? *job->parsed : own;
-    options.listener = job->listener;
+    options.listener = (struct listener){{pass_message, job}, pass_progress, job};
     if (status == SARTRE_OK)
-        status = call->task(&options, call->context, &job->error);
+        status = call->task(job, &options, call->context);
     options_free(&own);
     return status;
 }
 
-sartre_status handle_run(sartre_job *job, handle_task *task, void *context)
+sartre_status handle_run(sartre_job *job, const struct image *projections, handle_task *task,
+                         void *context)
 {
-    return in_c_locale(job, run, &(struct call){task, context});
+    return in_c_locale(job, run, &(struct call){projections, task, context});
 }

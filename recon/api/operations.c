@@ -45,39 +45,53 @@ static sartre_status take_arrays(struct options *options, const struct arrays *a
     return SARTRE_OK;
 }
 
-static sartre_status reconstruct_arrays(struct options *options, void *context, struct error *error)
+static sartre_status run_and_record(sartre_job *job, const struct options *options,
+                                    const struct page_writer *writer)
+{
+    json_decref(job->used);
+    job->used = NULL;
+    return job_run(options, writer, &job->used, &job->error);
+}
+
+static sartre_status reconstruct_arrays(sartre_job *job, struct options *options, void *context)
 {
     struct arrays *arrays = context;
     const struct page_writer writer = writer_over(&arrays->volume);
-    TRY(take_arrays(options, arrays, error));
     struct scan_source *source = &options->source;
-    source->array = &arrays->projections;
+    TRY(take_arrays(options, arrays, &job->error));
     if (source->values == VALUES_UNSTATED && source->flats.count == 0 && source->white == 0)
         source->values = VALUES_ATTENUATION; /* as the header says, whatever they look like */
-    return job_run(options, &writer, error);
+    return run_and_record(job, options, &writer);
 }
 
 sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid)
 {
-    return handle_run(
-        job, reconstruct_arrays,
-        &(struct arrays){image_of(projections, scan), .volume = image_of(volume, grid)});
+    struct arrays arrays = {image_of(projections, scan), .volume = image_of(volume, grid)};
+    return handle_run(job, &arrays.projections, reconstruct_arrays, &arrays);
 }
 
-static sartre_status reconstruct_files(struct options *options, void *context, struct error *error)
+static sartre_status reconstruct_files(sartre_job *job, struct options *options, void *context)
 {
     (void)context;
     if (options->source.inputs.count == 0)
-        return REFUSE(error, "no input given; set \"input\" to the scan's file or folder");
+        return REFUSE(&job->error, "no input given; set \"input\" to the scan's file or folder");
     if (!options->output)
-        return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
-    return job_run(options, NULL, error);
+        return REFUSE(&job->error, "no output given; add -o VOLUME.tif or -o FOLDER/");
+    return run_and_record(job, options, NULL);
 }
 
 sartre_status sartre_reconstruct_files(sartre_job *job)
 {
-    return handle_run(job, reconstruct_files, NULL);
+    return handle_run(job, NULL, reconstruct_files, NULL);
+}
+
+static bool has_infinity(const struct image *image)
+{
+    for (int64_t i = 0; i < image_count(image); i++)
+        if (isinf(image->values[i]))
+            return true;
+    return false;
 }
 
 static sartre_status apply_with(struct options *options, struct arrays *arrays,
@@ -87,7 +101,13 @@ static sartre_status apply_with(struct options *options, struct arrays *arrays,
     TRY(take_arrays(options, arrays, error));
     TRY(refuse_given(options, unused, "is only for reconstructing", error));
     if (options->setup.center_auto)
-        return REFUSE(error, "--center auto is only for reconstructing; give the column");
+        return REFUSE(error, "--center auto is only for reconstructing; give the column, which "
+                             "sartre_get_used tells");
+    if (options->setup.view_count > 0 && options->setup.view_count != arrays->projections.pages)
+        return REFUSE(error, "the projections have %d views, not %d; leave out --views",
+                      arrays->projections.pages, options->setup.view_count);
+    if (arrays->backwards && has_infinity(&arrays->projections))
+        return REFUSE(error, "the projections have infinite values; NaN leaves a ray out");
     options->detector[0] = arrays->projections.columns;
     options->detector[1] = arrays->projections.rows;
     options->setup.view_count = arrays->projections.pages;
@@ -105,10 +125,10 @@ static sartre_status apply_with(struct options *options, struct arrays *arrays,
                        exact ? TRANSPOSE_EXACT : TRANSPOSE_INTERPOLATED, &hardware, &writer, error);
 }
 
-static sartre_status apply_projector(struct options *options, void *arrays, struct error *error)
+static sartre_status apply_projector(sartre_job *job, struct options *options, void *arrays)
 {
     struct geometry geometry = {0};
-    const sartre_status status = apply_with(options, arrays, &geometry, error);
+    const sartre_status status = apply_with(options, arrays, &geometry, &job->error);
     geometry_free(&geometry);
     return status;
 }
@@ -116,13 +136,13 @@ static sartre_status apply_projector(struct options *options, void *arrays, stru
 sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,
                              float *projections, sartre_shape scan)
 {
-    return handle_run(job, apply_projector,
-                      &(struct arrays){image_of(projections, scan), image_of(volume, grid), false});
+    struct arrays arrays = {image_of(projections, scan), image_of(volume, grid), false};
+    return handle_run(job, &arrays.projections, apply_projector, &arrays);
 }
 
 sartre_status sartre_backproject(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid)
 {
-    return handle_run(job, apply_projector,
-                      &(struct arrays){image_of(projections, scan), image_of(volume, grid), true});
+    struct arrays arrays = {image_of(projections, scan), image_of(volume, grid), true};
+    return handle_run(job, &arrays.projections, apply_projector, &arrays);
 }

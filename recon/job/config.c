@@ -18,7 +18,10 @@ struct reading {
 static bool was_typed(const struct reading *reading, const char *name)
 {
     const struct option *option = option_named(name, reading->command);
-    return option && reading->typed.given[option - option_table];
+    /* A library's caller says the same with its arrays. */
+    return option && (reading->typed.given[option - option_table] ||
+                      (reading->typed.source.array && strcmp(name, "size") == 0) ||
+                      (reading->typed.setup.listed && strcmp(name, "angles") == 0));
 }
 
 /* The command line wins, also where it says the same thing in another way. */
@@ -51,7 +54,7 @@ static sartre_status set(struct reading *reading, const char *name, const char *
 {
     struct options *options = reading->options;
     if (strcmp(name, "input") == 0 && *text) {
-        if (reading->typed.source.inputs.count > 0 ||
+        if (reading->typed.source.inputs.count > 0 || reading->typed.source.array ||
             !(reading->command & (FOR_RECONSTRUCT | FOR_COMPARE | FOR_INFO)))
             return SARTRE_OK;
         TRY(keep(options, true, &text, error));
@@ -99,7 +102,7 @@ static bool changes_the_volume(const struct options *typed)
     for (const struct option *option = option_table; option->help; option++)
         if ((option->commands & FOR_RECORD) && typed->given[option - option_table])
             return true;
-    return typed->source.inputs.count > 0;
+    return typed->source.inputs.count > 0 || typed->source.array || typed->setup.listed;
 }
 
 /* What was found or left to a default holds only for the very same job. */

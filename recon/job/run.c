@@ -67,7 +67,7 @@ static sartre_status deliver(const struct options *options, struct work *work, s
         note(&options->listener.notes,
              "left out %lld rays: not finite, or no brighter than the dark level",
              (long long)dropped);
-    if (options->host_memory > 0 && host_peak() > options->host_memory)
+    if (options->host_memory > 0 && !options->source.array && host_peak() > options->host_memory)
         note(&options->listener.notes,
              "warning: with the program and the OpenCL driver, the run took %s, which is more than "
              "--host-memory",
@@ -175,10 +175,12 @@ static sartre_status run_with(const struct options *given, const struct page_wri
 }
 
 sartre_status job_run(const struct options *options, const struct page_writer *writer,
-                      struct error *error)
+                      json_t **used, struct error *error)
 {
     struct work work = {0};
     const sartre_status status = run_with(options, writer, &work, error);
+    if (status == SARTRE_OK)
+        *used = json_loads(work.settings, 0, NULL);
     sections_free(&work.sections);
     outcome_free(&work.outcome);
     job_close(&work.job);

@@ -4,8 +4,9 @@
 
 #include "recon/job/options.h"
 
-/* The volume goes to the output that the options name, to `writer`, or to both. */
+/* The volume goes to the output that the options name, to `writer`, or to both. After a success,
+ * `used` gets the settings as they are recorded, which the caller releases. */
 sartre_status job_run(const struct options *options, const struct page_writer *writer,
-                      struct error *error);
+                      json_t **used, struct error *error);
 
 #endif

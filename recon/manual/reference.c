@@ -24,7 +24,7 @@ static const char *escape_roff(char character)
 }
 
 static const struct markup man_page = {
-    .opening = ".TH SARTRE 1 \"\" \"Sartre " SARTRE_VERSION "\"\n.nh\n.ad l\n"
+    .opening = ".nr HY 0\n.TH SARTRE 1 \"\" \"Sartre " SARTRE_VERSION "\"\n.ad l\n"
                ".SH NAME\nsartre \\- CT reconstruction by ART, SART and FBP\n"
                ".SH SYNOPSIS\n.B sartre\n.I COMMAND\n[options]\n.br\n.B sartre \\-\\-version\n"
                ".SH DESCRIPTION\n@\n.PP\n@\n.SH COMMANDS\n",

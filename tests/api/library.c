@@ -4,6 +4,7 @@
 #include "tests/reference.h"
 #include "tests/suites.h"
 
+#include <langinfo.h>
 #include <locale.h>
 #include <stdio.h>
 
@@ -118,6 +119,36 @@ START_TEST(arrays_are_counts_only_if_the_job_says_so)
 }
 END_TEST
 
+START_TEST(a_job_tells_what_it_found)
+{
+    double value;
+    REFUSED(CALL(get_used, "center", &value), "until a reconstruction");
+    SET(ball.job, "center", "auto");
+    OK(RECONSTRUCT());
+    OK(CALL(get_used, "center", &value));
+    ck_assert_double_eq_tol(value, 17.25, 0.2);
+    OK(CALL(get_used, "voxel", &value));
+    ck_assert_double_eq_tol(value, 0.75, 1e-12);
+    REFUSED(CALL(get_used, "beam", &value), "no number");
+    REFUSED(CALL(get_used, "size", &value), "no number");
+    REFUSED(CALL(get_used, "centre", &value), "no number");
+}
+END_TEST
+
+START_TEST(arrays_override_a_file_of_settings)
+{
+    SET(ball.job, "output", "first.tif");
+    SET(ball.job, "iterations", "2");
+    OK(RECONSTRUCT());
+    write_text("job.ini", "input = views/\nsize = 500\nrange = 0:90\niterations = 2\n");
+    SET(ball.job, "iterations", NULL);
+    SET(ball.job, "config", _i ? "first.tif" : "job.ini");
+    SET(ball.job, "output", "second.tif");
+    OK(RECONSTRUCT());
+    ck_assert_double_eq(file_error("second.tif", "first.tif"), 0);
+}
+END_TEST
+
 struct watcher {
     sartre_progress seen[32];
     int count, stop_at;
@@ -195,7 +226,7 @@ START_TEST(wrong_settings_are_refused_and_change_nothing)
     REFUSED(CALL(set, "sod", ""), "needs a value");
     REFUSED(CALL(set_number, "sod", NAN), "sod");
     REFUSED(CALL(set_number, "iterations", 2.5), "iterations");
-    REFUSED(CALL(set_angles, (double[]){0, NAN}, 2), "view 1");
+    REFUSED(CALL(set_angles, (double[]){0, NAN}, 2), "view 2");
     REFUSED(CALL(set_angles, ball.angles, -1), "-1 views");
     OK(RECONSTRUCT());
     BELOW(relative_error(&ball.volume, &ball.truth), 0.15);
@@ -213,9 +244,14 @@ START_TEST(wrong_arrays_are_refused)
             "has 40, but the scan has 39");
     REFUSED(CALL(project, voxels, ball.grid, rays, (sartre_shape){33, 27, 39}),
             "has 40, but the scan has 39");
+    rays[5] = INFINITY;
+    REFUSED(CALL(backproject, rays, ball.scan, voxels, ball.grid), "infinite");
     voxels[5] = NAN;
     REFUSED(CALL(project, voxels, ball.grid, rays, ball.scan), "NaN");
     REFUSED(of_job(ball.job, sartre_reconstruct_files(ball.job)), "no input");
+    SET(ball.job, "voxel", "3"); /* the one row passes between the two slices */
+    REFUSED(CALL(reconstruct, rays, (sartre_shape){33, 1, 40}, voxels, (sartre_shape){8, 8, 2}),
+            "no detector row sees");
     SET(ball.job, "size", "64");
     REFUSED(RECONSTRUCT(), "size is for files");
 }
@@ -232,18 +268,29 @@ START_TEST(a_job_that_could_not_be_made_only_fails)
 }
 END_TEST
 
+static int see_comma(void *seen, const sartre_progress *progress)
+{
+    (void)progress;
+    *(char *)seen = *nl_langinfo(RADIXCHAR);
+    return 0;
+}
+
 START_TEST(a_locale_with_decimal_commas_changes_nothing)
 {
     write_text("comma.txt", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\ngrouping -1\n"
                             "END LC_NUMERIC\n");
-    shell(0, "localedef -c -i ./comma.txt ./comma; test -s comma/LC_NUMERIC");
+    write_text("map.txt", "<code_set_name> ASCII\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n");
+    shell(0, "localedef -c -f ./map.txt -i ./comma.txt ./comma; test -s comma/LC_NUMERIC");
     setenv("LOCPATH", ".", 1);
     ck_assert_ptr_nonnull(setlocale(LC_NUMERIC, "comma"));
     OK(CALL(set_number, "pixel", 1.5));
     SET(ball.job, "center", "17.25");
     SET(ball.job, "output", "volume.tif");
     SET(ball.job, "report", "report.json");
+    char in_handler = 0;
+    sartre_on_progress(ball.job, see_comma, &in_handler);
     OK(RECONSTRUCT());
+    ck_assert_int_eq(in_handler, ',');
     ck_assert_str_eq(localeconv()->decimal_point, ",");
     setlocale(LC_NUMERIC, "C");
     BELOW(relative_error(&ball.volume, &ball.truth), 0.15);
@@ -262,6 +309,8 @@ Suite *library_suite(void)
     tcase_add_loop_test(tests, projection_matches_the_reference_and_has_its_transpose, 0, 4);
     tcase_add_test(tests, vectors_reconstruct_too_and_nan_leaves_a_ray_out);
     tcase_add_test(tests, arrays_are_counts_only_if_the_job_says_so);
+    tcase_add_test(tests, a_job_tells_what_it_found);
+    tcase_add_loop_test(tests, arrays_override_a_file_of_settings, 0, 2);
     tcase_add_test(tests, progress_is_told_and_can_cancel);
     tcase_add_test(tests, a_cancelled_job_leaves_no_output_and_can_resume);
     tcase_add_test(tests, wrong_settings_are_refused_and_change_nothing);

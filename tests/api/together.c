@@ -47,10 +47,14 @@ START_TEST(each_gets_what_it_would_get_alone)
         OK(sartre_set_number(runner->ball.job, "subsets", 8 + i));
         sartre_on_progress(runner->ball.job, keep_in_step, runner);
     }
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 20); /* as the header asks */
     for (int i = 0; i < JOBS; i++)
-        ck_assert_int_eq(pthread_create(&runners[i].thread, NULL, run, &runners[i]), 0);
+        ck_assert_int_eq(pthread_create(&runners[i].thread, &small, run, &runners[i]), 0);
     for (int i = 0; i < JOBS; i++)
         pthread_join(runners[i].thread, NULL);
+    pthread_attr_destroy(&small);
     pthread_barrier_destroy(&step);
 
     for (int i = 0; i < JOBS; i++) {

@@ -133,6 +133,7 @@ START_TEST(a_refused_run_leaves_the_checkpoints_and_says_what_they_need)
     shell(0, "%s %s && cp -r c before", job, cap_for("a.json", 0.7));
     const double height = report_number("b.json", "chunk_slices");
     expect_words(shell(2, "%s %s --extend 300", job, cap_for("a.json", 0.7)), "host memory");
+    expect_words(shell(2, "%s --exchange gsm --gsm-capacity 1 --devices 0,0", job), "GSM");
     expect_words(shell(2, "%s %s --resume", job, cap_for("a.json", 0.3)), "as it was saved");
     shell(0, "diff -r c before && test $(ls c | wc -l) = 2 && rm c/checkpoint-0-*");
     expect_words(shell(0, "%s %s --resume", job, cap_for("a.json", 0.7)), "after iteration 2");
@@ -149,7 +150,7 @@ START_TEST(an_interrupt_ends_a_later_chunk_at_its_next_iteration)
                                  "until ls .sartre-*/whole; do sleep 0.01; done 2>/dev/null; "
                                  "flock -n c true && echo unlocked; kill $!; wait $!",
                              cap_for("a.json", 0.45));
-    expect_words(said, "saved in c, so add --resume");
+    expect_words(said, "--resume goes on from whatever is saved in c");
     ck_assert(!strstr(said, "unlocked") && !strstr(said, "after iteration 500"));
     shell(0, "test ! -e b.tif");
 }

@@ -155,16 +155,15 @@ START_TEST(a_run_repeats_from_its_volume_or_its_report)
 }
 END_TEST
 
+// clang-format off
 static const char *const same_configs[] = {
-    "input = s.tif\nbeam = fan\nsod = 150\nsdd = 300\npixel = 2\ncenter = 41.3\nremove-spots = "
-    "true\n",
-    "\xEF\xBB\xBF[scan]\r\n  Input=\"s.tif\"\r\n  BEAM : Fan ; why\r\n\r\n# "
-    "note\r\n[more]\r\n--sod=150\r\n"
+    "input = s.tif\nbeam = fan\nsod = 150\nsdd = 300\npixel = 2\ncenter = 41.3\nremove-spots = true\n",
+    "\xEF\xBB\xBF[scan]\r\n  Input=\"s.tif\"\r\n  BEAM : Fan ; why\r\n\r\n# note\r\n[more]\r\n--sod=150\r\n"
     "\tsdd\t=\t3e2  # mm\r\npixel='2'\r\ncenter=41.30\r\nRemove_Spots=YES\r\nremove stripes = no",
-    "beam=fan\rsod=150\rsdd=300\rsdd=300\rpixel=2\rcenter=41.3\rremove-spots=1\rinput=s."
-    "tif\rphotons="
-    "5\r",
+    "beam=fan\rsod=150\rsdd=300\rsdd=300\rpixel=2\rcenter=41.3\rremove-spots=1\rinput=\u00A0s.tif\r"
+    "photons=5\r",
 };
+// clang-format on
 
 START_TEST(a_config_file_reads_the_same_however_it_is_typed)
 {

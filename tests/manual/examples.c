@@ -69,24 +69,39 @@ static const char preamble[] =
     "mpirun() { shift 2; \"$@\"; }\n";
 #endif
 
-enum { SHARES = 4 };
+/* No shell can take flags from pkg-config if the checkout's path has a space. */
+#define BY_A_PLAIN_PATH                                                                            \
+    "ln -s \"$stage\" stage; PKG_CONFIG_PATH=$PWD; sed \"1c prefix=$PWD/stage\" "                  \
+    "stage/lib/pkgconfig/sartre.pc >sartre.pc; "
 
-START_TEST(every_example_runs)
+/* `choice` is grep's -l for the pages that run `sartre validate`, or -L for the others. */
+static void run_pages(const char *choice)
 {
     write_text("script.awk", script_of_page);
     write_text("preamble", preamble);
     ck_assert(mkdir("scan", 0777) == 0 && chdir("scan") == 0);
     save_scan();
-    const char *pages =
-        shell(0,
-              ON_STAGE "cd ..; n=0; for page in \"$manual\"/*.md \"$manual\"/docs/*.md; do "
-                       "[ $((n += 1)) ]; [ $((n %% %d)) = %d ] || continue; "
-                       "awk -f script.awk \"$page\" | cat preamble - >script; cp -r scan work; "
-                       "(cd work && bash -ex ../script) >log 2>&1 || "
-                       "{ echo \"$page\"; tail -n 12 log; exit 1; }; "
-                       "rm -r work; grep '^+ ' log | cut -c -20; done",
-              SHARES, _i);
-    expect_words(pages, "+ sartre ");
+    const char *commands = shell(
+        0,
+        ON_STAGE
+        "cd ..; " BY_A_PLAIN_PATH
+        "for page in $(grep %s '^ *sartre validate' $(find stage/share/doc -name '*.md')); do "
+        "awk -f script.awk $page | cat preamble - >script; cp -r scan work; "
+        "(cd work && bash -ex ../script) >log 2>&1 || { echo $page; tail -n 12 log; exit 1; }; "
+        "rm -r work; grep '^+ ' log | cut -c -20; done",
+        choice);
+    expect_words(commands, "+ sartre ");
+}
+
+START_TEST(the_quick_pages_run)
+{
+    run_pages("-L");
+}
+END_TEST
+
+START_TEST(the_slow_pages_run)
+{
+    run_pages("-l");
 }
 END_TEST
 
@@ -104,7 +119,14 @@ Suite *examples_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "examples");
-    tcase_add_loop_test(tests, every_example_runs, 0, SHARES);
+    tcase_add_test(tests, the_quick_pages_run);
     tcase_add_test(tests, every_link_leads_to_a_file);
+    return suite;
+}
+
+Suite *slow_examples_suite(void)
+{
+    Suite *suite;
+    tcase_add_test(new_case(&suite, "slow_examples"), the_slow_pages_run);
     return suite;
 }
