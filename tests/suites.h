@@ -16,7 +16,7 @@
     X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections)
 
 /* Only `make test-all` runs these. */
-#define SLOW_SUITES(X) X(odd_sizes) X(faults) X(validation) X(slow_examples) X(mishaps)
+#define SLOW_SUITES(X) X(odd_sizes) X(faults) X(convergence) X(validation) X(slow_examples) X(mishaps)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

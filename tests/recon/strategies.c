@@ -128,6 +128,13 @@ Suite *strategies_suite(void)
     tcase_add_loop_test(tests, iteration_sync_is_the_same_through_every_strategy, 0,
                         STRATEGY_COUNT);
     tcase_add_loop_test(tests, a_parallel_beam_moves_nothing, 0, 2);
+    return suite;
+}
+
+Suite *convergence_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "convergence");
     tcase_add_loop_test(tests, iteration_sync_stays_close_to_the_exact_mode, 0, 3);
     tcase_add_test(tests, iteration_sync_on_eight_slabs_still_improves_at_forty_iterations);
     return suite;
