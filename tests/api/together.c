@@ -6,6 +6,13 @@
 
 enum { JOBS = 4 };
 
+/* What the header asks for. ThreadSanitizer keeps about as much of its own there. */
+#ifdef __SANITIZE_THREAD__
+enum { STACK = 3 << 20 };
+#else
+enum { STACK = 1 << 20 };
+#endif
+
 struct runner {
     struct ball ball;
     pthread_t thread;
@@ -49,7 +56,7 @@ START_TEST(each_gets_what_it_would_get_alone)
     }
     pthread_attr_t small;
     pthread_attr_init(&small);
-    pthread_attr_setstacksize(&small, 1 << 20); /* as the header asks */
+    pthread_attr_setstacksize(&small, STACK);
     for (int i = 0; i < JOBS; i++)
         ck_assert_int_eq(pthread_create(&runners[i].thread, &small, run, &runners[i]), 0);
     for (int i = 0; i < JOBS; i++)

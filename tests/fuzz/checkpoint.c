@@ -1,5 +1,6 @@
 /* The checkpoint file. */
 #include "data/io/checkpoint.h"
+#include "data/checksum.h"
 
 #include "tests/fuzz/harness.h"
 
