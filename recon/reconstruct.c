@@ -160,8 +160,8 @@ static sartre_status reconstruct_with(struct chunked job, struct saving_folder *
     struct error refusal;
     TRY(plan_chunks(problem, job.method, job.hardware, is_stack, job.height, &usage, &refusal,
                     error));
-    if (refusal.message[0] &&
-        job.height > chosen) /* the usual remedies would make it another job */
+    /* The usual remedies would make it another job. */
+    if (refusal.message[0] && job.height > chosen)
         return REFUSE(error,
                       "%s: can go on only %d slices at a time, as it was saved, and then %.*s; "
                       "give it the memory that it had, or name another folder",
