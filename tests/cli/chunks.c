@@ -212,6 +212,17 @@ START_TEST(what_cannot_fit_is_refused_before_a_pixel_is_read)
 }
 END_TEST
 
+/* On a tilted detector, the filtered rows need more than the iteration does. */
+START_TEST(the_plan_allows_for_a_start_by_fbp)
+{
+    const char *job = "p.tif --beam cone --sod 96 --sdd 192 --pixel 2 --views 45 --tilt 3";
+    const char *cap = "--kernels portable --device-memory 150K";
+    shell(0, "sartre phantom --size 32 --projections %s", job);
+    ck_assert_ptr_null(strstr(shell(0, "sartre info %s %s", job, cap), "the job needs"));
+    expect_words(shell(0, "sartre info %s %s --init fbp", job, cap), "--init zero");
+}
+END_TEST
+
 /* A sanitizer's own memory would hide the program's. */
 #ifndef __SANITIZE_ADDRESS__
 START_TEST(ten_times_the_rows_stay_under_the_cap)
@@ -238,6 +249,7 @@ Suite *chunks_suite(void)
     tcase_add_test(tests, a_killed_run_goes_on_from_its_chunk_whatever_the_cap_is_then);
     tcase_add_test(tests, a_refused_run_leaves_the_checkpoints_and_says_what_they_need);
     tcase_add_test(tests, an_interrupt_ends_a_later_chunk_at_its_next_iteration);
+    tcase_add_test(tests, the_plan_allows_for_a_start_by_fbp);
     tcase_add_test(tests, what_cannot_fit_is_refused_before_a_pixel_is_read);
 #ifdef HAVE_MPI
     tcase_add_test(tests, ranks_share_each_chunk);
