@@ -15,7 +15,7 @@
 static const char script_of_page[] =
     "function only_check() { print \"sartre() { command sartre \\\"$@\\\" --help; }\" }\n"
     "closing && /^```$/ { print closing; closing = \"\" }\n"
-    "closing { print }\n"
+    "closing { sub(/^build.sartre/, \"sartre\"); print }\n"
     "/^```sh/ { print \"(\"; closing = \")\"; if ($2) only_check() }\n"
     "/^```[a-z]+ [a-z]+[.][a-z]+$/ { print \"cat >\" $2 \" <<'END'\"; closing = \"END\" }\n"
     "/^    (build.)?sartre / && !closing { print \"echo an example is not fenced; false\" }\n";
@@ -26,8 +26,7 @@ static void save_scan(void)
     enum { COLUMNS = 48, ROWS = 8, VIEWS = 60, DARK = 100, FLAT = 20000 };
     shell(0,
           "sartre phantom --size %dx%dx%d --views %d --projections integrals.tif && "
-          "mkdir views flats darks build && seq 0 3 179 >angles.txt && "
-          "ln -s \"$(command -v sartre)\" build/",
+          "mkdir views flats darks && seq 0 3 179 >angles.txt",
           COLUMNS, COLUMNS, ROWS, VIEWS);
     struct image counts = load_tiff("integrals.tif"), flat, dark;
     for (int64_t i = 0; i < image_count(&counts); i++)
@@ -63,7 +62,7 @@ static const char preamble[] =
 #ifndef HAVE_HDF5
     "sartre() { case \"$*\" in *.h5*) set -- \"$@\" --help; esac; command sartre \"$@\"; }\n"
 #endif
-#ifdef HAVE_MPI
+#if defined HAVE_MPI && defined HAVE_HDF5
     "mpirun() { " MPIRUN "\"$@\" </dev/null; }\n";
 #else
     "mpirun() { shift 2; \"$@\"; }\n";
