@@ -38,11 +38,13 @@ struct scan {
     struct table table;       /* of angles or vectors */
     double *angles;           /* [view], in degrees; NULL with vectors */
     bool direction_unknown;   /* the angles may have to be negated */
+    bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */
     struct orbit orbit;       /* as used, on the whole detector */
     struct geometry geometry; /* of the selected rows */
 
     /* After scan_read. Until then there is only levels.white, which may be WHITE_AUTO. */
     struct levels levels;
+    bool white_inferred;     /* levels.white is from a header that does not say it is air's */
     struct row_cache *cache; /* where the file cannot give one view cheaply, as in sinograms */
     atomic_int *dropped;     /* [view][row]: rays left out; a row may be read twice, and at once */
 };
@@ -61,7 +63,7 @@ struct page_reader scan_reader(const struct scan *scan, const struct scan_source
 
 /* Reads the flats and darks, checks a sample of the views, and gives a reader of line integrals. */
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
-                        struct page_reader *reader, struct error *error);
+                        struct page_reader *reader, const struct notes *notes, struct error *error);
 
 /* How the pages of its flats or darks are laid out. */
 enum page_layout scan_reference_layout(const struct scan *scan, const struct stack *frames);

@@ -1,32 +1,12 @@
 /* A scan's pixels, as line integrals. */
 #include "data/io/scan.h"
 
+#include "data/io/scan_levels.h"
 #include "data/prep/open_beam.h"
 #include "data/sample.h"
 
 /* Rows that are compressed together cost less when they are unpacked together. */
 enum { INTERLEAVED_ROWS = 16 };
-
-static sartre_status read_reference(const struct scan *scan, const struct stack *stack,
-                                    const struct page_reader *reader, struct image *mean,
-                                    struct error *error)
-{
-    if (stack->pages.count == 0)
-        return SARTRE_OK;
-    const enum page_layout layout = scan_reference_layout(scan, stack);
-    const int band = reader_band(reader, stack_views(stack, layout));
-    sartre_status status = image_create(mean, reader->columns, reader->rows, 1, error);
-    for (int first = scan->rows.first; first < scan->rows.end && status == SARTRE_OK;
-         first += band) {
-        struct image frames = {0};
-        status = stack_read(stack, layout, (struct span){first, MIN(first + band, scan->rows.end)},
-                            &frames, error);
-        if (status == SARTRE_OK)
-            average_frames(&frames, image_row(mean, 0, first - scan->rows.first));
-        image_free(&frames);
-    }
-    return status;
-}
 
 static sartre_status load_rows(const void *context, struct span rows, struct image *image,
                                struct error *error)
@@ -119,11 +99,10 @@ static sartre_status open_cache(struct scan *scan, struct page_reader *reader, s
 }
 
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
-                        struct page_reader *reader, struct error *error)
+                        struct page_reader *reader, const struct notes *notes, struct error *error)
 {
     *reader = scan_reader(scan, source);
-    TRY(read_reference(scan, &scan->flats, reader, &scan->levels.flat, error));
-    TRY(read_reference(scan, &scan->darks, reader, &scan->levels.dark, error));
+    TRY(scan_levels_read(scan, reader, notes, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
     if (reader->memory.row_bytes > 0)
         TRY(open_cache(scan, reader, error));

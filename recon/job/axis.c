@@ -18,7 +18,7 @@ static sartre_status examine_all_rows(struct scan *whole, struct job *job,
     struct page_reader projections;
     source.rows = (struct span){0, 0};
     TRY(scan_open(whole, &source, &options->setup, NULL, error));
-    TRY(scan_read(whole, &source, &projections, error));
+    TRY(scan_read(whole, &source, &projections, NULL, error));
     scan_set_axis(whole, whole->orbit.center, job->reversed);
     return examine(whole, projections, true, &job->centering, error);
 }

@@ -98,7 +98,8 @@ static sartre_status read_scan(struct job *job, const struct options *options, s
 {
     struct geometry *geometry = &job->scan.geometry;
     struct problem *problem = &job->problem;
-    TRY(scan_read(&job->scan, &job->source, &problem->projections, error));
+    TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->listener.notes,
+                  error));
     TRY(settle_axis(job, options, error));
     TRY(corrector_open(&job->corrector, &options->corrections, geometry, &problem->projections,
                        error));

@@ -37,7 +37,7 @@ START_TEST(white_is_found_despite_noise_hot_pixels_and_a_covered_side)
     source = (struct scan_source){.white = WHITE_AUTO, .darks = {(char *[]){"d.tif"}, 1}};
     struct page_reader reader;
     OK(open_scan("a.tif"));
-    OK(scan_read(&scan, &source, &reader, ERROR));
+    OK(scan_read(&scan, &source, &reader, NULL, ERROR));
     ck_assert_double_eq_tol(scan.levels.white, fminf(white, saturation), 16); /* half the noise */
     image_free(&views);
 }

@@ -49,7 +49,7 @@ void expect_integrals(double flat, double dark)
 {
     struct page_reader reader;
     struct image got = {0};
-    OK(scan_read(&scan, &source, &reader, ERROR));
+    OK(scan_read(&scan, &source, &reader, NULL, ERROR));
     OK(reader_load(&reader, &got, ERROR));
     ck_assert(got.pages == VIEWS && got.rows == span_count(scan.rows) && got.columns == COLUMNS);
     for (int view = 0; view < VIEWS; view++)
