@@ -9,7 +9,7 @@
 enum { MIN_PANEL = 256, MAX_PANEL = 512, GAP = 4, BAR_HEIGHT = 6, BACKGROUND = 48 };
 
 struct layout {
-    double pixel;                   /* mm */
+    double pixel;                   /* in the grid's unit */
     struct box panels[PLANE_COUNT]; /* of the first row */
     int width, row_height;
 };
@@ -84,14 +84,17 @@ static sartre_status draw_row(const struct canvas *canvas, const struct layout *
 }
 
 /* The longest of 1, 2 or 5 times a power of ten that spans at most half the smallest panel. */
-static void draw_scale_bar(const struct canvas *canvas, int top, double pixel)
+static void draw_scale_bar(const struct canvas *canvas, int top, double pixel, bool in_pixels)
 {
     const double most = pixel * MIN_PANEL / 2;
     const int exponent = (int)floor(log10(most));
     const double power = pow(10, exponent);
     const double length = power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
     char label[32];
-    if (exponent >= 0)
+    if (in_pixels)
+        snprintf(label, sizeof label, "%.*f pixel%s", MAX(-exponent, 0), length,
+                 length == 1 ? "" : "s");
+    else if (exponent >= 0)
         snprintf(label, sizeof label, "%.0f mm", length);
     else
         snprintf(label, sizeof label, "%.*f um", MAX(-exponent - 3, 0), 1000 * length);
@@ -121,7 +124,7 @@ static sartre_status encode(const struct canvas *canvas, struct picture *picture
 }
 
 sartre_status picture_create(struct picture *picture, const struct panel_row *rows, int count,
-                             const struct grid *grid, struct error *error)
+                             const struct grid *grid, bool in_pixels, struct error *error)
 {
     const struct layout layout = layout_of(grid);
     const int footer = GAP + count * layout.row_height;
@@ -129,7 +132,7 @@ sartre_status picture_create(struct picture *picture, const struct panel_row *ro
     *picture = (struct picture){0};
     TRY(ALLOCATE(canvas.greys, (int64_t)canvas.width * canvas.height, error));
     canvas_fill(&canvas, (struct box){0, 0, canvas.width, canvas.height}, BACKGROUND);
-    draw_scale_bar(&canvas, footer, layout.pixel);
+    draw_scale_bar(&canvas, footer, layout.pixel, in_pixels);
     sartre_status status = SARTRE_OK;
     for (int i = 0; i < count && status == SARTRE_OK; i++)
         status = draw_row(&canvas, &layout, i, rows[i], error);

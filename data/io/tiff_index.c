@@ -33,7 +33,8 @@ static const char *imagej_value(TIFF *tiff, const char *key)
 static struct page first_page(TIFF *tiff, const char *path)
 {
     struct page page = {.path = path};
-    if (strncmp(imagej_value(tiff, "\nvunit="), "1/mm\n", 5) == 0 &&
+    const char *unit = imagej_value(tiff, "\nvunit=");
+    if ((strncmp(unit, "1/mm\n", 5) == 0 || strncmp(unit, "1/pixel\n", 8) == 0) &&
         strncmp(imagej_value(tiff, "\ncf="), "0\n", 2) == 0) {
         page.offset = strtod(imagej_value(tiff, "\nc0="), NULL);
         page.step = strtod(imagej_value(tiff, "\nc1="), NULL);
@@ -54,6 +55,8 @@ static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *p
         pages->height = (int)format.height;
         if (resolution > 0 && strncmp(imagej_value(tiff, "\nunit="), "mm", 2) == 0)
             pages->voxel = 1.0 / resolution;
+        if (resolution > 0 && strncmp(imagej_value(tiff, "\nvunit="), "1/pixel\n", 8) == 0)
+            pages->voxel_pixels = 1.0 / resolution;
     }
     if ((int)format.width != pages->width || (int)format.height != pages->height)
         return REFUSE(error, "%s: has a page of %u x %u pixels, but %s has %d x %d; all must match",

@@ -17,7 +17,8 @@ struct pages {
     struct page *list;
     int count, capacity;
     int width, height;
-    double voxel; /* mm, if the first page records it as ImageJ does */
+    double voxel;        /* mm, if the first page records it as ImageJ does */
+    double voxel_pixels; /* in its place, in detector pixels, if the values are per pixel */
 };
 
 /* Appends the file's full-size pages, reading no pixels. `path` must outlive them. */

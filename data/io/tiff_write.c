@@ -24,7 +24,7 @@ static void print_description(FILE *text, int pages, const struct tiff_scale *sc
     if (pages > 1)
         fprintf(text, "slices=%d\n", pages);
     if (scale->pixel > 0)
-        fprintf(text, "unit=mm\n");
+        fprintf(text, "unit=%s\n", scale->in_pixels ? "pixel" : "mm");
     if (scale->spacing > 0)
         fprintf(text, "spacing=%.9g\n", scale->spacing);
     if (scale->sixteen_bits) /* function 0 is the line c0 + c1 * level */

@@ -9,7 +9,8 @@
 
 /* What a file says about its pixels. */
 struct tiff_scale {
-    double pixel, spacing;  /* mm within a page, and from page to page; 0 if there is none */
+    double pixel, spacing;  /* within a page, and from page to page; 0 if there is none */
+    bool in_pixels;         /* those two are in detector pixels, and not in mm */
     const char *value_unit; /* optional */
     double low, high;       /* the range to display, which 16 bits also span; else it may be NaN */
     bool sixteen_bits;

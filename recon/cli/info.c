@@ -1,6 +1,7 @@
 #include "recon/cli/command.h"
 #include "recon/job/progress.h"
 #include "recon/job/report.h"
+#include "recon/job/units.h"
 
 static void print_files(const char *label, const struct stack *stack, int frames)
 {
@@ -49,9 +50,14 @@ static void print_orbit(const struct job *job)
     if (last > 0)
         printf(most - least < 1e-3 ? ", in steps of %.4g" : ", in steps of %.4g to %.4g", least,
                most);
-    printf("%s\norbit   pixel %g mm", job->reversed ? " (reversed)" : "", orbit->pixel);
+    printf("%s\norbit   pixel ", job->reversed ? " (reversed)" : "");
+    if (job->in_pixels)
+        printf("of unknown size, so lengths are in pixels");
+    else
+        printf("%g mm", orbit->pixel);
     if (scan->geometry.beam != BEAM_PARALLEL)
-        printf(", SOD %g mm, SDD %g mm", orbit->sod, orbit->sdd);
+        printf(", SOD %s, SDD %s", length_text(orbit->sod, 6, job->in_pixels).text,
+               length_text(orbit->sdd, 6, job->in_pixels).text);
     if (orbit->tilt != 0)
         printf(", tilt %g degrees", orbit->tilt);
     const struct centering *found = &job->centering;

@@ -4,6 +4,7 @@
 #include "recon/cli/command.h"
 #include "recon/job/results.h"
 #include "recon/job/setup.h"
+#include "recon/job/units.h"
 
 struct work {
     struct phantom phantom;
@@ -28,6 +29,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         [RESULT_VOLUME] = options->output, [RESULT_PROJECTIONS] = options->projections};
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
     TRY(frames_create(&work->frames, &work->geometry, &grid, error)); /* the source is outside */
+    TRY(units_check(options, &options->setup, error));
     TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
 
     if (options->output)
@@ -36,8 +38,10 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         TRY(phantom_project(work->phantom, &grid, &work->geometry, &work->projections, error));
     if (options->photons > 0)
         TRY(noise_add(&work->projections, options->photons, options->seed, error));
-    const struct contents contents = {
-        .volume = &work->volume, .projections = &work->projections, .grid = &grid};
+    const struct contents contents = {.volume = &work->volume,
+                                      .projections = &work->projections,
+                                      .grid = &grid,
+                                      .in_pixels = units_are_pixels(options, &options->setup)};
     return results_deliver(&results, contents, error);
 }
 

@@ -3,6 +3,7 @@
 #include "recon/job/report.h"
 #include "recon/job/results.h"
 #include "recon/job/setup.h"
+#include "recon/job/units.h"
 
 struct work {
     struct stack stack;
@@ -10,7 +11,33 @@ struct work {
     struct image volume, projections;
 };
 
-static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
+/* The volume's own voxel serves unless --voxel is given. With no --pixel, a detector pixel then
+ * matches it. Returns whether the lengths are in pixels. */
+static bool take_voxel(struct options *options, const struct pages *pages)
+{
+    struct scan_setup *setup = &options->setup;
+    const struct notes *notes = &options->listener.notes;
+    const char *name = pages->list[0].path;
+    const bool unscaled = units_are_pixels(options, setup);
+    const double recorded = unscaled ? fmax(pages->voxel, pages->voxel_pixels) : pages->voxel;
+    const bool in_pixels = unscaled && pages->voxel == 0;
+    if (!unscaled && pages->voxel_pixels > 0)
+        tell(notes, SARTRE_REMARK,
+             "%s: has no size in mm, so its values are taken as 1/mm on this geometry's voxels",
+             name);
+    if (options->voxel > 0 || recorded == 0)
+        return in_pixels;
+    options->voxel = recorded;
+    if (unscaled)
+        setup->orbit.pixel = setup->beam == BEAM_PARALLEL
+                                 ? recorded
+                                 : recorded * setup->orbit.sdd / setup->orbit.sod;
+    tell(notes, SARTRE_REMARK, "%s: has voxels of %s", name,
+         length_text(recorded, 6, in_pixels).text);
+    return in_pixels;
+}
+
+static sartre_status run_with(struct options *options, struct work *work, struct error *error)
 {
     if (!options->output)
         return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
@@ -24,15 +51,12 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     const int size[3] = {pages->width, pages->height, pages->count};
     const char *paths[RESULT_COUNT] = {
         [RESULT_PROJECTIONS] = options->output, [RESULT_REPORT] = options->report};
+    const bool in_pixels = take_voxel(options, pages);
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
+    TRY(units_check(options, &options->setup, error));
     TRY(results_claim(&results, paths, options, (const struct stack *[]){&work->stack, NULL},
                       error));
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
-    if (options->voxel == 0 && pages->voxel > 0 && fabs(pages->voxel / grid.voxel - 1) > 1e-3)
-        note(&options->listener.notes,
-             "warning: %s has voxels of %.6g mm, but this geometry's are %.6g mm; "
-             "--voxel sets them",
-             pages->list[0].path, pages->voxel, grid.voxel);
 
     struct usage usage;
     TRY(stack_read(&work->stack, LAYOUT_PROJECTIONS, (struct span){0, grid.ny}, &work->volume,
@@ -41,15 +65,16 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                 error));
     const struct contents contents = {
         .projections = &work->projections,
-        .texts[RESULT_REPORT] =
-            json_text(report_job(&work->geometry, &orbit, &grid, &hardware, &usage), true)};
+        .texts[RESULT_REPORT] = json_text(
+            report_job(&work->geometry, &orbit, &grid, in_pixels, &hardware, &usage), true)};
     return results_deliver(&results, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
 {
     struct work work = {0};
-    const sartre_status status = run_with(options, &work, error);
+    struct options completed = *options;
+    const sartre_status status = run_with(&completed, &work, error);
     image_free(&work.volume);
     image_free(&work.projections);
     geometry_free(&work.geometry);

@@ -97,7 +97,7 @@ static sartre_status draw(struct scoring *scoring, struct picture *picture, stru
     const struct panel_row rows[] = {{truth, low, high},
                                      {result, low, high},
                                      {difference, (low - high) / 10, (high - low) / 10}};
-    return picture_create(picture, rows, COUNT(rows), &scoring->job->problem.grid, error);
+    return picture_create(picture, rows, COUNT(rows), &scoring->job->problem.grid, false, error);
 }
 
 static sartre_status score_with(const struct options *options, struct scoring *scoring,

@@ -105,6 +105,15 @@ static bool changes_the_volume(const struct options *typed)
     return typed->source.inputs.count > 0 || typed->source.array || typed->setup.listed;
 }
 
+/* A pitch of 1 that nobody stated is the default, or else the scan's file will give it again. A
+ * recorded --paganin has used it as a length in mm. */
+static bool records_default_pixel(const json_t *settings, const json_t *stated)
+{
+    const char *pixel = json_string_value(json_object_get(settings, "pixel"));
+    return pixel && strcmp(pixel, "1") == 0 && stated && !json_object_get(stated, "pixel") &&
+           !json_object_get(settings, "paganin");
+}
+
 /* What was found or left to a default holds only for the very same job. */
 static sartre_status take_settings(struct reading *reading, json_t *settings, struct error *error)
 {
@@ -115,6 +124,11 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
         settings = stated;
     else
         reading->options->stated = json_incref(stated);
+    if (records_default_pixel(settings, stated)) {
+        json_object_del(settings, "pixel");
+        reading->options->voxel_is_in_pixels =
+            !json_object_get(stated, "voxel") && !was_typed(reading, "voxel");
+    }
     for (void *entry = json_object_iter(settings); entry;
          entry = json_object_iter_next(settings, entry))
         if (strcmp(json_object_iter_key(entry), "stated") != 0)

@@ -5,6 +5,7 @@
 #include "recon/job/axis.h"
 #include "recon/job/setup.h"
 #include "recon/job/simulation.h"
+#include "recon/job/units.h"
 
 #include <string.h>
 
@@ -59,6 +60,8 @@ static sartre_status open_scan(struct job *job, const struct options *options, s
         return REFUSE(error, "--bin %d is more than the detector's %d columns; give less",
                       options->bin, columns);
     TRY(corrections_check(&options->corrections, &scan->geometry, error));
+    TRY(units_check(options, &scan->setup, error));
+    job->in_pixels = units_are_pixels(options, &scan->setup);
     TRY(setup_grid((const int[3]){options->size[0], options->size[1]}, options->voxel,
                    &scan->geometry, &job->problem.grid, error));
     return method_complete(&method, &scan->geometry, &job->problem.grid, error);

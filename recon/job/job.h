@@ -17,6 +17,7 @@ struct job {
     struct stack start_files;
     struct centering centering; /* its centre is NaN unless it was looked for */
     bool reversed;
+    bool in_pixels; /* and not in mm: see units.h */
     struct corrector corrector;
     struct resampling binning, resampling;
     struct selection selection;

@@ -75,7 +75,7 @@ const struct option option_table[] = {
     {"sdd", "MM", FOR_GEOMETRY, parse_positive, FIELD(setup.orbit.sdd),
      "distance from the source to the detector"},
     {"pixel", "MM", FOR_GEOMETRY, parse_positive, FIELD(setup.orbit.pixel),
-     "the detector's pitch; 1 by default"},
+     "the detector's pitch; with none, lengths are in pixels and values per pixel"},
     {"angles", "FILE", FOR_GEOMETRY, parse_path, FIELD(setup.angles),
      "text with one angle for each view"},
     {"range", "A:B", FOR_GEOMETRY, parse_range, FIELD(setup.range),

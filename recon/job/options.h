@@ -34,6 +34,7 @@ struct options {
     struct series centers;
     int bin, detector[3], size[3];
     double voxel;
+    bool voxel_is_in_pixels; /* it was recorded by a run that knew no pixel */
     int extend, check_size, slabs;
     struct method method;
     struct number_list devices, weights;

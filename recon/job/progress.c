@@ -2,6 +2,7 @@
 
 #include "recon/chunks.h"
 #include "recon/host.h"
+#include "recon/job/units.h"
 
 static const char *plural(int count)
 {
@@ -65,8 +66,8 @@ void progress_tell_plan(const struct notes *notes, const struct job *job, const 
                  solved.nz);
     tell(notes, SARTRE_SUMMARY, "scan    %s beam, %d views of %d x %d pixels",
          beam_names[geometry->beam], geometry->view_count, geometry->columns, geometry->rows);
-    tell(notes, SARTRE_SUMMARY, "grid    %d x %d x %d voxels of %.4g mm%s", grid->nx, grid->ny,
-         grid->nz, grid->voxel, margins);
+    tell(notes, SARTRE_SUMMARY, "grid    %d x %d x %d voxels of %s%s", grid->nx, grid->ny, grid->nz,
+         length_text(grid->voxel, 4, job->in_pixels).text, margins);
     tell_method(notes, &job->method);
     if (usage->chunk_count > 1)
         tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s, one after another, each as follows",

@@ -90,17 +90,17 @@ json_t *report_exchange(const struct usage *usage)
 }
 
 json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
-                   const struct grid *grid, const struct hardware *hardware,
+                   const struct grid *grid, bool in_pixels, const struct hardware *hardware,
                    const struct usage *usage)
 {
-    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f}, s:o, s:o*, s:o*}",
+    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f, s:s}, s:o, s:o*, s:o*}",
         "version", SARTRE_VERSION,
         "beam", beam_names[geometry->beam],
         "views", geometry->view_count,
         "center", number_or_null(orbit->center),
         "center_row", number_or_null(orbit->center_row),
         "grid", "size", grid->nx, grid->ny, grid->nz, "voxel", grid->voxel,
-                "spacing", grid->spacing,
+                "spacing", grid->spacing, "unit", in_pixels ? "pixel" : "mm",
         "devices", list_devices(hardware, usage),
         "exchange", usage->exchange.strategy ? report_exchange(usage) : NULL,
         "gsm_design", usage->exchange.gsm.channel_count > 0
@@ -141,9 +141,9 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
         "min", number_or_null(method->low),
         "max", number_or_null(method->high));
     // clang-format on
-    return report_merge(
-        report_job(problem->geometry, &job->scan.orbit, &problem->grid, &job->hardware, usage),
-        more);
+    return report_merge(report_job(problem->geometry, &job->scan.orbit, &problem->grid,
+                                   job->in_pixels, &job->hardware, usage),
+                        more);
 }
 
 json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)

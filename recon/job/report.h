@@ -8,7 +8,7 @@
 
 /* The geometry, and what the devices held and exchanged. */
 json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
-                   const struct grid *grid, const struct hardware *hardware,
+                   const struct grid *grid, bool in_pixels, const struct hardware *hardware,
                    const struct usage *usage);
 
 /* The same with the method; and with its iterations too. */

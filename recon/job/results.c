@@ -89,11 +89,13 @@ static sartre_status put_slices(void *context, int first, const struct image *pa
     return results->volume.put(results->volume.context, first, pages, error);
 }
 
-struct page_writer results_volume_writer(struct results *results, const struct grid *grid)
+struct page_writer results_volume_writer(struct results *results, const struct grid *grid,
+                                         bool in_pixels)
 {
     const struct tiff_scale scale = {.pixel = grid->voxel,
                                      .spacing = grid->spacing,
-                                     .value_unit = "1/mm",
+                                     .in_pixels = in_pixels,
+                                     .value_unit = in_pixels ? "1/pixel" : "1/mm",
                                      .low = results->window[0],
                                      .high = results->window[1],
                                      .sixteen_bits = results->sixteen_bits};
@@ -133,7 +135,8 @@ static sartre_status write_all(struct results *results, struct contents contents
         return SARTRE_OK;
     TRY(start_writing(results, error));
     if (outputs[RESULT_VOLUME].path && contents.volume) {
-        const struct page_writer writer = results_volume_writer(results, contents.grid);
+        const struct page_writer writer =
+            results_volume_writer(results, contents.grid, contents.in_pixels);
         TRY(writer_take(&writer, contents.volume, error));
     }
     if (outputs[RESULT_PROJECTIONS].path)

@@ -37,13 +37,15 @@ sartre_status results_claim(struct results *results, const char *const paths[RES
 
 /* Takes the volume as it comes. Whatever follows, results_deliver or results_discard must end it.
  */
-struct page_writer results_volume_writer(struct results *results, const struct grid *grid);
+struct page_writer results_volume_writer(struct results *results, const struct grid *grid,
+                                         bool in_pixels);
 void results_discard(struct results *results);
 
 /* What has not been written yet. */
 struct contents {
     const struct image *volume, *projections;
     const struct grid *grid;
+    bool in_pixels;            /* the grid's lengths, and not in mm */
     char *texts[RESULT_COUNT]; /* taken over; one that is wanted is NULL only if memory ran out */
     struct picture preview;    /* taken over */
 };

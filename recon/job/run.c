@@ -76,7 +76,7 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     const struct panel_row row = {&work->sections, (float)options->window[0],
                                   (float)options->window[1]};
     if (options->preview)
-        TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, error));
+        TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, job->in_pixels, error));
     if (options->report)
         contents.texts[RESULT_REPORT] = json_text(
             report_merge(report_reconstruction(job, &work->outcome), report_settings(job, options)),
@@ -166,7 +166,8 @@ static sartre_status run_with(const struct options *given, const struct page_wri
     if (callers)
         writers.list[writers.count++] = *callers;
     if (options.output)
-        writers.list[writers.count++] = results_volume_writer(&job->results, &job->problem.grid);
+        writers.list[writers.count++] =
+            results_volume_writer(&job->results, &job->problem.grid, job->in_pixels);
     if (options.preview)
         writers.list[writers.count++] = sections_writer(&work->sections);
     const struct page_writer writer = writer_to_all(&writers);

@@ -11,7 +11,7 @@ static struct image read_back(const struct panel_row *rows, int count, struct gr
     struct picture picture;
     struct image greys;
     png_image png = {.version = PNG_IMAGE_VERSION};
-    OK(picture_create(&picture, rows, count, &grid, ERROR));
+    OK(picture_create(&picture, rows, count, &grid, false, ERROR));
     ck_assert(png_image_begin_read_from_memory(&png, picture.bytes, picture.size));
     ck_assert_uint_eq(png.format, PNG_FORMAT_GRAY);
     OK(image_create(&greys, (int)png.width, (int)png.height, 1, ERROR));
