@@ -2,6 +2,7 @@
 
 #include "data/span.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,16 +13,20 @@ static size_t starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
 }
 
-/* The length of the separator here, or 0. */
-static size_t separator_at(const char *text, enum comma comma)
+/* The length of the separator here, or 0. Every byte of a file passes through this function and
+ * the next two, so each settles the usual ones without a call. */
+static inline size_t separator_at(const char *text, enum comma comma)
 {
     static const char *const wide[] = {"\uFEFF", "\u00A0", "\u202F", "\u00B0"};
-    if (*text && strchr(" \t\f\x1A;|\"'[]", *text))
+    static const bool narrow[UCHAR_MAX + 1] = {
+        [' '] = 1, ['\t'] = 1, ['\f'] = 1, ['\x1A'] = 1, [';'] = 1,
+        ['|'] = 1, ['"'] = 1,  ['\''] = 1, ['['] = 1,    [']'] = 1};
+    if (narrow[(unsigned char)*text])
         return 1;
     if (*text == ',')
         return comma == COMMA_SEPARATES || text[1] < '0' || text[1] > '9';
-    for (int i = 0; i < COUNT(wide); i++)
-        if (starts_with(text, wide[i]))
+    for (int i = 0; (unsigned char)*text > SCHAR_MAX && i < COUNT(wide); i++)
+        if (*text == *wide[i] && starts_with(text, wide[i]))
             return strlen(wide[i]);
     return 0;
 }
@@ -31,15 +36,16 @@ static bool starts_comment(const char *text)
 {
     static const char *const failures[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
                                            "#NUM!",   "#REF!", "#VALUE!"};
-    for (int i = 0; *text == '#' && i < COUNT(failures); i++)
-        if (starts_with(text, failures[i]))
+    for (int i = 0; *text == '#' && text[1] >= 'D' && i < COUNT(failures); i++)
+        if (text[1] == failures[i][1] && starts_with(text, failures[i]))
             return false;
-    return *text == '#' || starts_with(text, "//");
+    return *text == '#' || (*text == '/' && text[1] == '/');
 }
 
-static bool ends_line(const char *text)
+static inline bool ends_line(const char *text)
 {
-    return !*text || strchr("\r\n", *text) || starts_comment(text);
+    return !*text || *text == '\r' || *text == '\n' ||
+           ((*text == '#' || *text == '/') && starts_comment(text));
 }
 
 static bool parse_number(const char *word, size_t length, double *value)
@@ -59,6 +65,7 @@ struct parser {
     const char *at, *path;
     enum comma comma;
     int line;
+    int words_left; /* numbers are words too. Below 0, the text has too many */
     struct table *table;
     struct table_line *lines; /* or NULL */
 };
@@ -98,7 +105,7 @@ static struct words read_line(struct parser *parser)
         const char *before = parser->at;
         const int cells = skip_separators(parser);
         const char *word = parser->at;
-        if (ends_line(word))
+        if (ends_line(word) || --parser->words_left < 0)
             return words;
         words.indent = before == start ? cells : words.indent;
         words.gap |= after_number && cells > 1;
@@ -143,25 +150,49 @@ static sartre_status parse_line(struct parser *parser, struct error *error)
     return SARTRE_OK;
 }
 
+static sartre_status parse_text(struct parser *parser, struct error *error)
+{
+    struct table *table = parser->table;
+    const int most = parser->words_left;
+    *table = (struct table){0};
+    TRY(ALLOCATE(table->values, MIN((int64_t)strlen(parser->at) / 2, most) + 2, error));
+    for (parser->line = 1; *parser->at; parser->line++) {
+        if (!ends_line(parser->at))
+            TRY(parse_line(parser, error));
+        if (parser->words_left < 0)
+            return REFUSE(error,
+                          "%s: has over %d numbers or words, far more than the views need; check "
+                          "that it is the right file",
+                          parser->path, most);
+        while (*parser->at && *parser->at != '\r' && *parser->at != '\n')
+            parser->at++;
+        parser->at += parser->at[0] == '\r' && parser->at[1] == '\n' ? 2 : *parser->at != 0;
+    }
+    if (table->count == 0)
+        return REFUSE(error, "%s: has no line of numbers only; remove any other columns",
+                      parser->path);
+    return SARTRE_OK;
+}
+
 sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
                                 struct table *table, struct table_line *lines, struct error *error)
 {
-    *table = (struct table){0};
-    TRY(ALLOCATE(table->values, (int64_t)strlen(text) / 2 + 2, error));
-    for (struct parser parser = {text, path, comma, 1, table, lines}; *parser.at; parser.line++) {
-        TRY(parse_line(&parser, error));
-        parser.at += strcspn(parser.at, "\r\n");
-        parser.at += starts_with(parser.at, "\r\n") ? 2 : *parser.at != 0;
-    }
-    if (table->count == 0)
-        return REFUSE(error, "%s: has no line of numbers only; remove any other columns", path);
-    return SARTRE_OK;
+    return parse_text(&(struct parser){text, path, comma, 0, INT_MAX, table, lines}, error);
 }
 
 sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
                           struct error *error)
 {
     return table_parse_lines(text, comma, path, table, NULL, error);
+}
+
+sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
+                                struct table *table, struct error *error)
+{
+    /* A decimal comma can make two numbers of one, and a unit is a word. The rest is for headings,
+     * and lets a caller count the lines of a table that is only somewhat too long. */
+    const int most = 3 * numbers + 100000;
+    return parse_text(&(struct parser){text, path, comma, 0, most, table, NULL}, error);
 }
 
 sartre_status table_create(struct table *table, const double *values, int lines, int columns,

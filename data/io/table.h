@@ -23,6 +23,11 @@ struct table {
 sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
                           struct error *error);
 
+/* The same for a table of views, which should have at most so many numbers. One with far more is
+ * refused without being read to its end. */
+sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
+                                struct table *table, struct error *error);
+
 /* For callers that judge a table line by line. */
 struct table_line {
     int number;   /* in the text, from 1 */

@@ -41,21 +41,39 @@ static void judge(struct reading *reading, int width, struct view_counts possibl
 /* Commas either way, each with and without a column of line numbers. */
 enum { READINGS = 4 };
 
+/* Fills readings[comma] and, if the first column may count the lines, readings[comma + 2]. */
+static sartre_status try_comma(const char *text, enum comma comma, const char *path, int width,
+                               struct view_counts possible, struct reading *readings,
+                               struct error *error)
+{
+    const int views = possible.count == 0
+                          ? MAX_DIMENSION
+                          : MAX(possible.counts[0], possible.counts[possible.count - 1]);
+    const int merit =
+        comma == COMMA_IS_DECIMAL && strchr(text, ';') ? MERIT_SEMICOLONS : MERIT_PLAIN;
+    struct reading *whole = &readings[comma], *unnumbered = &readings[comma + 2];
+    TRY(table_parse_views(text, comma, path, views * (width + 1), &whole->table, error));
+    judge(whole, width, possible, merit);
+    TRY(table_create(&unnumbered->table, whole->table.values, whole->table.count, 1, error));
+    double *copy = unnumbered->table.values;
+    unnumbered->table = whole->table;
+    unnumbered->table.values = copy;
+    if (table_drop_index(&unnumbered->table) && !all_equal(&unnumbered->table))
+        judge(unnumbered, width, possible, merit);
+    return SARTRE_OK;
+}
+
 static sartre_status try_readings(const char *path, int width, struct view_counts possible,
                                   struct reading *readings, struct error *error)
 {
     char *text = NULL;
     sartre_status status = text_read(path, &text, error);
-    for (int i = READINGS - 1; i >= 0 && status == SARTRE_OK; i--) {
-        struct table *table = &readings[i].table;
-        const sartre_status parsed = table_parse(text, (enum comma)(i % 2), path, table, error);
-        if (parsed == SARTRE_OK && (i < 2 || (table_drop_index(table) && !all_equal(table))))
-            judge(&readings[i], width, possible,
-                  i % 2 == COMMA_IS_DECIMAL && strchr(text, ';') ? MERIT_SEMICOLONS : MERIT_PLAIN);
-        /* Whatever is a number with decimal commas is numbers with separating ones too. */
-        if (i == 0 || parsed == SARTRE_FAILED)
-            status = parsed;
-    }
+    /* Whatever is a number with decimal commas is numbers with separating ones too. */
+    if (status == SARTRE_OK)
+        status = try_comma(text, COMMA_SEPARATES, path, width, possible, readings, error);
+    if (status == SARTRE_OK && strchr(text, ',') &&
+        try_comma(text, COMMA_IS_DECIMAL, path, width, possible, readings, error) == SARTRE_FAILED)
+        status = SARTRE_FAILED;
     free(text);
     return status;
 }

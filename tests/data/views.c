@@ -1,6 +1,8 @@
 #include "data/io/views.h"
 #include "tests/suites.h"
 
+#include <time.h>
+
 static sartre_status read_angles(const char *text, int count, struct table *table)
 {
     struct scan_setup setup = scan_setup_default();
@@ -54,6 +56,23 @@ START_TEST(doubtful_angles_are_refused_with_the_cause)
 }
 END_TEST
 
+/* The files have the largest size that a text may have. */
+START_TEST(a_table_far_longer_than_the_scan_is_refused_at_once)
+{
+    static const char *const lines[] = {"1\n", "1,5;", "1 ", "a\n"};
+    const size_t size = 64 << 20, length = strlen(lines[_i]);
+    char *text = calloc(size + 1, 1);
+    ck_assert_ptr_nonnull(text);
+    for (size_t at = 0; at < size; at += length)
+        memcpy(text + at, lines[_i], length);
+    struct table table = {0};
+    const clock_t start = clock();
+    REFUSED(read_angles(text, 90, &table), "far more than the views need");
+    BELOW((double)(clock() - start) / CLOCKS_PER_SEC, 2);
+    free(text);
+}
+END_TEST
+
 START_TEST(small_angles_need_their_unit)
 {
     struct scan_setup setup = scan_setup_default();
@@ -95,6 +114,7 @@ Suite *views_suite(void)
     TCase *tests = new_case(&suite, "views");
     tcase_add_loop_test(tests, angles_read_the_same_however_they_are_saved, 0, COUNT(spellings));
     tcase_add_test(tests, doubtful_angles_are_refused_with_the_cause);
+    tcase_add_loop_test(tests, a_table_far_longer_than_the_scan_is_refused_at_once, 0, 4);
     tcase_add_test(tests, small_angles_need_their_unit);
     tcase_add_test(tests, random_text_is_read_or_refused);
     return suite;
