@@ -32,6 +32,12 @@ static inline struct span span_intersect(struct span a, struct span b)
     return (struct span){first, MAX(first, end)};
 }
 
+/* The same indices, counted from the other end of `count`. */
+static inline struct span span_mirror(struct span span, int count)
+{
+    return (struct span){count - span.end, count - span.first};
+}
+
 static inline int divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -59,7 +59,13 @@ static void put_page(TIFF *tiff, const struct image *image, int page, struct tif
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, style.channels);
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-                 style.channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+                 style.channels > 2    ? PHOTOMETRIC_RGB
+                 : style.white_is_zero ? PHOTOMETRIC_MINISWHITE
+                                       : PHOTOMETRIC_MINISBLACK);
+    if (style.channels % 2 == 0 && !style.no_alpha)
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
+    if (style.orientation)
+        TIFFSetField(tiff, TIFFTAG_ORIENTATION, style.orientation);
     if (style.compression)
         TIFFSetField(tiff, TIFFTAG_COMPRESSION, style.compression);
     if (style.description)

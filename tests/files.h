@@ -9,8 +9,9 @@
 /* Zeros give little-endian grey float32, in strips of 5 rows, with no compression. */
 struct tiff_style {
     const char *mode, *description;
-    int format, bits, compression, channels, tile;
-    bool colour, thumbnails;
+    int format, bits, compression, channels, tile, orientation;
+    bool colour, thumbnails, white_is_zero;
+    bool no_alpha; /* the last of an even number of channels is not marked as alpha */
 };
 
 void save_styled(const char *path, const struct image *image, struct tiff_style style);

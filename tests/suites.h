@@ -14,7 +14,8 @@
     X(stripes) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) \
     X(geometry) X(phantom) X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
     X(units) \
-    X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections)
+    X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections) \
+    X(tiff_tags)
 
 /* Only `make test-all` runs these. */
 #define SLOW_SUITES(X) X(odd_sizes) X(faults) X(convergence) X(validation) X(slow_examples) X(mishaps)

@@ -51,6 +51,7 @@ static sartre_status open_files(struct scan *scan, const struct scan_source *sou
         TRY(paths_add(references, error, "%s", scan->darks.files.list[i]));
     TRY(references_set_aside(&source->inputs, references, notes, error));
     TRY(stack_open(&scan->views, &source->inputs, references, notes, error));
+    TRY(pages_check_series(&scan->views.pages, scan->layout == LAYOUT_SINOGRAMS, error));
     return references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
 }
 

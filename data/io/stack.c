@@ -10,9 +10,17 @@ sartre_status stack_open(struct stack *stack, const struct paths *inputs,
                          struct error *error)
 {
     TRY(inputs_expand(&stack->files, inputs, excluded, notes, error));
+    return stack_index(stack, notes, error);
+}
+
+sartre_status stack_index(struct stack *stack, const struct notes *notes, struct error *error)
+{
     for (int i = 0; i < stack->files.count; i++)
         TRY(tiff_index(stack->files.list[i], &stack->pages, error));
-    return SARTRE_OK;
+    if (stack->pages.inverted)
+        note(notes, "%s is MinIsWhite, so its values are counted down from the largest",
+             stack->pages.inverted);
+    return pages_check_channels(&stack->pages, error);
 }
 
 static sartre_status read_image(void *context, struct span pages, struct span rows, float *values,

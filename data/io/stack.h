@@ -30,6 +30,9 @@ sartre_status stack_open(struct stack *stack, const struct paths *inputs,
                          const struct paths *excluded, const struct notes *notes,
                          struct error *error);
 
+/* The same for a stack whose files have been listed. */
+sartre_status stack_index(struct stack *stack, const struct notes *notes, struct error *error);
+
 /* Of an image in memory, which must outlive it. Messages call it by that name. */
 sartre_status stack_of_image(struct stack *stack, const struct image *image, const char *name,
                              struct error *error);

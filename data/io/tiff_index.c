@@ -19,25 +19,15 @@ static sartre_status append(struct pages *pages, struct page page, struct error 
     return SARTRE_OK;
 }
 
-/* What follows `key` in a description that ImageJ could have written. */
-static const char *imagej_value(TIFF *tiff, const char *key)
-{
-    const char *description = NULL;
-    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    const char *found =
-        description && strncmp(description, "ImageJ=", 7) == 0 ? strstr(description, key) : NULL;
-    return found ? found + strlen(key) : "";
-}
-
 /* What a file's pages share. Only a volume's calibration counts: a scan's counts are used raw. */
 static struct page first_page(TIFF *tiff, const char *path)
 {
     struct page page = {.path = path};
-    const char *unit = imagej_value(tiff, "\nvunit=");
+    const char *unit = tiff_imagej_value(tiff, "\nvunit=");
     if ((strncmp(unit, "1/mm\n", 5) == 0 || strncmp(unit, "1/pixel\n", 8) == 0) &&
-        strncmp(imagej_value(tiff, "\ncf="), "0\n", 2) == 0) {
-        page.offset = strtod(imagej_value(tiff, "\nc0="), NULL);
-        page.step = strtod(imagej_value(tiff, "\nc1="), NULL);
+        strncmp(tiff_imagej_value(tiff, "\ncf="), "0\n", 2) == 0) {
+        page.offset = strtod(tiff_imagej_value(tiff, "\nc0="), NULL);
+        page.step = strtod(tiff_imagej_value(tiff, "\nc1="), NULL);
     }
     return page;
 }
@@ -51,17 +41,26 @@ static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *p
     if (pages->count == 0) {
         float resolution = 0;
         TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);
-        pages->width = (int)format.width;
-        pages->height = (int)format.height;
-        if (resolution > 0 && strncmp(imagej_value(tiff, "\nunit="), "mm", 2) == 0)
+        pages->width = format.columns;
+        pages->height = format.rows;
+        if (resolution > 0 && strncmp(tiff_imagej_value(tiff, "\nunit="), "mm", 2) == 0)
             pages->voxel = 1.0 / resolution;
-        if (resolution > 0 && strncmp(imagej_value(tiff, "\nvunit="), "1/pixel\n", 8) == 0)
+        if (resolution > 0 && strncmp(tiff_imagej_value(tiff, "\nvunit="), "1/pixel\n", 8) == 0)
             pages->voxel_pixels = 1.0 / resolution;
     }
-    if ((int)format.width != pages->width || (int)format.height != pages->height)
-        return REFUSE(error, "%s: has a page of %u x %u pixels, but %s has %d x %d; all must match",
-                      path, format.width, format.height, pages->list[0].path, pages->width,
+    if (format.columns != pages->width || format.rows != pages->height)
+        return REFUSE(error, "%s: has a page of %d x %d pixels, but %s has %d x %d; all must match",
+                      path, format.columns, format.rows, pages->list[0].path, pages->width,
                       pages->height);
+    if (pages->count == 0 || pages->list[pages->count - 1].path != path) {
+        const struct page_axes axes = tiff_read_axes(tiff, &format);
+        if (axes.channels * axes.repeats > pages->axes.channels * pages->axes.repeats) {
+            pages->axes = axes;
+            pages->axes.path = path;
+        }
+    }
+    if (format.inverted && page.step == 0 && !pages->inverted)
+        pages->inverted = path;
     page.directory = TIFFCurrentDirOffset(tiff);
     return append(pages, page, error);
 }
@@ -71,7 +70,7 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
 {
     TIFF *tiff = file->tiff;
     const int first = pages->count;
-    const long promised = strtol(imagej_value(tiff, "\nimages="), NULL, 10);
+    const long promised = strtol(tiff_imagej_value(tiff, "\nimages="), NULL, 10);
     struct page page = first_page(tiff, path);
     for (bool more = true; more;) {
         uint32_t kind = 0;
@@ -90,8 +89,10 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
     TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
     if (pages->count > first + 1 || promised <= 1 || compression != COMPRESSION_NONE)
         return SARTRE_OK;
+    uint32_t height = 0;
+    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &height);
     const double end = (double)TIFFGetStrileOffset(tiff, 0) +
-                       (double)promised * (double)TIFFScanlineSize(tiff) * pages->height;
+                       (double)promised * (double)TIFFScanlineSize(tiff) * height;
     const double size = (double)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
     if (end > size)
         return REFUSE(error, "%s: is cut short of the %ld images it describes; check the file",
@@ -105,7 +106,7 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
 sartre_status tiff_index(const char *path, struct pages *pages, struct error *error)
 {
     struct tiff_file file;
-    TRY(tiff_open_input(&file, path, error));
+    TRY(tiff_open_input(&file, path, 0, error));
     const sartre_status status = index_file(&file, path, pages, error);
     tiff_file_close(&file);
     return status;
@@ -114,8 +115,8 @@ sartre_status tiff_index(const char *path, struct pages *pages, struct error *er
 sartre_status tiff_read_settings(const char *path, char **settings, struct error *error)
 {
     struct tiff_file file;
-    TRY(tiff_open_input(&file, path, error));
-    const char *line = imagej_value(file.tiff, "\nsartre=");
+    TRY(tiff_open_input(&file, path, 0, error));
+    const char *line = tiff_imagej_value(file.tiff, "\nsartre=");
     const size_t length = strcspn(line, "\n");
     *settings = length > 0 ? strndup(line, length) : NULL;
     tiff_file_close(&file);

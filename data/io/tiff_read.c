@@ -13,7 +13,7 @@ struct reading {
     uint32_t block_width, block_height;
     int64_t row_bytes;
     char *block;
-    float *channel;
+    float *line, *channel; /* a block's row, and one of its other colours */
 };
 
 static bool read_raw_row(const struct reading *reading, uint32_t y)
@@ -33,7 +33,7 @@ static bool read_raw_row(const struct reading *reading, uint32_t y)
     return true;
 }
 
-static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
+static bool fetch_block(const struct reading *reading, uint32_t x, uint32_t y)
 {
     TIFF *tiff = reading->file.tiff;
     if (reading->page->following)
@@ -43,6 +43,18 @@ static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
     const int64_t bytes =
         MIN(reading->block_height, reading->format.height - y) * reading->row_bytes;
     return TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, 0), reading->block, bytes) == bytes;
+}
+
+static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
+{
+    if (!fetch_block(reading, x, y))
+        return false;
+    /* An integer's complement is its distance from the largest. A calibration says what it means.
+     */
+    if (reading->format.inverted && reading->page->step == 0)
+        for (int64_t i = 0; i < reading->row_bytes * reading->block_height; i++)
+            reading->block[i] = (char)~reading->block[i];
+    return true;
 }
 
 /* False if it is in colour. */
@@ -68,13 +80,10 @@ static sartre_status prepare(struct reading *reading, struct span rows, int widt
 {
     const struct page *page = reading->page;
     struct tiff_format *format = &reading->format;
-    TRY(tiff_open_input(&reading->file, page->path, error));
+    TRY(tiff_open_input(&reading->file, page->path, page->directory, error));
     TIFF *tiff = reading->file.tiff;
-    if (TIFFCurrentDirOffset(tiff) != page->directory &&
-        !TIFFSetSubDirectory(tiff, page->directory))
-        return tiff_damaged(page->path, &reading->file, error);
     TRY(tiff_read_format(tiff, page->path, format, error));
-    if ((int)format->width != width || (int)format->height < rows.end)
+    if (format->columns != width || format->rows < rows.end)
         return REFUSE(error, "%s: changed while it was being read; try again", page->path);
 
     reading->block_width = format->width;
@@ -92,24 +101,49 @@ static sartre_status prepare(struct reading *reading, struct span rows, int widt
         MAX(reading->block_width, reading->block_height) > MAX_DIMENSION)
         return tiff_damaged(page->path, &reading->file, error);
     TRY(ALLOCATE(reading->block, reading->row_bytes * reading->block_height, error));
-    return ALLOCATE(reading->channel, width, error);
+    TRY(ALLOCATE(reading->line, format->width, error));
+    return ALLOCATE(reading->channel, format->width, error);
 }
 
-static sartre_status read_rows(const struct reading *reading, struct span rows, float *values,
-                               int64_t stride, struct error *error)
+/* The stored pixels that some upright rows consist of. Pixel (x, y) goes to
+ * values[origin + x * across + y * down]. */
+struct placing {
+    struct span xs, ys;
+    int64_t origin, across, down;
+};
+
+static struct placing place_rows(const struct tiff_format *format, struct span rows, int64_t stride)
+{
+    const struct span columns = {0, format->columns};
+    const struct span stored = format->rows_flipped ? span_mirror(rows, format->rows) : rows;
+    const int64_t row_step = format->rows_flipped ? -stride : stride;
+    const int64_t column_step = format->columns_flipped ? -1 : 1;
+    const int64_t origin = ((format->rows_flipped ? format->rows - 1 : 0) - rows.first) * stride +
+                           (format->columns_flipped ? format->columns - 1 : 0);
+    return format->transposed ? (struct placing){stored, columns, origin, row_step, column_step}
+                              : (struct placing){columns, stored, origin, column_step, row_step};
+}
+
+static sartre_status read_rows(const struct reading *reading, struct placing placing, float *values,
+                               struct error *error)
 {
     const char *path = reading->page->path;
-    const int width = (int)reading->format.width;
     const int across = (int)reading->block_width, down = (int)reading->block_height;
-    for (int y = rows.first / down * down; y < rows.end; y += down)
-        for (int x = 0; x < width; x += across) {
-            if (!read_block(reading, (uint32_t)x, (uint32_t)y))
+    for (int top = placing.ys.first / down * down; top < placing.ys.end; top += down)
+        for (int left = placing.xs.first / across * across; left < placing.xs.end; left += across) {
+            if (!read_block(reading, (uint32_t)left, (uint32_t)top))
                 return tiff_damaged(path, &reading->file, error);
-            const struct span wanted = span_intersect(rows, (struct span){y, y + down});
-            FOR_SPAN (row, wanted)
-                if (!convert_row(reading, reading->block + (row - y) * reading->row_bytes,
-                                 MIN(across, width - x), values + (row - rows.first) * stride + x))
+            const struct span xs = span_intersect(placing.xs, (struct span){left, left + across});
+            const struct span ys = span_intersect(placing.ys, (struct span){top, top + down});
+            FOR_SPAN (y, ys) {
+                const int64_t start = placing.origin + y * placing.down;
+                const bool in_place = placing.across == 1 && xs.first == left;
+                if (!convert_row(reading, reading->block + (y - top) * reading->row_bytes,
+                                 xs.end - left, in_place ? values + (start + left) : reading->line))
                     return REFUSE(error, "%s: is a colour image; save it as grey", path);
+                for (int x = xs.first; !in_place && x < xs.end; x++)
+                    values[start + x * placing.across] = reading->line[x - left];
+            }
         }
     return SARTRE_OK;
 }
@@ -120,8 +154,9 @@ sartre_status tiff_read_page(const struct page *page, struct span rows, int widt
     struct reading reading = {.page = page};
     sartre_status status = prepare(&reading, rows, width, error);
     if (status == SARTRE_OK)
-        status = read_rows(&reading, rows, values, stride, error);
+        status = read_rows(&reading, place_rows(&reading.format, rows, stride), values, error);
     free(reading.block);
+    free(reading.line);
     free(reading.channel);
     tiff_file_close(&reading.file);
     return status;

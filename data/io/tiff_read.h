@@ -12,18 +12,34 @@ struct page {
     double offset, step; /* if the step is not 0: a sample stands for offset + step * sample */
 };
 
-/* Pages of one size, from one file or many. */
+/* How a file's description arranges its pages. An axis that it lacks counts 1. */
+struct page_axes {
+    const char *path;
+    double channels;
+    double length;  /* of the longest other axis, such as z or time */
+    double repeats; /* the product of the remaining ones */
+};
+
+/* Pages of one size, upright whatever their Orientation, from one file or many. */
 struct pages {
     struct page *list;
     int count, capacity;
     int width, height;
-    double voxel;        /* mm, if the first page records it as ImageJ does */
-    double voxel_pixels; /* in its place, in detector pixels, if the values are per pixel */
+    double voxel;          /* mm, if the first page records it as ImageJ does */
+    struct page_axes axes; /* of the file with the most channels and repeats */
+    const char *inverted;  /* the first file whose integers count down from white, or NULL */
+    double voxel_pixels;   /* in its place, in detector pixels, if the values are per pixel */
 };
 
 /* Appends the file's full-size pages, reading no pixels. `path` must outlive them. */
 sartre_status tiff_index(const char *path, struct pages *pages, struct error *error);
 void pages_free(struct pages *pages);
+
+/* Refuses pages that interleave several channels of a stack. */
+sartre_status pages_check_channels(const struct pages *pages, struct error *error);
+
+/* Refuses pages that are not one series of views or, with `sinograms`, of detector rows. */
+sartre_status pages_check_series(const struct pages *pages, bool sinograms, struct error *error);
 
 /* Row `rows.first + i` goes to values + i * stride. */
 sartre_status tiff_read_page(const struct page *page, struct span rows, int width, float *values,

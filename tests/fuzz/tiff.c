@@ -23,7 +23,13 @@ static const struct style {
     {"wl", SAMPLEFORMAT_INT, 32, 1, COMPRESSION_NONE, true, 1},
 };
 
-/* The description promises a second image, which a file with one directory has as raw bytes. */
+/* The first promises a second image, which a file with one directory has as raw bytes. */
+static const char *const descriptions[] = {
+    "ImageJ=1\nimages=2\nslices=2\nunit=mm\ncf=0\nc0=1\nc1=2\nvunit=1/mm\nsartre={}\n",
+    "{\"shape\": [2, 1, 3, 5], \"axes\": \"ZCYX\"}",
+    "<OME><Pixels SizeC=\"1\" SizeZ=\"2\" SizeT=\"1\"/></OME>",
+};
+
 static void write_page(TIFF *tiff, const struct style *style)
 {
     static char samples[SIDE * SIDE * 8];
@@ -35,10 +41,13 @@ static void write_page(TIFF *tiff, const struct style *style)
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
                  style->channels > 2 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+    if (style->channels == 2)
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
+    TIFFSetField(tiff, TIFFTAG_ORIENTATION, (int)(style - styles) + 2);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, style->compression);
     TIFFSetField(tiff, TIFFTAG_XRESOLUTION, 2.0);
     TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION,
-                 "ImageJ=1\nimages=2\nunit=mm\ncf=0\nc0=1\nc1=2\nvunit=1/mm\nsartre={}\n");
+                 descriptions[style->channels > 1 ? style->channels - 1 : 0]);
     if (style->tiled) {
         TIFFSetField(tiff, TIFFTAG_TILEWIDTH, SIDE);
         TIFFSetField(tiff, TIFFTAG_TILELENGTH, SIDE);
@@ -71,6 +80,8 @@ static bool read_file(const char *path)
     bool read = accepted(tiff_index(path, &pages, ERROR));
     if (read) {
         REQUIRE(pages.count > 0 && MAX(pages.width, pages.height) <= MAX_DIMENSION);
+        accepted(pages_check_channels(&pages, ERROR));
+        accepted(pages_check_series(&pages, false, ERROR));
         read = read_page(&pages, 0);
         read &= read_page(&pages, pages.count - 1);
     }

@@ -86,8 +86,8 @@ static sartre_status open_images(const struct scanner *scanner, const struct hea
                       header->path, scanner->keys.count, count, MAX_DIMENSION);
     struct stack *views = &scan->views;
     TRY(list_images(scanner, header, (int)count, &views->files, notes, error));
-    for (int i = 0; i < views->files.count; i++)
-        TRY(tiff_index(views->files.list[i], &views->pages, error));
+    TRY(stack_index(views, notes, error));
+    TRY(pages_check_series(&views->pages, false, error));
     if (scan->layout == LAYOUT_UNKNOWN)
         scan->layout = LAYOUT_PROJECTIONS;
     return paths_add(&views->files, error, "%s", header->path); /* no output may replace it */
