@@ -4,7 +4,7 @@
 #define RECON_JOB_JOB_H
 
 #include "data/phantom/catalogue.h"
-#include "data/prep/center/center.h"
+#include "data/prep/consistency/center.h"
 #include "data/prep/resample.h"
 #include "recon/job/results.h"
 #include "recon/reconstruct.h"

@@ -1,6 +1,6 @@
 /* The oracle is the geometry that a scan was made with: exact projections of ellipsoids, whose rays
  * owe nothing to the identity that the search uses. */
-#include "data/prep/center/center.h"
+#include "data/prep/consistency/center.h"
 
 #include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"

@@ -1,9 +1,9 @@
 /* The column about which opposite projections mirror best, for one direction of rotation: first
  * roughly over the whole detector, then closely. Positions are in columns of the sinograms. */
-#ifndef DATA_PREP_CENTER_FIT_H
-#define DATA_PREP_CENTER_FIT_H
+#ifndef DATA_PREP_CONSISTENCY_FIT_H
+#define DATA_PREP_CONSISTENCY_FIT_H
 
-#include "data/prep/center/pairs.h"
+#include "data/prep/consistency/pairs.h"
 
 /* Misfits are those of match_misfit. */
 struct rough_fit {

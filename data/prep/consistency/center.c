@@ -1,7 +1,7 @@
-#include "data/prep/center/center.h"
+#include "data/prep/consistency/center.h"
 
-#include "data/prep/center/bands.h"
-#include "data/prep/center/fit.h"
+#include "data/prep/consistency/bands.h"
+#include "data/prep/consistency/fit.h"
 #include "data/threads.h"
 
 /* Standard errors of the centre, in columns. */

@@ -1,4 +1,4 @@
-#include "data/prep/center/arc.h"
+#include "data/prep/consistency/arc.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Takes out of a sinogram the detector's sharpest faults, which have no mirror image and would
  * outweigh the object's edges. Only the search for the centre sees the result. */
-#ifndef DATA_PREP_CENTER_CLEAN_H
-#define DATA_PREP_CENTER_CLEAN_H
+#ifndef DATA_PREP_CONSISTENCY_CLEAN_H
+#define DATA_PREP_CONSISTENCY_CLEAN_H
 
 #include "data/image.h"
 

@@ -1,4 +1,4 @@
-#include "data/prep/center/clean.h"
+#include "data/prep/consistency/clean.h"
 
 #include "data/prep/order.h"
 #include "data/summary.h"

@@ -1,4 +1,4 @@
-#include "data/prep/center/fit.h"
+#include "data/prep/consistency/fit.h"
 
 #include "data/vec3.h"
 

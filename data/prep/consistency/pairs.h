@@ -1,10 +1,10 @@
 /* Parallel projections from opposite sides, which are mirror images about the axis. They are kept
  * as an image [band][2 * pair + side][column], with NaN where the scan has no ray. */
-#ifndef DATA_PREP_CENTER_PAIRS_H
-#define DATA_PREP_CENTER_PAIRS_H
+#ifndef DATA_PREP_CONSISTENCY_PAIRS_H
+#define DATA_PREP_CONSISTENCY_PAIRS_H
 
 #include "data/image.h"
-#include "data/prep/center/arc.h"
+#include "data/prep/consistency/arc.h"
 #include "data/span.h"
 
 /* A column's ray leaves the central one at atan((column - center) * spread). */

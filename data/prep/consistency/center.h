@@ -1,7 +1,7 @@
 /* The centre and the direction of rotation of a circular scan, found from its data: the ray (t, g)
  * is measured again as (t + 180 - 2g, -g). See docs/center.md. */
-#ifndef DATA_PREP_CENTER_CENTER_H
-#define DATA_PREP_CENTER_CENTER_H
+#ifndef DATA_PREP_CONSISTENCY_CENTER_H
+#define DATA_PREP_CONSISTENCY_CENTER_H
 
 #include "data/geometry.h"
 #include "data/stream.h"

@@ -1,4 +1,4 @@
-#include "data/prep/center/pairs.h"
+#include "data/prep/consistency/pairs.h"
 
 #include "data/summary.h"
 #include "data/vec3.h"

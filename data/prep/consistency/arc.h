@@ -1,6 +1,6 @@
 /* A bounded choice of a scan's views, in order round the circle. Angles are in degrees. */
-#ifndef DATA_PREP_CENTER_ARC_H
-#define DATA_PREP_CENTER_ARC_H
+#ifndef DATA_PREP_CONSISTENCY_ARC_H
+#define DATA_PREP_CONSISTENCY_ARC_H
 
 #include "data/circle.h"
 #include "data/image.h"

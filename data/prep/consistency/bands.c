@@ -1,6 +1,6 @@
-#include "data/prep/center/bands.h"
+#include "data/prep/consistency/bands.h"
 
-#include "data/prep/center/clean.h"
+#include "data/prep/consistency/clean.h"
 #include "data/threads.h"
 
 #include <stdlib.h>
