@@ -8,9 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t starts_with(const char *text, const char *prefix)
+static inline size_t starts_with(const char *text, const char *prefix)
 {
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0;
+    size_t length = 0;
+    while (prefix[length] && text[length] == prefix[length])
+        length++;
+    return prefix[length] ? 0 : length;
 }
 
 /* The length of the separator here, or 0. Every byte of a file passes through this function and
@@ -26,7 +29,7 @@ static inline size_t separator_at(const char *text, enum comma comma)
     if (*text == ',')
         return comma == COMMA_SEPARATES || text[1] < '0' || text[1] > '9';
     for (int i = 0; (unsigned char)*text > SCHAR_MAX && i < COUNT(wide); i++)
-        if (*text == *wide[i] && starts_with(text, wide[i]))
+        if (starts_with(text, wide[i]))
             return strlen(wide[i]);
     return 0;
 }
@@ -37,9 +40,9 @@ static bool starts_comment(const char *text)
     static const char *const failures[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
                                            "#NUM!",   "#REF!", "#VALUE!"};
     for (int i = 0; *text == '#' && text[1] >= 'D' && i < COUNT(failures); i++)
-        if (text[1] == failures[i][1] && starts_with(text, failures[i]))
+        if (starts_with(text, failures[i]))
             return false;
-    return *text == '#' || (*text == '/' && text[1] == '/');
+    return *text == '#' || starts_with(text, "//");
 }
 
 static inline bool ends_line(const char *text)
