@@ -1,30 +1,53 @@
 #include "data/io/scan_levels.h"
 
-static sartre_status read_reference(const struct scan *scan, const struct stack *stack,
-                                    const struct page_reader *reader, struct image *mean,
-                                    struct error *error)
+#include "data/io/reference_frames.h"
+#include "data/prep/open_beam.h"
+#include "data/prep/plateau.h"
+#include "data/sample.h"
+
+/* Flat-field correction leaves air even to about this much. */
+static const double AIR_TOLERANCE = 0.01;
+
+static void choose_white(struct scan *scan, double brightest, double plateau,
+                         const struct notes *notes)
 {
-    if (stack->pages.count == 0)
-        return SARTRE_OK;
-    const enum page_layout layout = scan_reference_layout(scan, stack);
-    const int band = reader_band(reader, stack_views(stack, layout));
-    sartre_status status = image_create(mean, reader->columns, reader->rows, 1, error);
-    for (int first = scan->rows.first; first < scan->rows.end && status == SARTRE_OK;
-         first += band) {
-        struct image frames = {0};
-        status = stack_read(stack, layout, (struct span){first, MIN(first + band, scan->rows.end)},
-                            &frames, error);
-        if (status == SARTRE_OK)
-            average_frames(&frames, image_row(mean, 0, first - scan->rows.first));
-        image_free(&frames);
+    /* The brightest part of the views is air if it is even. Nothing is brighter than air, either.
+     */
+    const double stated = scan->levels.white;
+    const double air = plateau > (1 - 2 * AIR_TOLERANCE) * brightest  ? plateau
+                       : brightest > (1 + 2 * AIR_TOLERANCE) * stated ? brightest
+                                                                      : NAN;
+    if (fabs(air / stated - 1) > AIR_TOLERANCE) {
+        scan->levels.white = air > 1000 ? round(air) : air;
+        note(notes, "air is at %g in the views, so that is the white level, not the header's %g",
+             scan->levels.white, stated);
+    } else {
+        tell(notes, SARTRE_REMARK, "the white level is the header's %g; %s", stated,
+             isnan(air) ? "the views show no air to check it by" : "the air in the views agrees");
     }
+}
+
+/* By the whole detector, so that every selection of rows gets the same level. */
+static sartre_status check_white(struct scan *scan, int64_t room, const struct notes *notes,
+                                 struct error *error)
+{
+    struct page_reader views = stack_reader(&scan->views);
+    views.memory.room = room;
+    struct image sample = {0};
+    double brightest = NAN;
+    sartre_status status = sample_glance(&views, &sample, error);
+    if (status == SARTRE_OK)
+        status = open_beam_level(&sample, &brightest, error);
+    if (status == SARTRE_OK)
+        choose_white(scan, brightest, plateau_level(&sample), notes);
+    image_free(&sample);
     return status;
 }
 
 sartre_status scan_levels_read(struct scan *scan, const struct page_reader *reader,
                                const struct notes *notes, struct error *error)
 {
-    (void)notes;
-    TRY(read_reference(scan, &scan->flats, reader, &scan->levels.flat, error));
-    return read_reference(scan, &scan->darks, reader, &scan->levels.dark, error);
+    if (scan->white_inferred)
+        TRY(check_white(scan, reader->memory.room, notes, error));
+    return reference_frames_read(scan, reader, notes, error);
 }

@@ -67,16 +67,3 @@ bool looks_like_counts(const struct image *projections)
     const bool falls = dim > 0 && bright > 1.01 * dim && bright > 0.99 * middle;
     return falls && (bright > 500 || (bright > 50 && all_whole(projections)));
 }
-
-void average_frames(const struct image *frames, float *mean)
-{
-    for (int64_t i = 0; i < (int64_t)frames->rows * frames->columns; i++) {
-        double sum = 0, count = 0;
-        for (int frame = 0; frame < frames->pages; frame++) {
-            const float value = image_row(frames, frame, 0)[i];
-            sum += isfinite(value) ? value : 0;
-            count += isfinite(value) != 0;
-        }
-        mean[i] = (float)(sum / count);
-    }
-}

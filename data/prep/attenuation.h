@@ -22,7 +22,4 @@ int attenuation_of_row(float *values, int columns, int row, const struct levels 
  * one side is, with values that no line integral has. */
 bool looks_like_counts(const struct image *projections);
 
-/* Fills one page with the mean of the finite values in the frames. */
-void average_frames(const struct image *frames, float *mean);
-
 #endif

@@ -44,9 +44,14 @@ static float place(float *values, struct span span, int rank)
     return values[rank];
 }
 
+float order_rank(float *values, int count, int rank)
+{
+    return place(values, (struct span){0, count}, rank);
+}
+
 float order_median(float *values, int count)
 {
-    return place(values, (struct span){0, count}, count / 2);
+    return order_rank(values, count, count / 2);
 }
 
 struct middle_half order_middle_half(float *values, int count)

@@ -19,8 +19,9 @@ struct middle_half {
     float mean, low, high;
 };
 
-/* These two reorder the values, of which there must be at least one, and none NaN. The median of an
- * even count is the upper of the two in the middle. */
+/* These three reorder the values, of which there must be at least one, and none NaN. The median of
+ * an even count is the upper of the two in the middle. */
+float order_rank(float *values, int count, int rank); /* the least has rank 0 */
 float order_median(float *values, int count);
 struct middle_half order_middle_half(float *values, int count);
 

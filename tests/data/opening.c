@@ -36,20 +36,22 @@ static void hear(void *context, sartre_message_kind kind, const char *line)
     snprintf(said + strlen(said), sizeof said - strlen(said), "%s\n", line);
 }
 
+const struct notes hearing = {hear, NULL};
+
 sartre_status open_scan(const char *path)
 {
     struct scan_source with_input = source;
     with_input.inputs = (struct paths){(char *[]){(char *)path}, 1};
     scan_close(&scan);
     said[0] = 0;
-    return scan_open(&scan, &with_input, &setup, &(struct notes){hear, NULL}, ERROR);
+    return scan_open(&scan, &with_input, &setup, &hearing, ERROR);
 }
 
 void expect_integrals(double flat, double dark)
 {
     struct page_reader reader;
     struct image got = {0};
-    OK(scan_read(&scan, &source, &reader, NULL, ERROR));
+    OK(scan_read(&scan, &source, &reader, &hearing, ERROR));
     OK(reader_load(&reader, &got, ERROR));
     ck_assert(got.pages == VIEWS && got.rows == span_count(scan.rows) && got.columns == COLUMNS);
     for (int view = 0; view < VIEWS; view++)

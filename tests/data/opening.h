@@ -12,7 +12,8 @@ extern struct image counts; /* random whole numbers, for the test to save */
 extern struct scan_source source;
 extern struct scan_setup setup;
 extern struct scan scan;
-extern char said[4096]; /* the notes */
+extern char said[4096];
+extern const struct notes hearing; /* appends to `said` */
 
 /* As new_case, with `counts` and `setup` made ready. */
 TCase *new_scan_case(Suite **suite, const char *name);

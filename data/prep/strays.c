@@ -1,0 +1,230 @@
+#include "data/prep/strays.h"
+
+#include "data/prep/order.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A difference below `least` is drift, and one above `most` never is. In between, a frame is a
+ * stray if it differs far more than three quarters of the frames do. */
+struct limits {
+    float least, most;
+};
+
+/* Of the open beam. A detector's offset wanders, and a scintillator glows on, by up to about 1%. */
+static const struct limits LIGHT_IN_DARK = {0.02F, 0.1F};
+/* As logarithms. A storage ring's current may fall by a fifth during a scan, but not by half. */
+static const struct limits DIMMING = {0.25F, 0.7F};
+/* As logarithms. A monochromator's stripes may move by tens of percent between groups of flats. */
+static const struct limits SHADOW = {0.03F, 0.3F};
+
+enum { FAR_MORE = 8, STANDARD_ERRORS = 6, LEAST_TILE_WIDTH = 8 };
+
+static float measure_tile(const struct image *rows, int frame, struct span columns, float *room,
+                          float *noise)
+{
+    int count = 0;
+    for (int row = 0; row < rows->rows; row++)
+        FOR_SPAN (column, columns)
+            if (isfinite(image_row(rows, frame, row)[column]))
+                room[count++] = image_row(rows, frame, row)[column];
+    if (count == 0)
+        return *noise = NAN;
+    const struct middle_half half = order_middle_half(room, count); /* blind to hot pixels */
+    *noise = (half.high - half.low) / sqrtf((float)count);
+    return half.mean;
+}
+
+sartre_status maps_measure(const struct frame_maps *maps, int band, const struct image *rows,
+                           struct error *error)
+{
+    const int across = MAX(MIN(rows->columns / LEAST_TILE_WIDTH, MAP_ACROSS), 1);
+    float *room;
+    TRY(ALLOCATE(room, (int64_t)rows->rows * rows->columns, error));
+    for (int frame = 0; frame < maps->count; frame++) {
+        struct frame_map *map = &maps->list[frame];
+        for (int i = 0; band == 0 && i < MAP_TILES; i++)
+            map->tiles[i] = NAN;
+        float noises[MAP_ACROSS];
+        for (int i = 0; i < across; i++) {
+            const struct span columns = {i * rows->columns / across,
+                                         (i + 1) * rows->columns / across};
+            map->tiles[band * MAP_ACROSS + i] =
+                measure_tile(rows, frame, columns, room, &noises[i]);
+        }
+        map->noise = fmaxf(map->noise, order_median_in(noises, across, (struct span){0, across}));
+    }
+    free(room);
+    return SARTRE_OK;
+}
+
+float map_peak(const struct frame_map *map)
+{
+    float peak = NAN;
+    for (int i = 0; i < MAP_TILES; i++)
+        peak = fmaxf(peak, map->tiles[i]);
+    return peak;
+}
+
+static float map_mean(const struct frame_map *map)
+{
+    float sum = 0, count = 0;
+    for (int i = 0; i < MAP_TILES; i++)
+        if (!isnan(map->tiles[i]))
+            sum += map->tiles[i], count++;
+    return sum / count;
+}
+
+/* With a sign of 1 the brightest frame, and with -1 the dimmest. */
+static const struct frame_map *extreme(const struct frame_maps *maps, float sign)
+{
+    const struct frame_map *found = maps->list;
+    for (const struct frame_map *map = maps->list; map < maps->list + maps->count; map++)
+        if (isnan(map_mean(found)) || sign * map_mean(map) > sign * map_mean(found))
+            found = map;
+    return found;
+}
+
+/* The frame nearest to the tiles' medians. Where two halves differ, the sign chooses as above. */
+static const struct frame_map *typical(const struct frame_maps *maps, float sign, float *room)
+{
+    float medians[MAP_TILES];
+    for (int i = 0; i < MAP_TILES; i++) {
+        int count = 0;
+        for (int frame = 0; frame < maps->count; frame++)
+            if (!isnan(maps->list[frame].tiles[i]))
+                room[count++] = sign * maps->list[frame].tiles[i];
+        medians[i] = count > 0 ? sign * order_median(room, count) : NAN;
+    }
+    const struct frame_map *found = maps->list;
+    float least = INFINITY;
+    for (const struct frame_map *map = maps->list; map < maps->list + maps->count; map++) {
+        struct frame_map distances;
+        for (int i = 0; i < MAP_TILES; i++)
+            distances.tiles[i] = fabsf(map->tiles[i] - medians[i]);
+        if (map_mean(&distances) < least)
+            least = map_mean(&distances), found = map;
+    }
+    return found;
+}
+
+/* Reorders the differences. Two frames cannot show which difference is usual. */
+static float limit_of(float *differences, int count, struct limits limits)
+{
+    if (count < 3)
+        return limits.most;
+    const float usual = order_rank(differences, count, 3 * (count - 1) / 4);
+    return fminf(fmaxf(FAR_MORE * usual, limits.least), limits.most);
+}
+
+static float tolerance(const struct frame_map *a, const struct frame_map *b)
+{
+    return STANDARD_ERRORS * hypotf(a->noise, b->noise);
+}
+
+static float largest_difference(const struct frame_map *a, const struct frame_map *b)
+{
+    float largest = 0;
+    for (int i = 0; i < MAP_TILES; i++)
+        largest = fmaxf(largest, fabsf(a->tiles[i] - b->tiles[i]) - tolerance(a, b));
+    return largest;
+}
+
+/* Returns a true dark. */
+static const struct frame_map *mark_darks(const struct frame_maps *darks, float open, float *room)
+{
+    const struct frame_map *dimmest = extreme(darks, -1), *model = typical(darks, -1, room);
+    /* Even a majority is no dark if it is lit. A frame of zeros may only have been lost, though. */
+    const float lit = map_peak(dimmest) != 0 ? LIGHT_IN_DARK.most : 0.5F;
+    if (largest_difference(model, dimmest) > lit * (open - map_mean(dimmest)))
+        model = dimmest;
+    const float beam = open - map_mean(model);
+    if (!(beam > 0))
+        return model;
+    for (int frame = 0; frame < darks->count; frame++)
+        room[frame] = largest_difference(&darks->list[frame], model) / beam;
+    const float limit = limit_of(room, darks->count, LIGHT_IN_DARK);
+    for (int frame = 0; frame < darks->count; frame++)
+        darks->list[frame].stray = largest_difference(&darks->list[frame], model) / beam > limit;
+    return model;
+}
+
+/* Of a flat to the model, as logarithms: over all, and the least and largest that noise cannot
+ * explain. The dim rim of a beam is left out, since it changes most when the beam moves. */
+struct ratios {
+    float level, low, high;
+};
+
+static struct ratios compare(const struct frame_map *flat, const struct frame_map *model,
+                             const struct frame_map *dark)
+{
+    const float rim = 0.3F * (map_peak(model) - map_mean(dark)), noise = tolerance(flat, model) / 2;
+    float sum = 0, model_sum = 0, low = INFINITY, high = 0;
+    for (int i = 0; i < MAP_TILES; i++) {
+        const float got = flat->tiles[i] - dark->tiles[i], open = model->tiles[i] - dark->tiles[i];
+        if (isnan(got) || !(open > rim))
+            continue;
+        sum += got, model_sum += open;
+        low = fminf(low, (got + noise) / open);
+        high = fmaxf(high, (got - noise) / open);
+    }
+    if (!(model_sum > 0))
+        return (struct ratios){0, 0, 0};
+    const float least = 1e-6F;
+    return (struct ratios){logf(fmaxf(sum / model_sum, least)), logf(fmaxf(low, least)),
+                           logf(fmaxf(fmaxf(high, low), least))};
+}
+
+/* An object only darkens, whereas a beam that moves also brightens. */
+static bool is_shadowed(struct ratios ratios, float limit)
+{
+    const float depth = ratios.high - ratios.low;
+    return depth > limit && ratios.high < depth / 3 &&
+           (depth > SHADOW.most || ratios.high > -depth / 3);
+}
+
+/* Less than this, as a logarithm, is no open beam but a dark: a tenth. */
+static const float UNLIT = -2.3F;
+
+static enum strays_verdict mark_flats(const struct frame_maps *flats, const struct frame_map *dark,
+                                      float *room)
+{
+    const struct frame_map *brightest = extreme(flats, 1), *model = typical(flats, 1, room);
+    /* Even a majority is no flat if it is dark, or the brightest frame with an object in it. */
+    const struct ratios majority = compare(model, brightest, dark);
+    if (majority.level < UNLIT || (is_shadowed(majority, SHADOW.most) && majority.high > -0.1F &&
+                                   majority.level < -SHADOW.least))
+        model = brightest;
+    if (map_peak(model) - map_peak(dark) <= tolerance(model, dark) / 2)
+        return STRAYS_NO_BEAM;
+    for (int frame = 0; frame < flats->count; frame++)
+        room[frame] = fabsf(compare(&flats->list[frame], model, dark).level);
+    const float dimming = limit_of(room, flats->count, DIMMING);
+    for (int frame = 0; frame < flats->count; frame++) {
+        const struct ratios ratios = compare(&flats->list[frame], model, dark);
+        room[frame] = ratios.high - ratios.low;
+    }
+    const float shadow = limit_of(room, flats->count, SHADOW);
+    int kept = 0, other_beam = 0;
+    for (struct frame_map *flat = flats->list; flat < flats->list + flats->count; flat++) {
+        const struct ratios ratios = compare(flat, model, dark);
+        const bool shadowed = is_shadowed(ratios, shadow);
+        flat->stray = shadowed || fabsf(ratios.level) > dimming;
+        kept += !flat->stray;
+        other_beam += flat->stray && !shadowed && ratios.level > UNLIT;
+    }
+    return other_beam >= kept ? STRAYS_SPLIT : STRAYS_MARKED;
+}
+
+sartre_status strays_find(const struct frame_maps *flats, const struct frame_maps *darks,
+                          float white, enum strays_verdict *verdict, struct error *error)
+{
+    float *room;
+    TRY(ALLOCATE(room, MAX(flats->count, darks->count) + 1, error));
+    const float open = flats->count > 0 ? map_peak(extreme(flats, 1)) : white;
+    const struct frame_map none = {0};
+    const struct frame_map *dark = darks->count > 0 ? mark_darks(darks, open, room) : &none;
+    *verdict = flats->count > 0 ? mark_flats(flats, dark, room) : STRAYS_MARKED;
+    free(room);
+    return SARTRE_OK;
+}
