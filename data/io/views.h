@@ -15,6 +15,7 @@ struct scan_setup {
     bool beam_stated;
     struct orbit orbit;
     bool center_auto; /* the centre is to be found from the data, and is NaN until then */
+    bool tilt_stated; /* so that a tilt of 0 overrides a header's */
     const char *angles, *vectors; /* paths, or only a name if the numbers are `listed` */
     const struct table *listed;
     double range[2];

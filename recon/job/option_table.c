@@ -92,7 +92,7 @@ const struct option option_table[] = {
      "where a cone's central plane hits, from 0; the middle by default"},
     {"center-sweep", "A:B[:STEP]", FOR_RECONSTRUCT | FOR_RECORD, parse_series, FIELD(centers),
      "instead of the volume, write its middle slice by fbp for each of these centres"},
-    {"tilt", "DEGREES", FOR_GEOMETRY, parse_tilt, FIELD(setup.orbit.tilt),
+    {"tilt", "DEGREES", FOR_GEOMETRY, parse_tilt, FIELD(setup),
      "of the axis in the images; positive if it leans to higher columns in later rows"},
     {"vectors", "FILE", FOR_GEOMETRY, parse_path, FIELD(setup.vectors),
      "12 numbers a view, as ASTRA's cone_vec or parallel3d_vec"},

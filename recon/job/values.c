@@ -246,7 +246,9 @@ const char *parse_series(const struct option *option, const char *text, void *fi
 
 const char *parse_tilt(const struct option *option, const char *text, void *field)
 {
-    return !parse_number(option, text, field) && fabs(*(double *)field) < 45
+    struct scan_setup *setup = field;
+    setup->tilt_stated = true;
+    return !parse_number(option, text, &setup->orbit.tilt) && fabs(setup->orbit.tilt) < 45
                ? NULL
                : "an angle between -45 and 45";
 }
