@@ -1,24 +1,26 @@
 #include "data/prep/plateau.h"
 
 #include "data/prep/order.h"
+#include "data/sample.h"
 
 #include <math.h>
 
 enum { BANDS = 4, STRIPS = 40 };
 
-/* The median over the views, so that an object which swings past in a few does not count. */
-static double level_in(const struct image *views, struct span rows, struct span columns)
+/* Over the views, so that an object which swings past in a few does not count. */
+static struct middle_half level_in(const struct image *views, struct span rows, struct span columns)
 {
-    float means[MAX_MEDIAN_WINDOW];
-    const int count = MIN(views->pages, MAX_MEDIAN_WINDOW);
-    for (int view = 0; view < count; view++) {
+    float means[SAMPLED_VIEWS];
+    int count = 0;
+    for (int view = 0; view < MIN(views->pages, SAMPLED_VIEWS); view++) {
         double sum = 0;
         FOR_SPAN (row, rows)
             FOR_SPAN (column, columns)
                 sum += image_row(views, view, row)[column];
-        means[view] = (float)(sum / span_count(rows) / span_count(columns));
+        if (isfinite(sum))
+            means[count++] = (float)(sum / span_count(rows) / span_count(columns));
     }
-    return order_median_in(means, count, (struct span){0, count});
+    return count > 0 ? order_middle_half(means, count) : (struct middle_half){NAN, NAN, NAN};
 }
 
 double plateau_level(const struct image *views)
@@ -30,19 +32,20 @@ double plateau_level(const struct image *views)
     for (int band = 0; band < bands; band++) {
         rows[band] = (struct span){band * views->rows / bands, (band + 1) * views->rows / bands};
         for (int i = 0; i < strips; i++)
-            darkest = fmin(darkest,
-                           level_in(views, rows[band], (struct span){i * width, (i + 1) * width}));
+            darkest =
+                fmin(darkest,
+                     level_in(views, rows[band], (struct span){i * width, (i + 1) * width}).mean);
     }
     for (int i = 0; strips >= 4 && i < 2 * bands; i++) {
         struct span outer = {0, width}, inner = {width, 2 * width};
         if (i % 2 == 1)
             outer = span_mirror(outer, views->columns), inner = span_mirror(inner, views->columns);
-        const double a = level_in(views, rows[i / 2], outer),
-                     b = level_in(views, rows[i / 2], inner);
+        const struct middle_half a = level_in(views, rows[i / 2], outer);
+        const struct middle_half b = level_in(views, rows[i / 2], inner);
         /* From one strip to the next, a wide cylinder's edge changes by 4 / strips of its contrast
-         * or more. */
-        if (fabs(a - b) < (a - darkest) / strips)
-            level = fmax(level, (a + b) / 2);
+         * or more. From view to view, air changes only by the source's few percent. */
+        if (fabsf(a.mean - b.mean) < (a.mean - darkest) / strips && a.high - a.low < 0.05 * a.mean)
+            level = fmax(level, (a.mean + b.mean) / 2);
     }
     return level;
 }

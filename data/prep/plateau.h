@@ -4,8 +4,9 @@
 
 #include "data/image.h"
 
-/* The highest level at which these views of counts run flat into a side of the detector, in some
- * band of rows, or NaN. An object that goes on past the side would still be brightening there. */
+/* The highest level at which the views of a sample_glance at counts run flat into a side of the
+ * detector, in some band of rows, or NaN. An object that goes on past the side would still be
+ * brightening there. */
 double plateau_level(const struct image *views);
 
 #endif

@@ -26,7 +26,7 @@ value_parser parse_window;    /* double[2], rising */
 value_parser parse_white;     /* double, or WHITE_AUTO */
 value_parser parse_center;    /* struct scan_setup */
 value_parser parse_series;    /* struct series */
-value_parser parse_tilt;      /* double */
+value_parser parse_tilt;      /* struct scan_setup */
 value_parser parse_decay;     /* double */
 value_parser parse_air;       /* struct span[2] */
 value_parser parse_hardening; /* struct corrections */

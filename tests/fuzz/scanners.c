@@ -1,4 +1,4 @@
-/* Nikon's and SkyScan's headers, beside three small views. */
+/* Nikon's and SkyScan's headers and Nikon's angle files, beside three small views. */
 #include "data/io/output.h"
 #include "data/io/scan.h"
 #include "tests/fuzz/harness.h"
@@ -33,16 +33,30 @@ void fuzz_prepare(void)
     REQUIRE(accepted(output_commit(&views, ERROR)));
     output_discard(&views);
 
-    seed_header("scan.xtekct",
-                "[XTekCT]\r\nName=scan\r\nInputSeparator=_\r\nInputFolderName=.\\\r\nUnits=mm\r\n"
-                "SrcToObject=70\r\nSrcToDetector=112,5\r\nProjections=3\r\nAngularStep=120\r\n"
-                "InitialAngle=10\r\nDetectorPixelsX=4\r\nDetectorPixelSizeX=0.2\r\n"
-                "DetectorPixelSizeY=0.2\r\nWhiteLevel=60000\r\n");
-    seed_header("scan.log",
-                "[Acquisition]\nFilename Prefix=scan_\nNumber of Files=4\nNumber of Columns=4\n"
-                "Object to Source (mm)=70\nCamera to Source (mm)=112\nRotation Step (deg)=120\n"
-                "Image Pixel Size (um)=9.5\nDepth (bits)=16\nOptical Axis (line)=1\n"
-                "Scanning Trajectory=ROUND\n");
+    seed_header(
+        "scan.xtekct",
+        "[XTekCT]\r\nName=scan\r\nInputSeparator=_\r\nInputFolderName=.\\\r\nUnits=mm\r\n"
+        "SrcToObject=70\r\nSrcToDetector=112,5\r\nProjections=3\r\nAngularStep=120\r\n"
+        "InitialAngle=10\r\nDetectorPixelsX=4\r\nDetectorPixelSizeX=0.2\r\n"
+        "DetectorPixelSizeY=0.2\r\nWhiteLevel=60000\r\n"
+        "CentreOfRotationTop=0.1\r\nCentreOfRotationBottom=0.2\r\nObjectRoll=0\r\nObjectTilt=0\r\n"
+        "ObjectOffsetX=0.1\r\nDetectorOffsetY=0.1\r\nDetectorPixelsY=2\r\nRegionPixelsY=2\r\n");
+    seed_header(
+        "scan.log",
+        "[Acquisition]\nFilename Prefix=scan_\nNumber of Files=4\nNumber of Columns=4\n"
+        "Object to Source (mm)=70\nCamera to Source (mm)=112\nRotation Step (deg)=120\n"
+        "Image Pixel Size (um)=9.5\nDepth (bits)=16\nOptical Axis (line)=1\n"
+        "Scanning Trajectory=ROUND\nReference Intensity=57000\nNumber of connected scans=1\n"
+        "Geometrical Correction=OFF\nImage Rotation=4\nNumber of Rows=2\n");
+
+    static const char angles[] = "Projections\n3\t1\nAngle\n1: 0\t0\n2: 100,5\t1\n3: 200\t2\n";
+    static const char header[] =
+        "[XTekCT]\nName=scan\nSrcToObject=70\nSrcToDetector=112\n"
+        "Projections=3\nAngularStep=120\nDetectorPixelSizeX=0.2\nWhiteLevel=9\n";
+    write_file("angles.xtekct", header, strlen(header));
+    write_file("angles.ang", angles, strlen(angles));
+    REQUIRE(open_scan("angles.xtekct"));
+    seed_text(angles);
 }
 
 void fuzz_one(const uint8_t *bytes, size_t size)
@@ -50,4 +64,6 @@ void fuzz_one(const uint8_t *bytes, size_t size)
     const char *path = memmem(bytes, size, "XTekCT", 6) ? "scan.xtekct" : "scan.log";
     write_file(path, bytes, size);
     open_scan(path);
+    write_file("angles.ang", bytes, size);
+    open_scan("angles.xtekct");
 }

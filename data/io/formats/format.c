@@ -1,5 +1,6 @@
 #include "data/io/formats/format.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const char *const hdf5_suffixes[] = {".h5", ".hdf5", ".hdf", ".nx", ".nxs", NULL};
@@ -42,24 +43,54 @@ static const struct scan_format *format_of(const char *path)
     return found;
 }
 
-static const char *only_description(const struct paths *entries, const struct notes *notes)
+/* The headers of the highest standing in a folder. */
+struct headers {
+    enum standing standing;
+    int count;
+    const char *first;
+    char names[1024];
+};
+
+static struct headers find_headers(const struct paths *entries)
 {
-    const char *found = NULL;
+    enum { MOST_NAMED = 8 };
+    struct headers headers = {0};
     for (int i = 0; i < entries->count; i++) {
         const char *path = entries->list[i];
         const struct scan_format *format = format_of(path);
-        if (!format || !format->describes_folder || !recognises(format, path))
+        const enum standing standing =
+            format && format->standing ? format->standing(path) : STANDS_FOR_NOTHING;
+        if (standing > headers.standing)
+            headers = (struct headers){.standing = standing, .first = path};
+        if (standing == STANDS_FOR_NOTHING || standing < headers.standing)
             continue;
-        if (found) {
-            note(notes, "warning: neither %s nor %s is used; to use one, give it as the input",
-                 found, base_name(path));
-            return NULL;
-        }
-        found = path;
+        const size_t used = strlen(headers.names);
+        if (++headers.count <= MOST_NAMED + 1)
+            snprintf(headers.names + used, sizeof headers.names - used, "%s%s", used ? ", " : "",
+                     headers.count <= MOST_NAMED ? base_name(path) : "and more");
     }
-    if (found)
-        note(notes, "using %s for the images and the geometry; with --beam it is left out", found);
-    return found;
+    return headers;
+}
+
+static sartre_status only_header(const char *folder, struct paths *entries, const char **found,
+                                 const struct notes *notes, struct error *error)
+{
+    TRY(paths_list_folder(entries, folder, error));
+    const struct headers headers = find_headers(entries);
+    if (headers.standing == STANDS_FOR_PART)
+        return REFUSE(error,
+                      "%s: holds parts of connected scans, which Sartre does not join; give the "
+                      "log of one part: %s",
+                      folder, headers.names);
+    if (headers.count > 1)
+        return REFUSE(error,
+                      "%s: holds %d scanners' headers (%s); give one of them, or add --beam to "
+                      "read the folder as plain TIFFs",
+                      folder, headers.count, headers.names);
+    *found = headers.first;
+    if (*found)
+        note(notes, "using %s for the images and the geometry; with --beam it is left out", *found);
+    return SARTRE_OK;
 }
 
 sartre_status format_find(const struct paths *inputs, bool in_folder,
@@ -74,10 +105,8 @@ sartre_status format_find(const struct paths *inputs, bool in_folder,
 
     struct paths entries = {0};
     sartre_status status = SARTRE_OK;
-    if (in_folder && inputs->count == 1 && is_folder(inputs->list[0])) {
-        status = paths_list_folder(&entries, inputs->list[0], error);
-        found = only_description(&entries, notes);
-    }
+    if (in_folder && inputs->count == 1 && is_folder(inputs->list[0]))
+        status = only_header(inputs->list[0], &entries, &found, notes, error);
     *format = found ? format_of(found) : NULL;
     if (found && !(*path = strdup(found)))
         status = FAIL(error, "out of host memory for a file name");
@@ -102,7 +131,7 @@ bool format_gives_darks(const struct scan *scan)
 
 sartre_status format_check_pixel(const char *path, double width, double height, struct error *error)
 {
-    if (fabs(height / width - 1) > 1e-3)
+    if (fabs(height / width - 1) > SQUARE_WITHIN)
         return REFUSE(error,
                       "%s: its pixels are %g x %g mm, not square; give --vectors, or --pixel to "
                       "take them for square",

@@ -4,11 +4,19 @@
 
 #include "data/io/scan.h"
 
+/* What a header is to the folder that holds it. The later ones take precedence. */
+enum standing {
+    STANDS_FOR_NOTHING, /* it only has the suffix */
+    STANDS_AS_COPY,     /* a reconstruction left it */
+    STANDS_FOR_SCAN,
+    STANDS_FOR_PART, /* of a scan in several */
+};
+
 struct scan_format {
     const char *name;
     const char *const *suffixes;
-    bool describes_folder;                /* it lies beside its images, and stands for them */
-    bool (*recognises)(const char *path); /* optional: for a suffix that other files have too */
+    bool (*recognises)(const char *path); /* optional: for a suffix that other formats have too */
+    enum standing (*standing)(const char *path); /* optional: for a header beside its images */
 
     /* Opens the views of scan->path, and fills in what the user left open: the layout, the flats
      * or levels.white, the darks, the setup, and the table of angles. It reads no pixels, and
@@ -25,6 +33,9 @@ sartre_status format_find(const struct paths *inputs, bool in_folder,
 /* Whether the options leave these to the file. */
 bool format_gives_open_beam(const struct scan *scan);
 bool format_gives_darks(const struct scan *scan);
+
+/* The relative difference of width and height up to which a pixel is square. */
+#define SQUARE_WITHIN 1e-3
 
 /* Refuses pixels that are not square. A height that is NaN is not known. */
 sartre_status format_check_pixel(const char *path, double width, double height,

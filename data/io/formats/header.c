@@ -1,6 +1,7 @@
 #include "data/io/formats/header.h"
 
 #include "data/io/ini.h"
+#include "data/io/paths.h"
 #include "data/io/table.h"
 #include "data/io/text.h"
 
@@ -42,11 +43,32 @@ struct header_value header_text(const struct header *header, const char *key)
     return search.value;
 }
 
+bool header_says(const struct header *header, const char *key, const char *word)
+{
+    return strncasecmp(header_text(header, key).text, word, strlen(word)) == 0;
+}
+
+struct header_path header_beside(const struct header *header, const char *name, const char *suffix)
+{
+    struct header_path path;
+    const int folder = (int)(base_name(header->path) - header->path);
+    snprintf(path.text, sizeof path.text, "%.*s%s%s", folder, header->path, name, suffix);
+    return path;
+}
+
+struct header_value header_stem(const struct header *header)
+{
+    struct header_value stem = {.found = true};
+    const char *name = base_name(header->path);
+    snprintf(stem.text, sizeof stem.text, "%.*s", (int)(strrchr(name, '.') - name), name);
+    return stem;
+}
+
 sartre_status header_number(const struct header *header, const char *key, const char *option,
                             double *number, struct error *error)
 {
     const struct header_value value = header_text(header, key);
-    if (!value.found && !option)
+    if (!value.text[0] && !option)
         return SARTRE_OK;
     if (!value.found)
         return REFUSE(error, "%s: has no '%s'; check that it is the scanner's file, or give %s",

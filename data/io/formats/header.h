@@ -4,6 +4,7 @@
 
 #include "data/error.h"
 
+#include <limits.h>
 #include <stdbool.h>
 
 struct header {
@@ -24,8 +25,21 @@ struct header_value {
 
 struct header_value header_text(const struct header *header, const char *key);
 
+/* Whether the key's value starts with this word, in any letter case. */
+bool header_says(const struct header *header, const char *key, const char *word);
+
+struct header_path {
+    char text[PATH_MAX];
+};
+
+/* The path of NAME + SUFFIX in the header's folder. */
+struct header_path header_beside(const struct header *header, const char *name, const char *suffix);
+
+/* The header's own name, without its folder and its suffix. */
+struct header_value header_stem(const struct header *header);
+
 /* With a decimal point or comma. `option` is what a user can give instead, and makes the key
- * required. With NULL a missing key leaves the number as it is. */
+ * required. With NULL a missing or empty key leaves the number as it is. */
 sartre_status header_number(const struct header *header, const char *key, const char *option,
                             double *number, struct error *error);
 sartre_status header_positive(const struct header *header, const char *key, const char *option,

@@ -1,97 +1,6 @@
 #include "data/io/formats/scanner.h"
 
-#include <ctype.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* Its number in the series, or -1 if it is another file. */
-static long image_number(const char *path, const char *prefix)
-{
-    const char *name = base_name(path);
-    const size_t length = strlen(prefix);
-    if (strncasecmp(name, prefix, length) != 0 || !isdigit((unsigned char)name[length]))
-        return -1;
-    char *end;
-    const long number = strtol(name + length, &end, 10);
-    return end == strrchr(name, '.') && has_tiff_suffix(name) ? number : -1;
-}
-
-/* An image's angle follows from its place, so a gap would turn all the later ones. */
-static sartre_status take_series(const struct paths *entries, const char *prefix, int count,
-                                 struct paths *files, const struct notes *notes,
-                                 struct error *error)
-{
-    long last = 0;
-    int extra = 0;
-    for (int i = 0; i < entries->count; i++) {
-        const char *path = entries->list[i];
-        const long number = image_number(path, prefix);
-        extra += number >= 0 && files->count == count;
-        if (number < 0 || files->count == count)
-            continue;
-        if (files->count > 0 && number - 1 != last)
-            return REFUSE(error,
-                          "%s: a gap in the numbers before it, after %s; restore the images, or "
-                          "name them with --beam cone and --angles",
-                          path, base_name(files->list[files->count - 1]));
-        TRY(paths_add(files, error, "%s", path));
-        last = number;
-    }
-    if (extra > 0)
-        note(notes, "took %d views, and left out %d after %s", count, extra,
-             files->list[count - 1]);
-    return SARTRE_OK;
-}
-
-static sartre_status list_images(const struct scanner *scanner, const struct header *header,
-                                 int count, struct paths *files, const struct notes *notes,
-                                 struct error *error)
-{
-    struct scanner_images images = {0};
-    TRY(scanner->images(header, &images, error));
-    char folder[PATH_MAX];
-    const int beside = (int)(base_name(header->path) - header->path);
-    snprintf(folder, sizeof folder, "%.*s%s", beside > 0 ? beside : 2,
-             beside > 0 ? header->path : "./", images.folder);
-    struct paths entries = {0};
-    sartre_status status = paths_list_folder(&entries, folder, error);
-    if (status == SARTRE_OK)
-        status = take_series(&entries, images.prefix, count, files, notes, error);
-    paths_free(&entries);
-    TRY(status);
-    if (files->count == 0)
-        return REFUSE(error, "%s: its images, such as %s0001.tif, are not in %s; put them there",
-                      header->path, images.prefix, folder);
-    if (files->count < count - scanner->keys.count_may_include_reference)
-        return REFUSE(error,
-                      "%s: there should be %d images like %s, but there are %d; restore the rest, "
-                      "or give --views %d",
-                      header->path, count, base_name(files->list[0]), files->count, files->count);
-    if (files->count < count)
-        note(notes, "%s: counts %d files, of which %d are views", header->path, count,
-             files->count);
-    return SARTRE_OK;
-}
-
-static sartre_status open_images(const struct scanner *scanner, const struct header *header,
-                                 struct scan *scan, const struct notes *notes, struct error *error)
-{
-    double count = scan->setup.view_count;
-    if (count == 0)
-        TRY(header_positive(header, scanner->keys.count, "--views", &count, error));
-    if (count != floor(count) || count > MAX_DIMENSION)
-        return REFUSE(error, "%s: '%s' is %g, not a whole number up to %d; correct it",
-                      header->path, scanner->keys.count, count, MAX_DIMENSION);
-    struct stack *views = &scan->views;
-    TRY(list_images(scanner, header, (int)count, &views->files, notes, error));
-    TRY(stack_index(views, notes, error));
-    TRY(pages_check_series(&views->pages, false, error));
-    if (scan->layout == LAYOUT_UNKNOWN)
-        scan->layout = LAYOUT_PROJECTIONS;
-    return paths_add(&views->files, error, "%s", header->path); /* no output may replace it */
-}
 
 /* The header's own distances come first, since a pixel's size may be stated in their terms. */
 static sartre_status read_distance(const struct header *header, const char *key, const char *option,
@@ -105,34 +14,75 @@ static sartre_status read_distance(const struct header *header, const char *key,
 }
 
 static sartre_status read_orbit(const struct scanner *scanner, const struct header *header,
-                                const struct orbit *stated, struct orbit *orbit,
+                                struct scan *scan, struct orbit *orbit, const struct notes *notes,
                                 struct error *error)
 {
     const struct scanner_keys *keys = &scanner->keys;
+    const struct orbit *stated = &scan->setup.orbit;
     TRY(read_distance(header, keys->sod, "--sod", stated->sod, &orbit->sod, error));
     TRY(read_distance(header, keys->sdd, "--sdd", stated->sdd, &orbit->sdd, error));
     if (orbit->sdd < orbit->sod && isnan(stated->sod) && isnan(stated->sdd))
         return REFUSE(error, "%s: '%s' is less than '%s'; correct them, or give --sod and --sdd",
                       header->path, keys->sdd, keys->sod);
     orbit->pixel = stated->pixel;
-    return scanner->detector(header, orbit, error);
+    return scanner->detector(header, scan, orbit, notes, error);
 }
 
-static sartre_status check_width(const struct scanner_keys *keys, const struct header *header,
-                                 int width, const struct notes *notes, struct error *error)
+bool scanner_gives_center_row(const struct scan *scan)
 {
-    double columns = width;
-    TRY(header_number(header, keys->columns, NULL, &columns, error));
-    if (columns != width)
+    const struct scan_setup *setup = &scan->setup;
+    return isnan(setup->orbit.center_row) && (!setup->beam_stated || setup->beam == BEAM_CONE);
+}
+
+sartre_status scanner_fit_images(const struct header *header, const struct scanner_size size[2],
+                                 const struct scan *scan, struct orbit *orbit,
+                                 const struct notes *notes, struct error *error)
+{
+    const int width = scan->views.pages.width, height = scan->views.pages.height;
+    const double across = size[0].count / width, down = size[1].count / height;
+    const bool other_width = !isnan(across) && across != 1;
+    if (other_width && isnan(scan->setup.orbit.pixel) && down != 1)
+        return REFUSE(error,
+                      "%s: '%s' is %g, but the images have %d columns; give --pixel %g if they "
+                      "were binned, or --pixel %g if they were cropped",
+                      header->path, size[0].key, size[0].count, width, orbit->pixel * across,
+                      orbit->pixel);
+    if (other_width && isnan(scan->setup.orbit.pixel))
         note(notes,
-             "warning: %s is for %g columns, but the images have %d; if they were binned, "
-             "give --pixel and --center-row",
-             header->path, columns, width);
+             "%s: '%s' is %g, and the images have %d columns but all the rows, so the pixel stays",
+             header->path, size[0].key, size[0].count, width);
+    if (isnan(down) || down == 1 || !scanner_gives_center_row(scan))
+        return SARTRE_OK;
+    if (!(fabs(height * across - size[1].count) < across)) /* binning may leave a few rows over */
+        return REFUSE(error,
+                      "%s: '%s' is %g, but the images have %d rows; give --center-row, the row of "
+                      "the images that is level with the source",
+                      header->path, size[1].key, size[1].count, height);
+    orbit->center_row = (orbit->center_row + 0.5) / down - 0.5;
     return SARTRE_OK;
 }
 
-static sartre_status read_angles(const struct scanner_keys *keys, const struct header *header,
-                                 struct scan *scan, struct error *error)
+sartre_status scanner_take_tilt(const struct header *header, const char *key, double degrees,
+                                struct scan *scan, const struct notes *notes, struct error *error)
+{
+    /* A tilt that moves no pixel by a tenth of one is not worth the slower kernels. */
+    const struct pages *pages = &scan->views.pages;
+    if (MAX(pages->width, pages->height) / 2.0 * fabs(degrees) * DEGREE < 0.1)
+        return SARTRE_OK;
+    if (fabs(degrees) >= 45 || scan->setup.beam == BEAM_FAN)
+        return REFUSE(error, "%s: by '%s' the axis is tilted by %.3g degrees, which %s",
+                      header->path, key, fabs(degrees),
+                      fabs(degrees) >= 45
+                          ? "is too much; describe the scan with --vectors"
+                          : "a fan beam cannot be; leave out --beam, or add --tilt 0");
+    scan->setup.orbit.tilt = degrees;
+    scan->tilt_sign_unknown = true;
+    tell(notes, SARTRE_REMARK, "by '%s' the axis is tilted by %.3g degrees", key, fabs(degrees));
+    return SARTRE_OK;
+}
+
+static sartre_status read_steps(const struct scanner_keys *keys, const struct header *header,
+                                struct scan *scan, struct error *error)
 {
     double first = 0, step = 0;
     if (keys->first_angle)
@@ -145,8 +95,6 @@ static sartre_status read_angles(const struct scanner_keys *keys, const struct h
     TRY(ALLOCATE(scan->table.values, count, error));
     for (int i = 0; i < count; i++)
         scan->table.values[i] = first + i * step;
-    scan->setup.unit = UNIT_DEGREES;
-    scan->direction_unknown = true;
     return SARTRE_OK;
 }
 
@@ -155,16 +103,19 @@ static sartre_status open_with(const struct scanner *scanner, const struct heade
 {
     struct scan_setup *setup = &scan->setup;
     struct orbit orbit = scan_setup_default().orbit;
+    TRY(scanner_open_images(scanner, header, scan, notes, error));
     if (!setup->vectors)
-        TRY(read_orbit(scanner, header, &setup->orbit, &orbit, error));
+        TRY(read_orbit(scanner, header, scan, &orbit, notes, error));
     if (format_gives_open_beam(scan))
-        TRY(scanner->white(header, &scan->levels.white, error));
-    TRY(open_images(scanner, header, scan, notes, error));
-    if (!setup->vectors && isnan(setup->orbit.pixel))
-        TRY(check_width(&scanner->keys, header, scan->views.pages.width, notes, error));
+        TRY(scanner->white(header, scan, error));
     setup_complete(setup, BEAM_CONE, orbit);
     setup->center_auto |= !setup->vectors && isnan(setup->orbit.center);
-    return setup_states_views(setup) ? SARTRE_OK : read_angles(&scanner->keys, header, scan, error);
+    TRY(scanner->angles(header, scan, notes, error));
+    if (setup_states_views(setup))
+        return SARTRE_OK;
+    setup->unit = UNIT_DEGREES;
+    scan->direction_unknown = true;
+    return scan->table.lines > 0 ? SARTRE_OK : read_steps(&scanner->keys, header, scan, error);
 }
 
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
