@@ -72,6 +72,23 @@ void save_string(const char *path, const char *name, const char *attribute, cons
     H5Fclose(draft.file);
 }
 
+void save_attribute(const char *path, const char *name, const char *attribute,
+                    const double *numbers, int count)
+{
+    const struct draft draft = open_draft(path, 1, (hsize_t[]){(hsize_t)count});
+    const hid_t id = H5Acreate_by_name(draft.file, name, attribute, H5T_IEEE_F64LE, draft.space,
+                                       H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    ck_assert(H5Awrite(id, H5T_NATIVE_DOUBLE, numbers) >= 0);
+    H5Fclose(draft.file);
+}
+
+void save_external(const char *path, const char *name, const char *raw, const struct image *frames)
+{
+    const struct draft draft = open_for_frames(path, frames);
+    H5Pset_external(draft.properties, raw, 0, H5F_UNLIMITED);
+    finish(draft, name, H5T_STD_U16BE, H5T_NATIVE_FLOAT, frames->values);
+}
+
 void save_link(const char *path, const char *name, const char *other, const struct image *shape)
 {
     const struct draft draft = shape ? open_for_frames(path, shape) : open_draft(path, 0, NULL);

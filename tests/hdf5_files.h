@@ -17,6 +17,12 @@ void save_numbers(const char *path, const char *name, const double *numbers, int
 /* As a dataset of variable length or, if one is named, as an attribute of fixed length. */
 void save_string(const char *path, const char *name, const char *attribute, const char *text);
 
+void save_attribute(const char *path, const char *name, const char *attribute,
+                    const double *numbers, int count);
+
+/* A dataset whose values lie in a raw file. */
+void save_external(const char *path, const char *name, const char *raw, const struct image *frames);
+
 /* To the same name in another file: an external link or, given its shape, a virtual dataset. */
 void save_link(const char *path, const char *name, const char *other, const struct image *shape);
 

@@ -15,7 +15,7 @@
     X(geometry) X(phantom) X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
     X(units) \
     X(extremes) X(tiff) X(views) X(formats) X(center) X(corrections) \
-    X(tiff_tags) X(strays) X(headers)
+    X(tiff_tags) X(strays) X(headers) X(hdf5_keys)
 
 /* Only `make test-all` runs these. */
 #define SLOW_SUITES(X) X(odd_sizes) X(faults) X(convergence) X(validation) X(slow_examples) X(mishaps)

@@ -62,14 +62,39 @@ int stack_rows(const struct stack *stack, enum page_layout layout)
     return layout == LAYOUT_SINOGRAMS ? stack->pages.count : stack->pages.height;
 }
 
+static void swap_values(float *a, float *b)
+{
+    const float value = *a;
+    *a = *b;
+    *b = value;
+}
+
+static void undo_flips(const struct stack *stack, const struct image *views)
+{
+    const int rows = views->rows, columns = views->columns;
+    for (int view = 0; view < views->pages; view++) {
+        for (int row = 0; stack->rows_flipped && row < rows / 2; row++)
+            for (int i = 0; i < columns; i++)
+                swap_values(image_row(views, view, row) + i,
+                            image_row(views, view, rows - 1 - row) + i);
+        for (int row = 0; stack->columns_flipped && row < rows; row++)
+            for (int i = 0; i < columns / 2; i++)
+                swap_values(image_row(views, view, row) + i,
+                            image_row(views, view, row) + columns - 1 - i);
+    }
+}
+
 sartre_status stack_read_page(const struct stack *stack, int page, struct span rows, float *values,
                               struct error *error)
 {
     const struct page_store *store = &stack->store;
     const int width = stack->pages.width;
-    if (store->read)
-        return store->read(store->context, (struct span){page, page + 1}, rows, values, error);
-    return tiff_read_page(&stack->pages.list[page], rows, width, values, width, error);
+    rows = stack->rows_flipped ? span_mirror(rows, stack->pages.height) : rows;
+    TRY(store->read
+            ? store->read(store->context, (struct span){page, page + 1}, rows, values, error)
+            : tiff_read_page(&stack->pages.list[page], rows, width, values, width, error));
+    undo_flips(stack, &(struct image){width, span_count(rows), 1, values});
+    return SARTRE_OK;
 }
 
 static sartre_status read_page(const void *stack, int page, struct span rows, float *values,
@@ -131,10 +156,14 @@ sartre_status stack_read(const struct stack *stack, enum page_layout layout, str
 {
     TRY(image_create(image, stack->pages.width, span_count(rows), stack_views(stack, layout),
                      error));
-    if (stack->store.read)
-        return read_store(&stack->store, layout, rows, image, error);
+    rows = stack->rows_flipped ? span_mirror(rows, stack_rows(stack, layout)) : rows;
     struct reading reading = {stack->pages.list, rows, image};
-    if (layout == LAYOUT_SINOGRAMS)
-        return threads_try(image->rows, read_sinogram, &reading, error);
-    return threads_try(image->pages, read_projection, &reading, error);
+    if (stack->store.read)
+        TRY(read_store(&stack->store, layout, rows, image, error));
+    else if (layout == LAYOUT_SINOGRAMS)
+        TRY(threads_try(image->rows, read_sinogram, &reading, error));
+    else
+        TRY(threads_try(image->pages, read_projection, &reading, error));
+    undo_flips(stack, image);
+    return SARTRE_OK;
 }

@@ -23,6 +23,7 @@ struct stack {
     struct paths files;
     struct pages pages; /* with a store, only their number and size */
     struct page_store store;
+    bool rows_flipped, columns_flipped; /* the views were stored so, and are read upright */
 };
 
 /* Finds and checks the pages, but reads no pixels. With no inputs the stack is empty. */

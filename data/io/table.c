@@ -207,6 +207,16 @@ sartre_status table_create(struct table *table, const double *values, int lines,
     return SARTRE_OK;
 }
 
+sartre_status table_of_steps(struct table *table, double first, double step, int lines,
+                             struct error *error)
+{
+    *table = (struct table){NULL, lines, lines, 1, 0};
+    TRY(ALLOCATE(table->values, lines, error));
+    for (int i = 0; i < lines; i++)
+        table->values[i] = first + i * step;
+    return SARTRE_OK;
+}
+
 void table_free(struct table *table)
 {
     free(table->values);

@@ -42,6 +42,9 @@ sartre_status table_parse_lines(const char *text, enum comma comma, const char *
 /* A copy of these numbers. */
 sartre_status table_create(struct table *table, const double *values, int lines, int columns,
                            struct error *error);
+/* One number a line: first, first + step, and so on. */
+sartre_status table_of_steps(struct table *table, double first, double step, int lines,
+                             struct error *error);
 void table_free(struct table *table);
 
 /* Removes the first column if it only counts the lines, and says whether it did. */

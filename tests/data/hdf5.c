@@ -123,10 +123,12 @@ START_TEST(nxtomo_frames_go_by_their_keys)
     ck_assert(scan.flat_count == 2 && scan.dark_count == 1);
     expect_angles(10, 30.1);
     expect_integrals(FLAT, DARK);
-    if (_i == 0)
+    if (_i == 0) {
         expect_cone(100, 150, 8);
-    else
-        ck_assert(scan.geometry.beam == BEAM_PARALLEL && scan.orbit.pixel == 8);
+    } else {
+        ck_assert_int_eq(scan.geometry.beam, BEAM_PARALLEL);
+        ck_assert_double_eq_tol(scan.orbit.pixel, 8 * 150 / 150.05, 1e-9);
+    }
 }
 END_TEST
 

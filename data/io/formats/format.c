@@ -82,6 +82,10 @@ static sartre_status only_header(const char *folder, struct paths *entries, cons
                       "%s: holds parts of connected scans, which Sartre does not join; give the "
                       "log of one part: %s",
                       folder, headers.names);
+    if (headers.count > 1 && headers.standing == STANDS_AS_COPY)
+        return REFUSE(
+            error, "%s: holds only the logs of reconstructions (%s); give the log beside the views",
+            folder, headers.names);
     if (headers.count > 1)
         return REFUSE(error,
                       "%s: holds %d scanners' headers (%s); give one of them, or add --beam to "
@@ -136,5 +140,24 @@ sartre_status format_check_pixel(const char *path, double width, double height, 
                       "%s: its pixels are %g x %g mm, not square; give --vectors, or --pixel to "
                       "take them for square",
                       path, width, height);
+    return SARTRE_OK;
+}
+
+sartre_status format_take_tilt(struct scan *scan, const char *key, double degrees,
+                               const struct notes *notes, struct error *error)
+{
+    /* A tilt that moves no pixel by a tenth of one is not worth the slower kernels. */
+    const struct pages *pages = &scan->views.pages;
+    if (MAX(pages->width, pages->height) / 2.0 * fabs(degrees) * DEGREE < 0.1)
+        return SARTRE_OK;
+    if (fabs(degrees) >= 45 || scan->setup.beam == BEAM_FAN)
+        return REFUSE(error, "%s: by '%s' the axis is tilted by %.3g degrees, which %s", scan->path,
+                      key, fabs(degrees),
+                      fabs(degrees) >= 45
+                          ? "is too much; describe the scan with --vectors"
+                          : "a fan beam cannot be; leave out --beam, or add --tilt 0");
+    scan->setup.orbit.tilt = degrees;
+    scan->tilt_sign_unknown = true;
+    tell(notes, SARTRE_REMARK, "by '%s' the axis is tilted by %.3g degrees", key, fabs(degrees));
     return SARTRE_OK;
 }

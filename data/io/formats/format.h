@@ -41,6 +41,10 @@ bool format_gives_darks(const struct scan *scan);
 sartre_status format_check_pixel(const char *path, double width, double height,
                                  struct error *error);
 
+/* Gives a scan whose views are open the tilt that this key has. The data is to settle its sign. */
+sartre_status format_take_tilt(struct scan *scan, const char *key, double degrees,
+                               const struct notes *notes, struct error *error);
+
 extern const char *const hdf5_suffixes[];
 
 #endif

@@ -1,11 +1,10 @@
 #ifdef HAVE_HDF5
 #include "data/io/formats/hdf5_file.h"
 
-#include "data/image.h"
-
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -31,6 +30,16 @@ sartre_status hdf5_failed(const char *path, const char *what, struct error *erro
     char cause[CAUSE_BYTES] = "";
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_cause, cause);
     H5Eclear2(H5E_DEFAULT);
+    if (strstr(cause, "already open for write") ||
+        (strstr(cause, "to lock") && strstr(cause, "errno = 11,")))
+        return REFUSE(error,
+                      "%s: is locked by a program that has it open for writing; close it there, or "
+                      "wait until it is written",
+                      path);
+    if (strstr(cause, "lock file") || strstr(cause, "file locking"))
+        return REFUSE(error,
+                      "%s: cannot be locked for reading (%s); set HDF5_USE_FILE_LOCKING=FALSE",
+                      path, cause);
     return REFUSE(error, "%s: cannot read %s (%s); check the file", path, what, cause);
 }
 
@@ -51,19 +60,70 @@ void hdf5_close(const struct hdf5_group *group)
     H5Oclose(group->id);
 }
 
+struct hdf5_path hdf5_path_of(hid_t object)
+{
+    struct hdf5_path path = {""};
+    H5Fget_name(object, path.text, sizeof path.text);
+    return path;
+}
+
+static bool try_folder(struct hdf5_path *path, const char *folder, size_t length, const char *file)
+{
+    const char *slash = length > 0 && folder[length - 1] != '/' ? "/" : "";
+    return snprintf(path->text, sizeof path->text, "%.*s%s%s", (int)length, folder, slash, file) <
+               (int)sizeof path->text &&
+           access(path->text, F_OK) == 0;
+}
+
+struct hdf5_path hdf5_locate(const char *holder, const char *file, const char *variable)
+{
+    struct hdf5_path path;
+    const bool itself = strcmp(file, ".") == 0;
+    if ((itself || file[0] == '/') && try_folder(&path, "", 0, itself ? holder : file))
+        return path;
+    file = file[0] == '/' ? base_name(file) : file;
+    for (const char *folder = getenv(variable); folder && *folder; folder += *folder == ':') {
+        const size_t length = strcspn(folder, ":");
+        if (try_folder(&path, folder, length, file))
+            return path;
+        folder += length;
+    }
+    char real[PATH_MAX];
+    if (try_folder(&path, holder, (size_t)(base_name(holder) - holder), file) ||
+        try_folder(&path, "", 0, file) ||
+        (realpath(holder, real) && try_folder(&path, real, (size_t)(base_name(real) - real), file)))
+        return path;
+    return (struct hdf5_path){""};
+}
+
+bool hdf5_read_link(hid_t group, const char *name, struct hdf5_link *link)
+{
+    H5L_info_t info;
+    *link = (struct hdf5_link){.file = "."};
+    link->target = link->value;
+    return H5Lget_info(group, name, &info, H5P_DEFAULT) >= 0 && info.type != H5L_TYPE_HARD &&
+           info.u.val_size < sizeof link->value &&
+           H5Lget_val(group, name, link->value, sizeof link->value, H5P_DEFAULT) >= 0 &&
+           (info.type != H5L_TYPE_EXTERNAL ||
+            H5Lunpack_elink_val(link->value, info.u.val_size, NULL, &link->file, &link->target) >=
+                0);
+}
+
 static sartre_status broken_link(const struct hdf5_group *group, const char *name,
                                  struct error *error)
 {
-    char value[PATH_MAX] = "";
-    const char *file = "this file", *target = value;
-    H5L_info_t link;
-    if (H5Lget_info(group->id, name, &link, H5P_DEFAULT) < 0 ||
-        H5Lget_val(group->id, name, value, sizeof value - 1, H5P_DEFAULT) < 0)
+    struct hdf5_link link;
+    if (!hdf5_read_link(group->id, name, &link))
         return hdf5_failed(group->path, name, error);
-    if (link.type == H5L_TYPE_EXTERNAL && link.u.val_size < sizeof value)
-        H5Lunpack_elink_val(value, link.u.val_size, NULL, &file, &target);
+    const struct hdf5_path other = hdf5_locate(group->path, link.file, HDF5_LINKS_VARIABLE);
+    if (other.text[0]) { /* it may be locked or damaged */
+        struct hdf5_group root;
+        TRY(hdf5_open(&root, other.text, error));
+        hdf5_close(&root);
+    }
     return REFUSE(error, "%s: %s is a broken link to %s in %s; restore what it points to",
-                  group->path, name, target, file);
+                  group->path, name, link.target,
+                  strcmp(link.file, ".") == 0 ? "this file" : link.file);
 }
 
 sartre_status hdf5_find(const struct hdf5_group *group, const char *name, bool *found,
@@ -170,33 +230,15 @@ struct hdf5_text hdf5_text(const struct hdf5_group *group, const char *name, con
     return result;
 }
 
-static sartre_status read_numbers(const char *path, const char *name, hid_t dataset,
-                                  struct table *table, struct error *error)
+bool hdf5_attribute(const struct hdf5_group *group, const char *name, const char *attribute,
+                    double *numbers, int count)
 {
-    const hid_t space = H5Dget_space(dataset);
-    const hssize_t count = H5Sget_simple_extent_npoints(space);
+    const hid_t id = H5Aopen_by_name(group->id, name, attribute, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t space = H5Aget_space(id);
+    const bool read = H5Sget_simple_extent_npoints(space) == count &&
+                      H5Aread(id, H5T_NATIVE_DOUBLE, numbers) >= 0;
     H5Sclose(space);
-    if (count > MAX_DIMENSION)
-        return REFUSE(error, "%s: %s has more than %d numbers; check the file", path, name,
-                      MAX_DIMENSION);
-    if (count <= 0)
-        return SARTRE_OK;
-    *table = (struct table){.count = (int)count, .lines = (int)count, .columns = 1};
-    TRY(ALLOCATE(table->values, count, error));
-    if (read_whole(dataset, H5T_NATIVE_DOUBLE, table->values) < 0)
-        return hdf5_failed(path, name, error);
-    return SARTRE_OK;
-}
-
-sartre_status hdf5_numbers(const struct hdf5_group *group, const char *name, struct table *table,
-                           struct error *error)
-{
-    hid_t dataset;
-    TRY(hdf5_open_dataset(group, name, &dataset, error));
-    if (dataset < 0)
-        return SARTRE_OK;
-    const sartre_status status = read_numbers(group->path, name, dataset, table, error);
-    H5Dclose(dataset);
-    return status;
+    H5Aclose(id);
+    return read;
 }
 #endif

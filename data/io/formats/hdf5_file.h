@@ -4,9 +4,9 @@
 #define DATA_IO_FORMATS_HDF5_FILE_H
 
 #include "data/io/paths.h"
-#include "data/io/table.h"
 
 #include <hdf5.h>
+#include <limits.h>
 
 struct hdf5_group {
     hid_t id;
@@ -22,6 +22,30 @@ void hdf5_silence(void);
 
 /* Refuses `what` with the cause of the call that has just failed in this thread. */
 sartre_status hdf5_failed(const char *path, const char *what, struct error *error);
+
+struct hdf5_path {
+    char text[PATH_MAX];
+};
+
+/* Of the file that an open object lies in, which a link may have led to. */
+struct hdf5_path hdf5_path_of(hid_t object);
+
+/* The environment's lists of folders in which the library looks for linked files. */
+#define HDF5_LINKS_VARIABLE "HDF5_EXT_PREFIX"
+#define HDF5_PARTS_VARIABLE "HDF5_VDS_PREFIX"
+
+/* Where the library finds a file that the file `holder` names, or empty text if nowhere. */
+struct hdf5_path hdf5_locate(const char *holder, const char *file, const char *variable);
+
+/* A soft or an external link. It must not be copied, since it points into itself. */
+struct hdf5_link {
+    const char *file; /* "." for a soft one */
+    const char *target;
+    char value[2 * PATH_MAX];
+};
+
+/* False if the name is no such link. */
+bool hdf5_read_link(hid_t group, const char *name, struct hdf5_link *link);
 
 /* A name that is absent is no error, but a link that leads nowhere is. */
 sartre_status hdf5_find(const struct hdf5_group *group, const char *name, bool *found,
@@ -42,8 +66,8 @@ struct hdf5_text {
 /* Of an attribute, or with NULL of the dataset itself. */
 struct hdf5_text hdf5_text(const struct hdf5_group *group, const char *name, const char *attribute);
 
-/* One number a line. The table stays empty if the dataset is absent. */
-sartre_status hdf5_numbers(const struct hdf5_group *group, const char *name, struct table *table,
-                           struct error *error);
+/* Whether the attribute is there, with exactly so many numbers. */
+bool hdf5_attribute(const struct hdf5_group *group, const char *name, const char *attribute,
+                    double *numbers, int count);
 
 #endif

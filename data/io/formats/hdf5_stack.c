@@ -1,12 +1,11 @@
 #ifdef HAVE_HDF5
 #include "data/io/formats/hdf5_stack.h"
 
-#include <limits.h>
+#include "data/io/formats/hdf5_parts.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum { FRAME, ROW, COLUMN, RANK };
 
@@ -90,70 +89,6 @@ static sartre_status measure(struct dataset *dataset, struct error *error)
     return SARTRE_OK;
 }
 
-static bool is_interleaved(hid_t dataset)
-{
-    const hid_t properties = H5Dget_create_plist(dataset);
-    hsize_t chunk[RANK];
-    const bool interleaved = H5Pget_nfilters(properties) > 0 &&
-                             H5Pget_chunk(properties, RANK, chunk) == RANK && chunk[FRAME] > 1;
-    H5Pclose(properties);
-    return interleaved;
-}
-
-/* Where the library looks for a part: beside the file that names it, or as it is named. */
-static void locate_part(const struct dataset *dataset, const char *file, char *path, size_t size)
-{
-    char whole[PATH_MAX] = "";
-    H5Fget_name(dataset->id, whole, sizeof whole);
-    snprintf(path, size, "%.*s%s", (int)(base_name(whole) - whole), whole,
-             strcmp(file, ".") == 0 ? base_name(whole)
-             : file[0] == '/'       ? base_name(file)
-                                    : file);
-    if (access(path, F_OK) != 0)
-        snprintf(path, size, "%s", file);
-}
-
-static sartre_status check_part(const struct dataset *dataset, const char *file, const char *name,
-                                bool *interleaved, struct error *error)
-{
-    char path[2 * PATH_MAX];
-    locate_part(dataset, file, path, sizeof path);
-    hid_t part = H5I_INVALID_HID;
-    if (access(path, F_OK) == 0) {
-        struct hdf5_group root;
-        TRY(hdf5_open(&root, path, error));
-        const sartre_status status = hdf5_open_dataset(&root, name, &part, error);
-        hdf5_close(&root);
-        TRY(status);
-    }
-    if (part < 0)
-        return REFUSE(error, "%s: %s has a broken link to %s in %s; restore what it points to",
-                      dataset->path, dataset->name, name, file);
-    *interleaved |= is_interleaved(part);
-    H5Dclose(part);
-    return SARTRE_OK;
-}
-
-/* The library would read a virtual dataset's missing part as zeros, and say nothing. */
-static sartre_status check_parts(const struct dataset *dataset, bool *interleaved,
-                                 struct error *error)
-{
-    const hid_t properties = H5Dget_create_plist(dataset->id);
-    size_t count = 0;
-    if (H5Pget_layout(properties) == H5D_VIRTUAL)
-        H5Pget_virtual_count(properties, &count);
-    sartre_status status = SARTRE_OK;
-    for (size_t i = 0; i < count && status == SARTRE_OK; i++) {
-        char file[PATH_MAX] = "", name[PATH_MAX] = "";
-        H5Pget_virtual_filename(properties, i, file, sizeof file);
-        H5Pget_virtual_dsetname(properties, i, name, sizeof name);
-        if (!strchr(file, '%') && !strchr(name, '%')) /* a pattern stands for those that exist */
-            status = check_part(dataset, file, name, interleaved, error);
-    }
-    H5Pclose(properties);
-    return status;
-}
-
 static sartre_status choose_frames(struct dataset *dataset, const struct table *keys, int key,
                                    struct pages *pages, struct error *error)
 {
@@ -188,9 +123,9 @@ sartre_status hdf5_stack_open(struct stack *stack, const struct hdf5_group *grou
     *dataset =
         (struct dataset){.id = id, .path = stack->files.list[0], .lock = PTHREAD_MUTEX_INITIALIZER};
     snprintf(dataset->name, sizeof dataset->name, "%s", name);
-    stack->store = (struct page_store){read_pages, close_dataset, dataset, is_interleaved(id)};
+    stack->store = (struct page_store){read_pages, close_dataset, dataset, false};
     TRY(measure(dataset, error));
-    TRY(check_parts(dataset, &stack->store.interleaved, error));
+    TRY(hdf5_parts_check(group, name, id, &stack->store.interleaved, error));
     return choose_frames(dataset, keys, key, &stack->pages, error);
 }
 #endif

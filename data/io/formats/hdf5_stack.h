@@ -4,6 +4,7 @@
 
 #include "data/io/formats/hdf5_file.h"
 #include "data/io/stack.h"
+#include "data/io/table.h"
 
 /* Of a dataset [frame][row][column], or of a single frame. With `keys`, which has a number for each
  * frame, only those that have this `key`. The stack stays empty if there are none. */

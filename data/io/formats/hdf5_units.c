@@ -1,10 +1,47 @@
 #ifdef HAVE_HDF5
 #include "data/io/formats/hdf5_units.h"
 
+#include "data/io/formats/hdf5_parts.h"
+
 #include <string.h>
 
-static sartre_status read_angle_unit(const struct hdf5_group *group, const char *name,
-                                     enum angle_unit *unit, struct error *error)
+static sartre_status read_numbers(const char *path, const char *name, hid_t dataset,
+                                  struct table *table, struct error *error)
+{
+    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
+    const hssize_t count =
+        H5Tget_class(type) == H5T_STRING ? 0 : H5Sget_simple_extent_npoints(space);
+    H5Tclose(type);
+    H5Sclose(space);
+    if (count > MAX_DIMENSION)
+        return REFUSE(error, "%s: %s has more than %d numbers; check the file", path, name,
+                      MAX_DIMENSION);
+    if (count <= 0)
+        return SARTRE_OK;
+    *table = (struct table){.count = (int)count, .lines = (int)count, .columns = 1};
+    TRY(ALLOCATE(table->values, count, error));
+    if (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, table->values) < 0)
+        return hdf5_failed(path, name, error);
+    return SARTRE_OK;
+}
+
+sartre_status hdf5_numbers(const struct hdf5_group *group, const char *name, struct table *table,
+                           struct error *error)
+{
+    hid_t dataset;
+    TRY(hdf5_open_dataset(group, name, &dataset, error));
+    if (dataset < 0)
+        return SARTRE_OK;
+    bool interleaved;
+    sartre_status status = hdf5_parts_check(group, name, dataset, &interleaved, error);
+    if (status == SARTRE_OK)
+        status = read_numbers(group->path, name, dataset, table, error);
+    H5Dclose(dataset);
+    return status;
+}
+
+sartre_status hdf5_angle_unit(const struct hdf5_group *group, const char *name,
+                              enum angle_unit *unit, struct error *error)
 {
     const struct hdf5_text units = hdf5_text(group, name, "units");
     if (strncasecmp(units.text, "deg", 3) == 0 || strcmp(units.text, "\u00B0") == 0)
@@ -18,15 +55,12 @@ static sartre_status read_angle_unit(const struct hdf5_group *group, const char 
 }
 
 sartre_status hdf5_angles(const struct hdf5_group *group, const char *name,
-                          const struct table *keys, int key, struct scan *scan,
-                          const struct notes *notes, struct error *error)
+                          const struct table *keys, int key, struct scan *scan, struct error *error)
 {
     struct table *table = &scan->table;
     TRY(hdf5_numbers(group, name, table, error));
-    if (table->count == 0) {
-        note(notes, "warning: %s has no %s, so --range is the default", group->path, name);
+    if (table->count == 0)
         return SARTRE_OK;
-    }
     if (keys && table->count != keys->count)
         return REFUSE(error, "%s: has %d angles, but %d frames; give --angles or --range",
                       group->path, table->count, keys->count);
@@ -42,10 +76,10 @@ sartre_status hdf5_angles(const struct hdf5_group *group, const char *name,
     table->count = table->lines = kept;
     if (scan->setup.unit != UNIT_UNSTATED)
         return SARTRE_OK;
-    return read_angle_unit(group, name, &scan->setup.unit, error);
+    return hdf5_angle_unit(group, name, &scan->setup.unit, error);
 }
 
-static double millimetres_in(const char *unit)
+double hdf5_millimetres(const struct hdf5_group *group, const char *name)
 {
     static const struct {
         const char *name;
@@ -57,6 +91,8 @@ static double millimetres_in(const char *unit)
         {"micrometer", 1e-3}, {"micrometre", 1e-3}, {"micron", 1e-3},  {"nm", 1e-6},
         {"nanometer", 1e-6},  {"nanometre", 1e-6},
     };
+    const struct hdf5_text text = hdf5_text(group, name, "units");
+    const char *unit = text.text;
     for (int i = 0; i < COUNT(units); i++) {
         const size_t length = strlen(units[i].name);
         if (strncasecmp(unit, units[i].name, length) == 0 &&
@@ -66,20 +102,26 @@ static double millimetres_in(const char *unit)
     return NAN;
 }
 
-sartre_status hdf5_length(const struct hdf5_group *group, const char *name, double *length,
-                          const struct notes *notes, struct error *error)
+sartre_status hdf5_number(const struct hdf5_group *group, const char *name, double *number,
+                          struct error *error)
 {
     struct table table = {0};
     const sartre_status status = hdf5_numbers(group, name, &table, error);
-    *length = NAN;
-    if (status == SARTRE_OK && table.count > 0 && isnormal(table.values[0])) {
-        const struct hdf5_text units = hdf5_text(group, name, "units");
-        *length = fabs(table.values[0]) * millimetres_in(units.text);
-        if (isnan(*length))
-            note(notes, "warning: %s: %s is not used, because its unit '%s' is no known length",
-                 group->path, name, units.text);
-    }
+    *number =
+        status == SARTRE_OK && table.count > 0 && isnormal(table.values[0]) ? table.values[0] : NAN;
     table_free(&table);
     return status;
+}
+
+sartre_status hdf5_length(const struct hdf5_group *group, const char *name, double *length,
+                          const struct notes *notes, struct error *error)
+{
+    double number;
+    TRY(hdf5_number(group, name, &number, error));
+    *length = fabs(number) * hdf5_millimetres(group, name);
+    if (isnan(*length) && !isnan(number))
+        note(notes, "warning: %s: %s is not used, because its unit '%s' is no known length",
+             group->path, name, hdf5_text(group, name, "units").text);
+    return SARTRE_OK;
 }
 #endif

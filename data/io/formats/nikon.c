@@ -127,7 +127,7 @@ static sartre_status read_tilt(const struct header *header, struct scan *scan,
     double roll = 0, top = NAN, bottom = NAN, rows = NAN, pitch = NAN;
     TRY(header_number(header, "ObjectRoll", NULL, &roll, error));
     if (roll != 0)
-        return scanner_take_tilt(header, "ObjectRoll", roll, scan, notes, error);
+        return format_take_tilt(scan, "ObjectRoll", roll, notes, error);
     TRY(header_number(header, "CentreOfRotationTop", NULL, &top, error));
     TRY(header_number(header, "CentreOfRotationBottom", NULL, &bottom, error));
     if (isnan(bottom - top) || bottom == top)
@@ -136,8 +136,8 @@ static sartre_status read_tilt(const struct header *header, struct scan *scan,
     TRY(header_positive(header, "DetectorPixelSizeY", NULL, &pitch, error));
     const double height =
         isnan(rows * pitch) ? scan->views.pages.height * orbit->pixel : rows * pitch;
-    return scanner_take_tilt(header, "CentreOfRotationTop' and 'CentreOfRotationBottom",
-                             atan2(bottom - top, height) / DEGREE, scan, notes, error);
+    return format_take_tilt(scan, "CentreOfRotationTop' and 'CentreOfRotationBottom",
+                            atan2(bottom - top, height) / DEGREE, notes, error);
 }
 
 static sartre_status read_detector(const struct header *header, struct scan *scan,

@@ -2,14 +2,13 @@
 #include "data/io/formats/format.h"
 
 #ifdef HAVE_HDF5
+#include "data/io/formats/hdf5_links.h"
 #include "data/io/formats/hdf5_stack.h"
-#include "data/io/formats/hdf5_units.h"
+#include "data/io/formats/nxtomo_geometry.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { KEY_VIEW, KEY_FLAT, KEY_DARK };
 
 static const char FRAMES[] = "instrument/detector/data";
 
@@ -48,7 +47,7 @@ static sartre_status find_entry(const struct hdf5_group *root, struct paths *nam
 }
 
 static sartre_status read_frames(const struct hdf5_group *entry, struct table *keys,
-                                 struct scan *scan, const struct notes *notes, struct error *error)
+                                 struct scan *scan, struct error *error)
 {
     /* The first is the ESRF's. It also tells alignment frames, which the second calls views. */
     TRY(hdf5_numbers(entry, "instrument/detector/image_key_control", keys, error));
@@ -69,37 +68,7 @@ static sartre_status read_frames(const struct hdf5_group *entry, struct table *k
         TRY(hdf5_stack_open(&scan->darks, entry, FRAMES, keys, KEY_DARK, error));
     if (setup_states_views(&scan->setup))
         return SARTRE_OK;
-    return hdf5_angles(entry, "sample/rotation_angle", keys, KEY_VIEW, scan, notes, error);
-}
-
-static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel,
-                                const struct notes *notes, struct error *error)
-{
-    double height;
-    TRY(hdf5_length(entry, "instrument/detector/x_pixel_size", pixel, notes, error));
-    TRY(hdf5_length(entry, "instrument/detector/y_pixel_size", &height, notes, error));
-    return format_check_pixel(entry->path, *pixel, height, error);
-}
-
-static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *scan,
-                                const struct notes *notes, struct error *error)
-{
-    struct orbit orbit = scan->setup.orbit;
-    double behind = NAN;
-    if (isnan(orbit.pixel))
-        TRY(read_pixel(entry, &orbit.pixel, notes, error));
-    if (isnan(orbit.sod))
-        TRY(hdf5_length(entry, "instrument/source/distance", &orbit.sod, notes, error));
-    if (isnan(orbit.sdd) && !isnan(orbit.sod)) {
-        TRY(hdf5_length(entry, "instrument/detector/distance", &behind, notes, error));
-        orbit.sdd = orbit.sod + behind;
-    }
-    /* A synchrotron has a source distance too. It is a cone only if the outermost ray strays from
-     * a parallel one by over half a pixel within the object. */
-    const double half = scan->views.pages.width / 2.0;
-    const bool diverges = half * half * orbit.pixel / orbit.sdd > 0.5;
-    setup_complete(&scan->setup, diverges ? BEAM_CONE : BEAM_PARALLEL, orbit);
-    return SARTRE_OK;
+    return hdf5_angles(entry, "sample/rotation_angle", keys, KEY_VIEW, scan, error);
 }
 
 static sartre_status read_entry(const struct hdf5_group *root, const char *name, struct scan *scan,
@@ -107,9 +76,11 @@ static sartre_status read_entry(const struct hdf5_group *root, const char *name,
 {
     const struct hdf5_group entry = {H5Gopen2(root->id, name, H5P_DEFAULT), root->path};
     struct table keys = {0};
-    sartre_status status = read_frames(&entry, &keys, scan, notes, error);
+    sartre_status status = read_frames(&entry, &keys, scan, error);
     if (status == SARTRE_OK && !scan->setup.vectors)
-        status = read_orbit(&entry, scan, notes, error);
+        status = nxtomo_geometry(&entry, &keys, scan, notes, error);
+    if (status == SARTRE_OK)
+        status = hdf5_linked_files(root->path, &scan->views.files, error);
     table_free(&keys);
     hdf5_close(&entry);
     return status;

@@ -62,25 +62,6 @@ sartre_status scanner_fit_images(const struct header *header, const struct scann
     return SARTRE_OK;
 }
 
-sartre_status scanner_take_tilt(const struct header *header, const char *key, double degrees,
-                                struct scan *scan, const struct notes *notes, struct error *error)
-{
-    /* A tilt that moves no pixel by a tenth of one is not worth the slower kernels. */
-    const struct pages *pages = &scan->views.pages;
-    if (MAX(pages->width, pages->height) / 2.0 * fabs(degrees) * DEGREE < 0.1)
-        return SARTRE_OK;
-    if (fabs(degrees) >= 45 || scan->setup.beam == BEAM_FAN)
-        return REFUSE(error, "%s: by '%s' the axis is tilted by %.3g degrees, which %s",
-                      header->path, key, fabs(degrees),
-                      fabs(degrees) >= 45
-                          ? "is too much; describe the scan with --vectors"
-                          : "a fan beam cannot be; leave out --beam, or add --tilt 0");
-    scan->setup.orbit.tilt = degrees;
-    scan->tilt_sign_unknown = true;
-    tell(notes, SARTRE_REMARK, "by '%s' the axis is tilted by %.3g degrees", key, fabs(degrees));
-    return SARTRE_OK;
-}
-
 static sartre_status read_steps(const struct scanner_keys *keys, const struct header *header,
                                 struct scan *scan, struct error *error)
 {
@@ -90,12 +71,7 @@ static sartre_status read_steps(const struct scanner_keys *keys, const struct he
     TRY(header_number(header, keys->step, "--range", &step, error));
     if (step == 0)
         return REFUSE(error, "%s: '%s' is 0; give --angles or --range", header->path, keys->step);
-    const int count = scan->views.pages.count;
-    scan->table = (struct table){.count = count, .lines = count, .columns = 1};
-    TRY(ALLOCATE(scan->table.values, count, error));
-    for (int i = 0; i < count; i++)
-        scan->table.values[i] = first + i * step;
-    return SARTRE_OK;
+    return table_of_steps(&scan->table, first, step, scan->views.pages.count, error);
 }
 
 static sartre_status open_with(const struct scanner *scanner, const struct header *header,

@@ -64,8 +64,4 @@ sartre_status scanner_fit_images(const struct header *header, const struct scann
                                  const struct scan *scan, struct orbit *orbit,
                                  const struct notes *notes, struct error *error);
 
-/* Gives the scan a tilt whose sign the data is to settle. */
-sartre_status scanner_take_tilt(const struct header *header, const char *key, double degrees,
-                                struct scan *scan, const struct notes *notes, struct error *error);
-
 #endif

@@ -103,7 +103,7 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
         return SARTRE_OK;
     double rotation = 0;
     TRY(header_number(header, "Image Rotation", NULL, &rotation, error));
-    return scanner_take_tilt(header, "Image Rotation", rotation, scan, notes, error);
+    return format_take_tilt(scan, "Image Rotation", rotation, notes, error);
 }
 
 static sartre_status check_steps(const struct header *header, struct scan *scan,
