@@ -31,6 +31,8 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
 {
     char *text = NULL;
     sartre_status status = text_read(path, &text, error);
+    /* In a file with times, a missing angle must not let the time take its place. */
+    const int columns = status == SARTRE_OK && strstr(text, "Time") ? 3 : 2;
     if (status == SARTRE_OK) {
         blank_all_but_columns(text);
         const bool spaced = strpbrk(text + strcspn(text, "0123456789"), " \t;") != NULL;
@@ -38,7 +40,7 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
         status = table_parse_views(text, comma, path, 6 * views, lines, error);
     }
     free(text);
-    if (status == SARTRE_OK && lines->columns < 2)
+    if (status == SARTRE_OK && lines->columns < columns)
         return REFUSE(error,
                       "%s: needs a view's number and its angle on every line; correct it, or give "
                       "--angles or --range",
