@@ -30,20 +30,48 @@ static long last_number(const char *path)
     return strtol(digit, NULL, 10);
 }
 
-static void note_gap(const struct paths *files, int first, const struct notes *notes)
+static long step_to(const struct paths *files, int index)
+{
+    return last_number(files->list[index]) - last_number(files->list[index - 1]);
+}
+
+/* The index of the first file after a gap, or 0. Numbers that do not mostly rise by one step are no
+ * count, but perhaps angles or times. */
+static int first_gap(const struct paths *files, int first)
 {
     long step = 0; /* the least one: some scanners count in tens */
-    for (int i = first + 1; i < files->count; i++) {
-        const long difference = last_number(files->list[i]) - last_number(files->list[i - 1]);
-        if (difference > 0 && (step == 0 || difference < step))
-            step = difference;
-    }
     for (int i = first + 1; i < files->count; i++)
-        if (last_number(files->list[i]) - last_number(files->list[i - 1]) > step) {
-            note(notes, "warning: a gap in the numbers between %s and %s", files->list[i - 1],
-                 base_name(files->list[i]));
-            return;
-        }
+        if (step_to(files, i) > 0 && (step == 0 || step_to(files, i) < step))
+            step = step_to(files, i);
+    int gap = 0, regular = 0;
+    for (int i = files->count - 1; step > 0 && i > first; i--) {
+        regular += step_to(files, i) == step;
+        gap = step_to(files, i) > step && step_to(files, i) % step == 0 ? i : gap;
+    }
+    return 4 * regular >= 3 * (files->count - first - 2) ? gap : 0;
+}
+
+static bool is_one_series(const struct paths *files, int first)
+{
+    for (int i = first; i < files->count; i++)
+        if (!same_series(files->list[first], files->list[i]))
+            return false;
+    return true;
+}
+
+sartre_status inputs_check_gaps(const struct paths *views, const struct paths *references,
+                                struct error *error)
+{
+    const int gap = is_one_series(views, 0) ? first_gap(views, 0) : 0;
+    for (int i = 0; gap > 0 && i < references->count; i++)
+        if (same_series(views->list[0], references->list[i]))
+            return SARTRE_OK; /* flats that were taken between the views have the missing numbers */
+    if (gap > 0)
+        return REFUSE(error,
+                      "%s: a gap in the numbers before it, so the views may not be evenly spaced; "
+                      "restore the files, or give --angles, or --range if they are evenly spaced",
+                      views->list[gap]);
+    return SARTRE_OK;
 }
 
 static sartre_status longest_series(const struct paths *tiffs, const char *folder,
@@ -149,12 +177,12 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
                       inputs->list[0]);
 
     /* A shell expands p_*.tif with p_10 before p_2. */
-    bool one_series = true;
-    for (int i = first; i < files->count && one_series; i++)
-        one_series = same_series(files->list[first], files->list[i]);
-    if (one_series) {
-        paths_sort_from(files, first);
-        note_gap(files, first, notes);
-    }
+    if (!is_one_series(files, first))
+        return SARTRE_OK;
+    paths_sort_from(files, first);
+    const int gap = first_gap(files, first);
+    if (gap > 0)
+        note(notes, "warning: a gap in the numbers between %s and %s", files->list[gap - 1],
+             base_name(files->list[gap]));
     return SARTRE_OK;
 }

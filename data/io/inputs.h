@@ -13,4 +13,8 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
                             const struct paths *excluded, const struct notes *notes,
                             struct error *error);
 
+/* For views whose angles nothing states: refuses a series with a gap in its numbers. */
+sartre_status inputs_check_gaps(const struct paths *views, const struct paths *references,
+                                struct error *error);
+
 #endif

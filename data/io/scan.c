@@ -1,6 +1,7 @@
 #include "data/io/scan.h"
 
 #include "data/io/formats/format.h"
+#include "data/io/inputs.h"
 #include "data/io/references.h"
 
 #include <stdlib.h>
@@ -52,6 +53,9 @@ static sartre_status open_files(struct scan *scan, const struct scan_source *sou
     TRY(references_set_aside(&source->inputs, references, notes, error));
     TRY(stack_open(&scan->views, &source->inputs, references, notes, error));
     TRY(pages_check_series(&scan->views.pages, scan->layout == LAYOUT_SINOGRAMS, error));
+    if (!setup_states_views(&scan->setup) && scan->setup.view_count == 0 &&
+        scan->layout != LAYOUT_SINOGRAMS)
+        TRY(inputs_check_gaps(&scan->views.files, references, error));
     return references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
 }
 

@@ -140,6 +140,24 @@ START_TEST(flats_beside_the_views_are_never_views)
 }
 END_TEST
 
+START_TEST(a_gap_among_views_with_no_angles_is_refused)
+{
+    save_series("p_", 1, 6);
+    save_series("p_", 9, 6);
+    source.layout = LAYOUT_PROJECTIONS;
+    REFUSED(open_scan("s"), "p_0009.tif: a gap");
+    setup.range[0] = 0, setup.range[1] = 180;
+    OK(open_scan("s"));
+    expect_angles(0, 15);
+
+    setup = scan_setup_default();
+    save_series("p_", 7, 2);
+    source.flats = (struct paths){(char *[]){"s/p_000[78].tif"}, 1};
+    OK(open_scan("s"));
+    ck_assert(scan.geometry.view_count == 12 && scan.flat_count == 2);
+}
+END_TEST
+
 Suite *formats_suite(void)
 {
     Suite *suite;
@@ -149,5 +167,6 @@ Suite *formats_suite(void)
     tcase_add_test(tests, unusable_headers_are_refused_with_the_cause);
     tcase_add_test(tests, a_moved_axis_is_as_if_it_had_been_stated);
     tcase_add_test(tests, flats_beside_the_views_are_never_views);
+    tcase_add_test(tests, a_gap_among_views_with_no_angles_is_refused);
     return suite;
 }
