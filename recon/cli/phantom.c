@@ -29,8 +29,9 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         [RESULT_VOLUME] = options->output, [RESULT_PROJECTIONS] = options->projections};
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
     TRY(frames_create(&work->frames, &work->geometry, &grid, error)); /* the source is outside */
-    TRY(units_check(options, &options->setup, error));
     TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
+    const bool in_pixels = units_are_pixels(options, &options->setup);
+    units_tell(&options->listener.notes, &options->setup, in_pixels);
 
     if (options->output)
         TRY(phantom_volume(work->phantom, &grid, &work->volume, error));
@@ -41,7 +42,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     const struct contents contents = {.volume = &work->volume,
                                       .projections = &work->projections,
                                       .grid = &grid,
-                                      .in_pixels = units_are_pixels(options, &options->setup)};
+                                      .in_pixels = in_pixels};
     return results_deliver(&results, contents, error);
 }
 

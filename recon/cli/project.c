@@ -53,10 +53,10 @@ static sartre_status run_with(struct options *options, struct work *work, struct
         [RESULT_PROJECTIONS] = options->output, [RESULT_REPORT] = options->report};
     const bool in_pixels = take_voxel(options, pages);
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
-    TRY(units_check(options, &options->setup, error));
     TRY(results_claim(&results, paths, options, (const struct stack *[]){&work->stack, NULL},
                       error));
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
+    units_tell(&options->listener.notes, &options->setup, in_pixels);
 
     struct usage usage;
     TRY(stack_read(&work->stack, LAYOUT_PROJECTIONS, (struct span){0, grid.ny}, &work->volume,

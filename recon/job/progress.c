@@ -64,6 +64,7 @@ void progress_tell_plan(const struct notes *notes, const struct job *job, const 
     if (solved.nx > grid->nx || solved.nz > grid->nz)
         snprintf(margins, sizeof margins, ", solved as %d x %d x %d", solved.nx, solved.ny,
                  solved.nz);
+    units_tell(notes, &job->scan.setup, job->in_pixels);
     tell(notes, SARTRE_SUMMARY, "scan    %s beam, %d views of %d x %d pixels",
          beam_names[geometry->beam], geometry->view_count, geometry->columns, geometry->rows);
     tell(notes, SARTRE_SUMMARY, "grid    %d x %d x %d voxels of %s%s", grid->nx, grid->ny, grid->nz,

@@ -15,20 +15,24 @@ bool units_are_pixels(const struct options *options, const struct scan_setup *se
 sartre_status units_check(const struct options *options, const struct scan_setup *setup,
                           struct error *error)
 {
-    if (knows_pixel(setup))
-        return SARTRE_OK;
-    if (options->corrections.delta_beta > 0)
+    if (!knows_pixel(setup) && options->corrections.delta_beta > 0)
         return REFUSE(error, "--paganin needs the detector's pitch, which the input does not "
                              "give; add --pixel in mm");
-    if (!units_are_pixels(options, setup))
-        note(&options->listener.notes,
+    return SARTRE_OK;
+}
+
+void units_tell(const struct notes *notes, const struct scan_setup *setup, bool in_pixels)
+{
+    if (knows_pixel(setup))
+        return;
+    if (!in_pixels)
+        note(notes,
              "--voxel is in mm but no pixel size is known, so a pixel is taken as 1 mm; --pixel "
              "gives its size");
     else if (setup->beam != BEAM_PARALLEL)
-        note(&options->listener.notes,
+        note(notes,
              "no pixel size is known, so all lengths are taken as pixels, --sod and --sdd too; if "
              "those are in mm, add --pixel");
-    return SARTRE_OK;
 }
 
 struct length_text length_text(double length, int digits, bool in_pixels)

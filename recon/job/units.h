@@ -8,9 +8,12 @@
 /* `setup` is the user's, completed from the scan's file if there is one. */
 bool units_are_pixels(const struct options *options, const struct scan_setup *setup);
 
-/* With no known pixel: refuses what needs one, and says how the stated lengths are taken. */
+/* With no known pixel, refuses what needs one. */
 sartre_status units_check(const struct options *options, const struct scan_setup *setup,
                           struct error *error);
+
+/* With no known pixel, says how the lengths that were stated are taken. */
+void units_tell(const struct notes *notes, const struct scan_setup *setup, bool in_pixels);
 
 /* A length for messages, such as "0.5 mm" or "2 pixels". */
 struct length_text {
