@@ -57,7 +57,7 @@ typedef struct sartre_shape {
 } sartre_shape;
 
 /* The shapes give the detector, the number of views and the grid. The second array is overwritten,
- * and after a failure holds nothing of use. */
+ * and after a failure holds nothing of use. Arrays that overlap are refused. */
 sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid);
 sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,

@@ -27,6 +27,13 @@ static sartre_status refuse_given(const struct options *options, const char *con
     return SARTRE_OK;
 }
 
+static bool overlap(const struct image *a, const struct image *b)
+{
+    const uintptr_t first = (uintptr_t)a->values, second = (uintptr_t)b->values;
+    return first <= second ? second - first < sizeof(float) * (uint64_t)image_count(a)
+                           : first - second < sizeof(float) * (uint64_t)image_count(b);
+}
+
 static sartre_status take_arrays(struct options *options, const struct arrays *arrays,
                                  struct error *error)
 {
@@ -36,6 +43,10 @@ static sartre_status take_arrays(struct options *options, const struct arrays *a
                       volume->values ? "projections are" : "volume is");
     TRY(image_check_shape(&arrays->projections, error));
     TRY(image_check_shape(volume, error));
+    if (overlap(&arrays->projections, volume))
+        return REFUSE(
+            error,
+            "the projections and the volume overlap in memory; give each an array of its own");
     if (options->source.inputs.count > 0)
         return REFUSE(error, "input is for files, not arrays; set it to NULL");
     TRY(refuse_given(options, (const char *[]){"size", "center-sweep", NULL},
