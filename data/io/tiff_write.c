@@ -1,10 +1,13 @@
 #include "data/io/tiff_write.h"
 
+#include "data/io/bytes.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static int sample_bytes(const struct tiff_scale *scale)
 {
@@ -54,7 +57,14 @@ static bool describe(TIFF *tiff, int pages, const struct tiff_scale *scale)
     return set;
 }
 
-static bool write_directory(TIFF *tiff, const struct image *image, const struct tiff_scale *scale)
+static int64_t page_bytes(const struct image *image, const struct tiff_scale *scale)
+{
+    return (int64_t)sample_bytes(scale) * image->rows * image->columns;
+}
+
+/* The page is one strip, which will lie at that offset. */
+static bool write_directory(TIFF *tiff, const struct image *image, const struct tiff_scale *scale,
+                            int64_t offset)
 {
     const double pixel = scale->pixel;
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, image->columns);
@@ -72,8 +82,14 @@ static bool write_directory(TIFF *tiff, const struct image *image, const struct 
         TIFFSetField(tiff, TIFFTAG_YRESOLUTION, 1 / pixel);
         TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
     }
-    return TIFFDeferStrileArrayWriting(tiff) && TIFFWriteCheck(tiff, 0, "directory") &&
-           TIFFWriteDirectory(tiff);
+    uint64_t *offsets, *sizes;
+    if (!TIFFWriteCheck(tiff, 0, "directory") ||
+        !TIFFGetField(tiff, TIFFTAG_STRIPOFFSETS, &offsets) ||
+        !TIFFGetField(tiff, TIFFTAG_STRIPBYTECOUNTS, &sizes))
+        return false;
+    offsets[0] = (uint64_t)offset;
+    sizes[0] = (uint64_t)page_bytes(image, scale);
+    return TIFFWriteDirectory(tiff);
 }
 
 static sartre_status failed(const struct tiff_writer *writer, struct error *error)
@@ -82,22 +98,31 @@ static sartre_status failed(const struct tiff_writer *writer, struct error *erro
                 errno ? strerror(errno) : writer->file.complaint);
 }
 
+/* Room for all directories, in BigTIFF's form too, and for the description. */
+static int64_t head_bytes(int pages, const struct tiff_scale *scale)
+{
+    enum { DIRECTORY = 320, FIRST_KEYS = 512, ALIGNMENT = 64 };
+    const int64_t settings = scale->settings ? (int64_t)strlen(scale->settings) : 0;
+    return (int64_t)DIRECTORY * pages + FIRST_KEYS + (settings / ALIGNMENT + 1) * ALIGNMENT;
+}
+
 /* ImageJ reads only the first directory of a stack, and expects the pages to follow each other
- * with no gap. So all directories go first, and the pixels are filled in afterwards. */
+ * with no gap. So all directories go first, and say where the pixels will be. Those are then
+ * written past libtiff, which would walk through all directories to find a page's. */
 sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const char *name,
                          const struct image *shape, const struct tiff_scale *scale,
                          struct error *error)
 {
-    const int64_t bytes = sample_bytes(scale) * image_count(shape) + INT64_C(256) * shape->pages +
-                          4096 + (scale->settings ? (int64_t)strlen(scale->settings) : 0);
-    *writer = (struct tiff_writer){.name = name, .pages = shape->pages, .scale = *scale};
+    const int64_t start = head_bytes(shape->pages, scale), page_size = page_bytes(shape, scale);
+    const int64_t bytes = start + page_size * shape->pages;
+    *writer =
+        (struct tiff_writer){.name = name, .pages = shape->pages, .start = start, .scale = *scale};
     errno = 0;
-    /* "c": one strip a page stays one strip when its directory is read back. */
-    tiff_file_open(&writer->file, path, bytes > UINT32_MAX ? "w8c" : "wc");
+    tiff_file_open(&writer->file, path, bytes > UINT32_MAX ? "w8" : "w");
     if (!writer->file.tiff || !describe(writer->file.tiff, shape->pages, scale))
         return failed(writer, error);
     for (int page = 0; page < shape->pages; page++)
-        if (!write_directory(writer->file.tiff, shape, scale))
+        if (!write_directory(writer->file.tiff, shape, scale, start + page * page_size))
             return failed(writer, error);
     return SARTRE_OK;
 }
@@ -105,11 +130,14 @@ sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const cha
 sartre_status tiff_reopen(struct tiff_writer *writer, const char *path, int first, int count,
                           struct error *error)
 {
-    writer->first = writer->written = first;
+    writer->written = first;
     writer->pages = first + count;
     errno = 0;
     tiff_file_open(&writer->file, path, "r+c");
-    return writer->file.tiff ? SARTRE_OK : failed(writer, error);
+    if (!writer->file.tiff)
+        return failed(writer, error);
+    writer->start = (int64_t)TIFFGetStrileOffset(writer->file.tiff, 0);
+    return SARTRE_OK;
 }
 
 static void to_levels(const float *values, int64_t count, const struct tiff_scale *scale,
@@ -120,15 +148,28 @@ static void to_levels(const float *values, int64_t count, const struct tiff_scal
         levels[i] = (uint16_t)lrint(fmin(fmax((values[i] - scale->low) / step, 0), UINT16_MAX));
 }
 
-static bool write_page(struct tiff_writer *writer, void *samples, tmsize_t bytes)
+/* In float32, so that a voxel which --min or --max holds at an end of the range is within it. */
+void tiff_count_clipped(const struct tiff_scale *scale, const struct image *pages,
+                        int64_t clipped[2])
 {
-    TIFF *tiff = writer->file.tiff;
-    const bool found = writer->written++ == writer->first
-                           ? TIFFSetDirectory(tiff, (tdir_t)writer->first)
-                           : TIFFReadDirectory(tiff);
-    return found && TIFFWriteRawStrip(tiff, 0, samples, bytes) == bytes &&
-           TIFFForceStrileArrayWriting(tiff) &&
-           (writer->written < writer->pages || TIFFFlush(tiff));
+    const float low = (float)scale->low, high = (float)scale->high;
+    const int64_t count = scale->sixteen_bits ? image_count(pages) : 0;
+    for (int64_t i = 0; i < count; i++) {
+        clipped[0] += pages->values[i] < low;
+        clipped[1] += pages->values[i] > high;
+    }
+}
+
+/* A network's disk may tell of a failure only when a descriptor is closed. */
+static bool write_page(struct tiff_writer *writer, const void *samples, int64_t bytes)
+{
+    const int file = TIFFFileno(writer->file.tiff);
+    if (!write_fully(file, samples, bytes, writer->start + writer->written++ * bytes))
+        return false;
+    if (writer->written < writer->pages)
+        return true;
+    const int copy = dup(file);
+    return copy >= 0 && close(copy) == 0;
 }
 
 sartre_status tiff_append(struct tiff_writer *writer, const struct image *pages,

@@ -20,7 +20,8 @@ struct tiff_scale {
 struct tiff_writer {
     struct tiff_file file;
     const char *name; /* for messages */
-    int first, written, pages;
+    int written, pages;
+    int64_t start; /* the offset of the first pixel */
     struct tiff_scale scale;
 };
 
@@ -29,10 +30,14 @@ sartre_status tiff_begin(struct tiff_writer *writer, const char *path, const cha
                          const struct image *shape, const struct tiff_scale *scale,
                          struct error *error);
 
-/* Takes up a file that has been begun and filled up to page `first`, for `count` more pages. The
+/* Takes up a file that has been begun, for `count` pages from `first` on. The
  * writer must have its name and its scale. */
 sartre_status tiff_reopen(struct tiff_writer *writer, const char *path, int first, int count,
                           struct error *error);
+
+/* Adds the values that lie below and above the range of a 16-bit scale. */
+void tiff_count_clipped(const struct tiff_scale *scale, const struct image *pages,
+                        int64_t clipped[2]);
 
 /* Writes the next pages. The last completes the file, which the caller then closes. */
 sartre_status tiff_append(struct tiff_writer *writer, const struct image *pages,

@@ -37,15 +37,12 @@ DISK(int, mkdir, -1, (const char *path, mode_t mode), (path, mode))
 DISK(char *, mkdtemp, NULL, (char *pattern), (pattern))
 DISK(int, mkstemp, -1, (char *pattern), (pattern))
 DISK(int, rename, -1, (const char *from, const char *to), (from, to))
+DISK(int, link, -1, (const char *from, const char *to), (from, to))
 DISK(int, fsync, -1, (int file), (file))
 DISK(ssize_t, write, -1, (int file, const void *bytes, size_t size), (file, bytes, size))
 DISK(ssize_t, pwrite, -1, (int file, const void *bytes, size_t size, off_t offset),
      (file, bytes, size, offset))
 DISK(int, TIFFWriteDirectory, 0, (TIFF *tiff), (tiff))
-DISK(int, TIFFForceStrileArrayWriting, 0, (TIFF *tiff), (tiff))
-DISK(int, TIFFFlush, 0, (TIFF *tiff), (tiff))
-DISK(tmsize_t, TIFFWriteRawStrip, -1, (TIFF *tiff, uint32_t strip, void *bytes, tmsize_t size),
-     (tiff, strip, bytes, size))
 // clang-format on
 
 WRAP(asprintf);
