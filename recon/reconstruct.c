@@ -71,7 +71,6 @@ static sartre_status solve_chunk(struct chunked *job, int first, struct error *e
     struct monitor monitor = {tell_start, tell_iteration, job, &writer,
                               .saving = job->monitor.saving};
     monitor.saving.slices = chunk->own;
-    monitor.saving.clears &= first == 0;
     TRY(solve(&chunk->problem, job->method, job->hardware, &monitor, &job->part, error));
     return outcome_add(job->outcome, &job->part, error);
 }

@@ -20,8 +20,8 @@ struct problem {
 struct saving {
     const char *folder;
     int every;
-    bool resume, replace; /* what to do with one that is there */
-    bool clears;          /* the first save removes all that are there */
+    bool resume, replace;        /* what to do with one that is there */
+    struct saving_folder *state; /* which lasts through all chunks; reconstruct sets it */
     const struct notes *notes;
     struct span slices; /* of the chunk that is saved; empty for a whole job */
 };

@@ -1,7 +1,9 @@
 #include "recon/saving.h"
 
 #include "data/threads.h"
+#include "recon/saving_folder.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { SECONDS_BETWEEN = 300 };
@@ -71,9 +73,23 @@ sartre_status saver_open(struct saver *saver, const struct saving *settings,
     return check_numbers(saver, method, error);
 }
 
+/* A checkpoint on its way to or from the devices. A failure to write it is kept here and not passed
+ * up, where it would end the run. */
+struct passage {
+    struct checkpoint *checkpoint;
+    atomic_bool failed;
+    struct error cause;
+};
+
+static void keep_failure(struct passage *passage, sartre_status status, const struct error *error)
+{
+    if (status != SARTRE_OK && !atomic_exchange(&passage->failed, true))
+        passage->cause = *error;
+}
+
 /* One array's pages of a checkpoint. */
 struct part {
-    const struct checkpoint *checkpoint;
+    struct passage *passage;
     int first_page;
     const struct image *pages; /* that are being put */
 };
@@ -83,13 +99,13 @@ static sartre_status get_page(const void *context, int page, struct span rows, f
 {
     (void)rows; /* always all */
     const struct part *part = context;
-    return checkpoint_get(part->checkpoint, part->first_page + page, values, error);
+    return checkpoint_get(part->passage->checkpoint, part->first_page + page, values, error);
 }
 
 static sartre_status put_page(void *context, int page, struct error *error)
 {
     const struct part *part = context;
-    return checkpoint_put(part->checkpoint, part->first_page + page,
+    return checkpoint_put(part->passage->checkpoint, part->first_page + page,
                           image_row(part->pages, page, 0), error);
 }
 
@@ -97,14 +113,16 @@ static sartre_status put_pages(void *context, int first, const struct image *pag
                                struct error *error)
 {
     const struct part *array = context;
-    return threads_try(pages->pages, put_page,
-                       &(struct part){array->checkpoint, array->first_page + first, pages}, error);
+    struct part part = {array->passage, array->first_page + first, pages};
+    if (!part.passage->failed)
+        keep_failure(part.passage, threads_try(pages->pages, put_page, &part, error), error);
+    return SARTRE_OK;
 }
 
 static sartre_status move_arrays(struct team *team, struct worker *worker, void *context,
                                  struct error *error)
 {
-    const struct checkpoint *checkpoint = context;
+    struct passage *passage = context;
     const struct grid *grid = &team->frames.grid;
     const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
     enum buffer arrays[BUFFER_COUNT];
@@ -112,11 +130,11 @@ static sartre_status move_arrays(struct team *team, struct worker *worker, void 
     for (int i = 0; i < count * worker->slab_count; i++) {
         struct projector *slab = &worker->slabs[i % worker->slab_count];
         const int array = i / worker->slab_count;
-        struct part part = {checkpoint, array * grid->nz, NULL};
+        struct part part = {passage, array * grid->nz, NULL};
         const struct page_reader reader = {grid->nx, grid->ny, grid->nz, get_page,
                                            .context = &part};
         const struct page_writer writer = {NULL, put_pages, &part};
-        TRY(checkpoint->numbers
+        TRY(passage->checkpoint->numbers
                 ? projector_load_slices(slab, arrays[array], &reader, error)
                 : projector_save_slices(slab, arrays[array], &shape, &writer, error));
     }
@@ -145,7 +163,7 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
     if (wanted.columns != held.columns || wanted.rows != held.rows || wanted.pages != held.pages)
         return REFUSE(error, "%s: holds arrays of another size; name another folder",
                       checkpoint->path);
-    TRY(team_run(team, move_arrays, checkpoint, error));
+    TRY(team_run(team, move_arrays, &(struct passage){.checkpoint = checkpoint}, error));
     const double *numbers = checkpoint->numbers;
     /* The tolerance may have changed, and with it the pace. */
     for (int i = 0; i < numbers[AT_DONE]; i++) {
@@ -159,20 +177,52 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
     return SARTRE_OK;
 }
 
+/* All ranks must call it. */
+static bool goes_well(struct passage *passage, const struct ranks *ranks)
+{
+    struct error elsewhere;
+    if (ranks_any(ranks, passage->failed))
+        keep_failure(passage,
+                     FAIL(&elsewhere, "%s: another rank cannot write to it; check the free space",
+                          passage->checkpoint->path),
+                     &elsewhere);
+    return !passage->failed;
+}
+
+static sartre_status commit(struct saver *saver, struct error *error)
+{
+    struct saving_folder *folder = saver->settings.state;
+    if (folder->clears)
+        TRY(checkpoint_clear(&saver->checkpoint, error));
+    folder->clears = false;
+    return checkpoint_commit(&saver->checkpoint,
+                             saver->settings.replace || saver->resuming || saver->has_saved, error);
+}
+
 /* The first rank makes the file, and all write their own pages into it. */
-static sartre_status begin(struct checkpoint *checkpoint, const struct team *team,
-                           const double *numbers, int count, struct error *error)
+static sartre_status write_file(struct saver *saver, struct team *team, const double *numbers,
+                                int count, struct passage *passage, struct error *error)
 {
     const struct ranks *ranks = &team->hardware->ranks;
+    struct checkpoint *checkpoint = &saver->checkpoint;
     if (ranks->rank == 0)
-        TRY(checkpoint_begin(checkpoint, shape_for(team), numbers, count, error));
-    ranks_meet(ranks);
-    return ranks->rank == 0 ? SARTRE_OK
-                            : checkpoint_join(checkpoint, shape_for(team), count, error);
+        keep_failure(passage, checkpoint_begin(checkpoint, shape_for(team), numbers, count, error),
+                     error);
+    if (!goes_well(passage, ranks))
+        return SARTRE_OK;
+    if (ranks->rank > 0)
+        keep_failure(passage, checkpoint_join(checkpoint, shape_for(team), count, error), error);
+    TRY(team_run(team, move_arrays, passage, error));
+    if (!passage->failed)
+        keep_failure(passage, checkpoint_flush(checkpoint, error), error);
+    if (goes_well(passage, ranks) && ranks->rank == 0)
+        keep_failure(passage, commit(saver, error), error);
+    return SARTRE_OK;
 }
 
 static sartre_status save(struct saver *saver, struct team *team, const struct pace *pace,
-                          const struct iteration *iterations, struct error *error)
+                          const struct iteration *iterations, struct passage *passage,
+                          struct error *error)
 {
     const int count = AT_ITERATIONS + 2 * pace->done;
     double *numbers;
@@ -188,14 +238,24 @@ static sartre_status save(struct saver *saver, struct team *team, const struct p
         numbers[AT_ITERATIONS + 2 * i] = iterations[i].residual;
         numbers[AT_ITERATIONS + 2 * i + 1] = iterations[i].seconds;
     }
-    const sartre_status status = begin(&saver->checkpoint, team, numbers, count, error);
+    const sartre_status status = write_file(saver, team, numbers, count, passage, error);
     free(numbers);
-    TRY(status);
-    TRY(team_run(team, move_arrays, &saver->checkpoint, error));
-    TRY(checkpoint_flush(&saver->checkpoint, error));
-    ranks_meet(&team->hardware->ranks);
-    return team->hardware->ranks.rank == 0 ? checkpoint_commit(&saver->checkpoint, error)
-                                           : SARTRE_OK;
+    return status;
+}
+
+/* Of a row of failures only the first is said, and one that makes an interrupt lose work. */
+static void tell_outcome(const struct saving *settings, const struct passage *passage, int done,
+                         bool cancelled)
+{
+    if (passage->failed && (cancelled || !settings->state->failing))
+        note(settings->notes, "warning: iteration %d is not saved, %s. %s", done,
+             cancelled ? "but any earlier checkpoint stays"
+                       : "but the run goes on, and any earlier checkpoint stays",
+             passage->cause.message);
+    else if (!passage->failed && settings->state->failing)
+        note(settings->notes, "%s: is being saved again, from iteration %d",
+             passage->checkpoint->path, done);
+    settings->state->failing = passage->failed;
 }
 
 sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
@@ -209,11 +269,11 @@ sartre_status saver_update(struct saver *saver, struct team *team, const struct 
     if (!ranks_any(&team->hardware->ranks, due) && !cancelled &&
         !iterations[pace->done - 1].is_last)
         return SARTRE_OK;
-    if (settings->clears && team->hardware->ranks.rank == 0)
-        TRY(checkpoint_clear(settings->folder, error));
-    saver->settings.clears = false;
-    TRY(save(saver, team, pace, iterations, error));
+    struct passage passage = {.checkpoint = &saver->checkpoint};
+    TRY(save(saver, team, pace, iterations, &passage, error));
     checkpoint_close(&saver->checkpoint);
+    tell_outcome(settings, &passage, pace->done, cancelled);
+    saver->has_saved |= !passage.failed;
     saver->last_time = seconds_now();
     return SARTRE_OK;
 }

@@ -13,7 +13,7 @@ struct saver {
     const struct method *method;
     struct checkpoint checkpoint;
     struct identity identity;
-    bool resuming;
+    bool resuming, has_saved;
     double last_time;
 };
 
@@ -27,7 +27,8 @@ sartre_status saver_open(struct saver *saver, const struct saving *settings,
 sartre_status saver_restore(struct saver *saver, struct team *team, struct pace *pace,
                             struct iteration *iterations, struct error *error);
 
-/* After each iteration: saves if that is due, or no other follows. */
+/* After each iteration: saves if that is due, or no other follows. A checkpoint that cannot be
+ * written is no failure: a warning says so, and the last one stays. */
 sartre_status saver_update(struct saver *saver, struct team *team, const struct pace *pace,
                            const struct iteration *iterations, bool cancelled, struct error *error);
 void saver_close(struct saver *saver);

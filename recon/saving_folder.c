@@ -5,6 +5,7 @@ sartre_status saving_folder_inspect(struct saving_folder *folder, struct saving 
 {
     if (!settings->folder)
         return SARTRE_OK;
+    settings->state = folder;
     const struct span chunk = checkpoint_first_chunk(settings->folder);
     const bool in_chunks = chunk.end > 0;
     bool exists;
@@ -15,7 +16,7 @@ sartre_status saving_folder_inspect(struct saving_folder *folder, struct saving 
         return REFUSE(error, "%s: exists; add --resume to go on from it, or --force to replace it",
                       folder->first.path);
     /* One piece replaces one piece by itself, at its first save. */
-    settings->clears = !settings->resume && (in_chunks || *height < slices);
+    folder->clears = !settings->resume && (in_chunks || *height < slices);
     if (!settings->resume)
         return SARTRE_OK;
     if (in_chunks && (!is_stack || chunk.end > slices || span_count(chunk) == slices))

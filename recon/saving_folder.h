@@ -9,10 +9,12 @@
 /* Starts as zeros. */
 struct saving_folder {
     struct checkpoint first; /* of those that are there; it also holds the lock */
+    bool clears;             /* the first save that succeeds removes all that are there */
+    bool failing;            /* the last save failed, and that has been said */
 };
 
-/* Looks, and changes nothing there. A job that resumes gets the `height` of the chunks that were
- * saved, and one that replaces them gets `clears` set. */
+/* Looks, and changes nothing there. The settings get the folder as their `state`, and a job that
+ * resumes gets the `height` of the chunks that were saved. */
 sartre_status saving_folder_inspect(struct saving_folder *folder, struct saving *settings,
                                     bool is_stack, int slices, int *height, struct error *error);
 

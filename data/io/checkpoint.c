@@ -1,6 +1,8 @@
 #include "data/io/checkpoint.h"
 
 #include "data/checksum.h"
+#include "data/io/bytes.h"
+#include "data/io/placing.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -46,28 +48,6 @@ static struct part page_part(const struct checkpoint *checkpoint, int page)
                  INT64_C(4) * checkpoint->shape.columns * checkpoint->shape.rows, page);
 }
 
-static bool write_fully(int file, const char *bytes, int64_t count, int64_t offset)
-{
-    for (ssize_t done = 0; count > 0; bytes += done, offset += done, count -= done)
-        if ((done = pwrite(file, bytes, (size_t)count, offset)) <= 0)
-            return false;
-    return true;
-}
-
-static bool read_fully(int file, char *bytes, int64_t count, int64_t offset)
-{
-    for (ssize_t done = 0; count > 0; bytes += done, offset += done, count -= done)
-        if ((done = pread(file, bytes, (size_t)count, offset)) <= 0)
-            return false;
-    return true;
-}
-
-static sartre_status cannot_write(const struct checkpoint *checkpoint, struct error *error)
-{
-    return FAIL(error, "%s: cannot be written (%s); check its folder and the free space",
-                checkpoint->path, strerror(errno));
-}
-
 static sartre_status damaged(const struct checkpoint *checkpoint, struct error *error)
 {
     return REFUSE(error, "%s: is damaged; to start afresh, remove it or name another folder",
@@ -81,7 +61,7 @@ static sartre_status write_part(const struct checkpoint *checkpoint, struct part
     return write_fully(checkpoint->file, bytes, part.bytes, part.offset) &&
                    write_fully(checkpoint->file, (const char *)&sum, 4, part.offset + part.bytes)
                ? SARTRE_OK
-               : cannot_write(checkpoint, error);
+               : cannot_write(checkpoint->path, error);
 }
 
 static sartre_status read_part(const struct checkpoint *checkpoint, struct part part, void *bytes,
@@ -95,13 +75,19 @@ static sartre_status read_part(const struct checkpoint *checkpoint, struct part 
                : damaged(checkpoint, error);
 }
 
-static sartre_status open_draft(struct checkpoint *checkpoint, int flags, struct error *error)
+static const char DRAFT_SUFFIX[] = ".part";
+
+/* A new draft never writes through what has its name, which may be a link. */
+static sartre_status open_draft(struct checkpoint *checkpoint, bool is_new, struct error *error)
 {
-    snprintf(checkpoint->draft, sizeof checkpoint->draft, "%.*s.part", PATH_MAX - 8,
-             checkpoint->path);
-    checkpoint->file = open(checkpoint->draft, O_WRONLY | O_CLOEXEC | flags, 0666);
+    snprintf(checkpoint->draft, sizeof checkpoint->draft, "%.*s%s", PATH_MAX - 8, checkpoint->path,
+             DRAFT_SUFFIX);
+    if (is_new)
+        unlink(checkpoint->draft);
+    checkpoint->file =
+        open(checkpoint->draft, O_WRONLY | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
     checkpoint->is_open = checkpoint->file >= 0;
-    return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint, error);
+    return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint->path, error);
 }
 
 static const char WHOLE_NAME[] = "checkpoint.sartre", CHUNK_NAME[] = "checkpoint-%d-%d.sartre";
@@ -114,7 +100,7 @@ sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folde
     if (snprintf(checkpoint->path, sizeof checkpoint->path, "%s/%s", folder,
                  span_count(slices) > 0 ? name : WHOLE_NAME) > PATH_MAX - 8)
         return REFUSE(error, "--checkpoint: the path is too long; name another folder");
-    *exists = access(checkpoint->path, F_OK) == 0;
+    *exists = name_is_taken(checkpoint->path);
     return SARTRE_OK;
 }
 
@@ -126,6 +112,28 @@ static struct span slices_named(const char *name)
     const struct span slices = {(int)first, (int)strtol(end + (*end == '-'), NULL, 10)};
     snprintf(rebuilt, sizeof rebuilt, CHUNK_NAME, slices.first, slices.end);
     return strcmp(name, rebuilt) == 0 && slices.first < slices.end ? slices : (struct span){0, 0};
+}
+
+bool is_checkpoint_name(const char *name)
+{
+    char whole[NAME_MAX + 1];
+    snprintf(whole, sizeof whole, "%s", name);
+    char *suffix = strrchr(whole, '.');
+    if (suffix && strcmp(suffix, DRAFT_SUFFIX) == 0)
+        *suffix = 0;
+    return strcmp(whole, WHOLE_NAME) == 0 || slices_named(whole).end > 0;
+}
+
+sartre_status checkpoint_list(const char *folder, struct paths *files, struct error *error)
+{
+    struct paths entries = {0};
+    sartre_status status =
+        is_folder(folder) ? paths_list_folder(&entries, folder, error) : SARTRE_OK;
+    for (int i = 0; i < entries.count && status == SARTRE_OK; i++)
+        if (is_checkpoint_name(base_name(entries.list[i])))
+            status = paths_add(files, error, "%s", entries.list[i]);
+    paths_free(&entries);
+    return status;
 }
 
 struct span checkpoint_first_chunk(const char *folder)
@@ -142,18 +150,16 @@ struct span checkpoint_first_chunk(const char *folder)
     return first;
 }
 
-sartre_status checkpoint_clear(const char *folder, struct error *error)
+sartre_status checkpoint_clear(const struct checkpoint *begun, struct error *error)
 {
-    for (struct span slices = {0, 0};;) {
-        struct checkpoint checkpoint = {0};
-        bool exists;
-        TRY(checkpoint_locate(&checkpoint, folder, slices, &exists, error));
-        if (unlink(checkpoint.path) != 0 && (exists || slices.end > 0))
-            return cannot_write(&checkpoint, error);
-        slices = checkpoint_first_chunk(folder);
-        if (slices.end == 0)
-            return SARTRE_OK;
-    }
+    struct paths files = {0};
+    sartre_status status = checkpoint_list(folder_of(begun->path).text, &files, error);
+    for (int i = 0; i < files.count && status == SARTRE_OK; i++)
+        if (strcmp(base_name(files.list[i]), base_name(begun->draft)) != 0 &&
+            unlink(files.list[i]) != 0)
+            status = cannot_write(files.list[i], error);
+    paths_free(&files);
+    return status;
 }
 
 /* Some cluster file systems have no locks, and must do without. */
@@ -167,11 +173,11 @@ sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder
         errno == EWOULDBLOCK)
         return REFUSE(error, "%s: is in use by another run; wait for that, or name another folder",
                       folder);
-    const sartre_status status = checkpoint->is_claimed
-                                     ? open_draft(checkpoint, O_CREAT | O_TRUNC, error)
-                                     : cannot_write(checkpoint, error);
+    const sartre_status status = checkpoint->is_claimed ? open_draft(checkpoint, true, error)
+                                                        : cannot_write(checkpoint->path, error);
+    const bool is_full = errno == ENOSPC || errno == EDQUOT; /* which each save will say */
     checkpoint_close(checkpoint);
-    return status == SARTRE_OK ? SARTRE_OK : SARTRE_BAD_INPUT;
+    return status == SARTRE_OK || is_full ? SARTRE_OK : SARTRE_BAD_INPUT;
 }
 
 void checkpoint_release(struct checkpoint *checkpoint)
@@ -221,7 +227,7 @@ sartre_status checkpoint_begin(struct checkpoint *checkpoint, struct image shape
     memcpy(head.magic, MAGIC, sizeof MAGIC);
     checkpoint->shape = shape;
     checkpoint->number_count = number_count;
-    TRY(open_draft(checkpoint, O_CREAT | O_TRUNC, error));
+    TRY(open_draft(checkpoint, true, error));
     TRY(write_part(checkpoint, PREAMBLE, &head, error));
     return write_part(checkpoint, numbers_part(checkpoint), numbers, error);
 }
@@ -231,7 +237,7 @@ sartre_status checkpoint_join(struct checkpoint *checkpoint, struct image shape,
 {
     checkpoint->shape = shape;
     checkpoint->number_count = number_count;
-    const sartre_status status = open_draft(checkpoint, 0, error);
+    const sartre_status status = open_draft(checkpoint, false, error);
     checkpoint->draft[0] = 0; /* it is not this process's to remove */
     return status;
 }
@@ -245,13 +251,16 @@ sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, cons
 /* The data reaches the disk first, so that even a power cut leaves the old one or the new. */
 sartre_status checkpoint_flush(const struct checkpoint *checkpoint, struct error *error)
 {
-    return fsync(checkpoint->file) == 0 ? SARTRE_OK : cannot_write(checkpoint, error);
+    return fsync(checkpoint->file) == 0 ? SARTRE_OK : cannot_write(checkpoint->path, error);
 }
 
-sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *error)
+sartre_status checkpoint_commit(struct checkpoint *checkpoint, bool replaces, struct error *error)
 {
-    if (rename(checkpoint->draft, checkpoint->path) != 0)
-        return cannot_write(checkpoint, error);
+    if (replaces ? rename(checkpoint->draft, checkpoint->path) != 0
+                 : !move_if_free(checkpoint->draft, checkpoint->path))
+        return errno == EEXIST ? FAIL(error, "%s: was taken during the run and is left as it is",
+                                      checkpoint->path)
+                               : cannot_write(checkpoint->path, error);
     checkpoint->draft[0] = 0;
     return SARTRE_OK;
 }

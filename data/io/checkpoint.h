@@ -4,9 +4,8 @@
 #ifndef DATA_IO_CHECKPOINT_H
 #define DATA_IO_CHECKPOINT_H
 
+#include "data/io/paths.h"
 #include "data/stream.h"
-
-#include <limits.h>
 
 /* Starts as zeros. */
 struct checkpoint {
@@ -26,11 +25,17 @@ sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folde
 /* The slices of the first chunk that the folder holds, or else none. */
 struct span checkpoint_first_chunk(const char *folder);
 
-/* Removes all checkpoints from a folder that has been claimed. */
-sartre_status checkpoint_clear(const char *folder, struct error *error);
+/* Whether a checkpoint, or the draft of one, has this name in its folder. */
+bool is_checkpoint_name(const char *name);
+
+/* Appends the files that have such names. A folder that does not exist has none. */
+sartre_status checkpoint_list(const char *folder, struct paths *files, struct error *error);
+
+/* Removes all checkpoints from the folder of one that has been begun, but for its draft. */
+sartre_status checkpoint_clear(const struct checkpoint *begun, struct error *error);
 
 /* Makes the folder and locks it, until the release. Refuses one that is in use or cannot be
- * written. */
+ * written, but not one that is only full. */
 sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder,
                                struct error *error);
 void checkpoint_release(struct checkpoint *checkpoint);
@@ -49,7 +54,7 @@ sartre_status checkpoint_join(struct checkpoint *checkpoint, struct image shape,
 sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, const float *values,
                              struct error *error);
 sartre_status checkpoint_flush(const struct checkpoint *checkpoint, struct error *error);
-sartre_status checkpoint_commit(struct checkpoint *checkpoint, struct error *error);
+sartre_status checkpoint_commit(struct checkpoint *checkpoint, bool replaces, struct error *error);
 
 /* Removes a draft. The checkpoint can then be opened or begun again. */
 void checkpoint_close(struct checkpoint *checkpoint);

@@ -3,37 +3,51 @@
 #ifndef DATA_IO_OUTPUT_H
 #define DATA_IO_OUTPUT_H
 
-#include "data/io/paths.h"
+#include "data/io/file_set.h"
 #include "data/io/tiff_write.h"
 #include "data/stream.h"
 
-#include <limits.h>
+#include <stdatomic.h>
 
 struct output {
     const char *path;        /* NULL if it is not wanted */
     const char *page_prefix; /* if it is a folder, with one file a page */
+    bool is_image;
+    bool replaces; /* what has its name */
     /* Guests are other processes. They put pages in turn, into the draft that their host has begun.
      */
     enum { OUTPUT_OWN, OUTPUT_HOST, OUTPUT_GUEST } sharing;
     bool made_folder;
-    char parent[PATH_MAX]; /* the folder that is to hold its files */
-    char draft[PATH_MAX];  /* the hidden folder, while there is one */
+    struct long_path place; /* its absolute path */
+    char draft[PATH_MAX];   /* the hidden folder, while there is one */
 
     struct tiff_scale scale;
     struct tiff_writer writer;
+
+    /* What came of it. */
+    _Atomic int64_t clipped[2]; /* values that lay below and above what 16 bits span */
+    bool diverted;              /* its name was taken during the run, so `place` is another */
+    int removed;                /* pages of an earlier image */
 };
 
-/* Before any work: refuses a path that cannot be written, that is among the `inputs`, or that
- * exists unless `force` is set. With a `page_prefix` it is an image, and may be a folder. */
-sartre_status output_claim(struct output *output, const char *path, const char *page_prefix,
-                           bool force, const struct paths *inputs, struct error *error);
+/* With a `page_prefix` it is an image, and is a folder if the path names one. */
+void output_name(struct output *output, const char *path, const char *page_prefix, bool replaces);
 
-/* In place of a claim, for a guest. It needs its host's `draft` before the first page. */
-void output_visit(struct output *output, const char *path, const char *page_prefix);
+/* Before any work: refuses a path that cannot be written, that is among the `inputs` or what other
+ * outputs have `written` there, or that exists and may not be replaced. Adds its own files to the
+ * `written`. A guest makes no claim, but needs its host's `draft` before the first page. */
+sartre_status output_claim(struct output *output, const struct file_set *inputs,
+                           struct file_set *written, struct error *error);
 
 /* A folder output that is new exists only from here until it is discarded, unless it is committed.
  * Claiming does this itself. Other outputs may lie inside it, if they are discarded first. */
 sartre_status output_make_folder(struct output *output, struct error *error);
+
+/* The folder that is to hold its file or its pages. */
+struct long_path output_folder(const struct output *output);
+
+/* Whether the path is, or leads to, its file or a page of it. */
+bool output_writes(const struct output *output, const char *path);
 
 /* Whether two outputs would be written to one place. */
 bool output_collides(const struct output *a, const struct output *b);
@@ -44,7 +58,8 @@ struct page_writer output_writer(struct output *output, struct tiff_scale scale)
 sartre_status output_write(struct output *output, const void *bytes, size_t size,
                            struct error *error);
 
-/* Moves what was written into place. In a folder, it replaces an earlier result's pages only. */
+/* Moves what was written into place. In a folder, it replaces an earlier result's pages only.
+ * Where it may not replace what is there by now, it is diverted. */
 sartre_status output_commit(struct output *output, struct error *error);
 
 /* Removes whatever was written and not committed. A guest does so too, for its host may be killed.

@@ -8,12 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char DIGITS[] = "0123456789";
 
 sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...)
 {
-    char **list = realloc(paths->list, (size_t)(paths->count + 1) * sizeof *list);
+    /* The room doubles whenever the count reaches a power of two. */
+    const size_t count = (size_t)paths->count;
+    char **list =
+        count & (count - 1) ? paths->list : realloc(paths->list, (2 * count + 1) * sizeof *list);
     int length = -1;
     if (list) {
         paths->list = list;
@@ -71,6 +75,57 @@ const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+struct long_path path_join(const char *folder, const char *name)
+{
+    struct long_path path;
+    const bool has_slash = folder[0] && !base_name(folder)[0];
+    snprintf(path.text, sizeof path.text, "%.*s%s%.*s", PATH_MAX, folder, has_slash ? "" : "/",
+             PATH_MAX - 2, name);
+    return path;
+}
+
+struct long_path folder_of(const char *path)
+{
+    struct long_path folder = {"."};
+    const int length = (int)(base_name(path) - path);
+    if (length > 0)
+        snprintf(folder.text, sizeof folder.text, "%.*s", length > 1 ? length - 1 : 1, path);
+    return folder;
+}
+
+struct long_path path_placed(const char *path)
+{
+    struct long_path bare, placed = {""};
+    snprintf(bare.text, sizeof bare.text, "%s", path);
+    for (size_t end = strlen(bare.text); end > 1 && bare.text[end - 1] == '/'; end--)
+        bare.text[end - 1] = 0;
+    const char *name = base_name(bare.text);
+    const bool names_nothing_new = !name[0] || strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+    if (!realpath(names_nothing_new ? bare.text : folder_of(bare.text).text, placed.text))
+        return (struct long_path){""};
+    return names_nothing_new ? placed : path_join(placed.text, name);
+}
+
+struct long_path path_followed(const char *path)
+{
+    enum { MOST_LINKS = 40 }; /* as in Linux */
+    struct long_path placed = path_placed(path);
+    for (int i = 0; i < MOST_LINKS; i++) {
+        char target[PATH_MAX] = "";
+        if (readlink(placed.text, target, sizeof target - 1) <= 0)
+            break;
+        placed = path_placed(
+            target[0] == '/' ? target : path_join(folder_of(placed.text).text, target).text);
+    }
+    return placed;
+}
+
+sartre_status cannot_write(const char *path, struct error *error)
+{
+    return FAIL(error, "%s: cannot be written (%s); check its folder and the free space", path,
+                strerror(errno));
 }
 
 /* Runs of digits compare by value, whatever their leading zeros. strverscmp would not do: it

@@ -1,9 +1,10 @@
-/* Lists of file names. */
+/* File names, and lists of them. */
 #ifndef DATA_IO_PATHS_H
 #define DATA_IO_PATHS_H
 
 #include "data/error.h"
 
+#include <limits.h>
 #include <stdbool.h>
 
 struct paths {
@@ -31,5 +32,25 @@ bool is_folder(const char *path);
 bool has_suffix(const char *path, const char *const *suffixes);
 bool has_tiff_suffix(const char *path);
 const char *base_name(const char *path);
+
+/* Room for a folder, a slash and a name. */
+struct long_path {
+    char text[2 * PATH_MAX];
+};
+
+struct long_path path_join(const char *folder, const char *name);
+
+/* All but the last name, or "." if there is no more. */
+struct long_path folder_of(const char *path);
+
+/* An absolute path in which only the last name may be a link, and need not exist. It is empty, and
+ * errno is set, if the folder for that name cannot be found. */
+struct long_path path_placed(const char *path);
+
+/* The same for where the path leads, even if nothing is there. */
+struct long_path path_followed(const char *path);
+
+/* Fails with errno as the cause. */
+sartre_status cannot_write(const char *path, struct error *error);
 
 #endif

@@ -149,9 +149,11 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
 json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)
 {
     return report_merge(report_plan(job, &outcome->usage),
-                        json_pack("{s:I, s:I, s:o}", "host_peak_bytes", (json_int_t)host_peak(),
-                                  "dropped_rays", (json_int_t)scan_dropped_rays(&job->scan),
-                                  "iterations", list_iterations(outcome)));
+                        json_pack("{s:I, s:I, s:I, s:o}", "host_peak_bytes",
+                                  (json_int_t)host_peak(), "dropped_rays",
+                                  (json_int_t)scan_dropped_rays(&job->scan), "clipped_voxels",
+                                  (json_int_t)results_clipped(&job->results), "iterations",
+                                  list_iterations(outcome)));
 }
 
 json_t *report_settings(const struct job *job, const struct options *options)

@@ -1,5 +1,7 @@
 #include "recon/job/results.h"
 
+#include "recon/job/claims.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,48 +11,25 @@ void results_discard(struct results *results)
         output_discard(&results->outputs[i]);
 }
 
-static sartre_status claim_all(struct results *results, const char *const paths[RESULT_COUNT],
-                               const struct options *options, const struct stack *const *stacks,
-                               struct paths *inputs, struct error *error)
-{
-    static const char *const page_prefixes[RESULT_COUNT] = {"slice_", "view_"};
-    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
-                           options->config};
-    for (int i = 0; i < COUNT(texts); i++)
-        if (texts[i])
-            TRY(paths_add(inputs, error, "%s", texts[i]));
-    if (options->ranks.rank > 0) {
-        output_visit(&results->outputs[RESULT_VOLUME], paths[RESULT_VOLUME],
-                     page_prefixes[RESULT_VOLUME]);
-        return SARTRE_OK;
-    }
-    for (; *stacks; stacks++)
-        for (int i = 0; i < (*stacks)->files.count; i++)
-            TRY(paths_add(inputs, error, "%s", (*stacks)->files.list[i]));
-    for (int i = 0; i < RESULT_COUNT; i++) {
-        TRY(output_claim(&results->outputs[i], paths[i], page_prefixes[i], options->force, inputs,
-                         error));
-        for (int j = 0; j < i; j++)
-            if (output_collides(&results->outputs[i], &results->outputs[j]))
-                return REFUSE(error, "%s: is named for two outputs; give each its own", paths[i]);
-    }
-    return SARTRE_OK;
-}
-
 sartre_status results_claim(struct results *results, const char *const paths[RESULT_COUNT],
                             const struct options *options, const struct stack *const *stacks,
                             struct error *error)
 {
-    struct paths inputs = {0};
+    static const char *const page_prefixes[RESULT_COUNT] = {"slice_", "view_"};
+    const struct ranks *ranks = &options->ranks;
     *results = (struct results){.listener = options->listener,
+                                .ranks = *ranks,
                                 .sixteen_bits = options->sixteen_bits,
                                 .window = {options->window[0], options->window[1]}};
-    const sartre_status status = claim_all(results, paths, options, stacks, &inputs, error);
+    for (int i = 0; i < RESULT_COUNT; i++)
+        output_name(&results->outputs[i], ranks->rank == 0 || i == RESULT_VOLUME ? paths[i] : NULL,
+                    page_prefixes[i], options->force);
+    const sartre_status status =
+        ranks->rank == 0 ? claims_make(results->outputs, RESULT_COUNT, options, stacks, error)
+                         : SARTRE_OK;
     results_discard(results);
-    paths_free(&inputs);
-    results->ranks = options->ranks;
-    if (options->ranks.rank == 0 && options->ranks.others > 0)
-        results->outputs[RESULT_VOLUME].sharing = OUTPUT_HOST;
+    if (ranks->others > 0)
+        results->outputs[RESULT_VOLUME].sharing = ranks->rank == 0 ? OUTPUT_HOST : OUTPUT_GUEST;
     return status;
 }
 
@@ -103,6 +82,23 @@ struct page_writer results_volume_writer(struct results *results, const struct g
     return (struct page_writer){begin_volume, put_slices, results};
 }
 
+void results_pool(struct results *results)
+{
+    struct output *volume = &results->outputs[RESULT_VOLUME];
+    double clipped[] = {(double)volume->clipped[0], (double)volume->clipped[1]};
+    ranks_combine(&results->ranks, SUM_DOUBLES, clipped, COUNT(clipped));
+    for (int i = 0; i < COUNT(clipped); i++)
+        volume->clipped[i] = (int64_t)clipped[i];
+    if (results->ranks.rank > 0)
+        volume->draft[0] = 0; /* the first rank commits it */
+}
+
+int64_t results_clipped(const struct results *results)
+{
+    const struct output *volume = &results->outputs[RESULT_VOLUME];
+    return volume->clipped[0] + volume->clipped[1];
+}
+
 static sartre_status write_projections(struct output *output, const struct image *projections,
                                        struct error *error)
 {
@@ -150,6 +146,39 @@ static sartre_status write_all(struct results *results, struct contents contents
     return go_on_writing(results, error);
 }
 
+static void tell_written(const struct notes *notes, const struct output *output)
+{
+    const int64_t below = output->clipped[0], above = output->clipped[1];
+    if (below + above > 0)
+        note(notes,
+             "warning: clipped %lld voxels to fit 16 bits, %lld below and %lld above --window "
+             "%g:%g; a wider one keeps them",
+             (long long)below + above, (long long)below, (long long)above, output->scale.low,
+             output->scale.high);
+    if (output->diverted)
+        tell(notes, SARTRE_SUMMARY, "wrote   %s", output->place.text);
+    else if (output->removed > 0)
+        tell(notes, SARTRE_SUMMARY, "wrote   %s, in place of %d old %.*s%s", output->path,
+             output->removed, (int)strlen(output->page_prefix) - 1, output->page_prefix,
+             output->removed > 1 ? "s" : "");
+    else
+        tell(notes, SARTRE_SUMMARY, "wrote   %s", output->path);
+}
+
+/* A script must not take the file that appeared for this run's result, so the run fails. */
+static sartre_status check_diverted(const struct results *results, struct error *error)
+{
+    error->message[0] = 0;
+    for (const struct output *output = results->outputs; output < results->outputs + RESULT_COUNT;
+         output++)
+        if (output->diverted)
+            error_set(
+                error,
+                "%s%s%s: was taken during the run and is left as it is, so the new result is in %s",
+                error->message, error->message[0] ? "; " : "", output->path, output->place.text);
+    return error->message[0] ? SARTRE_FAILED : SARTRE_OK;
+}
+
 sartre_status results_deliver(struct results *results, struct contents contents,
                               struct error *error)
 {
@@ -159,10 +188,10 @@ sartre_status results_deliver(struct results *results, struct contents contents,
         if (status == SARTRE_OK)
             status = output_commit(output, error);
         if (status == SARTRE_OK && output->path)
-            tell(&results->listener.notes, SARTRE_SUMMARY, "wrote   %s", output->path);
+            tell_written(&results->listener.notes, output);
         free(contents.texts[i]);
     }
     free(contents.preview.bytes);
     results_discard(results);
-    return status;
+    return status == SARTRE_OK ? check_diverted(results, error) : status;
 }

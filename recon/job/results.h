@@ -41,6 +41,12 @@ struct page_writer results_volume_writer(struct results *results, const struct g
                                          bool in_pixels);
 void results_discard(struct results *results);
 
+/* Once the volume has come, on all ranks: leaves the rest to the first. */
+void results_pool(struct results *results);
+
+/* The voxels that lay outside what 16 bits span. */
+int64_t results_clipped(const struct results *results);
+
 /* What has not been written yet. */
 struct contents {
     const struct image *volume, *projections;
@@ -50,7 +56,8 @@ struct contents {
     struct picture preview;    /* taken over */
 };
 
-/* Writes all, or on a failure or an interrupt none. */
+/* Writes all, or on a failure or an interrupt none. It also fails, with all written, if one had to
+ * take another name because its own was taken during the run. */
 sartre_status results_deliver(struct results *results, struct contents contents,
                               struct error *error);
 

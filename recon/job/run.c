@@ -58,10 +58,9 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     for (int i = 0; i < work->sections.count; i++)
         ranks_combine(ranks, SUM_FLOATS, work->sections.planes[i].values,
                       image_count(&work->sections.planes[i]));
-    if (ranks->rank > 0) {
-        job->results.outputs[RESULT_VOLUME].draft[0] = 0; /* the first rank commits it */
+    results_pool(&job->results);
+    if (ranks->rank > 0)
         return SARTRE_OK;
-    }
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
         note(&options->listener.notes,

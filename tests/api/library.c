@@ -257,6 +257,46 @@ START_TEST(wrong_arrays_are_refused)
 }
 END_TEST
 
+static sartre_status call_with(int function, float *volume, float *projections)
+{
+    if (function == 0)
+        return CALL(project, volume, ball.grid, projections, ball.scan);
+    return function == 1 ? CALL(backproject, projections, ball.scan, volume, ball.grid)
+                         : CALL(reconstruct, projections, ball.scan, volume, ball.grid);
+}
+
+START_TEST(arrays_may_touch_but_not_overlap)
+{
+    const int64_t voxels = image_count(&ball.volume), rays = image_count(&ball.projections);
+    float *both = calloc((size_t)(voxels + rays), sizeof *both);
+    ck_assert_ptr_nonnull(both);
+    REFUSED(call_with(_i, both, both), "overlap");
+    REFUSED(call_with(_i, both, both + voxels - 1), "overlap");
+    REFUSED(call_with(_i, both + rays - 1, both), "overlap");
+    OK(call_with(_i, both, both + voxels));
+    OK(call_with(_i, both + rays, both));
+    free(both);
+}
+END_TEST
+
+static int take_the_checkpoint(void *context, const sartre_progress *progress)
+{
+    (void)context;
+    if (progress->stage == SARTRE_STARTED)
+        write_text("c/checkpoint.sartre", "other");
+    return 0;
+}
+
+START_TEST(a_checkpoint_that_appears_during_the_run_stays)
+{
+    SET(ball.job, "checkpoint", "c");
+    sartre_on_progress(ball.job, take_the_checkpoint, NULL);
+    OK(RECONSTRUCT());
+    BELOW(relative_error(&ball.volume, &ball.truth), 0.15);
+    ck_assert_str_eq(shell(0, "cat c/*"), "other");
+}
+END_TEST
+
 START_TEST(a_job_that_could_not_be_made_only_fails)
 {
     sartre_on_progress(NULL, watch, NULL);
@@ -315,6 +355,8 @@ Suite *library_suite(void)
     tcase_add_test(tests, a_cancelled_job_leaves_no_output_and_can_resume);
     tcase_add_test(tests, wrong_settings_are_refused_and_change_nothing);
     tcase_add_test(tests, wrong_arrays_are_refused);
+    tcase_add_loop_test(tests, arrays_may_touch_but_not_overlap, 0, 3);
+    tcase_add_test(tests, a_checkpoint_that_appears_during_the_run_stays);
     tcase_add_test(tests, a_job_that_could_not_be_made_only_fails);
     tcase_add_test(tests, a_locale_with_decimal_commas_changes_nothing);
     return suite;

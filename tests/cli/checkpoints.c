@@ -106,17 +106,44 @@ START_TEST(a_damaged_or_foreign_checkpoint_is_refused_and_left_alone)
 }
 END_TEST
 
-START_TEST(a_failed_save_leaves_the_last_checkpoint_good)
+/* The limit of 3 MB lets a volume of 1 MB and a driver's own files pass, but not the five such
+ * arrays of its checkpoint. */
+#define CRAMPED "sh -c 'ulimit -f 6000; exec \"$@\"' - "
+#define LARGE_JOB "sartre " JOB " --size 64x64x64 --voxel 0.25 --extend none "
+
+static const char *const launchers[] = {
+    CRAMPED,
+#ifdef HAVE_MPI
+    "OMPI_MCA_btl=self,tcp " MPIRUN "-n 2 " CRAMPED,
+#endif
+};
+
+START_TEST(a_full_disk_costs_neither_the_volume_nor_the_last_checkpoint)
 {
     shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
-    shell(0, "sartre " JOB " --iterations 2 --checkpoint c --checkpoint-every 1 -o a.tif");
-    shell(0, "(until test -n \"$(sed -n /^iteration/p log)\"; do sleep 0.02; done; "
-             "until mkdir c/checkpoint.sartre.part; do :; done) 2>/dev/null & "
-             "sartre " JOB
-             " --iterations 100000 --checkpoint c --checkpoint-every 1 --resume -o b.tif 2>log; "
-             "test $? = 1 && grep -q 'cannot be written' log && rmdir c/checkpoint.sartre.part");
-    shell(0, "sartre " JOB " --iterations 100000 --tolerance 0.5 --checkpoint c --resume -o b.tif");
-    expect_words(shell(2, "sartre " JOB " --checkpoint p.tif/c -o x.tif"), "cannot be written");
+    shell(0, LARGE_JOB "--iterations 4 -o plain.tif");
+    shell(0, LARGE_JOB "--iterations 2 --checkpoint c -o a.tif && cp -r c before");
+    const char *said = shell(
+        0, "%s " LARGE_JOB "--iterations 4 --checkpoint c --checkpoint-every 1 --resume -o b.tif",
+        launchers[_i]);
+    expect_words(said, "iteration 3 is not saved");
+    expect_words(said, "File too large");
+    ck_assert_ptr_null(strstr(said, "iteration 4 is not saved"));
+    BELOW(file_error("b.tif", "plain.tif"), 1e-5);
+    shell(0, "diff -r c before");
+    expect_words(shell(2, LARGE_JOB "--checkpoint p.tif/c -o x.tif"), "cannot be written");
+}
+END_TEST
+
+/* --force replaces the checkpoints of another job, but only by a whole one. */
+START_TEST(checkpoints_of_chunks_stay_until_a_save_succeeds)
+{
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "mkdir c && echo kept >c/checkpoint-0-4.sartre && cp -r c before");
+    shell(0,
+          CRAMPED LARGE_JOB " --iterations 2 --checkpoint c -o a.tif --force && diff -r c before");
+    shell(0, LARGE_JOB "--iterations 2 --checkpoint c -o a.tif --force");
+    ck_assert_str_eq(shell(0, "ls c"), "checkpoint.sartre\n");
 }
 END_TEST
 
@@ -129,6 +156,8 @@ Suite *checkpoints_suite(void)
     tcase_add_test(tests, a_killed_run_loses_nothing);
     tcase_add_loop_test(tests, an_interrupt_saves_and_stops, 0, 2);
     tcase_add_test(tests, a_damaged_or_foreign_checkpoint_is_refused_and_left_alone);
-    tcase_add_test(tests, a_failed_save_leaves_the_last_checkpoint_good);
+    tcase_add_loop_test(tests, a_full_disk_costs_neither_the_volume_nor_the_last_checkpoint, 0,
+                        COUNT(launchers));
+    tcase_add_test(tests, checkpoints_of_chunks_stay_until_a_save_succeeds);
     return suite;
 }

@@ -129,8 +129,8 @@ static sartre_status write_within(rlim_t bytes, const char *path, const struct i
 {
     struct output output;
     struct rlimit usual;
-    OK(output_claim(&output, path, has_tiff_suffix(path) ? "slice_" : NULL, false,
-                    &(struct paths){0}, ERROR));
+    output_name(&output, path, has_tiff_suffix(path) ? "slice_" : NULL, false);
+    OK(output_claim(&output, &(struct file_set){0}, &(struct file_set){0}, ERROR));
     const struct page_writer writer = output_writer(&output, (struct tiff_scale){.pixel = 1});
     ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max});

@@ -36,7 +36,7 @@ void fuzz_prepare(void)
                                           (double[]){1, 2}, pages - 1, ERROR)));
         for (int i = 0; i < pages; i++)
             REQUIRE(accepted(checkpoint_put(&checkpoint, i, (float[6]){1, 2, 3}, ERROR)));
-        REQUIRE(accepted(checkpoint_commit(&checkpoint, ERROR)));
+        REQUIRE(accepted(checkpoint_commit(&checkpoint, true, ERROR)));
         checkpoint_close(&checkpoint);
         REQUIRE(read_checkpoint(SIZE_MAX));
         seed_file(PATH);

@@ -27,7 +27,10 @@ void fuzz_prepare(void)
 {
     float counts[3][2][4] = {0};
     struct output views;
-    REQUIRE(accepted(output_claim(&views, "./", "scan_", true, &(struct paths){0}, ERROR)));
+    struct file_set written = {0};
+    output_name(&views, "./", "scan_", true);
+    REQUIRE(accepted(output_claim(&views, &(struct file_set){0}, &written, ERROR)));
+    file_set_free(&written);
     const struct page_writer writer = output_writer(&views, (struct tiff_scale){0});
     REQUIRE(accepted(writer_take(&writer, &(struct image){4, 2, 3, counts[0][0]}, ERROR)));
     REQUIRE(accepted(output_commit(&views, ERROR)));

@@ -19,6 +19,7 @@ struct job {
     struct monitor monitor;
     struct outcome outcome;
     struct image expected; /* from the first run */
+    bool warned;
 };
 
 static struct job job_create(const char *strategy, int size)
@@ -156,12 +157,19 @@ START_TEST(resuming_and_saving_fail_cleanly)
 }
 END_TEST
 
+static void hear(void *job, sartre_message_kind kind, const char *line)
+{
+    ((struct job *)job)->warned |=
+        kind == SARTRE_WARNING && strstr(line, "is not saved") && strstr(line, "No space left");
+}
+
 static sartre_status solve_to_file(void *context, struct error *error)
 {
     struct job *job = context;
-    struct output output = {0};
+    struct output output;
+    output_name(&output, "out/v.tif", "slice_", false);
     sartre_status status =
-        output_claim(&output, "out/v.tif", "slice_", false, &(struct paths){0}, error);
+        output_claim(&output, &(struct file_set){0}, &(struct file_set){0}, error);
     const struct page_writer writer = output_writer(&output, (struct tiff_scale){.pixel = 1});
     job->monitor.writer = &writer;
     if (status == SARTRE_OK)
@@ -179,8 +187,9 @@ static const char *inspect_files(void *context, bool succeeded)
     if (count_entries("out") != succeeded)
         return "the output is missing, or a part of it was left";
     const bool saved = checkpoint_is_whole();
-    if (count_entries("saved") != saved || (succeeded && !saved))
-        return "the checkpoint is missing, or a part of it was left";
+    if (count_entries("saved") != saved || (succeeded && !saved && !job->warned))
+        return "the checkpoint is missing unsaid, or a part of it was left";
+    job->warned = false;
     if (succeeded)
         job->outcome.volume = load_tiff("out/v.tif");
     unlink("out/v.tif");
@@ -191,7 +200,7 @@ static const char *inspect_files(void *context, bool succeeded)
 START_TEST(a_run_to_a_checkpoint_and_a_tiff_fails_cleanly_at_every_call)
 {
     struct job job = job_create("host", 8);
-    job.monitor.saving = (struct saving){"saved", .every = 1};
+    job.monitor.saving = (struct saving){"saved", .every = 1, .notes = &(struct notes){hear, &job}};
     ck_assert(mkdir("out", 0777) == 0 && mkdir("saved", 0777) == 0);
     trial_fail_every_call(&(struct trial){FAULT_ANY, solve_to_file, inspect_files, &job});
     job_free(&job);

@@ -1,0 +1,98 @@
+#include "recon/job/claims.h"
+
+#include "data/io/checkpoint.h"
+#include "data/io/rereading.h"
+
+#include <string.h>
+
+struct claims {
+    struct paths images;      /* the files, folders and patterns that stand for stacks */
+    struct paths texts;       /* the other inputs */
+    struct paths checkpoints; /* that exist */
+    struct file_set inputs;
+    struct file_set written; /* what the checkpoint and the outputs so far will replace */
+};
+
+static sartre_status gather_inputs(struct claims *claims, const struct options *options,
+                                   const struct stack *const *stacks, struct error *error)
+{
+    const struct scan_source *source = &options->source;
+    const struct paths *lists[] = {&source->inputs, &source->flats, &source->darks};
+    for (int i = 0; i < COUNT(lists); i++)
+        for (int j = 0; j < lists[i]->count; j++)
+            TRY(paths_add(&claims->images, error, "%s", lists[i]->list[j]));
+    if (options->init && strcmp(options->init, "zero") != 0 && strcmp(options->init, "fbp") != 0)
+        TRY(paths_add(&claims->images, error, "%s", options->init));
+
+    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
+                           options->config};
+    for (int i = 0; i < COUNT(texts); i++)
+        if (texts[i])
+            TRY(paths_add(&claims->texts, error, "%s", texts[i]));
+    TRY(file_set_add(&claims->inputs, &claims->texts, error));
+    TRY(file_set_add(&claims->inputs, &claims->images, error));
+    for (; *stacks; stacks++)
+        TRY(file_set_add(&claims->inputs, &(*stacks)->files, error));
+    return SARTRE_OK;
+}
+
+static sartre_status claim_checkpoints(struct claims *claims, const char *folder,
+                                       struct error *error)
+{
+    struct paths *files = &claims->checkpoints;
+    TRY(checkpoint_list(folder, files, error));
+    for (int i = 0; i < files->count; i++)
+        if (file_set_holds(&claims->inputs, files->list[i]))
+            return REFUSE(error, "%s: is an input too; give --checkpoint another folder",
+                          files->list[i]);
+    return file_set_add(&claims->written, files, error);
+}
+
+/* A folder of pages may hold the checkpoints too. */
+static bool meets_checkpoints(const struct output *output, const char *folder)
+{
+    const struct long_path saved = path_followed(folder), followed = path_followed(output->path);
+    const char *const places[] = {output->place.text, followed.text};
+    for (int i = 0; i < COUNT(places); i++)
+        if (is_checkpoint_name(base_name(places[i])) &&
+            strcmp(folder_of(places[i]).text, saved.text) == 0)
+            return true;
+    return output_writes(output, folder);
+}
+
+static sartre_status claim_each(struct claims *claims, struct output *outputs, int count,
+                                const struct options *options, const struct stack *const *stacks,
+                                struct error *error)
+{
+    const char *saved = options->saving.folder;
+    TRY(gather_inputs(claims, options, stacks, error));
+    if (saved)
+        TRY(claim_checkpoints(claims, saved, error));
+    for (struct output *output = outputs; output < outputs + count; output++) {
+        if (!output->path)
+            continue;
+        TRY(output_claim(output, &claims->inputs, &claims->written, error));
+        TRY(rereading_check(output, &claims->images, stacks, error));
+        if (saved && meets_checkpoints(output, saved))
+            return REFUSE(error, "%s: is a name that --checkpoint %s needs; give each its own",
+                          output->path, saved);
+        for (const struct output *other = outputs; other < output; other++)
+            if (output_collides(output, other))
+                return REFUSE(error, "%s: is named for two outputs, by %s too; give each its own",
+                              output->path, other->path);
+    }
+    return SARTRE_OK;
+}
+
+sartre_status claims_make(struct output *outputs, int count, const struct options *options,
+                          const struct stack *const *stacks, struct error *error)
+{
+    struct claims claims = {0};
+    const sartre_status status = claim_each(&claims, outputs, count, options, stacks, error);
+    paths_free(&claims.images);
+    paths_free(&claims.texts);
+    paths_free(&claims.checkpoints);
+    file_set_free(&claims.inputs);
+    file_set_free(&claims.written);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* Before any work: that a job's outputs harm no input, no checkpoint and none of each other. */
+#ifndef RECON_JOB_CLAIMS_H
+#define RECON_JOB_CLAIMS_H
+
+#include "data/io/output.h"
+#include "recon/job/options.h"
+
+/* Each output has its `path`, `page_prefix` and `replaces`. The stacks, ending with NULL, are
+ * inputs. Whatever comes of it, the outputs must be discarded. */
+sartre_status claims_make(struct output *outputs, int count, const struct options *options,
+                          const struct stack *const *stacks, struct error *error);
+
+#endif
