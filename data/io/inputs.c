@@ -1,5 +1,7 @@
 #include "data/io/inputs.h"
 
+#include "data/io/file_set.h"
+
 #include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
@@ -110,14 +112,14 @@ static void drop_if(struct paths *paths, int index, bool condition)
 }
 
 static sartre_status add_series(struct paths *files, struct paths *entries, const char *folder,
-                                const struct paths *excluded, const struct notes *notes,
+                                const struct file_set *excluded, const struct notes *notes,
                                 struct error *error)
 {
     TRY(paths_list_folder(entries, folder, error));
     for (int i = entries->count - 1; i >= 0; i--) {
         const char *path = entries->list[i];
         drop_if(entries, i,
-                !has_tiff_suffix(path) || is_folder(path) || paths_hold(excluded, path));
+                !has_tiff_suffix(path) || is_folder(path) || file_set_holds(excluded, path));
     }
     const char *member = NULL, *other = NULL;
     TRY(longest_series(entries, folder, &member, error));
@@ -136,14 +138,14 @@ static sartre_status add_series(struct paths *files, struct paths *entries, cons
 }
 
 static sartre_status add_matches(struct paths *files, const char *pattern,
-                                 const struct paths *excluded, struct error *error)
+                                 const struct file_set *excluded, struct error *error)
 {
     glob_t matches;
     const int first = files->count;
     sartre_status status = SARTRE_OK;
     if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, NULL, &matches) == 0)
         for (size_t i = 0; i < matches.gl_pathc && status == SARTRE_OK; i++)
-            if (!paths_hold(excluded, matches.gl_pathv[i]))
+            if (!file_set_holds(excluded, matches.gl_pathv[i]))
                 status = paths_add(files, error, "%s", matches.gl_pathv[i]);
     globfree(&matches);
     if (status == SARTRE_OK && files->count == first)
@@ -152,13 +154,14 @@ static sartre_status add_matches(struct paths *files, const char *pattern,
     return status;
 }
 
-static sartre_status add_input(struct paths *files, const char *input, const struct paths *excluded,
-                               const struct notes *notes, struct error *error)
+static sartre_status add_input(struct paths *files, const char *input,
+                               const struct file_set *excluded, const struct notes *notes,
+                               struct error *error)
 {
     if (access(input, F_OK) != 0)
         return add_matches(files, input, excluded, error);
     if (!is_folder(input))
-        return paths_hold(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
+        return file_set_holds(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
     struct paths entries = {0};
     const sartre_status status = add_series(files, &entries, input, excluded, notes, error);
     paths_free(&entries);
@@ -170,8 +173,12 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
                             struct error *error)
 {
     const int first = files->count;
-    for (int i = 0; i < inputs->count; i++)
-        TRY(add_input(files, inputs->list[i], excluded, notes, error));
+    struct file_set left_out = {0};
+    sartre_status status = file_set_add(&left_out, excluded, error);
+    for (int i = 0; i < inputs->count && status == SARTRE_OK; i++)
+        status = add_input(files, inputs->list[i], &left_out, notes, error);
+    file_set_free(&left_out);
+    TRY(status);
     if (inputs->count > 0 && files->count == first)
         return REFUSE(error, "%s: is given as flats or darks too; name other files as the views",
                       inputs->list[0]);

@@ -1,5 +1,6 @@
 #include "data/io/references.h"
 
+#include "data/io/file_set.h"
 #include "data/io/inputs.h"
 
 #include <ctype.h>
@@ -49,8 +50,9 @@ static void suggest(const char *example, int count, enum role role, const struct
          number < suffix ? "*" : "", suffix);
 }
 
-static sartre_status set_aside(const struct paths *entries, struct paths *excluded,
-                               const struct notes *notes, struct error *error)
+static sartre_status set_aside(const struct paths *entries, const struct file_set *given,
+                               struct paths *excluded, const struct notes *notes,
+                               struct error *error)
 {
     bool has_views = false;
     for (int i = 0; i < entries->count; i++)
@@ -59,7 +61,7 @@ static sartre_status set_aside(const struct paths *entries, struct paths *exclud
         const int first = excluded->count;
         for (int i = 0; i < entries->count; i++) {
             const char *path = entries->list[i];
-            if (has_tiff_suffix(path) && role_of(path) == role && !paths_hold(excluded, path))
+            if (has_tiff_suffix(path) && role_of(path) == role && !file_set_holds(given, path))
                 TRY(paths_add(excluded, error, "%s", path));
         }
         if (excluded->count > first)
@@ -71,15 +73,17 @@ static sartre_status set_aside(const struct paths *entries, struct paths *exclud
 sartre_status references_set_aside(const struct paths *inputs, struct paths *excluded,
                                    const struct notes *notes, struct error *error)
 {
-    sartre_status status = SARTRE_OK;
+    struct file_set given = {0};
+    sartre_status status = file_set_add(&given, excluded, error);
     for (int i = 0; i < inputs->count && status == SARTRE_OK; i++) {
         struct paths entries = {0};
         if (is_folder(inputs->list[i]))
             status = paths_list_folder(&entries, inputs->list[i], error);
         if (status == SARTRE_OK)
-            status = set_aside(&entries, excluded, notes, error);
+            status = set_aside(&entries, &given, excluded, notes, error);
         paths_free(&entries);
     }
+    file_set_free(&given);
     return status;
 }
 
