@@ -1,6 +1,7 @@
 #include "recon/cli/command.h"
 #include "recon/cli/display/scorecard.h"
 #include "recon/job/results.h"
+#include "recon/job/units.h"
 
 enum { IMAGE, REFERENCE, INPUTS };
 
@@ -10,14 +11,18 @@ struct work {
     struct scorecard card;
 };
 
-/* The reference's, if it has one. */
+/* In mm: the reference's, if it has one. */
 static double common_voxel(const struct work *work, const struct notes *notes)
 {
-    const double own = work->stacks[IMAGE].pages.voxel, other = work->stacks[REFERENCE].pages.voxel;
+    const struct pages *image = &work->stacks[IMAGE].pages,
+                       *reference = &work->stacks[REFERENCE].pages;
+    const double own = fmax(image->voxel, image->voxel_pixels);
+    const double other = fmax(reference->voxel, reference->voxel_pixels);
     if (own > 0 && other > 0 && fabs(own / other - 1) > 1e-3)
-        note(notes, "warning: the image has voxels of %.6g mm, but the reference's are %.6g mm",
-             own, other);
-    return other > 0 ? other : own;
+        note(notes, "warning: the image has voxels of %s, but the reference's are %s",
+             length_text(own, 6, image->voxel == 0).text,
+             length_text(other, 6, reference->voxel == 0).text);
+    return reference->voxel > 0 ? reference->voxel : image->voxel;
 }
 
 static sartre_status score(const struct options *options, struct work *work, struct error *error)

@@ -11,33 +11,35 @@ struct work {
     struct image volume, projections;
 };
 
-/* The volume's own voxel serves unless --voxel is given. With no --pixel, a detector pixel then
- * matches it. Returns whether the lengths are in pixels. */
-static bool take_voxel(struct options *options, const struct pages *pages)
+/* With no --pixel and no --voxel, the detector gets a pixel for each voxel that the volume records.
+ * Returns whether the lengths are in pixels. */
+static bool match_detector(struct options *options, const struct pages *pages)
 {
-    struct scan_setup *setup = &options->setup;
-    const struct notes *notes = &options->listener.notes;
-    const char *name = pages->list[0].path;
-    const bool unscaled = units_are_pixels(options, setup);
-    const double recorded = unscaled ? fmax(pages->voxel, pages->voxel_pixels) : pages->voxel;
-    const bool in_pixels = unscaled && pages->voxel == 0;
-    if (!unscaled && pages->voxel_pixels > 0)
-        tell(notes, SARTRE_REMARK,
-             "%s: has no size in mm, so its values are taken as 1/mm on this geometry's voxels",
-             name);
-    if (options->voxel > 0 || recorded == 0)
-        return in_pixels;
-    options->voxel = recorded;
-    if (unscaled)
-        setup->orbit.pixel = setup->beam == BEAM_PARALLEL
-                                 ? recorded
-                                 : recorded * setup->orbit.sdd / setup->orbit.sod;
-    tell(notes, SARTRE_REMARK, "%s: has voxels of %s", name,
-         length_text(recorded, 6, in_pixels).text);
-    return in_pixels;
+    struct orbit *orbit = &options->setup.orbit;
+    const double recorded = fmax(pages->voxel, pages->voxel_pixels);
+    if (!units_are_pixels(options, &options->setup))
+        return false;
+    if (recorded > 0 && options->voxel == 0)
+        orbit->pixel =
+            options->setup.beam == BEAM_PARALLEL ? recorded : recorded * orbit->sdd / orbit->sod;
+    return pages->voxel == 0;
 }
 
-static sartre_status run_with(struct options *options, struct work *work, struct error *error)
+/* A TIFF holds its voxel to a few digits only, so the geometry's stays if it agrees. */
+static sartre_status take_voxel(const struct options *options, const struct work *work,
+                                struct grid *grid, struct error *error)
+{
+    const struct pages *pages = &work->stack.pages;
+    if (options->voxel > 0 || pages->voxel == 0 || fabs(pages->voxel / grid->voxel - 1) <= 1e-3)
+        return SARTRE_OK;
+    tell(&options->listener.notes, SARTRE_REMARK,
+         "%s: has voxels of %.6g mm, which are used in place of this geometry's %.6g mm",
+         pages->list[0].path, pages->voxel, grid->voxel);
+    return setup_grid((const int[3]){grid->nx, grid->ny, grid->nz}, pages->voxel, &work->geometry,
+                      grid, error);
+}
+
+static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
 {
     if (!options->output)
         return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
@@ -51,16 +53,20 @@ static sartre_status run_with(struct options *options, struct work *work, struct
     const int size[3] = {pages->width, pages->height, pages->count};
     const char *paths[RESULT_COUNT] = {
         [RESULT_PROJECTIONS] = options->output, [RESULT_REPORT] = options->report};
-    const bool in_pixels = take_voxel(options, pages);
-    TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
+    struct options matched = *options;
+    const bool in_pixels = match_detector(&matched, pages);
+    TRY(setup_simulation(&matched, size, &work->geometry, &orbit, &grid, error));
     TRY(results_claim(&results, paths, options, (const struct stack *[]){&work->stack, NULL},
                       error));
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
-    units_tell(&options->listener.notes, &options->setup, in_pixels);
+    TRY(take_voxel(options, work, &grid, error));
+    if (in_pixels || options->voxel > 0)
+        units_tell(&options->listener.notes, &options->setup, in_pixels);
 
     struct usage usage;
-    TRY(stack_read(&work->stack, LAYOUT_PROJECTIONS, (struct span){0, grid.ny}, &work->volume,
-                   error));
+    struct converted volume;
+    TRY(units_convert(&volume, &work->stack, &grid, in_pixels, &options->listener.notes, error));
+    TRY(reader_load(&volume.reader, &work->volume, error));
     TRY(project(&work->volume, &grid, &work->geometry, &hardware, &work->projections, &usage,
                 error));
     const struct contents contents = {
@@ -73,8 +79,7 @@ static sartre_status run_with(struct options *options, struct work *work, struct
 static sartre_status run(const struct options *options, struct error *error)
 {
     struct work work = {0};
-    struct options completed = *options;
-    const sartre_status status = run_with(&completed, &work, error);
+    const sartre_status status = run_with(options, &work, error);
     image_free(&work.volume);
     image_free(&work.projections);
     geometry_free(&work.geometry);
@@ -90,8 +95,8 @@ const struct command project_command = {
     .usage = "VOLUME -o FILE [options]",
     .summary = "forward projection of a volume",
     .description =
-        "Projects a volume in 1/mm, given as a TIFF stack or a folder of slices. The result\n"
-        "has one page a view; that of a single row is one sinogram.",
+        "Projects a volume, given as a TIFF stack or a folder of slices, at the voxel size that\n"
+        "it records. The result has one page a view; that of a single row is one sinogram.",
     .examples = "  sartre project slice.tif --views 360 -o sinogram.tif\n"
                 "  sartre project head.tif --beam cone --vectors helix.txt --detector 96x32 \\\n"
                 "      -o views.tif",

@@ -5,7 +5,6 @@
 #include "recon/job/axis.h"
 #include "recon/job/setup.h"
 #include "recon/job/simulation.h"
-#include "recon/job/units.h"
 
 #include <string.h>
 
@@ -22,7 +21,7 @@ static sartre_status open_start(struct job *job, const struct options *options, 
                       &options->listener.notes, error);
 }
 
-static sartre_status read_start(struct job *job, struct error *error)
+static sartre_status read_start(struct job *job, const struct notes *notes, struct error *error)
 {
     if (job->method.start != START_GIVEN)
         return SARTRE_OK;
@@ -33,7 +32,8 @@ static sartre_status read_start(struct job *job, struct error *error)
         return REFUSE(
             error, "%s: is %d x %d x %d voxels, but the grid is %d x %d x %d; --init must match it",
             name, pages->width, pages->height, pages->count, grid->nx, grid->ny, grid->nz);
-    job->problem.start = stack_reader(&job->start_files);
+    TRY(units_convert(&job->start, &job->start_files, grid, job->in_pixels, notes, error));
+    job->problem.start = job->start.reader;
     if (job->hardware.ranks.rank > 0)
         return SARTRE_OK;
     struct statistics values;
@@ -167,7 +167,7 @@ sartre_status job_open(struct job *job, const struct options *options,
 
     TRY((simulated ? simulation_run : read_scan)(job, options, error));
     TRY(method_complete(&job->method, &scan->geometry, &problem->grid, error));
-    TRY(read_start(job, error));
+    TRY(read_start(job, &options->listener.notes, error));
     TRY(fit_to_grid(job, options, error));
     return method_weigh_tv(&job->method, &problem->projections, &scan->geometry, error);
 }

@@ -7,6 +7,7 @@
 #include "data/prep/consistency/center.h"
 #include "data/prep/resample.h"
 #include "recon/job/results.h"
+#include "recon/job/units.h"
 #include "recon/reconstruct.h"
 
 struct job {
@@ -15,6 +16,7 @@ struct job {
     struct phantom phantom;
     struct image simulated;
     struct stack start_files;
+    struct converted start;
     struct centering centering; /* its centre is NaN unless it was looked for */
     bool reversed;
     bool in_pixels; /* and not in mm: see units.h */

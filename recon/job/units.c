@@ -1,6 +1,7 @@
 #include "recon/job/units.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool knows_pixel(const struct scan_setup *setup)
 {
@@ -33,6 +34,41 @@ void units_tell(const struct notes *notes, const struct scan_setup *setup, bool 
         note(notes,
              "no pixel size is known, so all lengths are taken as pixels, --sod and --sdd too; if "
              "those are in mm, add --pixel");
+}
+
+static sartre_status read_converted(const void *context, int page, struct span rows, float *values,
+                                    struct error *error)
+{
+    const struct converted *converted = context;
+    const struct page_reader *from = &converted->from;
+    TRY(from->read(from->context, page, rows, values, error));
+    for (int64_t i = 0; i < (int64_t)span_count(rows) * from->columns; i++)
+        values[i] *= converted->factor;
+    return SARTRE_OK;
+}
+
+sartre_status units_convert(struct converted *converted, const struct stack *volume,
+                            const struct grid *grid, bool in_pixels, const struct notes *notes,
+                            struct error *error)
+{
+    const double other = in_pixels ? volume->pages.voxel : volume->pages.voxel_pixels;
+    const char *path = volume->files.list[0];
+    converted->reader = converted->from = stack_reader(volume);
+    converted->factor = (float)(other / grid->voxel);
+    if (other == 0 || converted->factor == 1)
+        return SARTRE_OK;
+    char *settings = NULL;
+    const sartre_status status = tiff_read_settings(path, &settings, error);
+    free(settings);
+    if (status != SARTRE_OK)
+        return status == SARTRE_BAD_INPUT ? SARTRE_OK : status;
+    converted->reader.read = read_converted;
+    converted->reader.context = converted;
+    tell(notes, SARTRE_REMARK,
+         "%s: its voxels of %s are %s here, so its values are multiplied by %.6g", path,
+         length_text(other, 6, !in_pixels).text, length_text(grid->voxel, 6, in_pixels).text,
+         converted->factor);
+    return SARTRE_OK;
 }
 
 struct length_text length_text(double length, int digits, bool in_pixels)

@@ -15,6 +15,18 @@ sartre_status units_check(const struct options *options, const struct scan_setup
 /* With no known pixel, says how the lengths that were stated are taken. */
 void units_tell(const struct notes *notes, const struct scan_setup *setup, bool in_pixels);
 
+/* A stored volume, read in a job's unit. It must not move. */
+struct converted {
+    struct page_reader reader, from;
+    float factor;
+};
+
+/* If the volume was reconstructed in the other unit, each voxel keeps what it absorbs. Any other
+ * volume, such as a phantom, keeps its values. The stack must outlive the result. */
+sartre_status units_convert(struct converted *converted, const struct stack *volume,
+                            const struct grid *grid, bool in_pixels, const struct notes *notes,
+                            struct error *error);
+
 /* A length for messages, such as "0.5 mm" or "2 pixels". */
 struct length_text {
     char text[48];

@@ -96,6 +96,27 @@ START_TEST(a_volume_projects_at_the_size_that_it_records)
 }
 END_TEST
 
+START_TEST(a_volume_in_the_other_unit_is_converted)
+{
+    const char *idle = "sartre reconstruct p.tif --layout projections --range 0:180 --extend none "
+                       "--iterations 1 --relax 1e-6 --min none";
+    make_scan();
+    shell(0, FBP "-o pixels.tif && " FBP "--pixel 0.25 -o mm.tif");
+    shell(0, "%s --init pixels.tif --pixel 0.25 -o a.tif && %s --init mm.tif -o b.tif", idle, idle);
+    BELOW(file_error("a.tif", "mm.tif"), 1e-3);
+    BELOW(file_error("b.tif", "pixels.tif"), 1e-3);
+    shell(0, "sartre project pixels.tif --pixel 0.25 -o c.tif && sartre project mm.tif -o d.tif");
+    BELOW(file_error("c.tif", "d.tif"), 1e-3);
+    expect_words(shell(0, "sartre metrics pixels.tif mm.tif"), "voxels of 1 pixel");
+
+    shell(0, "sartre phantom --size 16 -o e.tif && sartre phantom --size 16 --pixel 0.25 -o f.tif");
+    shell(0, "sartre project e.tif --pixel 0.25 -o g.tif && sartre project f.tif -o h.tif");
+    BELOW(file_error("g.tif", "h.tif"), 1e-6);
+    shell(0, "sartre project f.tif --pixel 0.5 -o i.tif --report r.json");
+    ck_assert_double_eq(report_number("r.json", "grid/voxel"), 0.25);
+}
+END_TEST
+
 Suite *units_suite(void)
 {
     Suite *suite;
@@ -104,5 +125,6 @@ Suite *units_suite(void)
     tcase_add_loop_test(tests, a_repeated_run_keeps_its_unit, 0, 3);
     tcase_add_test(tests, what_needs_a_length_is_refused_or_said);
     tcase_add_loop_test(tests, a_volume_projects_at_the_size_that_it_records, 0, 2);
+    tcase_add_test(tests, a_volume_in_the_other_unit_is_converted);
     return suite;
 }
