@@ -27,7 +27,7 @@ double plateau_level(const struct image *views)
 {
     const int width = MAX(views->columns / STRIPS, 2), bands = MIN(views->rows, BANDS);
     const int strips = views->columns / width;
-    struct span rows[BANDS];
+    struct span rows[BANDS] = {0};
     double darkest = INFINITY, level = NAN;
     for (int band = 0; band < bands; band++) {
         rows[band] = (struct span){band * views->rows / bands, (band + 1) * views->rows / bands};

@@ -15,10 +15,31 @@ struct limits {
 static const struct limits LIGHT_IN_DARK = {0.02F, 0.1F};
 /* As logarithms. A storage ring's current may fall by a fifth during a scan, but not by half. */
 static const struct limits DIMMING = {0.25F, 0.7F};
-/* As logarithms. A monochromator's stripes may move by tens of percent between groups of flats. */
-static const struct limits SHADOW = {0.03F, 0.3F};
+/* As logarithms, along a row. A monochromator's stripes move further, but they move up and down. */
+static const struct limits SHADOW = {0.03F, 0.2F};
 
-enum { FAR_MORE = 8, STANDARD_ERRORS = 6, LEAST_TILE_WIDTH = 8 };
+enum { FAR_MORE = 8, STANDARD_ERRORS = 8, LEAST_TILE_WIDTH = 8 };
+
+static float bend_at(const float *values, int i)
+{
+    return values[i] - 2 * values[i - 1] + values[i - 2];
+}
+
+/* A pixel's standard deviation, from second differences, which the beam's profile does not raise.
+ * The pixels' own gains do raise them, but cancel between two like frames. */
+static float noise_in(const struct image *rows, int frame, struct span columns)
+{
+    const float bend_a_deviation = 1.95F; /* the mean size, for normal noise */
+    float own = 0, between = 0, count = 0;
+    for (int row = 0; row < rows->rows; row++)
+        for (int i = MAX(columns.first, 2); i < columns.end; i++) {
+            const float bend = bend_at(image_row(rows, frame, row), i);
+            const float next = bend_at(image_row(rows, (frame + 1) % rows->pages, row), i);
+            if (isfinite(bend))
+                own += fabsf(bend), between += fabsf(bend - next) / sqrtf(2), count++;
+        }
+    return (between > 0 ? fminf(own, between) : own) / count / bend_a_deviation;
+}
 
 static float measure_tile(const struct image *rows, int frame, struct span columns, float *room,
                           float *noise)
@@ -28,11 +49,9 @@ static float measure_tile(const struct image *rows, int frame, struct span colum
         FOR_SPAN (column, columns)
             if (isfinite(image_row(rows, frame, row)[column]))
                 room[count++] = image_row(rows, frame, row)[column];
-    if (count == 0)
-        return *noise = NAN;
-    const struct middle_half half = order_middle_half(room, count); /* blind to hot pixels */
-    *noise = (half.high - half.low) / sqrtf((float)count);
-    return half.mean;
+    /* The middle half's mean is blind to hot pixels, and scatters 1.1 times as much as the mean. */
+    *noise = 1.1F * noise_in(rows, frame, columns) / sqrtf((float)count);
+    return count > 0 ? order_middle_half(room, count).mean : NAN;
 }
 
 sartre_status maps_measure(const struct frame_maps *maps, int band, const struct image *rows,
@@ -149,38 +168,55 @@ static const struct frame_map *mark_darks(const struct frame_maps *darks, float 
     return model;
 }
 
-/* Of a flat to the model, as logarithms: over all, and the least and largest that noise cannot
- * explain. The dim rim of a beam is left out, since it changes most when the beam moves. */
+/* Of a flat to the model, as logarithms and beyond their noise. */
 struct ratios {
-    float level, low, high;
+    float level; /* over all */
+    float high;  /* the largest of any tile */
+    float depth; /* the greatest range along a band */
 };
 
+/* The dim rim of a beam is left out, since it changes most when the beam moves. */
 static struct ratios compare(const struct frame_map *flat, const struct frame_map *model,
                              const struct frame_map *dark)
 {
-    const float rim = 0.3F * (map_peak(model) - map_mean(dark)), noise = tolerance(flat, model) / 2;
-    float sum = 0, model_sum = 0, low = INFINITY, high = 0;
-    for (int i = 0; i < MAP_TILES; i++) {
-        const float got = flat->tiles[i] - dark->tiles[i], open = model->tiles[i] - dark->tiles[i];
-        if (isnan(got) || !(open > rim))
-            continue;
-        sum += got, model_sum += open;
-        low = fminf(low, (got + noise) / open);
-        high = fmaxf(high, (got - noise) / open);
+    const float noise = tolerance(flat, model) / 2, least = 1e-6F;
+    const float rim = 0.3F * (map_peak(model) - map_mean(dark));
+    struct ratios ratios = {0, -INFINITY, 0};
+    float sum = 0, model_sum = 0, count = 0;
+    for (int first = 0; first < MAP_TILES; first += MAP_ACROSS) {
+        float low = INFINITY, high = least;
+        for (int i = first; i < first + MAP_ACROSS; i++) {
+            const float got = flat->tiles[i] - dark->tiles[i],
+                        open = model->tiles[i] - dark->tiles[i];
+            if (isnan(got) || !(open > rim))
+                continue;
+            sum += got, model_sum += open, count++;
+            low = fminf(low, fmaxf((got + noise) / open, least));
+            high = fmaxf(high, (got - noise) / open);
+        }
+        ratios.high = fmaxf(ratios.high, logf(high));
+        ratios.depth = fmaxf(ratios.depth, logf(high) - logf(low));
     }
-    if (!(model_sum > 0))
-        return (struct ratios){0, 0, 0};
-    const float least = 1e-6F;
-    return (struct ratios){logf(fmaxf(sum / model_sum, least)), logf(fmaxf(low, least)),
-                           logf(fmaxf(fmaxf(high, low), least))};
+    if (fabsf(sum - model_sum) > 2 * noise * sqrtf(count))
+        ratios.level = logf(fmaxf(sum / model_sum, least));
+    return ratios;
 }
 
-/* An object only darkens, whereas a beam that moves also brightens. */
+/* An object only darkens, whereas a beam that moves also brightens. A faint shadow must also have
+ * the open beam beside it, or it may be a beam that has moved and faded. */
 static bool is_shadowed(struct ratios ratios, float limit)
 {
-    const float depth = ratios.high - ratios.low;
-    return depth > limit && ratios.high < depth / 3 &&
-           (depth > SHADOW.most || ratios.high > -depth / 3);
+    return ratios.depth > limit && ratios.high < ratios.depth / 3 &&
+           (ratios.depth > SHADOW.most || ratios.high > -ratios.depth / 2);
+}
+
+static bool shows_beam(const struct frame_map *flat, const struct frame_map *dark)
+{
+    float tiles = 0;
+    for (int i = 0; i < MAP_TILES; i++)
+        tiles += isnan(flat->tiles[i]) ? 0 : 1;
+    return !(map_mean(flat) - map_mean(dark) <=
+             2 * hypotf(flat->noise, dark->noise) / sqrtf(tiles));
 }
 
 /* Less than this, as a logarithm, is no open beam but a dark: a tenth. */
@@ -192,18 +228,17 @@ static enum strays_verdict mark_flats(const struct frame_maps *flats, const stru
     const struct frame_map *brightest = extreme(flats, 1), *model = typical(flats, 1, room);
     /* Even a majority is no flat if it is dark, or the brightest frame with an object in it. */
     const struct ratios majority = compare(model, brightest, dark);
-    if (majority.level < UNLIT || (is_shadowed(majority, SHADOW.most) && majority.high > -0.1F &&
-                                   majority.level < -SHADOW.least))
+    if (majority.level < UNLIT ||
+        (is_shadowed(majority, SHADOW.most) && majority.high > -DIMMING.least &&
+         majority.level < -SHADOW.least))
         model = brightest;
-    if (map_peak(model) - map_peak(dark) <= tolerance(model, dark) / 2)
+    if (!shows_beam(model, dark))
         return STRAYS_NO_BEAM;
     for (int frame = 0; frame < flats->count; frame++)
         room[frame] = fabsf(compare(&flats->list[frame], model, dark).level);
     const float dimming = limit_of(room, flats->count, DIMMING);
-    for (int frame = 0; frame < flats->count; frame++) {
-        const struct ratios ratios = compare(&flats->list[frame], model, dark);
-        room[frame] = ratios.high - ratios.low;
-    }
+    for (int frame = 0; frame < flats->count; frame++)
+        room[frame] = compare(&flats->list[frame], model, dark).depth;
     const float shadow = limit_of(room, flats->count, SHADOW);
     int kept = 0, other_beam = 0;
     for (struct frame_map *flat = flats->list; flat < flats->list + flats->count; flat++) {

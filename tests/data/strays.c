@@ -44,7 +44,7 @@ static void save_frames_of(const char *path, const char *kinds, const char *stra
         frames.values[i] = (float)-log(
             (DARK + OPEN * light(kinds[i / WIDE / HIGH], (int)(i / WIDE % HIGH), (int)(i % WIDE))) /
             OPEN);
-    OK(noise_add(&frames, OPEN, (uint64_t)*path, ERROR));
+    OK(noise_add(&frames, OPEN, *path, ERROR));
     int kept = 0;
     for (const char *kind = kinds; *kind; kind++)
         kept += !strchr(strays, *kind);
