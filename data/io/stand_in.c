@@ -12,8 +12,9 @@
 #include <unistd.h>
 
 /* This file tells the stand-in from the folder, whichever name each has. It holds the pages'
- * prefix, and is the first to come and the last to go. */
-static const char MARK[] = ".sartre-stand-in";
+ * prefix, and is the first to come and the last to go. Its name is unlike a draft's, since users
+ * may remove those. */
+static const char MARK[] = ".stand-in.sartre";
 
 struct names {
     const char *folder;
@@ -199,7 +200,8 @@ static sartre_status hand_over(const struct names *names, struct handover *hando
     const sartre_status status = handover_survey(handover, names->aside.text, error);
     if ((status != SARTRE_OK || handover->refused) && !swap(names, names->folder))
         return cannot_write(names->folder, error);
-    if (!settle(names))
+    const bool settled = settle(names);
+    if (!settled && !settle(names)) /* rather than leave the folder aside over a passing fault */
         return FAIL(error,
                     "%s: has its new pages, but %s could not be cleared away (%s); the next run to "
                     "that folder tries again",

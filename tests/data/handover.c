@@ -157,6 +157,7 @@ START_TEST(a_kill_at_any_call_leaves_the_old_image_or_the_new)
         if (is_there) {
             expect_other_files();
             write_text("f/later.txt", "later");
+            shell(0, "rm -rf f/.sartre-*"); /* as the manual allows */
         }
 
         /* The next run makes it the same folder again, and keeps what was put there meanwhile. */
