@@ -139,6 +139,14 @@ sartre_status read_pages(const char *path, int first_row, struct image *image)
     return status;
 }
 
+bool paths_hold(const struct paths *paths, const char *path)
+{
+    for (int i = 0; i < paths->count; i++)
+        if (same_file(paths->list[i], path))
+            return true;
+    return false;
+}
+
 int count_entries(const char *folder)
 {
     DIR *directory = opendir(folder);

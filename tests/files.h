@@ -2,6 +2,7 @@
 #ifndef TESTS_FILES_H
 #define TESTS_FILES_H
 
+#include "data/io/file_set.h"
 #include "tests/support.h"
 
 #include <tiffio.h>
@@ -23,6 +24,9 @@ struct image load_tiff(const char *path);
 
 /* By the product's own reader, from this row on. */
 sartre_status read_pages(const char *path, int first_row, struct image *image);
+
+/* Whether the list names this file, by whatever path. */
+bool paths_hold(const struct paths *paths, const char *path);
 
 int count_entries(const char *folder); /* hidden ones too */
 

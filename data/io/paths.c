@@ -40,18 +40,6 @@ void paths_free(struct paths *paths)
     *paths = (struct paths){0};
 }
 
-bool paths_hold(const struct paths *paths, const char *path)
-{
-    struct stat wanted, listed;
-    if (paths->count == 0 || stat(path, &wanted) != 0)
-        return false;
-    for (int i = 0; i < paths->count; i++)
-        if (stat(paths->list[i], &listed) == 0 && listed.st_dev == wanted.st_dev &&
-            listed.st_ino == wanted.st_ino)
-            return true;
-    return false;
-}
-
 bool is_folder(const char *path)
 {
     struct stat status;

@@ -17,9 +17,6 @@ PRINTF_LIKE(3)
 sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
 void paths_free(struct paths *paths);
 
-/* Whether the list names this file or folder, by whatever path. */
-bool paths_hold(const struct paths *paths, const char *path);
-
 /* In numeric order: p_9 comes before p_10. */
 void paths_sort_from(struct paths *paths, int first);
 
