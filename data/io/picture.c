@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { MIN_PANEL = 256, MAX_PANEL = 512, GAP = 4, BAR_HEIGHT = 6, BACKGROUND = 48 };
+enum { LONGER_LABEL = 32 }; /* the room that "10000 pixels" needs beyond the smallest panel */
 
 struct layout {
     double pixel;                   /* in the grid's unit */
@@ -126,7 +127,9 @@ static sartre_status encode(const struct canvas *canvas, struct picture *picture
 sartre_status picture_create(struct picture *picture, const struct panel_row *rows, int count,
                              const struct grid *grid, bool in_pixels, struct error *error)
 {
-    const struct layout layout = layout_of(grid);
+    struct layout layout = layout_of(grid);
+    if (in_pixels)
+        layout.width = MAX(layout.width, MIN_PANEL + LONGER_LABEL);
     const int footer = GAP + count * layout.row_height;
     struct canvas canvas = {layout.width, footer + TEXT_HEIGHT + GAP, NULL};
     *picture = (struct picture){0};

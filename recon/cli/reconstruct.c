@@ -21,9 +21,10 @@ const struct command reconstruct_command = {
     .usage = "INPUT... -o OUTPUT [options]",
     .summary = "a scan to a volume",
     .description =
-        "Reconstructs a scan into a TIFF in 1/mm. An INPUT is a TIFF, a folder of TIFFs, a quoted\n"
-        "pattern, a Data Exchange or NXtomo file, a Nikon .xtekct or a SkyScan .log. One 2D image\n"
-        "is a sinogram, with one row a view.",
+        "Reconstructs a scan into a TIFF in 1/mm, or per pixel if no pixel size is known. An "
+        "INPUT\n"
+        "is a TIFF, a folder of TIFFs, a quoted pattern, a Data Exchange or NXtomo file, a Nikon\n"
+        ".xtekct or a SkyScan .log. One 2D image is a sinogram, with one row a view.",
     .examples = "  sartre reconstruct scan.h5 --center auto -o volume.tif --preview volume.png\n"
                 "  sartre reconstruct views/ --flats flats/ --darks darks/ --angles angles.txt \\\n"
                 "      --center 295.5 --remove-stripes -o slices/\n"

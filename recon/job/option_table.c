@@ -51,7 +51,7 @@ const struct option option_table[] = {
     {"stripe-width", "PIXELS", FOR_SCANS, parse_count, FIELD(corrections.stripe_width),
      "of the widest stripe; 20 by default"},
     {"paganin", "DELTA/BETA", FOR_SCANS, parse_positive, FIELD(corrections.delta_beta),
-     "retrieve the phase, for a material of this ratio; it needs the true --pixel"},
+     "retrieve the phase, for a material of this ratio; it needs the pixel's size"},
     {"energy", "KEV", FOR_SCANS, parse_positive, FIELD(corrections.energy), "for --paganin"},
     {"distance", "MM", FOR_SCANS, parse_positive, FIELD(corrections.distance),
      "from the sample to the detector, for --paganin; SDD - SOD by default"},
