@@ -60,6 +60,19 @@ struct page_axes tiff_read_axes(TIFF *tiff, const struct tiff_format *format)
     return axes;
 }
 
+long tiff_promised_pages(TIFF *tiff)
+{
+    const char *description = "";
+    struct tiff_format format;
+    struct error ignored; /* the caller meets it when it adds the page */
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    if (description[0] != '{' || !strstr(description, "\"truncated\": true") ||
+        tiff_read_format(tiff, "", &format, &ignored) != SARTRE_OK)
+        return strtol(tiff_imagej_value(tiff, "\nimages="), NULL, 10);
+    const struct page_axes axes = tiff_read_axes(tiff, &format);
+    return (long)fmin(axes.channels * axes.length * axes.repeats, MAX_DIMENSION + 1);
+}
+
 static sartre_status refuse_channels(const struct page_axes *axes, const char *otherwise,
                                      struct error *error)
 {

@@ -70,7 +70,7 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
 {
     TIFF *tiff = file->tiff;
     const int first = pages->count;
-    const long promised = strtol(tiff_imagej_value(tiff, "\nimages="), NULL, 10);
+    const long promised = tiff_promised_pages(tiff);
     struct page page = first_page(tiff, path);
     for (bool more = true; more;) {
         uint32_t kind = 0;
@@ -84,7 +84,7 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
     if (pages->count == first)
         return REFUSE(error, "%s: holds only thumbnails; check the file", path);
 
-    /* Past 4 GB, ImageJ writes one directory and the raw images one after another. */
+    /* ImageJ past 4 GB, and tifffile on request, write one directory and then the raw images. */
     uint16_t compression = COMPRESSION_NONE;
     TIFFGetField(tiff, TIFFTAG_COMPRESSION, &compression);
     if (pages->count > first + 1 || promised <= 1 || compression != COMPRESSION_NONE)

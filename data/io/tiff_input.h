@@ -32,6 +32,9 @@ const char *tiff_imagej_value(TIFF *tiff, const char *key);
 /* What the description of the current directory says of the pages' axes. */
 struct page_axes tiff_read_axes(TIFF *tiff, const struct tiff_format *format);
 
+/* The pages that the description counts, if they may lack directories of their own, or 0. */
+long tiff_promised_pages(TIFF *tiff);
+
 /* The refusal, with libtiff's complaint. */
 sartre_status tiff_damaged(const char *path, const struct tiff_file *file, struct error *error);
 

@@ -121,6 +121,24 @@ START_TEST(channels_within_a_page_or_a_views_file_are_refused)
 }
 END_TEST
 
+START_TEST(a_truncated_stack_gives_every_page)
+{
+    TIFF *tiff = TIFFOpen("a.tif", "w");
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 2);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8);
+    TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "{\"shape\": [3, 1, 2], \"truncated\": true}");
+    ck_assert_int_eq(TIFFWriteRawStrip(tiff, 0, (uint8_t[]){1, 2, 3, 4, 5, 6}, 6), 6);
+    TIFFClose(tiff);
+    struct image got = {0};
+    OK(read_pages("a.tif", 0, &got));
+    ck_assert_int_eq(got.pages, 3);
+    for (int i = 0; i < 6; i++)
+        ck_assert_float_eq(got.values[i], (float)(i + 1));
+    image_free(&got);
+}
+END_TEST
+
 /* As in OME-TIFF, the first page's description grows with the number of pages. */
 static double seconds_to_read(int pages)
 {
@@ -164,6 +182,7 @@ Suite *tiff_tags_suite(void)
     tcase_add_loop_test(tests, integers_whose_least_is_white_count_down, 0, 4);
     tcase_add_loop_test(tests, channels_and_repeats_are_never_views, 0, COUNT(stacks));
     tcase_add_test(tests, channels_within_a_page_or_a_views_file_are_refused);
+    tcase_add_test(tests, a_truncated_stack_gives_every_page);
     tcase_add_test(tests, reading_is_linear_in_the_pages);
     return suite;
 }
