@@ -120,7 +120,7 @@ demo: $(BUILD)/sartre
 
 ROOT = $(DESTDIR)$(PREFIX)
 MANUAL = share/doc/sartre
-DOCS = README.md $(wildcard docs/*)
+DOCS = README.md CHANGELOG.md $(wildcard docs/*)
 # So that a program finds the library where the loader would not look.
 RPATH = $(if $(filter /usr,$(PREFIX)),,-Wl,-rpath,\$${libdir})
 place = install -D -m $(1) $(2) "$(ROOT)/$(3)"
@@ -152,7 +152,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/sartre-$(VERSION).tar.gz --transform 's|^|sartre-$(VERSION)/|' \
 	    --sort=name --owner=0 --group=0 --numeric-owner .ci .clang-format .clang-tidy .gitignore \
-	    Makefile README.md docs $(FOLDERS)
+	    Makefile README.md CHANGELOG.md docs $(FOLDERS)
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)

@@ -1,5 +1,7 @@
 #include "data/geometry.h"
 
+#include "data/image.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,16 +94,21 @@ void geometry_crop(struct geometry *geometry, struct span columns, struct span r
     geometry->rows = span_count(rows);
 }
 
+void geometry_lower(struct geometry *geometry, double distance)
+{
+    for (struct view *view = geometry->views; view < geometry->views + geometry->view_count;
+         view++) {
+        view->detector.z -= distance;
+        view->source.z -= geometry->beam == BEAM_PARALLEL ? 0 : distance;
+    }
+}
+
 /* A grid is centred on the origin, so the scan moves instead. */
 sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *geometry,
                                   const struct grid *grid, struct span slices, struct error *error)
 {
-    const double middle = (slices.first + slices.end - grid->nz) / 2.0 * grid->spacing;
     TRY(geometry_copy(copy, geometry, error));
-    for (struct view *view = copy->views; view < copy->views + copy->view_count; view++) {
-        view->detector.z -= middle;
-        view->source.z -= copy->beam == BEAM_PARALLEL ? 0 : middle;
-    }
+    geometry_lower(copy, (slices.first + slices.end - grid->nz) / 2.0 * grid->spacing);
     return SARTRE_OK;
 }
 
@@ -160,6 +167,13 @@ struct ray geometry_ray(const struct geometry *geometry, int view_index, double 
                         direction};
 }
 
+vec3 ray_nearest_axis(struct ray ray)
+{
+    const vec3 level = {ray.direction.x, ray.direction.y, 0};
+    const double squared = fmax(vec3_dot(level, level), 1e-24);
+    return vec3_step(ray.origin, -vec3_dot(ray.origin, level) / squared, ray.direction);
+}
+
 struct pitch geometry_pitch(const struct geometry *geometry)
 {
     struct pitch sum = {0, 0};
@@ -185,4 +199,36 @@ struct grid grid_default(const struct geometry *geometry, double voxel)
     grid.nx = grid.ny = voxels_across(geometry->columns, pitch.column, grid.voxel);
     grid.nz = voxel > 0 ? voxels_across(geometry->rows, pitch.row, grid.spacing) : geometry->rows;
     return grid;
+}
+
+static double height_at_axis(const struct geometry *geometry, int view, double column, double row)
+{
+    return ray_nearest_axis(geometry_ray(geometry, view, column, row)).z;
+}
+
+double geometry_height(const struct geometry *geometry, double column, double row)
+{
+    double sum = 0;
+    for (int view = 0; view < geometry->view_count; view++)
+        sum += height_at_axis(geometry, view, column, row);
+    return sum / geometry->view_count;
+}
+
+int slices_for_travel(struct grid grid, const struct geometry *geometry)
+{
+    const double middle = (geometry->columns - 1) / 2.0;
+    double low = INFINITY, high = -INFINITY, reach = 0;
+    for (int view = 0; view < geometry->view_count; view++) {
+        const double first = height_at_axis(geometry, view, middle, -0.5);
+        const double last = height_at_axis(geometry, view, middle, geometry->rows - 0.5);
+        low = fmin(low, (first + last) / 2);
+        high = fmax(high, (first + last) / 2);
+        reach = fmax(reach, fmax(fabs(first), fabs(last)));
+    }
+    /* Less is the wobble of a circle; and rays along the axis have no such height. */
+    const double pitch = geometry_pitch(geometry).row;
+    const double most = (double)geometry->view_count * geometry->rows * pitch;
+    if (high - low < fmax(2, 0.05 * geometry->rows) * pitch || !(high - low < most))
+        return grid.nz;
+    return (int)fmin(fmax(ceil(2 * reach / grid.spacing - 1e-6), grid.nz), MAX_DIMENSION);
 }

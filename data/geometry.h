@@ -70,6 +70,9 @@ sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int s
 /* Keeps some pixels of the detector where they are. The spans may also reach beyond it. */
 void geometry_crop(struct geometry *geometry, struct span columns, struct span rows);
 
+/* Moves the whole scan down the axis, so that the grid is centred this many mm higher in it. */
+void geometry_lower(struct geometry *geometry, double distance);
+
 /* A copy as these slices of the grid would see it, were they a grid of their own. */
 sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *geometry,
                                   const struct grid *grid, struct span slices, struct error *error);
@@ -89,6 +92,12 @@ double view_angle(const struct view *view);
 /* The ray through a pixel. Origin and direction are both linear in column and row. */
 struct ray geometry_ray(const struct geometry *geometry, int view, double column, double row);
 
+/* The point at which a ray passes closest to the axis. */
+vec3 ray_nearest_axis(struct ray ray);
+
+/* The mean height of that point over all views, for the ray through this pixel. */
+double geometry_height(const struct geometry *geometry, double column, double row);
+
 /* A pixel's mean width and height as seen at the origin. */
 struct pitch {
     double column, row;
@@ -99,5 +108,9 @@ struct pitch geometry_pitch(const struct geometry *geometry);
 /* Columns x columns x rows, less what a coarse voxel would put outside the detector's field.
  * A voxel of 0 means a pixel's width at the origin. */
 struct grid grid_default(const struct geometry *geometry, double voxel);
+
+/* The grid's slices or, if the scan travels along the axis as a helix does, enough to hold all that
+ * its rows see there. */
+int slices_for_travel(struct grid grid, const struct geometry *geometry);
 
 #endif

@@ -38,6 +38,12 @@ static inline struct span span_mirror(struct span span, int count)
     return (struct span){count - span.end, count - span.first};
 }
 
+/* The least that holds both. */
+static inline struct span span_hull(struct span a, struct span b)
+{
+    return (struct span){MIN(a.first, b.first), MAX(a.end, b.end)};
+}
+
 static inline int divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -20,6 +20,22 @@ struct page_reader reader_of(const struct image *image)
                                 .context = image};
 }
 
+static sartre_status read_window(const void *context, int page, struct span rows, float *values,
+                                 struct error *error)
+{
+    const struct row_window *window = context;
+    const struct span whole = {window->first + rows.first, window->first + rows.end};
+    return window->from.read(window->from.context, page, whole, values, error);
+}
+
+void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_window *window)
+{
+    *window = (struct row_window){*reader, rows.first};
+    reader->rows = span_count(rows);
+    reader->read = read_window;
+    reader->context = window;
+}
+
 int reader_band(const struct page_reader *reader, int pages)
 {
     const struct reader_memory *memory = &reader->memory;
@@ -28,12 +44,12 @@ int reader_band(const struct page_reader *reader, int pages)
                             : reader->rows;
 }
 
-struct span reader_share(const struct page_reader *reader)
+struct span reader_share(const struct page_reader *reader, struct span rows)
 {
     const struct peers *peers = &reader->memory.peers;
     const int count = peers->others + 1;
-    return (struct span){reader->rows * peers->index / count,
-                         reader->rows * (peers->index + 1) / count};
+    return (struct span){rows.first + span_count(rows) * peers->index / count,
+                         rows.first + span_count(rows) * (peers->index + 1) / count};
 }
 
 void reader_pool(const struct page_reader *reader, void *values, int64_t count, bool doubles)

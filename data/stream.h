@@ -33,11 +33,21 @@ struct page_reader {
 /* The image must outlive the reader. */
 struct page_reader reader_of(const struct image *image);
 
+/* Some rows of another reader. */
+struct row_window {
+    struct page_reader from;
+    int first;
+};
+
+/* Replaces the reader by one of these rows, which lasts as long as the window. */
+void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_window *window);
+
 /* How many rows of so many pages fit the reader's room at once; at least 1. */
 int reader_band(const struct page_reader *reader, int pages);
 
-/* This process's rows in such a pass. What it finds there is then added to what its peers have. */
-struct span reader_share(const struct page_reader *reader);
+/* This process's part of these rows in such a pass. What it finds there is then added to what its
+ * peers have. */
+struct span reader_share(const struct page_reader *reader, struct span rows);
 void reader_pool(const struct page_reader *reader, void *values, int64_t count, bool doubles);
 
 /* Between such bands, and after the last: gives back what exceeds the room. */

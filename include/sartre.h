@@ -17,7 +17,7 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* Of this header, and of the library that is running. */
-#define SARTRE_VERSION "0.1.0"
+#define SARTRE_VERSION "0.2.0"
 const char *sartre_version(void);
 
 /* How a call ended. */

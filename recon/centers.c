@@ -18,8 +18,8 @@ static sartre_status keep_rows(struct work *work, struct error *error)
     TRY(geometry_copy(&work->geometry, problem->geometry, error));
     problem->geometry = &work->geometry;
     problem->grid.nz = 1;
-    TRY(extend_for_grid(1, &work->selection, &problem->projections, &work->geometry, &problem->grid,
-                        &unused, error));
+    TRY(extend_for_grid(1, 0, &work->selection, &problem->projections, &work->geometry,
+                        &problem->grid, &unused, error));
     TRY(reader_load(&problem->projections, &work->rows, error));
     problem->projections = reader_of(&work->rows);
     return SARTRE_OK;

@@ -25,6 +25,26 @@ static int list_arrays(struct needs needs, enum buffer *arrays)
     return count;
 }
 
+void saving_recall_margins(const struct saving *settings, const struct method *method,
+                           const struct grid *grid, struct margins *margins)
+{
+    if (!settings->resume || !settings->folder)
+        return;
+    const struct span chunk = checkpoint_first_chunk(settings->folder);
+    struct checkpoint checkpoint = {0};
+    struct error ignored;
+    bool exists = false;
+    if (checkpoint_locate(&checkpoint, settings->folder, chunk, &exists, &ignored) == SARTRE_OK &&
+        exists && checkpoint_open(&checkpoint, &ignored) == SARTRE_OK) {
+        enum buffer arrays[BUFFER_COUNT];
+        const int slices = checkpoint.shape.pages / list_arrays(method_needs(method), arrays);
+        const struct margins saved = {(checkpoint.shape.columns - grid->nx) / 2,
+                                      chunk.end > 0 ? 0 : (slices - grid->nz) / 2};
+        *margins = saved.around >= 0 && saved.above >= 0 ? saved : *margins;
+    }
+    checkpoint_close(&checkpoint);
+}
+
 static sartre_status check_marks(const struct saver *saver, struct span marks, struct error *error)
 {
     FOR_SPAN (mark, marks)

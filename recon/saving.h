@@ -17,6 +17,11 @@ struct saver {
     double last_time;
 };
 
+/* Margins that were found from the data are those of the checkpoint, if the run resumes one that
+ * has room for the grid. Whatever is wrong with it shows when it is opened. */
+void saving_recall_margins(const struct saving *settings, const struct method *method,
+                           const struct grid *grid, struct margins *margins);
+
 /* Refuses a checkpoint that is damaged or of another job, as far as that shows before
  * the rays are read. They must then be read through `projections`. */
 sartre_status saver_open(struct saver *saver, const struct saving *settings,

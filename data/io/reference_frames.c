@@ -43,7 +43,7 @@ static sartre_status glimpse_white(const struct stack *views, float *white, stru
     const struct span row = {views->pages.height / 2, views->pages.height / 2 + 1};
     struct frame_map map = {0};
     struct image sample;
-    TRY(image_create(&sample, views->pages.width, 1, 1, error));
+    TRY(image_create(&sample, stack_columns(views), 1, 1, error));
     sartre_status status = stack_read_page(views, 0, row, sample.values, error);
     if (status == SARTRE_OK)
         status = maps_measure(&(struct frame_maps){&map, 1}, 0, &sample, error);

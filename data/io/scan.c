@@ -79,7 +79,8 @@ static sartre_status choose_layout(struct scan *scan, struct error *error)
             scan->layout = LAYOUT_SINOGRAMS;
     }
     const char *name = scan->views.files.list[0];
-    if (scan->layout == LAYOUT_UNKNOWN)
+    scan->layout_in_doubt = scan->layout == LAYOUT_UNKNOWN;
+    if (scan->layout_in_doubt)
         return REFUSE(error,
                       "%s: cannot tell whether its %d pages of %d x %d are views or detector "
                       "rows; add --layout projections or --layout sinograms, or give --angles",
@@ -120,23 +121,57 @@ static sartre_status count_references(const struct scan *scan, const struct stac
     return SARTRE_OK;
 }
 
+static sartre_status choose_crop(struct scan *scan, struct crop crop, struct error *error)
+{
+    const struct span sizes[] = {{0, scan->detector_rows}, {0, scan->views.pages.width}};
+    const struct span wanted[] = {crop.rows, crop.columns};
+    struct span *kept[] = {&scan->rows, &scan->columns};
+    for (int i = 0; i < 2; i++) {
+        const bool open = span_count(wanted[i]) == 0 || wanted[i].end == MAX_DIMENSION;
+        *kept[i] = (struct span){wanted[i].first, open ? sizes[i].end : wanted[i].end};
+        if (kept[i]->end > sizes[i].end || kept[i]->first >= kept[i]->end)
+            return REFUSE(error, "--crop goes past the detector; stay within 0:%d,0:%d",
+                          sizes[0].end, sizes[1].end);
+    }
+    scan->views.columns = scan->flats.columns = scan->darks.columns = scan->columns;
+    return SARTRE_OK;
+}
+
+static bool vectors_move(const struct table *table)
+{
+    for (int i = VECTOR_NUMBERS; i < table->count; i++)
+        if (table->values[i] != table->values[i % VECTOR_NUMBERS])
+            return true;
+    return table->lines == 1;
+}
+
 static sartre_status make_geometry(struct scan *scan, struct error *error)
 {
     const struct scan_setup *setup = &scan->setup;
-    const int rows = scan->detector_rows, views = stack_views(&scan->views, scan->layout);
-
-    /* The grid is centred on the selected rows, so the orbit is of a detector with no others. */
-    struct scan_setup selected = *setup;
-    if (!setup->vectors && isnan(selected.orbit.center_row))
-        selected.orbit.center_row = (rows - 1) / 2.0;
-    selected.orbit.center_row -= scan->rows.first;
-    TRY(views_to_geometry(&selected, &scan->table, scan->views.pages.width,
-                          setup->vectors ? rows : span_count(scan->rows), views, &scan->geometry,
-                          &scan->orbit, error));
-    scan->orbit.center_row += scan->rows.first;
+    const struct span columns = scan->columns;
+    const int views = stack_views(&scan->views, scan->layout);
     if (!setup->vectors)
-        return views_to_angles(setup, &scan->table, views, &scan->angles, error);
-    geometry_crop(&scan->geometry, (struct span){0, scan->geometry.columns}, scan->rows);
+        TRY(views_check_movement(setup, &scan->table, error));
+    TRY(views_to_geometry(setup, &scan->table, scan->views.pages.width, scan->detector_rows, views,
+                          &scan->geometry, &scan->orbit, error));
+    if (setup->vectors && !vectors_move(&scan->table))
+        return REFUSE(error, "%s: all its views are the same; give --vectors that move",
+                      setup->vectors);
+    if (setup->vectors) {
+        geometry_crop(&scan->geometry, columns, scan->rows);
+        return SARTRE_OK;
+    }
+    if (fabs(scan->orbit.center - (columns.first + columns.end - 1) / 2.0) >
+        span_count(columns) / 2.0) {
+        if (!isnan(setup->orbit.center))
+            return REFUSE(error,
+                          "--center %g is outside the columns of --crop; both count on the "
+                          "whole detector",
+                          scan->orbit.center);
+        scan->orbit.center = (columns.first + columns.end - 1) / 2.0;
+    }
+    TRY(views_to_angles(setup, &scan->table, views, &scan->angles, error));
+    scan_place(scan, scan->rows, &scan->geometry);
     return SARTRE_OK;
 }
 
@@ -156,24 +191,22 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
     TRY(decide_values(scan, error));
     TRY(choose_layout(scan, error));
 
-    const int rows = scan->detector_rows = stack_rows(&scan->views, scan->layout);
-    scan->rows = span_count(source->rows) > 0 ? source->rows : (struct span){0, rows};
-    if (scan->rows.end > rows)
-        return REFUSE(error, "--rows %d:%d goes past the detector; stay within 0:%d",
-                      scan->rows.first, scan->rows.end, rows);
+    scan->detector_rows = stack_rows(&scan->views, scan->layout);
+    TRY(choose_crop(scan, source->crop, error));
     TRY(count_references(scan, &scan->flats, &scan->flat_count, error));
     TRY(count_references(scan, &scan->darks, &scan->dark_count, error));
     return make_geometry(scan, error);
 }
 
-void scan_set_axis(struct scan *scan, double center, bool reversed)
+/* The grid is centred on these rows, so the orbit is that of a detector with no others. */
+void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry)
 {
-    for (int i = 0; reversed && i < scan->geometry.view_count; i++)
-        scan->angles[i] = -scan->angles[i];
-    scan->orbit.center = center;
-    struct orbit selected = scan->orbit;
-    selected.center_row -= scan->rows.first;
-    geometry_fill_orbit(&scan->geometry, &selected, scan->angles);
+    struct orbit orbit = scan->orbit;
+    orbit.center -= scan->columns.first;
+    orbit.center_row -= rows.first;
+    geometry->columns = span_count(scan->columns);
+    geometry->rows = span_count(rows);
+    geometry_fill_orbit(geometry, &orbit, scan->angles);
 }
 
 void scan_close(struct scan *scan)

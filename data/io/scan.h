@@ -13,6 +13,11 @@ enum values { VALUES_UNSTATED, VALUES_ATTENUATION, VALUES_TRANSMISSION, VALUES_C
 
 enum { WHITE_AUTO = -1 };
 
+/* The part of the detector that is read. An empty span is all, and an end may lie beyond it. */
+struct crop {
+    struct span rows, columns;
+};
+
 /* Zeros are the defaults. */
 struct scan_source {
     struct paths inputs, flats, darks;
@@ -20,8 +25,9 @@ struct scan_source {
     enum page_layout layout;
     enum values values;
     double white; /* or WHITE_AUTO */
-    struct span rows;
-    int64_t room; /* for this and the next, see struct reader_memory */
+    struct crop crop;
+    bool few_rows; /* most of its rows will never be asked for */
+    int64_t room;  /* for this and the next, see struct reader_memory */
     struct peers peers;
 };
 
@@ -31,16 +37,16 @@ struct scan {
     struct stack views, flats, darks;
     int detector_rows, flat_count, dark_count;
     enum page_layout layout;
-    enum values values; /* never unstated */
-    struct span rows;
+    bool layout_in_doubt;      /* scan_open refused only because it could not tell the layout */
+    enum values values;        /* never unstated */
+    struct span rows, columns; /* that are read */
 
     struct scan_setup setup;  /* the user's, completed from the file */
     struct table table;       /* of angles or vectors */
     double *angles;           /* [view], in degrees; NULL with vectors */
-    bool direction_unknown;   /* the angles may have to be negated */
     bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */
     struct orbit orbit;       /* as used, on the whole detector */
-    struct geometry geometry; /* of the selected rows */
+    struct geometry geometry; /* of the pixels that are read */
 
     /* After scan_read. Until then there is only levels.white, which may be WHITE_AUTO. */
     struct levels levels;
@@ -49,14 +55,13 @@ struct scan {
     atomic_int *dropped;     /* [view][row]: rays left out; a row may be read twice, and at once */
 };
 
-/* Works out everything that needs no pixels. With setup.center_auto, the axis is in the middle. */
+/* Works out everything that needs no pixels. An axis that is not stated is in the middle. */
 sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                         const struct scan_setup *setup, const struct notes *notes,
                         struct error *error);
 
-/* Moves the axis of a circular scan to this column, and negates its angles if `reversed`. The
- * geometry must still be as scan_open left it: neither binned nor cropped. */
-void scan_set_axis(struct scan *scan, double center, bool reversed);
+/* Fills the geometry of a circular scan from its orbit and its angles, for these detector rows. */
+void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry);
 
 /* The reader that scan_read will give, for planning: it cannot be read yet. */
 struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source);

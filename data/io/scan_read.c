@@ -2,6 +2,7 @@
 #include "data/io/scan.h"
 
 #include "data/io/scan_levels.h"
+#include "data/prep/counts.h"
 #include "data/prep/open_beam.h"
 #include "data/sample.h"
 
@@ -32,7 +33,7 @@ static sartre_status read_view(const void *context, int view, struct span rows, 
                                struct error *error)
 {
     const struct scan *scan = context;
-    const int columns = scan->views.pages.width;
+    const int columns = span_count(scan->columns);
     TRY(read_raw(scan, view, rows, values, error));
     FOR_SPAN (row, rows) {
         const int dropped = attenuation_of_row(values + (int64_t)(row - rows.first) * columns,
@@ -58,23 +59,31 @@ static sartre_status find_white(struct scan *scan, struct page_reader raw, struc
 }
 
 static sartre_status check_sample(const struct scan *scan, const struct image *sample,
-                                  bool unstated, struct error *error)
+                                  bool unstated, bool is_array, struct error *error)
 {
     if (image_statistics(sample).finite == 0)
         return REFUSE(error, "%s: no ray has a usable value; check --flats, --darks and --values",
                       scan->views.files.list[0]);
-    if (unstated && looks_like_counts(sample))
-        return REFUSE(
-            error,
-            "%s: it is brightest at an edge, where air is expected, so it looks like counts; "
-            "add --flats or --white auto, or say what it is with --values",
-            scan->views.files.list[0]);
+    enum appearance appearance = LIKE_ATTENUATION;
+    if (unstated)
+        TRY(appearance_of(sample, &appearance, error));
+    /* A library's caller has been told to give line integrals, so only plain counts are refused. */
+    if (appearance == LIKE_COUNTS || (appearance == PERHAPS_COUNTS && !is_array))
+        return REFUSE(error,
+                      "%s: it has no air at 0, as line integrals would, so it looks like counts; "
+                      "add --flats, --white auto or --white N, or say what it is with --values",
+                      scan->views.files.list[0]);
+    if (appearance == LIKE_TRANSMISSION && !is_array)
+        return REFUSE(error,
+                      "%s: it is brightest at an edge, where air is expected, so it looks like "
+                      "counts or transmission; add --white auto, or say what it is with --values",
+                      scan->views.files.list[0]);
     return SARTRE_OK;
 }
 
 struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source)
 {
-    struct page_reader reader = {scan->views.pages.width,
+    struct page_reader reader = {span_count(scan->columns),
                                  span_count(scan->rows),
                                  stack_views(&scan->views, scan->layout),
                                  read_view,
@@ -83,16 +92,17 @@ struct page_reader scan_reader(const struct scan *scan, const struct scan_source
     const int references = (scan->flat_count > 0) + (scan->dark_count > 0);
     reader.memory.held = INT64_C(4) * reader.rows * (references * reader.columns + reader.pages);
     if (scan->layout == LAYOUT_SINOGRAMS || scan->views.store.interleaved)
-        reader.memory.row_bytes = INT64_C(4) * reader.columns * reader.pages;
+        reader.memory.row_bytes = INT64_C(4) * scan->views.pages.width * reader.pages;
     return reader;
 }
 
-static sartre_status open_cache(struct scan *scan, struct page_reader *reader, struct error *error)
+static sartre_status open_cache(struct scan *scan, bool few_rows, struct page_reader *reader,
+                                struct error *error)
 {
     const int fitting = reader_band(reader, 1);
-    const int block_rows = !scan->views.store.interleaved ? 1
-                           : fitting == reader->rows      ? fitting
-                                                          : MIN(fitting, INTERLEAVED_ROWS);
+    const int block_rows = !scan->views.store.interleaved         ? 1
+                           : fitting == reader->rows && !few_rows ? fitting
+                                                                  : MIN(fitting, INTERLEAVED_ROWS);
     TRY(row_cache_create(&scan->cache, reader->rows, block_rows, load_rows, scan, error));
     reader->memory.cache = scan->cache;
     return SARTRE_OK;
@@ -105,7 +115,7 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
     TRY(scan_levels_read(scan, reader, notes, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
     if (reader->memory.row_bytes > 0)
-        TRY(open_cache(scan, reader, error));
+        TRY(open_cache(scan, source->few_rows, reader, error));
     if (scan->levels.white == WHITE_AUTO)
         TRY(find_white(scan, *reader, error));
 
@@ -113,7 +123,7 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
     struct image sample = {0};
     sartre_status status = sample_glance(reader, &sample, error);
     if (status == SARTRE_OK)
-        status = check_sample(scan, &sample, unstated, error);
+        status = check_sample(scan, &sample, unstated, source->array != NULL, error);
     image_free(&sample);
     return status;
 }

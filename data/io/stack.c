@@ -52,6 +52,20 @@ void stack_close(struct stack *stack)
     paths_free(&stack->files);
 }
 
+int stack_columns(const struct stack *stack)
+{
+    return span_count(stack->columns) > 0 ? span_count(stack->columns) : stack->pages.width;
+}
+
+/* Packs the stack's columns of whole lines. The values may be the image's own. */
+static void keep_columns(const struct stack *stack, const struct image *whole, float *values)
+{
+    const int64_t kept = stack_columns(stack);
+    for (int64_t line = 0; line < (int64_t)whole->pages * whole->rows; line++)
+        memmove(values + line * kept, whole->values + line * whole->columns + stack->columns.first,
+                sizeof *values * (size_t)kept);
+}
+
 int stack_views(const struct stack *stack, enum page_layout layout)
 {
     return layout == LAYOUT_SINOGRAMS ? stack->pages.height : stack->pages.count;
@@ -84,8 +98,8 @@ static void undo_flips(const struct stack *stack, const struct image *views)
     }
 }
 
-sartre_status stack_read_page(const struct stack *stack, int page, struct span rows, float *values,
-                              struct error *error)
+static sartre_status read_whole_lines(const struct stack *stack, int page, struct span rows,
+                                      float *values, struct error *error)
 {
     const struct page_store *store = &stack->store;
     const int width = stack->pages.width;
@@ -97,6 +111,19 @@ sartre_status stack_read_page(const struct stack *stack, int page, struct span r
     return SARTRE_OK;
 }
 
+sartre_status stack_read_page(const struct stack *stack, int page, struct span rows, float *values,
+                              struct error *error)
+{
+    if (stack_columns(stack) == stack->pages.width)
+        return read_whole_lines(stack, page, rows, values, error);
+    struct image whole;
+    TRY(image_create(&whole, stack->pages.width, span_count(rows), 1, error));
+    const sartre_status status = read_whole_lines(stack, page, rows, whole.values, error);
+    keep_columns(stack, &whole, values);
+    image_free(&whole);
+    return status;
+}
+
 static sartre_status read_page(const void *stack, int page, struct span rows, float *values,
                                struct error *error)
 {
@@ -106,7 +133,7 @@ static sartre_status read_page(const void *stack, int page, struct span rows, fl
 struct page_reader stack_reader(const struct stack *stack)
 {
     const struct pages *pages = &stack->pages;
-    return (struct page_reader){pages->width, pages->height, pages->count, read_page,
+    return (struct page_reader){stack_columns(stack), pages->height, pages->count, read_page,
                                 .context = stack};
 }
 
@@ -165,5 +192,8 @@ sartre_status stack_read(const struct stack *stack, enum page_layout layout, str
     else
         TRY(threads_try(image->pages, read_projection, &reading, error));
     undo_flips(stack, image);
+    if (stack_columns(stack) < image->columns)
+        keep_columns(stack, image, image->values);
+    image->columns = stack_columns(stack);
     return SARTRE_OK;
 }

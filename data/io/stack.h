@@ -24,6 +24,7 @@ struct stack {
     struct pages pages; /* with a store, only their number and size */
     struct page_store store;
     bool rows_flipped, columns_flipped; /* the views were stored so, and are read upright */
+    struct span columns;                /* that are read, of upright views; empty for all */
 };
 
 /* Finds and checks the pages, but reads no pixels. With no inputs the stack is empty. */
@@ -39,6 +40,7 @@ sartre_status stack_of_image(struct stack *stack, const struct image *image, con
                              struct error *error);
 void stack_close(struct stack *stack);
 
+int stack_columns(const struct stack *stack);
 int stack_views(const struct stack *stack, enum page_layout layout);
 int stack_rows(const struct stack *stack, enum page_layout layout);
 

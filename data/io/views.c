@@ -136,6 +136,21 @@ static double rounded_angle(double degrees)
     return round(degrees * 1e4) / 1e4;
 }
 
+sartre_status views_check_movement(const struct scan_setup *setup, const struct table *table,
+                                   struct error *error)
+{
+    /* An encoder that stands still jitters by less than this many degrees. */
+    const double jitter = 0.02, degree = setup->unit == UNIT_RADIANS ? DEGREE : 1;
+    bool moves = table->lines < 2;
+    for (int i = 1; i < table->lines; i++)
+        moves |= fabs(remainder((table->values[i] - table->values[0]) / degree, 360)) > jitter;
+    if (!moves)
+        return REFUSE(error,
+                      "%s: all %d angles are the same; give the true ones with --angles or --range",
+                      setup->angles ? setup->angles : "the input", table->lines);
+    return SARTRE_OK;
+}
+
 sartre_status views_to_angles(const struct scan_setup *setup, const struct table *table, int count,
                               double **angles, struct error *error)
 {

@@ -14,7 +14,7 @@ struct scan_setup {
     enum beam beam;
     bool beam_stated;
     struct orbit orbit;
-    bool center_auto; /* the centre is to be found from the data, and is NaN until then */
+    bool center_auto; /* --center auto, which unlike the default also takes a doubtful answer */
     bool tilt_stated; /* so that a tilt of 0 overrides a header's */
     const char *angles, *vectors; /* paths, or only a name if the numbers are `listed` */
     const struct table *listed;
@@ -38,6 +38,10 @@ void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known
 /* Checks the setup, and reads the file that it names, if any, into a row of numbers a view. */
 sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
                          struct table *table, struct error *error);
+
+/* Refuses a table of angles that all point one way, as when a motor was not read. */
+sartre_status views_check_movement(const struct scan_setup *setup, const struct table *table,
+                                   struct error *error);
 
 /* The angle of each view in degrees, from the table or else from the range. The caller frees them.
  */

@@ -18,8 +18,4 @@ bool levels_given(const struct levels *levels);
  * A ray that gives no finite number becomes NaN, and the result counts those. */
 int attenuation_of_row(float *values, int columns, int row, const struct levels *levels);
 
-/* Whether the detector's sides, where air is expected, are brighter than its middle; or whether
- * one side is, with values that no line integral has. */
-bool looks_like_counts(const struct image *projections);
-
 #endif

@@ -116,13 +116,16 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
     const struct propagation propagation = {settings->delta_beta, settings->energy,
                                             settings->distance};
     struct page_reader reader = *projections;
+    /* Phase retrieval brings in the rows round those that are read. */
+    const bool all = span_count(settings->rows) == 0 || settings->delta_beta > 0;
+    const struct span rows = all ? (struct span){0, reader.rows} : settings->rows;
     if (settings->spots)
         spots_open(&corrector->spots, threshold > 0 ? threshold : DEFAULT_SPOT_THRESHOLD, &reader);
     if (is_given(settings->air[0]) || is_given(settings->air[1]))
         TRY(air_open(&corrector->air, settings->air, &reader, error));
     if (settings->stripes)
-        TRY(stripes_open(&corrector->stripes, width > 0 ? width : DEFAULT_STRIPE_WIDTH, geometry,
-                         &reader, error));
+        TRY(stripes_open(&corrector->stripes, width > 0 ? width : DEFAULT_STRIPE_WIDTH, rows,
+                         geometry, &reader, error));
     if (settings->delta_beta > 0)
         TRY(paganin_open(&corrector->paganin, propagation, geometry, &reader, error));
     if (settings->hardening_count > 0)

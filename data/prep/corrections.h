@@ -19,6 +19,7 @@ struct corrections {
     double hardening[MAX_HARDENING_TERMS]; /* p becomes C1 p + C2 p^2 + ... */
     int hardening_count;
     double delta_beta, energy, distance; /* as in struct propagation */
+    struct span rows;                    /* the only ones that will be read; empty for all */
 };
 
 /* Starts as zeros, and must not move. */

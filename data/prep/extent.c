@@ -1,13 +1,11 @@
 #include "data/prep/extent.h"
 
+#include "data/prep/outline.h"
 #include "data/threads.h"
 
 #include <stdlib.h>
 
 enum { SURVEYED_VIEWS = 48 };
-
-/* A line of the detector shows the object if its mean is this much of the view's darkest line. */
-static const double VISIBLE = 0.05;
 
 struct grid grid_extend(struct grid grid, struct margins margins)
 {
@@ -17,19 +15,6 @@ struct grid grid_extend(struct grid grid, struct margins margins)
     return grid;
 }
 
-/* From the first to the last line that shows the object. */
-static struct span visible_part(const double *profile, struct span lines)
-{
-    double darkest = 0;
-    FOR_SPAN (line, lines)
-        darkest = MAX(darkest, profile[line]);
-    while (lines.first < lines.end && !(profile[lines.first] > VISIBLE * darkest))
-        lines.first++;
-    while (lines.first < lines.end && !(profile[lines.end - 1] > VISIBLE * darkest))
-        lines.end--;
-    return lines;
-}
-
 /* Where a ray passes closest to the axis, and its climb for each mm of level travel. */
 struct approach {
     double distance, height, climb;
@@ -37,10 +22,8 @@ struct approach {
 
 static struct approach approach_of(struct ray ray)
 {
-    const vec3 level = {ray.direction.x, ray.direction.y, 0};
-    const double length = fmax(vec3_length(level), 1e-12);
-    const vec3 nearest =
-        vec3_step(ray.origin, -vec3_dot(ray.origin, level) / (length * length), ray.direction);
+    const double length = fmax(hypot(ray.direction.x, ray.direction.y), 1e-12);
+    const vec3 nearest = ray_nearest_axis(ray);
     return (struct approach){hypot(nearest.x, nearest.y), nearest.z,
                              fabs(ray.direction.z) / length};
 }
@@ -87,18 +70,18 @@ static int room_before_source(const struct geometry *geometry, const struct grid
     return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
 }
 
-/* The sums along the columns and the rows of some views. */
+/* The sums along the columns and the rows of some views, and the rays in each. */
 struct survey {
     const struct page_reader *projections;
     struct span band; /* the rows that are being added */
     int *views, count;
-    double *profiles; /* [sample][column, then row] */
+    double *profiles; /* [sample][sums, then rays][column, then row], and one sample more */
 };
 
 static double *profiles_of(const struct survey *survey, int sample)
 {
     const struct page_reader *reader = survey->projections;
-    return survey->profiles + (int64_t)sample * (reader->columns + reader->rows);
+    return survey->profiles + 2 * (int64_t)sample * (reader->columns + reader->rows);
 }
 
 static sartre_status add_band(void *context, int sample, struct error *error)
@@ -106,6 +89,7 @@ static sartre_status add_band(void *context, int sample, struct error *error)
     const struct survey *survey = context;
     const struct page_reader *reader = survey->projections;
     double *columns = profiles_of(survey, sample), *rows = columns + reader->columns;
+    const int rays = reader->columns + reader->rows;
     struct image pixels;
     TRY(image_create(&pixels, reader->columns, span_count(survey->band), 1, error));
     const sartre_status status =
@@ -115,6 +99,8 @@ static sartre_status add_band(void *context, int sample, struct error *error)
         for (int column = 0; column < pixels.columns; column++, value++) {
             columns[column] += isnan(*value) ? 0 : *value;
             rows[row] += isnan(*value) ? 0 : *value;
+            columns[rays + column] += !isnan(*value);
+            rows[rays + row] += !isnan(*value);
         }
     image_free(&pixels);
     return status;
@@ -131,9 +117,9 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
         if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
             survey->views[survey->count++] = view;
     }
-    const int64_t sums = (int64_t)survey->count * (reader->columns + reader->rows);
+    const int64_t sums = 2 * ((int64_t)survey->count + 1) * (reader->columns + reader->rows);
     TRY(ALLOCATE(survey->profiles, sums, error));
-    const struct span rows = reader_share(reader);
+    const struct span rows = reader_share(reader, (struct span){0, reader->rows});
     const int height = reader_band(reader, 2 * SURVEYED_VIEWS);
     for (int first = rows.first; first < rows.end; first += height) {
         survey->band = (struct span){first, MIN(first + height, rows.end)};
@@ -144,20 +130,36 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
     return SARTRE_OK;
 }
 
+/* Turns a sample's sums into means, after adding them to the last sample's. */
+static sartre_status outline_sample(const struct survey *survey, int sample,
+                                    struct outline *outline, struct error *error)
+{
+    const int columns = survey->projections->columns, rows = survey->projections->rows;
+    double *sums = profiles_of(survey, sample), *all = profiles_of(survey, survey->count);
+    const double views = sample < survey->count ? 1 : survey->count;
+    for (int i = 0; sample < survey->count && i < 2 * (columns + rows); i++)
+        all[i] += sums[i];
+    for (int i = 0; i < columns + rows; i++)
+        sums[i] = sums[columns + rows + i] > 0 ? sums[i] / sums[columns + rows + i] : NAN;
+    return outline_find((struct profile){sums, columns, views * rows},
+                        (struct profile){sums + columns, rows, views * columns}, outline, error);
+}
+
 static sartre_status measure(const struct selection *selection,
                              const struct page_reader *projections, const struct geometry *geometry,
                              const struct grid *grid, struct margins *margins, struct error *error)
 {
     struct survey survey = {.projections = projections};
-    const sartre_status status = survey_views(&survey, selection->blind, error);
+    sartre_status status = survey_views(&survey, selection->blind, error);
     /* Where rows were cropped the object surely goes on, however faint it is there. */
-    const bool cropped = geometry->rows < selection->from.rows;
+    const bool cropped = geometry->rows < selection->window.from.rows;
     struct reach reach = {0, 0, 0};
-    const struct span columns = {0, geometry->columns}, rows = {0, geometry->rows};
-    for (int i = 0; i < survey.count && status == SARTRE_OK; i++) {
-        const double *profiles = profiles_of(&survey, i);
-        widen_reach(&reach, geometry, survey.views[i], visible_part(profiles, columns),
-                    cropped ? rows : visible_part(profiles + columns.end, rows));
+    /* The mean of all views comes last. It shows a faint body that noise hides in each. */
+    for (int i = 0; survey.count > 0 && i <= survey.count && status == SARTRE_OK; i++) {
+        struct outline outline = {0};
+        status = outline_sample(&survey, i, &outline, error);
+        widen_reach(&reach, geometry, survey.views[i < survey.count ? i : survey.count / 2],
+                    outline.columns, cropped ? (struct span){0, geometry->rows} : outline.rows);
     }
     free(survey.views);
     free(survey.profiles);
@@ -175,32 +177,49 @@ static sartre_status read_selected(const void *context, int view, struct span ro
                                    struct error *error)
 {
     const struct selection *selection = context;
-    const struct span whole = {rows.first + selection->first_row, rows.end + selection->first_row};
     if (!selection->blind[view])
-        return selection->from.read(selection->from.context, view, whole, values, error);
+        return selection->from.read(selection->from.context, view, rows, values, error);
     for (int64_t i = 0; i < (int64_t)span_count(rows) * selection->from.columns; i++)
         values[i] = NAN;
     return SARTRE_OK;
 }
 
-static sartre_status select_rays(struct selection *selection, struct page_reader *projections,
-                                 struct geometry *geometry, const struct frames *frames,
-                                 struct error *error)
+/* All rows if none sees the grid. `blind` is optional. */
+static sartre_status find_seeing(const struct geometry *geometry, const struct grid *grid,
+                                 bool *blind, struct span *seen, struct error *error)
 {
-    TRY(ALLOCATE(selection->blind, frames->count, error));
-    struct span seen = {frames->rows, 0};
-    for (int view = 0; view < frames->count; view++) {
-        const struct span rows = frames_shadow(frames, view, (struct span){0, frames->grid.nz});
-        selection->blind[view] = span_count(rows) == 0;
-        if (!selection->blind[view])
-            seen = (struct span){MIN(seen.first, rows.first), MAX(seen.end, rows.end)};
+    struct frames frames;
+    const sartre_status status = frames_create(&frames, geometry, grid, error);
+    *seen = (struct span){geometry->rows, 0};
+    for (int view = 0; view < frames.count && status == SARTRE_OK; view++) {
+        const struct span rows = frames_shadow(&frames, view, (struct span){0, grid->nz});
+        if (blind)
+            blind[view] = span_count(rows) == 0;
+        if (span_count(rows) > 0)
+            *seen = (struct span){MIN(seen->first, rows.first), MAX(seen->end, rows.end)};
     }
-    seen = seen.end > 0 ? seen : (struct span){0, frames->rows};
+    *seen = seen->end > 0 ? *seen : (struct span){0, geometry->rows};
+    frames_free(&frames);
+    return status;
+}
+
+sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
+                          struct span *rows, struct error *error)
+{
+    return find_seeing(geometry, grid, NULL, rows, error);
+}
+
+static sartre_status select_rays(struct selection *selection, struct page_reader *projections,
+                                 struct geometry *geometry, struct grid grid, struct error *error)
+{
+    struct span seen;
+    TRY(ALLOCATE(selection->blind, geometry->view_count, error));
+    TRY(find_seeing(geometry, &grid, selection->blind, &seen, error));
     geometry_crop(geometry, (struct span){0, geometry->columns}, seen);
+    reader_keep_rows(projections, seen, &selection->window);
     selection->from = *projections;
-    selection->first_row = seen.first;
-    *projections = (struct page_reader){geometry->columns, geometry->rows, geometry->view_count,
-                                        read_selected,     selection,      projections->memory};
+    projections->read = read_selected;
+    projections->context = selection;
     return SARTRE_OK;
 }
 
@@ -209,19 +228,23 @@ void selection_free(struct selection *selection)
     free(selection->blind);
 }
 
-sartre_status extend_for_grid(int voxels, struct selection *selection,
+sartre_status extend_for_grid(int voxels, int context, struct selection *selection,
                               struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins, struct error *error)
 {
     struct frames frames;
-    *margins = (struct margins){voxels, voxels};
-    sartre_status status = frames_create(&frames, geometry, grid, error);
-    if (status == SARTRE_OK && voxels != 0)
-        status = select_rays(selection, projections, geometry, &frames, error);
-    if (status == SARTRE_OK && voxels == EXTEND_AUTO)
-        status = measure(selection, projections, geometry, grid, margins, error);
-    if (frames.alignment == ALIGNMENT_STACK)
-        margins->above = 0;
+    const sartre_status status = frames_create(&frames, geometry, grid, error);
+    const bool is_stack = frames.alignment == ALIGNMENT_STACK;
     frames_free(&frames);
-    return status;
+    TRY(status);
+    const bool is_cut = context > 0;
+    *margins = (struct margins){voxels, voxels};
+    if (voxels != 0 || is_cut)
+        TRY(select_rays(selection, projections, geometry,
+                        grid_extend(*grid, (struct margins){0, is_stack ? 0 : context}), error));
+    if (voxels == EXTEND_AUTO || is_cut)
+        TRY(measure(selection, projections, geometry, grid, margins, error));
+    margins->around = voxels == EXTEND_AUTO ? margins->around : voxels;
+    margins->above = is_stack ? 0 : margins->above;
+    return SARTRE_OK;
 }

@@ -17,20 +17,27 @@ enum { EXTEND_AUTO = -1 };
 
 /* The part of a scan that sees the grid. */
 struct selection {
-    struct page_reader from;
-    int first_row;
-    bool *blind; /* [view] */
+    struct row_window window;
+    struct page_reader from; /* of the window's rows */
+    bool *blind;             /* [view] */
 };
 
 void selection_free(struct selection *selection);
+
+/* From the first to the last row that sees the grid in any view; all, if none does. */
+sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
+                          struct span *rows, struct error *error);
 
 /* Margins of `voxels`, or with EXTEND_AUTO those that hold the object seen in the projections.
  * Slices that are scans of their own never get a margin above.
  *
  * Unless `voxels` is 0, rows and views that do not see the grid are dropped: they would cross the
  * margin only in part, and no volume could explain them. That changes the geometry, and the
- * reader to one that lasts as long as `selection`. */
-sartre_status extend_for_grid(int voxels, struct selection *selection,
+ * reader to one that lasts as long as `selection`.
+ *
+ * A grid that is cut out of a taller one has a `context` above 0. The rays that see so many slices
+ * beyond its ends are kept too, and its margin above holds all that they cross. */
+sartre_status extend_for_grid(int voxels, int context, struct selection *selection,
                               struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins,
                               struct error *error);

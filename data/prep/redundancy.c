@@ -123,8 +123,7 @@ static void find_sides(struct redundancy *redundancy)
                          fabs(left + right) > fabs(left - right) * (0.01 + 1.0 / geometry->columns);
 }
 
-/* The axis lies outside the detector's middle third. */
-static bool is_far_off(const struct redundancy *redundancy)
+bool redundancy_is_far_off(const struct redundancy *redundancy)
 {
     return fabs(redundancy->far) > 2 * fabs(redundancy->near);
 }
@@ -136,19 +135,16 @@ sartre_status redundancy_create(struct redundancy *redundancy, const struct geom
     TRY(ALLOCATE(redundancy->spacings, geometry->view_count, error));
     struct tour tour;
     TRY(ALLOCATE(tour.stations, geometry->view_count, error));
-    double missing = find_arc(redundancy, &tour, OFFSET_GAP);
+    const double missing = find_arc(redundancy, &tour, OFFSET_GAP);
     find_sides(redundancy);
     /* A slight offset matters less than a gap that opposite rays could fill. */
-    redundancy->offset &= missing <= SMALL_GAP || is_far_off(redundancy);
+    redundancy->offset &= missing <= SMALL_GAP || redundancy_is_far_off(redundancy);
     if (!redundancy->offset && geometry->beam == BEAM_PARALLEL) {
         redundancy->period = 180;
-        missing = find_arc(redundancy, &tour, PARALLEL_GAP);
+        find_arc(redundancy, &tour, PARALLEL_GAP);
     } else if (!redundancy->offset) {
-        const double fan =
-            2 * asin(fabs(redundancy->far) / radius_of(geometry->views->source)) / DEGREE;
-        missing = find_arc(redundancy, &tour, SMALL_GAP) - 180 + fan;
+        find_arc(redundancy, &tour, SMALL_GAP);
     }
-    redundancy->missing = missing > SMALL_GAP ? missing : 0;
     find_spacings(redundancy, &tour);
     free(tour.stations);
     return SARTRE_OK;
@@ -201,7 +197,7 @@ static sartre_status find_offset(struct redundancy *redundancy, const struct geo
 {
     const sartre_status status = redundancy_create(redundancy, geometry, error);
     redundancy_free(redundancy);
-    redundancy->offset &= is_far_off(redundancy) && !orbit_defect(geometry);
+    redundancy->offset &= redundancy_is_far_off(redundancy) && !orbit_defect(geometry);
     return status;
 }
 

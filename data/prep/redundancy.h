@@ -10,7 +10,6 @@ struct redundancy {
     double *spacings;  /* [view]: the angle that it stands for, in radians */
     double period;     /* 180 if opposite views are taken as one, or 360 */
     double start, arc; /* the angles covered */
-    double missing;    /* degrees over which lines go unmeasured, or 0 if that is slight */
     double near, far;  /* mm from the axis to the detector's two sides, with signs */
     bool offset;       /* the far side sees lines that the near side does not */
 };
@@ -21,6 +20,9 @@ const char *orbit_defect(const struct geometry *geometry);
 sartre_status redundancy_create(struct redundancy *redundancy, const struct geometry *geometry,
                                 struct error *error);
 void redundancy_free(struct redundancy *redundancy);
+
+/* Whether the axis lies outside the detector's middle third. */
+bool redundancy_is_far_off(const struct redundancy *redundancy);
 
 /* A ray's share of its line. The shares of a line sum to 1, and change smoothly from ray to ray.
  * The column may lie beyond the detector. */

@@ -68,10 +68,7 @@ static sartre_status reconstruct_arrays(sartre_job *job, struct options *options
 {
     struct arrays *arrays = context;
     const struct page_writer writer = writer_over(&arrays->volume);
-    struct scan_source *source = &options->source;
     TRY(take_arrays(options, arrays, &job->error));
-    if (source->values == VALUES_UNSTATED && source->flats.count == 0 && source->white == 0)
-        source->values = VALUES_ATTENUATION; /* as the header says, whatever they look like */
     return run_and_record(job, options, &writer);
 }
 
@@ -108,7 +105,7 @@ static bool has_infinity(const struct image *image)
 static sartre_status apply_with(struct options *options, struct arrays *arrays,
                                 struct geometry *geometry, struct error *error)
 {
-    static const char *const unused[] = {"rows", "bin", "layout", "direction", NULL};
+    static const char *const unused[] = {"rows", "crop", "bin", "layout", "direction", NULL};
     TRY(take_arrays(options, arrays, error));
     TRY(refuse_given(options, unused, "is only for reconstructing", error));
     if (options->setup.center_auto)

@@ -26,8 +26,12 @@ static void print_images(const struct job *job)
     print_files("views", &scan->views, scan->geometry.view_count);
     print_files("flats", &scan->flats, scan->flat_count);
     print_files("darks", &scan->darks, scan->dark_count);
-    printf("pixels  %d columns x %d rows, of which rows %d:%d are used\n",
-           job->binning.from.columns, scan->detector_rows, scan->rows.first, scan->rows.end);
+    printf("pixels  %d columns x %d rows", scan->views.pages.width, scan->detector_rows);
+    if (span_count(scan->columns) < scan->views.pages.width ||
+        span_count(scan->rows) < scan->detector_rows)
+        printf(", cropped to %d:%d,%d:%d", scan->rows.first, scan->rows.end, scan->columns.first,
+               scan->columns.end);
+    printf(", for the slices of rows %d:%d\n", job->framing.rows.first, job->framing.rows.end);
     if (scan->values == VALUES_COUNTS && scan->flat_count == 0)
         printf("values  counts, with the open beam at %g\n", scan->levels.white);
     else
@@ -62,11 +66,13 @@ static void print_orbit(const struct job *job)
         printf(", tilt %g degrees", orbit->tilt);
     const struct centering *found = &job->centering;
     printf("\ncentre  column %g", orbit->center);
-    if (scan->setup.center_auto)
+    if (found->verdict == DATA_SILENT)
+        printf("; the data does not tell it: %s", found->doubt);
+    else if (isnan(scan->setup.orbit.center))
         printf(", found from the data");
     else
-        printf("; --center auto would take %g", found->center);
-    if (found->doubt)
+        printf("; the data suggests %g", found->center);
+    if (found->doubt && found->verdict != DATA_SILENT)
         printf(", but is unsure: %s", found->doubt);
     putchar('\n');
 }

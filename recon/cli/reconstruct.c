@@ -25,7 +25,7 @@ const struct command reconstruct_command = {
         "INPUT\n"
         "is a TIFF, a folder of TIFFs, a quoted pattern, a Data Exchange or NXtomo file, a Nikon\n"
         ".xtekct or a SkyScan .log. One 2D image is a sinogram, with one row a view.",
-    .examples = "  sartre reconstruct scan.h5 --center auto -o volume.tif --preview volume.png\n"
+    .examples = "  sartre reconstruct scan.h5 -o volume.tif --preview volume.png\n"
                 "  sartre reconstruct views/ --flats flats/ --darks darks/ --angles angles.txt \\\n"
                 "      --center 295.5 --remove-stripes -o slices/\n"
                 "  sartre reconstruct scan.tif --layout projections --white 60000 \\\n"

@@ -1,55 +1,81 @@
 #include "recon/job/axis.h"
 
-/* Looks for the centre if `center` is set, and judges the direction of a fan or cone. */
-static sartre_status examine(const struct scan *scan, struct page_reader projections, bool center,
-                             struct centering *found, struct error *error)
+struct turning turning_of(const struct scan *scan, struct page_reader projections)
 {
     struct turning turning = {projections, scan->geometry.beam, scan->orbit, scan->angles};
+    turning.orbit.center -= scan->columns.first;
     turning.orbit.center_row -= scan->rows.first;
-    return (center ? center_find : direction_check)(&turning, found, error);
+    return turning;
 }
 
-/* The rows of --rows may not show the object, and a quick look should get the whole run's centre.
- */
-static sartre_status examine_all_rows(struct scan *whole, struct job *job,
-                                      const struct options *options, struct error *error)
+sartre_status need_bands(struct job *job, struct error *error)
 {
-    struct scan_source source = job->source;
-    struct page_reader projections;
-    source.rows = (struct span){0, 0};
-    TRY(scan_open(whole, &source, &options->setup, NULL, error));
-    TRY(scan_read(whole, &source, &projections, NULL, error));
-    scan_set_axis(whole, whole->orbit.center, job->reversed);
-    return examine(whole, projections, true, &job->centering, error);
+    const struct turning turning = turning_of(&job->scan, job->problem.projections);
+    return job->bands.count > 0 ? SARTRE_OK : bands_choose(&turning, &job->bands, error);
 }
 
-static sartre_status examine_job(struct job *job, const struct options *options,
-                                 struct error *error)
+static void reverse(struct job *job)
 {
-    const struct scan *scan = &job->scan;
-    const bool center = scan->setup.center_auto || options->only_plan;
-    if (!center || span_count(scan->rows) == scan->detector_rows || scan->cache)
-        return examine(scan, job->problem.projections, center, &job->centering, error);
-    struct scan whole = {0};
-    const sartre_status status = examine_all_rows(&whole, job, options, error);
-    scan_close(&whole);
-    return status;
+    job->reversed = !job->reversed;
+    for (int i = 0; i < job->scan.geometry.view_count; i++)
+        job->scan.angles[i] = -job->scan.angles[i];
 }
 
-/* Where nothing is known of the direction, even a slight lead decides. */
-static bool choose_direction(const struct centering *found, const struct notes *notes)
+static void settle_direction(struct job *job, enum direction wish, const struct notes *notes)
 {
-    const bool turn = found->reversed_misfit < found->misfit;
-    if (found->reversed)
-        note(notes,
-             "the data fits the reversed rotation better (RMS %.3g against %.3g), so that is used",
-             found->reversed_misfit, found->misfit);
-    else if (!(found->reversed_misfit > 1.1 * found->misfit))
-        note(notes,
-             "warning: the data does not clearly tell the direction of rotation; if edges come out "
-             "doubled, try --direction %s",
-             turn ? "given" : "reversed");
-    return turn;
+    const struct centering *found = &job->centering;
+    if (job->scan.geometry.beam == BEAM_PARALLEL) /* whose opposite direction is a mirror image */
+        return;
+    if (wish == DIRECTION_GIVEN || wish == DIRECTION_REVERSED) {
+        if (found->reversed)
+            note(notes, "warning: the data fits the opposite direction of rotation better; "
+                        "without --direction that would be used");
+    } else if (found->reversed) {
+        note(notes, "found that the rotation is opposite to the angles, so they are negated");
+        reverse(job);
+    } else if (found->direction_known) {
+        tell(notes, SARTRE_REMARK, "found that the rotation follows the angles");
+    } else {
+        tell(notes, SARTRE_REMARK,
+             "the data does not tell the direction of rotation, so it is taken as given; "
+             "--direction states it");
+    }
+}
+
+static void take_tilt(struct scan *scan, double tilt, const struct notes *notes)
+{
+    if (tilt != scan->orbit.tilt)
+        note(notes, "found that the axis is tilted by %g degrees", tilt);
+    scan->orbit.tilt = tilt;
+}
+
+static sartre_status settle_center(struct job *job, bool may_refuse, const struct notes *notes,
+                                   struct error *error)
+{
+    const struct centering *found = &job->centering;
+    double *center = &job->scan.orbit.center;
+    if (found->verdict == DATA_CONTRADICTS && may_refuse)
+        return REFUSE(error,
+                      "%s: the axis is not in the middle column, and cannot be found: %s; give "
+                      "--center, which --center-sweep helps to find, or check the angles",
+                      job->scan.views.files.list[0], found->doubt);
+    const bool agrees = found->verdict == DATA_DECIDES && center_agrees(found, *center);
+    if (found->verdict == DATA_SILENT || (agrees && found->doubt)) {
+        tell(notes, SARTRE_REMARK,
+             "the data does not tell the centre (%s), so it is taken as the middle column, "
+             "%g; --center states it",
+             found->doubt, *center);
+    } else if (agrees) {
+        tell(notes, SARTRE_REMARK, "found that the middle column, %g, fits as the centre", *center);
+    } else if (found->doubt) {
+        *center = found->center;
+        note(notes, "warning: unsure of the centre, %.2f: %s; check it with --center-sweep",
+             *center, found->doubt);
+    } else {
+        *center = found->center;
+        tell(notes, SARTRE_REMARK, "found the centre at column %.2f", *center);
+    }
+    return SARTRE_OK;
 }
 
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error)
@@ -57,34 +83,26 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
     struct scan *scan = &job->scan;
     struct centering *found = &job->centering;
     const struct notes *notes = &options->listener.notes;
-    *found = (struct centering){.center = NAN};
-    if (!scan->angles)
+    const bool open = isnan(scan->setup.orbit.center);
+    if (options->direction == DIRECTION_REVERSED)
+        reverse(job);
+    if (!open && !options->only_plan && !scan->tilt_sign_unknown &&
+        scan->geometry.beam == BEAM_PARALLEL)
         return SARTRE_OK;
-    job->reversed = options->direction == DIRECTION_REVERSED;
-    scan_set_axis(scan, scan->orbit.center, job->reversed);
-    TRY(examine_job(job, options, error));
 
-    const bool open = scan->geometry.beam != BEAM_PARALLEL &&
-                      (options->direction == DIRECTION_AUTO ||
-                       (options->direction == DIRECTION_UNSTATED && scan->direction_unknown));
-    const bool turn = open && choose_direction(found, notes);
-    if (!open && found->reversed)
-        note(notes,
-             "warning: the data fits the opposite direction of rotation better (RMS %.3g against "
-             "%.3g); try --direction %s",
-             found->reversed_misfit, found->misfit, job->reversed ? "given" : "reversed");
-    job->reversed |= turn;
-
+    const struct turning turning = turning_of(scan, job->problem.projections);
+    const enum tilt_knowledge tilt = scan->tilt_sign_unknown            ? TILT_SIZE_KNOWN
+                                     : open && !scan->setup.tilt_stated ? TILT_UNKNOWN
+                                                                        : TILT_KNOWN;
+    TRY(need_bands(job, error));
+    TRY(center_find(&turning, &job->bands, tilt, found, error));
     /* Rounded, so that what is printed is exactly what is used. */
-    const bool wanted = scan->setup.center_auto;
-    found->center = wanted || options->only_plan
-                        ? round(100 * (turn ? found->reversed_center : found->center)) / 100
-                        : NAN;
-    scan_set_axis(scan, wanted ? found->center : scan->orbit.center, turn);
-    if (wanted && found->doubt)
-        note(notes, "warning: unsure of the centre, %.2f: %s; check it with --center-sweep",
-             found->center, found->doubt);
-    else if (wanted && !options->only_plan)
-        tell(notes, SARTRE_REMARK, "found the centre at column %.2f", found->center);
+    found->center = round(100 * (found->center + scan->columns.first)) / 100;
+    settle_direction(job, options->direction, notes);
+    take_tilt(scan, found->tilt, notes);
+    if (open)
+        return settle_center(job, !scan->setup.center_auto && !options->only_plan, notes, error);
+    if (!options->only_plan)
+        found->center = NAN;
     return SARTRE_OK;
 }

@@ -124,6 +124,8 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
         settings = stated;
     else
         reading->options->stated = json_incref(stated);
+    if (reading->options->stated && !json_object_get(settings, "vectors"))
+        reading->options->setup.tilt_stated = true; /* the record has any tilt that was used */
     if (records_default_pixel(settings, stated)) {
         json_object_del(settings, "pixel");
         reading->options->voxel_is_in_pixels =

@@ -1,10 +1,12 @@
 #include "recon/job/job.h"
 
+#include "data/prep/coverage.h"
 #include "data/sample.h"
 #include "recon/host.h"
-#include "recon/job/axis.h"
+#include "recon/job/input.h"
 #include "recon/job/setup.h"
 #include "recon/job/simulation.h"
+#include "recon/saving.h"
 
 #include <string.h>
 
@@ -43,43 +45,19 @@ static sartre_status read_start(struct job *job, const struct notes *notes, stru
     return SARTRE_OK;
 }
 
-/* What is wrong with the settings does not depend on the centre, so it shows before any pixel. */
-static sartre_status open_scan(struct job *job, const struct options *options, struct error *error)
-{
-    struct scan *scan = &job->scan;
-    struct method method = job->method;
-    TRY(scan_open(scan, &job->source, &options->setup, &options->listener.notes, error));
-    if (!scan->angles && (options->direction > DIRECTION_GIVEN || options->centers.count > 0))
-        return REFUSE(error,
-                      "--vectors is the whole geometry; leave out --direction and --center-sweep");
-    const struct series centers = options->centers;
-    const int columns = scan->geometry.columns;
-    if (centers.first < -0.5 || centers.first + (centers.count - 1) * centers.step > columns - 0.5)
-        return REFUSE(error, "--center-sweep leaves the detector; stay within 0:%d", columns - 1);
-    if (options->bin > columns)
-        return REFUSE(error, "--bin %d is more than the detector's %d columns; give less",
-                      options->bin, columns);
-    TRY(corrections_check(&options->corrections, &scan->geometry, error));
-    TRY(units_check(options, &scan->setup, error));
-    job->in_pixels = units_are_pixels(options, &scan->setup);
-    TRY(setup_grid((const int[3]){options->size[0], options->size[1]}, options->voxel,
-                   &scan->geometry, &job->problem.grid, error));
-    return method_complete(&method, &scan->geometry, &job->problem.grid, error);
-}
-
 static sartre_status plan_unread(const struct job *job, const struct options *options,
                                  struct geometry *geometry, struct error *refusal,
                                  struct error *error)
 {
     struct problem problem = job->problem;
     struct method method = job->method;
-    struct resampling binning, resampling;
+    struct framing framing = {0};
+    struct resampling resampling;
     struct usage usage;
     TRY(geometry_copy(geometry, &job->scan.geometry, error));
     problem.geometry = geometry;
     problem.projections = scan_reader(&job->scan, &job->source);
-    resample_by_binning(&binning, &problem.projections, geometry, MAX(options->bin, 1));
-    TRY(setup_grid(options->size, options->voxel, geometry, &problem.grid, error));
+    TRY(frame_scan(&framing, &job->scan, options, geometry, &problem, error));
     TRY(method_complete(&method, geometry, &problem.grid, error));
     resample_for_grid(&resampling, &problem.projections, geometry, &problem.grid);
     return reconstruct_plan(&problem, &method, &job->hardware, &usage, refusal, error);
@@ -97,32 +75,23 @@ static sartre_status check_memory(const struct job *job, const struct options *o
                                                      : status;
 }
 
-static sartre_status read_scan(struct job *job, const struct options *options, struct error *error)
+static sartre_status note_unmeasured(const struct job *job, const struct notes *notes,
+                                     struct error *error)
 {
-    struct geometry *geometry = &job->scan.geometry;
-    struct problem *problem = &job->problem;
-    TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->listener.notes,
-                  error));
-    TRY(settle_axis(job, options, error));
-    TRY(corrector_open(&job->corrector, &options->corrections, geometry, &problem->projections,
-                       error));
-    resample_by_binning(&job->binning, &problem->projections, geometry, MAX(options->bin, 1));
-    TRY(setup_grid(options->size, options->voxel, geometry, &problem->grid, error));
-    return options->size[0] > 0 ? SARTRE_OK : widen_for_offset(&problem->grid, geometry, error);
-}
-
-static sartre_status note_missing_angles(const struct geometry *geometry, const struct notes *notes,
-                                         struct error *error)
-{
-    struct redundancy redundancy;
-    const sartre_status status = redundancy_create(&redundancy, geometry, error);
-    redundancy_free(&redundancy);
-    if (status == SARTRE_OK && redundancy.missing > 0)
+    struct coverage coverage;
+    TRY(coverage_of(&job->scan.geometry, &job->problem.grid, &coverage, error));
+    const char *effect = job->method.algorithm == ALGORITHM_FBP
+                             ? "fbp will streak, and os-sart copes better"
+                             : "edges along those will be smeared";
+    if (coverage.missing > 0)
+        note(notes, "warning: %.0f of the 180 degrees of lines are missing from the scan; %s",
+             coverage.missing, effect);
+    else if (coverage.missing_far > 0)
         note(notes,
-             "warning: %.0f degrees of the scan are missing, so fbp will streak; os-sart copes "
-             "better",
-             redundancy.missing);
-    return status;
+             "warning: the detector is offset but the turn is not full, so further than %s from "
+             "the axis %.0f of the 180 degrees of lines are missing; %s",
+             length_text(coverage.near, 3, job->in_pixels).text, coverage.missing_far, effect);
+    return SARTRE_OK;
 }
 
 static sartre_status fit_to_grid(struct job *job, const struct options *options,
@@ -135,11 +104,35 @@ static sartre_status fit_to_grid(struct job *job, const struct options *options,
              "resampling the detector from %d x %d to %d x %d pixels to match the voxel",
              job->resampling.from.columns, job->resampling.from.rows, geometry->columns,
              geometry->rows);
+    TRY(note_unmeasured(job, &options->listener.notes, error));
     if (job->method.algorithm == ALGORITHM_FBP) /* in which no voxel depends on another */
-        return note_missing_angles(geometry, &options->listener.notes, error);
+        return SARTRE_OK;
     TRY(fade_for_offset(geometry, error));
-    return extend_for_grid(options->extend, &job->selection, &problem->projections, geometry,
-                           &problem->grid, &problem->margins, error);
+    return extend_for_grid(options->extend, framing_context(&job->framing), &job->selection,
+                           &problem->projections, geometry, &problem->grid, &problem->margins,
+                           error);
+}
+
+/* A part of the whole volume gets the defaults of the whole, as far as it is solved. */
+static sartre_status complete_method(struct job *job, const struct options *options,
+                                     struct error *error)
+{
+    struct problem *problem = &job->problem;
+    const struct geometry *geometry = problem->geometry;
+    const bool iterates = job->method.algorithm != ALGORITHM_FBP;
+    if (iterates && options->extend == EXTEND_AUTO) {
+        struct method method = job->method;
+        TRY(method_complete(&method, geometry, &problem->grid, error));
+        saving_recall_margins(&options->saving, &method, &problem->grid, &problem->margins);
+    }
+    struct grid paced = problem->grid;
+    const double field = geometry->columns * geometry_pitch(geometry).column / paced.voxel;
+    paced.nx = MAX(paced.nx, (int)fmin(grid_extend(paced, problem->margins).nx, field));
+    TRY(method_complete(&job->method, geometry, &paced, error));
+    const bool selected = iterates && job->framing.is_cut;
+    return method_weigh_tv(&job->method,
+                           selected ? &job->selection.window.from : &problem->projections, geometry,
+                           error);
 }
 
 sartre_status job_open(struct job *job, const struct options *options,
@@ -156,20 +149,21 @@ sartre_status job_open(struct job *job, const struct options *options,
     job->method = options->method;
     TRY(setup_devices(options, &job->hardware, error));
     job->source = options->source;
+    job->source.few_rows = span_count(options->rows) > 0;
+    job->centering.center = NAN;
     job->source.room = host_room(&job->hardware);
     job->source.peers = ranks_as_peers(&job->hardware.ranks);
     TRY(open_start(job, options, error));
-    TRY((simulated ? simulation_open : open_scan)(job, options, error));
+    TRY((simulated ? simulation_open : input_open)(job, options, error));
     TRY(results_claim(&job->results, paths, options, inputs, error));
     TRY(setup_weights(options, scan->geometry.beam, &job->hardware, error));
     if (!simulated && !options->only_plan && options->centers.count == 0)
         TRY(check_memory(job, options, error));
 
-    TRY((simulated ? simulation_run : read_scan)(job, options, error));
-    TRY(method_complete(&job->method, &scan->geometry, &problem->grid, error));
+    TRY((simulated ? simulation_run : input_read)(job, options, error));
     TRY(read_start(job, &options->listener.notes, error));
     TRY(fit_to_grid(job, options, error));
-    return method_weigh_tv(&job->method, &problem->projections, &scan->geometry, error);
+    return complete_method(job, options, error);
 }
 
 void job_close(struct job *job)

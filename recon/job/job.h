@@ -5,7 +5,7 @@
 
 #include "data/phantom/catalogue.h"
 #include "data/prep/consistency/center.h"
-#include "data/prep/resample.h"
+#include "recon/job/framing.h"
 #include "recon/job/results.h"
 #include "recon/job/units.h"
 #include "recon/reconstruct.h"
@@ -17,11 +17,14 @@ struct job {
     struct image simulated;
     struct stack start_files;
     struct converted start;
+    struct bands bands;         /* in which the geometry is sought; none until they are needed */
     struct centering centering; /* its centre is NaN unless it was looked for */
-    bool reversed;
-    bool in_pixels; /* and not in mm: see units.h */
+    bool reversed, found_range;
+    enum angle_unit found_unit; /* unstated, unless the data overruled the usual one */
+    bool in_pixels;             /* and not in mm: see units.h */
     struct corrector corrector;
-    struct resampling binning, resampling;
+    struct framing framing;
+    struct resampling resampling;
     struct selection selection;
     struct problem problem;
     struct method method;

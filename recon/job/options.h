@@ -31,6 +31,7 @@ struct options {
     struct scan_setup setup;
     struct corrections corrections;
     enum direction direction;
+    struct span rows;
     struct series centers;
     int bin, detector[3], size[3];
     double voxel;

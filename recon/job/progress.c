@@ -86,22 +86,12 @@ void progress_tell_plan(const struct notes *notes, const struct job *job, const 
         tell_links(notes, usage);
 }
 
-static void tell_assumed_center(const struct notes *notes, const struct scan *scan)
-{
-    if (scan->angles && !scan->setup.center_auto && isnan(scan->setup.orbit.center))
-        tell(notes, SARTRE_REMARK,
-             "taking the middle column, %g, as the centre; --center auto finds it from the data",
-             scan->orbit.center);
-}
-
 static bool report_start(void *context, struct usage usage)
 {
     struct progress *progress = context;
     progress->chunks = usage.chunk_count;
-    if (progress->chunk++ == 0) {
-        tell_assumed_center(&progress->listener->notes, &progress->job->scan);
+    if (progress->chunk++ == 0)
         progress_tell_plan(&progress->listener->notes, progress->job, &usage);
-    }
     return listener_cancels(progress->listener,
                             (sartre_progress){SARTRE_STARTED, progress->chunk, progress->chunks,
                                               .iterations = progress->job->method.iterations});

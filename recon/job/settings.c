@@ -65,8 +65,18 @@ static void add_scan(json_t *settings, const struct job *job)
 {
     const struct scan *scan = &job->scan;
     const struct grid *grid = &job->problem.grid;
+    const struct span rows = job->framing.rows;
     set_word(settings, "beam", beam_names[scan->geometry.beam]);
-    json_object_set_new(settings, "rows", json_sprintf("%d:%d", scan->rows.first, scan->rows.end));
+    json_object_set_new(settings, "rows", json_sprintf("%d:%d", rows.first, rows.end));
+    if (job->source.layout != LAYOUT_UNKNOWN)
+        set_word(settings, "layout",
+                 scan->layout == LAYOUT_SINOGRAMS ? "sinograms" : "projections");
+    if (job->found_range) {
+        json_object_set_new(settings, "range", json_sprintf("0:%.17g", scan->setup.range[1]));
+        json_object_del(settings, "angle-unit");
+    }
+    if (job->found_unit != UNIT_UNSTATED)
+        set_word(settings, "angle-unit", job->found_unit == UNIT_RADIANS ? "rad" : "deg");
     if (scan->levels.white > 0 && scan->values == VALUES_COUNTS)
         set_number(settings, "white", scan->levels.white);
     if (scan->angles) {
@@ -75,6 +85,8 @@ static void add_scan(json_t *settings, const struct job *job)
         set_number(settings, "pixel", scan->orbit.pixel);
         set_number(settings, "center", scan->orbit.center);
         set_number(settings, "center-row", scan->orbit.center_row);
+        if (scan->orbit.tilt != 0)
+            set_number(settings, "tilt", scan->orbit.tilt);
         set_word(settings, "direction", job->reversed ? "reversed" : "given");
     }
     json_object_set_new(settings, "size", json_sprintf("%dx%dx%d", grid->nx, grid->ny, grid->nz));

@@ -294,6 +294,36 @@ const char *parse_rows(const struct option *option, const char *text, void *fiel
     return NULL;
 }
 
+/* A:B, of which either or both may be left out. Returns where it ends, or NULL. */
+static const char *read_open_span(const char *text, struct span *span)
+{
+    long ends[] = {0, MAX_DIMENSION};
+    for (int i = 0; i < 2; i++) {
+        char *end;
+        const long value = strtol(text, &end, 10);
+        ends[i] = end > text ? value : ends[i];
+        text = end + strspn(end, " ");
+        if (i == 0 && *text++ != ':')
+            return NULL;
+    }
+    if (ends[0] < 0 || ends[0] >= ends[1] || ends[1] > MAX_DIMENSION)
+        return NULL;
+    *span = (struct span){(int)ends[0], (int)ends[1]};
+    return text;
+}
+
+const char *parse_crop(const struct option *option, const char *text, void *field)
+{
+    (void)option;
+    struct crop *crop = field;
+    *crop = (struct crop){0};
+    text = read_open_span(text, &crop->rows);
+    if (text && *text == ',')
+        text = read_open_span(text + 1, &crop->columns);
+    return text && !*text ? NULL
+                          : "rows and then columns, such as 10:200,30:480 or 10:200 or :,30:480";
+}
+
 /* The number of sides given, or 0. Those not given become 0. */
 static int read_sides(const char *text, int sides[3])
 {

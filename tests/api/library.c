@@ -107,12 +107,15 @@ START_TEST(vectors_reconstruct_too_and_nan_leaves_a_ray_out)
 }
 END_TEST
 
-START_TEST(arrays_are_counts_only_if_the_job_says_so)
+START_TEST(counts_are_refused_until_the_job_says_what_they_are)
 {
     for (int64_t i = 0; i < image_count(&ball.projections); i++)
         ball.projections.values[i] = 5000 * expf(-ball.projections.values[i]);
+    REFUSED(RECONSTRUCT(), "looks like counts");
+    SET(ball.job, "values", "attenuation");
     OK(RECONSTRUCT());
     ck_assert_double_gt(relative_error(&ball.volume, &ball.truth), 100);
+    SET(ball.job, "values", NULL);
     SET(ball.job, "white", "5000");
     OK(RECONSTRUCT());
     BELOW(relative_error(&ball.volume, &ball.truth), 0.15);
@@ -348,7 +351,7 @@ Suite *library_suite(void)
     tcase_add_test(tests, arrays_give_what_the_program_gives);
     tcase_add_loop_test(tests, projection_matches_the_reference_and_has_its_transpose, 0, 4);
     tcase_add_test(tests, vectors_reconstruct_too_and_nan_leaves_a_ray_out);
-    tcase_add_test(tests, arrays_are_counts_only_if_the_job_says_so);
+    tcase_add_test(tests, counts_are_refused_until_the_job_says_what_they_are);
     tcase_add_test(tests, a_job_tells_what_it_found);
     tcase_add_loop_test(tests, arrays_override_a_file_of_settings, 0, 2);
     tcase_add_test(tests, progress_is_told_and_can_cancel);

@@ -123,8 +123,7 @@ START_TEST(help_and_devices_answer)
     ck_assert_str_eq(shell(0, "sartre phantom --size 16x16x1 --quiet --projections s.tif && "
                               "sartre reconstruct s.tif --quiet -o a.tif"),
                      "");
-    expect_words(shell(0, "sartre reconstruct s.tif -o b.tif"),
-                 "middle column, 7.5, as the centre");
+    expect_words(shell(0, "sartre reconstruct s.tif -o b.tif"), "middle column, 7.5");
     ck_assert_ptr_null(strstr(shell(0, "sartre reconstruct s.tif --center 7 -o c.tif"), "middle"));
 }
 END_TEST

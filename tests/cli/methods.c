@@ -57,8 +57,9 @@ START_TEST(a_run_goes_on_from_a_file_and_stops_at_a_tolerance)
     ck_assert_ptr_nonnull(strstr(shell(2, "%s --init two.tif -o two.tif --force", plain), "input"));
     ck_assert_ptr_nonnull(
         strstr(shell(2, "%s --init two.tif --size 40 -o x.tif", plain), "48 x 48 x 1"));
-    ck_assert_ptr_nonnull(strstr(
-        shell(0, "sartre reconstruct s.tif --algorithm fbp --range 0:120 -o l.tif"), "60 degrees"));
+    ck_assert_ptr_nonnull(
+        strstr(shell(0, "sartre reconstruct s.tif --algorithm fbp --range 0:120 -o l.tif"),
+               "60 of the 180 degrees"));
     ck_assert_ptr_nonnull(strstr(shell(2, "%s --algorithm fbp -o x.tif", plain), "--relax"));
 }
 END_TEST

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#define DISCS "--beam fan --sod 410.66 --sdd 553.74 --pixel 0.2 --center 279.4 --size 512"
+#define DISCS "--beam fan --sod 410.66 --sdd 553.74 --pixel 0.2 --size 512"
 
 static struct image reconstruct_scan(const char *name, const char *arguments)
 {
@@ -85,8 +85,8 @@ END_TEST
 
 START_TEST(the_tooth_keeps_its_mass)
 {
-    struct image got = reconstruct_scan(
-        "tooth", "projections.tif --flats flats.tif --darks darks.tif --center 295.75");
+    struct image got =
+        reconstruct_scan("tooth", "projections.tif --flats flats.tif --darks darks.tif");
     ck_assert(got.columns == 640 && got.rows == 640 && got.pages == 2);
     double sum = 0;
     for (int i = 0; i < 640 * 640; i++)
@@ -116,7 +116,7 @@ START_TEST(the_fuse_shows_its_tube_and_wire)
 {
     struct image got =
         reconstruct_scan("fuse", "projections.tif --white 16320 --beam cone --sod 70 "
-                                 "--sdd 112 --pixel 0.088 --center 76.2");
+                                 "--sdd 112 --pixel 0.088");
     for (int slice = 180; slice <= 200; slice += 10) {
         const struct image page = {got.columns, got.rows, 1, image_row(&got, slice, 0)};
         const double wall = ring_mean(&got, slice, 11, 14), wire = image_statistics(&page).high;
@@ -133,37 +133,41 @@ START_TEST(the_fuse_shows_its_tube_and_wire)
 }
 END_TEST
 
-START_TEST(the_centre_is_found_without_doubt)
+#define FAN "--beam fan --sod 410.66 --sdd 553.74 --pixel 0.2"
+#define CONE "--white auto --beam cone --sod 70 --sdd 112 --pixel 0.088"
+
+/* Each with its angles, and then without them. */
+START_TEST(the_geometry_is_found)
 {
     static const struct {
         const char *name, *arguments;
-        double center;
+        double center, tolerance;
+        const char *range;
     } scans[] = {
-        {"tooth", "tooth.h5", 295.75},
-        {"discs",
-         "sinogram.tif --angles angles.txt --beam fan --sod 410.66 --sdd 553.74 --pixel 0.2",
-         279.4},
-        {"fuse",
-         "projections.tif --angles angles.txt --white auto --beam cone --sod 70 --sdd 112 --pixel "
-         "0.088",
-         76.2},
-        {"rods", "sinogram.tif --angles angles.txt --white auto", 244.9},
+        {"tooth", "projections.tif --flats flats.tif --darks darks.tif", 295.75, 0.5, "0 to 180"},
+        {"discs", "sinogram.tif " FAN, 279.4, 0.5, "0 to 360"},
+        {"fuse", "projections.tif " CONE, 76.2, 0.5, "they are negated"},
+        {"rods", "sinogram.tif --white auto", 244.9, 0.5, "360 degrees, with a view at both ends"},
+        {"dendrites", "sinogram.tif", 627.75, 1, "0 to 180 degrees, the end excluded"},
     };
+    const int i = _i / 2;
     const char *said =
-        shell(0, "ln -s \"$SARTRE_SCANS\"/%s/* . && sartre info %s --center auto --report r.json",
-              scans[_i].name, scans[_i].arguments);
-    ck_assert_msg(!strstr(said, "warning"), "%s", said);
-    printf("%s: centre %g\n", scans[_i].name, report_number("r.json", "center"));
+        shell(0, "ln -s \"$SARTRE_SCANS\"/%s/* . && sartre info %s %s --report r.json",
+              scans[i].name, scans[i].arguments, _i % 2 ? "" : "--angles angles.txt");
+    ck_assert_msg(scans[i].tolerance == 1 || !strstr(said, "warning"), "%s", said);
+    ck_assert_msg(_i % 2 ? strstr(said, scans[i].range) != NULL : !strstr(said, "negated"), "%s",
+                  said);
+    printf("%s: centre %g\n", scans[i].name, report_number("r.json", "center"));
     fflush(stdout);
-    ck_assert_double_eq_tol(report_number("r.json", "center"), scans[_i].center, 0.5);
+    ck_assert_double_eq_tol(report_number("r.json", "center"), scans[i].center, scans[i].tolerance);
 }
 END_TEST
 
 START_TEST(the_tooth_is_the_same_from_hdf5)
 {
-    struct image got = reconstruct_scan(
-        "tooth", "projections.tif --flats flats.tif --darks darks.tif --center auto");
-    shell(0, "sartre reconstruct tooth.h5 --center auto -o tooth.tif");
+    struct image got =
+        reconstruct_scan("tooth", "projections.tif --flats flats.tif --darks darks.tif");
+    shell(0, "sartre reconstruct tooth.h5 -o tooth.tif");
     ck_assert_double_eq(file_error("tooth.tif", "got.tif"), 0);
     image_free(&got);
 }
@@ -176,7 +180,7 @@ Suite *scans_suite(void)
     tcase_set_timeout(tests, 1200);
     tcase_add_test(tests, discs_match_the_published_fbp);
     tcase_add_test(tests, total_variation_recovers_the_discs_from_every_16th_view);
-    tcase_add_loop_test(tests, the_centre_is_found_without_doubt, 0, 4);
+    tcase_add_loop_test(tests, the_geometry_is_found, 0, 10);
     tcase_add_test(tests, the_tooth_is_the_same_from_hdf5);
     tcase_add_test(tests, the_tooth_keeps_its_mass);
     tcase_add_test(tests, the_fuse_shows_its_tube_and_wire);

@@ -16,7 +16,7 @@ START_TEST(the_centre_and_the_direction_come_from_the_data)
 {
     make_fan_scan("--range 0:-360 --photons 1e5");
     const char *job = "sartre reconstruct s.tif " FAN " --size 64 --force -o v.tif";
-    expect_words(shell(0, "%s --center 41.3", job), "--direction reversed");
+    expect_words(shell(0, "%s --center 41.3 --direction given", job), "opposite direction");
     ck_assert_ptr_null(strstr(shell(0, "%s --center 41.3 --direction reversed", job), "warning"));
     shell(0, "mv v.tif stated.tif && %s --center auto --direction auto --report r.json", job);
     ck_assert_double_eq_tol(report_number("r.json", "center"), 41.3, 0.25);
@@ -38,13 +38,13 @@ START_TEST(a_scanner_folder_needs_no_option_and_repeats)
                "40\nAngularStep=4\nWhiteLevel=1\n");
     const char *job =
         "sartre reconstruct scan --values attenuation --algorithm fbp --force -o v.tif";
-    expect_words(shell(0, "%s --center auto --size 40x40x12", job), "reversed rotation");
+    expect_words(shell(0, "%s --center auto --size 40x40x12", job), "negated");
     BELOW(file_error("v.tif", "truth.tif"), 0.5);
     shell(0, "sartre reconstruct --config v.tif -o w.tif && cmp v.tif w.tif");
     shell(0, "%s --rows 0:2 --report r.json", job);
     ck_assert_double_eq_tol(report_number("r.json", "center"), 26.3, 0.25);
-    expect_words(shell(0, "%s --range 0:120 --direction auto", job),
-                 "does not clearly tell the direction");
+    expect_words(shell(0, "%s --range 0:20 --angle-unit deg --center 26.3", job),
+                 "does not tell the direction");
 }
 END_TEST
 

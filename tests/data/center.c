@@ -1,138 +1,23 @@
-/* The oracle is the geometry that a scan was made with: exact projections of ellipsoids, whose rays
- * owe nothing to the identity that the search uses. */
 #include "data/prep/consistency/center.h"
 
-#include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
+#include "tests/data/turnings.h"
 #include "tests/suites.h"
 
-enum { MAX_VIEWS = 1500, GRAINS = 40, SEEDS = 6 };
-enum order { RISING, FALLING, JITTERED, GOLDEN, ORDER_COUNT };
-enum object { GRAINY, HEAD, ROUND };
+enum { SEEDS = 6 };
 
-struct recipe {
-    enum beam beam;
-    int columns, rows, views;
-    double range; /* degrees, the end excluded */
-    enum order order;
-    struct orbit orbit;
-    enum object shape;
-    double width;   /* of the object, as a share of the field */
-    double photons; /* 0 for no noise */
-    bool faulty;
-};
-
-struct trial {
-    struct image projections;
-    double angles[MAX_VIEWS];
-    struct turning scan;
-};
-
-/* The axis falls between two shares of the detector's width, or as far from its other side. */
-static void place_axis(struct recipe *recipe, struct dice *dice, double low, double high)
+static sartre_status find_center(const struct turning *scan, enum tilt_knowledge tilt,
+                                 struct centering *found, struct error *error)
 {
-    const double share = random_between(dice, low, high);
-    recipe->orbit.center = (recipe->columns - 1) * (random_int(dice, 0, 1) ? share : 1 - share);
-}
-
-/* A noisy full turn, with a fan of 19 to 37 degrees. */
-static struct recipe random_recipe(struct dice *dice, enum beam beam)
-{
-    struct recipe recipe = {.beam = beam, .rows = 3, .range = 360, .photons = 1e4};
-    recipe.columns = random_int(dice, 140, 260);
-    recipe.views = random_int(dice, 150, 300);
-    recipe.order = (enum order)random_int(dice, 0, ORDER_COUNT - 1);
-    recipe.shape = random_int(dice, 0, 2) ? GRAINY : HEAD;
-    recipe.width = random_between(dice, 0.6, 0.9);
-    const double sdd = random_between(dice, 1.5, 3) * recipe.columns;
-    recipe.orbit = (struct orbit){.sod = sdd / 2, .sdd = sdd, .pixel = 1, .center_row = 1};
-    place_axis(&recipe, dice, 0.42, 0.5);
-    return recipe;
-}
-
-static void fill_angles(const struct recipe *recipe, struct dice *dice, double *angles)
-{
-    const double start = random_between(dice, -400, 400);
-    for (int i = 0; i < recipe->views; i++) {
-        const double jitter = random_between(dice, -0.2, 0.2);
-        const double shares[] = {[RISING] = (double)i / recipe->views,
-                                 [FALLING] = (double)-i / recipe->views,
-                                 [JITTERED] = (i + jitter) / recipe->views,
-                                 [GOLDEN] = fmod(i * (sqrt(5) - 1) / 2, 1)};
-        angles[i] = start + recipe->range * shares[recipe->order];
-    }
-}
-
-/* A body with upright grains in it, or two concentric cylinders. */
-static struct phantom fill_phantom(enum object shape, struct dice *dice, struct ellipsoid *parts)
-{
-    if (shape == HEAD)
-        return phantom_shepp_logan();
-    if (shape == ROUND) {
-        parts[0] = (struct ellipsoid){1, {0.9, 0.9, 9}, {0, 0, 0}, 0};
-        parts[1] = (struct ellipsoid){-0.7, {0.7, 0.7, 9}, {0, 0, 0}, 0};
-        return (struct phantom){parts, 2};
-    }
-    parts[0] = (struct ellipsoid){0.3, {0.9, 0.8, 9}, {0.05, -0.04, 0}, 20};
-    for (int i = 1; i <= GRAINS; i++) {
-        double draws[5];
-        for (int j = 0; j < COUNT(draws); j++)
-            draws[j] = random_between(dice, -1, 1);
-        const vec3 radii = {0.07 + 0.04 * draws[0], 0.07 + 0.04 * draws[1], 1};
-        parts[i] = (struct ellipsoid){
-            0.3 + 0.6 * draws[2], radii, {0.55 * draws[3], 0.55 * draws[4], 0}, 37.0 * i};
-    }
-    return (struct phantom){parts, GRAINS + 1};
-}
-
-/* Air that is not 0 and drifts, stripes, dead and stuck pixels, and bright spots. */
-static void add_faults(struct image *projections, struct dice *dice)
-{
-    const float top = image_statistics(projections).high;
-    const int64_t area = (int64_t)projections->columns * projections->rows;
-    for (int64_t pixel = 0; pixel < area; pixel++) {
-        const double fate = random_between(dice, 0, 1);
-        const double stripe = random_between(dice, -0.01, 0.01);
-        for (int view = 0; view < projections->pages; view++) {
-            float *value = &projections->values[view * area + pixel];
-            *value += top * (float)(0.2 + stripe + 0.03 * sin(0.02 * view));
-            if (fate < 0.01)
-                *value = NAN;
-            else if (fate < 0.015)
-                *value = 3 * top;
-            else if (random_between(dice, 0, 1) < 0.002)
-                *value = -top;
-        }
-    }
-}
-
-static void trial_create(struct trial *trial, const struct recipe *recipe, struct dice *dice)
-{
-    fill_angles(recipe, dice, trial->angles);
-    struct geometry geometry;
-    OK(geometry_create(&geometry, recipe->beam, recipe->columns, recipe->rows, recipe->views,
-                       ERROR));
-    geometry_fill_orbit(&geometry, &recipe->orbit, trial->angles);
-    const double reach = fmax(recipe->orbit.center, recipe->columns - 1 - recipe->orbit.center);
-    const double voxel = recipe->width * reach * geometry_pitch(&geometry).column;
-    const struct grid grid = {2, 2, 2, voxel, voxel};
-    struct ellipsoid parts[GRAINS + 1];
-    OK(phantom_project(fill_phantom(recipe->shape, dice, parts), &grid, &geometry,
-                       &trial->projections, ERROR));
-    geometry_free(&geometry);
-    if (recipe->photons > 0)
-        OK(noise_add(&trial->projections, recipe->photons, random_int(dice, 0, 9999), ERROR));
-    if (recipe->faulty)
-        add_faults(&trial->projections, dice);
-    trial->scan = (struct turning){reader_of(&trial->projections), recipe->beam, recipe->orbit,
-                                   trial->angles};
-    trial->scan.orbit.center = NAN;
+    struct bands bands;
+    TRY(bands_choose(scan, &bands, error));
+    return center_find(scan, &bands, tilt, found, error);
 }
 
 static struct centering trial_finish(struct trial *trial)
 {
     struct centering found;
-    OK(center_find(&trial->scan, &found, ERROR));
+    OK(find_center(&trial->scan, TILT_KNOWN, &found, ERROR));
     image_free(&trial->projections);
     return found;
 }
@@ -148,7 +33,7 @@ static void expect_doubt(struct centering found, const char *words)
 {
     ck_assert_msg(found.doubt && strstr(found.doubt, words), "doubt: %s",
                   found.doubt ? found.doubt : "none");
-    ck_assert(isfinite(found.center) && isfinite(found.reversed_center) && !found.reversed);
+    ck_assert(isfinite(found.center) && !found.reversed);
 }
 
 enum kind {
@@ -243,15 +128,9 @@ START_TEST(negated_angles_are_noticed)
     trial_create(&trial, &recipe, &dice);
     for (int i = 0; i < recipe.views; i++)
         trial.angles[i] = -trial.angles[i];
-    trial.scan.orbit.center = recipe.orbit.center + random_between(&dice, -4, 4);
-    struct centering checked;
-    OK(direction_check(&trial.scan, &checked, ERROR));
-    ck_assert(checked.reversed && checked.center == trial.scan.orbit.center);
-    BELOW(checked.reversed_misfit, checked.misfit);
-
     const struct centering found = trial_finish(&trial);
     ck_assert(found.reversed && !found.doubt);
-    BELOW(fabs(found.reversed_center - recipe.orbit.center), 0.25);
+    BELOW(fabs(found.center - recipe.orbit.center), 0.25);
 }
 END_TEST
 
@@ -270,10 +149,7 @@ static bool cries_wolf(int seed)
     recipe.orbit.sod = recipe.orbit.sdd / 2;
     struct trial trial;
     trial_create(&trial, &recipe, &dice);
-    trial.scan.orbit.center = recipe.orbit.center + random_between(&dice, -15, 15);
-    struct centering checked;
-    OK(direction_check(&trial.scan, &checked, ERROR));
-    return trial_finish(&trial).reversed || checked.reversed;
+    return trial_finish(&trial).reversed;
 }
 
 START_TEST(right_angles_are_never_called_reversed)
@@ -307,16 +183,69 @@ START_TEST(an_empty_scan_is_doubted)
 }
 END_TEST
 
-START_TEST(less_than_a_half_turn_is_doubted)
+START_TEST(less_than_a_half_turn_needs_air_on_both_sides)
 {
     struct dice dice = {(uint64_t)_i};
-    struct recipe recipe = random_recipe(&dice, (enum beam)_i);
-    recipe.range = 170 - 40 * _i;
-    expect_doubt(find_in(&recipe, &dice), "less than 180");
+    struct recipe recipe = random_recipe(&dice, (enum beam)(_i % 3));
+    recipe.range = 150 - 10 * (_i % 3);
+    recipe.shape = GRAINY;
+    recipe.width = 0.6;
+    const struct centering found = find_in(&recipe, &dice);
+    ck_assert_int_eq(found.verdict, DATA_DECIDES);
+    BELOW(fabs(found.center - recipe.orbit.center), 0.5);
+
+    recipe.width = 1.5;
+    const struct centering wide = find_in(&recipe, &dice);
+    expect_doubt(wide, "less than 180");
+    ck_assert_int_eq(wide.verdict, DATA_SILENT);
 }
 END_TEST
 
-START_TEST(an_unstated_tilt_is_doubted)
+/* Any beam, range, shape, width and noise. */
+START_TEST(a_centred_scan_keeps_its_middle_and_its_direction)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, (enum beam)(_i % 3));
+    recipe.orbit.center = (recipe.columns - 1) / 2.0;
+    recipe.shape = (enum object)random_int(&dice, 0, SHAPE_COUNT - 1);
+    recipe.range = (double[]){60, 120, 180, 215, 360, 720}[random_int(&dice, 0, 5)];
+    recipe.width = (double[]){0.3, 0.85, 1.1, 1.6}[random_int(&dice, 0, 3)];
+    recipe.photons = (double[]){0, 1e4, 100}[random_int(&dice, 0, 2)];
+    recipe.views = random_int(&dice, 0, 1) ? recipe.views : 30;
+    const struct centering found = find_in(&recipe, &dice);
+    ck_assert(found.verdict == DATA_SILENT ||
+              (found.verdict == DATA_DECIDES && center_agrees(&found, recipe.orbit.center)));
+    ck_assert(!found.reversed);
+}
+END_TEST
+
+/* The rows near the source's plane see nothing, and no other row has a mirror image. */
+START_TEST(a_ball_far_off_a_cones_central_plane_gives_the_centre)
+{
+    const struct ellipsoid balls[] = {{1, {0.1, 0.1, 0.1}, {0.5, 0.1, 0.6}, 0},
+                                      {1, {0.15, 0.15, 0.1}, {-0.2, 0.4, -0.55}, 0}};
+    double angles[120];
+    for (int i = 0; i < COUNT(angles); i++)
+        angles[i] = 3 * i;
+    struct orbit orbit = {100, 200, 2, 51.2, 47.5, 0};
+    struct geometry geometry;
+    struct image projections;
+    OK(geometry_create(&geometry, BEAM_CONE, 96, 96, COUNT(angles), ERROR));
+    geometry_fill_orbit(&geometry, &orbit, angles);
+    OK(phantom_project((struct phantom){balls, 2}, &(struct grid){80, 80, 80, 1, 1}, &geometry,
+                       &projections, ERROR));
+    orbit.center = 47.5;
+    struct centering found;
+    OK(find_center(&(struct turning){reader_of(&projections), BEAM_CONE, orbit, angles},
+                   TILT_UNKNOWN, &found, ERROR));
+    ck_assert(found.verdict == DATA_DECIDES && !found.reversed && found.tilt == 0);
+    BELOW(fabs(found.center - 51.2), 0.25);
+    image_free(&projections);
+    geometry_free(&geometry);
+}
+END_TEST
+
+START_TEST(a_tilt_that_parts_the_rows_is_found_or_else_doubted)
 {
     struct dice dice = {1};
     struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
@@ -326,17 +255,26 @@ START_TEST(an_unstated_tilt_is_doubted)
     recipe.orbit.tilt = 3;
     struct trial trial;
     trial_create(&trial, &recipe, &dice);
+    struct centering found;
+    for (int sign_only = 0; sign_only < 2; sign_only++) {
+        trial.scan.orbit.tilt = sign_only ? -3 : 0;
+        OK(find_center(&trial.scan, sign_only ? TILT_SIZE_KNOWN : TILT_UNKNOWN, &found, ERROR));
+        ck_assert_double_eq_tol(found.tilt, 3, 0.15);
+        BELOW(fabs(found.center - recipe.orbit.center), 0.25);
+    }
     trial.scan.orbit.tilt = 0;
     expect_doubt(trial_finish(&trial), "rows disagree");
 }
 END_TEST
 
-START_TEST(an_axis_beyond_the_range_is_doubted)
+START_TEST(an_axis_beyond_the_range_rules_out_the_middle)
 {
     struct dice dice = {(uint64_t)_i};
     struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
     recipe.orbit.center = _i ? 1 : -20;
-    expect_doubt(find_in(&recipe, &dice), "");
+    const struct centering found = find_in(&recipe, &dice);
+    expect_doubt(found, "");
+    ck_assert_int_eq(found.verdict, DATA_CONTRADICTS);
 }
 END_TEST
 
@@ -353,10 +291,9 @@ START_TEST(tiny_scans_get_an_answer)
         const struct orbit orbit = {50, 100, 1, image.columns / 2.0, 7, i % 3};
         const struct turning scan = {reader_of(&image), (enum beam)_i, orbit, angles};
         struct centering found;
-        OK(center_find(&scan, &found, ERROR));
+        OK(find_center(&scan, TILT_KNOWN, &found, ERROR));
         expect_doubt(found, "");
-        OK(direction_check(&scan, &found, ERROR));
-        ck_assert(!found.reversed);
+        ck_assert_int_ne(found.verdict, DATA_DECIDES);
         image_free(&image);
     }
 }
@@ -398,22 +335,15 @@ START_TEST(a_few_rows_that_show_the_object_are_read)
     trial.scan.projections =
         (struct page_reader){recipe.columns, 2048, recipe.views, read_tall, .context = &tall};
     struct centering found, again;
-    OK(center_find(&trial.scan, &found, ERROR));
+    OK(find_center(&trial.scan, TILT_KNOWN, &found, ERROR));
     BELOW(fabs(found.center - recipe.orbit.center), 0.25);
     BELOW(rows_read, 0.01 * 2048 * recipe.views);
-    OK(center_find(&trial.scan, &again, ERROR));
-    ck_assert(!found.doubt && found.center == again.center && found.misfit == again.misfit);
-
-    rows_read = 0;
-    trial.scan.orbit.center = recipe.orbit.center;
-    OK(direction_check(&trial.scan, &found, ERROR));
-    BELOW(rows_read, 0.002 * 2048 * recipe.views);
+    OK(find_center(&trial.scan, TILT_KNOWN, &again, ERROR));
+    ck_assert(!found.doubt && found.center == again.center &&
+              found.uncertainty == again.uncertainty);
 
     tall.broken_view = 0;
-    REFUSED(center_find(&trial.scan, &found, ERROR), "cut short");
-    trial.scan.beam = BEAM_PARALLEL;
-    OK(direction_check(&trial.scan, &found, ERROR));
-    ck_assert(!found.reversed && isnan(found.misfit));
+    REFUSED(find_center(&trial.scan, TILT_KNOWN, &found, ERROR), "cut short");
     image_free(&trial.projections);
 }
 END_TEST
@@ -429,9 +359,11 @@ Suite *center_suite(void)
     tcase_add_loop_test(tests, negated_angles_are_noticed, 0, 6);
     tcase_add_loop_test(tests, right_angles_are_never_called_reversed, 0, 30);
     tcase_add_loop_test(tests, an_empty_scan_is_doubted, 0, 8);
-    tcase_add_loop_test(tests, less_than_a_half_turn_is_doubted, 0, 3);
-    tcase_add_test(tests, an_unstated_tilt_is_doubted);
-    tcase_add_loop_test(tests, an_axis_beyond_the_range_is_doubted, 0, 2);
+    tcase_add_loop_test(tests, less_than_a_half_turn_needs_air_on_both_sides, 0, 6);
+    tcase_add_loop_test(tests, a_centred_scan_keeps_its_middle_and_its_direction, 0, 60);
+    tcase_add_test(tests, a_ball_far_off_a_cones_central_plane_gives_the_centre);
+    tcase_add_test(tests, a_tilt_that_parts_the_rows_is_found_or_else_doubted);
+    tcase_add_loop_test(tests, an_axis_beyond_the_range_rules_out_the_middle, 0, 2);
     tcase_add_loop_test(tests, tiny_scans_get_an_answer, 0, 3);
     tcase_add_test(tests, a_few_rows_that_show_the_object_are_read);
     return suite;

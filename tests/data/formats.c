@@ -36,7 +36,7 @@ START_TEST(a_nikon_header_reads_the_same_however_it_is_saved)
     write_text("s/copy.log", "copied 7 files");
     write_text("b.XTEKCT", untidy);
     OK(open_scan(((const char *[]){"s/a.xtekct", "b.XTEKCT", "s"})[_i]));
-    ck_assert(scan.setup.center_auto && scan.direction_unknown && scan.orbit.center == 3.5);
+    ck_assert(isnan(scan.setup.orbit.center) && scan.orbit.center == 3.5);
     ck_assert(strstr(said, "left out 1 after") && (_i < 2 || strstr(said, "using s/a.xtekct")));
     ck_assert(paths_hold(&scan.views.files, _i == 1 ? "b.XTEKCT" : "s/a.xtekct"));
     expect_cone(70.5, 300, 0.2);
@@ -63,7 +63,7 @@ START_TEST(a_skyscan_log_gives_its_scan_unless_options_override_it)
     setup.orbit.sod = 40, setup.orbit.center = 3, source.white = 3500;
     setup.range[0] = 0, setup.range[1] = 360;
     OK(open_scan("s"));
-    ck_assert(!scan.setup.center_auto && !scan.direction_unknown);
+    ck_assert(!isnan(scan.setup.orbit.center));
     expect_cone(40, 200, 0.05);
     expect_angles(0, 60);
     expect_integrals(3500, 0);
@@ -107,10 +107,13 @@ START_TEST(a_moved_axis_is_as_if_it_had_been_stated)
 {
     save_series("oak 2_", 1, VIEWS);
     write_text("s/a.xtekct", NIKON);
-    source.rows = (struct span){3, 5};
+    source.crop.rows = (struct span){3, 5};
     setup.orbit.tilt = 2;
     OK(open_scan("s"));
-    scan_set_axis(&scan, 2.25, true);
+    scan.orbit.center = 2.25;
+    for (int view = 0; view < VIEWS; view++)
+        scan.angles[view] = -scan.angles[view];
+    scan_place(&scan, scan.rows, &scan.geometry);
     struct view moved[VIEWS];
     memcpy(moved, scan.geometry.views, sizeof moved);
     setup.orbit.center = 2.25, setup.range[0] = -3.5, setup.range[1] = -363.5;

@@ -38,12 +38,12 @@ START_TEST(data_exchange_is_read_however_it_is_stored)
     save_link(paths[2], "exchange/data", "plain.h5", &counts);
     for (int i = 0; i < COUNT(paths); i++)
         save_exchange_but_views(paths[i]);
-    source.rows = (struct span){1, 4};
+    source.crop.rows = (struct span){1, 4};
     for (int i = 0; i < COUNT(paths); i++) {
         OK(open_scan(paths[i]));
         ck_assert_str_eq(scan.format, "Data Exchange");
         ck_assert(scan.flat_count == 2 && scan.dark_count == 2 && scan.detector_rows == ROWS);
-        ck_assert(scan.values == VALUES_COUNTS && !scan.direction_unknown);
+        ck_assert(scan.values == VALUES_COUNTS);
         expect_angles(10, 30.1); /* though they were saved as float32 */
         expect_integrals(FLAT, DARK);
         ck_assert_int_eq(scan.cache != NULL, chunks[_i][0] > 1);
@@ -65,7 +65,7 @@ START_TEST(data_exchange_may_hold_sinograms_and_radians)
     save_frames("a.h5", "exchange/data", &sinograms, NULL, 0);
     save_string("a.h5", "exchange/data", "axes", "y:theta:x");
     save_numbers("a.h5", "exchange/theta", radians, VIEWS, NULL);
-    source = (struct scan_source){.values = VALUES_ATTENUATION, .rows = {2, 5}};
+    source = (struct scan_source){.values = VALUES_ATTENUATION, .crop.rows = {2, 5}};
     REFUSED(open_scan("a.h5"), "like radians");
     scan_close(&scan);
     save_string("a.h5", "exchange/theta", "units", "radians");

@@ -96,7 +96,7 @@ START_TEST(flipped_frames_are_read_upright)
     save_nxtomo(cases[_i].rows, cases[_i].columns);
     save_number("a.nxs", cases[_i].name, cases[_i].value, cases[_i].units);
     save_attribute("a.nxs", "e", "version", &cases[_i].version, 1);
-    source.rows = (struct span){0, 3};
+    source.crop.rows = (struct span){0, 3};
     struct page_reader reader;
     struct image got = {0};
     OK(open_scan("a.nxs"));

@@ -120,7 +120,7 @@ START_TEST(other_keys_are_refused_by_name_until_the_option_is_given)
     REFUSED(refused[_i].open(refused[_i].keys), refused[_i].named);
     ck_assert_ptr_nonnull(strstr(test_error.message, option));
 #define VECTORS "0 -50 0 0 50 0 1 0 0 0 0 1\n"
-    write_text("vectors.txt", VECTORS VECTORS VECTORS VECTORS VECTORS VECTORS);
+    write_text("vectors.txt", VECTORS VECTORS VECTORS VECTORS VECTORS "50 0 0 -50 0 0 0 1 0 0 0 1");
     write_text("angles.txt", "0 10 30 60 100 150");
     setup.vectors = strstr(option, "--vectors") ? "vectors.txt" : NULL;
     setup.angles = strstr(option, "--angles") ? "angles.txt" : NULL;

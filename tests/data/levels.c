@@ -1,5 +1,6 @@
 /* What is guessed from the values alone: that they are counts, and their white level. */
 #include "data/phantom/noise.h"
+#include "data/prep/counts.h"
 #include "tests/data/opening.h"
 #include "tests/files.h"
 #include "tests/suites.h"
@@ -43,6 +44,13 @@ START_TEST(white_is_found_despite_noise_hot_pixels_and_a_covered_side)
 }
 END_TEST
 
+static bool looks_like_counts(const struct image *views)
+{
+    enum appearance appearance;
+    OK(appearance_of(views, &appearance, ERROR));
+    return appearance != LIKE_ATTENUATION;
+}
+
 START_TEST(counts_are_told_from_attenuation_wherever_the_axis_is)
 {
     static const double axes[] = {100, 20, 179}, radii[] = {30, 90, 170};
@@ -58,11 +66,52 @@ START_TEST(counts_are_told_from_attenuation_wherever_the_axis_is)
 }
 END_TEST
 
+/* Of a tube wider than the detector, under an uneven beam, behind a collimator, of a faint sample,
+ * and of a dense one that covers a side. */
+START_TEST(counts_are_known_even_where_no_edge_is_brightest)
+{
+    for (int kind = 0; kind < 5; kind++) {
+        struct image views = cylinder(kind == 4 ? 10 : 100, kind == 0 || kind == 4 ? 120 : 50,
+                                      kind == 3   ? 0.002
+                                      : kind == 4 ? 6
+                                                  : 0.3);
+        struct image bore = cylinder(100, 108, 0.27);
+        for (int64_t i = 0; i < image_count(&views); i++) {
+            const double x = (double)(i % 200) / 100 - 1;
+            const double beam = kind == 1 ? exp(-x * x) : kind == 2 && fabs(x) > 0.9 ? 0.002 : 1;
+            const double value =
+                4e4 * beam * exp((kind == 0 ? bore.values[i] : 0) - views.values[i]);
+            views.values[i] = (float)(_i ? round(value) : value);
+        }
+        ck_assert_msg(looks_like_counts(&views), "kind %d", kind);
+        image_free(&views);
+        image_free(&bore);
+    }
+}
+END_TEST
+
+START_TEST(scaled_line_integrals_are_not_counts_but_transmission_is)
+{
+    struct image views = cylinder(100, 80, 30000);
+    for (int64_t i = 0; i < image_count(&views); i++)
+        views.values[i] = roundf(views.values[i]);
+    ck_assert(!looks_like_counts(&views));
+    image_free(&views);
+    views = cylinder(_i ? 20 : 100, 80, 1);
+    for (int64_t i = 0; i < image_count(&views); i++)
+        views.values[i] = expf(-views.values[i]);
+    ck_assert(looks_like_counts(&views));
+    image_free(&views);
+}
+END_TEST
+
 Suite *levels_suite(void)
 {
     Suite *suite;
     TCase *tests = new_scan_case(&suite, "levels");
     tcase_add_loop_test(tests, white_is_found_despite_noise_hot_pixels_and_a_covered_side, 0, 2);
     tcase_add_loop_test(tests, counts_are_told_from_attenuation_wherever_the_axis_is, 0, 2);
+    tcase_add_loop_test(tests, counts_are_known_even_where_no_edge_is_brightest, 0, 2);
+    tcase_add_loop_test(tests, scaled_line_integrals_are_not_counts_but_transmission_is, 0, 2);
     return suite;
 }

@@ -56,7 +56,7 @@ void expect_integrals(double flat, double dark)
     ck_assert(got.pages == VIEWS && got.rows == span_count(scan.rows) && got.columns == COLUMNS);
     for (int view = 0; view < VIEWS; view++)
         for (int i = 0; i < got.rows * COLUMNS; i++) {
-            const double value = image_row(&counts, view, source.rows.first)[i];
+            const double value = image_row(&counts, view, source.crop.rows.first)[i];
             ck_assert_double_eq_tol(image_row(&got, view, 0)[i],
                                     flat > 0 ? -log((value - dark) / (flat - dark)) : value, 1e-5);
         }

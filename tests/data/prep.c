@@ -11,8 +11,6 @@ START_TEST(counts_become_attenuation_and_bad_rays_are_left_out)
     ck_assert_int_eq(attenuation_of_row(counts, 8, 0, &levels), 6);
     ck_assert_double_eq_tol(counts[0], log(2), 1e-6);
     ck_assert_float_eq(counts[1], 0);
-    ck_assert(
-        looks_like_counts(&(struct image){5, 1, 1, (float[]){6e4F, 6e4F, 5.99e4F, 6e4F, 6e4F}}));
     for (int i = 2; i < COUNT(counts); i++)
         ck_assert_float_nan(counts[i]);
 }
@@ -56,8 +54,8 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     struct problem problem = scene_problem(&scene);
     struct outcome plain = scene_solve(&scene, test_method(12, 4), test_hardware(1, KERNELS_AUTO));
     struct selection selection = {0};
-    OK(extend_for_grid(EXTEND_AUTO, &selection, &problem.projections, &scene.geometry, &scene.grid,
-                       &problem.margins, ERROR));
+    OK(extend_for_grid(EXTEND_AUTO, 0, &selection, &problem.projections, &scene.geometry,
+                       &scene.grid, &problem.margins, ERROR));
     ck_assert_int_eq(problem.margins.around > 0, _i == 1);
     ck_assert(_i == 1 || (problem.margins.above > 0) == (_i == 2));
 
@@ -90,7 +88,7 @@ START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
     struct resampling resampling;
     struct selection selection = {0};
     resample_for_grid(&resampling, &problem.projections, &geometry, &problem.grid);
-    OK(extend_for_grid(EXTEND_AUTO, &selection, &problem.projections, &geometry, &problem.grid,
+    OK(extend_for_grid(EXTEND_AUTO, 0, &selection, &problem.projections, &geometry, &problem.grid,
                        &problem.margins, ERROR));
     const struct method method = test_method(12, 10);
     struct outcome outcome = {0};

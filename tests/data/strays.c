@@ -104,7 +104,7 @@ START_TEST(only_strays_are_left_out_whatever_rows_are_selected)
     save_frames_of("darks.tif", cases[_i].darks, cases[_i].stray_darks, dark);
     source = (struct scan_source){.flats = {flats_path, 1}, .darks = {darks_path, 1}};
     for (int selected = 0; selected < 2; selected++) {
-        source.rows = selected ? (struct span){5, 6} : (struct span){0, HIGH};
+        source.crop.rows = selected ? (struct span){5, 6} : (struct span){0, HIGH};
         OK(read_scan());
         ck_assert_msg(cases[_i].words ? strstr(said, cases[_i].words) != NULL
                                       : !strstr(said, "left out"),

@@ -106,10 +106,11 @@ END_TEST
 
 START_TEST(every_link_leads_to_a_file)
 {
-    const char *missing =
-        shell(0, ON_STAGE "for page in \"$manual\"/*.md \"$manual\"/docs/*.md; do "
-                          "grep -o '](\\([^)#]*\\)' \"$page\" | cut -c 3- | while read link; do "
-                          "test -f \"$(dirname \"$page\")/$link\" || echo $page $link; done; done");
+    const char *missing = shell(
+        0, ON_STAGE
+        "for page in \"$manual\"/*.md \"$manual\"/docs/*.md; do "
+        "grep -o '](\\([^)#]*\\)' \"$page\" | cut -c 3- | while read link; do "
+        "test -f \"$(dirname \"$page\")/${link:-${page##*/}}\" || echo $page $link; done; done");
     ck_assert_str_eq(missing, "");
 }
 END_TEST

@@ -85,12 +85,10 @@ static sartre_status open_with(const struct scanner *scanner, const struct heade
     if (format_gives_open_beam(scan))
         TRY(scanner->white(header, scan, error));
     setup_complete(setup, BEAM_CONE, orbit);
-    setup->center_auto |= !setup->vectors && isnan(setup->orbit.center);
     TRY(scanner->angles(header, scan, notes, error));
     if (setup_states_views(setup))
         return SARTRE_OK;
     setup->unit = UNIT_DEGREES;
-    scan->direction_unknown = true;
     return scan->table.lines > 0 ? SARTRE_OK : read_steps(&scanner->keys, header, scan, error);
 }
 

@@ -60,6 +60,15 @@ void arc_free(struct arc *arc)
     *arc = (struct arc){0};
 }
 
+void arc_spread_evenly(struct arc *arc)
+{
+    arc->step = 360.0 / arc->count;
+    for (int i = 0; i < arc->count; i++)
+        arc->stations[i].angle = i * arc->step;
+    arc->length = 360 - arc->step;
+    arc->closed = true;
+}
+
 double arc_shortfall(const struct arc *arc)
 {
     return fmax(180 - arc->length, 0);
@@ -106,16 +115,17 @@ static struct blend extrapolate(const struct arc *arc, int end, int inwards, dou
 
 struct blend arc_blend(const struct arc *arc, double angle)
 {
-    angle = circle_wrap(angle, 360);
+    angle = angle >= 0 && angle < 360 ? angle : circle_wrap(angle, 360);
     if (!arc->closed && angle > arc->length)
         return angle - arc->length < 360 - angle
                    ? extrapolate(arc, arc->count - 1, -1, angle - arc->length)
                    : extrapolate(arc, 0, 1, 360 - angle);
-    int low = 0;
-    for (int high = arc->count; high - low > 1;) {
-        const int middle = (low + high) / 2;
-        *(arc->stations[middle].angle <= angle ? &low : &high) = middle;
-    }
+    /* Stations are about evenly spread, so the search starts close. */
+    int low = (int)fmin(angle / arc->length * (arc->count - 1), arc->count - 1);
+    while (arc->stations[low].angle > angle)
+        low--;
+    while (low + 1 < arc->count && arc->stations[low + 1].angle <= angle)
+        low++;
     const double gap = gap_after(arc, low), past = angle - arc->stations[low].angle;
     const bool known = gap <= WIDEST_BLEND || past < SAME_ANGLE;
     return (struct blend){low, (low + 1) % arc->count, known ? (float)(past / gap) : NAN};

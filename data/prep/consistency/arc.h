@@ -20,8 +20,17 @@ sartre_status arc_create(struct arc *arc, const double *angles, int count, int l
                          struct error *error);
 void arc_free(struct arc *arc);
 
+/* Moves its stations to even steps round the whole circle. */
+void arc_spread_evenly(struct arc *arc);
+
 /* What the arc lacks of a half turn, from 0 up. */
 double arc_shortfall(const struct arc *arc);
+
+/* Whether that is more than the step to a last view that was left out. */
+static inline bool arc_lacks_half_turn(const struct arc *arc)
+{
+    return arc_shortfall(arc) > 1.5 * arc->step;
+}
 
 /* Merges every two neighbours of an open arc into their mean, and likewise their rows in the
  * sinograms [band][station][column]. An odd station out is dropped from the middle. */
@@ -36,5 +45,12 @@ struct blend {
 /* Extrapolates just far enough beyond its ends for a half turn to meet its mirror image. It needs
  * two stations. */
 struct blend arc_blend(const struct arc *arc, double angle);
+
+static inline float blend_value(const struct image *sinograms, int band, int column,
+                                struct blend blend)
+{
+    const float from = image_row(sinograms, band, blend.from)[column];
+    return from + blend.fraction * (image_row(sinograms, band, blend.to)[column] - from);
+}
 
 #endif

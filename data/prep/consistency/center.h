@@ -3,32 +3,30 @@
 #ifndef DATA_PREP_CONSISTENCY_CENTER_H
 #define DATA_PREP_CONSISTENCY_CENTER_H
 
-#include "data/geometry.h"
-#include "data/stream.h"
-
-/* A circular scan. */
-struct turning {
-    struct page_reader projections; /* line integrals; NaN marks a ray that is left out */
-    enum beam beam;
-    struct orbit orbit;   /* center_row counts the reader's rows, and may lie outside them */
-    const double *angles; /* degrees, one a view, in any order and over any number of turns */
-};
+#include "data/prep/consistency/probe.h"
 
 struct centering {
-    double center;          /* as orbit.center, for the angles as given */
-    const char *doubt;      /* NULL, or why it is unsure; of reversed_center if `reversed` */
-    bool reversed;          /* fan and cone: the data clearly fits negated angles better */
-    double reversed_center; /* the centre for negated angles */
-    double misfit, reversed_misfit; /* RMS difference of conjugate rays; NaN if not judged */
+    enum data_verdict verdict; /* on the centre that was assumed */
+    double center;      /* the best guess at orbit.center, in the direction that fits better */
+    double uncertainty; /* its standard error in columns, which may be infinite */
+    const char *doubt;  /* NULL, or why it is unsure */
+    double tilt;        /* the orbit's, or a better one */
+
+    bool reversed;        /* fan and cone: the data clearly fits negated angles better */
+    bool direction_known; /* it clearly fits one of the two better */
 };
 
-/* Ignores orbit.center. In doubt it still gives its best guess, or else the middle column. */
-sartre_status center_find(const struct turning *scan, struct centering *found, struct error *error);
+enum tilt_knowledge {
+    TILT_KNOWN,
+    TILT_SIZE_KNOWN, /* the search tries both signs */
+    TILT_UNKNOWN     /* it looks for one if detector rows show the axis in different columns */
+};
 
-/* The direction alone, from fewer views and rows. Each direction is judged at its own best centre,
- * so orbit.center may be off; it comes back as both centres, with no doubt. Of a parallel beam
- * nothing is read. */
-sartre_status direction_check(const struct turning *scan, struct centering *found,
-                              struct error *error);
+/* orbit.center is the centre that is assumed; the search does not depend on it. */
+sartre_status center_find(const struct turning *scan, const struct bands *bands,
+                          enum tilt_knowledge tilt, struct centering *found, struct error *error);
+
+/* Whether the data cannot tell this column from the centre that was found. */
+bool center_agrees(const struct centering *found, double column);
 
 #endif

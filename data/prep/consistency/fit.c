@@ -36,33 +36,45 @@ static double rival_of(const double *misfits, struct span folds, int best)
     return rival;
 }
 
-static struct rough_fit survey(const struct image *binned, const struct arc *arc, int bin)
+static struct rough_fit survey(const struct image *binned, const struct arc *arc, int bin,
+                               double assumed)
 {
     const struct span folds = folds_to_try(arc, binned->columns), bands = {0, binned->pages};
     double misfits[2 * ROUGH_COLUMNS] = {0};
     FOR_SPAN (fold, folds)
         misfits[fold] = match_misfit(pairs_match(binned, bands, fold, true));
-    int best = binned->columns - 1;
+    const int plain =
+        (int)fmin(fmax(round((2 * assumed + 1) / bin - 1), folds.first), folds.end - 1);
+    int best = plain;
     FOR_SPAN (fold, folds)
         best = misfits[fold] < misfits[best] ? fold : best;
     return (struct rough_fit){.center = (best * bin + bin - 1) / 2.0,
                               .reach = 2 + 2 * bin,
                               .misfit = misfits[best],
                               .rival = rival_of(misfits, folds, best),
+                              .assumed = misfits[plain],
                               .at_edge = best == folds.first || best == folds.end - 1};
 }
 
-sartre_status fit_roughly(const struct image *sinograms, const struct arc *arc, double spread,
-                          struct rough_fit *fit, struct error *error)
+static sartre_status pair_up(struct image *pairs, const struct image *sinograms,
+                             const struct arc *arc, struct pairing pairing, struct error *error)
+{
+    TRY(pairs_create(pairs, sinograms, arc, pairing.fan, pairing.pairs, error));
+    if (pairing.moving)
+        pairs_keep_moving(pairs);
+    return SARTRE_OK;
+}
+
+sartre_status fit_roughly(const struct image *sinograms, const struct arc *arc,
+                          struct pairing pairing, struct rough_fit *fit, struct error *error)
 {
     const int bin = divide_up(sinograms->columns, ROUGH_COLUMNS);
-    const struct fan fan = {(sinograms->columns - 1) / 2.0, spread};
     struct image pairs = {0}, binned = {0};
-    sartre_status status = pairs_create(&pairs, sinograms, arc, fan, error);
+    sartre_status status = pair_up(&pairs, sinograms, arc, pairing, error);
     if (status == SARTRE_OK)
         status = pairs_bin(&pairs, bin, &binned, error);
     if (status == SARTRE_OK)
-        *fit = survey(&binned, arc, bin);
+        *fit = survey(&binned, arc, bin, pairing.fan.center);
     image_free(&pairs);
     image_free(&binned);
     return status;
@@ -125,6 +137,7 @@ static struct close_fit examine(const struct search *search, const struct image 
     fit.rms = match.rays > 0 ? sqrt(match.difference / match.rays) : NAN;
     for (int band = 0; pairs->pages > 1 && band < pairs->pages; band++) {
         const struct close_fit own = descend(search, (struct span){band, band + 1});
+        fit.centers[band] = own.center;
         /* A band whose minimum is out of reach is at least as far off as the search went. */
         const double slack = isinf(own.uncertainty) ? 0 : 3 * own.uncertainty;
         fit.disagreement = fmax(fit.disagreement, fabs(own.center - fit.center) - slack);
@@ -132,14 +145,15 @@ static struct close_fit examine(const struct search *search, const struct image 
     return fit;
 }
 
-sartre_status fit_closely(const struct image *sinograms, const struct arc *arc, struct fan fan,
-                          double reach, int blur, struct close_fit *fit, struct error *error)
+sartre_status fit_closely(const struct image *sinograms, const struct arc *arc,
+                          struct pairing pairing, double reach, int blur, struct close_fit *fit,
+                          struct error *error)
 {
     struct search search = {.scale = blur * scale_of(arc, sinograms->columns)};
-    const int fold = (int)lround(2 * fan.center), folds = (int)(2 * reach + search.scale);
+    const int fold = (int)lround(2 * pairing.fan.center), folds = (int)(2 * reach + search.scale);
     search.folds = (struct span){fold - folds, fold + folds + 1};
     struct image pairs = {0};
-    sartre_status status = pairs_create(&pairs, sinograms, arc, fan, error);
+    sartre_status status = pair_up(&pairs, sinograms, arc, pairing, error);
     if (status == SARTRE_OK)
         status = pairs_slopes(&pairs, search.scale, &search.slopes, error);
     if (status == SARTRE_OK)

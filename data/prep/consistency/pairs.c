@@ -5,9 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_PAIRS = 180 };
-
-static double fan_angle(struct fan fan, double column)
+double fan_angle(struct fan fan, double column)
 {
     return atan((column - fan.center) * fan.spread) / DEGREE;
 }
@@ -20,39 +18,36 @@ struct directions {
 
 /* In a full turn, all round. Otherwise, round the place where the arc's start meets the mirror
  * image of its end; a parallel half turn has that one pair only. */
-static struct directions directions_of(const struct arc *arc, double half_fan)
+static struct directions directions_of(const struct arc *arc, double half_fan, int limit)
 {
     if (arc->closed) {
-        const int count = MIN(divide_up(arc->count, 2), MAX_PAIRS);
+        const int count = MIN(divide_up(arc->count, 2), limit);
         return (struct directions){0, 180.0 / count, count};
     }
     const double meeting = (arc->length - 180) / 2, reach = fmin(fmax(meeting, 0) + half_fan, 90);
-    const double step = fmax(arc->length / (arc->count - 1), 2 * reach / MAX_PAIRS);
+    const double step = fmax(arc->length / (arc->count - 1), 2 * reach / limit);
     const int count = 1 + (int)(2 * reach / step + 0.01), odd = count - (count + 1) % 2;
     const int used = meeting < 0 ? odd : count;
     return (struct directions){meeting - step * (used - 1) / 2, step, used};
 }
 
-static float blended(const struct image *sinograms, int band, int column, struct blend blend)
-{
-    const float from = image_row(sinograms, band, blend.from)[column];
-    return from + blend.fraction * (image_row(sinograms, band, blend.to)[column] - from);
-}
-
 sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
-                           const struct arc *arc, struct fan fan, struct error *error)
+                           const struct arc *arc, struct fan fan, int limit, struct error *error)
 {
     const int columns = sinograms->columns;
     const struct directions directions =
-        directions_of(arc, fmin(fabs(fan_angle(fan, 0)), fabs(fan_angle(fan, columns - 1))));
+        directions_of(arc, fmin(fabs(fan_angle(fan, 0)), fabs(fan_angle(fan, columns - 1))), limit);
     TRY(image_create(pairs, columns, 2 * directions.count, sinograms->pages, error));
-    for (int column = 0; column < columns; column++) {
+    /* All columns of a parallel projection come from the same views. */
+    const int run = fan.spread == 0 ? columns : 1;
+    for (int column = 0; column < columns; column += run) {
         const double first = directions.first + fan_angle(fan, column);
         for (int row = 0; row < pairs->rows; row++) {
             const int pair = row / 2, side = row % 2;
             const struct blend blend = arc_blend(arc, first + pair * directions.step + 180 * side);
             for (int band = 0; band < pairs->pages; band++)
-                image_row(pairs, band, row)[column] = blended(sinograms, band, column, blend);
+                for (int i = column; i < column + run; i++)
+                    image_row(pairs, band, row)[i] = blend_value(sinograms, band, i, blend);
         }
     }
     return SARTRE_OK;
@@ -69,6 +64,29 @@ sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned
             means[i / bin] += line[i] / (float)bin;
     }
     return SARTRE_OK;
+}
+
+static void subtract_mean(float *values, int count, int64_t stride)
+{
+    double sum = 0, known = 0;
+    for (int i = 0; i < count; i++) {
+        sum += isnan(values[i * stride]) ? 0 : values[i * stride];
+        known += !isnan(values[i * stride]);
+    }
+    /* Rounding errors of a constant column must not pass for movement. */
+    const float mean = known > 0 ? (float)(sum / known) : 0;
+    for (int i = 0; i < count; i++) {
+        const float rest = values[i * stride] - mean;
+        values[i * stride] = fabsf(rest) < 1e-5F * fabsf(mean) ? 0 : rest;
+    }
+}
+
+void pairs_keep_moving(struct image *pairs)
+{
+    const int64_t both_sides = 2 * (int64_t)pairs->columns;
+    for (int band = 0; band < pairs->pages; band++)
+        for (int64_t i = 0; i < both_sides; i++)
+            subtract_mean(image_row(pairs, band, 0) + i, pairs->rows / 2, both_sides);
 }
 
 static void differentiate(const float *line, int columns, const float *taps, int reach, float sign,
@@ -99,12 +117,13 @@ sartre_status pairs_slopes(const struct image *pairs, double sigma, struct image
     return SARTRE_OK;
 }
 
-static struct match match_lines(const float *first, const float *second, int columns, int fold,
-                                bool level)
+/* first[i] against second[i * step]. */
+static struct match match_runs(const float *first, const float *second, int count, int64_t step,
+                               bool level)
 {
     double sum_a = 0, sum_b = 0, squares = 0, products = 0, rays = 0;
-    for (int i = MAX(0, fold - columns + 1); i <= MIN(fold, columns - 1); i++) {
-        const double a = first[i], b = second[fold - i];
+    for (int i = 0; i < count; i++) {
+        const double a = first[i], b = second[i * step];
         if (isunordered(a, b))
             continue;
         sum_a += a;
@@ -122,18 +141,27 @@ static struct match match_lines(const float *first, const float *second, int col
     return (struct match){squares + rounding - 2 * products, squares + rounding, rays};
 }
 
+struct match match_alike(const float *first, const float *second, int columns)
+{
+    return match_runs(first, second, columns, 1, true);
+}
+
+static struct match match_lines(const float *first, const float *second, int columns, int fold,
+                                bool level)
+{
+    const int from = MAX(0, fold - columns + 1), to = MIN(fold, columns - 1);
+    return from > to ? (struct match){0, 0, 0}
+                     : match_runs(first + from, second + fold - from, to - from + 1, -1, level);
+}
+
 struct match pairs_match(const struct image *pairs, struct span bands, int fold, bool level)
 {
     struct match sum = {0, 0, 0};
     FOR_SPAN (band, bands)
-        for (int row = 0; row < pairs->rows; row += 2) {
-            const struct match match =
-                match_lines(image_row(pairs, band, row), image_row(pairs, band, row + 1),
-                            pairs->columns, fold, level);
-            sum.difference += match.difference;
-            sum.energy += match.energy;
-            sum.rays += match.rays;
-        }
+        for (int row = 0; row < pairs->rows; row += 2)
+            sum = match_add(sum, match_lines(image_row(pairs, band, row),
+                                             image_row(pairs, band, row + 1), pairs->columns, fold,
+                                             level));
     return sum;
 }
 

@@ -13,14 +13,22 @@ struct fan {
     double spread; /* pixel/SDD; 0 for a parallel beam, and negative for negated angles */
 };
 
-/* Interpolates between views only, never between columns: that would smooth the noise by more at
- * some centres than at others. An error in fan.center turns both sides nearly alike. */
-sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
-                           const struct arc *arc, struct fan fan, struct error *error);
+/* In degrees. The ray of the view at angle t is parallel to the central ray at t less this. */
+double fan_angle(struct fan fan, double column);
 
-/* Creates pairs of the means of `bin` columns. */
+/* Makes about `limit` pairs at most. It interpolates between views only, never between columns:
+ * that would smooth the noise by more at some centres than at others. An error in fan.center turns
+ * both sides nearly alike. */
+sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
+                           const struct arc *arc, struct fan fan, int limit, struct error *error);
+
+/* Creates pairs, or any other lines, of the means of `bin` columns. */
 sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
                         struct error *error);
+
+/* Subtracts from each column of each side its mean over the pairs. What stands still then counts no
+ * more: an uneven beam, stripes, and whatever is round about the axis. */
+void pairs_keep_moving(struct image *pairs);
 
 /* Creates pairs of slopes, smoothed by a Gaussian. The second side's are negated, so that they too
  * are mirror images. */
@@ -33,6 +41,14 @@ struct match {
     double energy;     /* of a^2 + b^2 */
     double rays;
 };
+
+static inline struct match match_add(struct match a, struct match b)
+{
+    return (struct match){a.difference + b.difference, a.energy + b.energy, a.rays + b.rays};
+}
+
+/* Two lines as they are, not mirrored, and each less its mean. */
+struct match match_alike(const float *first, const float *second, int columns);
 
 /* Column i against the other side's column `fold` - i, which is a centre of fold / 2. If `level`,
  * each line is taken less its mean over those columns. */

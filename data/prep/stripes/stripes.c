@@ -56,14 +56,14 @@ static sartre_status learn_row(void *context, int index, struct error *error)
                            lesson->job->responses + (int64_t)row * all->columns, error);
 }
 
-static sartre_status learn_bands(struct lesson *lesson, struct error *error)
+static sartre_status learn_bands(struct lesson *lesson, struct span wanted, struct error *error)
 {
     const struct page_reader *from = &lesson->job->from;
     const int samples = MIN(from->pages, MOST_SAMPLES);
-    const int height =
-        MIN(MAX(BAND_VALUES / samples / from->columns, 1), reader_band(from, samples));
+    const int height = MIN(MAX(MIN(BAND_VALUES / samples / from->columns, span_count(wanted)), 1),
+                           reader_band(from, samples));
     TRY(image_create(&lesson->sinograms, from->columns, samples, height, error));
-    const struct span rows = reader_share(from);
+    const struct span rows = reader_share(from, wanted);
     for (int first = rows.first; first < rows.end; first += height) {
         lesson->rows = (struct span){first, MIN(first + height, rows.end)};
         TRY(threads_try(samples, sample_view, lesson, error));
@@ -86,13 +86,14 @@ static sartre_status read_without_stripes(const void *context, int view, struct 
     return SARTRE_OK;
 }
 
-sartre_status stripes_open(struct stripes *job, int width, const struct geometry *geometry,
-                           struct page_reader *projections, struct error *error)
+sartre_status stripes_open(struct stripes *job, int width, struct span rows,
+                           const struct geometry *geometry, struct page_reader *projections,
+                           struct error *error)
 {
     job->from = *projections;
     TRY(ALLOCATE(job->responses, (int64_t)projections->rows * projections->columns, error));
     struct lesson lesson = {.job = job, .geometry = geometry, .width = width};
-    const sartre_status status = learn_bands(&lesson, error);
+    const sartre_status status = learn_bands(&lesson, rows, error);
     image_free(&lesson.sinograms);
     TRY(status);
     projections->read = read_without_stripes;

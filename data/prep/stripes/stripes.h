@@ -18,9 +18,11 @@ struct stripes {
     struct response *responses; /* [row][column] */
 };
 
-/* Reads the sample, and replaces the reader by one that lasts as long as `job`. */
-sartre_status stripes_open(struct stripes *job, int width, const struct geometry *geometry,
-                           struct page_reader *projections, struct error *error);
+/* Reads the sample, and replaces the reader by one that lasts as long as `job`. Stripes stay in all
+ * but these rows. */
+sartre_status stripes_open(struct stripes *job, int width, struct span rows,
+                           const struct geometry *geometry, struct page_reader *projections,
+                           struct error *error);
 void stripes_close(struct stripes *job);
 
 #endif

@@ -1,0 +1,21 @@
+/* The range of evenly spaced views whose angles are not known. See docs/center.md. */
+#ifndef DATA_PREP_CONSISTENCY_RANGE_H
+#define DATA_PREP_CONSISTENCY_RANGE_H
+
+#include "data/prep/consistency/probe.h"
+
+struct ranging {
+    enum data_verdict verdict; /* on a half turn for a parallel beam, and else on a full one */
+    double turn;               /* 180 or 360 degrees */
+    bool repeats;              /* the last view is at that angle, and not one step before it */
+    double estimate;           /* if neither turn fits, the range that does; or NaN */
+};
+
+/* Ignores the scan's angles. */
+sartre_status range_find(const struct turning *scan, const struct bands *bands,
+                         struct ranging *found, struct error *error);
+
+/* The end of the range, one step past the last of so many views. */
+double ranging_end(const struct ranging *found, int views);
+
+#endif

@@ -1,0 +1,27 @@
+/* A circular scan whose geometry is partly unknown, and how far its data can settle that. */
+#ifndef DATA_PREP_CONSISTENCY_TURNING_H
+#define DATA_PREP_CONSISTENCY_TURNING_H
+
+#include "data/geometry.h"
+#include "data/stream.h"
+
+struct turning {
+    struct page_reader projections; /* line integrals; NaN marks a ray that is left out */
+    enum beam beam;
+    struct orbit orbit;   /* center_row counts the reader's rows, and may lie outside them */
+    const double *angles; /* degrees, one a view, in any order and over any number of turns */
+};
+
+enum data_verdict {
+    DATA_SILENT,     /* it has nothing against the plain assumption, which therefore stands */
+    DATA_DECIDES,    /* it gives the answer, which may be the plain one */
+    DATA_CONTRADICTS /* it rules out the plain assumption, but gives no answer that can be used */
+};
+
+/* The tangent of the angle from one column's ray to the next, at the axis. */
+static inline double turning_spread(const struct turning *scan)
+{
+    return scan->beam == BEAM_PARALLEL ? 0 : scan->orbit.pixel / scan->orbit.sdd;
+}
+
+#endif

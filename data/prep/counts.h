@@ -1,0 +1,18 @@
+/* Whether images that were given as line integrals can be that. */
+#ifndef DATA_PREP_COUNTS_H
+#define DATA_PREP_COUNTS_H
+
+#include "data/image.h"
+
+enum appearance {
+    LIKE_ATTENUATION,
+    LIKE_TRANSMISSION, /* small values, with a still and bright edge */
+    PERHAPS_COUNTS,    /* too large for line integrals of matter, and with no air at 0 */
+    LIKE_COUNTS        /* the same in whole numbers, or with a bright edge */
+};
+
+/* Of some views. */
+sartre_status appearance_of(const struct image *views, enum appearance *appearance,
+                            struct error *error);
+
+#endif

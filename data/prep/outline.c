@@ -1,0 +1,128 @@
+#include "data/prep/outline.h"
+
+#include "data/prep/order.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A drifting source or a poor flat leaves air this far from 0, but by no more than this share of
+ * the thickest part, nor by more than so many times the noise of a ray. */
+static const double AIR_LEVEL = 0.03, AIR_SHARE = 0.05, AIR_NOISES = 20;
+
+/* The object stands out from air by so many standard errors, and by this share of that part. */
+static const double SIGNIFICANCE = 4.5, FAINTEST = 0.0005;
+
+/* The standard deviation of one mean, from third differences, which a smooth object hardly has. */
+static sartre_status noise_of(struct profile profile, double *noise, struct error *error)
+{
+    float *bends;
+    int count = 0;
+    TRY(ALLOCATE(bends, profile.count, error));
+    for (const double *at = profile.means; at + 3 < profile.means + profile.count; at++) {
+        const double bend = fabs(at[3] - 3 * at[2] + 3 * at[1] - at[0]);
+        if (!isnan(bend))
+            bends[count++] = (float)fmin(bend, 1e30);
+    }
+    *noise = count >= 8 ? DEVIATIONS_A_MEDIAN * order_median(bends, count) / sqrt(20) : 0;
+    free(bends);
+    return SARTRE_OK;
+}
+
+/* A profile as seen from one of its ends. */
+struct side {
+    struct profile profile;
+    bool is_last;
+    double noise, peak;
+};
+
+struct run {
+    double mean, error; /* the latter is its standard error */
+};
+
+/* Of so many lines from the one that is `depth` lines in, those that are left out not counted. */
+static struct run run_at(const struct side *side, int depth, int length)
+{
+    const struct profile profile = side->profile;
+    double sum = 0;
+    int count = 0;
+    for (int i = depth; i < profile.count && count < length; i++) {
+        const double mean = profile.means[side->is_last ? profile.count - 1 - i : i];
+        sum += isnan(mean) ? 0 : mean;
+        count += !isnan(mean);
+    }
+    return count > 0 ? (struct run){sum / count, side->noise / sqrt(count)} : (struct run){0, 0};
+}
+
+/* The level of the air at this side, or NaN if the object goes on beyond it. */
+static struct run air_at(const struct side *side)
+{
+    const struct run edge = run_at(side, 0, divide_up(side->profile.count, 100));
+    const double of_a_ray = side->noise * sqrt(side->profile.rays);
+    const double usual = fmin(fmin(AIR_LEVEL, AIR_SHARE * side->peak), AIR_NOISES * of_a_ray);
+    const double most = fmax(usual, FAINTEST * side->peak);
+    if (edge.mean > most + SIGNIFICANCE * edge.error)
+        return (struct run){NAN, 0};
+    const struct run wider = run_at(side, 0, divide_up(side->profile.count, 25));
+    return (struct run){fmin(fmin(wider.mean, edge.mean + 2 * edge.error), most), wider.error};
+}
+
+/* How many lines at this side are air. A longer run finds a fainter object, less exactly. */
+static int depth_of_air(const struct side *side, struct run air)
+{
+    const int count = side->profile.count;
+    const double least = air.mean + FAINTEST * side->peak;
+    int depth = isnan(air.mean) ? 0 : count;
+    for (int length = 1; length == 1 || length <= count / 12; length *= 4) {
+        for (int i = 0; i < depth && i + length <= count; i++) {
+            const struct run run = run_at(side, i, length);
+            if (run.mean > least + SIGNIFICANCE * hypot(run.error, air.error) &&
+                i + length <= depth)
+                depth = i + length / 2;
+        }
+    }
+    /* Next to the object, less is enough. */
+    while (depth > 0 && depth < count &&
+           run_at(side, depth - 1, 1).mean > least + 1.5 * side->noise)
+        depth--;
+    return depth;
+}
+
+static double peak_of(struct profile profile)
+{
+    double peak = 0;
+    for (int i = 0; i < profile.count; i++)
+        peak = fmax(peak, profile.means[i]);
+    return peak;
+}
+
+static struct span between(int count, const int depths[2])
+{
+    return (struct span){depths[0], MAX(depths[0], count - depths[1])};
+}
+
+sartre_status outline_find(struct profile columns, struct profile rows, struct outline *outline,
+                           struct error *error)
+{
+    struct side side = {columns, .peak = peak_of(columns)};
+    struct run air = {NAN, 0};
+    int depths[2];
+    TRY(noise_of(columns, &side.noise, error));
+    for (int i = 0; i < 2; i++) {
+        side.is_last = i;
+        const struct run own = air_at(&side);
+        /* Only an object that goes on beyond a side is given that side's column. */
+        depths[i] = MAX(depth_of_air(&side, own), isnan(own.mean) ? 0 : 1);
+        air = own.mean < air.mean || isnan(air.mean) ? own : air;
+    }
+    outline->columns = between(columns.count, depths);
+
+    /* The first and last rows may well hold a rod, so the columns give the level of air. */
+    side = (struct side){rows, false, side.noise * sqrt(columns.rays / rows.rays), peak_of(rows)};
+    air = isnan(air.mean) ? (struct run){0, 0} : air;
+    for (int i = 0; i < 2; i++) {
+        side.is_last = i;
+        depths[i] = depth_of_air(&side, air);
+    }
+    outline->rows = between(rows.count, depths);
+    return SARTRE_OK;
+}

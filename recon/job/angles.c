@@ -1,0 +1,107 @@
+#include "recon/job/angles.h"
+
+#include "data/prep/consistency/backing.h"
+#include "data/prep/consistency/range.h"
+#include "recon/job/axis.h"
+
+#include <stdlib.h>
+
+static sartre_status renew_angles(struct scan *scan, struct error *error)
+{
+    free(scan->angles);
+    scan->angles = NULL;
+    return views_to_angles(&scan->setup, &scan->table, scan->geometry.view_count, &scan->angles,
+                           error);
+}
+
+static sartre_status settle_range(struct job *job, const struct notes *notes, struct error *error)
+{
+    struct scan *scan = &job->scan;
+    const struct turning turning = turning_of(scan, job->problem.projections);
+    struct ranging found;
+    TRY(need_bands(job, error));
+    TRY(range_find(&turning, &job->bands, &found, error));
+    if (found.verdict == DATA_CONTRADICTS) {
+        char estimate[64] = "";
+        if (!isnan(found.estimate))
+            snprintf(estimate, sizeof estimate, ", but about %.0f degrees", found.estimate);
+        return REFUSE(error,
+                      "%s: no angles are given, and the views show neither a half turn nor a full "
+                      "one%s; give --range or --angles",
+                      scan->views.files.list[0], estimate);
+    }
+    const char *last = found.repeats ? "with a view at both ends" : "the end excluded";
+    if (found.verdict == DATA_DECIDES)
+        tell(notes, SARTRE_REMARK, "found that the views span 0 to %g degrees, %s", found.turn,
+             last);
+    else
+        tell(notes, SARTRE_REMARK,
+             "the views do not show their range, so it is taken as 0 to %g degrees, %s; "
+             "--range or --angles states it",
+             found.turn, last);
+    scan->setup.range[0] = 0;
+    scan->setup.range[1] = ranging_end(&found, scan->geometry.view_count);
+    scan->setup.unit = UNIT_DEGREES;
+    job->found_range = true;
+    return renew_angles(scan, error);
+}
+
+/* Whether these numbers are no round degrees, and cover just a whole number of half turns if they
+ * are radians. */
+static bool look_like_radians(const double *angles, int count)
+{
+    const double span = fabs(angles[count - 1] - angles[0]), step = span / (count - 1);
+    const double turns = span / M_PI, with_step = (span + step) / M_PI;
+    return fabs(remainder(100 * step, 1)) > 1e-3 && span < 100 &&
+           fmin(fabs(remainder(turns, 1)), fabs(remainder(with_step, 1))) < 2e-4;
+}
+
+static sartre_status back_unit(struct job *job, enum angle_unit unit, struct backing *backing,
+                               struct error *error)
+{
+    job->scan.setup.unit = unit;
+    TRY(renew_angles(&job->scan, error));
+    const struct turning turning = turning_of(&job->scan, job->problem.projections);
+    TRY(need_bands(job, error));
+    return backing_of(&turning, &job->bands, backing, error);
+}
+
+/* A file's own word on the unit is checked too, since writers get it wrong. */
+static sartre_status settle_unit(struct job *job, const struct notes *notes, struct error *error)
+{
+    struct scan *scan = &job->scan;
+    const bool unstated = scan->setup.unit == UNIT_UNSTATED;
+    const enum angle_unit usual = unstated ? UNIT_DEGREES : scan->setup.unit;
+    const enum angle_unit other = usual == UNIT_DEGREES ? UNIT_RADIANS : UNIT_DEGREES;
+    struct backing as_usual, as_other;
+    TRY(back_unit(job, other, &as_other, error));
+    TRY(back_unit(job, usual, &as_usual, error));
+    const bool hinted = usual == UNIT_DEGREES && !backing_prefers(&as_usual, &as_other) &&
+                        look_like_radians(scan->angles, scan->geometry.view_count);
+    const bool fits = as_other.mirror < 0.1;
+    if (backing_prefers(&as_other, &as_usual)
+            ? as_other.mirror < 0.3 && (as_other.misfit < 0.2 || hinted)
+            : hinted && fits) {
+        note(notes, "found that the angles are in %s",
+             other == UNIT_RADIANS ? "radians" : "degrees");
+        scan->setup.unit = job->found_unit = other;
+        return renew_angles(scan, error);
+    }
+    if (hinted && unstated)
+        return REFUSE(error, "the angles span a multiple of pi, so they look like radians; add "
+                             "--angle-unit rad, or --angle-unit deg");
+    return SARTRE_OK;
+}
+
+sartre_status settle_angles(struct job *job, const struct options *options, struct error *error)
+{
+    const struct scan *scan = &job->scan;
+    /* The record of a run that is being repeated spells out whatever was found. */
+    if (scan->geometry.view_count < 2 || options->stated)
+        return SARTRE_OK;
+    if (scan->table.lines == 0 && !setup_states_views(&scan->setup))
+        return settle_range(job, &options->listener.notes, error);
+    if (options->given[option_named("angle-unit", FOR_RECONSTRUCT) - option_table])
+        return SARTRE_OK;
+    return settle_unit(job, &options->listener.notes, error);
+}

@@ -1,0 +1,125 @@
+#include "recon/job/framing.h"
+
+#include "data/prep/redundancy.h"
+#include "recon/job/setup.h"
+
+/* The outermost rays that are solved cross slices that no other ray sees. With this many slices in
+ * between, their error no longer reaches the ones that are wanted. */
+enum { CONTEXT_SLICES = 6 };
+
+int framing_context(const struct framing *framing)
+{
+    return framing->is_cut ? CONTEXT_SLICES : 0;
+}
+
+/* A parallel or fan beam's rows are slices of their own. A helix's rows all see every slice, so
+ * that they cannot stand for any. */
+static bool needs_other_rows(const struct scan *scan, const struct geometry *geometry)
+{
+    if (scan->angles)
+        return geometry->beam == BEAM_CONE || scan->orbit.tilt != 0;
+    const struct grid grid = grid_default(geometry, 0);
+    return slices_for_travel(grid, geometry) == grid.nz;
+}
+
+/* Of the scan's reader. */
+static struct span own_rows(const struct framing *framing, const struct scan *scan)
+{
+    return (struct span){framing->rows.first - scan->rows.first,
+                         framing->rows.end - scan->rows.first};
+}
+
+static sartre_status choose_rows(struct framing *framing, const struct scan *scan,
+                                 struct span wanted, struct geometry *geometry,
+                                 struct page_reader *projections, struct error *error)
+{
+    const struct span all = scan->rows;
+    framing->rows = span_count(wanted) > 0 ? wanted : all;
+    if (framing->rows.first < all.first || framing->rows.end > all.end)
+        return REFUSE(error, "--rows %d:%d goes past the %s; stay within %d:%d", wanted.first,
+                      wanted.end,
+                      span_count(all) < scan->detector_rows ? "rows of --crop" : "detector",
+                      all.first, all.end);
+    if (span_count(framing->rows) == span_count(all))
+        return SARTRE_OK;
+    framing->is_cut = needs_other_rows(scan, geometry);
+    if (framing->is_cut)
+        return SARTRE_OK;
+    reader_keep_rows(projections, own_rows(framing, scan), &framing->window);
+    if (scan->angles)
+        scan_place(scan, framing->rows, geometry);
+    else
+        geometry_crop(geometry, (struct span){0, geometry->columns}, own_rows(framing, scan));
+    return SARTRE_OK;
+}
+
+/* Keeps the slices of the whole grid whose middles lie between these heights, or else the nearest.
+ */
+static void cut_grid(struct framing *framing, const double heights[2], int stated_slices,
+                     struct geometry *geometry, struct grid *grid)
+{
+    double ends[2];
+    for (int i = 0; i < 2; i++)
+        ends[i] =
+            fmin(fmax(heights[i] / grid->spacing + grid->nz / 2.0, -MAX_DIMENSION), MAX_DIMENSION);
+    const int first = (int)ceil(fmin(ends[0], ends[1]) - 0.501);
+    const int end = (int)ceil(fmax(ends[0], ends[1]) - 0.501);
+    const int nearest = (int)floor((ends[0] + ends[1]) / 2);
+    const struct span slices =
+        end > first ? (struct span){first, end} : (struct span){nearest, nearest + 1};
+    framing->rise = (slices.first + slices.end - grid->nz) / 2.0 * grid->spacing;
+    geometry_lower(geometry, framing->rise);
+    grid->nz = stated_slices > 0 ? stated_slices : MIN(span_count(slices), MAX_DIMENSION);
+}
+
+sartre_status frame_scan(struct framing *framing, const struct scan *scan,
+                         const struct options *options, struct geometry *geometry,
+                         struct problem *problem, struct error *error)
+{
+    struct grid *grid = &problem->grid;
+    const int *size = options->size;
+    TRY(choose_rows(framing, scan, options->rows, geometry, &problem->projections, error));
+    const struct span rows = own_rows(framing, scan);
+    const double axis = scan->orbit.center - scan->columns.first;
+    const double heights[] = {geometry_height(geometry, axis, rows.first - 0.5),
+                              geometry_height(geometry, axis, rows.end - 0.5)};
+    resample_by_binning(&framing->binning, &problem->projections, geometry, MAX(options->bin, 1));
+    TRY(setup_grid((const int[3]){size[0], size[1], framing->is_cut ? 0 : size[2]}, options->voxel,
+                   geometry, grid, error));
+    if (size[0] == 0)
+        TRY(widen_for_offset(grid, geometry, error));
+    if (framing->is_cut)
+        cut_grid(framing, heights, size[2], geometry, grid);
+    else if (size[2] == 0)
+        grid->nz = slices_for_travel(*grid, geometry);
+    return SARTRE_OK;
+}
+
+static sartre_status find_needed_rows(const struct scan *scan, const struct options *options,
+                                      struct problem problem, struct geometry *geometry,
+                                      struct span *rows, struct error *error)
+{
+    struct framing framing = {0};
+    TRY(geometry_copy(geometry, &scan->geometry, error));
+    TRY(frame_scan(&framing, scan, options, geometry, &problem, error));
+    *rows = own_rows(&framing, scan);
+    if (!framing.is_cut)
+        return SARTRE_OK;
+    geometry_free(geometry);
+    TRY(geometry_copy(geometry, &scan->geometry, error));
+    geometry_lower(geometry, framing.rise);
+    /* Binning and resampling each reach about a slice further. */
+    problem.grid.nz += 2 * (framing_context(&framing) + 3);
+    return rows_seeing(geometry, &problem.grid, rows, error);
+}
+
+sartre_status framing_needed_rows(const struct scan *scan, const struct options *options,
+                                  struct page_reader projections, struct span *rows,
+                                  struct error *error)
+{
+    struct geometry geometry = {0};
+    const sartre_status status = find_needed_rows(
+        scan, options, (struct problem){.projections = projections}, &geometry, rows, error);
+    geometry_free(&geometry);
+    return status;
+}

@@ -1,0 +1,71 @@
+#include "recon/job/input.h"
+
+#include "recon/job/angles.h"
+#include "recon/job/axis.h"
+#include "recon/job/layout.h"
+#include "recon/job/setup.h"
+
+/* Options count columns on the whole detector, and corrections count those that are read. */
+static sartre_status crop_corrections(const struct scan *scan, const struct options *options,
+                                      struct corrections *corrections, struct error *error)
+{
+    const struct span kept = scan->columns;
+    *corrections = options->corrections;
+    for (struct span *air = corrections->air; air < corrections->air + 2; air++) {
+        if (span_count(*air) == 0 || span_count(kept) == scan->views.pages.width)
+            continue;
+        if (air->first < kept.first || air->end > kept.end)
+            return REFUSE(error,
+                          "--air-columns %d:%d is outside the columns of --crop; both count "
+                          "on the whole detector",
+                          air->first, air->end);
+        *air = (struct span){air->first - kept.first, air->end - kept.first};
+    }
+    return SARTRE_OK;
+}
+
+sartre_status input_open(struct job *job, const struct options *options, struct error *error)
+{
+    struct scan *scan = &job->scan;
+    struct method method = job->method;
+    TRY(open_in_layout(job, options, error));
+    if (!scan->angles && (options->direction > DIRECTION_GIVEN || options->centers.count > 0))
+        return REFUSE(error,
+                      "--vectors is the whole geometry; leave out --direction and --center-sweep");
+    const struct series centers = options->centers;
+    const int columns = scan->geometry.columns;
+    const double last = centers.first + (centers.count - 1) * centers.step;
+    if (centers.count > 0 &&
+        (centers.first < scan->columns.first - 0.5 || last > scan->columns.end - 0.5))
+        return REFUSE(error, "--center-sweep leaves the detector; stay within %d:%d",
+                      scan->columns.first, scan->columns.end - 1);
+    if (options->bin > columns)
+        return REFUSE(error, "--bin %d is more than the detector's %d columns; give less",
+                      options->bin, columns);
+    struct corrections corrections;
+    TRY(crop_corrections(scan, options, &corrections, error));
+    TRY(corrections_check(&corrections, &scan->geometry, error));
+    TRY(units_check(options, &scan->setup, error));
+    job->in_pixels = units_are_pixels(options, &scan->setup);
+    TRY(setup_grid((const int[3]){options->size[0], options->size[1]}, options->voxel,
+                   &scan->geometry, &job->problem.grid, error));
+    return method_complete(&method, &scan->geometry, &job->problem.grid, error);
+}
+
+sartre_status input_read(struct job *job, const struct options *options, struct error *error)
+{
+    struct geometry *geometry = &job->scan.geometry;
+    struct problem *problem = &job->problem;
+    TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->listener.notes,
+                  error));
+    if (job->scan.angles) {
+        TRY(settle_angles(job, options, error));
+        TRY(settle_axis(job, options, error));
+        scan_place(&job->scan, job->scan.rows, geometry);
+    }
+    struct corrections corrections;
+    TRY(crop_corrections(&job->scan, options, &corrections, error));
+    TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows, error));
+    TRY(corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error));
+    return frame_scan(&job->framing, &job->scan, options, geometry, problem, error);
+}

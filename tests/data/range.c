@@ -1,0 +1,93 @@
+#include "data/prep/consistency/range.h"
+
+#include "tests/data/turnings.h"
+#include "tests/suites.h"
+
+static struct recipe evenly(struct dice *dice, enum beam beam)
+{
+    struct recipe recipe = random_recipe(dice, beam);
+    recipe.order = random_int(dice, 0, 1) ? RISING : FALLING;
+    recipe.views = random_int(dice, 60, 200);
+    recipe.shape = GRAINY;
+    return recipe;
+}
+
+static struct ranging find_in(const struct recipe *recipe, struct dice *dice)
+{
+    struct trial trial;
+    struct ranging found;
+    trial_create(&trial, recipe, dice);
+    trial.scan.angles = NULL;
+    struct bands bands;
+    OK(bands_choose(&trial.scan, &bands, ERROR));
+    OK(range_find(&trial.scan, &bands, &found, ERROR));
+    image_free(&trial.projections);
+    return found;
+}
+
+/* Parallel half turns, and full turns of each beam; with and without the last view. */
+START_TEST(half_and_full_turns_are_told_apart)
+{
+    struct dice dice = {(uint64_t)_i};
+    const int kind = _i % 4, repeats = _i / 4 % 2;
+    struct recipe recipe = evenly(&dice, (enum beam)MAX(kind - 1, 0));
+    const double turn = kind == 0 ? 180 : 360;
+    recipe.range = turn * recipe.views / (recipe.views - repeats);
+    recipe.width = _i / 8 == 1 ? 1.3 : recipe.width;
+    if (_i / 8 == 2 && turn == 360)
+        place_axis(&recipe, &dice, 0.15, 0.3);
+    const struct ranging found = find_in(&recipe, &dice);
+    ck_assert_int_eq(found.verdict, DATA_DECIDES);
+    ck_assert_double_eq_tol(ranging_end(&found, recipe.views), recipe.range, 1e-9);
+}
+END_TEST
+
+/* The head is nearly its own mirror image, and the oval is its own after a half turn. */
+START_TEST(symmetric_objects_keep_their_turn)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = evenly(&dice, BEAM_PARALLEL);
+    recipe.shape = _i < 4 ? HEAD : OVAL;
+    recipe.width = 0.75;
+    recipe.range = _i % 2 ? 180 : 360;
+    ck_assert_double_eq(find_in(&recipe, &dice).turn, recipe.range);
+}
+END_TEST
+
+START_TEST(other_ranges_are_refused)
+{
+    static const double ranges[] = {120, 150, 205, 240, 300, 340, 385, 720};
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = evenly(&dice, (enum beam)(_i / COUNT(ranges)));
+    recipe.range = ranges[_i % COUNT(ranges)];
+    const struct ranging found = find_in(&recipe, &dice);
+    ck_assert_msg(found.verdict == DATA_CONTRADICTS, "%g taken for %g", recipe.range, found.turn);
+    ck_assert(isnan(found.estimate) || fabs(found.estimate / recipe.range - 1) < 0.08);
+}
+END_TEST
+
+/* A round object, heavy noise, and few views. */
+START_TEST(what_says_nothing_keeps_the_plain_turn)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = evenly(&dice, (enum beam)(_i % 3));
+    recipe.range = recipe.beam == BEAM_PARALLEL ? 180 : 360;
+    recipe.shape = _i / 3 < 2 ? ROUND : GRAINY;
+    recipe.photons = (double[]){0, 1e4, 3, 1e4}[_i / 3];
+    recipe.views = _i / 3 == 3 ? 8 : recipe.views;
+    const struct ranging found = find_in(&recipe, &dice);
+    ck_assert_int_ne(found.verdict, DATA_CONTRADICTS);
+    ck_assert_double_eq(ranging_end(&found, recipe.views), recipe.range);
+}
+END_TEST
+
+Suite *range_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "range");
+    tcase_add_loop_test(tests, half_and_full_turns_are_told_apart, 0, 24);
+    tcase_add_loop_test(tests, symmetric_objects_keep_their_turn, 0, 8);
+    tcase_add_loop_test(tests, other_ranges_are_refused, 0, 24);
+    tcase_add_loop_test(tests, what_says_nothing_keeps_the_plain_turn, 0, 12);
+    return suite;
+}
