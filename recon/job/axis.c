@@ -1,5 +1,7 @@
 #include "recon/job/axis.h"
 
+#include "data/prep/consistency/backing.h"
+
 struct turning turning_of(const struct scan *scan, struct page_reader projections)
 {
     struct turning turning = {projections, scan->geometry.beam, scan->orbit, scan->angles};
@@ -78,6 +80,23 @@ static sartre_status settle_center(struct job *job, bool may_refuse, const struc
     return SARTRE_OK;
 }
 
+/* With no pixel, --sod and --sdd count in pixels. If they were meant in mm, the fan is far off. */
+static sartre_status check_fan(const struct job *job, struct error *error)
+{
+    static const double pixels[] = {0.5, 0.2, 0.05};
+    struct turning turning = turning_of(&job->scan, job->problem.projections);
+    struct backing assumed, other;
+    TRY(backing_of(&turning, &job->bands, &assumed, error));
+    for (int i = 0; i < COUNT(pixels) && assumed.misfit > 0.01; i++) {
+        turning.orbit.pixel = pixels[i];
+        TRY(backing_of(&turning, &job->bands, &other, error));
+        if (backing_prefers(&other, &assumed))
+            return REFUSE(error, "no pixel size is known, and the data shows a narrower beam than "
+                                 "--sdd gives in pixels; add --pixel in mm");
+    }
+    return SARTRE_OK;
+}
+
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error)
 {
     struct scan *scan = &job->scan;
@@ -95,6 +114,8 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
                                      : open && !scan->setup.tilt_stated ? TILT_UNKNOWN
                                                                         : TILT_KNOWN;
     TRY(need_bands(job, error));
+    if (isnan(scan->setup.orbit.pixel) && turning.beam != BEAM_PARALLEL && !options->stated)
+        TRY(check_fan(job, error));
     TRY(center_find(&turning, &job->bands, tilt, found, error));
     /* Rounded, so that what is printed is exactly what is used. */
     found->center = round(100 * (found->center + scan->columns.first)) / 100;

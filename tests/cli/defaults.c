@@ -102,6 +102,18 @@ START_TEST(what_contradicts_the_defaults_is_refused_with_its_option)
 }
 END_TEST
 
+START_TEST(distances_in_mm_with_no_pixel_are_refused)
+{
+    const char *orbit = "--beam fan --sod 60 --sdd 90 --range 0:360 --views 120";
+    for (int in_pixels = 0; in_pixels < 2; in_pixels++) {
+        char geometry[128];
+        snprintf(geometry, sizeof geometry, "%s --pixel %g", orbit, in_pixels ? 1 : 0.1);
+        make_scan(geometry);
+        expect_words(shell(in_pixels ? 0 : 2, RUN "%s -o v.tif", orbit), "--pixel");
+    }
+}
+END_TEST
+
 START_TEST(a_round_object_keeps_the_plain_assumptions)
 {
     write_text("rod.txt", "1 0.7 0.7 9 0 0 0\n");
@@ -156,6 +168,7 @@ Suite *defaults_suite(void)
     tcase_add_test(tests, the_direction_is_found_and_a_stated_one_is_obeyed);
     tcase_add_loop_test(tests, the_range_and_the_layout_are_found, 0, 8);
     tcase_add_test(tests, what_contradicts_the_defaults_is_refused_with_its_option);
+    tcase_add_test(tests, distances_in_mm_with_no_pixel_are_refused);
     tcase_add_test(tests, a_round_object_keeps_the_plain_assumptions);
     tcase_add_loop_test(tests, radians_are_found_over_any_number_of_turns, 0, 3);
     tcase_add_loop_test(tests, every_algorithm_says_when_lines_are_unmeasured, 0,

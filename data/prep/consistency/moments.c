@@ -103,8 +103,10 @@ static void add_direction(struct series *series, const struct image *sinograms,
         double term = 0;
         for (int band = 0; band < sinograms->pages; band++)
             term += (blend_value(sinograms, band, i, blend) - columns[i].air) * columns[i].weight;
-        for (int order = 0; order < ORDERS; order++, term *= columns[i].position)
+        for (int order = 0; order < ORDERS; order++) {
             sums[order] += term;
+            term *= columns[i].position;
+        }
     }
     if (!(sums[0] > 0))
         return;
