@@ -46,16 +46,26 @@ START_TEST(a_run_that_had_converged_goes_on_to_a_tighter_tolerance)
 }
 END_TEST
 
-/* Most of such a run is spent in saving, so most kills fall there. */
+/* Most of such a run is spent in saving, so most kills fall there. Each run is killed soon after it
+ * has done an iteration, and is far from its end. */
 START_TEST(a_killed_run_loses_nothing)
 {
-    make_scan(300);
-    shell(0,
-          "for delay in 0.1 0.3 0.35 0.4 0.45 0.5 0.55 0.6; do timeout -s KILL $delay sartre " JOB
-          " --iterations 300 --checkpoint c --checkpoint-every 1 --resume -o v.tif --force; "
-          "case $? in 0 | 137) ;; *) exit 1 ;; esac; done");
-    shell(0, "sartre " JOB
-             " --iterations 300 --checkpoint c --resume -o v.tif --force && cmp v.tif plain.tif");
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "for delay in 0.05 0 0.003 0.01 0.017 0.023 0.031 0.04; do : >log; sartre " JOB
+             " --iterations 1000000 --checkpoint c --checkpoint-every 1 --resume -o v.tif 2>log & "
+             "until test -e c/checkpoint.sartre && grep -q ^iteration log || ! kill -0 $!; do "
+             "sleep 0.01; done; sleep $delay; kill -KILL $!; wait $!; "
+             "test $? = 137 || { cat log; exit 1; }; done; grep -q resuming log");
+    const char *said = shell(2, "sartre " JOB " --iterations 1 --checkpoint c --resume -o v.tif");
+    expect_words(said, "already at iteration ");
+    const int total =
+        5 + (int)strtol(strstr(said, "at iteration ") + strlen("at iteration "), NULL, 10);
+    shell(0, "sartre " JOB " --iterations %d -o plain.tif", total);
+    expect_words(shell(0,
+                       "sartre " JOB " --iterations %d --checkpoint c --resume -o v.tif && "
+                       "cmp v.tif plain.tif",
+                       total),
+                 "resuming");
 }
 END_TEST
 

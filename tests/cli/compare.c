@@ -1,7 +1,24 @@
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
+#include <math.h>
+
 #define SMALL "--size 16 --iterations 3 --subsets 3 --kernels portable --quiet "
+
+/* A number in t.csv, from the first row that meets an awk condition. */
+static double cell(const char *condition, int column)
+{
+    const char *text = shell(0, "awk -F, '%s { print $%d; exit }' t.csv", condition, column);
+    ck_assert_msg(*text && *text != '\n', "no value where %s", condition);
+    return strtod(text, NULL);
+}
+
+/* The table has six digits. */
+static void expect_cell(const char *condition, int column, const char *in_report)
+{
+    const double wanted = report_number("r.json", in_report);
+    ck_assert_double_le(fabs(cell(condition, column) - wanted), 1e-5 * wanted);
+}
 
 START_TEST(every_setting_is_measured_or_explained)
 {
@@ -21,6 +38,14 @@ START_TEST(every_setting_is_measured_or_explained)
     ck_assert_double_gt(
         report_number("r.json", "strategies/8/exchange/gsm/channels/1/mean_occupancy"), 0);
     ck_assert_str_eq(shell(0, "awk -F, 'NF == 17' t.csv | wc -l; tail -n 1 c.svg"), "22\n</svg>\n");
+    const char *pinned = "$2 == \"pinned\" && $3 == \"subset\" && $4 == \"per-device\"";
+    expect_cell(pinned, 6, "strategies/2/measured/bytes");
+    expect_cell(pinned, 7, "strategies/2/measured/seconds/median");
+    expect_cell(pinned, 11, "strategies/2/measured/exchange_seconds");
+    expect_cell(pinned, 13, "one_device/residual");
+    /* The chart labels each bar with its median. */
+    shell(0, "grep -A 3 '>pinned, subset, per-device<' c.svg | grep '>%.3g s<'",
+          report_number("r.json", "strategies/2/measured/seconds/median"));
 }
 END_TEST
 
@@ -40,6 +65,8 @@ START_TEST(the_prediction_follows_the_users_link)
                             report_number("r.json", "prediction/plans/0/measured_kernel_seconds"),
                             1e-9);
     ck_assert_str_eq(shell(0, "awk -F, '$7 == \"\" && $16 > 0' t.csv | wc -l"), "80\n");
+    ck_assert_double_eq_tol(cell("$1 == \"modelled\" && $2 == \"peer\" && $5 == 2", 16),
+                            bytes / 2000, 0.5);
 }
 END_TEST
 

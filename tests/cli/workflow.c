@@ -40,6 +40,9 @@ START_TEST(a_scanner_folder_needs_no_option_and_repeats)
         "sartre reconstruct scan --values attenuation --algorithm fbp --force -o v.tif";
     expect_words(shell(0, "%s --center auto --size 40x40x12", job), "negated");
     BELOW(file_error("v.tif", "truth.tif"), 0.5);
+    shell(0, "sartre reconstruct scan --beam cone --sod 80 --sdd 160 --pixel 2 --views 90 --range "
+             "-40:-400 --center 26.3 --size 40x40x12 --algorithm fbp -o stated.tif");
+    BELOW(file_error("v.tif", "stated.tif"), 0.02);
     shell(0, "sartre reconstruct --config v.tif -o w.tif && cmp v.tif w.tif");
     shell(0, "%s --rows 0:2 --report r.json", job);
     ck_assert_double_eq_tol(report_number("r.json", "center"), 26.3, 0.25);

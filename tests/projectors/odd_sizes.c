@@ -1,5 +1,6 @@
 /* The kernels on sizes that fill no work-group, in jobs small enough for Oclgrind, which checks
  * each access. They have one worker, because Oclgrind crashes when two threads use it. */
+#include "tests/reference.h"
 #include "tests/scarcity.h"
 #include "tests/suites.h"
 
@@ -32,7 +33,7 @@ static const struct {
     {SCENE_CONE, 8, 3, KERNELS_AUTO, "portable", &OS_SART, 2},
 };
 
-START_TEST(an_odd_job_comes_closer_to_its_phantom)
+START_TEST(an_odd_job_gives_what_the_reference_does)
 {
     struct scene scene = scene_create(jobs[_i].kind, jobs[_i].size, jobs[_i].views);
     struct hardware *hardware = test_hardware(1, jobs[_i].kernels);
@@ -42,6 +43,17 @@ START_TEST(an_odd_job_comes_closer_to_its_phantom)
     split_slabs(&scene, &method, jobs[_i].slabs, hardware);
     struct outcome outcome = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&outcome.volume, &scene.truth), 0.7);
+    /* The float64 reference has no FBP, for which the portable kernels on one slab stand in. */
+    struct outcome expected = {0};
+    const struct problem problem = scene_problem(&scene);
+    if (method.algorithm == ALGORITHM_FBP)
+        expected = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    else
+        expected.volume = reference_solve(&problem, &method, &(double){0});
+    const bool halves =
+        jobs[_i].kernels == KERNELS_GPU && strcmp(jobs[_i].variant, "portable") != 0;
+    BELOW(relative_error(&outcome.volume, &expected.volume), halves ? 1e-3 : 1e-5);
+    outcome_free(&expected);
     ck_assert_str_eq(outcome.usage.devices->kernels, jobs[_i].variant);
     outcome_free(&outcome);
     scene_free(&scene);
@@ -71,7 +83,7 @@ Suite *odd_sizes_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "odd_sizes");
-    tcase_add_loop_test(tests, an_odd_job_comes_closer_to_its_phantom, 0, COUNT(jobs));
+    tcase_add_loop_test(tests, an_odd_job_gives_what_the_reference_does, 0, COUNT(jobs));
     tcase_add_test(tests, thin_slabs_agree_with_one);
     return suite;
 }
