@@ -80,7 +80,7 @@ START_TEST(counts_are_known_even_where_no_edge_is_brightest)
             const double x = (double)(i % 200) / 100 - 1;
             const double beam = kind == 1 ? exp(-x * x) : kind == 2 && fabs(x) > 0.9 ? 0.002 : 1;
             const double value =
-                4e4 * beam * exp((kind == 0 ? bore.values[i] : 0) - views.values[i]);
+                4e4 * beam * expf((kind == 0 ? bore.values[i] : 0) - views.values[i]);
             views.values[i] = (float)(_i ? round(value) : value);
         }
         ck_assert_msg(looks_like_counts(&views), "kind %d", kind);

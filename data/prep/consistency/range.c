@@ -136,10 +136,11 @@ static sartre_status judge_last_view(const struct inquiry *inquiry, const struct
     struct fan fan = chosen->without.agreement.fan;
     struct repetition best = {0, INFINITY};
     const int directions = chosen->turn == 180 || !mirrored ? 0 : fan.spread == 0 ? 1 : 2;
-    for (int i = 0; i < directions; i++, fan.spread = -fan.spread) {
+    for (int i = 0; i < directions; i++) {
         struct repetition found;
         TRY(repeat_by_pairs(&inquiry->sketch, chosen, fan, &found, error));
         best = found.misfit < best.misfit ? found : best;
+        fan.spread = -fan.spread;
     }
     const double gain = (without - with) / fmax(fmin(with, without), 1e-9);
     const double by_moments =
