@@ -67,7 +67,7 @@ long tiff_promised_pages(TIFF *tiff)
     struct error ignored; /* the caller meets it when it adds the page */
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     if (description[0] != '{' || !strstr(description, "\"truncated\": true") ||
-        tiff_read_format(tiff, "", &format, &ignored) != SARTRE_OK)
+        tiff_read_format(tiff, &(struct page){.path = ""}, &format, &ignored) != SARTRE_OK)
         return strtol(tiff_imagej_value(tiff, "\nimages="), NULL, 10);
     const struct page_axes axes = tiff_read_axes(tiff, &format);
     return (long)fmin(axes.channels * axes.length * axes.repeats, MAX_DIMENSION + 1);

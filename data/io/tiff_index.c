@@ -23,6 +23,7 @@ static sartre_status append(struct pages *pages, struct page page, struct error 
 static struct page first_page(TIFF *tiff, const char *path)
 {
     struct page page = {.path = path};
+    TIFFGetField(tiff, TIFFTAG_ORIENTATION, &page.orientation);
     const char *unit = tiff_imagej_value(tiff, "\nvunit=");
     if ((strncmp(unit, "1/mm\n", 5) == 0 || strncmp(unit, "1/pixel\n", 8) == 0) &&
         strncmp(tiff_imagej_value(tiff, "\ncf="), "0\n", 2) == 0) {
@@ -37,7 +38,7 @@ static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *p
 {
     const char *path = page.path;
     struct tiff_format format;
-    TRY(tiff_read_format(tiff, path, &format, error));
+    TRY(tiff_read_format(tiff, &page, &format, error));
     if (pages->count == 0) {
         float resolution = 0;
         TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &resolution);

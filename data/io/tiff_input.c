@@ -36,9 +36,9 @@ const char *tiff_imagej_value(TIFF *tiff, const char *key)
     return found ? found + strlen(key) : "";
 }
 
-static void read_orientation(TIFF *tiff, struct tiff_format *format)
+/* tifffile may write a stack's tags on its first page alone, so `tag` starts as that page's. */
+static void read_orientation(TIFF *tiff, uint16_t tag, struct tiff_format *format)
 {
-    uint16_t tag = ORIENTATION_TOPLEFT;
     TIFFGetField(tiff, TIFFTAG_ORIENTATION, &tag);
     format->transposed = tag >= ORIENTATION_LEFTTOP;
     const int corner = format->transposed ? tag - ORIENTATION_LEFTTOP + ORIENTATION_TOPLEFT : tag;
@@ -56,9 +56,10 @@ static bool has_alpha(TIFF *tiff)
     return count > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
 }
 
-sartre_status tiff_read_format(TIFF *tiff, const char *path, struct tiff_format *format,
+sartre_status tiff_read_format(TIFF *tiff, const struct page *page, struct tiff_format *format,
                                struct error *error)
 {
+    const char *path = page->path;
     uint16_t sample_format = SAMPLEFORMAT_UINT;
     *format = (struct tiff_format){.photometric = PHOTOMETRIC_MINISBLACK};
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &format->width);
@@ -72,7 +73,7 @@ sartre_status tiff_read_format(TIFF *tiff, const char *path, struct tiff_format 
     /* Floats have no largest value to count down from, so for them the tag is only a display's. */
     format->inverted =
         format->photometric == PHOTOMETRIC_MINISWHITE && sample_format != SAMPLEFORMAT_IEEEFP;
-    read_orientation(tiff, format);
+    read_orientation(tiff, page->orientation, format);
 
     if (MIN(format->width, format->height) < 1 ||
         MAX(format->width, format->height) > MAX_DIMENSION)

@@ -23,7 +23,7 @@ sartre_status tiff_open_input(struct tiff_file *file, const char *path, uint64_t
                               struct error *error);
 
 /* Of the current directory. Refuses what is not a grey image. */
-sartre_status tiff_read_format(TIFF *tiff, const char *path, struct tiff_format *format,
+sartre_status tiff_read_format(TIFF *tiff, const struct page *page, struct tiff_format *format,
                                struct error *error);
 
 /* What follows `key` in a description that ImageJ could have written, or "". */

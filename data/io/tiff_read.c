@@ -82,7 +82,7 @@ static sartre_status prepare(struct reading *reading, struct span rows, int widt
     struct tiff_format *format = &reading->format;
     TRY(tiff_open_input(&reading->file, page->path, page->directory, error));
     TIFF *tiff = reading->file.tiff;
-    TRY(tiff_read_format(tiff, page->path, format, error));
+    TRY(tiff_read_format(tiff, page, format, error));
     if (format->columns != width || format->rows < rows.end)
         return REFUSE(error, "%s: changed while it was being read; try again", page->path);
 

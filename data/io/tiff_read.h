@@ -7,9 +7,10 @@
 
 struct page {
     const char *path;
-    uint64_t directory;  /* its offset in the file */
-    int following;       /* if not 0: it has no directory, and is this many images after that one */
-    double offset, step; /* if the step is not 0: a sample stands for offset + step * sample */
+    uint64_t directory; /* its offset in the file */
+    int following;      /* if not 0: it has no directory, and is this many images after that one */
+    uint16_t orientation; /* of the file's first page, or 0. It holds for a page that has none */
+    double offset, step;  /* if the step is not 0: a sample stands for offset + step * sample */
 };
 
 /* How a file's description arranges its pages. An axis that it lacks counts 1. */

@@ -24,6 +24,29 @@ START_TEST(each_orientation_gives_the_upright_image)
 }
 END_TEST
 
+START_TEST(the_first_pages_orientation_holds_for_pages_with_none)
+{
+    static const int tags[] = {ORIENTATION_TOPRIGHT, 0, ORIENTATION_TOPLEFT};
+    TIFF *tiff = TIFFOpen("a.tif", "w");
+    for (int page = 0; page < COUNT(tags); page++) {
+        TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 2);
+        TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
+        TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8);
+        TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+        if (tags[page])
+            TIFFSetField(tiff, TIFFTAG_ORIENTATION, tags[page]);
+        ck_assert(TIFFWriteScanline(tiff, (uint8_t[]){1, 2}, 0, 0) > 0 && TIFFWriteDirectory(tiff));
+    }
+    TIFFClose(tiff);
+    static const float upright[] = {2, 1, 2, 1, 1, 2};
+    struct image got = {0};
+    OK(read_pages("a.tif", 0, &got));
+    for (int i = 0; i < COUNT(upright); i++)
+        ck_assert_float_eq(got.values[i], upright[i]);
+    image_free(&got);
+}
+END_TEST
+
 /* libtiff's own viewer turns the first four upright. The others are those transposed. */
 START_TEST(turned_tiles_and_strips_agree_with_libtiff)
 {
@@ -178,6 +201,7 @@ Suite *tiff_tags_suite(void)
     Suite *suite;
     TCase *tests = new_scan_case(&suite, "tiff_tags");
     tcase_add_loop_test(tests, each_orientation_gives_the_upright_image, 0, 8);
+    tcase_add_test(tests, the_first_pages_orientation_holds_for_pages_with_none);
     tcase_add_loop_test(tests, turned_tiles_and_strips_agree_with_libtiff, 0, 8);
     tcase_add_loop_test(tests, integers_whose_least_is_white_count_down, 0, 4);
     tcase_add_loop_test(tests, channels_and_repeats_are_never_views, 0, COUNT(stacks));
