@@ -140,6 +140,18 @@ START_TEST(binned_images_keep_their_central_row)
 }
 END_TEST
 
+START_TEST(nikons_times_are_never_its_angles)
+{
+    static const char *const texts[] = {
+        "Projection\tAngle(deg)\tTime(s)\n1\t\t0\n2\t\t9\n3\t\t18\n4\t\t27\n5\t\t36\n6\t\t45\n",
+        "projection time\n1 0\n2 9\n3 18\n4 27\n5 36\n6 45\n",
+        "Projection Time(s) Angle(deg)\n1 0 0\n2 9 60\n3 18 120\n4 27 180\n5 36 240\n6 45 300\n"};
+    mkdir("s", 0777);
+    write_text("s/a_ctdata.txt", texts[_i]);
+    REFUSED(open_nikon(""), "then its angle on every line");
+}
+END_TEST
+
 START_TEST(nikons_angle_files_are_used)
 {
     static const char *const files[][2] = {
@@ -246,6 +258,7 @@ Suite *headers_suite(void)
     tcase_add_loop_test(tests, other_keys_are_refused_by_name_until_the_option_is_given, 0,
                         COUNT(refused));
     tcase_add_test(tests, binned_images_keep_their_central_row);
+    tcase_add_loop_test(tests, nikons_times_are_never_its_angles, 0, 3);
     tcase_add_loop_test(tests, nikons_angle_files_are_used, 0, 2);
     tcase_add_loop_test(tests, skyscans_air_is_checked_against_the_views, 0, 6);
     tcase_add_loop_test(tests, one_part_never_passes_for_a_connected_scan, 0, 2);

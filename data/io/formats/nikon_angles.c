@@ -3,6 +3,7 @@
 #include "data/io/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,19 +11,24 @@
 enum { HEADING_LINES = 6 }; /* the scanner writes up to 3, and a person may add some */
 
 /* Leaves plain columns on the same lines. In _ctdata.txt, a line of numbers lies between two
- * headings, and belongs to them. */
-static void blank_all_but_columns(char *text)
+ * headings, and belongs to them. Returns the last heading, which names the columns. */
+static struct header_value blank_all_but_columns(char *text)
 {
+    struct header_value names = {0};
     char *at = text, *end = text;
     for (int line = 0; line < HEADING_LINES; line++) {
         at += strspn(at, "\r\n \t\",;\uFEFF");
         const bool heading = isalpha((unsigned char)*at);
-        at += strcspn(at, "\r\n");
+        const int length = (int)strcspn(at, "\r\n");
+        if (heading)
+            snprintf(names.text, sizeof names.text, "%.*s", length, at);
+        at += length;
         end = heading ? at : end;
     }
     for (at = text; *at; at++)
         if (at < end ? *at != '\r' && *at != '\n' : *at == ':')
             *at = ' ';
+    return names;
 }
 
 /* A line has the view's number, its angle in degrees, and perhaps more. */
@@ -31,20 +37,23 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
 {
     char *text = NULL;
     sartre_status status = text_read(path, &text, error);
-    /* In a file with times, a missing angle must not let the time take its place. */
-    const int columns = status == SARTRE_OK && strstr(text, "Time") ? 3 : 2;
+    struct header_value names = {0};
     if (status == SARTRE_OK) {
-        blank_all_but_columns(text);
+        names = blank_all_but_columns(text);
         const bool spaced = strpbrk(text + strcspn(text, "0123456789"), " \t;") != NULL;
         const enum comma comma = spaced && !strchr(text, '.') ? COMMA_IS_DECIMAL : COMMA_SEPARATES;
         status = table_parse_views(text, comma, path, 6 * views, lines, error);
     }
     free(text);
-    if (status == SARTRE_OK && lines->columns < columns)
-        return REFUSE(error,
-                      "%s: needs a view's number and its angle on every line; correct it, or give "
-                      "--angles or --range",
-                      path);
+    /* In a file with times, these must not take the angles' place. */
+    const char *times = strcasestr(names.text, "time");
+    if (status == SARTRE_OK &&
+        (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle"))))
+        return REFUSE(
+            error,
+            "%s: needs a view's number and then its angle on every line; correct it, or give "
+            "--angles or --range",
+            path);
     return status;
 }
 
