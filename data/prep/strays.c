@@ -173,6 +173,7 @@ struct ratios {
     float level; /* over all */
     float high;  /* the largest of any tile */
     float depth; /* the greatest range along a band */
+    float band;  /* the largest of any tile in the dimmest band */
 };
 
 /* The dim rim of a beam is left out, since it changes most when the beam moves. */
@@ -181,7 +182,7 @@ static struct ratios compare(const struct frame_map *flat, const struct frame_ma
 {
     const float noise = tolerance(flat, model) / 2, least = 1e-6F;
     const float rim = 0.3F * (map_peak(model) - map_mean(dark));
-    struct ratios ratios = {0, -INFINITY, 0};
+    struct ratios ratios = {0, -INFINITY, 0, INFINITY};
     float sum = 0, model_sum = 0, count = 0;
     for (int first = 0; first < MAP_TILES; first += MAP_ACROSS) {
         float low = INFINITY, high = least;
@@ -196,6 +197,8 @@ static struct ratios compare(const struct frame_map *flat, const struct frame_ma
         }
         ratios.high = fmaxf(ratios.high, logf(high));
         ratios.depth = fmaxf(ratios.depth, logf(high) - logf(low));
+        if (isfinite(low))
+            ratios.band = fminf(ratios.band, logf(high));
     }
     if (fabsf(sum - model_sum) > 2 * noise * sqrtf(count))
         ratios.level = logf(fmaxf(sum / model_sum, least));
@@ -208,6 +211,13 @@ static bool is_shadowed(struct ratios ratios, float limit)
 {
     return ratios.depth > limit && ratios.high < ratios.depth / 3 &&
            (ratios.depth > SHADOW.most || ratios.high > -ratios.depth / 2);
+}
+
+/* Whole rows lack most of the beam and no others have gained it, as when a shutter or a holder is
+ * in the way or the readout was cut short. */
+static bool has_dim_rows(struct ratios ratios)
+{
+    return ratios.band < -DIMMING.most && fabsf(ratios.high) < SHADOW.most;
 }
 
 static bool shows_beam(const struct frame_map *flat, const struct frame_map *dark)
@@ -243,7 +253,7 @@ static enum strays_verdict mark_flats(const struct frame_maps *flats, const stru
     int kept = 0, other_beam = 0;
     for (struct frame_map *flat = flats->list; flat < flats->list + flats->count; flat++) {
         const struct ratios ratios = compare(flat, model, dark);
-        const bool shadowed = is_shadowed(ratios, shadow);
+        const bool shadowed = is_shadowed(ratios, shadow) || has_dim_rows(ratios);
         flat->stray = shadowed || fabsf(ratios.level) > dimming;
         kept += !flat->stray;
         other_beam += flat->stray && !shadowed && ratios.level > UNLIT;

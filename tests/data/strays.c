@@ -28,6 +28,8 @@ static double light(char kind, int row, int column)
         return beam * (1 + 0.2 * sin(row / 2.0)); /* the beam has moved */
     case 'h':
         return 0.4 * beam; /* the shutter was half open */
+    case 'c':
+        return row < 19 ? beam : 0.1 * beam; /* a holder covers the last rows */
     case 'x':
         return 3 * beam; /* overexposed */
     default:
@@ -90,6 +92,8 @@ static const struct {
     {"vvf", "v", "dd", "", "flats 1, 2 of 3"},
     {"ffffw", "w", "dd", "", "flat 5 of 5"},
     {"hfffeee", "h", "dd", "", "flat 1 of 7"},
+    {"ffffc", "c", "dd", "", "flat 5 of 5"},
+    {"cf", "c", "dd", "", "flat 1 of 2"},
     {"ffx", "x", "dd", "", "flat 3 of 3"},
     {"ffffffffff", "", "dddddddddd", "", NULL},
     {"fffffffe", "", "gddddd", "", NULL},
