@@ -61,16 +61,17 @@ static bool matches_output(const char *pattern, const struct output *output)
     return false;
 }
 
-/* Of the series that the output's name would be in, with it. */
-static sartre_status series_length(const char *folder, const char *name, int *length,
-                                   struct error *error)
+/* Counts the series that the output's name would be in, with it, and the TIFFs already there. */
+static sartre_status count_in_folder(const char *folder, const char *name, int *length, int *tiffs,
+                                     struct error *error)
 {
     struct paths entries = {0};
     const sartre_status status = paths_list_folder(&entries, folder, error);
-    *length = 1;
+    *length = 1, *tiffs = 0;
     for (int i = 0; i < entries.count; i++) {
         const char *other = base_name(entries.list[i]);
         *length += same_series(other, name) && strcmp(other, name) != 0;
+        *tiffs += has_tiff_suffix(other);
     }
     paths_free(&entries);
     return status;
@@ -92,7 +93,7 @@ sartre_status rereading_check(const struct output *output, const struct paths *i
     const struct long_path folder = output_folder(output);
     const struct page_name first = page_name(output->page_prefix ? output->page_prefix : "", 0, 1);
     const char *name = output->page_prefix ? first.text : base_name(output->place.text);
-    const char *whole_folder = NULL, *named = NULL;
+    const char *whole_folder = NULL, *named = NULL, *beside = NULL;
     for (int i = 0; i < inputs->count; i++) {
         const char *input = inputs->list[i];
         if (access(input, F_OK) != 0) {
@@ -102,21 +103,26 @@ sartre_status rereading_check(const struct output *output, const struct paths *i
             whole_folder = input;
         } else if (!named && (!has_tiff_suffix(input) || same_series(base_name(input), name))) {
             named = input;
+        } else if (!beside && output->page_prefix &&
+                   same_file(folder_of(input).text, folder.text)) {
+            beside = input;
         }
     }
-    if (!has_tiff_suffix(name) || name[0] == '.' || !(whole_folder || named))
+    if (!has_tiff_suffix(name) || name[0] == '.' || !(whole_folder || named || beside))
         return SARTRE_OK;
 
     /* A scanner's file takes a series, and so does the shell's pattern that named its files. */
     const struct neighbours neighbours = neighbours_of(folder.text, name, stacks);
-    if (neighbours.alike > 1 && strpbrk(name, "0123456789"))
+    if ((whole_folder || named) && neighbours.alike > 1 && strpbrk(name, "0123456789"))
         return refuse(output, whole_folder ? whole_folder : named, error);
-    if (!whole_folder || neighbours.described)
+    if (!(whole_folder || beside) || neighbours.described)
         return SARTRE_OK;
+    int length, tiffs;
+    TRY(count_in_folder(folder.text, name, &length, &tiffs, error));
+    if (!whole_folder) /* all of a folder's TIFFs are what the shell makes of *.tif */
+        return tiffs > 1 && neighbours.most == tiffs ? refuse(output, beside, error) : SARTRE_OK;
 
     /* A folder stands for its longest series. */
-    int length;
-    TRY(series_length(folder.text, name, &length, error));
     return output->page_prefix || length >= neighbours.most ? refuse(output, whole_folder, error)
                                                             : SARTRE_OK;
 }

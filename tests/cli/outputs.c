@@ -81,6 +81,7 @@ static const struct {
     {"true", RUN "v -o v/", REREAD},
     {"ln -s v w", RUN "v/ -o w", REREAD},
     {"true", RUN "'v/*.tif' -o v/", REREAD},
+    {"true", RUN "v/*.tif -o v/", REREAD},
     {"true", RUN "'v/*.tif' -o v/volume.tif", REREAD},
     {"true", RUN "'*/*_000?.tif' -o new/", REREAD},
     {"true", RUN "'v/*' -o v/slices/", REREAD},
