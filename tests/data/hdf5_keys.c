@@ -153,6 +153,45 @@ START_TEST(nxtomo_gives_the_pixel_at_the_sample_or_none)
 }
 END_TEST
 
+START_TEST(a_helix_is_refused_however_its_moves_are_given)
+{
+    static const double places[] = {0, 0, 1, 2, 3, 4, 5, 6};
+    const bool has_pixel = _i != 0, has_units = _i != 1;
+    const int skipped = _i == 2 ? 2 : 0; /* the flat and the dark */
+    save_nxtomo(false, false);
+    if (has_pixel)
+        save_number("a.nxs", DETECTOR "x_pixel_size", 0.01, "mm");
+    save_numbers("a.nxs", "e/sample/x_translation", (double[VIEWS + 2]){5, 0, 0.01, 0, 0.01},
+                 VIEWS + 2, has_units ? "mm" : NULL);
+    save_numbers("a.nxs", "e/sample/y_translation", places + skipped, COUNT(places) - skipped,
+                 has_units ? "mm" : NULL);
+    REFUSED(open_scan("a.nxs"), "sample/y_translation moves");
+}
+END_TEST
+
+START_TEST(a_near_source_without_a_detector_distance_is_no_parallel_beam)
+{
+    save_nxtomo(false, false);
+    save_number("a.nxs", "e/sample/x_pixel_size", 8, "mm");
+    save_number("a.nxs", "e/instrument/source/distance", -100, "mm");
+    REFUSED(open_scan("a.nxs"), "give --sdd");
+    scan_close(&scan);
+    setup.orbit.sdd = 400;
+    OK(open_scan("a.nxs"));
+    expect_cone(100, 400, 32);
+}
+END_TEST
+
+START_TEST(a_flip_may_be_a_word)
+{
+    save_nxtomo(false, false);
+    save_string("a.nxs", DETECTOR "x_flipped", NULL, "False");
+    save_string("a.nxs", DETECTOR "y_flipped", NULL, "True");
+    OK(open_scan("a.nxs"));
+    ck_assert(scan.views.rows_flipped && !scan.views.columns_flipped);
+}
+END_TEST
+
 /* s/a.h5 reaches its views by way of three files, and has links that no scan reads. */
 static void save_chain(void)
 {
@@ -216,6 +255,9 @@ Suite *hdf5_keys_suite(void)
     tcase_add_loop_test(tests, flipped_frames_are_read_upright, 0, 8);
     tcase_add_test(tests, other_moves_of_the_detector_or_the_sample_are_used_or_refused);
     tcase_add_loop_test(tests, nxtomo_gives_the_pixel_at_the_sample_or_none, 0, 2);
+    tcase_add_loop_test(tests, a_helix_is_refused_however_its_moves_are_given, 0, 3);
+    tcase_add_test(tests, a_near_source_without_a_detector_distance_is_no_parallel_beam);
+    tcase_add_test(tests, a_flip_may_be_a_word);
     tcase_add_test(tests, every_linked_file_is_an_input);
     tcase_add_test(tests, parts_that_are_missing_locked_or_circular_are_named);
 #else

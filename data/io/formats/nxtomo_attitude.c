@@ -73,6 +73,16 @@ static bool has_z_up(const struct hdf5_group *entry, const struct paths *names)
     return z_up;
 }
 
+/* Older files have these instead of transformations, and some have both. */
+static sartre_status read_flip(const struct hdf5_group *entry, const char *name, bool *flipped,
+                               struct error *error)
+{
+    double number;
+    TRY(hdf5_number(entry, name, &number, error));
+    *flipped |= !isnan(number) || strcasecmp(hdf5_text(entry, name, NULL).text, "true") == 0;
+    return SARTRE_OK;
+}
+
 static sartre_status read_attitude(const struct hdf5_group *entry, const struct scan *scan,
                                    struct attitude *attitude, struct error *error)
 {
@@ -83,12 +93,8 @@ static sartre_status read_attitude(const struct hdf5_group *entry, const struct 
         status = add_transformation(entry, names.list[i], scan, attitude, error);
     paths_free(&names);
     TRY(status);
-    double x, y; /* older files have these instead, and some have both */
-    TRY(hdf5_number(entry, "instrument/detector/x_flipped", &x, error));
-    TRY(hdf5_number(entry, "instrument/detector/y_flipped", &y, error));
-    attitude->columns_flipped |= !isnan(x);
-    attitude->rows_flipped |= !isnan(y);
-    return SARTRE_OK;
+    TRY(read_flip(entry, "instrument/detector/x_flipped", &attitude->columns_flipped, error));
+    return read_flip(entry, "instrument/detector/y_flipped", &attitude->rows_flipped, error);
 }
 
 sartre_status nxtomo_attitude(const struct hdf5_group *entry, struct scan *scan,

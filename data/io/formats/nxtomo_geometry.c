@@ -3,6 +3,8 @@
 
 #include "data/io/formats/format.h"
 
+#include <stdlib.h>
+
 static const char SOURCE[] = "instrument/source/distance";
 static const char DETECTOR[] = "instrument/detector/distance";
 
@@ -27,10 +29,17 @@ static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, b
     return SARTRE_OK;
 }
 
-/* With no pixel or no unit, the distances' ratio may still show that the beam is no synchrotron's.
- */
+/* A synchrotron has a source distance too. It is a cone only if the outermost ray strays from a
+ * parallel one by over half a pixel within the object. */
+static bool is_cone(int columns, double pixel, double distance)
+{
+    const double half = columns / 2.0;
+    return half * half * pixel / distance > 0.5;
+}
+
+/* With a length or a unit missing, the rest may still show that the beam is no synchrotron's. */
 static sartre_status check_parallel(const struct hdf5_group *entry, const struct orbit *orbit,
-                                    struct error *error)
+                                    int columns, struct error *error)
 {
     double source, behind;
     TRY(hdf5_number(entry, SOURCE, &source, error));
@@ -38,6 +47,12 @@ static sartre_status check_parallel(const struct hdf5_group *entry, const struct
     const double magnification =
         isnan(orbit->sdd) ? 1 + fabs(behind / source) : orbit->sdd / orbit->sod;
     const double longest_laboratory = 10000; /* mm */
+    if (isnan(behind) && orbit->sod <= longest_laboratory &&
+        is_cone(columns, orbit->pixel, orbit->sod))
+        return REFUSE(
+            error,
+            "%s: %s is that of a cone beam, but %s is 0 or missing; give --sdd, or --beam parallel",
+            entry->path, SOURCE, DETECTOR);
     if (!(magnification > 1.05) || orbit->sod > longest_laboratory)
         return SARTRE_OK;
     return REFUSE(error,
@@ -66,36 +81,60 @@ static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *sca
     const double pixel_at_sample = at_sample ? orbit.pixel : orbit.pixel / magnification;
     orbit.pixel *= at_sample ? magnification : 1;
 
-    /* A synchrotron has a source distance too. It is a cone only if the outermost ray strays from
-     * a parallel one by over half a pixel within the object. */
-    const double half = scan->views.pages.width / 2.0;
-    const double straying = half * half * orbit.pixel / orbit.sdd;
-    if (isnan(straying) && !setup->beam_stated)
-        TRY(check_parallel(entry, &orbit, error));
-    const bool diverges = straying > 0.5;
+    const int columns = scan->views.pages.width;
+    if (isnan(orbit.pixel / orbit.sdd) && !setup->beam_stated)
+        TRY(check_parallel(entry, &orbit, columns, error));
+    const bool diverges = is_cone(columns, orbit.pixel, orbit.sdd);
     if (!diverges && setup->beam == BEAM_PARALLEL)
         orbit.pixel = pixel_at_sample;
     setup_complete(setup, diverges ? BEAM_CONE : BEAM_PARALLEL, orbit);
     return SARTRE_OK;
 }
 
+/* Of a stage, over the views. */
+struct travel {
+    double length;
+    bool steady; /* it goes the same way from each view to the next, as jitter never does */
+};
+
+/* There may be a place for each frame, or for each view alone. */
+static struct travel travel_of(const struct table *places, const struct table *keys, int views)
+{
+    const bool by_frame = places->count == keys->count;
+    double low = INFINITY, high = -INFINITY, last = NAN;
+    int rises = 0;
+    for (int i = 0; (by_frame || places->count == views) && i < places->count; i++) {
+        const double place = places->values[i];
+        if (by_frame && keys->values[i] != KEY_VIEW)
+            continue;
+        rises += (place > last) - (place < last);
+        low = fmin(low, place), high = fmax(high, place), last = place;
+    }
+    return (struct travel){high - low, views > 4 && abs(rises) == views - 1};
+}
+
 /* The sample may move aside for the flats, but an orbit has no place for moves between views. */
 static sartre_status check_translation(const struct hdf5_group *entry, const char *name,
-                                       const struct table *keys, double pixel, struct error *error)
+                                       const struct table *keys, int views, double pixel,
+                                       struct error *error)
 {
     struct table places = {0};
     const sartre_status status = hdf5_numbers(entry, name, &places, error);
-    double low = INFINITY, high = -INFINITY;
-    for (int i = 0; status == SARTRE_OK && places.count == keys->count && i < keys->count; i++)
-        if (keys->values[i] == KEY_VIEW)
-            low = fmin(low, places.values[i]), high = fmax(high, places.values[i]);
+    const struct travel travel =
+        status == SARTRE_OK ? travel_of(&places, keys, views) : (struct travel){0};
     table_free(&places);
-    const double moved = (high - low) * hdf5_millimetres(entry, name);
+    const double moved = travel.length * hdf5_millimetres(entry, name);
     if (moved > 2 * pixel) /* a pixel to either side of its place is an encoder's jitter */
         return REFUSE(error,
                       "%s: %s moves by %.3g mm between the views, as in a helix; describe the scan "
                       "with --vectors",
                       entry->path, name, moved);
+    if (travel.steady && isnan(moved / pixel))
+        return REFUSE(
+            error,
+            "%s: %s moves on with every view, as in a helix; describe the scan with --vectors%s",
+            entry->path, name,
+            isnan(moved) ? "" : ", or give --pixel if the move is below 2 pixels");
     return status == SARTRE_FAILED ? status : SARTRE_OK; /* the scan can do without a broken one */
 }
 
@@ -108,7 +147,8 @@ sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table
     TRY(read_orbit(entry, scan, notes, error));
     const double reduction = scan->setup.beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
     for (int i = 0; i < COUNT(moves); i++)
-        TRY(check_translation(entry, moves[i], keys, orbit->pixel * reduction, error));
+        TRY(check_translation(entry, moves[i], keys, scan->views.pages.count,
+                              orbit->pixel * reduction, error));
     return nxtomo_attitude(entry, scan, notes, error);
 }
 #endif
