@@ -192,6 +192,28 @@ START_TEST(a_flip_may_be_a_word)
 }
 END_TEST
 
+START_TEST(one_of_several_entries_must_be_named)
+{
+    save_nxtomo(false, false);
+    const hid_t file = H5Fopen("a.nxs", H5F_ACC_RDWR, H5P_DEFAULT);
+    ck_assert(H5Lcreate_soft("/e", file, "alias", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    if (_i)
+        ck_assert(H5Ocopy(file, "e", file, "second", H5P_DEFAULT, H5P_DEFAULT) >= 0);
+    H5Fclose(file);
+    if (_i) {
+        save_number("a.nxs", "second/sample/x_pixel_size", 0.25, "mm");
+        REFUSED(open_scan("a.nxs"),
+                "2 NXtomo entries (alias, second); give one of them, as a.nxs::alias");
+        scan_close(&scan);
+    }
+    OK(open_scan(_i ? "a.nxs::/second" : "a.nxs"));
+    ck_assert_int_eq(scan.setup.orbit.pixel == 0.25, _i);
+    ck_assert(paths_hold(&scan.views.files, "a.nxs"));
+    scan_close(&scan);
+    REFUSED(open_scan("a.nxs::third"), "no NXtomo entry 'third'");
+}
+END_TEST
+
 /* s/a.h5 reaches its views by way of three files, and has links that no scan reads. */
 static void save_chain(void)
 {
@@ -258,6 +280,7 @@ Suite *hdf5_keys_suite(void)
     tcase_add_loop_test(tests, a_helix_is_refused_however_its_moves_are_given, 0, 3);
     tcase_add_test(tests, a_near_source_without_a_detector_distance_is_no_parallel_beam);
     tcase_add_test(tests, a_flip_may_be_a_word);
+    tcase_add_loop_test(tests, one_of_several_entries_must_be_named, 0, 2);
     tcase_add_test(tests, every_linked_file_is_an_input);
     tcase_add_test(tests, parts_that_are_missing_locked_or_circular_are_named);
 #else

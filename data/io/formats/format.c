@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *const hdf5_suffixes[] = {".h5", ".hdf5", ".hdf", ".nx", ".nxs", NULL};
 
@@ -33,12 +34,29 @@ static bool recognises(const struct scan_format *format, const char *path)
     return !format->recognises || format->recognises(path);
 }
 
+struct long_path format_file_of(const char *input, const char **entry)
+{
+    struct long_path file;
+    for (const char *mark = input; (mark = strstr(mark, "::")) && access(input, F_OK) != 0;
+         mark++) {
+        snprintf(file.text, sizeof file.text, "%.*s", (int)(mark - input), input);
+        *entry = mark + strlen("::");
+        if (has_suffix(file.text, hdf5_suffixes))
+            return file;
+    }
+    *entry = NULL;
+    snprintf(file.text, sizeof file.text, "%s", input);
+    return file;
+}
+
 /* If none recognises it, the last with its suffix will say what is wrong. */
 static const struct scan_format *format_of(const char *path)
 {
     const struct scan_format *found = NULL;
+    const char *entry;
+    const struct long_path file = format_file_of(path, &entry);
     for (int i = 0; i < COUNT(formats) && !is_folder(path); i++)
-        if (has_suffix(path, formats[i]->suffixes) && !(found && recognises(found, path)))
+        if (has_suffix(file.text, formats[i]->suffixes) && !(found && recognises(found, path)))
             found = formats[i];
     return found;
 }

@@ -30,6 +30,10 @@ sartre_status format_find(const struct paths *inputs, bool in_folder,
                           const struct scan_format **format, char **path, const struct notes *notes,
                           struct error *error);
 
+/* An input may be FILE::ENTRY, for one scan of an HDF5 file that has several. Otherwise the entry
+ * is NULL. */
+struct long_path format_file_of(const char *input, const char **entry);
+
 /* Whether the options leave these to the file. */
 bool format_gives_open_beam(const struct scan *scan);
 bool format_gives_darks(const struct scan *scan);

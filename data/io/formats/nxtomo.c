@@ -19,22 +19,51 @@ static bool is_nxtomo(const struct hdf5_group *root, const char *name)
     return strcasecmp(hdf5_text(root, definition, NULL).text, "NXtomo") == 0;
 }
 
-/* Among the root's entries, and then among their subentries. */
-static sartre_status find_entry(const struct hdf5_group *root, struct paths *names,
-                                const char **entry, const struct notes *notes, struct error *error)
+/* A file may reach one entry by several names. */
+static bool is_same(const struct hdf5_group *root, const char *name, const char *other)
 {
+    const hid_t a = H5Oopen(root->id, name, H5P_DEFAULT), b = H5Oopen(root->id, other, H5P_DEFAULT);
+    H5G_stat_t of_a, of_b;
+    const bool same = H5Gget_objinfo(a, ".", true, &of_a) >= 0 &&
+                      H5Gget_objinfo(b, ".", true, &of_b) >= 0 &&
+                      memcmp(of_a.fileno, of_b.fileno, sizeof of_a.fileno) == 0 &&
+                      memcmp(of_a.objno, of_b.objno, sizeof of_a.objno) == 0;
+    H5Oclose(a);
+    H5Oclose(b);
+    return same;
+}
+
+/* Among the root's entries, and then among their subentries. `wanted` may be NULL. */
+static sartre_status find_entry(const struct hdf5_group *root, const char *wanted,
+                                struct paths *names, const char **entry, struct error *error)
+{
+    enum { MOST_NAMED = 8 };
+    *entry = wanted && is_nxtomo(root, wanted) ? wanted : NULL;
+    if (*entry)
+        return SARTRE_OK;
     TRY(hdf5_list(root, "", names, error));
     const int entries = names->count;
     for (int i = 0; i < entries; i++)
         if (!is_nxtomo(root, names->list[i]))
             TRY(hdf5_list(root, names->list[i], names, error));
     int count = 0;
-    for (int i = names->count - 1; i >= 0; i--)
-        if (is_nxtomo(root, names->list[i]))
-            *entry = names->list[i], count++;
+    char listed[512] = "";
+    for (int i = 0; i < names->count; i++) {
+        const char *name = names->list[i];
+        if (!is_nxtomo(root, name) || (*entry && is_same(root, *entry, name)))
+            continue;
+        *entry = *entry ? *entry : name;
+        const size_t used = strlen(listed);
+        if (++count <= MOST_NAMED + 1)
+            snprintf(listed + used, sizeof listed - used, "%s%s", used ? ", " : "",
+                     count <= MOST_NAMED ? name : "and more");
+    }
+    if (wanted && count > 0)
+        return REFUSE(error, "%s: has no NXtomo entry '%s'; name one of these: %s", root->path,
+                      wanted, listed);
     if (count > 1)
-        note(notes, "warning: %s has %d NXtomo entries; took the first, %s", root->path, count,
-             *entry);
+        return REFUSE(error, "%s: has %d NXtomo entries (%s); give one of them, as %s::%s",
+                      root->path, count, listed, root->path, *entry);
     if (count > 0)
         return SARTRE_OK;
     bool found;
@@ -89,10 +118,12 @@ static sartre_status read_entry(const struct hdf5_group *root, const char *name,
 static sartre_status open_nxtomo(struct scan *scan, const struct notes *notes, struct error *error)
 {
     struct hdf5_group root;
-    TRY(hdf5_open(&root, scan->path, error));
+    const char *wanted;
+    const struct long_path file = format_file_of(scan->path, &wanted);
+    TRY(hdf5_open(&root, file.text, error));
     struct paths names = {0};
     const char *entry = NULL;
-    sartre_status status = find_entry(&root, &names, &entry, notes, error);
+    sartre_status status = find_entry(&root, wanted, &names, &entry, error);
     if (status == SARTRE_OK)
         status = read_entry(&root, entry, scan, notes, error);
     paths_free(&names);
