@@ -150,6 +150,8 @@ static sartre_status make_geometry(struct scan *scan, struct error *error)
     const struct scan_setup *setup = &scan->setup;
     const struct span columns = scan->columns;
     const int views = stack_views(&scan->views, scan->layout);
+    scan->unit_guessed = views_may_be_radians(setup, &scan->table);
+    scan->setup.unit = scan->unit_guessed ? UNIT_RADIANS : setup->unit;
     if (!setup->vectors)
         TRY(views_check_movement(setup, &scan->table, error));
     TRY(views_to_geometry(setup, &scan->table, scan->views.pages.width, scan->detector_rows, views,

@@ -26,8 +26,9 @@ struct scan_source {
     enum values values;
     double white; /* or WHITE_AUTO */
     struct crop crop;
-    bool few_rows; /* most of its rows will never be asked for */
-    int64_t room;  /* for this and the next, see struct reader_memory */
+    bool any_level; /* the flats need not be as bright as the views */
+    bool few_rows;  /* most of its rows will never be asked for */
+    int64_t room;   /* for this and the next, see struct reader_memory */
     struct peers peers;
 };
 
@@ -44,6 +45,7 @@ struct scan {
     struct scan_setup setup;  /* the user's, completed from the file */
     struct table table;       /* of angles or vectors */
     double *angles;           /* [view], in degrees; NULL with vectors */
+    bool unit_guessed;        /* setup.unit says radians only because the angles span so little */
     bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */
     struct orbit orbit;       /* as used, on the whole detector */
     struct geometry geometry; /* of the pixels that are read */

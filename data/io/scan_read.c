@@ -9,6 +9,9 @@
 /* Rows that are compressed together cost less when they are unpacked together. */
 enum { INTERLEAVED_ROWS = 16 };
 
+/* As a multiple of the flats. A source does not drift so far, but exposures differ. */
+static const double BRIGHTEST_AIR = 1.5;
+
 static sartre_status load_rows(const void *context, struct span rows, struct image *image,
                                struct error *error)
 {
@@ -59,11 +62,18 @@ static sartre_status find_white(struct scan *scan, struct page_reader raw, struc
 }
 
 static sartre_status check_sample(const struct scan *scan, const struct image *sample,
-                                  bool unstated, bool is_array, struct error *error)
+                                  const struct scan_source *source, struct error *error)
 {
+    const bool unstated = source->values == VALUES_UNSTATED && !levels_given(&scan->levels);
+    const bool is_array = source->array != NULL;
     if (image_statistics(sample).finite == 0)
         return REFUSE(error, "%s: no ray has a usable value; check --flats, --darks and --values",
                       scan->views.files.list[0]);
+    if (scan->flat_count > 0 && !source->any_level && exp(-brighter_side(sample)) > BRIGHTEST_AIR)
+        return REFUSE(error,
+                      "%s: the air in the views is %.2g times as bright as these flats; give "
+                      "--flats of the same exposure, or add --air-columns",
+                      scan->flats.files.list[0], exp(-brighter_side(sample)));
     enum appearance appearance = LIKE_ATTENUATION;
     if (unstated)
         TRY(appearance_of(sample, &appearance, error));
@@ -72,6 +82,11 @@ static sartre_status check_sample(const struct scan *scan, const struct image *s
         return REFUSE(error,
                       "%s: it has no air at 0, as line integrals would, so it looks like counts; "
                       "add --flats, --white auto or --white N, or say what it is with --values",
+                      scan->views.files.list[0]);
+    if (appearance == LIKE_NEGATIVE && !is_array)
+        return REFUSE(error,
+                      "%s: its object is below 0, as in a logarithm without its minus; negate "
+                      "it, or add --values attenuation --min none",
                       scan->views.files.list[0]);
     if (appearance == LIKE_TRANSMISSION && !is_array)
         return REFUSE(error,
@@ -119,11 +134,10 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
     if (scan->levels.white == WHITE_AUTO)
         TRY(find_white(scan, *reader, error));
 
-    const bool unstated = source->values == VALUES_UNSTATED && !levels_given(&scan->levels);
     struct image sample = {0};
     sartre_status status = sample_glance(reader, &sample, error);
     if (status == SARTRE_OK)
-        status = check_sample(scan, &sample, unstated, source->array != NULL, error);
+        status = check_sample(scan, &sample, source, error);
     image_free(&sample);
     return status;
 }

@@ -136,6 +136,20 @@ static double rounded_angle(double degrees)
     return round(degrees * 1e4) / 1e4;
 }
 
+/* Angles that span less need a unit. It is a little over a full turn in radians. */
+static const double LEAST_DEGREES = 6.4;
+
+bool views_may_be_radians(const struct scan_setup *setup, const struct table *table)
+{
+    double low = setup->range[0], high = setup->range[1];
+    for (int i = 0; i < table->lines; i++) {
+        low = fmin(low, table->values[i]);
+        high = fmax(high, table->values[i]);
+    }
+    return setup->unit == UNIT_UNSTATED && !setup->vectors && fabs(high - low) > 0.9 * M_PI &&
+           fabs(high - low) < LEAST_DEGREES;
+}
+
 sartre_status views_check_movement(const struct scan_setup *setup, const struct table *table,
                                    struct error *error)
 {
@@ -167,7 +181,7 @@ sartre_status views_to_angles(const struct scan_setup *setup, const struct table
         high = fmax(high, angle);
         (*angles)[i] = angle;
     }
-    if (setup->unit == UNIT_UNSTATED && count > 1 && high - low < 6.4)
+    if (setup->unit == UNIT_UNSTATED && count > 1 && high - low < LEAST_DEGREES)
         return REFUSE(error,
                       "%s: the angles span only %.3g, so they look like radians; add "
                       "--angle-unit rad, or --angle-unit deg",

@@ -39,6 +39,10 @@ void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known
 sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
                          struct table *table, struct error *error);
 
+/* Whether angles with no unit would span a half or a full turn if they were radians. As degrees
+ * they would span so little that views_to_angles refuses them. */
+bool views_may_be_radians(const struct scan_setup *setup, const struct table *table);
+
 /* Refuses a table of angles that all point one way, as when a motor was not read. */
 sartre_status views_check_movement(const struct scan_setup *setup, const struct table *table,
                                    struct error *error);

@@ -32,6 +32,18 @@ static struct strip strip_of(const struct image *views, struct span columns)
     return (struct strip){mean, sqrt(fmax(squares / count - mean * mean, 0))};
 }
 
+static struct strip side_of(const struct image *views, bool last)
+{
+    const int columns = views->columns, width = divide_up(columns, 20);
+    return strip_of(views,
+                    last ? (struct span){columns - width, columns} : (struct span){0, width});
+}
+
+double brighter_side(const struct image *views)
+{
+    return fmin(side_of(views, false).mean, side_of(views, true).mean);
+}
+
 static bool all_whole(const struct image *image)
 {
     for (int64_t i = 0; i < image_count(image); i++)
@@ -40,51 +52,83 @@ static bool all_whole(const struct image *image)
     return true;
 }
 
-/* Dark columns at a side are the air of line integrals, or else a collimator's shadow on counts.
- * Next to a shadow the values rise at once to an even level: that of the open beam. */
-static bool is_shadow(const double *means, struct span lit, bool last, double top)
+/* The mean of a column in one view, or in all if `view` is negative. */
+static double column_mean(const struct image *views, const double *means, int view, int column)
 {
-    const int width = span_count(lit), blur = 1 + width / 50, run = MAX(2, width / 12);
-    double low = INFINITY, high = 0;
-    for (int i = blur; i < MIN(blur + run, width); i++) {
-        const double mean = means[last ? lit.end - 1 - i : lit.first + i];
-        low = fmin(low, mean);
-        high = fmax(high, mean);
+    if (view < 0)
+        return means[column];
+    const struct image one = {views->columns, views->rows, 1, image_row(views, view, 0)};
+    return strip_of(&one, (struct span){column, column + 1}).mean;
+}
+
+/* How many columns from a side are under this level. */
+static int dark_columns(const struct image *views, const double *means, int view, bool last,
+                        double level)
+{
+    int depth = 0;
+    while (depth < views->columns &&
+           !(column_mean(views, means, view, last ? views->columns - 1 - depth : depth) > level))
+        depth++;
+    return depth;
+}
+
+/* Dark columns at a side are the air of line integrals, or else the edge of the beam in counts. The
+ * beam's edge stands still. An object's moves, or else it is round and rises as a chord does. */
+static bool is_air(const struct image *views, const double *means, bool last, double top)
+{
+    const int columns = views->columns, edge = dark_columns(views, means, -1, last, top / 10);
+    const int width = columns - edge - dark_columns(views, means, -1, !last, top / 10);
+    if (edge == 0 || width < 1 || means[last ? columns - 1 : 0] > top / 25)
+        return false;
+    int nearest = columns, furthest = 0;
+    for (int view = 0; view < views->pages; view++) {
+        const int own = dark_columns(views, means, view, last, top / 10);
+        nearest = MIN(nearest, own);
+        furthest = own < columns ? MAX(furthest, own) : furthest;
     }
-    return high > 0.4 * top && high - low < 0.1 * high;
+    double rise[3];
+    for (int i = 0; i < 3; i++) {
+        const int depth = edge + (int)(width * (double[]){0.02, 0.08, 0.2}[i]);
+        rise[i] = means[last ? columns - 1 - depth : depth];
+    }
+    const bool is_abrupt = edge - dark_columns(views, means, -1, last, top / 50) <= 1 + width / 100;
+    return furthest - nearest > 2 + width / 25 ||
+           (is_abrupt && rise[1] > 1.2 * rise[0] && rise[2] > 1.1 * rise[1]);
 }
 
 static enum appearance judge(const struct image *views, const double *means)
 {
-    const int columns = views->columns, side = divide_up(columns, 20);
-    double top = 0;
-    for (int i = 0; i < columns; i++)
+    const int columns = views->columns;
+    double top = 0, bottom = 0;
+    for (int i = 0; i < columns; i++) {
         top = fmax(top, means[i]);
-    struct span lit = {0, columns};
-    while (lit.first < lit.end && !(means[lit.first] > top / 10))
-        lit.first++;
-    while (lit.first < lit.end && !(means[lit.end - 1] > top / 10))
-        lit.end--;
-    const struct strip left = strip_of(views, (struct span){0, side});
-    const struct strip right = strip_of(views, (struct span){columns - side, columns});
+        bottom = fmin(bottom, means[i]);
+    }
+    const struct strip left = side_of(views, false);
+    const struct strip right = side_of(views, true);
     const struct strip bright = left.mean > right.mean ? left : right;
     const double dim = fmin(left.mean, right.mean), sides = (left.mean + right.mean) / 2;
     const double middle = strip_of(views, (struct span){columns / 4, columns - columns / 4}).mean;
-    const bool has_air = (lit.first > 0 || lit.end < columns) &&
-                         (top < THICKEST_RAY || fmin(means[0], means[columns - 1]) < top / 25) &&
-                         !(bright.mean > 0.9 * top && (top > 500 || all_whole(views))) &&
-                         !(lit.first > 0 && is_shadow(means, lit, false, top)) &&
-                         !(lit.end < columns && is_shadow(means, lit, true, top));
-    if (has_air || !(top > 0))
+    const bool is_large = top > 10 * THICKEST_PHANTOM || (top > THICKEST_RAY && all_whole(views));
+    if (middle < 0 && -bottom > 5 * top && middle < sides + bottom / 5)
+        return LIKE_NEGATIVE;
+    if (is_large) {
+        const bool has_air = bright.mean < 0.9 * top &&
+                             (is_air(views, means, false, top) || is_air(views, means, true, top));
+        return has_air                              ? LIKE_ATTENUATION
+               : all_whole(views) || sides > middle ? LIKE_COUNTS
+                                                    : PERHAPS_COUNTS;
+    }
+    if (!(dim > top / 20))
         return LIKE_ATTENUATION;
-    if (top > THICKEST_RAY && all_whole(views))
-        return LIKE_COUNTS;
     /* A faint sample barely dims the middle, and on an offset detector only one side is air. */
     if (top > THICKEST_PHANTOM)
-        return sides > middle                                           ? LIKE_COUNTS
-               : top > 10 * THICKEST_PHANTOM || bright.mean > 0.9 * top ? PERHAPS_COUNTS
-                                                                        : LIKE_ATTENUATION;
-    const bool is_open_beam = bright.mean > 0.9 * top && bright.change < 0.05 * bright.mean;
+        return sides > middle            ? LIKE_COUNTS
+               : bright.mean > 0.9 * top ? PERHAPS_COUNTS
+                                         : LIKE_ATTENUATION;
+    /* Transmission has air near 1. A little more is a thick object's line integral. */
+    const bool is_open_beam = bright.mean > 0.9 * top && bright.change < 0.05 * bright.mean &&
+                              (bright.mean < 1.25 || bright.mean > THICKEST_RAY / 2);
     const bool is_dimmed =
         sides > 1.01 * middle || (fabs(bright.mean - 1) < 0.05 && dim < 0.95 * bright.mean);
     return is_open_beam && is_dimmed ? LIKE_TRANSMISSION : LIKE_ATTENUATION;

@@ -145,32 +145,52 @@ static sartre_status outline_sample(const struct survey *survey, int sample,
                         (struct profile){sums + columns, rows, views * columns}, outline, error);
 }
 
-static sartre_status measure(const struct selection *selection,
-                             const struct page_reader *projections, const struct geometry *geometry,
-                             const struct grid *grid, struct margins *margins, struct error *error)
+/* Where rows were cropped the object surely goes on, however faint it is there. */
+static sartre_status find_reach(const struct page_reader *projections,
+                                const struct geometry *geometry, const bool *blind, bool cropped,
+                                struct reach *reach, struct error *error)
 {
     struct survey survey = {.projections = projections};
-    sartre_status status = survey_views(&survey, selection->blind, error);
-    /* Where rows were cropped the object surely goes on, however faint it is there. */
-    const bool cropped = geometry->rows < selection->window.from.rows;
-    struct reach reach = {0, 0, 0};
+    sartre_status status = survey_views(&survey, blind, error);
+    *reach = (struct reach){0, 0, 0};
     /* The mean of all views comes last. It shows a faint body that noise hides in each. */
     for (int i = 0; survey.count > 0 && i <= survey.count && status == SARTRE_OK; i++) {
         struct outline outline = {0};
         status = outline_sample(&survey, i, &outline, error);
-        widen_reach(&reach, geometry, survey.views[i < survey.count ? i : survey.count / 2],
+        widen_reach(reach, geometry, survey.views[i < survey.count ? i : survey.count / 2],
                     outline.columns, cropped ? (struct span){0, geometry->rows} : outline.rows);
     }
     free(survey.views);
     free(survey.profiles);
+    return status;
+}
 
+sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
+                            double *radius, struct error *error)
+{
+    bool *blind;
+    struct reach reach;
+    TRY(ALLOCATE(blind, geometry->view_count, error));
+    const sartre_status status = find_reach(projections, geometry, blind, false, &reach, error);
+    free(blind);
+    *radius = reach.radius;
+    return status;
+}
+
+static sartre_status measure(const struct selection *selection,
+                             const struct page_reader *projections, const struct geometry *geometry,
+                             const struct grid *grid, struct margins *margins, struct error *error)
+{
+    struct reach reach;
+    TRY(find_reach(projections, geometry, selection->blind,
+                   geometry->rows < selection->window.from.rows, &reach, error));
     const int room = room_before_source(geometry, grid);
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
     const int above =
         voxels_beyond(reach.height + reach.climb * reach.radius, grid->spacing, grid->nz);
     /* Rays along the axis climb without end. */
     *margins = (struct margins){MIN(around, room), MIN(above, MAX(grid->nx, geometry->rows))};
-    return status;
+    return SARTRE_OK;
 }
 
 static sartre_status read_selected(const void *context, int view, struct span rows, float *values,

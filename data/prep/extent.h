@@ -24,6 +24,10 @@ struct selection {
 
 void selection_free(struct selection *selection);
 
+/* How far from the axis the projections show the object, in mm. */
+sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
+                            double *radius, struct error *error);
+
 /* From the first to the last row that sees the grid in any view; all, if none does. */
 sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
                           struct span *rows, struct error *error);

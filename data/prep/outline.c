@@ -7,7 +7,7 @@
 
 /* A drifting source or a poor flat leaves air this far from 0, but by no more than this share of
  * the thickest part, nor by more than so many times the noise of a ray. */
-static const double AIR_LEVEL = 0.03, AIR_SHARE = 0.05, AIR_NOISES = 20;
+static const double AIR_LEVEL = 0.03, AIR_SHARE = 0.1, AIR_NOISES = 20;
 
 /* The object stands out from air by so many standard errors, and by this share of that part. */
 static const double SIGNIFICANCE = 4.5, FAINTEST = 0.0005;
@@ -60,10 +60,17 @@ static struct run air_at(const struct side *side)
     const double of_a_ray = side->noise * sqrt(side->profile.rays);
     const double usual = fmin(fmin(AIR_LEVEL, AIR_SHARE * side->peak), AIR_NOISES * of_a_ray);
     const double most = fmax(usual, FAINTEST * side->peak);
-    if (edge.mean > most + SIGNIFICANCE * edge.error)
+    /* Air is flat, and an object within it stands out steeply. A faint body thickens gently. */
+    const int count = side->profile.count, length = divide_up(count, 25);
+    const struct run outer = run_at(side, 0, length), inner = run_at(side, 2 * length, length);
+    const double chance = SIGNIFICANCE * hypot(outer.error, inner.error);
+    const bool thickens = edge.mean > FAINTEST * side->peak + SIGNIFICANCE * edge.error &&
+                          inner.mean > 1.05 * outer.mean + chance &&
+                          inner.mean < 1.8 * outer.mean &&
+                          run_at(side, length, length).mean > (3 * outer.mean + inner.mean) / 4;
+    if (thickens || edge.mean > most + SIGNIFICANCE * edge.error)
         return (struct run){NAN, 0};
-    const struct run wider = run_at(side, 0, divide_up(side->profile.count, 25));
-    return (struct run){fmin(fmin(wider.mean, edge.mean + 2 * edge.error), most), wider.error};
+    return (struct run){fmin(fmin(outer.mean, edge.mean + 2 * edge.error), most), outer.error};
 }
 
 /* How many lines at this side are air. A longer run finds a fainter object, less exactly. */

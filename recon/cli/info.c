@@ -65,14 +65,16 @@ static void print_orbit(const struct job *job)
     if (orbit->tilt != 0)
         printf(", tilt %g degrees", orbit->tilt);
     const struct centering *found = &job->centering;
+    const bool untold = found->verdict == DATA_SILENT ||
+                        (found->verdict == DATA_CONTRADICTS && !scan->setup.center_auto);
     printf("\ncentre  column %g", orbit->center);
-    if (found->verdict == DATA_SILENT)
+    if (untold)
         printf("; the data does not tell it: %s", found->doubt);
     else if (isnan(scan->setup.orbit.center))
         printf(", found from the data");
     else
         printf("; the data suggests %g", found->center);
-    if (found->doubt && found->verdict != DATA_SILENT)
+    if (found->doubt && !untold)
         printf(", but is unsure: %s", found->doubt);
     putchar('\n');
 }

@@ -66,6 +66,22 @@ static sartre_status back_unit(struct job *job, enum angle_unit unit, struct bac
     return backing_of(&turning, &job->bands, backing, error);
 }
 
+static sartre_status confirm_radians(struct job *job, const struct notes *notes,
+                                     struct error *error)
+{
+    struct backing backing;
+    TRY(back_unit(job, UNIT_RADIANS, &backing, error));
+    if (backing.misfit > 0.3)
+        return REFUSE(error,
+                      "%s: the angles span so little that they look like radians, but the "
+                      "views do not confirm it; add --angle-unit rad, or --angle-unit deg",
+                      job->scan.setup.angles ? job->scan.setup.angles
+                                             : job->scan.views.files.list[0]);
+    note(notes, "found that the angles are in radians");
+    job->found_unit = UNIT_RADIANS;
+    return SARTRE_OK;
+}
+
 /* A file's own word on the unit is checked too, since writers get it wrong. */
 static sartre_status settle_unit(struct job *job, const struct notes *notes, struct error *error)
 {
@@ -103,5 +119,6 @@ sartre_status settle_angles(struct job *job, const struct options *options, stru
         return settle_range(job, &options->listener.notes, error);
     if (options->given[option_named("angle-unit", FOR_RECONSTRUCT) - option_table])
         return SARTRE_OK;
-    return settle_unit(job, &options->listener.notes, error);
+    return (scan->unit_guessed ? confirm_radians : settle_unit)(job, &options->listener.notes,
+                                                                error);
 }

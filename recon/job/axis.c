@@ -51,16 +51,21 @@ static void take_tilt(struct scan *scan, double tilt, const struct notes *notes)
     scan->orbit.tilt = tilt;
 }
 
-static sartre_status settle_center(struct job *job, bool may_refuse, const struct notes *notes,
+static sartre_status settle_center(struct job *job, bool only_plan, const struct notes *notes,
                                    struct error *error)
 {
     const struct centering *found = &job->centering;
     double *center = &job->scan.orbit.center;
-    if (found->verdict == DATA_CONTRADICTS && may_refuse)
-        return REFUSE(error,
-                      "%s: the axis is not in the middle column, and cannot be found: %s; give "
-                      "--center, which --center-sweep helps to find, or check the angles",
-                      job->scan.views.files.list[0], found->doubt);
+    if (found->verdict == DATA_CONTRADICTS && !job->scan.setup.center_auto) {
+        error_set(
+            error,
+            "%s: the views do not fit an axis in the middle column, and show no other: %s; "
+            "give --center, which --center-sweep helps to find, or check the angles and flats",
+            job->scan.views.files.list[0], found->doubt);
+        if (only_plan)
+            note(notes, "warning: reconstruct would refuse %s", error->message);
+        return only_plan ? SARTRE_OK : SARTRE_BAD_INPUT;
+    }
     const bool agrees = found->verdict == DATA_DECIDES && center_agrees(found, *center);
     if (found->verdict == DATA_SILENT || (agrees && found->doubt)) {
         tell(notes, SARTRE_REMARK,
@@ -122,7 +127,7 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
     settle_direction(job, options->direction, notes);
     take_tilt(scan, found->tilt, notes);
     if (open)
-        return settle_center(job, !scan->setup.center_auto && !options->only_plan, notes, error);
+        return settle_center(job, options->only_plan, notes, error);
     if (!options->only_plan)
         found->center = NAN;
     return SARTRE_OK;

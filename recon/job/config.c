@@ -120,6 +120,9 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
     if (!json_is_object(settings))
         return REFUSE(error, "records no settings; give the report of 'sartre reconstruct'");
     json_t *stated = json_object_get(settings, "stated");
+    /* Version 0.1.0 recorded no crop, and its --rows was one. */
+    if (stated && !json_object_get(settings, "crop"))
+        json_object_set(settings, "crop", json_object_get(settings, "rows"));
     if (stated && changes_the_volume(&reading->typed))
         settings = stated;
     else

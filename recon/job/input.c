@@ -45,8 +45,8 @@ sartre_status input_open(struct job *job, const struct options *options, struct 
     struct corrections corrections;
     TRY(crop_corrections(scan, options, &corrections, error));
     TRY(corrections_check(&corrections, &scan->geometry, error));
-    TRY(units_check(options, &scan->setup, error));
-    job->in_pixels = units_are_pixels(options, &scan->setup);
+    TRY(units_check(options, scan, error));
+    job->in_pixels = !units_know_pixel(&scan->setup);
     TRY(setup_grid((const int[3]){options->size[0], options->size[1]}, options->voxel,
                    &scan->geometry, &job->problem.grid, error));
     return method_complete(&method, &scan->geometry, &job->problem.grid, error);

@@ -80,13 +80,16 @@ static sartre_status note_unmeasured(const struct job *job, const struct notes *
 {
     struct coverage coverage;
     TRY(coverage_of(&job->scan.geometry, &job->problem.grid, &coverage, error));
+    double radius = INFINITY;
+    if (coverage.missing == 0 && coverage.missing_far > 0)
+        TRY(object_radius(&job->problem.projections, &job->scan.geometry, &radius, error));
     const char *effect = job->method.algorithm == ALGORITHM_FBP
                              ? "fbp will streak, and os-sart copes better"
                              : "edges along those will be smeared";
     if (coverage.missing > 0)
         note(notes, "warning: %.0f of the 180 degrees of lines are missing from the scan; %s",
              coverage.missing, effect);
-    else if (coverage.missing_far > 0)
+    else if (coverage.missing_far > 0 && radius > coverage.near)
         note(notes,
              "warning: the detector is offset but the turn is not full, so further than %s from "
              "the axis %.0f of the 180 degrees of lines are missing; %s",
@@ -149,6 +152,7 @@ sartre_status job_open(struct job *job, const struct options *options,
     job->method = options->method;
     TRY(setup_devices(options, &job->hardware, error));
     job->source = options->source;
+    job->source.any_level = span_count(options->corrections.air[0]) > 0 || options->stated;
     job->source.few_rows = span_count(options->rows) > 0;
     job->centering.center = NAN;
     job->source.room = host_room(&job->hardware);

@@ -68,6 +68,9 @@ static void add_scan(json_t *settings, const struct job *job)
     const struct span rows = job->framing.rows;
     set_word(settings, "beam", beam_names[scan->geometry.beam]);
     json_object_set_new(settings, "rows", json_sprintf("%d:%d", rows.first, rows.end));
+    json_object_set_new(settings, "crop",
+                        json_sprintf("%d:%d,%d:%d", scan->rows.first, scan->rows.end,
+                                     scan->columns.first, scan->columns.end));
     if (job->source.layout != LAYOUT_UNKNOWN)
         set_word(settings, "layout",
                  scan->layout == LAYOUT_SINOGRAMS ? "sinograms" : "projections");

@@ -3,28 +3,36 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool knows_pixel(const struct scan_setup *setup)
+bool units_know_pixel(const struct scan_setup *setup)
 {
     return setup->vectors || !isnan(setup->orbit.pixel);
 }
 
 bool units_are_pixels(const struct options *options, const struct scan_setup *setup)
 {
-    return !knows_pixel(setup) && (options->voxel == 0 || options->voxel_is_in_pixels);
+    return !units_know_pixel(setup) && (options->voxel == 0 || options->voxel_is_in_pixels);
 }
 
-sartre_status units_check(const struct options *options, const struct scan_setup *setup,
+sartre_status units_check(const struct options *options, const struct scan *scan,
                           struct error *error)
 {
-    if (!knows_pixel(setup) && options->corrections.delta_beta > 0)
+    if (units_know_pixel(&scan->setup) || options->stated)
+        return SARTRE_OK;
+    if (options->corrections.delta_beta > 0)
         return REFUSE(error, "--paganin needs the detector's pitch, which the input does not "
                              "give; add --pixel in mm");
+    /* No detector resolves a tenth of its pixel, so that is a length in mm. */
+    if (options->voxel > 0 && options->voxel <= geometry_pitch(&scan->geometry).column / 10)
+        return REFUSE(error,
+                      "no pixel size is known, so --voxel %g would be that part of a pixel; "
+                      "give --pixel in mm",
+                      options->voxel);
     return SARTRE_OK;
 }
 
 void units_tell(const struct notes *notes, const struct scan_setup *setup, bool in_pixels)
 {
-    if (knows_pixel(setup))
+    if (units_know_pixel(setup))
         return;
     if (!in_pixels)
         note(notes,

@@ -6,10 +6,13 @@
 #include "recon/job/options.h"
 
 /* `setup` is the user's, completed from the scan's file if there is one. */
+bool units_know_pixel(const struct scan_setup *setup);
+
+/* Of a scan that is made up, for which --voxel alone is enough to give a length. */
 bool units_are_pixels(const struct options *options, const struct scan_setup *setup);
 
 /* With no known pixel, refuses what needs one. */
-sartre_status units_check(const struct options *options, const struct scan_setup *setup,
+sartre_status units_check(const struct options *options, const struct scan *scan,
                           struct error *error);
 
 /* With no known pixel, says how the lengths that were stated are taken. */

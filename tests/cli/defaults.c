@@ -92,6 +92,8 @@ START_TEST(what_contradicts_the_defaults_is_refused_with_its_option)
     expect_words(shell(2, RUN "--range 0:360 --views 120 -o v.tif"), "--center");
     save_angles(120, 0);
     expect_words(shell(2, RUN "--angles a.txt --angle-unit deg -o v.tif"), "angles are the same");
+    make_scan("--views 60 --range 0:4 --angle-unit deg");
+    expect_words(shell(2, RUN "--views 60 --range 0:4 -o v.tif"), "--angle-unit");
     struct image noise;
     OK(image_create(&noise, 40, 30, 20, ERROR));
     random_fill(&noise, 1, 0, 1);
@@ -114,6 +116,24 @@ START_TEST(distances_in_mm_with_no_pixel_are_refused)
 }
 END_TEST
 
+START_TEST(flats_of_another_exposure_are_refused_or_made_up_for)
+{
+    make_scan("--views 60 --pixel 0.05");
+    shell(0, RUN "--views 60 -o stated.tif");
+    struct image counts = load_tiff("p.tif");
+    for (int64_t i = 0; i < image_count(&counts); i++)
+        counts.values[i] = 4000 * expf(-counts.values[i]);
+    save_tiff("p.tif", &counts);
+    counts.pages = 1;
+    random_fill(&counts, 1, 1000, 1000);
+    save_tiff("f.tif", &counts);
+    image_free(&counts);
+    expect_words(shell(2, RUN "--flats f.tif -o v.tif"), "4 times as bright");
+    shell(0, RUN "--flats f.tif --air-columns 0:4 -o v.tif");
+    BELOW(file_error("v.tif", "stated.tif"), 1e-4);
+}
+END_TEST
+
 START_TEST(a_round_object_keeps_the_plain_assumptions)
 {
     write_text("rod.txt", "1 0.7 0.7 9 0 0 0\n");
@@ -129,7 +149,7 @@ END_TEST
 
 START_TEST(radians_are_found_over_any_number_of_turns)
 {
-    const double step = (double[]){3.5, 6, 111.246}[_i];
+    const double step = (double[]){1.5, 3, 3.5, 6, 111.246}[_i];
     save_angles(120, step * DEGREE);
     make_scan("--angles a.txt --angle-unit rad");
     expect_words(expect_same("--angles a.txt", "--angles a.txt --angle-unit rad", 0), "in radians");
@@ -150,6 +170,8 @@ START_TEST(every_algorithm_says_when_lines_are_unmeasured)
                  {"--range 0:180 --center 30", NULL},
                  {CONE "--range 0:220 --direction given", NULL},
                  {CONE "--range 0:360 --center 45 --direction given", NULL}};
+    make_scan("--views 60 --center 42 --detector 56x6 --voxel 0.5");
+    ck_assert_ptr_null(strstr(shell(0, "sartre info p.tif --views 60 --center 42"), "missing"));
     make_scan("--views 60");
     for (int i = 0; i < COUNT(scans); i++) {
         const char *said = shell(0, "sartre info p.tif --views 60 --center 27.5 %s --algorithm %s",
@@ -169,8 +191,9 @@ Suite *defaults_suite(void)
     tcase_add_loop_test(tests, the_range_and_the_layout_are_found, 0, 8);
     tcase_add_test(tests, what_contradicts_the_defaults_is_refused_with_its_option);
     tcase_add_test(tests, distances_in_mm_with_no_pixel_are_refused);
+    tcase_add_test(tests, flats_of_another_exposure_are_refused_or_made_up_for);
     tcase_add_test(tests, a_round_object_keeps_the_plain_assumptions);
-    tcase_add_loop_test(tests, radians_are_found_over_any_number_of_turns, 0, 3);
+    tcase_add_loop_test(tests, radians_are_found_over_any_number_of_turns, 0, 5);
     tcase_add_loop_test(tests, every_algorithm_says_when_lines_are_unmeasured, 0,
                         ALGORITHM_FBP + 1);
     return suite;

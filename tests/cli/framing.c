@@ -42,6 +42,16 @@ START_TEST(rows_give_the_slices_of_the_whole_run)
 }
 END_TEST
 
+/* Its --rows was what --crop is now, and it recorded no crop. */
+START_TEST(a_record_of_the_first_release_repeats_with_its_rows)
+{
+    make_scan(CONE);
+    shell(0, RUN CONE "--crop 22:26 -o then.tif && grep -v '\"crop\"' r.json >old.json");
+    shell(0, "sartre reconstruct --config old.json -o now.tif");
+    ck_assert_double_eq(file_error("now.tif", "then.tif"), 0);
+}
+END_TEST
+
 /* The oracle is a file that never had those pixels. Here they are garbage. */
 START_TEST(cropped_pixels_are_never_seen)
 {
@@ -132,6 +142,7 @@ Suite *framing_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "framing");
     tcase_add_loop_test(tests, rows_give_the_slices_of_the_whole_run, 0, 6);
+    tcase_add_test(tests, a_record_of_the_first_release_repeats_with_its_rows);
     tcase_add_test(tests, cropped_pixels_are_never_seen);
     tcase_add_test(tests, a_soft_body_round_metal_has_its_value_in_a_small_grid);
     tcase_add_test(tests, the_default_grid_holds_what_a_helix_scanned);

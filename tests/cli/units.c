@@ -59,7 +59,7 @@ START_TEST(a_repeated_run_keeps_its_unit)
     static const struct {
         const char *options, *unit;
         double voxel;
-    } runs[] = {{"--bin 2", "pixel", 2}, {"--pixel 1", "mm", 1}, {"--voxel 2", "mm", 2}};
+    } runs[] = {{"--bin 2", "pixel", 2}, {"--pixel 1", "mm", 1}, {"--voxel 2", "pixel", 2}};
     make_scan();
     shell(0, FBP "%s -o a.tif --report a.json", runs[_i].options);
     shell(0, "sartre reconstruct --config a.tif -o b.tif && cmp a.tif b.tif");
@@ -76,6 +76,9 @@ START_TEST(what_needs_a_length_is_refused_or_said)
     expect_words(shell(2, FBP "--paganin 100 --energy 20 --distance 50 -o v.tif"), "add --pixel");
     expect_words(shell(2, FBP "--paganin 100 --energy 20 --distance 50 --voxel 1 -o v.tif"),
                  "add --pixel");
+    expect_words(shell(2, FBP "--voxel 0.005 -o v.tif"), "give --pixel");
+    shell(0, FBP "--voxel 2 -o v.tif");
+    expect_scale("v.tif", "pixel", 2);
     expect_words(shell(0, "sartre phantom --size 8 --beam cone --sod 50 --sdd 100 -o t.tif"),
                  "all lengths are taken as pixels");
     expect_scale("t.tif", "pixel", 0.5);

@@ -118,6 +118,51 @@ START_TEST(a_noisy_half_turn_draws_on_more_views)
 }
 END_TEST
 
+/* A smooth object, whose finest slopes are nearly all noise. */
+START_TEST(heavy_noise_leaves_a_centred_half_turn_in_the_middle)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
+    recipe.rows = 1;
+    recipe.range = 180;
+    recipe.shape = BALLS;
+    recipe.width = 2.5;
+    recipe.photons = 100;
+    recipe.orbit.center = (recipe.columns - 1) / 2.0;
+    const struct centering found = find_in(&recipe, &dice);
+    ck_assert_msg(found.verdict == DATA_SILENT ||
+                      (found.verdict == DATA_DECIDES && center_agrees(&found, recipe.orbit.center)),
+                  "verdict %d: %.2f off, +- %.2f", found.verdict,
+                  found.center - recipe.orbit.center, found.uncertainty);
+}
+END_TEST
+
+/* A furnace that stands still round a turning sample, and a half turn's last view left blank. */
+START_TEST(what_is_no_part_of_the_turning_does_not_set_the_centre)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = random_recipe(&dice, BEAM_PARALLEL);
+    recipe.shape = GRAINY;
+    recipe.order = RISING;
+    recipe.width = 0.5;
+    recipe.range = _i % 2 ? 180 : 360;
+    struct trial trial;
+    trial_create(&trial, &recipe, &dice);
+    const double top = image_statistics(&trial.projections).high;
+    for (int64_t i = 0; i < image_count(&trial.projections); i++) {
+        const double x = ((double)(i % recipe.columns) - recipe.orbit.center - 8) / recipe.columns;
+        const double wall = sqrt(fmax(0.14 - x * x, 0)) - sqrt(fmax(0.125 - x * x, 0));
+        if (recipe.range == 360)
+            trial.projections.values[i] += (float)(20 * top * wall);
+        else if (i / recipe.columns / recipe.rows == recipe.views - 1)
+            trial.projections.values[i] = 0;
+    }
+    const struct centering found = trial_finish(&trial);
+    ck_assert_int_eq(found.verdict, DATA_DECIDES);
+    BELOW(fabs(found.center - recipe.orbit.center), 0.5);
+}
+END_TEST
+
 START_TEST(negated_angles_are_noticed)
 {
     struct dice dice = {(uint64_t)_i};
@@ -356,6 +401,8 @@ Suite *center_suite(void)
                         KIND_COUNT * SEEDS);
     tcase_add_loop_test(tests, noise_favours_no_fraction_of_a_pixel, 0, 5);
     tcase_add_test(tests, a_noisy_half_turn_draws_on_more_views);
+    tcase_add_loop_test(tests, heavy_noise_leaves_a_centred_half_turn_in_the_middle, 0, 20);
+    tcase_add_loop_test(tests, what_is_no_part_of_the_turning_does_not_set_the_centre, 0, 6);
     tcase_add_loop_test(tests, negated_angles_are_noticed, 0, 6);
     tcase_add_loop_test(tests, right_angles_are_never_called_reversed, 0, 30);
     tcase_add_loop_test(tests, an_empty_scan_is_doubted, 0, 8);

@@ -67,10 +67,10 @@ START_TEST(counts_are_told_from_attenuation_wherever_the_axis_is)
 END_TEST
 
 /* Of a tube wider than the detector, under an uneven beam, behind a collimator, of a faint sample,
- * and of a dense one that covers a side. */
+ * of a dense one that covers a side, in a narrow beam, and between soft slits. */
 START_TEST(counts_are_known_even_where_no_edge_is_brightest)
 {
-    for (int kind = 0; kind < 5; kind++) {
+    for (int kind = 0; kind < 7; kind++) {
         struct image views = cylinder(kind == 4 ? 10 : 100, kind == 0 || kind == 4 ? 120 : 50,
                                       kind == 3   ? 0.002
                                       : kind == 4 ? 6
@@ -78,7 +78,11 @@ START_TEST(counts_are_known_even_where_no_edge_is_brightest)
         struct image bore = cylinder(100, 108, 0.27);
         for (int64_t i = 0; i < image_count(&views); i++) {
             const double x = (double)(i % 200) / 100 - 1;
-            const double beam = kind == 1 ? exp(-x * x) : kind == 2 && fabs(x) > 0.9 ? 0.002 : 1;
+            const double beam = kind == 1                    ? exp(-x * x)
+                                : kind == 5                  ? exp(-6 * x * x)
+                                : kind == 6                  ? 1 / (1 + exp(40 * (fabs(x) - 0.85)))
+                                : kind == 2 && fabs(x) > 0.9 ? 0.002
+                                                             : 1;
             const double value =
                 4e4 * beam * expf((kind == 0 ? bore.values[i] : 0) - views.values[i]);
             views.values[i] = (float)(_i ? round(value) : value);

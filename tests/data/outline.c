@@ -40,6 +40,7 @@ START_TEST(metal_does_not_hide_a_soft_body)
 {
     expect_radius(columns_of((struct body){100, 0.1}, 8, 0, _i ? 0.003 : 0, _i), 100, 3);
     expect_radius(columns_of((struct body){190, 0.1}, 8, 0, _i ? 0.003 : 0, _i), 128, 0.1);
+    expect_radius(columns_of((struct body){160, 0.035}, 4, 0, 0.001, _i), 128, 0.1);
 }
 END_TEST
 

@@ -54,6 +54,30 @@ START_TEST(symmetric_objects_keep_their_turn)
 }
 END_TEST
 
+/* Only the moments tell this from a square's half turn, and they must not mind the source's drift.
+ */
+START_TEST(an_oval_keeps_its_full_turn_under_a_drifting_source)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct recipe recipe = evenly(&dice, BEAM_PARALLEL);
+    recipe.shape = OVAL;
+    recipe.width = 0.7;
+    struct trial trial;
+    trial_create(&trial, &recipe, &dice);
+    const double top = image_statistics(&trial.projections).high;
+    for (int64_t i = 0; i < image_count(&trial.projections); i++) {
+        const int64_t view = i / recipe.columns / recipe.rows;
+        trial.projections.values[i] += (float)(0.08 * top * (double)view / recipe.views);
+    }
+    struct bands bands;
+    struct ranging found;
+    OK(bands_choose(&trial.scan, &bands, ERROR));
+    OK(range_find(&trial.scan, &bands, &found, ERROR));
+    ck_assert_double_eq(found.turn, 360);
+    image_free(&trial.projections);
+}
+END_TEST
+
 START_TEST(other_ranges_are_refused)
 {
     static const double ranges[] = {120, 150, 205, 240, 300, 340, 385, 720};
@@ -87,6 +111,7 @@ Suite *range_suite(void)
     TCase *tests = new_case(&suite, "range");
     tcase_add_loop_test(tests, half_and_full_turns_are_told_apart, 0, 24);
     tcase_add_loop_test(tests, symmetric_objects_keep_their_turn, 0, 8);
+    tcase_add_loop_test(tests, an_oval_keeps_its_full_turn_under_a_drifting_source, 0, 4);
     tcase_add_loop_test(tests, other_ranges_are_refused, 0, 24);
     tcase_add_loop_test(tests, what_says_nothing_keeps_the_plain_turn, 0, 12);
     return suite;

@@ -2,6 +2,8 @@
 
 #include "data/prep/consistency/search.h"
 
+#include <stdlib.h>
+
 /* The most views that are read in thin bands. */
 enum { THIN_VIEWS = 360 };
 
@@ -21,7 +23,7 @@ static sartre_status search_tilted(struct turning scan, const struct bands *band
         if (fabs(scan.orbit.tilt) > 10)
             break;
         TRY(search_axis(&scan, bands, THIN_VIEWS, &trial, error));
-        if (trial.centering.verdict != DATA_DECIDES)
+        if (trial.centering.verdict != DATA_DECIDES && !trial.rows_disagree)
             break;
         if (!trial.rows_disagree) {
             *finding = trial;
@@ -46,6 +48,24 @@ static sartre_status try_opposite_tilt(struct turning *scan, const struct bands 
         *finding = other;
     }
     return SARTRE_OK;
+}
+
+/* A first or last view that was taken with the shutter closed spoils a half turn's only pair. */
+static sartre_status search_without_ends(struct turning scan, const struct bands *bands,
+                                         struct finding *finding, struct error *error)
+{
+    const int count = scan.projections.pages;
+    double *angles;
+    TRY(ALLOCATE(angles, count, error));
+    for (int i = 0; i < count; i++)
+        angles[i] = i > 0 && i < count - 1 ? scan.angles[i] : NAN;
+    scan.angles = angles;
+    struct finding inner;
+    const sartre_status status = search_axis(&scan, bands, THIN_VIEWS, &inner, error);
+    free(angles);
+    if (status == SARTRE_OK && inner.centering.verdict == DATA_DECIDES)
+        *finding = inner;
+    return status;
 }
 
 /* The sum of all rows may see what thin bands cannot. A contradiction stands unless it decides. */
@@ -79,9 +99,11 @@ sartre_status center_find(const struct turning *scan, const struct bands *bands,
     scan = &signed_scan;
     if (finding.rows_disagree && tilt == TILT_UNKNOWN && scan->beam != BEAM_FAN)
         TRY(search_tilted(*scan, bands, &finding, error));
-    else if (!finding.rows_disagree &&
-             (finding.centering.doubt ||
-              (scan->beam != BEAM_PARALLEL && bands->motion && !finding.centering.direction_known)))
+    if (finding.centering.verdict == DATA_CONTRADICTS && !finding.rows_disagree)
+        TRY(search_without_ends(*scan, bands, &finding, error));
+    if (!finding.rows_disagree &&
+        (finding.centering.doubt ||
+         (scan->beam != BEAM_PARALLEL && bands->motion && !finding.centering.direction_known)))
         TRY(search_whole(scan, &finding, error));
     *found = finding.centering;
     return SARTRE_OK;

@@ -14,7 +14,17 @@ static const double AIR_LEVEL = 0.02, AIR_CHANGE = 0.004;
 /* In columns: no centroid is freer of bias than this. */
 static const double LEAST_BIAS = 0.005;
 
-/* The mean of some columns in all bands, and its statistics over the views. */
+/* Of some columns in all bands. */
+static double mean_in(const struct image *sinograms, int view, struct span columns)
+{
+    double sum = 0;
+    for (int band = 0; band < sinograms->pages; band++)
+        FOR_SPAN (column, columns)
+            sum += image_row(sinograms, band, view)[column];
+    return sum / (sinograms->pages * span_count(columns));
+}
+
+/* The statistics of that mean over the views. */
 struct strip {
     double mean, variance, noise; /* the last is the variance from one view to the next */
 };
@@ -23,11 +33,7 @@ static struct strip strip_of(const struct image *sinograms, struct span columns)
 {
     double sum = 0, squares = 0, steps = 0, last = 0;
     for (int view = 0; view < sinograms->rows; view++) {
-        double value = 0;
-        for (int band = 0; band < sinograms->pages; band++)
-            FOR_SPAN (column, columns)
-                value += image_row(sinograms, band, view)[column];
-        value /= sinograms->pages * span_count(columns);
+        const double value = mean_in(sinograms, view, columns);
         sum += value;
         squares += value * value;
         steps += view > 0 ? pow(value - last, 2) : 0;
@@ -225,8 +231,8 @@ static struct moments_fit judge(const struct series *series, struct fan fan)
     return fit;
 }
 
-sartre_status moments_fit(const struct image *sinograms, const struct arc *arc, struct fan fan,
-                          struct moments_fit *fit, struct error *error)
+static sartre_status fit_level(const struct image *sinograms, const struct arc *arc, struct fan fan,
+                               struct moments_fit *fit, struct error *error)
 {
     *fit = (struct moments_fit){.misfit = 1, .center = fan.center, .uncertainty = INFINITY};
     const double peak = image_statistics(sinograms).high;
@@ -243,4 +249,41 @@ sartre_status moments_fit(const struct image *sinograms, const struct arc *arc, 
     if (series.count >= LEAST_DIRECTIONS)
         *fit = judge(&series, fan);
     return SARTRE_OK;
+}
+
+/* Air on both sides that rises and falls as one, and stays flat, shows a drifting source. */
+static bool drifts(const struct image *sinograms, double peak)
+{
+    const int width = divide_up(sinograms->columns, 64), end = sinograms->columns;
+    double steps = 0, levels = 0, sum = 0;
+    for (int view = 0; view < sinograms->rows; view++) {
+        const double left = mean_in(sinograms, view, (struct span){0, width});
+        const double right = mean_in(sinograms, view, (struct span){end - width, end});
+        const double inner = mean_in(sinograms, view, (struct span){2 * width, 3 * width});
+        steps += fmax(pow(left - right, 2), pow(left - inner, 2)) / sinograms->rows;
+        levels += pow((left + right) / 2, 2) / sinograms->rows;
+        sum += (left + right) / 2 / sinograms->rows;
+    }
+    return levels - sum * sum > 2 * steps + pow(AIR_CHANGE * peak / 4, 2) && sum < peak / 3;
+}
+
+sartre_status moments_fit(const struct image *sinograms, const struct arc *arc, struct fan fan,
+                          struct moments_fit *fit, struct error *error)
+{
+    const int width = divide_up(sinograms->columns, 64), end = sinograms->columns;
+    if (!drifts(sinograms, image_statistics(sinograms).high))
+        return fit_level(sinograms, arc, fan, fit, error);
+    struct image level;
+    TRY(image_create(&level, end, sinograms->rows, sinograms->pages, error));
+    for (int view = 0; view < level.rows; view++) {
+        const double air = mean_in(sinograms, view, (struct span){0, 3 * width}) * 0.75 +
+                           mean_in(sinograms, view, (struct span){end - width, end}) * 0.25;
+        for (int band = 0; band < level.pages; band++)
+            for (int i = 0; i < end; i++)
+                image_row(&level, band, view)[i] = image_row(sinograms, band, view)[i] - (float)air;
+    }
+    const sartre_status status = fit_level(&level, arc, fan, fit, error);
+    fit->uncertainty *= 4; /* a beam that drifts is seldom flat, which no residual shows */
+    image_free(&level);
+    return status;
 }

@@ -1,5 +1,7 @@
 #include "data/prep/consistency/probe.h"
 
+#include "data/prep/consistency/arc.h"
+
 enum { PROBED_VIEWS = 5, MAX_HEIGHT = 8 };
 
 /* Where a view can be had only by loading its rows of all views, as from sinograms, few bands are
@@ -91,12 +93,26 @@ static struct bands keep_best(const struct turning *scan, const struct bands *al
     return kept;
 }
 
+/* By their angles where those are known, so that the order of the files does not matter. */
+static sartre_status choose_views(const struct turning *scan, struct station *probed,
+                                  struct error *error)
+{
+    struct arc arc = {0};
+    const int count = scan->projections.pages;
+    if (scan->angles)
+        TRY(arc_create(&arc, scan->angles, count, count, error));
+    for (int i = 0; i < PROBED_VIEWS; i++)
+        probed[i] = arc.count >= PROBED_VIEWS ? arc.stations[i * arc.count / PROBED_VIEWS]
+                                              : (struct station){.view = i * count / PROBED_VIEWS};
+    arc_free(&arc);
+    return SARTRE_OK;
+}
+
 sartre_status bands_choose(const struct turning *scan, struct bands *bands, struct error *error)
 {
     const struct bands all = list_candidates(scan);
     struct station probed[PROBED_VIEWS];
-    for (int i = 0; i < PROBED_VIEWS; i++)
-        probed[i] = (struct station){.view = i * scan->projections.pages / PROBED_VIEWS};
+    TRY(choose_views(scan, probed, error));
     struct image probes = {0};
     const sartre_status status = bands_read_raw(scan, &all, probed, PROBED_VIEWS, &probes, error);
     if (status == SARTRE_OK)

@@ -1,32 +1,18 @@
 #include "data/prep/consistency/range.h"
 
-#include "data/prep/consistency/seam.h"
-#include "data/prep/consistency/sketch.h"
+#include "data/prep/consistency/turns.h"
 #include "data/threads.h"
 
 enum { LEAST_VIEWS = 10, LEAST_COLUMNS = 16 };
 
 /* Ranges are tried from LEAST_RANGE up to about 550 degrees, each RANGE_RATIO times the last.
  * Longer ones would fit only if hit more closely, so of those just the usual are tried. */
-#define LEAST_RANGE 80.0
 #define RANGE_RATIO 1.04
 static const double LONG_RANGES[] = {540, 720, 1080};
 enum { SHORT_RANGES = 50, RANGES = SHORT_RANGES + 2 * COUNT(LONG_RANGES) };
 
 /* Degrees by which a stage may miss a half or a full turn. */
 #define STAGE_ERROR 1.5
-
-struct trial {
-    double range;
-    struct agreement agreement;
-};
-
-enum witness { BY_RAYS, BY_MOMENTS };
-
-static double misfit_of(const struct trial *trial, enum witness witness)
-{
-    return witness == BY_RAYS ? trial->agreement.moving : trial->agreement.moments.misfit;
-}
 
 struct inquiry {
     const struct turning *scan;
@@ -72,15 +58,6 @@ static sartre_status find_best(const struct inquiry *inquiry, enum witness witne
     }
     return SARTRE_OK;
 }
-
-/* A half or a full turn, and all that speaks for it or against it. */
-struct candidate {
-    double turn;
-    double misfits[2];          /* by each witness, the least among the following */
-    double least, most;         /* the ranges that count as this turn */
-    struct trial without, with; /* the last view */
-    struct seam seam;
-};
 
 static sartre_status examine(const struct inquiry *inquiry, double turn,
                              struct candidate *candidate, struct error *error)
@@ -152,108 +129,6 @@ static sartre_status judge_last_view(const struct inquiry *inquiry, const struct
     return SARTRE_OK;
 }
 
-struct hearing {
-    enum beam beam;
-    struct candidate half, full;
-    struct trial best[2]; /* by each witness */
-    double variety;       /* the misfit of unrelated views */
-    double noise;         /* that of neighbouring views, as a share of it */
-    double recurrence;    /* and that of views half the scan apart, unmirrored */
-    bool flat;            /* see bands_are_flat */
-    bool offset; /* in a full turn, the axis would be outside the detector's middle third */
-};
-
-/* Whether a witness finds a range that fits well, and far better than the candidate. */
-static bool is_beaten(const struct hearing *hearing, const struct candidate *candidate,
-                      enum witness witness)
-{
-    const double own = candidate->misfits[witness];
-    const double best = misfit_of(&hearing->best[witness], witness);
-    const double range = hearing->best[witness].range;
-    if (range >= candidate->least && range <= candidate->most)
-        return false;
-    const bool long_overlap = range > 215;
-    const double well = candidate->seam.shut || !long_overlap ? 0.1 : 0.2 + 0.6 * hearing->noise;
-    return witness == BY_RAYS ? best < well && own > 2.5 * best + 0.002
-                              : best < 0.03 && own > 5 * best + 0.002;
-}
-
-/* Whether the first half of the scan is the mirror image of the second. */
-static bool is_mirrored(const struct hearing *hearing)
-{
-    const struct candidate *full = &hearing->full;
-    const bool is_best = fabs(hearing->best[BY_RAYS].range - full->turn) < 15 && !full->seam.open;
-    return full->misfits[BY_RAYS] < (is_best ? 0.35 : 0.15) + 0.6 * hearing->noise;
-}
-
-static bool full_turn_fits(const struct hearing *hearing)
-{
-    const struct candidate *full = &hearing->full;
-    const double moving = full->misfits[BY_RAYS];
-    const bool unmirrored = hearing->flat && moving > 0.4 + 1.5 * hearing->noise &&
-                            full->without.agreement.whole > hearing->variety / 4;
-    /* Three turns have the mirror images of one. */
-    const bool moments_count = !is_mirrored(hearing) || hearing->best[BY_MOMENTS].range > 500;
-    return !(full->seam.open && moving > 0.02) && !unmirrored &&
-           !is_beaten(hearing, full, BY_RAYS) &&
-           !(moments_count && is_beaten(hearing, full, BY_MOMENTS));
-}
-
-/* An object with a fourfold symmetry about the axis seems to turn fully in a half turn. */
-static bool may_be_fourfold(const struct hearing *hearing)
-{
-    const struct candidate *half = &hearing->half, *full = &hearing->full;
-    return hearing->beam == BEAM_PARALLEL && !hearing->offset && is_mirrored(hearing) &&
-           hearing->recurrence < 1.3 * full->misfits[BY_RAYS] + hearing->noise / 2 &&
-           half->misfits[BY_MOMENTS] < 2 * full->misfits[BY_MOMENTS] + 0.01;
-}
-
-static bool half_turn_fits(const struct hearing *hearing)
-{
-    const struct candidate *half = &hearing->half;
-    /* Opposite views within the scan speak against it. But where its seam fits, a plain object such
-     * as one ball can mimic those over a part of a turn. */
-    const double mimicked = half->seam.tight ? 300 : half->seam.shut ? 240 : 0;
-    const struct trial *rival = &hearing->best[BY_RAYS];
-    const bool overlaps = hearing->beam == BEAM_PARALLEL && is_beaten(hearing, half, BY_RAYS) &&
-                          !may_be_fourfold(hearing) && rival->range >= mimicked &&
-                          misfit_of(rival, BY_MOMENTS) < 5 * half->misfits[BY_MOMENTS] + 0.002;
-    return !half->seam.open && !overlaps && !is_beaten(hearing, half, BY_MOMENTS);
-}
-
-/* The turn that the data shows, or NULL. */
-static const struct candidate *choose(const struct hearing *hearing)
-{
-    const struct candidate *half = &hearing->half, *full = &hearing->full;
-    const bool parallel = hearing->beam == BEAM_PARALLEL;
-    const double moments = half->misfits[BY_MOMENTS];
-    const bool half_shown =
-        parallel ? half->seam.shut || moments < 0.03
-                 : moments < fmin(0.03, 1.5 * misfit_of(&hearing->best[BY_MOMENTS], BY_MOMENTS));
-    const bool half_holds = half_shown && half_turn_fits(hearing);
-    /* A turn closes even where it has no mirror images: off a cone's central plane, or with nothing
-     * that moves in an offset detector's overlap. */
-    const bool closes = full->seam.shut &&
-                        (!half_holds || !parallel ||
-                         (hearing->offset && full->without.agreement.whole < hearing->variety / 8));
-    if (full_turn_fits(hearing) &&
-        (is_mirrored(hearing)
-             ? !(half_holds && may_be_fourfold(hearing))
-             : closes && (!parallel || hearing->offset || !half_turn_fits(hearing))))
-        return full;
-    return half_holds ? half : NULL;
-}
-
-static double estimate_range(const struct hearing *hearing)
-{
-    const struct trial *rays = &hearing->best[BY_RAYS], *moments = &hearing->best[BY_MOMENTS];
-    if (misfit_of(rays, BY_RAYS) < 0.05 && rays->range > 220)
-        return rays->range;
-    return misfit_of(moments, BY_MOMENTS) < 0.01 && moments->range > 1.1 * LEAST_RANGE
-               ? moments->range
-               : NAN;
-}
-
 static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands, int views,
                              struct ranging *found, struct error *error)
 {
@@ -280,14 +155,14 @@ static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands,
     hearing.offset =
         fabs(hearing.full.without.agreement.fan.center / scan->projections.columns - 0.5) > 1 / 6.0;
 
-    const struct candidate *chosen = choose(&hearing);
+    const struct candidate *chosen = turn_shown(&hearing);
     if (chosen)
         *found = (struct ranging){DATA_DECIDES, chosen->turn, false, NAN};
-    else if (!(scan->beam == BEAM_PARALLEL ? half_turn_fits : full_turn_fits)(&hearing))
+    else if (!plain_turn_fits(&hearing))
         *found = (struct ranging){DATA_CONTRADICTS, found->turn, false, estimate_range(&hearing)};
     if (found->verdict != DATA_CONTRADICTS)
         TRY(judge_last_view(inquiry, found->turn == 180 ? &hearing.half : &hearing.full,
-                            is_mirrored(&hearing), &found->repeats, error));
+                            halves_mirror(&hearing), &found->repeats, error));
     return SARTRE_OK;
 }
 

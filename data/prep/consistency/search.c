@@ -20,6 +20,12 @@
  */
 #define GLANCING 0.005
 
+/* No mean of the bands' centres is of use if one is this many columns from it. */
+#define WIDEST_DISAGREEMENT 2.5
+
+/* In heavy noise, a half turn's errors are about this many times its standard error. */
+#define NOISY_SEAM 1.7
+
 /* So many degrees short of a half turn, its two ends still give a rough centre. */
 #define BRIDGED_SHORTFALL 20.0
 
@@ -113,18 +119,26 @@ static sartre_status pool_views(struct inquiry *inquiry, struct error *error)
     return SARTRE_OK;
 }
 
-/* Where the finest slopes hold much noise, as in a faint overlap, smoother ones do better. */
+/* Where the finest slopes hold much noise, as in a faint overlap, their minimum may be one of the
+ * noise's own. It stands only if smoother slopes, which are far less sure, agree with it. */
 static sartre_status smooth_slopes(struct inquiry *inquiry, int direction, struct error *error)
 {
-    struct close_fit *best = &inquiry->evidence[direction].close;
-    for (int blur = 2; blur <= MAX_BLUR && best->misfit > MOSTLY_NOISE / 2; blur *= 2) {
+    struct close_fit *finest = &inquiry->evidence[direction].close, best = *finest;
+    for (int blur = 2; blur <= MAX_BLUR && best.misfit > MOSTLY_NOISE / 2; blur *= 2) {
         struct close_fit smoother;
         TRY(refine(inquiry, direction, blur, &smoother, error));
-        if (isinf(smoother.uncertainty) || smoother.uncertainty > 2 * best->uncertainty ||
-            smoother.misfit >= best->misfit)
+        if (isinf(smoother.uncertainty) || smoother.misfit >= best.misfit)
             break;
-        *best = smoother;
+        best = smoother;
     }
+    if (fabs(best.center - finest->center) < best.uncertainty &&
+        best.uncertainty > 2.5 * finest->uncertainty) {
+        finest->uncertainty = fmax(finest->uncertainty, best.uncertainty / 3);
+        return SARTRE_OK;
+    }
+    if (best.misfit < finest->misfit && best.pairs <= 2)
+        best.uncertainty *= NOISY_SEAM;
+    *finest = best;
     return SARTRE_OK;
 }
 
@@ -181,7 +195,8 @@ static void weigh_moments(struct centering *found, const struct moments_fit *mom
         found->uncertainty < CLOSE_ENOUGH / 2 ||
         !(moments->center >= 0 && moments->center < columns))
         return;
-    if (apart > 4 * found->uncertainty + 0.5 && moments->uncertainty > found->uncertainty / 3)
+    if ((apart > 4 * found->uncertainty + 0.5 || moments->uncertainty > TOO_LOOSE) &&
+        moments->uncertainty > found->uncertainty / 3)
         return;
     const bool was_sure = found->verdict == DATA_DECIDES && !found->doubt;
     *found = (struct centering){DATA_DECIDES, moments->center, moments->uncertainty,
@@ -224,6 +239,8 @@ static sartre_status conclude(struct inquiry *inquiry, double noise, struct find
         weigh_moments(&found, &evidence->moments, scan->projections.columns);
     if (disagree)
         found.doubt = "detector rows disagree, as if the axis were tilted";
+    if (disagree && evidence->close.disagreement > WIDEST_DISAGREEMENT)
+        found.verdict = DATA_CONTRADICTS;
     const bool guessed = found.verdict == DATA_DECIDES || evidence->rough.misfit < 1;
     found.center = guessed ? bands_to_center(scan, found.center) : scan->orbit.center;
     found.tilt = scan->orbit.tilt;
@@ -277,26 +294,44 @@ static sartre_status looks_round(const struct inquiry *inquiry, bool *is_round, 
     return SARTRE_OK;
 }
 
-/* A second look where the first gave no answer. In a full turn it leaves out what stands still,
- * since an uneven beam has no mirror image. In a shorter scan of a round object any view can stand
- * for the opposite one. */
-static sartre_status look_again(struct inquiry *inquiry, double noise, struct finding *finding,
-                                struct error *error)
+/* A full turn can do without what stands still. That is an uneven beam, which has no mirror image,
+ * or a furnace round the sample, which has one about its own middle. */
+static sartre_status look_at_motion(struct inquiry *inquiry, double noise, struct finding *finding,
+                                    struct error *error)
 {
-    struct arc *arc = &inquiry->arc;
-    bool is_round = false;
-    inquiry->moving = arc->closed;
-    if (!arc->closed)
-        TRY(looks_round(inquiry, &is_round, error));
-    if (!inquiry->moving && !is_round)
-        return SARTRE_OK;
-    if (is_round)
-        arc_spread_evenly(arc);
+    const struct centering *first = &finding->centering;
     struct finding second;
+    inquiry->moving = true;
+    if (first->verdict == DATA_DECIDES) {
+        struct rough_fit rough;
+        const int direction = first->reversed ? NEGATED : AS_GIVEN;
+        const double center = inquiry->evidence[direction].close.center;
+        TRY(fit_roughly(&inquiry->sinograms, &inquiry->arc, pairing_of(inquiry, direction, center),
+                        &rough, error));
+        if (rough.assumed < 1.5 * rough.misfit + 0.01 || rough.misfit > MOSTLY_NOISE)
+            return SARTRE_OK;
+    }
     TRY(gather_both(inquiry, error));
     TRY(conclude(inquiry, noise, &second, error));
-    if (is_round) /* which says nothing of the direction */
-        second.centering.reversed = second.centering.direction_known = false;
+    if (second.centering.verdict == DATA_DECIDES &&
+        (first->verdict != DATA_DECIDES || !second.centering.doubt))
+        *finding = second;
+    return SARTRE_OK;
+}
+
+/* In a short scan of a round object, any view can stand for the opposite one. */
+static sartre_status look_at_round(struct inquiry *inquiry, double noise, struct finding *finding,
+                                   struct error *error)
+{
+    bool is_round;
+    struct finding second;
+    TRY(looks_round(inquiry, &is_round, error));
+    if (!is_round)
+        return SARTRE_OK;
+    arc_spread_evenly(&inquiry->arc);
+    TRY(gather_both(inquiry, error));
+    TRY(conclude(inquiry, noise, &second, error));
+    second.centering.reversed = second.centering.direction_known = false;
     if (second.centering.verdict == DATA_DECIDES)
         *finding = second;
     return SARTRE_OK;
@@ -312,8 +347,11 @@ static sartre_status inquire(struct inquiry *inquiry, int views, struct finding 
     TRY(read_and_gather(inquiry, error));
     const double noise = lines_misfit(&inquiry->sinograms, 1);
     TRY(conclude(inquiry, noise, finding, error));
-    return finding->centering.verdict == DATA_DECIDES ? SARTRE_OK
-                                                      : look_again(inquiry, noise, finding, error);
+    if (inquiry->arc.closed)
+        return look_at_motion(inquiry, noise, finding, error);
+    return finding->centering.verdict == DATA_DECIDES
+               ? SARTRE_OK
+               : look_at_round(inquiry, noise, finding, error);
 }
 
 sartre_status search_axis(const struct turning *scan, const struct bands *bands, int views,
