@@ -90,6 +90,7 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
     const enum angle_unit usual = unstated ? UNIT_DEGREES : scan->setup.unit;
     const enum angle_unit other = usual == UNIT_DEGREES ? UNIT_RADIANS : UNIT_DEGREES;
     struct backing as_usual, as_other;
+    TRY(need_bands(job, error));
     TRY(back_unit(job, other, &as_other, error));
     TRY(back_unit(job, usual, &as_usual, error));
     const bool hinted = usual == UNIT_DEGREES && !backing_prefers(&as_usual, &as_other) &&
@@ -101,6 +102,7 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
         note(notes, "found that the angles are in %s",
              other == UNIT_RADIANS ? "radians" : "degrees");
         scan->setup.unit = job->found_unit = other;
+        job->bands.count = 0; /* they were chosen by views at other angles */
         return renew_angles(scan, error);
     }
     if (hinted && unstated)
