@@ -2,7 +2,7 @@
 
 #include "data/prep/consistency/arc.h"
 
-enum { PROBED_VIEWS = 5, MAX_HEIGHT = 8 };
+enum { PROBED_VIEWS = 5, MAX_HEIGHT = 6 };
 
 /* Where a view can be had only by loading its rows of all views, as from sinograms, few bands are
  * probed, and all rows are read only if they take at most so many bytes. */
