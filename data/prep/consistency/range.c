@@ -19,6 +19,8 @@ struct inquiry {
     struct sketch sketch;
     struct image ends;
     struct trial profile[RANGES];
+    bool near_full; /* a full turn fits so well that only ranges near it, or long ones, can rival it
+                     */
 };
 
 static sartre_status try_range(const struct inquiry *inquiry, double range, struct trial *trial,
@@ -37,6 +39,10 @@ static sartre_status try_profile(void *context, int index, struct error *error)
     const double range = index < SHORT_RANGES ? LEAST_RANGE * pow(RANGE_RATIO, index)
                                               : LONG_RANGES[(index - SHORT_RANGES) / 2] * views /
                                                     (views - index % 2);
+    if (inquiry->near_full && index < SHORT_RANGES && fabs(range - 360) > 45) {
+        inquiry->profile[index] = (struct trial){range, {1, 1, .moments.misfit = 1}};
+        return SARTRE_OK;
+    }
     return try_range(inquiry, range, &inquiry->profile[index], error);
 }
 
@@ -149,6 +155,9 @@ static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands,
     TRY(seam_read(scan, bands, &inquiry->ends, error));
     TRY(examine(inquiry, 180, &hearing.half, error));
     TRY(examine(inquiry, 360, &hearing.full, error));
+    /* A parallel half turn of a symmetric object can fit as well, and needs all its rivals. */
+    inquiry->near_full =
+        hearing.full.seam.tight && hearing.full.misfits[BY_RAYS] < 0.05 && hearing.recurrence > 0.3;
     TRY(threads_try(RANGES, try_profile, inquiry, error));
     TRY(find_best(inquiry, BY_RAYS, &hearing.best[BY_RAYS], error));
     TRY(find_best(inquiry, BY_MOMENTS, &hearing.best[BY_MOMENTS], error));
@@ -183,7 +192,9 @@ sartre_status range_find(const struct turning *scan, const struct bands *bands,
     *found = plain;
     if (scan->projections.pages < LEAST_VIEWS || scan->projections.columns < LEAST_COLUMNS)
         return SARTRE_OK;
-    TRY(find_in(scan, bands, SKETCHED_VIEWS, found, error));
+    /* High bands have little noise, so that half as many views will do. */
+    TRY(find_in(scan, bands, bands->height < 4 ? SKETCHED_VIEWS : SKETCHED_VIEWS / 2 + 1, found,
+                error));
 
     /* All rows are dear to read, so they only help where there is motion that thin bands could not
      * follow, or where the scan is small. A cone's thin bands can also be wrong. */

@@ -33,7 +33,7 @@ enum { LEAST_COLUMNS = 8, LEAST_VIEWS = 4, LEAST_VIEWS_TO_POOL = 80 };
 enum { MAX_BLUR = 4 };
 
 /* Wide detectors get fewer pairs, so that about this many rays are compared. */
-enum { MAX_PAIRS = 180, PAIRED_RAYS = 160000 };
+enum { MAX_PAIRS = 180, PAIRED_RAYS = 128000 };
 
 /* The data, and what each direction of rotation makes of it. */
 struct inquiry {
