@@ -31,9 +31,9 @@ SHARED = libsartre.so.$(VERSION)
 FOLDERS = include data partition projectors exchange recon tests
 files = $(sort $(shell find $(1) -name '*.$(2)'))
 
-COMMAND_SOURCES := $(filter-out %/main.c,$(call files,recon/cli,c))
-MANUAL_SOURCES := $(call files,recon/manual,c)
-LIBRARY_SOURCES := $(filter-out recon/cli/% recon/manual/% tests/%,$(call files,$(FOLDERS),c))
+COMMAND_SOURCES := $(filter-out %/main.c recon/cli/manual/%,$(call files,recon/cli,c))
+MANUAL_SOURCES := $(call files,recon/cli/manual,c)
+LIBRARY_SOURCES := $(filter-out recon/cli/% tests/%,$(call files,$(FOLDERS),c))
 SOURCES = $(LIBRARY_SOURCES) $(COMMAND_SOURCES) recon/cli/main.c $(MANUAL_SOURCES)
 KERNELS := $(call files,$(FOLDERS),cl)
 HEADERS := $(call files,$(FOLDERS),h)

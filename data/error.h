@@ -46,7 +46,7 @@ PRINTF_LIKE(3)
 void tell(const struct notes *notes, sartre_message_kind kind, const char *format, ...);
 
 /* Of what the user should not miss, such as files left out. */
-#define note(notes, ...) tell(notes, SARTRE_WARNING, __VA_ARGS__)
+#define warn(notes, ...) tell(notes, SARTRE_WARNING, __VA_ARGS__)
 
 /* A size for messages, such as "1.5 GiB". */
 struct size_text {

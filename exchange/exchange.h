@@ -12,8 +12,8 @@
 #define EXCHANGE_EXCHANGE_H
 
 #include "data/threads.h"
-#include "exchange/gsm_model.h"
-#include "partition/device.h"
+#include "exchange/model/gsm_model.h"
+#include "partition/device/device.h"
 
 struct strategy;
 struct exchange;

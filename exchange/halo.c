@@ -4,7 +4,7 @@
 
 static int64_t slice_bytes(const struct plan *plan)
 {
-    return INT64_C(4) * plan->frames->grid.nx * plan->frames->grid.ny;
+    return INT64_C(4) * plan->matrices->grid.nx * plan->matrices->grid.ny;
 }
 
 static int64_t message_bytes(const struct plan *plan, int from, int to)

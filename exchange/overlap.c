@@ -1,7 +1,7 @@
 #include "exchange/overlap.h"
 
 #include "exchange/pieces.h"
-#include "partition/program.h"
+#include "partition/device/program.h"
 
 #include <stdlib.h>
 

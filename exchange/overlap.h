@@ -1,10 +1,10 @@
-/* Sums the values that several slabs hold (partition/sharing.h), so that each ends with the total.
- * Every holder sends its part to every other, and all add the parts in slab order. */
+/* Sums the values that several slabs hold (partition/plan/sharing.h), so that each ends with the
+ * total. Every holder sends its part to every other, and all add the parts in slab order. */
 #ifndef EXCHANGE_OVERLAP_H
 #define EXCHANGE_OVERLAP_H
 
 #include "exchange/exchange.h"
-#include "partition/sharing.h"
+#include "partition/plan/sharing.h"
 
 /* One worker's side of it. */
 struct overlap;

@@ -1,8 +1,8 @@
 #include "exchange/probe.h"
 
-#include "data/summary.h"
+#include "data/metrics/summary.h"
 #include "exchange/strategy.h"
-#include "partition/program.h"
+#include "partition/device/program.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #define EXCHANGE_STRATEGY_H
 
 #include "exchange/exchange.h"
-#include "exchange/mailbox.h"
+#include "partition/device/mailbox.h"
 
 /* One worker's end of the exchange. Its outbox and inbox have a slot for each peer. The inbox ends
  * with one for the worker itself. */

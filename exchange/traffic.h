@@ -3,7 +3,7 @@
 #ifndef EXCHANGE_TRAFFIC_H
 #define EXCHANGE_TRAFFIC_H
 
-#include "partition/plan.h"
+#include "partition/plan/plan.h"
 
 struct traffic {
     int workers;

@@ -10,17 +10,17 @@ static void store(float to[4], vec3 vector, double last)
     to[3] = (float)last;
 }
 
-static struct view_record record_of(const struct frame *frame, const struct band *band)
+static struct view_record record_of(const struct view_matrix *matrix, const struct band *band)
 {
     struct view_record record = {.first_row = band->rows.first,
                                  .end_row = band->rows.end,
                                  .first_alone = band->alone.first,
                                  .end_alone = band->alone.end,
                                  .first_counted = band->counted.first};
-    store(record.column, frame->column.slope, frame->column.offset);
-    store(record.row, frame->row.slope, frame->row.offset);
-    store(record.depth, frame->depth.slope, frame->depth.offset);
-    const struct ray rays[3] = {frame->corner, frame->per_column, frame->per_row};
+    store(record.column, matrix->column.slope, matrix->column.offset);
+    store(record.row, matrix->row.slope, matrix->row.offset);
+    store(record.depth, matrix->depth.slope, matrix->depth.offset);
+    const struct ray rays[3] = {matrix->corner, matrix->per_column, matrix->per_row};
     for (int i = 0; i < 3; i++) {
         store(record.origin[i], rays[i].origin, 0);
         store(record.direction[i], rays[i].direction, 0);
@@ -38,15 +38,16 @@ static int column_pitch(const struct variant *variant, int depth)
     return round_up(depth + (variant->by_slice ? 0 : VOLUME_PAD), alignment);
 }
 
-static sartre_status lay_out_volume(struct layout *layout, const struct frames *frames,
+static sartre_status lay_out_volume(struct layout *layout, const struct view_matrices *matrices,
                                     const struct slab *slab, struct error *error)
 {
     const struct span slices = slab->slices;
     enum { LEAD = 64 }; /* the zeros before the first column */
-    const struct grid *grid = &frames->grid;
+    const struct grid *grid = &matrices->grid;
     const int pitch = column_pitch(&layout->variant, span_count(slices));
     const int64_t y_stride = (int64_t)(grid->nx + 2 * VOLUME_PAD) * pitch;
-    if (y_stride > INT32_MAX || (int64_t)(frames->columns + 3) * (frames->rows + pitch) > INT32_MAX)
+    if (y_stride > INT32_MAX ||
+        (int64_t)(matrices->columns + 3) * (matrices->rows + pitch) > INT32_MAX)
         return REFUSE(error, "a view or a plane of the grid has over 2^31 values; reduce --size");
     layout->shape = (struct shape){.origin = LEAD + VOLUME_PAD * (y_stride + pitch),
                                    .x_stride = pitch,
@@ -56,11 +57,11 @@ static sartre_status lay_out_volume(struct layout *layout, const struct frames *
                                    .nz = grid->nz,
                                    .first_slice = slices.first,
                                    .depth = span_count(slices),
-                                   .columns = frames->columns,
-                                   .rows = frames->rows,
+                                   .columns = matrices->columns,
+                                   .rows = matrices->rows,
                                    .tallest_band = slab->tallest_band,
-                                   .rise = 1.0F / (float)(1 + frames->fades[0]),
-                                   .fall = 1.0F / (float)(1 + frames->fades[1])};
+                                   .rise = 1.0F / (float)(1 + matrices->fades[0]),
+                                   .fall = 1.0F / (float)(1 + matrices->fades[1])};
     const int64_t voxels = LEAD + (grid->ny + 2 * VOLUME_PAD) * y_stride;
     layout->bytes[BUFFER_VOLUME] = 4 * voxels;
     layout->bytes[BUFFER_MIRROR] = layout->variant.halves ? 2 * voxels : 0;
@@ -72,7 +73,7 @@ static sartre_status lay_out_volume(struct layout *layout, const struct frames *
 
 static void lay_out_companions(int64_t *bytes, const struct plan *plan, const struct slab *slab)
 {
-    const struct grid *grid = &plan->frames->grid;
+    const struct grid *grid = &plan->matrices->grid;
     bytes[BUFFER_SHARES] = plan->sync == SYNC_ITERATION ? bytes[BUFFER_VOLUME] : 0;
     bytes[BUFFER_PREVIOUS] = plan->needs.momentum ? bytes[BUFFER_VOLUME] : 0;
     if (plan->needs.smoothing_steps == 0)
@@ -92,7 +93,7 @@ static void lay_out_subset(struct layout *layout, const struct plan *plan, int s
         const struct band *band = &plan->slabs[slab].bands[step];
         const int rows = span_count(band->rows);
         struct view_record *record = &layout->views[step];
-        *record = record_of(&plan->frames->views[plan->schedule->views[step]], band);
+        *record = record_of(&plan->matrices->views[plan->schedule->views[step]], band);
         record->staged_pitch = layout->variant.by_slice ? shape->x_stride : rows + STAGED_PAD;
         record->staged_offset = cells;
         record->partial_offset = rays;
@@ -112,16 +113,16 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
                             const struct device_info *device, enum kernels kernels,
                             struct error *error)
 {
-    const struct frames *frames = plan->frames;
+    const struct view_matrices *matrices = plan->matrices;
     *layout = (struct layout){.variant = variant_choose(plan, &plan->slabs[slab], device, kernels)};
-    TRY(lay_out_volume(layout, frames, &plan->slabs[slab], error));
+    TRY(lay_out_volume(layout, matrices, &plan->slabs[slab], error));
     lay_out_companions(layout->bytes, plan, &plan->slabs[slab]);
-    TRY(ALLOCATE(layout->views, frames->count, error));
+    TRY(ALLOCATE(layout->views, matrices->count, error));
     for (int subset = 0; subset < plan->schedule->subset_count; subset++)
         lay_out_subset(layout, plan, slab, subset);
-    layout->bytes[BUFFER_TOTALS] = INT64_C(4) * frames->columns;
+    layout->bytes[BUFFER_TOTALS] = INT64_C(4) * matrices->columns;
     layout->bytes[BUFFER_SQUARES] = layout->bytes[BUFFER_TOTALS] * layout->shape.tallest_band;
-    layout->bytes[BUFFER_VIEWS] = frames->count * (int64_t)sizeof *layout->views;
+    layout->bytes[BUFFER_VIEWS] = matrices->count * (int64_t)sizeof *layout->views;
     return SARTRE_OK;
 }
 

@@ -11,7 +11,7 @@ static const char shared_source[] = {
 #include "projectors/residual.cl.inc"
 #include "projectors/transfer.cl.inc"
 #include "projectors/blend.cl.inc"
-#include "projectors/kaczmarz.cl.inc"
+#include "projectors/art/kaczmarz.cl.inc"
 #include "projectors/smooth.cl.inc"
     // clang-format on
     0};
@@ -44,7 +44,7 @@ static sartre_status build(struct projector *projector, struct error *error)
              "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
              "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
              "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d",
-             projector->plan->frames->beam == BEAM_CONE, variant->halves, variant->group,
+             projector->plan->matrices->beam == BEAM_CONE, variant->halves, variant->group,
              variant->tile, variant->forward.lanes, variant->forward.run, variant->back.lanes,
              variant->back.run, variant->forward_group, variant->foot_columns, variant->foot_rows,
              variant->chunks_first, variant->thin);
@@ -71,7 +71,7 @@ sartre_status projector_open(struct projector *projector, struct store *store, i
                                     store->plan,
                                     &store->plan->slabs[slab],
                                     .scale = projector_scale_for(largest)};
-    TRY(ALLOCATE(projector->per_column, store->plan->frames->columns, error));
+    TRY(ALLOCATE(projector->per_column, store->plan->matrices->columns, error));
     for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++)
         projector->buffers[buffer] = store_find(store, slab, buffer);
     return build(projector, error);
@@ -273,7 +273,7 @@ sartre_status projector_take_misfit(struct projector *projector, double *misfit,
     double sum = 0;
     for (int column = 0; column < shape->columns; column++)
         sum += projector->per_column[column];
-    const double unit = projector->plan->frames->grid.voxel / projector->scale;
+    const double unit = projector->plan->matrices->grid.voxel / projector->scale;
     *misfit = sum * unit * unit;
     return SARTRE_OK;
 }

@@ -6,7 +6,7 @@
 #define PROJECTORS_PROJECTOR_H
 
 #include "data/stream.h"
-#include "partition/program.h"
+#include "partition/device/program.h"
 #include "projectors/store.h"
 
 enum {

@@ -29,7 +29,7 @@ struct shape {
 
 /* One step of the schedule for one slab. Its rays are stored [column][row of the band]. */
 struct view_record {
-    float column[4], row[4], depth[4];   /* the planes of struct frame: x, y, z, offset */
+    float column[4], row[4], depth[4];   /* the planes of struct view_matrix: x, y, z, offset */
     float origin[3][4], direction[3][4]; /* its rays: corner, per column, per row */
     int first_row, end_row;              /* struct band */
     int first_alone, end_alone;

@@ -12,7 +12,7 @@ static int64_t item_bytes(const struct plan *plan, int slab, int subset)
     int64_t rows = 0;
     FOR_SPAN (step, plan->schedule->subsets[subset])
         rows += span_count(plan->slabs[slab].bands[step].rows);
-    return 4 * rows * plan->frames->columns;
+    return 4 * rows * plan->matrices->columns;
 }
 
 static int slots_for(enum buffer buffer, const struct slab *slab)
@@ -94,14 +94,14 @@ static sartre_status open_buffers(struct store *store, const struct layout *layo
                                 &store->own[slab - store->slabs.first][buffer], error));
         return SARTRE_OK;
     }
-    struct shelf *shelf = &store->shelves[buffer];
+    struct swap *swap = &store->swaps[buffer];
     for (int i = 0; i < 2; i++)
         if (!queues[i])
             TRY(device_add_queue(store->device, &queues[i], error));
-    TRY(shelf_open(shelf, store->device, queues, keeping.slots, keeping.largest, keeping.items,
-                   error));
+    TRY(swap_open(swap, store->device, queues, keeping.slots, keeping.largest, keeping.items,
+                  error));
     for (int item = 0; item < keeping.items; item++)
-        shelf->items[item].bytes = shelved_bytes(store->plan, store->slabs, layouts, buffer, item);
+        swap->items[item].bytes = shelved_bytes(store->plan, store->slabs, layouts, buffer, item);
     return SARTRE_OK;
 }
 
@@ -118,7 +118,7 @@ sartre_status store_open(struct store *store, struct device *device, const struc
 void store_close(struct store *store)
 {
     for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++) {
-        shelf_close(&store->shelves[buffer]);
+        swap_close(&store->swaps[buffer]);
         device_release(store->device, &store->scratch[buffer]);
         for (int i = 0; i < span_count(store->slabs); i++)
             device_release(store->device, &store->own[i][buffer]);
@@ -134,8 +134,8 @@ cl_mem store_find(const struct store *store, int slab, enum buffer buffer)
 sartre_status store_take(struct store *store, int slab, enum buffer buffer, int subset,
                          enum use use, cl_mem *memory, struct error *error)
 {
-    struct shelf *shelf = &store->shelves[buffer];
+    struct swap *swap = &store->swaps[buffer];
     const int item = subset * span_count(store->slabs) +
                      place_of(store->slabs, buffer, subset, slab - store->slabs.first);
-    return shelf->device ? shelf_take(shelf, item, use, memory, error) : SARTRE_OK;
+    return swap->device ? swap_take(swap, item, use, memory, error) : SARTRE_OK;
 }

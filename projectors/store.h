@@ -3,7 +3,7 @@
 #ifndef PROJECTORS_STORE_H
 #define PROJECTORS_STORE_H
 
-#include "partition/shelf.h"
+#include "partition/memory/swap.h"
 #include "projectors/layout.h"
 
 struct store {
@@ -11,7 +11,7 @@ struct store {
     const struct plan *plan;
     struct span slabs;
     cl_mem own[MAX_SLABS_A_WORKER][BUFFER_COUNT], scratch[BUFFER_COUNT];
-    struct shelf shelves[BUFFER_COUNT];
+    struct swap swaps[BUFFER_COUNT];
     int mirrored; /* the slab whose halves are in a shared mirror, or -1 */
 };
 

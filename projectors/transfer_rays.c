@@ -1,6 +1,6 @@
 /* A slab's detector rows, to and from the host. */
 #include "data/threads.h"
-#include "partition/staging.h"
+#include "partition/memory/staging.h"
 #include "projectors/launching.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ static sartre_status turn_rays(struct projector *projector, int subset, enum tur
 
 static double device_units(const struct projector *projector)
 {
-    return projector->scale / projector->plan->frames->grid.voxel;
+    return projector->scale / projector->plan->matrices->grid.voxel;
 }
 
 /* Some steps of the schedule, which threads read into one half of the staging memory. */

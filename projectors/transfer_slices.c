@@ -1,6 +1,6 @@
 /* A slab's slices, to and from the host. They pass through BUFFER_PARTIAL, a batch at a time. */
 #include "data/threads.h"
-#include "partition/staging.h"
+#include "partition/memory/staging.h"
 #include "projectors/launching.h"
 
 /* A slab's part of a volume that is the middle of the grid. */

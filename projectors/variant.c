@@ -1,14 +1,14 @@
 #include "projectors/variant.h"
 
 static const char portable_source[] = {
-#include "projectors/portable.cl.inc"
+#include "projectors/portable/portable.cl.inc"
     0};
 static const char upright_source[] = {
-#include "projectors/upright_back.cl.inc"
-#include "projectors/upright_forward.cl.inc"
+#include "projectors/upright/back.cl.inc"
+#include "projectors/upright/forward.cl.inc"
     0};
 static const char stack_source[] = {
-#include "projectors/stack.cl.inc"
+#include "projectors/stack/stack.cl.inc"
     0};
 
 /* The least power of two that covers `count`, up to `limit`. */
@@ -21,7 +21,7 @@ static int power_covering(int count, int limit)
 }
 
 struct request {
-    const struct frames *frames;
+    const struct view_matrices *matrices;
     int depth, tallest_band, slab_count;
     bool for_gpu, few_views;
     const struct device_info *device;
@@ -73,7 +73,7 @@ static bool fit_upright(struct variant *variant, struct request request, int max
                            request, 128);
     const int tile_y = variant->group / variant->tile;
     const struct stretch stretch =
-        frames_stretch(request.frames, (vec3){variant->tile - 1, tile_y - 1, run - 1});
+        matrices_stretch(request.matrices, (vec3){variant->tile - 1, tile_y - 1, run - 1});
     variant->foot_columns = round_up((int)fmin(stretch.columns + 2.1, 1000), 4);
     variant->foot_rows = round_up((int)fmin(stretch.rows + 2.1, 1000), 16);
     tile_upright_forward(variant, request, stretch.slices_a_row);
@@ -86,7 +86,7 @@ static bool fit_upright(struct variant *variant, struct request request, int max
 /* Wide cones and coarse voxels have large footprints, and get shorter runs. */
 static bool upright(struct variant *variant, struct request request)
 {
-    return request.for_gpu && request.frames->alignment >= ALIGNMENT_UPRIGHT &&
+    return request.for_gpu && request.matrices->alignment >= ALIGNMENT_UPRIGHT &&
            (fit_upright(variant, request, 32) || fit_upright(variant, request, 16) ||
             fit_upright(variant, request, 8));
 }
@@ -103,7 +103,7 @@ static bool stack(struct variant *variant, struct request request)
                          .alignment = run, .cell_bytes = for_gpu ? 2 : 4,
                          .block = for_gpu ? 512 : 128, .forward = tiling, .back = tiling},
         request, 256);
-    return request.frames->alignment == ALIGNMENT_STACK;
+    return request.matrices->alignment == ALIGNMENT_STACK;
 }
 
 struct variant variant_choose(const struct plan *plan, const struct slab *slab,
@@ -111,7 +111,7 @@ struct variant variant_choose(const struct plan *plan, const struct slab *slab,
 {
     /* The first that accepts the job is taken. */
     static bool (*const tuned[])(struct variant *, struct request) = {stack, upright};
-    const struct request request = {plan->frames,
+    const struct request request = {plan->matrices,
                                     span_count(slab->slices),
                                     slab->tallest_band,
                                     plan->slab_count,

@@ -2,7 +2,7 @@
 #ifndef PROJECTORS_VARIANT_H
 #define PROJECTORS_VARIANT_H
 
-#include "partition/discovery.h"
+#include "partition/device/discovery.h"
 
 enum kernels {
     KERNELS_AUTO,

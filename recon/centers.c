@@ -7,7 +7,7 @@ struct work {
     struct geometry geometry;
     struct selection selection;
     struct image rows;
-    struct outcome outcome;
+    struct run_record record;
 };
 
 /* The few rows that see the slice are read once. */
@@ -33,10 +33,10 @@ static sartre_status sweep_with(struct work *work, const struct method *method,
     TRY(image_create(slices, work->problem.grid.nx, work->problem.grid.ny, shifts.count, error));
     for (int page = 0; page < shifts.count; page++) {
         geometry_move_axis(&work->geometry, page == 0 ? shifts.first : shifts.step);
-        outcome_free(&work->outcome);
-        TRY(reconstruct(&work->problem, method, hardware, NULL, &work->outcome, error));
-        memcpy(image_row(slices, page, 0), work->outcome.volume.values,
-               (size_t)image_count(&work->outcome.volume) * sizeof *slices->values);
+        record_free(&work->record);
+        TRY(reconstruct(&work->problem, method, hardware, NULL, &work->record, error));
+        memcpy(image_row(slices, page, 0), work->record.volume.values,
+               (size_t)image_count(&work->record.volume) * sizeof *slices->values);
     }
     return SARTRE_OK;
 }
@@ -47,7 +47,7 @@ sartre_status sweep_centers(const struct problem *problem, const struct method *
 {
     struct work work = {.problem = *problem};
     const sartre_status status = sweep_with(&work, method, hardware, shifts, slices, error);
-    outcome_free(&work.outcome);
+    record_free(&work.record);
     image_free(&work.rows);
     selection_free(&work.selection);
     geometry_free(&work.geometry);

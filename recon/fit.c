@@ -32,7 +32,7 @@ static sartre_status make_plan(struct team *team, struct needs needs, const stru
     const struct hardware *hardware = team->hardware;
     struct plan *plan = &team->plan;
     fit_free(team);
-    TRY(plan_create(plan, &team->frames, &team->schedule, hardware->sync, needs, shares,
+    TRY(plan_create(plan, &team->matrices, &team->schedule, hardware->sync, needs, shares,
                     hardware->devices.count, error));
     TRY(ALLOCATE(team->layouts, plan->slab_count, error));
     for (int slab = 0; slab < plan->slab_count; slab++)
@@ -74,14 +74,14 @@ static int64_t budget_of(const struct team *team, int worker)
 /* The exchange then averages them in place, so they cannot be streamed. */
 static bool slabs_overlap(const struct plan *plan)
 {
-    return plan->sync == SYNC_ITERATION && plan->frames->alignment != ALIGNMENT_STACK;
+    return plan->sync == SYNC_ITERATION && plan->matrices->alignment != ALIGNMENT_STACK;
 }
 
 /* The next way to hold a share that did not fit; false if there is none. More slabs shrink each
  * buffer, but they share more rows. */
 static bool try_next(struct share *share, const struct plan *plan, bool too_much)
 {
-    const int most = MIN(plan->frames->grid.nz, MAX_SLABS_A_WORKER);
+    const int most = MIN(plan->matrices->grid.nz, MAX_SLABS_A_WORKER);
     if ((!too_much || share->streaming >= STREAM_SLABS) && share->slabs < most) {
         share->slabs = MIN(share->slabs + 1 + share->slabs / 8, most);
         return true;

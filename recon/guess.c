@@ -6,7 +6,7 @@ static sartre_status read_slice(const void *context, int slice, struct span rows
                                 struct error *error)
 {
     const struct guess *guess = context;
-    const struct page_reader part = reader_of(&guess->outcome.volume);
+    const struct page_reader part = reader_of(&guess->record.volume);
     return part.read(part.context, slice - guess->slices.first, rows, values, error);
 }
 
@@ -34,7 +34,7 @@ static sartre_status describe(struct guess *guess, const struct team *team,
                               const struct problem *problem, enum window window,
                               struct errand *errand, struct error *error)
 {
-    const struct grid *grid = &team->frames.grid;
+    const struct grid *grid = &team->matrices.grid;
     guess->slices = team_local_slices(team);
     *errand = (struct errand){{&guess->geometry, problem->projections, .grid = *grid},
                               {ALGORITHM_FBP, .window = window, .low = -INFINITY, .high = INFINITY},
@@ -46,14 +46,14 @@ static sartre_status describe(struct guess *guess, const struct team *team,
 sartre_status guess_create(struct guess *guess, const struct team *team,
                            const struct problem *problem, enum window window, struct error *error)
 {
-    const struct grid *grid = &team->frames.grid;
+    const struct grid *grid = &team->matrices.grid;
     guess->reader =
         (struct page_reader){grid->nx, grid->ny, grid->nz, read_slice, .context = guess};
     if (span_count(team->local_slabs) == 0)
         return SARTRE_OK;
     struct errand errand;
     TRY(describe(guess, team, problem, window, &errand, error));
-    return solve(&errand.problem, &errand.method, &errand.hardware, NULL, &guess->outcome, error);
+    return solve(&errand.problem, &errand.method, &errand.hardware, NULL, &guess->record, error);
 }
 
 sartre_status guess_plan(struct guess *guess, const struct team *team,
@@ -72,6 +72,6 @@ sartre_status guess_plan(struct guess *guess, const struct team *team,
 
 void guess_free(struct guess *guess)
 {
-    outcome_free(&guess->outcome);
+    record_free(&guess->record);
     geometry_free(&guess->geometry);
 }

@@ -10,7 +10,7 @@ struct guess {
     struct page_reader reader; /* of the team's grid, but only for the slices of this rank */
     struct span slices;
     struct geometry geometry;
-    struct outcome outcome;
+    struct run_record record;
 };
 
 /* The team must not have started. */

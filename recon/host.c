@@ -42,9 +42,9 @@ static int64_t worker_need(const struct team *team, int worker)
 /* From the first that any view gives this rank, to the last. */
 static int local_rows(const struct team *team)
 {
-    struct span all = {team->frames.rows, 0};
+    struct span all = {team->matrices.rows, 0};
     FOR_SPAN (slab, team->local_slabs)
-        for (int step = 0; step < team->frames.count; step++) {
+        for (int step = 0; step < team->matrices.count; step++) {
             const struct span rows = team->plan.slabs[slab].bands[step].rows;
             if (span_count(rows) > 0)
                 all = (struct span){MIN(all.first, rows.first), MAX(all.end, rows.end)};
@@ -55,7 +55,7 @@ static int local_rows(const struct team *team)
 int64_t host_need(const struct team *team, const struct page_reader *reader, bool guessed)
 {
     const struct reader_memory reading = reader->memory;
-    const struct grid *grid = &team->frames.grid;
+    const struct grid *grid = &team->matrices.grid;
     const int rows = MIN(local_rows(team), reader->rows);
     /* The room is for rows that linger in the cache, and for a few views' worth in each thread. */
     const int64_t passing =

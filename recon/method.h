@@ -3,7 +3,7 @@
 #define RECON_METHOD_H
 
 #include "data/prep/filter.h"
-#include "partition/plan.h"
+#include "partition/plan/plan.h"
 
 enum algorithm { ALGORITHM_OS_SART, ALGORITHM_SART, ALGORITHM_SIRT, ALGORITHM_ART, ALGORITHM_FBP };
 

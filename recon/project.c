@@ -90,7 +90,7 @@ static sartre_status backproject_with(struct team *team, const struct image *pro
     TRY(fit_check(team, error));
     TRY(team_start(team, 1, error));
     TRY(team_backproject(team, &reader, RULE_SUM, factor, error));
-    return team_save_volume(team, &team->frames.grid, volume, error);
+    return team_save_volume(team, &team->matrices.grid, volume, error);
 }
 
 sartre_status backproject(const struct image *projections, const struct geometry *geometry,

@@ -12,11 +12,11 @@ struct chunked {
     const struct method *method;
     const struct hardware *hardware;
     struct monitor monitor;
-    struct outcome *outcome;
+    struct run_record *record;
 
     int height;
     struct chunk chunk;
-    struct outcome part; /* the chunk's */
+    struct run_record part; /* the chunk's */
 };
 
 static bool tell_start(void *context, struct usage usage)
@@ -31,7 +31,7 @@ static bool tell_iteration(void *context, int number, struct iteration iteration
 {
     const struct chunked *job = context;
     iteration.residual =
-        outcome_residual_with(job->outcome, number - 1, iteration.residual, job->part.energy);
+        record_residual_with(job->record, number - 1, iteration.residual, job->part.energy);
     return job->monitor.iterated && job->monitor.iterated(job->monitor.context, number, iteration);
 }
 
@@ -72,20 +72,20 @@ static sartre_status solve_chunk(struct chunked *job, int first, struct error *e
                               .saving = job->monitor.saving};
     monitor.saving.slices = chunk->own;
     TRY(solve(&chunk->problem, job->method, job->hardware, &monitor, &job->part, error));
-    return outcome_add(job->outcome, &job->part, error);
+    return record_add(job->record, &job->part, error);
 }
 
 static sartre_status solve_in_chunks(struct chunked job, struct error *error)
 {
-    const struct page_writer into_outcome = writer_into(&job.outcome->volume);
+    const struct page_writer into_outcome = writer_into(&job.record->volume);
     job.monitor.writer = job.monitor.writer ? job.monitor.writer : &into_outcome;
     sartre_status status = SARTRE_OK;
     for (int first = 0; first < job.problem->grid.nz && status == SARTRE_OK; first += job.height) {
         status = solve_chunk(&job, first, error);
-        outcome_free(&job.part);
+        record_free(&job.part);
         chunk_free(&job.chunk);
     }
-    job.outcome->usage.chunk_height = job.height;
+    job.record->usage.chunk_height = job.height;
     return status;
 }
 
@@ -107,25 +107,25 @@ static sartre_status plan_chunks(const struct problem *problem, const struct met
 }
 
 /* A ray that passes between two slices corrects neither. */
-static bool sees_slice(const struct frames *frames, int view, int slice)
+static bool sees_slice(const struct view_matrices *matrices, int view, int slice)
 {
     double low = INFINITY, high = -INFINITY;
     for (int corner = 0; corner < 4; corner++) {
-        const vec3 voxel = {corner & 1 ? frames->grid.nx - 1 : 0,
-                            corner & 2 ? frames->grid.ny - 1 : 0, slice};
-        low = fmin(low, frame_row(frames, view, voxel));
-        high = fmax(high, frame_row(frames, view, voxel));
+        const vec3 voxel = {corner & 1 ? matrices->grid.nx - 1 : 0,
+                            corner & 2 ? matrices->grid.ny - 1 : 0, slice};
+        low = fmin(low, matrix_row(matrices, view, voxel));
+        high = fmax(high, matrix_row(matrices, view, voxel));
     }
-    return high > -0.999 && low < frames->rows - 0.001;
+    return high > -0.999 && low < matrices->rows - 0.001;
 }
 
-static bool sees_grid(const struct frames *frames)
+static bool sees_grid(const struct view_matrices *matrices)
 {
-    const struct span all = {0, frames->grid.nz};
-    for (int view = 0; view < frames->count; view++)
-        if (span_count(frames_shadow(frames, view, all)) > 0)
+    const struct span all = {0, matrices->grid.nz};
+    for (int view = 0; view < matrices->count; view++)
+        if (span_count(matrices_shadow(matrices, view, all)) > 0)
             FOR_SPAN (slice, all)
-                if (sees_slice(frames, view, slice))
+                if (sees_slice(matrices, view, slice))
                     return true;
     return false;
 }
@@ -134,13 +134,13 @@ static bool sees_grid(const struct frames *frames)
 static sartre_status examine(const struct problem *problem, bool *is_stack, struct error *error)
 {
     const struct grid solved = grid_extend(problem->grid, problem->margins);
-    struct frames frames;
-    sartre_status status = frames_create(&frames, problem->geometry, &solved, error);
-    if (status == SARTRE_OK && !sees_grid(&frames))
+    struct view_matrices matrices;
+    sartre_status status = matrices_create(&matrices, problem->geometry, &solved, error);
+    if (status == SARTRE_OK && !sees_grid(&matrices))
         status = REFUSE(
             error, "no detector row sees the grid; check --vectors, --rows, --voxel and --size");
-    *is_stack = frames.alignment == ALIGNMENT_STACK && problem->margins.above == 0;
-    frames_free(&frames);
+    *is_stack = matrices.alignment == ALIGNMENT_STACK && problem->margins.above == 0;
+    matrices_free(&matrices);
     return status;
 }
 
@@ -171,16 +171,16 @@ static sartre_status reconstruct_with(struct chunked job, struct saving_folder *
     TRY(saving_folder_claim(folder, saving, &job.hardware->ranks, error));
     return usage.chunk_count > 1
                ? solve_in_chunks(job, error)
-               : solve(problem, job.method, job.hardware, &job.monitor, job.outcome, error);
+               : solve(problem, job.method, job.hardware, &job.monitor, job.record, error);
 }
 
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
                           const struct hardware *hardware, const struct monitor *monitor,
-                          struct outcome *outcome, struct error *error)
+                          struct run_record *record, struct error *error)
 {
     struct chunked job = {problem,  method,
                           hardware, monitor ? *monitor : (struct monitor){0},
-                          outcome,  .height = problem->grid.nz};
+                          record,   .height = problem->grid.nz};
     if (method->algorithm == ALGORITHM_FBP)
         job.monitor.saving.folder = NULL;
     struct saving_folder folder = {0};

@@ -3,8 +3,8 @@
 #define RECON_RECONSTRUCT_H
 
 #include "data/prep/extent.h"
+#include "recon/job/run/record.h"
 #include "recon/method.h"
-#include "recon/outcome.h"
 
 struct problem {
     const struct geometry *geometry;
@@ -32,7 +32,7 @@ struct monitor {
     bool (*started)(void *context, struct usage usage);
     bool (*iterated)(void *context, int number, struct iteration iteration);
     void *context;
-    const struct page_writer *writer;    /* if set, it gets the volume instead of the outcome */
+    const struct page_writer *writer;    /* if set, it gets the volume instead of the record */
     const struct page_writer *snapshots; /* gets the volume before each call of `iterated` */
     struct saving saving;
 };
@@ -40,7 +40,7 @@ struct monitor {
 /* The method must be complete. The monitor is optional. */
 sartre_status reconstruct(const struct problem *problem, const struct method *method,
                           const struct hardware *hardware, const struct monitor *monitor,
-                          struct outcome *outcome, struct error *error);
+                          struct run_record *record, struct error *error);
 
 /* What that would take, without touching a device. `refusal` is why it would be refused, or empty.
  */

@@ -84,7 +84,7 @@ sartre_status saver_open(struct saver *saver, const struct saving *settings,
     bool exists;
     TRY(checkpoint_locate(&saver->checkpoint, settings->folder, settings->slices, &exists, error));
     if (!exists && settings->resume && settings->slices.first == 0)
-        note(settings->notes, "%s holds no checkpoint, so the run starts afresh", settings->folder);
+        warn(settings->notes, "%s holds no checkpoint, so the run starts afresh", settings->folder);
     TRY(identity_begin(&saver->identity, problem, method, projections, error));
     saver->resuming = exists && settings->resume;
     if (!saver->resuming)
@@ -143,7 +143,7 @@ static sartre_status move_arrays(struct team *team, struct worker *worker, void 
                                  struct error *error)
 {
     struct passage *passage = context;
-    const struct grid *grid = &team->frames.grid;
+    const struct grid *grid = &team->matrices.grid;
     const struct image shape = {grid->nx, grid->ny, grid->nz, NULL};
     enum buffer arrays[BUFFER_COUNT];
     const int count = list_arrays(team->plan.needs, arrays);
@@ -163,7 +163,7 @@ static sartre_status move_arrays(struct team *team, struct worker *worker, void 
 
 static struct image shape_for(const struct team *team)
 {
-    const struct grid *grid = &team->frames.grid;
+    const struct grid *grid = &team->matrices.grid;
     enum buffer arrays[BUFFER_COUNT];
     return (struct image){grid->nx, grid->ny, grid->nz * list_arrays(team->plan.needs, arrays),
                           NULL};
@@ -192,7 +192,7 @@ sartre_status saver_restore(struct saver *saver, struct team *team, struct pace 
         TRY(pace_record(pace, saver->method, iterations[i].residual, error));
     }
     checkpoint_close(checkpoint);
-    note(saver->settings.notes, "resuming from %s, after iteration %d", checkpoint->path,
+    warn(saver->settings.notes, "resuming from %s, after iteration %d", checkpoint->path,
          pace->done);
     return SARTRE_OK;
 }
@@ -268,12 +268,12 @@ static void tell_outcome(const struct saving *settings, const struct passage *pa
                          bool cancelled)
 {
     if (passage->failed && (cancelled || !settings->state->failing))
-        note(settings->notes, "warning: iteration %d is not saved, %s. %s", done,
+        warn(settings->notes, "warning: iteration %d is not saved, %s. %s", done,
              cancelled ? "but any earlier checkpoint stays"
                        : "but the run goes on, and any earlier checkpoint stays",
              passage->cause.message);
     else if (!passage->failed && settings->state->failing)
-        note(settings->notes, "%s: is being saved again, from iteration %d",
+        warn(settings->notes, "%s: is being saved again, from iteration %d",
              passage->checkpoint->path, done);
     settings->state->failing = passage->failed;
 }

@@ -3,7 +3,7 @@
 #ifndef RECON_SAVING_H
 #define RECON_SAVING_H
 
-#include "data/io/checkpoint.h"
+#include "recon/checkpoint/file.h"
 #include "recon/identity.h"
 #include "recon/pace.h"
 

@@ -3,7 +3,7 @@
 #ifndef RECON_SAVING_FOLDER_H
 #define RECON_SAVING_FOLDER_H
 
-#include "data/io/checkpoint.h"
+#include "recon/checkpoint/file.h"
 #include "recon/reconstruct.h"
 
 /* Starts as zeros. */

@@ -18,7 +18,7 @@ struct run {
     const struct method *method;
     const struct hardware *hardware;
     struct monitor monitor;
-    struct outcome *outcome;
+    struct run_record *record;
 
     struct team *team;
     struct filtering filtering;
@@ -57,9 +57,9 @@ static sartre_status iterate(struct run *run, struct error *error)
 {
     const struct method *method = run->method;
     const struct monitor *monitor = &run->monitor;
-    struct outcome *outcome = run->outcome;
+    struct run_record *record = run->record;
     struct pace *pace = &run->pace;
-    outcome->iteration_count = pace->done;
+    record->iteration_count = pace->done;
     while (!pace_finished(pace, method)) {
         const double start = seconds_now();
         const double length = pace_length(pace, method);
@@ -67,22 +67,21 @@ static sartre_status iterate(struct run *run, struct error *error)
                                 length * method->tv};
         stride.update.relax = (float)(length * method->relax);
         double misfit;
-        record_into(run->team, outcome->timelines);
+        record_into(run->team, record->timelines);
         TRY(sweep(run->team, stride, &misfit, error));
-        struct iteration done = {.residual =
-                                     outcome->energy > 0 ? sqrt(misfit / outcome->energy) : 0,
+        struct iteration done = {.residual = record->energy > 0 ? sqrt(misfit / record->energy) : 0,
                                  .seconds = seconds_now() - start};
         TRY(mean_workload(run->team, &done.workload, error));
         record_into(run->team, NULL);
         TRY(pace_record(pace, method, isfinite(misfit) ? done.residual : misfit, error));
         done.is_last = pace_finished(pace, method);
-        outcome->iterations[outcome->iteration_count++] = done;
+        record->iterations[record->iteration_count++] = done;
         if (monitor->snapshots)
             TRY(team_save_volume(run->team, &run->problem->grid, monitor->snapshots, error));
         const bool cancelled =
             ranks_any(&run->hardware->ranks,
                       monitor->iterated && monitor->iterated(monitor->context, pace->done, done));
-        TRY(saver_update(&run->saver, run->team, pace, outcome->iterations, cancelled, error));
+        TRY(saver_update(&run->saver, run->team, pace, record->iterations, cancelled, error));
         if (cancelled)
             return CANCEL(error, "interrupted after iteration %d", pace->done);
     }
@@ -163,7 +162,7 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     const struct method *method = run->method;
     struct team *team = run->team;
     struct page_reader projections;
-    TRY(ALLOCATE(run->outcome->iterations, method->iterations, error));
+    TRY(ALLOCATE(run->record->iterations, method->iterations, error));
     TRY(saver_open(&run->saver, &run->monitor.saving, problem, method, &projections, error));
     const enum start start = run->saver.resuming ? START_ZERO : method->start;
     if (start == START_FBP)
@@ -174,9 +173,9 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
     TRY(team_start(team, 1, error));
     TRY(average_prepare(team, error));
     TRY(team_load_rays(team, &projections, fmax(method->low, MAX(-given.low, given.high)),
-                       &run->outcome->energy, error));
+                       &run->record->energy, error));
     reader_rest(&projections);
-    TRY(saver_restore(&run->saver, team, &run->pace, run->outcome->iterations, error));
+    TRY(saver_restore(&run->saver, team, &run->pace, run->record->iterations, error));
     if (start != START_ZERO)
         TRY(team_load_volume(team, start == START_FBP ? run->guess.reader : problem->start, error));
     guess_free(&run->guess);
@@ -187,12 +186,12 @@ static sartre_status solve_by_iterating(struct run *run, struct error *error)
 
 static sartre_status solve_with(struct run *run, struct error *error)
 {
-    const struct page_writer into_outcome = writer_into(&run->outcome->volume);
+    const struct page_writer into_outcome = writer_into(&run->record->volume);
     TRY(plan_run(run, error));
     TRY(fit_check(run->team, error));
     TRY((run->method->algorithm == ALGORITHM_FBP ? solve_by_filtering : solve_by_iterating)(run,
                                                                                             error));
-    run->outcome->usage = planned_usage(run, team_pool_usage(run->team));
+    run->record->usage = planned_usage(run, team_pool_usage(run->team));
     return team_save_volume(run->team, &run->problem->grid,
                             run->monitor.writer ? run->monitor.writer : &into_outcome, error);
 }
@@ -207,10 +206,10 @@ static void run_free(struct run *run)
 
 sartre_status solve(const struct problem *problem, const struct method *method,
                     const struct hardware *hardware, const struct monitor *monitor,
-                    struct outcome *outcome, struct error *error)
+                    struct run_record *record, struct error *error)
 {
     struct run run = {problem, method, hardware, monitor ? *monitor : (struct monitor){0},
-                      .outcome = outcome};
+                      .record = record};
     const sartre_status status = solve_with(&run, error);
     run_free(&run);
     return status;

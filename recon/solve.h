@@ -7,7 +7,7 @@
 /* As reconstruct, but always in one piece. */
 sartre_status solve(const struct problem *problem, const struct method *method,
                     const struct hardware *hardware, const struct monitor *monitor,
-                    struct outcome *outcome, struct error *error);
+                    struct run_record *record, struct error *error);
 
 /* Likewise for reconstruct_plan. */
 sartre_status solve_plan(const struct problem *problem, const struct method *method,

@@ -23,7 +23,7 @@ sartre_status team_plan(struct team **planned, const struct hardware *hardware,
     TRY(ALLOCATE(*planned, 1, error));
     struct team *team = *planned;
     team->hardware = hardware;
-    TRY(frames_create(&team->frames, geometry, grid, error));
+    TRY(matrices_create(&team->matrices, geometry, grid, error));
     TRY(schedule_create(&team->schedule, geometry, needs.subsets, error));
     TRY(fit_plan(team, needs, error));
     const struct span workers = team->local_workers =
@@ -84,13 +84,13 @@ void team_free(struct team *team)
     fit_free(team);
     exchange_close(team->exchange);
     schedule_free(&team->schedule);
-    frames_free(&team->frames);
+    matrices_free(&team->matrices);
     free(team);
 }
 
 struct span team_local_slices(const struct team *team)
 {
-    struct span slices = {team->frames.grid.nz, 0};
+    struct span slices = {team->matrices.grid.nz, 0};
     FOR_SPAN (i, team->local_slabs)
         slices = (struct span){MIN(slices.first, team->plan.slabs[i].slices.first),
                                MAX(slices.end, team->plan.slabs[i].slices.end)};

@@ -4,7 +4,7 @@
 #define RECON_TEAM_H
 
 #include "exchange/overlap.h"
-#include "partition/ranks.h"
+#include "partition/device/ranks.h"
 #include "projectors/projector.h"
 
 /* What to run on, and how. */
@@ -36,7 +36,7 @@ struct worker {
 
 struct team {
     const struct hardware *hardware;
-    struct frames frames;
+    struct view_matrices matrices;
     struct schedule schedule;
     struct plan plan;
     struct traffic largest_round;

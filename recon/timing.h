@@ -2,7 +2,7 @@
 #ifndef RECON_TIMING_H
 #define RECON_TIMING_H
 
-#include "exchange/link_model.h"
+#include "exchange/model/link_model.h"
 #include "recon/team.h"
 
 struct timing {

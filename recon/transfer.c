@@ -24,7 +24,7 @@ sartre_status team_load_rays(struct team *team, const struct page_reader *projec
     TRY(team_run(team, read_rays, &loading, error));
     /* At the most, one voxel accounts for a whole ray. */
     for (int i = 0; i < team->plan.worker_count; i++)
-        largest = fmax(largest, loading.largest_rays[i] / team->frames.grid.voxel);
+        largest = fmax(largest, loading.largest_rays[i] / team->matrices.grid.voxel);
     ranks_combine(&team->hardware->ranks, MAX_DOUBLES, &largest, 1);
     FOR_SPAN (i, team->local_slabs)
         TRY(projector_rescale(&team->slabs[i], largest, error));

@@ -1,6 +1,6 @@
 #include "recon/weights.h"
 
-#include "partition/cache.h"
+#include "partition/device/cache.h"
 #include "recon/timing.h"
 
 #include <stdlib.h>

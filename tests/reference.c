@@ -220,15 +220,15 @@ static void kaczmarz(struct model *model, const struct problem *problem,
 static void apply_rays(struct model *model, const struct problem *problem,
                        const struct method *method, int view, double squares[2])
 {
-    struct frames frames;
-    OK(frames_create(&frames, problem->geometry, &problem->grid, ERROR));
-    const struct classes classes = classes_for(&frames);
+    struct view_matrices matrices;
+    OK(matrices_create(&matrices, problem->geometry, &problem->grid, ERROR));
+    const struct classes classes = classes_for(&matrices);
     for (int index = 0; index < classes_count(classes); index++)
-        for (int row = index / classes.columns; row < frames.rows; row += classes.rows)
-            for (int column = index % classes.columns; column < frames.columns;
+        for (int row = index / classes.columns; row < matrices.rows; row += classes.rows)
+            for (int column = index % classes.columns; column < matrices.columns;
                  column += classes.columns)
                 kaczmarz(model, problem, method, (int[]){view, row, column}, squares);
-    frames_free(&frames);
+    matrices_free(&matrices);
 }
 
 static struct image image_of(struct model model)

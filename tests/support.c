@@ -194,11 +194,11 @@ struct problem scene_problem(const struct scene *scene)
                             .grid = scene->grid};
 }
 
-struct outcome scene_solve(const struct scene *scene, struct method method,
-                           const struct hardware *hardware)
+struct run_record scene_solve(const struct scene *scene, struct method method,
+                              const struct hardware *hardware)
 {
     const struct problem problem = scene_problem(scene);
-    struct outcome outcome = {0};
-    OK(reconstruct(&problem, &method, hardware, NULL, &outcome, ERROR));
-    return outcome;
+    struct run_record record = {0};
+    OK(reconstruct(&problem, &method, hardware, NULL, &record, ERROR));
+    return record;
 }

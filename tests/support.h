@@ -77,7 +77,7 @@ enum { STRATEGY_COUNT = 5 };
 /* Plain OS-SART from zero, with voxels that are not negative. */
 struct method test_method(int subsets, int iterations);
 struct problem scene_problem(const struct scene *scene);
-struct outcome scene_solve(const struct scene *scene, struct method method,
-                           const struct hardware *hardware);
+struct run_record scene_solve(const struct scene *scene, struct method method,
+                              const struct hardware *hardware);
 
 #endif

@@ -131,7 +131,7 @@ static sartre_status add_series(struct paths *files, struct paths *entries, cons
             other = entries->list[i];
     }
     if (other)
-        note(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s",
+        warn(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s",
              folder, files->count - first, base_name(member),
              entries->count - (files->count - first), base_name(other));
     return SARTRE_OK;
@@ -189,7 +189,7 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
     paths_sort_from(files, first);
     const int gap = first_gap(files, first);
     if (gap > 0)
-        note(notes, "warning: a gap in the numbers between %s and %s", files->list[gap - 1],
+        warn(notes, "warning: a gap in the numbers between %s and %s", files->list[gap - 1],
              base_name(files->list[gap]));
     return SARTRE_OK;
 }

@@ -4,7 +4,7 @@
 #define DATA_IO_OUTPUT_H
 
 #include "data/io/file_set.h"
-#include "data/io/tiff_write.h"
+#include "data/io/tiff/write.h"
 #include "data/stream.h"
 
 #include <stdatomic.h>

@@ -2,8 +2,8 @@
 #ifndef DATA_IO_PICTURE_H
 #define DATA_IO_PICTURE_H
 
-#include "data/geometry.h"
-#include "data/sections.h"
+#include "data/geometry/geometry.h"
+#include "data/metrics/sections.h"
 
 struct panel_row {
     const struct sections *sections;

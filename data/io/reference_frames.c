@@ -92,10 +92,10 @@ static void name_strays(const struct frames *frames, const struct notes *notes)
     }
     const char *more = count > MOST_NAMED ? " and more" : "";
     if (count > 0 && own_files)
-        note(notes, "left out %d of the %d %ss, as unlike the others: %s%s", count,
+        warn(notes, "left out %d of the %d %ss, as unlike the others: %s%s", count,
              frames->maps.count, frames->kind, names, more);
     else if (count > 0)
-        note(notes, "%s: left out %s%s %s%s of %d (counting from 1), as unlike the others",
+        warn(notes, "%s: left out %s%s %s%s of %d (counting from 1), as unlike the others",
              stack->files.list[0], frames->kind, count > 1 ? "s" : "", names, more,
              frames->maps.count);
 }

@@ -45,7 +45,7 @@ static void suggest(const char *example, int count, enum role role, const struct
     const char *option = role_options[role], *suffix = strrchr(example, '.'), *number = suffix;
     while (isdigit((unsigned char)number[-1]))
         number--;
-    note(notes, "left out %d file%s named like %s; to use them, add --%s '%.*s%s%s'", count,
+    warn(notes, "left out %d file%s named like %s; to use them, add --%s '%.*s%s%s'", count,
          count == 1 ? "" : "s", option, option, (int)(number - example), example,
          number < suffix ? "*" : "", suffix);
 }

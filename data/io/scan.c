@@ -1,6 +1,6 @@
 #include "data/io/scan.h"
 
-#include "data/io/formats/format.h"
+#include "data/io/format.h"
 #include "data/io/inputs.h"
 #include "data/io/references.h"
 

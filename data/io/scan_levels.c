@@ -19,7 +19,7 @@ static void choose_white(struct scan *scan, double brightest, double plateau,
                                                                       : NAN;
     if (fabs(air / stated - 1) > AIR_TOLERANCE) {
         scan->levels.white = air > 1000 ? round(air) : air;
-        note(notes, "air is at %g in the views, so that is the white level, not the header's %g",
+        warn(notes, "air is at %g in the views, so that is the white level, not the header's %g",
              scan->levels.white, stated);
     } else {
         tell(notes, SARTRE_REMARK, "the white level is the header's %g; %s", stated,

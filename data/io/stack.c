@@ -18,7 +18,7 @@ sartre_status stack_index(struct stack *stack, const struct notes *notes, struct
     for (int i = 0; i < stack->files.count; i++)
         TRY(tiff_index(stack->files.list[i], &stack->pages, error));
     if (stack->pages.inverted)
-        note(notes, "%s is MinIsWhite, so its values are counted down from the largest",
+        warn(notes, "%s is MinIsWhite, so its values are counted down from the largest",
              stack->pages.inverted);
     return pages_check_channels(&stack->pages, error);
 }

@@ -4,7 +4,7 @@
 #define DATA_IO_STACK_H
 
 #include "data/io/paths.h"
-#include "data/io/tiff_read.h"
+#include "data/io/tiff/read.h"
 #include "data/stream.h"
 
 /* A page is one view, or one detector row through all views. */

@@ -2,7 +2,7 @@
 #ifndef DATA_IO_VIEWS_H
 #define DATA_IO_VIEWS_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/io/view_file.h"
 
 enum { VECTOR_NUMBERS = 12 };

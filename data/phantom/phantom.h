@@ -2,7 +2,7 @@
 #ifndef DATA_PHANTOM_PHANTOM_H
 #define DATA_PHANTOM_PHANTOM_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/stream.h"
 
 /* In units of the grid's half-widths: the grid runs from -1 to 1 along each axis. */

@@ -1,7 +1,7 @@
 #include "data/prep/contrast.h"
 
+#include "data/metrics/summary.h"
 #include "data/sample.h"
-#include "data/summary.h"
 
 #include <stdlib.h>
 

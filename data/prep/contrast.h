@@ -2,7 +2,7 @@
 #ifndef DATA_PREP_CONTRAST_H
 #define DATA_PREP_CONTRAST_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/stream.h"
 
 /* Both in 1/mm, and rough. */

@@ -1,6 +1,6 @@
 #include "data/prep/coverage.h"
 
-#include "data/circle.h"
+#include "data/geometry/circle.h"
 #include "data/prep/redundancy.h"
 
 #include <stdlib.h>

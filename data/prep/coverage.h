@@ -2,7 +2,7 @@
 #ifndef DATA_PREP_COVERAGE_H
 #define DATA_PREP_COVERAGE_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 
 /* Of the 180 degrees of directions, those in which lines go unmeasured; 0 if that is slight. */
 struct coverage {

@@ -208,18 +208,18 @@ static sartre_status read_selected(const void *context, int view, struct span ro
 static sartre_status find_seeing(const struct geometry *geometry, const struct grid *grid,
                                  bool *blind, struct span *seen, struct error *error)
 {
-    struct frames frames;
-    const sartre_status status = frames_create(&frames, geometry, grid, error);
+    struct view_matrices matrices;
+    const sartre_status status = matrices_create(&matrices, geometry, grid, error);
     *seen = (struct span){geometry->rows, 0};
-    for (int view = 0; view < frames.count && status == SARTRE_OK; view++) {
-        const struct span rows = frames_shadow(&frames, view, (struct span){0, grid->nz});
+    for (int view = 0; view < matrices.count && status == SARTRE_OK; view++) {
+        const struct span rows = matrices_shadow(&matrices, view, (struct span){0, grid->nz});
         if (blind)
             blind[view] = span_count(rows) == 0;
         if (span_count(rows) > 0)
             *seen = (struct span){MIN(seen->first, rows.first), MAX(seen->end, rows.end)};
     }
     *seen = seen->end > 0 ? *seen : (struct span){0, geometry->rows};
-    frames_free(&frames);
+    matrices_free(&matrices);
     return status;
 }
 
@@ -252,10 +252,10 @@ sartre_status extend_for_grid(int voxels, int context, struct selection *selecti
                               struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins, struct error *error)
 {
-    struct frames frames;
-    const sartre_status status = frames_create(&frames, geometry, grid, error);
-    const bool is_stack = frames.alignment == ALIGNMENT_STACK;
-    frames_free(&frames);
+    struct view_matrices matrices;
+    const sartre_status status = matrices_create(&matrices, geometry, grid, error);
+    const bool is_stack = matrices.alignment == ALIGNMENT_STACK;
+    matrices_free(&matrices);
     TRY(status);
     const bool is_cut = context > 0;
     *margins = (struct margins){voxels, voxels};

@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_EXTENT_H
 #define DATA_PREP_EXTENT_H
 
-#include "data/frame.h"
+#include "data/geometry/view_matrix.h"
 #include "data/stream.h"
 
 /* Voxels added on each side. */

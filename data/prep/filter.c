@@ -1,6 +1,6 @@
 #include "data/prep/filter.h"
 
-#include "data/frame.h"
+#include "data/geometry/view_matrix.h"
 #include "data/prep/gaps.h"
 
 #include <stdlib.h>
@@ -172,29 +172,29 @@ static void reach_for(struct span *span, double position, int pixels, int most)
     span->end = (int)fmax(span->end, fmin(ceil(position - 1e-3) + 1, pixels + most));
 }
 
-static void cover_grid(struct filtering *job, const struct frames *frames)
+static void cover_grid(struct filtering *job, const struct view_matrices *matrices)
 {
-    const struct grid *grid = &frames->grid;
-    const int sideways = job->redundancy.offset ? 3 * frames->columns / 2 : frames->columns / 2;
-    const int upwards = frames->alignment == ALIGNMENT_STACK ? 0 : frames->rows / 2 + 1;
-    for (int view = 0; view < frames->count; view++)
+    const struct grid *grid = &matrices->grid;
+    const int sideways = job->redundancy.offset ? 3 * matrices->columns / 2 : matrices->columns / 2;
+    const int upwards = matrices->alignment == ALIGNMENT_STACK ? 0 : matrices->rows / 2 + 1;
+    for (int view = 0; view < matrices->count; view++)
         for (int corner = 0; corner < 8; corner++) {
             const vec3 voxel = {corner & 1 ? grid->nx - 1 : 0, corner & 2 ? grid->ny - 1 : 0,
                                 corner & 4 ? grid->nz - 1 : 0};
-            reach_for(&job->columns, frame_column(&frames->views[view], voxel), frames->columns,
-                      sideways);
-            reach_for(&job->rows, frame_row(frames, view, voxel), frames->rows, upwards);
+            reach_for(&job->columns, matrix_column(&matrices->views[view], voxel),
+                      matrices->columns, sideways);
+            reach_for(&job->rows, matrix_row(matrices, view, voxel), matrices->rows, upwards);
         }
 }
 
 static sartre_status enlarge_detector(struct filtering *job, const struct geometry *geometry,
                                       const struct grid *grid, struct error *error)
 {
-    struct frames frames;
-    const sartre_status status = frames_create(&frames, geometry, grid, error);
+    struct view_matrices matrices;
+    const sartre_status status = matrices_create(&matrices, geometry, grid, error);
     if (status == SARTRE_OK)
-        cover_grid(job, &frames);
-    frames_free(&frames);
+        cover_grid(job, &matrices);
+    matrices_free(&matrices);
     TRY(status);
     TRY(geometry_copy(&job->geometry, geometry, error));
     geometry_crop(&job->geometry, job->columns, job->rows);

@@ -1,7 +1,7 @@
 #include "data/prep/open_beam.h"
 
+#include "data/metrics/summary.h"
 #include "data/span.h"
-#include "data/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #define DATA_PREP_PAGANIN_H
 
 #include "data/fourier.h"
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/stream.h"
 
 struct propagation {

@@ -1,6 +1,6 @@
 #include "data/prep/redundancy.h"
 
-#include "data/circle.h"
+#include "data/geometry/circle.h"
 #include "data/image.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_REDUNDANCY_H
 #define DATA_PREP_REDUNDANCY_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 
 struct redundancy {
     const struct geometry *geometry;

@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_RESAMPLE_H
 #define DATA_PREP_RESAMPLE_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/stream.h"
 
 /* One axis of the detector: new pixel i is centred on old position first + i * step. */

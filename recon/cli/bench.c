@@ -1,6 +1,6 @@
-#include "recon/study/bench.h"
+#include "recon/cli/study/bench.h"
 #include "recon/cli/command.h"
-#include "recon/job/results.h"
+#include "recon/job/outputs.h"
 #include "recon/job/setup.h"
 
 #include <stdio.h>
@@ -62,9 +62,9 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
     if (options->slabs > MAX_WORKERS)
         return REFUSE(error, "--slabs %d is over the limit of %d", options->slabs, MAX_WORKERS);
     struct hardware hardware;
-    struct results results;
-    const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options->report};
-    TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
+    struct outputs outputs;
+    const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report};
+    TRY(outputs_claim(&outputs, paths, options, (const struct stack *[]){NULL}, error));
     TRY(setup_hardware(options, BEAM_CONE, &hardware, error));
     const struct device_info *device = hardware.devices.entries;
     const struct bench_settings settings = {
@@ -89,8 +89,8 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
         }
     json_t *report = json_pack("{s:s, s:s, s:O}", "version", SARTRE_VERSION, "device", device->name,
                                "jobs", jobs);
-    TRY(results_deliver(&results,
-                        (struct contents){.texts[RESULT_REPORT] = json_text(report, true)}, error));
+    TRY(outputs_deliver(&outputs, (struct contents){.texts[OUT_REPORT] = json_text(report, true)},
+                        error));
     if (failed > 0)
         return FAIL(error,
                     "%d job(s) failed the accuracy check; use --kernels portable on this device",

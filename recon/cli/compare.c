@@ -1,5 +1,5 @@
 #include "recon/cli/command.h"
-#include "recon/cli/display/findings.h"
+#include "recon/cli/display/comparison.h"
 #include "recon/job/trace.h"
 
 #include <stdlib.h>
@@ -12,9 +12,9 @@ static void override(double *figure, double stated)
 }
 
 /* The user's own figures change the chosen preset, or else PCIe 5. */
-static void choose_links(const struct options *options, struct findings *findings)
+static void choose_links(const struct options *options, struct comparison *comparison)
 {
-    struct prediction *prediction = &findings->prediction;
+    struct prediction *prediction = &comparison->prediction;
     const struct link *own = &options->own_link;
     const bool has_own = own->pinned.bandwidth > 0 || own->pageable.bandwidth > 0 ||
                          own->peer.bandwidth > 0 || own->pinned.latency > 0 ||
@@ -25,7 +25,7 @@ static void choose_links(const struct options *options, struct findings *finding
         if ((all && !has_own) || strcasecmp(chosen, link_preset(i)->name) == 0)
             prediction->links[prediction->link_count++] = *link_preset(i);
     if (strcasecmp(chosen, "measured") == 0)
-        prediction->links[prediction->link_count++] = findings->calibration.link;
+        prediction->links[prediction->link_count++] = comparison->calibration.link;
     if (!has_own)
         return;
     struct link *link = prediction->links;
@@ -42,45 +42,45 @@ static void choose_links(const struct options *options, struct findings *finding
     link->gpus_a_bridge = own->gpus_a_bridge > 0 ? own->gpus_a_bridge : link->gpus_a_bridge;
 }
 
-static sartre_status add_prediction(const struct options *options, struct findings *findings,
+static sartre_status add_prediction(const struct options *options, struct comparison *comparison,
                                     const struct notes *progress, struct error *error)
 {
-    const struct job *job = &findings->job;
+    const struct job *job = &comparison->job;
     tell(progress, SARTRE_REMARK, "checking the link model against these devices");
-    TRY(calibrate(&job->hardware.devices, job->hardware.exchange.contexts, &findings->calibration,
+    TRY(calibrate(&job->hardware.devices, job->hardware.exchange.contexts, &comparison->calibration,
                   error));
-    findings->calibrated = true;
-    choose_links(options, findings);
-    findings->prediction.slowdown = options->slowdown > 0 ? options->slowdown : 1;
+    comparison->calibrated = true;
+    choose_links(options, comparison);
+    comparison->prediction.slowdown = options->slowdown > 0 ? options->slowdown : 1;
     tell(progress, SARTRE_REMARK, "timing the slabs of 1 to %d GPUs, one at a time",
          MAX_PREDICTED_GPUS);
-    return predict(&job->problem, job->method.subsets, &job->hardware, &findings->prediction,
+    return predict(&job->problem, job->method.subsets, &job->hardware, &comparison->prediction,
                    error);
 }
 
-static json_t *trace_of(const struct findings *findings)
+static json_t *trace_of(const struct comparison *comparison)
 {
     json_t *trace = trace_create();
-    for (int i = 0; i < findings->comparison.trial_count; i++) {
-        const struct trial *trial = &findings->comparison.trials[i];
+    for (int i = 0; i < comparison->trials.count; i++) {
+        const struct trial *trial = &comparison->trials.list[i];
         char label[128];
         snprintf(label, sizeof label, "%s, %s, %s", strategy_name(trial->strategy),
                  sync_names[trial->sync], contexts_names[trial->contexts]);
-        trace_add(trace, label, &findings->job.hardware.devices, &trial->outcome);
+        trace_add(trace, label, &comparison->job.hardware.devices, &trial->record);
     }
     return trace;
 }
 
-static sartre_status run_with(const struct options *given, struct findings *findings,
+static sartre_status run_with(const struct options *given, struct comparison *comparison,
                               struct error *error)
 {
     struct options options = *given;
-    struct job *job = &findings->job;
+    struct job *job = &comparison->job;
     const struct notes *progress = &options.listener.notes;
-    const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options.report,
-                                       [RESULT_TRACE] = options.trace,
-                                       [RESULT_CSV] = options.csv,
-                                       [RESULT_CHART] = options.chart};
+    const char *paths[OUT_COUNT] = {[OUT_REPORT] = options.report,
+                                    [OUT_TRACE] = options.trace,
+                                    [OUT_CSV] = options.csv,
+                                    [OUT_CHART] = options.chart};
     if (options.method.iterations == 0)
         options.method.iterations = 6;
     if (options.method.algorithm == ALGORITHM_FBP)
@@ -102,27 +102,27 @@ static sartre_status run_with(const struct options *given, struct findings *find
             job->hardware.devices.count, slices);
     const struct restriction restriction = {options.exchange.strategy != NULL, options.sync != 0,
                                             options.exchange.contexts != CONTEXTS_AUTO};
-    TRY(compare(&job->problem, &job->method, &job->hardware, restriction, progress,
-                &findings->comparison, error));
+    TRY(trials_run(&job->problem, &job->method, &job->hardware, restriction, progress,
+                   &comparison->trials, error));
     if (options.predict)
-        TRY(add_prediction(&options, findings, progress, error));
+        TRY(add_prediction(&options, comparison, progress, error));
 
-    findings_print(stdout, findings);
+    comparison_print(stdout, comparison);
     fflush(stdout);
     const struct contents contents = {
-        .texts = {[RESULT_REPORT] = json_text(findings_report(findings), true),
-                  [RESULT_TRACE] = options.trace ? json_text(trace_of(findings), false) : NULL,
-                  [RESULT_CSV] = text_of(findings_csv, findings),
-                  [RESULT_CHART] = text_of(findings_chart, findings)}};
-    return results_deliver(&job->results, contents, error);
+        .texts = {[OUT_REPORT] = json_text(comparison_report(comparison), true),
+                  [OUT_TRACE] = options.trace ? json_text(trace_of(comparison), false) : NULL,
+                  [OUT_CSV] = text_of(comparison_csv, comparison),
+                  [OUT_CHART] = text_of(comparison_chart, comparison)}};
+    return outputs_deliver(&job->outputs, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
 {
-    struct findings findings = {0};
-    const sartre_status status = run_with(options, &findings, error);
-    comparison_free(&findings.comparison);
-    job_close(&findings.job);
+    struct comparison comparison = {0};
+    const sartre_status status = run_with(options, &comparison, error);
+    trials_free(&comparison.trials);
+    job_close(&comparison.job);
     return status;
 }
 

@@ -89,7 +89,7 @@ static sartre_status run_with(const struct options *given, struct job *job, stru
 {
     struct options options = *given;
     options.only_plan = true;
-    const char *paths[RESULT_COUNT] = {[RESULT_REPORT] = options.report};
+    const char *paths[OUT_COUNT] = {[OUT_REPORT] = options.report};
     TRY(job_open(job, &options, paths, error));
     print_images(job);
     if (job->scan.angles)
@@ -105,9 +105,9 @@ static sartre_status run_with(const struct options *given, struct job *job, stru
         printf("memory  %s\n", too_large.message);
     fflush(stdout);
     const struct contents contents = {
-        .texts[RESULT_REPORT] = json_text(
+        .texts[OUT_REPORT] = json_text(
             report_merge(report_plan(job, &usage), report_settings(job, &options)), true)};
-    return results_deliver(&job->results, contents, error);
+    return outputs_deliver(&job->outputs, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)

@@ -1,6 +1,6 @@
 #include "recon/cli/command.h"
 #include "recon/cli/display/scorecard.h"
-#include "recon/job/results.h"
+#include "recon/job/outputs.h"
 #include "recon/job/units.h"
 
 enum { IMAGE, REFERENCE, INPUTS };
@@ -19,7 +19,7 @@ static double common_voxel(const struct work *work, const struct notes *notes)
     const double own = fmax(image->voxel, image->voxel_pixels);
     const double other = fmax(reference->voxel, reference->voxel_pixels);
     if (own > 0 && other > 0 && fabs(own / other - 1) > 1e-3)
-        note(notes, "warning: the image has voxels of %s, but the reference's are %s",
+        warn(notes, "warning: the image has voxels of %s, but the reference's are %s",
              length_text(own, 6, image->voxel == 0).text,
              length_text(other, 6, reference->voxel == 0).text);
     return reference->voxel > 0 ? reference->voxel : image->voxel;
@@ -50,18 +50,17 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     for (int i = 0; i < INPUTS; i++)
         TRY(stack_open(&work->stacks[i], &(struct paths){&inputs->list[i], 1}, &(struct paths){0},
                        &options->listener.notes, error));
-    struct results results;
-    const char *paths[RESULT_COUNT] = {
-        [RESULT_REPORT] = options->report, [RESULT_CSV] = options->csv};
+    struct outputs outputs;
+    const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report, [OUT_CSV] = options->csv};
     const struct stack *stacks[] = {&work->stacks[IMAGE], &work->stacks[REFERENCE], NULL};
-    TRY(results_claim(&results, paths, options, stacks, error));
+    TRY(outputs_claim(&outputs, paths, options, stacks, error));
 
     TRY(score(options, work, error));
     scorecard_print(&work->card);
     const struct contents contents = {
-        .texts = {[RESULT_REPORT] = json_text(scorecard_json(&work->card), true),
-                  [RESULT_CSV] = text_of(scorecard_csv, &work->card)}};
-    TRY(results_deliver(&results, contents, error));
+        .texts = {[OUT_REPORT] = json_text(scorecard_json(&work->card), true),
+                  [OUT_CSV] = text_of(scorecard_csv, &work->card)}};
+    TRY(outputs_deliver(&outputs, contents, error));
     return scores_check(&work->card.scores, options, error);
 }
 

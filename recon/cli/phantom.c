@@ -1,15 +1,15 @@
-#include "data/frame.h"
+#include "data/geometry/view_matrix.h"
 #include "data/phantom/catalogue.h"
 #include "data/phantom/noise.h"
 #include "recon/cli/command.h"
-#include "recon/job/results.h"
+#include "recon/job/outputs.h"
 #include "recon/job/setup.h"
 #include "recon/job/units.h"
 
 struct work {
     struct phantom phantom;
     struct geometry geometry;
-    struct frames frames;
+    struct view_matrices matrices;
     struct image volume, projections;
 };
 
@@ -24,12 +24,13 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     const int *size = sized ? options->size : (const int[3]){128};
     struct orbit orbit;
     struct grid grid;
-    struct results results;
-    const char *paths[RESULT_COUNT] = {
-        [RESULT_VOLUME] = options->output, [RESULT_PROJECTIONS] = options->projections};
+    struct outputs outputs;
+    const char *paths[OUT_COUNT] = {
+        [OUT_VOLUME] = options->output, [OUT_PROJECTIONS] = options->projections};
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
-    TRY(frames_create(&work->frames, &work->geometry, &grid, error)); /* the source is outside */
-    TRY(results_claim(&results, paths, options, (const struct stack *[]){NULL}, error));
+    TRY(matrices_create(&work->matrices, &work->geometry, &grid,
+                        error)); /* the source is outside */
+    TRY(outputs_claim(&outputs, paths, options, (const struct stack *[]){NULL}, error));
     const bool in_pixels = units_are_pixels(options, &options->setup);
     units_tell(&options->listener.notes, &options->setup, in_pixels);
 
@@ -43,7 +44,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                                       .projections = &work->projections,
                                       .grid = &grid,
                                       .in_pixels = in_pixels};
-    return results_deliver(&results, contents, error);
+    return outputs_deliver(&outputs, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
@@ -52,7 +53,7 @@ static sartre_status run(const struct options *options, struct error *error)
     const sartre_status status = run_with(options, &work, error);
     image_free(&work.volume);
     image_free(&work.projections);
-    frames_free(&work.frames);
+    matrices_free(&work.matrices);
     geometry_free(&work.geometry);
     phantom_free(&work.phantom);
     return status;

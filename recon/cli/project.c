@@ -1,7 +1,7 @@
 #include "recon/project.h"
 #include "recon/cli/command.h"
+#include "recon/job/outputs.h"
 #include "recon/job/report.h"
-#include "recon/job/results.h"
 #include "recon/job/setup.h"
 #include "recon/job/units.h"
 
@@ -48,15 +48,15 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                    &options->listener.notes, error));
     struct orbit orbit;
     struct grid grid;
-    struct results results;
+    struct outputs outputs;
     struct hardware hardware;
     const int size[3] = {pages->width, pages->height, pages->count};
-    const char *paths[RESULT_COUNT] = {
-        [RESULT_PROJECTIONS] = options->output, [RESULT_REPORT] = options->report};
+    const char *paths[OUT_COUNT] = {
+        [OUT_PROJECTIONS] = options->output, [OUT_REPORT] = options->report};
     struct options matched = *options;
     const bool in_pixels = match_detector(&matched, pages);
     TRY(setup_simulation(&matched, size, &work->geometry, &orbit, &grid, error));
-    TRY(results_claim(&results, paths, options, (const struct stack *[]){&work->stack, NULL},
+    TRY(outputs_claim(&outputs, paths, options, (const struct stack *[]){&work->stack, NULL},
                       error));
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
     TRY(take_voxel(options, work, &grid, error));
@@ -71,9 +71,9 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                 error));
     const struct contents contents = {
         .projections = &work->projections,
-        .texts[RESULT_REPORT] = json_text(
+        .texts[OUT_REPORT] = json_text(
             report_job(&work->geometry, &orbit, &grid, in_pixels, &hardware, &usage), true)};
-    return results_deliver(&results, contents, error);
+    return outputs_deliver(&outputs, contents, error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)

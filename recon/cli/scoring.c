@@ -10,7 +10,7 @@
 struct scoring {
     const struct job *job;
     struct specimen specimen;
-    struct outcome outcome;
+    struct run_record record;
     struct scores scores;
     struct curve curve;
     struct image snapshot;
@@ -46,15 +46,14 @@ static sartre_status solve(const struct options *options, struct scoring *scorin
     struct monitor monitor = progress_monitor(&progress);
     monitor.snapshots = options->csv || options->chart ? &snapshots : NULL;
     TRY(ALLOCATE(scoring->curve.points, job->method.iterations, error));
-    TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &scoring->outcome,
+    TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &scoring->record,
                     error));
     double seconds = 0;
     for (int i = 0; i < scoring->curve.count; i++) {
-        scoring->curve.points[i].seconds = seconds += scoring->outcome.iterations[i].seconds;
-        scoring->curve.points[i].residual = scoring->outcome.iterations[i].residual;
+        scoring->curve.points[i].seconds = seconds += scoring->record.iterations[i].seconds;
+        scoring->curve.points[i].residual = scoring->record.iterations[i].residual;
     }
-    return scores_of(&scoring->outcome.volume, &scoring->specimen.truth, 0, &scoring->scores,
-                     error);
+    return scores_of(&scoring->record.volume, &scoring->specimen.truth, 0, &scoring->scores, error);
 }
 
 static sartre_status judge(const struct options *options, const struct scoring *scoring,
@@ -77,7 +76,7 @@ static sartre_status judge(const struct options *options, const struct scoring *
     hardware_repeat(&one, &job->hardware, 0, 1);
     struct check slabs = {"slabs against one",
                           .limit = one.kernels == KERNELS_PORTABLE ? 1e-5 : 1e-3};
-    TRY(measure_solution(&job->problem, &job->method, &one, &scoring->outcome.volume, &slabs.value,
+    TRY(measure_solution(&job->problem, &job->method, &one, &scoring->record.volume, &slabs.value,
                          error));
     return checks_add(checks, slabs, error);
 }
@@ -88,8 +87,8 @@ static sartre_status draw(struct scoring *scoring, struct picture *picture, stru
     struct sections *truth = scoring->sections, *result = truth + 1, *difference = truth + 2;
     float low, high;
     TRY(sections_of(&scoring->specimen.truth, truth, error));
-    TRY(sections_of(&scoring->outcome.volume, result, error));
-    TRY(sections_of(&scoring->outcome.volume, difference, error));
+    TRY(sections_of(&scoring->record.volume, result, error));
+    TRY(sections_of(&scoring->record.volume, difference, error));
     TRY(sections_window(truth, &low, &high, error));
     for (int plane = 0; plane < truth->count; plane++)
         for (int64_t i = 0; i < image_count(&truth->planes[plane]); i++)
@@ -113,8 +112,8 @@ static sartre_status score_with(const struct options *options, struct scoring *s
     TRY(judge(options, scoring, checks, error));
     if (options->preview)
         TRY(draw(scoring, &contents->preview, error));
-    contents->texts[RESULT_CSV] = text_of(curve_csv, &scoring->curve);
-    contents->texts[RESULT_CHART] = options->chart ? text_of(curve_chart, &scoring->curve) : NULL;
+    contents->texts[OUT_CSV] = text_of(curve_csv, &scoring->curve);
+    contents->texts[OUT_CHART] = options->chart ? text_of(curve_chart, &scoring->curve) : NULL;
     return SARTRE_OK;
 }
 
@@ -124,13 +123,13 @@ sartre_status score_job(const struct options *options, const struct job *job, st
     struct scoring scoring = {job, .specimen.problem = job->problem};
     const sartre_status status = score_with(options, &scoring, checks, contents, error);
     if (status == SARTRE_OK)
-        *report = report_merge(report_reconstruction(job, &scoring.outcome),
+        *report = report_merge(report_reconstruction(job, &scoring.record),
                                json_pack("{s:o}", "scores", scores_json(&scoring.scores)));
     for (int i = 0; i < COUNT(scoring.sections); i++)
         sections_free(&scoring.sections[i]);
     image_free(&scoring.snapshot);
     free(scoring.curve.points);
-    outcome_free(&scoring.outcome);
+    record_free(&scoring.record);
     image_free(&scoring.specimen.truth);
     return status;
 }

@@ -2,8 +2,8 @@
 #ifndef RECON_CLI_SCORING_H
 #define RECON_CLI_SCORING_H
 
+#include "recon/cli/study/checks.h"
 #include "recon/job/job.h"
-#include "recon/study/checks.h"
 
 /* Adds its checks, and fills in the contents of the outputs that the job has claimed. `report` is
  * the caller's to finish. */

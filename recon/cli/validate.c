@@ -1,8 +1,8 @@
 #include "recon/cli/command.h"
 #include "recon/cli/scoring.h"
+#include "recon/cli/study/validation.h"
 #include "recon/job/report.h"
 #include "recon/job/setup.h"
-#include "recon/study/validation.h"
 
 static void print_check(const struct check *check)
 {
@@ -31,10 +31,10 @@ static json_t *describe(const struct checks *checks)
 static sartre_status run_with(const struct options *options, struct job *job, struct checks *checks,
                               struct error *error)
 {
-    const char *paths[RESULT_COUNT] = {[RESULT_PREVIEW] = options->preview,
-                                       [RESULT_REPORT] = options->report,
-                                       [RESULT_CSV] = options->csv,
-                                       [RESULT_CHART] = options->chart};
+    const char *paths[OUT_COUNT] = {[OUT_PREVIEW] = options->preview,
+                                    [OUT_REPORT] = options->report,
+                                    [OUT_CSV] = options->csv,
+                                    [OUT_CHART] = options->chart};
     struct contents contents = {0};
     json_t *report = NULL;
     if (options->describes_job) {
@@ -42,15 +42,15 @@ static sartre_status run_with(const struct options *options, struct job *job, st
         TRY(score_job(options, job, checks, &contents, &report, error));
     } else {
         TRY(setup_hardware(options, BEAM_CONE, &job->hardware, error));
-        TRY(results_claim(&job->results, paths, options, (const struct stack *[]){NULL}, error));
+        TRY(outputs_claim(&job->outputs, paths, options, (const struct stack *[]){NULL}, error));
         for (int i = 0; i < job->hardware.devices.count; i++)
             printf("device %d is %s\n", job->hardware.devices.entries[i].index,
                    job->hardware.devices.entries[i].name);
         TRY(validate(&job->hardware, checks, error));
         report = json_object();
     }
-    contents.texts[RESULT_REPORT] = json_text(report_merge(report, describe(checks)), true);
-    TRY(results_deliver(&job->results, contents, error));
+    contents.texts[OUT_REPORT] = json_text(report_merge(report, describe(checks)), true);
+    TRY(outputs_deliver(&job->outputs, contents, error));
     if (checks->failed > 0)
         return FAIL(error, "%d of %d checks failed", checks->failed, checks->count);
     puts("No check failed.");

@@ -77,7 +77,7 @@ static sartre_status confirm_radians(struct job *job, const struct notes *notes,
                       "views do not confirm it; add --angle-unit rad, or --angle-unit deg",
                       job->scan.setup.angles ? job->scan.setup.angles
                                              : job->scan.views.files.list[0]);
-    note(notes, "found that the angles are in radians");
+    warn(notes, "found that the angles are in radians");
     job->found_unit = UNIT_RADIANS;
     return SARTRE_OK;
 }
@@ -99,7 +99,7 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
     if (backing_prefers(&as_other, &as_usual)
             ? as_other.mirror < 0.3 && (as_other.misfit < 0.2 || hinted)
             : hinted && fits) {
-        note(notes, "found that the angles are in %s",
+        warn(notes, "found that the angles are in %s",
              other == UNIT_RADIANS ? "radians" : "degrees");
         scan->setup.unit = job->found_unit = other;
         job->bands.count = 0; /* they were chosen by views at other angles */

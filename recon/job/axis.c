@@ -30,10 +30,10 @@ static void settle_direction(struct job *job, enum direction wish, const struct 
         return;
     if (wish == DIRECTION_GIVEN || wish == DIRECTION_REVERSED) {
         if (found->reversed)
-            note(notes, "warning: the data fits the opposite direction of rotation better; "
+            warn(notes, "warning: the data fits the opposite direction of rotation better; "
                         "without --direction that would be used");
     } else if (found->reversed) {
-        note(notes, "found that the rotation is opposite to the angles, so they are negated");
+        warn(notes, "found that the rotation is opposite to the angles, so they are negated");
         reverse(job);
     } else if (found->direction_known) {
         tell(notes, SARTRE_REMARK, "found that the rotation follows the angles");
@@ -47,7 +47,7 @@ static void settle_direction(struct job *job, enum direction wish, const struct 
 static void take_tilt(struct scan *scan, double tilt, const struct notes *notes)
 {
     if (tilt != scan->orbit.tilt)
-        note(notes, "found that the axis is tilted by %g degrees", tilt);
+        warn(notes, "found that the axis is tilted by %g degrees", tilt);
     scan->orbit.tilt = tilt;
 }
 
@@ -63,7 +63,7 @@ static sartre_status settle_center(struct job *job, bool only_plan, const struct
             "give --center, which --center-sweep helps to find, or check the angles and flats",
             job->scan.views.files.list[0], found->doubt);
         if (only_plan)
-            note(notes, "warning: reconstruct would refuse %s", error->message);
+            warn(notes, "warning: reconstruct would refuse %s", error->message);
         return only_plan ? SARTRE_OK : SARTRE_BAD_INPUT;
     }
     const bool agrees = found->verdict == DATA_DECIDES && center_agrees(found, *center);
@@ -76,7 +76,7 @@ static sartre_status settle_center(struct job *job, bool only_plan, const struct
         tell(notes, SARTRE_REMARK, "found that the middle column, %g, fits as the centre", *center);
     } else if (found->doubt) {
         *center = found->center;
-        note(notes, "warning: unsure of the centre, %.2f: %s; check it with --center-sweep",
+        warn(notes, "warning: unsure of the centre, %.2f: %s; check it with --center-sweep",
              *center, found->doubt);
     } else {
         *center = found->center;

@@ -1,7 +1,7 @@
 #include "recon/job/claims.h"
 
-#include "data/io/checkpoint.h"
 #include "data/io/rereading.h"
+#include "recon/checkpoint/file.h"
 
 #include <string.h>
 

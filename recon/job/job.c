@@ -87,10 +87,10 @@ static sartre_status note_unmeasured(const struct job *job, const struct notes *
                              ? "fbp will streak, and os-sart copes better"
                              : "edges along those will be smeared";
     if (coverage.missing > 0)
-        note(notes, "warning: %.0f of the 180 degrees of lines are missing from the scan; %s",
+        warn(notes, "warning: %.0f of the 180 degrees of lines are missing from the scan; %s",
              coverage.missing, effect);
     else if (coverage.missing_far > 0 && radius > coverage.near)
-        note(notes,
+        warn(notes,
              "warning: the detector is offset but the turn is not full, so further than %s from "
              "the axis %.0f of the 180 degrees of lines are missing; %s",
              length_text(coverage.near, 3, job->in_pixels).text, coverage.missing_far, effect);
@@ -139,7 +139,7 @@ static sartre_status complete_method(struct job *job, const struct options *opti
 }
 
 sartre_status job_open(struct job *job, const struct options *options,
-                       const char *const paths[RESULT_COUNT], struct error *error)
+                       const char *const paths[OUT_COUNT], struct error *error)
 {
     struct scan *scan = &job->scan;
     struct problem *problem = &job->problem;
@@ -159,7 +159,7 @@ sartre_status job_open(struct job *job, const struct options *options,
     job->source.peers = ranks_as_peers(&job->hardware.ranks);
     TRY(open_start(job, options, error));
     TRY((simulated ? simulation_open : input_open)(job, options, error));
-    TRY(results_claim(&job->results, paths, options, inputs, error));
+    TRY(outputs_claim(&job->outputs, paths, options, inputs, error));
     TRY(setup_weights(options, scan->geometry.beam, &job->hardware, error));
     if (!simulated && !options->only_plan && options->centers.count == 0)
         TRY(check_memory(job, options, error));
@@ -172,7 +172,7 @@ sartre_status job_open(struct job *job, const struct options *options,
 
 void job_close(struct job *job)
 {
-    results_discard(&job->results);
+    outputs_discard(&job->outputs);
     selection_free(&job->selection);
     corrector_close(&job->corrector);
     stack_close(&job->start_files);

@@ -6,7 +6,7 @@
 #include "data/phantom/catalogue.h"
 #include "data/prep/consistency/center.h"
 #include "recon/job/framing.h"
-#include "recon/job/results.h"
+#include "recon/job/outputs.h"
 #include "recon/job/units.h"
 #include "recon/reconstruct.h"
 
@@ -29,12 +29,12 @@ struct job {
     struct problem problem;
     struct method method;
     struct hardware hardware;
-    struct results results;
+    struct outputs outputs;
 };
 
 /* Checks all that it can, and claims the outputs, before it reads the first pixel. */
 sartre_status job_open(struct job *job, const struct options *options,
-                       const char *const paths[RESULT_COUNT], struct error *error);
+                       const char *const paths[OUT_COUNT], struct error *error);
 void job_close(struct job *job);
 
 #endif

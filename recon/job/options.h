@@ -5,7 +5,7 @@
 
 #include "data/io/scan.h"
 #include "data/prep/corrections.h"
-#include "exchange/link_model.h"
+#include "exchange/model/link_model.h"
 #include "recon/job/listener.h"
 #include "recon/reconstruct.h"
 

@@ -74,7 +74,7 @@ void progress_tell_plan(const struct notes *notes, const struct job *job, const 
         tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s, one after another, each as follows",
              usage->chunk_count, usage->chunk_height, plural(usage->chunk_height));
     if (usage->chunk_count > 1 && job->method.tv > 0 && usage->chunk_height < TV_OVERLAP)
-        note(notes,
+        warn(notes,
              "warning: with --tv each chunk solves %d more slices, which is slow for so thin a "
              "one; raise --host-memory",
              2 * TV_OVERLAP);

@@ -108,13 +108,13 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
 }
 // clang-format on
 
-static json_t *list_iterations(const struct outcome *outcome)
+static json_t *list_iterations(const struct run_record *record)
 {
     json_t *list = json_array();
-    for (int i = 0; i < outcome->iteration_count; i++)
+    for (int i = 0; i < record->iteration_count; i++)
         json_array_append_new(list,
-                              json_pack("{s:f, s:f}", "residual", outcome->iterations[i].residual,
-                                        "seconds", outcome->iterations[i].seconds));
+                              json_pack("{s:f, s:f}", "residual", record->iterations[i].residual,
+                                        "seconds", record->iterations[i].seconds));
     return list;
 }
 
@@ -146,14 +146,14 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
                         more);
 }
 
-json_t *report_reconstruction(const struct job *job, const struct outcome *outcome)
+json_t *report_reconstruction(const struct job *job, const struct run_record *record)
 {
-    return report_merge(report_plan(job, &outcome->usage),
+    return report_merge(report_plan(job, &record->usage),
                         json_pack("{s:I, s:I, s:I, s:o}", "host_peak_bytes",
                                   (json_int_t)host_peak(), "dropped_rays",
                                   (json_int_t)scan_dropped_rays(&job->scan), "clipped_voxels",
-                                  (json_int_t)results_clipped(&job->results), "iterations",
-                                  list_iterations(outcome)));
+                                  (json_int_t)outputs_clipped(&job->outputs), "iterations",
+                                  list_iterations(record)));
 }
 
 json_t *report_settings(const struct job *job, const struct options *options)

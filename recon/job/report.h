@@ -13,7 +13,7 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
 
 /* The same with the method; and with its iterations too. */
 json_t *report_plan(const struct job *job, const struct usage *usage);
-json_t *report_reconstruction(const struct job *job, const struct outcome *outcome);
+json_t *report_reconstruction(const struct job *job, const struct run_record *record);
 
 /* What was found in a scan, and how to repeat the job. */
 json_t *report_settings(const struct job *job, const struct options *options);

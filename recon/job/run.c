@@ -13,7 +13,7 @@
 
 struct work {
     struct job job;
-    struct outcome outcome;
+    struct run_record record;
     struct sections sections;
     char *settings;
 };
@@ -28,8 +28,7 @@ static sartre_status solve(const struct options *options, struct work *work,
     monitor.saving = options->saving;
     monitor.saving.replace = options->force;
     monitor.saving.notes = &options->listener.notes;
-    return reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &work->outcome,
-                       error);
+    return reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &work->record, error);
 }
 
 static sartre_status try_centers(const struct options *options, struct work *work,
@@ -41,12 +40,12 @@ static sartre_status try_centers(const struct options *options, struct work *wor
     const double last = centers.first + (centers.count - 1) * centers.step;
     const struct shifts shifts = {(centers.first - orbit->center) * orbit->pixel,
                                   centers.step * orbit->pixel, centers.count};
-    TRY(sweep_centers(&job->problem, &job->method, &job->hardware, shifts, &work->outcome.volume,
+    TRY(sweep_centers(&job->problem, &job->method, &job->hardware, shifts, &work->record.volume,
                       error));
     tell(&options->listener.notes, SARTRE_REMARK,
          "%d pages: the first has the centre at %g, each next one %g further, the last at %g",
          centers.count, centers.first, centers.step, last);
-    return writer_take(writer, &work->outcome.volume, error);
+    return writer_take(writer, &work->record.volume, error);
 }
 
 static sartre_status deliver(const struct options *options, struct work *work, struct error *error)
@@ -58,16 +57,16 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     for (int i = 0; i < work->sections.count; i++)
         ranks_combine(ranks, SUM_FLOATS, work->sections.planes[i].values,
                       image_count(&work->sections.planes[i]));
-    results_pool(&job->results);
+    outputs_pool(&job->outputs);
     if (ranks->rank > 0)
         return SARTRE_OK;
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
-        note(&options->listener.notes,
+        warn(&options->listener.notes,
              "left out %lld rays: not finite, or no brighter than the dark level",
              (long long)dropped);
     if (options->host_memory > 0 && !options->source.array && host_peak() > options->host_memory)
-        note(&options->listener.notes,
+        warn(&options->listener.notes,
              "warning: with the program and the OpenCL driver, the run took %s, which is more than "
              "--host-memory",
              size_text(host_peak()).text);
@@ -77,16 +76,16 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     if (options->preview)
         TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, job->in_pixels, error));
     if (options->report)
-        contents.texts[RESULT_REPORT] = json_text(
-            report_merge(report_reconstruction(job, &work->outcome), report_settings(job, options)),
+        contents.texts[OUT_REPORT] = json_text(
+            report_merge(report_reconstruction(job, &work->record), report_settings(job, options)),
             true);
     if (options->trace) {
         json_t *trace = trace_create();
-        trace_add(trace, work->outcome.usage.exchange.strategy, &job->hardware.devices,
-                  &work->outcome);
-        contents.texts[RESULT_TRACE] = json_text(trace, false);
+        trace_add(trace, work->record.usage.exchange.strategy, &job->hardware.devices,
+                  &work->record);
+        contents.texts[OUT_TRACE] = json_text(trace, false);
     }
-    return results_deliver(&job->results, contents, error);
+    return outputs_deliver(&job->outputs, contents, error);
 }
 
 /* A launcher can also give each task a scan of its own. */
@@ -109,7 +108,7 @@ static sartre_status record_settings(const struct options *options, struct work 
                                      struct error *error)
 {
     json_t *settings = settings_of(&work->job, options);
-    work->job.results.settings = work->settings =
+    work->job.outputs.settings = work->settings =
         json_dumps(settings, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_SORT_KEYS);
     json_decref(settings);
     return work->settings ? check_ranks_agree(options, work->settings, error)
@@ -127,7 +126,7 @@ static sartre_status check_usage(const struct options *options, struct error *er
     if (options->ranks.others > 0 && (sweeping || options->trace))
         return REFUSE(error, "--center-sweep and --trace are for one rank; leave out mpirun");
     if (options->ranks.others > 0 && options->exchange.strategy)
-        note(&options->listener.notes,
+        warn(&options->listener.notes,
              "on several ranks the exchange goes through MPI, so --exchange is not used");
     return SARTRE_OK;
 }
@@ -154,10 +153,10 @@ static sartre_status run_with(const struct options *given, const struct page_wri
     TRY(check_usage(&options, error));
     if (sweeping)
         turn_into_sweep(&options);
-    const char *paths[RESULT_COUNT] = {[RESULT_VOLUME] = options.output,
-                                       [RESULT_PREVIEW] = options.preview,
-                                       [RESULT_REPORT] = options.report,
-                                       [RESULT_TRACE] = options.trace};
+    const char *paths[OUT_COUNT] = {[OUT_VOLUME] = options.output,
+                                    [OUT_PREVIEW] = options.preview,
+                                    [OUT_REPORT] = options.report,
+                                    [OUT_TRACE] = options.trace};
     TRY(job_open(job, &options, paths, error));
     TRY(record_settings(&options, work, error));
 
@@ -166,7 +165,7 @@ static sartre_status run_with(const struct options *given, const struct page_wri
         writers.list[writers.count++] = *callers;
     if (options.output)
         writers.list[writers.count++] =
-            results_volume_writer(&job->results, &job->problem.grid, job->in_pixels);
+            outputs_volume_writer(&job->outputs, &job->problem.grid, job->in_pixels);
     if (options.preview)
         writers.list[writers.count++] = sections_writer(&work->sections);
     const struct page_writer writer = writer_to_all(&writers);
@@ -182,7 +181,7 @@ sartre_status job_run(const struct options *options, const struct page_writer *w
     if (status == SARTRE_OK)
         *used = json_loads(work.settings, 0, NULL);
     sections_free(&work.sections);
-    outcome_free(&work.outcome);
+    record_free(&work.record);
     job_close(&work.job);
     free(work.settings);
     return status;

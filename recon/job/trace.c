@@ -31,15 +31,15 @@ static void add_worker(json_t *events, json_t *name, const struct timeline *time
 }
 
 void trace_add(json_t *trace, const char *label, const struct device_list *devices,
-               const struct outcome *outcome)
+               const struct run_record *record)
 {
     double origin = INFINITY;
     for (int i = 0; i < devices->count; i++)
-        if (outcome->timelines[i].resolved > 0)
-            origin = fmin(origin, outcome->timelines[i].activities[0].start);
+        if (record->timelines[i].resolved > 0)
+            origin = fmin(origin, record->timelines[i].activities[0].start);
     for (int i = 0; i < devices->count; i++)
-        if (outcome->timelines[i].resolved > 0)
+        if (record->timelines[i].resolved > 0)
             add_worker(json_object_get(trace, "traceEvents"),
                        json_sprintf("%s, worker %d: %s", label, i, devices->entries[i].name),
-                       &outcome->timelines[i], origin);
+                       &record->timelines[i], origin);
 }

@@ -10,6 +10,6 @@ json_t *trace_create(void);
 
 /* Adds a process for each worker, with a thread for each lane. Every run starts at time 0. */
 void trace_add(json_t *trace, const char *label, const struct device_list *devices,
-               const struct outcome *outcome);
+               const struct run_record *record);
 
 #endif

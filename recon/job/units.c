@@ -35,11 +35,11 @@ void units_tell(const struct notes *notes, const struct scan_setup *setup, bool 
     if (units_know_pixel(setup))
         return;
     if (!in_pixels)
-        note(notes,
+        warn(notes,
              "--voxel is in mm but no pixel size is known, so a pixel is taken as 1 mm; --pixel "
              "gives its size");
     else if (setup->beam != BEAM_PARALLEL)
-        note(notes,
+        warn(notes,
              "no pixel size is known, so all lengths are taken as pixels, --sod and --sdd too; if "
              "those are in mm, add --pixel");
 }

@@ -1,6 +1,6 @@
 /* Public measured scans against their known answers, with the default settings.
  * docs/testing.md says where they come from. */
-#include "data/io/tiff_read.h"
+#include "data/io/tiff/read.h"
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 

@@ -49,16 +49,16 @@ START_TEST(points_on_a_ray_land_on_its_pixel)
         ALIGNMENT_STACK,   ALIGNMENT_STACK,   ALIGNMENT_UPRIGHT, ALIGNMENT_UPRIGHT,
         ALIGNMENT_UPRIGHT, ALIGNMENT_UPRIGHT, ALIGNMENT_NONE,    ALIGNMENT_NONE};
     struct scene scene = scene_create((enum scene_kind)_i, 12, 9);
-    struct frames frames;
-    OK(frames_create(&frames, &scene.geometry, &scene.grid, ERROR));
-    ck_assert_int_eq(frames.alignment, expected[_i]);
-    for (int view = 0; view < frames.count; view++) {
-        const struct ray ray = frame_ray(&frames.views[view], 3.25, 2.5);
+    struct view_matrices matrices;
+    OK(matrices_create(&matrices, &scene.geometry, &scene.grid, ERROR));
+    ck_assert_int_eq(matrices.alignment, expected[_i]);
+    for (int view = 0; view < matrices.count; view++) {
+        const struct ray ray = matrix_ray(&matrices.views[view], 3.25, 2.5);
         const vec3 point = vec3_step(ray.origin, 4 / vec3_length(ray.direction), ray.direction);
-        ck_assert_double_eq_tol(frame_column(&frames.views[view], point), 3.25, 1e-9);
-        ck_assert_double_eq_tol(frame_row(&frames, view, point), 2.5, 1e-9);
+        ck_assert_double_eq_tol(matrix_column(&matrices.views[view], point), 3.25, 1e-9);
+        ck_assert_double_eq_tol(matrix_row(&matrices, view, point), 2.5, 1e-9);
     }
-    frames_free(&frames);
+    matrices_free(&matrices);
     scene_free(&scene);
 }
 END_TEST
@@ -66,9 +66,10 @@ END_TEST
 START_TEST(a_grid_round_the_source_is_refused)
 {
     struct geometry geometry = circle(BEAM_CONE, (double[]){45}, 1);
-    struct frames frames;
-    REFUSED(frames_create(&frames, &geometry, &(struct grid){150, 150, 5, 1, 1}, ERROR), "source");
-    frames_free(&frames);
+    struct view_matrices matrices;
+    REFUSED(matrices_create(&matrices, &geometry, &(struct grid){150, 150, 5, 1, 1}, ERROR),
+            "source");
+    matrices_free(&matrices);
     geometry_free(&geometry);
 }
 END_TEST

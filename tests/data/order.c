@@ -1,6 +1,6 @@
 /* Order statistics, against a plain sort. */
 #include "data/prep/order.h"
-#include "data/summary.h"
+#include "data/metrics/summary.h"
 #include "tests/suites.h"
 
 START_TEST(order_statistics_agree_with_sorting)

@@ -32,10 +32,10 @@ START_TEST(a_resampled_detector_matches_its_new_geometry)
     ck_assert_double_eq_tol(geometry_pitch(&scene.geometry).column / grid.voxel, 1, 0.1);
     OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &exact, ERROR));
     BELOW(relative_error(&resampled, &exact), 3e-3);
-    struct frames frames;
-    OK(frames_create(&frames, &scene.geometry, &grid, ERROR));
-    ck_assert_int_eq(frames.alignment == ALIGNMENT_STACK, scene.geometry.beam == BEAM_PARALLEL);
-    frames_free(&frames);
+    struct view_matrices matrices;
+    OK(matrices_create(&matrices, &scene.geometry, &grid, ERROR));
+    ck_assert_int_eq(matrices.alignment == ALIGNMENT_STACK, scene.geometry.beam == BEAM_PARALLEL);
+    matrices_free(&matrices);
     image_free(&resampled);
     image_free(&exact);
     scene_free(&scene);
@@ -52,7 +52,8 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     OK(phantom_project((struct phantom){&object, 1}, &scene.grid, &scene.geometry,
                        &scene.projections, ERROR));
     struct problem problem = scene_problem(&scene);
-    struct outcome plain = scene_solve(&scene, test_method(12, 4), test_hardware(1, KERNELS_AUTO));
+    struct run_record plain =
+        scene_solve(&scene, test_method(12, 4), test_hardware(1, KERNELS_AUTO));
     struct selection selection = {0};
     OK(extend_for_grid(EXTEND_AUTO, 0, &selection, &problem.projections, &scene.geometry,
                        &scene.grid, &problem.margins, ERROR));
@@ -60,13 +61,13 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     ck_assert(_i == 1 || (problem.margins.above > 0) == (_i == 2));
 
     const struct method method = test_method(12, 4);
-    struct outcome extended = {0};
+    struct run_record extended = {0};
     OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_AUTO), NULL, &extended, ERROR));
     BELOW(image_statistics(&extended.volume).high, 1.5);
     ck_assert(_i == 0 || image_statistics(&plain.volume).high > 1.5);
     selection_free(&selection);
-    outcome_free(&extended);
-    outcome_free(&plain);
+    record_free(&extended);
+    record_free(&plain);
     scene_free(&scene);
 }
 END_TEST
@@ -91,17 +92,17 @@ START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
     OK(extend_for_grid(EXTEND_AUTO, 0, &selection, &problem.projections, &geometry, &problem.grid,
                        &problem.margins, ERROR));
     const struct method method = test_method(12, 10);
-    struct outcome outcome = {0};
-    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &outcome, ERROR));
+    struct run_record record = {0};
+    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &record, ERROR));
     for (int slice = 0; slice < slices; slice++) {
         double sum = 0;
         for (int i = 0; i < width * width; i++)
-            sum += image_row(&outcome.volume, slice, 0)[i];
+            sum += image_row(&record.volume, slice, 0)[i];
         ck_assert_double_eq_tol(sum * voxel * voxel / (M_PI * 8.4 * 8.4), 1, 0.03);
     }
-    BELOW(outcome.iterations[9].residual, 0.05);
+    BELOW(record.iterations[9].residual, 0.05);
     selection_free(&selection);
-    outcome_free(&outcome);
+    record_free(&record);
     image_free(&projections);
     geometry_free(&geometry);
 }

@@ -36,10 +36,10 @@ static struct image slice_of(struct scene scene, const struct image *projections
 {
     const struct method fbp = {ALGORITHM_FBP, .low = -INFINITY, .high = INFINITY};
     scene.projections = *projections;
-    struct outcome outcome = scene_solve(&scene, fbp, test_hardware(1, KERNELS_AUTO));
-    const struct image slice = outcome.volume;
-    outcome.volume = (struct image){0};
-    outcome_free(&outcome);
+    struct run_record record = scene_solve(&scene, fbp, test_hardware(1, KERNELS_AUTO));
+    const struct image slice = record.volume;
+    record.volume = (struct image){0};
+    record_free(&record);
     return slice;
 }
 

@@ -1,5 +1,5 @@
-#include "data/io/tiff_read.h"
-#include "data/io/tiff_write.h"
+#include "data/io/tiff/read.h"
+#include "data/io/tiff/write.h"
 #include "tests/files.h"
 #include "tests/suites.h"
 

@@ -1,5 +1,5 @@
 /* The link and GSM models on cases small enough to work out by hand. */
-#include "exchange/link_model.h"
+#include "exchange/model/link_model.h"
 #include "tests/suites.h"
 
 #define SAME(a, b) ck_assert_double_eq_tol(a, b, 1e-9)

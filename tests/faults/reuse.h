@@ -3,7 +3,7 @@
 #ifndef TESTS_FAULTS_REUSE_H
 #define TESTS_FAULTS_REUSE_H
 
-#include "partition/opencl.h"
+#include "partition/device/opencl.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* The checkpoint file. */
-#include "data/io/checkpoint.h"
 #include "data/checksum.h"
+#include "recon/checkpoint/file.h"
 
 #include "tests/fuzz/harness.h"
 

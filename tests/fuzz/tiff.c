@@ -1,6 +1,6 @@
 /* TIFFs: their index, their settings, and some rows of their first and last pages. */
 #include "data/image.h"
-#include "data/io/tiff_read.h"
+#include "data/io/tiff/read.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 struct planned {
     struct scene scene;
     enum sync sync;
-    struct frames frames;
+    struct view_matrices matrices;
     struct schedule schedule;
     struct plan plan;
 };
@@ -12,9 +12,9 @@ struct planned {
 static void plan_scene(struct planned *planned, int subsets, const struct share *shares,
                        int workers)
 {
-    OK(frames_create(&planned->frames, &planned->scene.geometry, &planned->scene.grid, ERROR));
+    OK(matrices_create(&planned->matrices, &planned->scene.geometry, &planned->scene.grid, ERROR));
     OK(schedule_create(&planned->schedule, &planned->scene.geometry, subsets, ERROR));
-    OK(plan_create(&planned->plan, &planned->frames, &planned->schedule, planned->sync,
+    OK(plan_create(&planned->plan, &planned->matrices, &planned->schedule, planned->sync,
                    (struct needs){0}, shares, workers, ERROR));
     ck_assert_ptr_nonnull(planned->plan.slabs);
 }
@@ -23,7 +23,7 @@ static void planned_free(struct planned *planned)
 {
     plan_free(&planned->plan);
     schedule_free(&planned->schedule);
-    frames_free(&planned->frames);
+    matrices_free(&planned->matrices);
     scene_free(&planned->scene);
 }
 
@@ -86,9 +86,9 @@ START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
     ck_assert_int_eq(next, planned.scene.grid.nz);
     int64_t crossings = 0;
     for (int step = 0; step < views; step++)
-        for (int row = 0; row < planned.frames.rows; row++)
+        for (int row = 0; row < planned.matrices.rows; row++)
             crossings += expect_row_accounted_for(plan, step, row);
-    ck_assert_int_eq(sharing_total_bytes(&plan->sharing), 4 * crossings * planned.frames.columns);
+    ck_assert_int_eq(sharing_total_bytes(&plan->sharing), 4 * crossings * planned.matrices.columns);
     ck_assert(crossings == 0 || (kind != SCENE_PARALLEL && kind != SCENE_FAN));
     planned_free(&planned);
 }
@@ -114,9 +114,9 @@ START_TEST(with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_t
             }
         image_free(&rest);
     }
-    for (int step = 0; step < planned.frames.count; step++) {
-        const struct span all = frames_shadow(&planned.frames, planned.schedule.views[step],
-                                              (struct span){0, scene->grid.nz});
+    for (int step = 0; step < planned.matrices.count; step++) {
+        const struct span all = matrices_shadow(&planned.matrices, planned.schedule.views[step],
+                                                (struct span){0, scene->grid.nz});
         FOR_SPAN (row, all) {
             int holders = 0;
             for (int slab = 0; slab < plan->slab_count; slab++)

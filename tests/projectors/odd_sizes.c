@@ -41,10 +41,10 @@ START_TEST(an_odd_job_gives_what_the_reference_does)
     method.high = INFINITY;
     OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
     split_slabs(&scene, &method, jobs[_i].slabs, hardware);
-    struct outcome outcome = scene_solve(&scene, method, hardware);
-    BELOW(relative_error(&outcome.volume, &scene.truth), 0.7);
+    struct run_record record = scene_solve(&scene, method, hardware);
+    BELOW(relative_error(&record.volume, &scene.truth), 0.7);
     /* The float64 reference has no FBP, for which the portable kernels on one slab stand in. */
-    struct outcome expected = {0};
+    struct run_record expected = {0};
     const struct problem problem = scene_problem(&scene);
     if (method.algorithm == ALGORITHM_FBP)
         expected = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
@@ -52,10 +52,10 @@ START_TEST(an_odd_job_gives_what_the_reference_does)
         expected.volume = reference_solve(&problem, &method, &(double){0});
     const bool halves =
         jobs[_i].kernels == KERNELS_GPU && strcmp(jobs[_i].variant, "portable") != 0;
-    BELOW(relative_error(&outcome.volume, &expected.volume), halves ? 1e-3 : 1e-5);
-    outcome_free(&expected);
-    ck_assert_str_eq(outcome.usage.devices->kernels, jobs[_i].variant);
-    outcome_free(&outcome);
+    BELOW(relative_error(&record.volume, &expected.volume), halves ? 1e-3 : 1e-5);
+    record_free(&expected);
+    ck_assert_str_eq(record.usage.devices->kernels, jobs[_i].variant);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST
@@ -67,14 +67,14 @@ START_TEST(thin_slabs_agree_with_one)
     scene.grid.nz = 43;
     scene.grid.spacing = 0.25;
     const struct method method = test_method(3, 1);
-    struct outcome one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    struct run_record one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
     struct hardware *hardware = test_hardware(1, KERNELS_GPU);
     split_slabs(&scene, &method, 5, hardware);
-    struct outcome thin = scene_solve(&scene, method, hardware);
+    struct run_record thin = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&thin.volume, &one.volume), 1e-3);
     ck_assert_str_eq(thin.usage.devices->kernels, "upright");
-    outcome_free(&one);
-    outcome_free(&thin);
+    record_free(&one);
+    record_free(&thin);
     scene_free(&scene);
 }
 END_TEST

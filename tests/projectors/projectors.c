@@ -62,11 +62,11 @@ START_TEST(back_equals_the_reference)
     method.low = -INFINITY;
     double residual;
     struct image expected = reference_solve(&problem, &method, &residual);
-    struct outcome got =
+    struct run_record got =
         scene_solve(&scene, method, test_hardware(cases[_i].slabs, cases[_i].kernels));
     BELOW(relative_error(&got.volume, &expected), tolerance(_i));
     image_free(&expected);
-    outcome_free(&got);
+    record_free(&got);
     scene_free(&scene);
 }
 END_TEST
@@ -77,12 +77,13 @@ START_TEST(halves_serve_data_of_any_scale)
     for (int64_t i = 0; i < image_count(&scene.projections); i++)
         scene.projections.values[i] *= _i < 2 ? 1e-6F : 1e6F;
     scene.geometry.fades[_i / 2] = 20;
-    struct outcome tuned = scene_solve(&scene, test_method(5, 20), test_hardware(2, KERNELS_GPU));
-    struct outcome plain =
+    struct run_record tuned =
+        scene_solve(&scene, test_method(5, 20), test_hardware(2, KERNELS_GPU));
+    struct run_record plain =
         scene_solve(&scene, test_method(5, 20), test_hardware(1, KERNELS_PORTABLE));
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
-    outcome_free(&tuned);
-    outcome_free(&plain);
+    record_free(&tuned);
+    record_free(&plain);
     scene_free(&scene);
 }
 END_TEST
@@ -94,12 +95,12 @@ START_TEST(halves_serve_a_scan_whose_views_are_mostly_faint)
     const int64_t pixels = image_count(&scene.projections) / 60;
     for (int64_t i = 0; i < image_count(&scene.projections); i++)
         scene.projections.values[i] *= i / pixels == 7 ? 1 : 1e-6F;
-    struct outcome tuned = scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_GPU));
-    struct outcome plain =
+    struct run_record tuned = scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_GPU));
+    struct run_record plain =
         scene_solve(&scene, test_method(1, 3), test_hardware(1, KERNELS_PORTABLE));
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
-    outcome_free(&tuned);
-    outcome_free(&plain);
+    record_free(&tuned);
+    record_free(&plain);
     scene_free(&scene);
 }
 END_TEST
@@ -133,12 +134,12 @@ START_TEST(blocks_and_batches_change_nothing)
     OK(phantom_project(phantom_shepp_logan(), &grid, &geometry, &projections, ERROR));
     const struct scene scene = {geometry, grid, .projections = projections};
     const struct method method = test_method(_i < 2 ? 1 : 8, 3);
-    struct outcome tuned = scene_solve(&scene, method, test_hardware(1, KERNELS_GPU));
-    struct outcome plain = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    struct run_record tuned = scene_solve(&scene, method, test_hardware(1, KERNELS_GPU));
+    struct run_record plain = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
     ck_assert_str_eq(tuned.usage.devices[0].kernels, cone ? "upright" : "stack");
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
-    outcome_free(&tuned);
-    outcome_free(&plain);
+    record_free(&tuned);
+    record_free(&plain);
     image_free(&projections);
     geometry_free(&geometry);
 }

@@ -25,12 +25,12 @@ START_TEST(art_equals_kaczmarz_one_ray_at_a_time)
 
     double residual;
     struct image expected = reference_solve(&problem, &method, &residual);
-    struct outcome got = {0};
+    struct run_record got = {0};
     OK(reconstruct(&problem, &method, test_hardware(1 + _i % 3, KERNELS_AUTO), NULL, &got, ERROR));
     BELOW(relative_error(&got.volume, &expected), 1e-5);
     ck_assert_double_eq_tol(got.iterations[1].residual / residual, 1, 1e-4);
     image_free(&expected);
-    outcome_free(&got);
+    record_free(&got);
     scene_free(&scene);
 }
 END_TEST
@@ -44,10 +44,10 @@ static double misfit_of(struct scene *scene, const struct image *x)
     method.start = START_GIVEN;
     method.relax = 0;
     method.low = -INFINITY;
-    struct outcome outcome = {0};
-    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &outcome, ERROR));
-    const double residual = outcome.iterations->residual;
-    outcome_free(&outcome);
+    struct run_record record = {0};
+    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &record, ERROR));
+    const double residual = record.iterations->residual;
+    record_free(&record);
     return residual * residual * image_dot(&scene->projections, &scene->projections);
 }
 
@@ -103,9 +103,9 @@ START_TEST(art_converges_when_slabs_meet_once_an_iteration)
     struct scene scene = scene_create(SCENE_CONE, 32, 48);
     struct hardware *hardware = test_hardware(3, KERNELS_AUTO);
     hardware->sync = SYNC_ITERATION;
-    struct outcome outcome = scene_solve(&scene, art(48, 5), hardware);
-    BELOW(relative_error(&outcome.volume, &scene.truth), 0.15);
-    outcome_free(&outcome);
+    struct run_record record = scene_solve(&scene, art(48, 5), hardware);
+    BELOW(relative_error(&record.volume, &scene.truth), 0.15);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST

@@ -1,7 +1,7 @@
 /* Whichever call fails, a reconstruction ends with the cause, and leaves no worker waiting. */
-#include "data/io/checkpoint.h"
 #include "data/io/output.h"
-#include "partition/program.h"
+#include "partition/device/program.h"
+#include "recon/checkpoint/file.h"
 #include "tests/faults/reuse.h"
 #include "tests/faults/trial.h"
 #include "tests/files.h"
@@ -17,7 +17,7 @@ struct job {
     struct method method;
     struct hardware hardware;
     struct monitor monitor;
-    struct outcome outcome;
+    struct run_record record;
     struct image expected; /* from the first run */
     bool warned;
 };
@@ -41,7 +41,7 @@ static sartre_status solve(void *context, struct error *error)
 {
     struct job *job = context;
     const struct problem problem = scene_problem(&job->scene);
-    return reconstruct(&problem, &job->method, &job->hardware, &job->monitor, &job->outcome, error);
+    return reconstruct(&problem, &job->method, &job->hardware, &job->monitor, &job->record, error);
 }
 
 static const char *inspect_volume(void *context, bool succeeded)
@@ -49,12 +49,12 @@ static const char *inspect_volume(void *context, bool succeeded)
     struct job *job = context;
     bool right = true;
     if (!job->expected.values) {
-        job->expected = job->outcome.volume;
-        job->outcome.volume = (struct image){0};
+        job->expected = job->record.volume;
+        job->record.volume = (struct image){0};
     } else if (succeeded) {
-        right = relative_error(&job->outcome.volume, &job->expected) < 1e-6;
+        right = relative_error(&job->record.volume, &job->expected) < 1e-6;
     }
-    outcome_free(&job->outcome);
+    record_free(&job->record);
     return right ? NULL : "the volume is wrong";
 }
 
@@ -150,7 +150,7 @@ START_TEST(resuming_and_saving_fail_cleanly)
     job.monitor.saving = (struct saving){"saved", .every = 1, .resume = true};
     job.method.iterations = 1;
     OK(solve(&job, ERROR));
-    outcome_free(&job.outcome);
+    record_free(&job.record);
     ck_assert_int_eq(link("saved/checkpoint.sartre", "first"), 0);
     job.method.iterations = 3;
     fail_beyond_plain(&job, inspect_checkpoint);
@@ -191,7 +191,7 @@ static const char *inspect_files(void *context, bool succeeded)
         return "the checkpoint is missing unsaid, or a part of it was left";
     job->warned = false;
     if (succeeded)
-        job->outcome.volume = load_tiff("out/v.tif");
+        job->record.volume = load_tiff("out/v.tif");
     unlink("out/v.tif");
     unlink("saved/checkpoint.sartre");
     return inspect_volume(job, succeeded);

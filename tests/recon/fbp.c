@@ -72,12 +72,13 @@ static const struct circle circles[] = {
 START_TEST(a_disc_comes_out_flat_from_any_circular_scan)
 {
     struct scene scene = disc_scene(circles[_i], 0.8);
-    struct outcome outcome = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
-    const struct flatness flatness = flatness_of(&outcome.volume, 0.34 * SIZE);
+    struct run_record record =
+        scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
+    const struct flatness flatness = flatness_of(&record.volume, 0.34 * SIZE);
     ck_assert_double_eq_tol(flatness.mean, 1, 0.003);
     BELOW(flatness.worst, 0.01);
-    BELOW(relative_error(&outcome.volume, &scene.truth), 0.06); /* the grid's corners too */
-    outcome_free(&outcome);
+    BELOW(relative_error(&record.volume, &scene.truth), 0.06); /* the grid's corners too */
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST
@@ -88,12 +89,12 @@ START_TEST(each_window_keeps_the_value_and_has_less_noise_than_the_last)
     OK(noise_add(&scene.projections, 1e4, 1, ERROR));
     double last = INFINITY;
     for (enum window window = WINDOW_RAMP; window_names[window]; window++) {
-        struct outcome outcome = scene_solve(&scene, fbp(window), test_hardware(1, KERNELS_AUTO));
-        const struct flatness flatness = flatness_of(&outcome.volume, 0.34 * SIZE);
+        struct run_record record = scene_solve(&scene, fbp(window), test_hardware(1, KERNELS_AUTO));
+        const struct flatness flatness = flatness_of(&record.volume, 0.34 * SIZE);
         ck_assert_double_eq_tol(flatness.mean, 1, 0.005);
         BELOW(flatness.deviation, last);
         last = flatness.deviation;
-        outcome_free(&outcome);
+        record_free(&record);
     }
     scene_free(&scene);
 }
@@ -105,9 +106,10 @@ START_TEST(dead_rays_and_a_wide_object_leave_no_ring_or_rim)
     for (int view = 0; view < scene.projections.pages; view++)
         image_row(&scene.projections, view, 0)[0] = image_row(&scene.projections, view, 0)[60] =
             NAN;
-    struct outcome outcome = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
-    BELOW(flatness_of(&outcome.volume, 0.43 * SIZE).worst, 0.15);
-    outcome_free(&outcome);
+    struct run_record record =
+        scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
+    BELOW(flatness_of(&record.volume, 0.43 * SIZE).worst, 0.15);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST
@@ -121,11 +123,12 @@ START_TEST(lost_views_do_not_dim_the_disc)
         scene.geometry.view_count = views->pages -= 7;
     for (int64_t i = 0; _i % 2 == 0 && i < image_count(views); i++)
         views->values[i] = i / views->columns % 10 == 3 ? NAN : views->values[i];
-    struct outcome outcome = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
-    const struct flatness flatness = flatness_of(&outcome.volume, 0.34 * SIZE);
+    struct run_record record =
+        scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_AUTO));
+    const struct flatness flatness = flatness_of(&record.volume, 0.34 * SIZE);
     ck_assert_double_eq_tol(flatness.mean, 1, 0.003);
     BELOW(flatness.worst, 0.1); /* lines that nothing measures leave faint streaks */
-    outcome_free(&outcome);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST
@@ -133,13 +136,13 @@ END_TEST
 START_TEST(tuned_kernels_filter_alike)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 38, 60);
-    struct outcome plain =
+    struct run_record plain =
         scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_PORTABLE));
-    struct outcome tuned = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_GPU));
+    struct run_record tuned = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_GPU));
     BELOW(relative_error(&plain.volume, &scene.truth), 0.16);
     BELOW(relative_error(&tuned.volume, &plain.volume), 3e-4);
-    outcome_free(&plain);
-    outcome_free(&tuned);
+    record_free(&plain);
+    record_free(&tuned);
     scene_free(&scene);
 }
 END_TEST
@@ -151,9 +154,9 @@ START_TEST(all_algorithms_agree_on_a_uniform_region)
         struct method method = method_default();
         method.algorithm = algorithm;
         OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
-        struct outcome outcome = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
-        ck_assert_double_eq_tol(flatness_of(&outcome.volume, 0.3 * SIZE).mean, 1, 0.005);
-        outcome_free(&outcome);
+        struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+        ck_assert_double_eq_tol(flatness_of(&record.volume, 0.3 * SIZE).mean, 1, 0.005);
+        record_free(&record);
     }
     scene_free(&scene);
 }

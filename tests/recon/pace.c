@@ -50,13 +50,13 @@ START_TEST(momentum_saves_half_of_the_iterations)
 {
     struct scene scene = scene_create(SCENE_FAN, 38, 60);
     struct method method = test_method(1, 40);
-    struct outcome plain = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    struct run_record plain = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
     method.momentum = MOMENTUM_ON;
     method.iterations = 20;
-    struct outcome fast = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    struct run_record fast = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
     BELOW(fast.iterations[19].residual, plain.iterations[39].residual);
-    outcome_free(&plain);
-    outcome_free(&fast);
+    record_free(&plain);
+    record_free(&fast);
     scene_free(&scene);
 }
 END_TEST
@@ -68,9 +68,9 @@ START_TEST(momentum_leaves_a_high_relaxation_stable)
     method.relax = (double[]){1.3, 1.5, 1.9}[_i];
     method.low = -INFINITY;
     method.momentum = MOMENTUM_ON;
-    struct outcome outcome = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
-    BELOW(outcome.iterations[59].residual, 0.03);
-    outcome_free(&outcome);
+    struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    BELOW(record.iterations[59].residual, 0.03);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST
@@ -83,12 +83,12 @@ START_TEST(a_diverging_run_stops_and_gives_no_volume)
     method.relax = 3;
     method.low = -INFINITY;
     const struct problem problem = scene_problem(&scene);
-    struct outcome outcome = {0};
+    struct run_record record = {0};
     FAILED(reconstruct(&problem, &method, test_hardware(1, _i ? KERNELS_GPU : KERNELS_PORTABLE),
-                       NULL, &outcome, ERROR),
+                       NULL, &record, ERROR),
            "diverged");
-    ck_assert(outcome.iteration_count < 10 && !outcome.volume.values);
-    outcome_free(&outcome);
+    ck_assert(record.iteration_count < 10 && !record.volume.values);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST

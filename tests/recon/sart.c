@@ -17,12 +17,12 @@ START_TEST(each_algorithm_equals_its_float64_reference)
 
     double residual;
     struct image expected = reference_solve(&problem, &method, &residual);
-    struct outcome got = {0};
+    struct run_record got = {0};
     OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &got, ERROR));
     BELOW(relative_error(&got.volume, &expected), 1e-5);
     ck_assert_double_eq_tol(got.iterations[3].residual / residual, 1, 1e-4);
     image_free(&expected);
-    outcome_free(&got);
+    record_free(&got);
     scene_free(&scene);
 }
 END_TEST
@@ -37,11 +37,11 @@ START_TEST(the_defaults_recover_the_phantom)
     if (other_algorithm)
         method.algorithm = _i == SCENE_LAMINOGRAPHY ? ALGORITHM_SART : ALGORITHM_SIRT;
     OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
-    struct outcome outcome = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
-    BELOW(relative_error(&outcome.volume, &scene.truth), 0.12);
-    BELOW(outcome.iterations[method.iterations - 1].residual, 0.03);
-    ck_assert_float_eq(image_statistics(&outcome.volume).low, 0);
-    outcome_free(&outcome);
+    struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
+    BELOW(relative_error(&record.volume, &scene.truth), 0.12);
+    BELOW(record.iterations[method.iterations - 1].residual, 0.03);
+    ck_assert_float_eq(image_statistics(&record.volume).low, 0);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST

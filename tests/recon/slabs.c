@@ -2,16 +2,16 @@
 #include "recon/fit.h"
 #include "tests/suites.h"
 
-static void expect_same_result(const struct scene *scene, const struct outcome *whole,
+static void expect_same_result(const struct scene *scene, const struct run_record *whole,
                                const struct hardware *hardware)
 {
-    struct outcome cut = scene_solve(scene, test_method(6, 3), hardware);
+    struct run_record cut = scene_solve(scene, test_method(6, 3), hardware);
     BELOW(relative_error(&cut.volume, &whole->volume), 1e-5);
     ck_assert_double_eq_tol(cut.iterations[2].residual / whole->iterations[2].residual, 1, 1e-4);
-    outcome_free(&cut);
+    record_free(&cut);
 }
 
-static struct outcome solve_whole(const struct scene *scene)
+static struct run_record solve_whole(const struct scene *scene)
 {
     return scene_solve(scene, test_method(6, 3), test_hardware(1, KERNELS_PORTABLE));
 }
@@ -19,9 +19,9 @@ static struct outcome solve_whole(const struct scene *scene)
 START_TEST(two_three_four_and_nine_slabs_agree_with_one)
 {
     struct scene scene = scene_create(SCENE_CONE, 38, 36);
-    struct outcome whole = solve_whole(&scene);
+    struct run_record whole = solve_whole(&scene);
     expect_same_result(&scene, &whole, test_hardware((int[]){2, 3, 4, 9}[_i], KERNELS_PORTABLE));
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -29,12 +29,12 @@ END_TEST
 START_TEST(uneven_slabs_on_separate_devices_agree_in_every_geometry)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 24, 36);
-    struct outcome whole = solve_whole(&scene);
+    struct run_record whole = solve_whole(&scene);
     struct hardware *hardware = mixed_hardware(4);
     hardware->weights[0] = 3;
     hardware->weights[2] = 0.01;
     expect_same_result(&scene, &whole, hardware);
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -43,9 +43,9 @@ START_TEST(there_may_be_more_devices_than_slices)
 {
     struct scene scene = scene_create(SCENE_CONE, 24, 12);
     scene.grid.nz = 2;
-    struct outcome whole = solve_whole(&scene);
+    struct run_record whole = solve_whole(&scene);
     expect_same_result(&scene, &whole, test_hardware(4, KERNELS_PORTABLE));
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -53,7 +53,7 @@ END_TEST
 START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
 {
     struct scene scene = scene_create(SCENE_CONE, 38, 36);
-    struct outcome whole = solve_whole(&scene);
+    struct run_record whole = solve_whole(&scene);
     struct hardware *hardware = test_hardware(2, KERNELS_PORTABLE);
     hardware->devices.entries[0].max_buffer = hardware->devices.entries[1].max_buffer = 110000;
     expect_same_result(&scene, &whole, hardware);
@@ -65,7 +65,7 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
     hardware->devices.entries[0].memory = 500000;
     REFUSED(fit_check(team, ERROR), "the job needs");
     team_free(team);
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -75,12 +75,12 @@ START_TEST(a_run_repeats_bit_for_bit)
     struct scene scene = scene_create(SCENE_CONE, 38, 36);
     const struct hardware *hardware =
         test_hardware(_i ? 2 : 9, _i ? KERNELS_GPU : KERNELS_PORTABLE);
-    struct outcome first = scene_solve(&scene, test_method(6, 3), hardware);
-    struct outcome second = scene_solve(&scene, test_method(6, 3), hardware);
+    struct run_record first = scene_solve(&scene, test_method(6, 3), hardware);
+    struct run_record second = scene_solve(&scene, test_method(6, 3), hardware);
     ck_assert_double_eq(relative_error(&first.volume, &second.volume), 0);
     ck_assert_double_eq(first.iterations[2].residual, second.iterations[2].residual);
-    outcome_free(&first);
-    outcome_free(&second);
+    record_free(&first);
+    record_free(&second);
     scene_free(&scene);
 }
 END_TEST
@@ -88,16 +88,16 @@ END_TEST
 START_TEST(each_of_four_devices_holds_at_most_45_percent)
 {
     struct scene scene = scene_create(SCENE_CONE, 64, 96);
-    struct outcome one =
+    struct run_record one =
         scene_solve(&scene, test_method(20, 1), test_hardware(1, KERNELS_PORTABLE));
-    struct outcome four =
+    struct run_record four =
         scene_solve(&scene, test_method(20, 1), test_hardware(4, KERNELS_PORTABLE));
     const int64_t whole = one.usage.devices[0].peak_bytes;
     ck_assert_int_gt(whole, 4 * (image_count(&scene.truth) + image_count(&scene.projections)));
     for (int i = 0; i < 4; i++)
         BELOW((double)four.usage.devices[i].peak_bytes / (double)whole, 0.45);
-    outcome_free(&one);
-    outcome_free(&four);
+    record_free(&one);
+    record_free(&four);
     scene_free(&scene);
 }
 END_TEST

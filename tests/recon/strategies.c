@@ -8,16 +8,16 @@ enum { ITERATIONS = 2 };
 static int64_t expect_volume(const struct scene *scene, const struct hardware *hardware,
                              const struct image *expected)
 {
-    struct outcome got = scene_solve(scene, test_method(6, ITERATIONS), hardware);
+    struct run_record got = scene_solve(scene, test_method(6, ITERATIONS), hardware);
     const struct usage usage = got.usage;
     BELOW(relative_error(&got.volume, expected), 1e-5);
     ck_assert_str_eq(usage.exchange.strategy, strategy_name(hardware->exchange.strategy));
     ck_assert_int_eq(usage.exchange.bytes, ITERATIONS * usage.planned_bytes);
-    outcome_free(&got);
+    record_free(&got);
     return usage.exchange.bytes;
 }
 
-static struct outcome solve_plainly(const struct scene *scene, int slabs, enum sync sync)
+static struct run_record solve_plainly(const struct scene *scene, int slabs, enum sync sync)
 {
     struct hardware *hardware = test_hardware(slabs, KERNELS_PORTABLE);
     hardware->sync = sync;
@@ -27,12 +27,12 @@ static struct outcome solve_plainly(const struct scene *scene, int slabs, enum s
 START_TEST(two_three_and_nine_slabs_give_the_one_device_volume)
 {
     struct scene scene = scene_create(SCENE_CONE, 24, 24);
-    struct outcome whole = solve_plainly(&scene, 1, SYNC_SUBSET);
+    struct run_record whole = solve_plainly(&scene, 1, SYNC_SUBSET);
     struct hardware *hardware = separate_hardware((int[]){2, 3, 9}[_i / STRATEGY_COUNT]);
     hardware->exchange.strategy = strategy_at(_i % STRATEGY_COUNT);
     hardware->exchange.gsm.capacity = 4096; /* a fraction of one message */
     ck_assert_int_gt(expect_volume(&scene, hardware, &whole.volume), 0);
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -41,11 +41,11 @@ END_TEST
 START_TEST(host_pinned_and_gsm_cross_platforms)
 {
     struct scene scene = scene_create(_i < 3 ? SCENE_CONE : SCENE_HELIX, 24, _i < 3 ? 24 : 6);
-    struct outcome whole = solve_plainly(&scene, 1, SYNC_SUBSET);
+    struct run_record whole = solve_plainly(&scene, 1, SYNC_SUBSET);
     struct hardware *hardware = mixed_hardware(4);
     hardware->exchange.strategy = strategy_named((const char *[]){"host", "pinned", "gsm"}[_i % 3]);
     expect_volume(&scene, hardware, &whole.volume);
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -53,12 +53,12 @@ END_TEST
 START_TEST(iteration_sync_is_the_same_through_every_strategy)
 {
     struct scene scene = scene_create(SCENE_CONE, 24, 24);
-    struct outcome baseline = solve_plainly(&scene, 3, SYNC_ITERATION);
+    struct run_record baseline = solve_plainly(&scene, 3, SYNC_ITERATION);
     struct hardware *hardware = separate_hardware(3);
     hardware->exchange.strategy = strategy_at(_i);
     hardware->sync = SYNC_ITERATION;
     ck_assert_int_gt(expect_volume(&scene, hardware, &baseline.volume), 0);
-    outcome_free(&baseline);
+    record_free(&baseline);
     scene_free(&scene);
 }
 END_TEST
@@ -66,11 +66,11 @@ END_TEST
 START_TEST(a_parallel_beam_moves_nothing)
 {
     struct scene scene = scene_create(SCENE_PARALLEL, 24, 24);
-    struct outcome whole = solve_plainly(&scene, 1, SYNC_SUBSET);
+    struct run_record whole = solve_plainly(&scene, 1, SYNC_SUBSET);
     struct hardware *hardware = test_hardware(3, KERNELS_PORTABLE);
     hardware->sync = (enum sync)_i;
     ck_assert_int_eq(expect_volume(&scene, hardware, &whole.volume), 0);
-    outcome_free(&whole);
+    record_free(&whole);
     scene_free(&scene);
 }
 END_TEST
@@ -80,10 +80,10 @@ static double sart_error(const struct scene *scene, int slabs, enum sync sync, e
 {
     struct hardware *hardware = test_hardware(slabs, kernels);
     hardware->sync = sync;
-    struct outcome got =
+    struct run_record got =
         scene_solve(scene, test_method(scene->geometry.view_count, iterations), hardware);
     const double error = relative_error(&got.volume, &scene->truth);
-    outcome_free(&got);
+    record_free(&got);
     return error;
 }
 

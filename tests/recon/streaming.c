@@ -18,10 +18,10 @@ static struct method method_number(int index, const struct scene *scene)
     return method;
 }
 
-static void expect_within_plan(const struct outcome *outcome, const struct hardware *hardware)
+static void expect_within_plan(const struct run_record *record, const struct hardware *hardware)
 {
     for (int i = 0; i < hardware->devices.count; i++) {
-        const struct device_usage *use = &outcome->usage.devices[i];
+        const struct device_usage *use = &record->usage.devices[i];
         ck_assert_int_le(use->peak_bytes, hardware->device_memory);
         ck_assert_double_eq_tol((double)use->planned_bytes / (double)use->peak_bytes, 1, 0.01);
     }
@@ -32,13 +32,13 @@ START_TEST(half_the_memory_gives_the_same_volume)
     struct scene scene = scene_create(_i % 2 ? SCENE_FAN : SCENE_CONE, 48, 48);
     const struct method method = method_number(_i / 2, &scene);
     struct hardware *hardware = test_hardware(1, KERNELS_PORTABLE);
-    struct outcome plain = scene_solve(&scene, method, hardware);
+    struct run_record plain = scene_solve(&scene, method, hardware);
     hardware->device_memory = plain.usage.devices->peak_bytes / 2;
-    struct outcome capped = scene_solve(&scene, method, hardware);
+    struct run_record capped = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&capped.volume, &plain.volume), 1e-5);
     expect_within_plan(&capped, hardware);
-    outcome_free(&plain);
-    outcome_free(&capped);
+    record_free(&plain);
+    record_free(&capped);
     scene_free(&scene);
 }
 END_TEST
@@ -51,7 +51,7 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     const struct method method = test_method(20, 2);
     struct hardware *hardware = test_hardware(_i ? 1 : 2, _i ? KERNELS_GPU : KERNELS_PORTABLE);
     hardware->exchange.strategy = strategy_named("pinned");
-    struct outcome plain = scene_solve(&scene, method, hardware);
+    struct run_record plain = scene_solve(&scene, method, hardware);
     enum streaming last = STREAM_NOTHING;
     struct usage planned;
     struct error refusal = {""};
@@ -62,16 +62,16 @@ START_TEST(less_and_less_memory_streams_more_and_more)
             continue;
         ck_assert_int_gt(planned.devices->streaming, last);
         last = planned.devices->streaming;
-        struct outcome capped = scene_solve(&scene, method, hardware);
+        struct run_record capped = scene_solve(&scene, method, hardware);
         BELOW(relative_error(&capped.volume, &plain.volume), _i ? 3e-4 : 1e-5);
         ck_assert_double_eq_tol(capped.iterations[1].residual / plain.iterations[1].residual, 1,
                                 1e-3);
         expect_within_plan(&capped, hardware);
-        outcome_free(&capped);
+        record_free(&capped);
     }
     ck_assert_int_eq(last, STREAM_TIGHTLY);
     ck_assert_ptr_nonnull(strstr(refusal.message, "raise --device-memory"));
-    outcome_free(&plain);
+    record_free(&plain);
     scene_free(&scene);
 }
 END_TEST

@@ -1,4 +1,4 @@
-#include "recon/study/validation.h"
+#include "recon/cli/study/validation.h"
 #include "exchange/strategy.h"
 #include "tests/suites.h"
 

@@ -18,14 +18,14 @@ START_TEST(a_step_shrinks_by_the_weight_over_its_width)
     method.relax = 0;
     method.start = START_GIVEN;
     method.tv = 0.003;
-    struct outcome outcome = {0};
-    OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &outcome, ERROR));
+    struct run_record record = {0};
+    OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &record, ERROR));
     const double moved = 40 * method.tv;
     for (int i = 0; i < image_count(step); i++)
         ck_assert_double_eq_tol(
-            outcome.volume.values[i],
+            record.volume.values[i],
             step->values[i] > 0.3 ? 0.5 - moved / 3 : 0.1 + moved / (sides[_i] - 3), 0.001);
-    outcome_free(&outcome);
+    record_free(&record);
     scene_free(&scene);
 }
 END_TEST
@@ -50,17 +50,17 @@ START_TEST(four_slabs_agree_with_one_in_every_algorithm_and_strategy)
     struct scene scene = scene_create(SCENE_CONE, 22, 20);
     for (int tv = 0; tv < 2; tv++) {
         const struct method method = with_everything((enum algorithm)_i, &scene, tv);
-        struct outcome one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+        struct run_record one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
         for (int i = 0; i < (tv ? STRATEGY_COUNT : 1); i++) {
             struct hardware *hardware = test_hardware(4, KERNELS_PORTABLE);
             hardware->exchange.strategy = strategy_at(i);
-            struct outcome four = scene_solve(&scene, method, hardware);
+            struct run_record four = scene_solve(&scene, method, hardware);
             BELOW(relative_error(&four.volume, &one.volume), 1e-5);
             ck_assert_int_eq(four.usage.exchange.bytes,
                              four.usage.planned_bytes * MAX(four.iteration_count, 1));
-            outcome_free(&four);
+            record_free(&four);
         }
-        outcome_free(&one);
+        record_free(&one);
     }
     scene_free(&scene);
 }
@@ -70,15 +70,15 @@ START_TEST(halos_pass_between_slabs_that_share_no_rows_or_one_worker)
 {
     struct scene scene = scene_create(SCENE_PARALLEL, 22, 20);
     const struct method method = with_everything(ALGORITHM_OS_SART, &scene, true);
-    struct outcome one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    struct run_record one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
     struct hardware *hardware = test_hardware(2, KERNELS_PORTABLE);
     hardware->devices.entries[0].max_buffer = hardware->devices.entries[1].max_buffer = 20000;
-    struct outcome cut = scene_solve(&scene, method, hardware);
+    struct run_record cut = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&cut.volume, &one.volume), 1e-5);
     ck_assert_int_eq(cut.usage.planned_bytes,
                      INT64_C(4) * 23 * 20 * 2 * method_needs(&method).smoothing_steps);
-    outcome_free(&one);
-    outcome_free(&cut);
+    record_free(&one);
+    record_free(&cut);
     scene_free(&scene);
 }
 END_TEST
@@ -91,15 +91,15 @@ START_TEST(the_automatic_weight_cleans_few_noisy_views)
     hardware->sync = _i ? SYNC_ITERATION : SYNC_SUBSET;
     const struct page_reader reader = reader_of(&scene.projections);
     struct method method = test_method(10, 10);
-    struct outcome plain = scene_solve(&scene, method, hardware);
+    struct run_record plain = scene_solve(&scene, method, hardware);
     method.tv = TV_AUTO;
     OK(method_weigh_tv(&method, &reader, &scene.geometry, ERROR));
-    struct outcome smooth = scene_solve(&scene, method, hardware);
+    struct run_record smooth = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&smooth.volume, &scene.truth),
           0.7 * relative_error(&plain.volume, &scene.truth));
     ck_assert_int_eq(smooth.usage.exchange.bytes, 10 * smooth.usage.planned_bytes);
-    outcome_free(&plain);
-    outcome_free(&smooth);
+    record_free(&plain);
+    record_free(&smooth);
     scene_free(&scene);
 }
 END_TEST

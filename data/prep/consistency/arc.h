@@ -2,7 +2,7 @@
 #ifndef DATA_PREP_CONSISTENCY_ARC_H
 #define DATA_PREP_CONSISTENCY_ARC_H
 
-#include "data/circle.h"
+#include "data/geometry/circle.h"
 #include "data/image.h"
 
 #include <stdbool.h>

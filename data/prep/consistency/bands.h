@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_CONSISTENCY_BANDS_H
 #define DATA_PREP_CONSISTENCY_BANDS_H
 
-#include "data/circle.h"
+#include "data/geometry/circle.h"
 #include "data/prep/consistency/turning.h"
 
 /* So many are probed, and so many of those are kept. */

@@ -1,7 +1,7 @@
 #include "data/prep/consistency/clean.h"
 
+#include "data/metrics/summary.h"
 #include "data/prep/order.h"
-#include "data/summary.h"
 
 #include <math.h>
 #include <stdlib.h>

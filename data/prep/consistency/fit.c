@@ -1,6 +1,6 @@
 #include "data/prep/consistency/fit.h"
 
-#include "data/vec3.h"
+#include "data/geometry/vec3.h"
 
 enum { ROUGH_COLUMNS = 192, LEAST_OVERLAP = 4 };
 

@@ -1,6 +1,6 @@
 #include "data/prep/consistency/moments.h"
 
-#include "data/vec3.h"
+#include "data/geometry/vec3.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "data/prep/consistency/pairs.h"
 
-#include "data/summary.h"
-#include "data/vec3.h"
+#include "data/geometry/vec3.h"
+#include "data/metrics/summary.h"
 
 #include <stdlib.h>
 

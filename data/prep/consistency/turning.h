@@ -2,7 +2,7 @@
 #ifndef DATA_PREP_CONSISTENCY_TURNING_H
 #define DATA_PREP_CONSISTENCY_TURNING_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/stream.h"
 
 struct turning {

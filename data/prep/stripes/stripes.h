@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_STRIPES_STRIPES_H
 #define DATA_PREP_STRIPES_STRIPES_H
 
-#include "data/geometry.h"
+#include "data/geometry/geometry.h"
 #include "data/prep/stripes/response.h"
 #include "data/stream.h"
 

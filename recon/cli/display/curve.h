@@ -2,7 +2,7 @@
 #ifndef RECON_CLI_DISPLAY_CURVE_H
 #define RECON_CLI_DISPLAY_CURVE_H
 
-#include "data/scores.h"
+#include "data/metrics/scores.h"
 #include "recon/job/text.h"
 
 struct curve {

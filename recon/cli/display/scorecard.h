@@ -2,8 +2,8 @@
 #ifndef RECON_CLI_DISPLAY_SCORECARD_H
 #define RECON_CLI_DISPLAY_SCORECARD_H
 
-#include "data/scores.h"
-#include "data/shells.h"
+#include "data/metrics/scores.h"
+#include "data/metrics/shells.h"
 #include "recon/job/options.h"
 #include "recon/job/text.h"
 

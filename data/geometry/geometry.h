@@ -1,0 +1,116 @@
+/* Where the rays of a scan run, and the grid that they cross. Lengths are in mm and angles in
+ * degrees. The rotation axis is z, and the grid is centred on the origin. */
+#ifndef DATA_GEOMETRY_GEOMETRY_H
+#define DATA_GEOMETRY_GEOMETRY_H
+
+#include "data/error.h"
+#include "data/geometry/vec3.h"
+#include "data/span.h"
+
+/* A fan beam diverges along a row only: each detector row is a scan of its own slice. */
+enum beam { BEAM_PARALLEL, BEAM_FAN, BEAM_CONE };
+
+extern const char *const beam_names[];
+
+/* The twelve numbers of one view, in ASTRA's order. */
+struct view {
+    vec3 source;   /* for a parallel beam, the direction of the rays */
+    vec3 detector; /* its middle */
+    vec3 u, v;     /* from one column to the next, and from one row to the next */
+};
+
+struct geometry {
+    enum beam beam;
+    int columns, rows, view_count;
+    struct view *views;
+    /* In an iteration, the rays' weight falls linearly to 0 over so many of the first and of the
+     * last columns. */
+    int fades[2];
+};
+
+struct grid {
+    int nx, ny, nz;
+    double voxel;   /* along x and y */
+    double spacing; /* along z: the same, except that a fan's slices are as far apart as its rows */
+};
+
+/* A circular scan. */
+struct orbit {
+    double sod, sdd; /* from the source to the axis and to the detector; unused if parallel */
+    double pixel;
+    double center;     /* the column that the axis projects onto */
+    double center_row; /* the row that the source's plane hits */
+    double tilt; /* of the detector in its plane, about that pixel. If it is positive, the axis
+                    leans towards higher columns in later rows. */
+};
+
+/* A point on a ray, and its direction (of any length). */
+struct ray {
+    vec3 origin, direction;
+};
+
+/* The caller fills the views, or has geometry_fill_orbit do it. */
+sartre_status geometry_create(struct geometry *geometry, enum beam beam, int columns, int rows,
+                              int view_count, struct error *error);
+sartre_status geometry_copy(struct geometry *copy, const struct geometry *geometry,
+                            struct error *error);
+void geometry_free(struct geometry *geometry);
+
+/* Puts the middle row, as seen at the axis, at z = 0. */
+void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit,
+                         const double *angles);
+
+/* The scan that benchmarks use for a cube of `size` voxels of 1 mm: a detector of size x size, with
+ * SOD 3 size and SDD 6 size unless it is parallel, and 720 views for each 512 columns. */
+struct orbit orbit_standard(enum beam beam, int size);
+int standard_views(int size);
+sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int size, int view_count,
+                                struct error *error);
+
+/* Keeps some pixels of the detector where they are. The spans may also reach beyond it. */
+void geometry_crop(struct geometry *geometry, struct span columns, struct span rows);
+
+/* Moves the whole scan down the axis, so that the grid is centred this many mm higher in it. */
+void geometry_lower(struct geometry *geometry, double distance);
+
+/* A copy as these slices of the grid would see it, were they a grid of their own. */
+sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *geometry,
+                                  const struct grid *grid, struct span slices, struct error *error);
+
+/* Slides the detector, so that the axis lands this many mm further along its rows. */
+void geometry_move_axis(struct geometry *geometry, double distance);
+
+/* Why this view cannot be used, or NULL. */
+const char *view_defect(const struct view *view, enum beam beam);
+
+/* The size of a length on the detector when it is seen at the origin: SOD/SDD, or 1. */
+double view_reduction(const struct view *view, enum beam beam);
+
+/* The direction of the view round the axis, from -180 to 180. */
+double view_angle(const struct view *view);
+
+/* The ray through a pixel. Origin and direction are both linear in column and row. */
+struct ray geometry_ray(const struct geometry *geometry, int view, double column, double row);
+
+/* The point at which a ray passes closest to the axis. */
+vec3 ray_nearest_axis(struct ray ray);
+
+/* The mean height of that point over all views, for the ray through this pixel. */
+double geometry_height(const struct geometry *geometry, double column, double row);
+
+/* A pixel's mean width and height as seen at the origin. */
+struct pitch {
+    double column, row;
+};
+
+struct pitch geometry_pitch(const struct geometry *geometry);
+
+/* Columns x columns x rows, less what a coarse voxel would put outside the detector's field.
+ * A voxel of 0 means a pixel's width at the origin. */
+struct grid grid_default(const struct geometry *geometry, double voxel);
+
+/* The grid's slices or, if the scan travels along the axis as a helix does, enough to hold all that
+ * its rows see there. */
+int slices_for_travel(struct grid grid, const struct geometry *geometry);
+
+#endif

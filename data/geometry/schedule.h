@@ -1,0 +1,19 @@
+/* The order in which an iteration visits the views, cut into subsets. */
+#ifndef DATA_GEOMETRY_SCHEDULE_H
+#define DATA_GEOMETRY_SCHEDULE_H
+
+#include "data/geometry/geometry.h"
+
+struct schedule {
+    int view_count, subset_count;
+    int *views;           /* [step]: the view visited */
+    struct span *subsets; /* [subset]: its steps */
+};
+
+/* Each subset is spread evenly over the angles, and lies far from the few before it. The result
+ * depends only on the ranks of the angles, rounded to 1e-4 degrees. */
+sartre_status schedule_create(struct schedule *schedule, const struct geometry *geometry,
+                              int subset_count, struct error *error);
+void schedule_free(struct schedule *schedule);
+
+#endif

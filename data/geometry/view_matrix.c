@@ -1,0 +1,221 @@
+#include "data/geometry/view_matrix.h"
+
+#include <stdlib.h>
+
+/* Misalignment by less than this many voxels or rows across the whole grid is rounding. */
+static const double ALIGNED = 1e-4;
+
+static struct ray to_voxels(const struct grid *grid, struct ray ray)
+{
+    const vec3 o = ray.origin, d = ray.direction;
+    return (struct ray){{o.x / grid->voxel + (grid->nx - 1) / 2.0,
+                         -o.y / grid->voxel + (grid->ny - 1) / 2.0,
+                         o.z / grid->spacing + (grid->nz - 1) / 2.0},
+                        {d.x / grid->voxel, -d.y / grid->voxel, d.z / grid->spacing}};
+}
+
+static struct ray ray_step(struct ray a, double factor, struct ray b)
+{
+    return (struct ray){vec3_step(a.origin, factor, b.origin),
+                        vec3_step(a.direction, factor, b.direction)};
+}
+
+/* The plane that is 0 on `point` and along `a` and `b`, and grows by 1 along `unit`. */
+static struct plane plane_through(vec3 point, vec3 a, vec3 b, vec3 unit)
+{
+    const vec3 normal = vec3_cross(a, b);
+    const vec3 slope = vec3_scale(1 / vec3_dot(normal, unit), normal);
+    return (struct plane){slope, -vec3_dot(slope, point)};
+}
+
+static struct view_matrix frame_of(const struct geometry *geometry, const struct grid *grid,
+                                   int view)
+{
+    struct view_matrix matrix = {.corner = to_voxels(grid, geometry_ray(geometry, view, 0, 0))};
+    const struct ray next_column = to_voxels(grid, geometry_ray(geometry, view, 1, 0));
+    const struct ray next_row = to_voxels(grid, geometry_ray(geometry, view, 0, 1));
+    matrix.per_column = ray_step(next_column, -1, matrix.corner);
+    matrix.per_row = ray_step(next_row, -1, matrix.corner);
+
+    const vec3 corner = matrix.corner.origin, along = matrix.corner.direction;
+    const vec3 u = matrix.per_column.origin, v = matrix.per_row.origin;
+    matrix.column = plane_through(corner, along, v, u);
+    matrix.row = plane_through(corner, along, u, v);
+    matrix.depth = (struct plane){{0, 0, 0}, 1};
+    if (geometry->beam != BEAM_PARALLEL) {
+        const double reduction = view_reduction(&geometry->views[view], geometry->beam);
+        matrix.depth = plane_through(corner, u, v, vec3_scale(reduction, along));
+        matrix.depth.offset += 1;
+    }
+    return matrix;
+}
+
+/* A corner of the box beyond which these slices, linearly interpolated, are zero. */
+static vec3 support_corner(const struct grid *grid, struct span slices, int corner)
+{
+    return (vec3){corner & 1 ? grid->nx : -1, corner & 2 ? grid->ny : -1,
+                  corner & 4 ? slices.end : slices.first - 1};
+}
+
+static bool is_upright(const struct view_matrices *matrices, const struct view_matrix *matrix)
+{
+    const vec3 u = matrix->per_column.origin, v = matrix->per_row.origin;
+    if (fabs(u.z) * matrices->columns > ALIGNED || hypot(v.x, v.y) * matrices->rows > ALIGNED)
+        return false;
+    /* The steepest ray is in the first or last row, in the column nearest the source. Below a
+     * slope of 1/sqrt(2) it crosses planes of x or y faster than slices. */
+    const vec3 normal = {u.y, -u.x, 0};
+    const double level = fabs(vec3_dot(matrix->corner.direction, normal)) / vec3_length(normal);
+    const double rise = fmax(fabs(matrix->corner.direction.z),
+                             fabs(matrix_ray(matrix, 0, matrices->rows - 1).direction.z));
+    return rise < 0.7 * level;
+}
+
+static bool is_stacked(const struct view_matrices *matrices, const struct view_matrix *matrix)
+{
+    const struct grid *grid = &matrices->grid;
+    for (int corner = 0; corner < 8; corner++) {
+        const vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
+        if (fabs(plane_at(matrix->row, point) - point.z - matrices->row_shift) > ALIGNED)
+            return false;
+    }
+    return matrices->beam != BEAM_CONE;
+}
+
+static void find_alignment(struct view_matrices *matrices)
+{
+    matrices->row_shift = (int)fmax(-1e9, fmin(1e9, round(matrices->views[0].row.offset)));
+    matrices->alignment = ALIGNMENT_STACK;
+    for (int i = 0; i < matrices->count && matrices->alignment != ALIGNMENT_NONE; i++) {
+        if (!is_upright(matrices, &matrices->views[i]))
+            matrices->alignment = ALIGNMENT_NONE;
+        else if (!is_stacked(matrices, &matrices->views[i]))
+            matrices->alignment = ALIGNMENT_UPRIGHT;
+    }
+    /* A stack shares no rows, so no kernel may find a rounding's worth of the next one. */
+    for (int i = 0; i < matrices->count && matrices->alignment == ALIGNMENT_STACK; i++) {
+        struct view_matrix *matrix = &matrices->views[i];
+        matrix->row = (struct plane){{0, 0, 1}, matrices->row_shift};
+        matrix->corner.origin.z = -matrices->row_shift;
+        matrix->corner.direction.z = matrix->per_column.origin.z = matrix->per_column.direction.z =
+            0;
+        matrix->per_row = (struct ray){{0, 0, 1}, {0, 0, 0}};
+    }
+}
+
+sartre_status matrices_create(struct view_matrices *matrices, const struct geometry *geometry,
+                              const struct grid *grid, struct error *error)
+{
+    *matrices = (struct view_matrices){.beam = geometry->beam,
+                                       .columns = geometry->columns,
+                                       .rows = geometry->rows,
+                                       .count = geometry->view_count,
+                                       .fades = {geometry->fades[0], geometry->fades[1]},
+                                       .grid = *grid};
+    TRY(ALLOCATE(matrices->views, matrices->count, error));
+    for (int i = 0; i < matrices->count; i++) {
+        matrices->views[i] = frame_of(geometry, grid, i);
+        for (int corner = 0; corner < 8; corner++) {
+            const vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
+            if (!(plane_at(matrices->views[i].depth, point) > 0.01))
+                return REFUSE(error,
+                              "the grid, %.4g mm wide, reaches the source in view %d; check --sod "
+                              "and --pixel (both mm), or reduce --size, --voxel or --extend",
+                              MAX(grid->nx, grid->ny) * grid->voxel, i);
+        }
+    }
+    find_alignment(matrices);
+    return SARTRE_OK;
+}
+
+void matrices_free(struct view_matrices *matrices)
+{
+    free(matrices->views);
+    *matrices = (struct view_matrices){0};
+}
+
+struct ray matrix_ray(const struct view_matrix *matrix, double column, double row)
+{
+    return ray_step(ray_step(matrix->corner, column, matrix->per_column), row, matrix->per_row);
+}
+
+double matrix_column(const struct view_matrix *matrix, vec3 point)
+{
+    return plane_at(matrix->column, point) / plane_at(matrix->depth, point);
+}
+
+double matrix_row(const struct view_matrices *matrices, int view, vec3 point)
+{
+    const struct view_matrix *matrix = &matrices->views[view];
+    const double row = plane_at(matrix->row, point);
+    return matrices->beam == BEAM_CONE ? row / plane_at(matrix->depth, point) : row;
+}
+
+/* How far position = plane / depth can move across the box, at depth 1. */
+static double spread(struct plane plane, double position, struct plane depth, vec3 box)
+{
+    const vec3 slope = vec3_step(plane.slope, -position, depth.slope);
+    return fabs(slope.x) * box.x + fabs(slope.y) * box.y + fabs(slope.z) * box.z;
+}
+
+/* The most that a box spans along one axis of the detector, from the positions of the grid's
+ * corners. A box that touches the detector reaches past it by no more than its own span. */
+static double span_of(struct plane plane, const double positions[8], int pixels, struct plane depth,
+                      double nearest, vec3 box)
+{
+    double anywhere = 0, on_detector = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        const double position = positions[corner];
+        anywhere = fmax(anywhere, spread(plane, position, depth, box));
+        on_detector =
+            fmax(on_detector, spread(plane, fmin(fmax(position, -1), pixels), depth, box));
+    }
+    const double room = nearest - spread(depth, 0, depth, box);
+    return fmin(anywhere / nearest, room > 0 ? on_detector / room : INFINITY);
+}
+
+struct stretch matrices_stretch(const struct view_matrices *matrices, vec3 box)
+{
+    const bool cone = matrices->beam == BEAM_CONE;
+    const struct span slices = {0, matrices->grid.nz + (int)box.z};
+    const struct plane flat = {{0, 0, 0}, 1};
+    struct stretch most = {0, 0, 0};
+    for (int view = 0; view < matrices->count; view++) {
+        const struct view_matrix *matrix = &matrices->views[view];
+        double nearest = INFINITY, farthest = 0, columns[8], rows[8];
+        for (int corner = 0; corner < 8; corner++) {
+            const vec3 point = support_corner(&matrices->grid, slices, corner);
+            nearest = fmin(nearest, plane_at(matrix->depth, point));
+            farthest = fmax(farthest, plane_at(matrix->depth, point));
+            columns[corner] = matrix_column(matrix, point);
+            rows[corner] = matrix_row(matrices, view, point);
+        }
+        farthest += spread(matrix->depth, 0, matrix->depth, box);
+        most = (struct stretch){
+            fmax(most.columns,
+                 span_of(matrix->column, columns, matrices->columns, matrix->depth, nearest, box)),
+            fmax(most.rows, span_of(matrix->row, rows, matrices->rows, cone ? matrix->depth : flat,
+                                    cone ? nearest : 1, box)),
+            fmax(most.slices_a_row, (cone ? farthest : 1) / fabs(matrix->row.slope.z))};
+    }
+    return most;
+}
+
+struct span matrices_shadow(const struct view_matrices *matrices, int view, struct span slices)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (int corner = 0; corner < 8; corner++) {
+        /* A ray samples the interpolated slices; a voxel samples the interpolated rows. */
+        const vec3 outer = support_corner(&matrices->grid, slices, corner);
+        const vec3 inner = {outer.x + (corner & 1 ? -1 : 1), outer.y + (corner & 2 ? -1 : 1),
+                            outer.z + (corner & 4 ? -1 : 1)};
+        const double ray = matrix_row(matrices, view, outer),
+                     voxel = matrix_row(matrices, view, inner);
+        low = fmin(low, fmin(ray, voxel - 1));
+        high = fmax(high, fmax(ray, voxel + 1));
+    }
+    /* The limits themselves have weight 0, unless float32 moves them. */
+    const double slack = matrices->alignment == ALIGNMENT_STACK ? 0 : 0.01;
+    const double first = fmin(fmax(floor(low - slack) + 1, 0), matrices->rows);
+    return (struct span){(int)first, (int)fmin(fmax(ceil(high + slack), first), matrices->rows)};
+}

@@ -1,0 +1,64 @@
+/* A scan in the grid's own coordinates, which is all that the plan and the kernels know of it.
+ * Voxel (x, y, z) is centred on those integers, with y counting down the image as rows do. */
+#ifndef DATA_GEOMETRY_VIEW_MATRIX_H
+#define DATA_GEOMETRY_VIEW_MATRIX_H
+
+#include "data/geometry/geometry.h"
+
+/* slope . point + offset */
+struct plane {
+    vec3 slope;
+    double offset;
+};
+
+static inline double plane_at(struct plane plane, vec3 point)
+{
+    return vec3_dot(plane.slope, point) + plane.offset;
+}
+
+/* One view, both ways round. */
+struct view_matrix {
+    /* The ray of a pixel is corner + column * per_column + row * per_row. */
+    struct ray corner, per_column, per_row;
+    /* A point lands on column `column / depth` and, in a cone, on row `row / depth`; other beams
+     * do not divide the row. The depth is 0 at the source and 1 at the grid's centre. */
+    struct plane column, row, depth;
+};
+
+/* What the views have in common, from least to most. Faster kernels rely on it. */
+enum alignment {
+    ALIGNMENT_NONE,
+    ALIGNMENT_UPRIGHT, /* detector columns run along z, and no ray is steeper than 35 degrees */
+    ALIGNMENT_STACK    /* each row sees exactly one slice */
+};
+
+struct view_matrices {
+    enum beam beam;
+    int columns, rows, count, fades[2];
+    struct grid grid;
+    enum alignment alignment;
+    int row_shift; /* in a stack, the row that sees slice 0 */
+    struct view_matrix *views;
+};
+
+/* Refuses a grid that reaches the source. */
+sartre_status matrices_create(struct view_matrices *matrices, const struct geometry *geometry,
+                              const struct grid *grid, struct error *error);
+void matrices_free(struct view_matrices *matrices);
+
+struct ray matrix_ray(const struct view_matrix *matrix, double column, double row);
+double matrix_column(const struct view_matrix *matrix, vec3 point);
+double matrix_row(const struct view_matrices *matrices, int view, vec3 point);
+
+/* Upper bounds, in any view and anywhere in the grid or up to a box's size beyond it. */
+struct stretch {
+    double columns, rows; /* that a box of that size spans, if it touches the detector */
+    double slices_a_row;  /* for upright views */
+};
+
+struct stretch matrices_stretch(const struct view_matrices *matrices, vec3 box);
+
+/* The rows that either projector touches for these slices, perhaps none. */
+struct span matrices_shadow(const struct view_matrices *matrices, int view, struct span slices);
+
+#endif

@@ -1,0 +1,126 @@
+/* Data Exchange: views, flats and darks are three datasets of an HDF5 file. */
+#include "data/io/format.h"
+
+#ifdef HAVE_HDF5
+#include "data/io/hdf5/links.h"
+#include "data/io/hdf5/pages.h"
+#include "data/io/hdf5/units.h"
+
+#include <string.h>
+
+static const char VIEWS[] = "exchange/data";
+
+static bool recognises(const char *path)
+{
+    struct hdf5_group root;
+    struct error ignored;
+    if (hdf5_open(&root, path, &ignored) != SARTRE_OK)
+        return false;
+    const bool found = H5Lexists(root.id, "exchange", H5P_DEFAULT) > 0;
+    hdf5_close(&root);
+    return found;
+}
+
+static sartre_status read_layout(const struct hdf5_group *root, struct scan *scan,
+                                 struct error *error)
+{
+    const struct hdf5_text axes = hdf5_text(root, VIEWS, "axes");
+    const char *last = strrchr(axes.text, ':');
+    if (last && (strcmp(last, ":y") == 0 || strcmp(last, ":theta") == 0))
+        return REFUSE(error,
+                      "%s: the 'axes' of %s are %s, but x must be last; transpose it, or give "
+                      "--layout if they are mislabelled",
+                      root->path, VIEWS, axes.text);
+    scan->layout = strncmp(axes.text, "y:", 2) == 0 ? LAYOUT_SINOGRAMS : LAYOUT_PROJECTIONS;
+    return SARTRE_OK;
+}
+
+/* By the format's reference, a length with no unit is in metres. Writers also forget the unit of
+ * their microns, so that reading holds only if it gives a pixel that a detector could have. */
+static sartre_status read_pitch(const struct hdf5_group *root, const char *name, double *pitch,
+                                const struct notes *notes, struct error *error)
+{
+    const double largest_metres = 0.005;
+    TRY(hdf5_number(root, name, pitch, error));
+    if (hdf5_text(root, name, "units").text[0] || !(fabs(*pitch) <= largest_metres))
+        return hdf5_length(root, name, pitch, notes, error);
+    *pitch = fabs(*pitch) * 1000;
+    return SARTRE_OK;
+}
+
+/* At the sample. The detector's pixel_size is the camera's, behind optics of unknown power. */
+static sartre_status read_pixel(const struct hdf5_group *root, double *pixel,
+                                const struct notes *notes, struct error *error)
+{
+    static const char *const resolutions[] = {
+        "measurement/instrument/detection_system/objective/resolution",
+        "measurement/instrument/objective/resolution"};
+    for (int i = 0; i < COUNT(resolutions) && isnan(*pixel); i++)
+        TRY(read_pitch(root, resolutions[i], pixel, notes, error));
+    if (!isnan(*pixel))
+        return SARTRE_OK;
+    double height;
+    TRY(read_pitch(root, "measurement/instrument/detector/actual_pixel_size_x", pixel, notes,
+                   error));
+    TRY(read_pitch(root, "measurement/instrument/detector/actual_pixel_size_y", &height, notes,
+                   error));
+    return format_check_pixel(root->path, *pixel, height, error);
+}
+
+/* The APS adds theta when a scan is over. Until then there is only the plan. */
+static sartre_status read_planned_angles(const struct hdf5_group *root, struct scan *scan,
+                                         const struct notes *notes, struct error *error)
+{
+    static const char STEP[] = "process/acquisition/rotation/rotation_step";
+    double first, step, count;
+    TRY(hdf5_number(root, "process/acquisition/rotation/rotation_start", &first, error));
+    TRY(hdf5_number(root, STEP, &step, error));
+    TRY(hdf5_number(root, "process/acquisition/rotation/num_angles", &count, error));
+    if (isnan(step) || count != stack_views(&scan->views, scan->layout))
+        return SARTRE_OK;
+    tell(notes, SARTRE_REMARK, "%s has no exchange/theta, so the angles are by %s", root->path,
+         STEP);
+    TRY(table_of_steps(&scan->table, isnan(first) ? 0 : first, step, (int)count, error));
+    return scan->setup.unit == UNIT_UNSTATED ? hdf5_angle_unit(root, STEP, &scan->setup.unit, error)
+                                             : SARTRE_OK;
+}
+
+static sartre_status read_root(const struct hdf5_group *root, struct scan *scan,
+                               const struct notes *notes, struct error *error)
+{
+    TRY(hdf5_stack_open(&scan->views, root, VIEWS, NULL, 0, error));
+    if (scan->views.pages.count == 0)
+        return REFUSE(error, "%s: has no views in %s; check the file", root->path, VIEWS);
+    if (scan->layout == LAYOUT_UNKNOWN && scan->views.pages.count > 1)
+        TRY(read_layout(root, scan, error));
+    if (format_gives_open_beam(scan))
+        TRY(hdf5_stack_open(&scan->flats, root, "exchange/data_white", NULL, 0, error));
+    if (format_gives_darks(scan))
+        TRY(hdf5_stack_open(&scan->darks, root, "exchange/data_dark", NULL, 0, error));
+    struct scan_setup *setup = &scan->setup;
+    if (!setup->vectors && isnan(setup->orbit.pixel))
+        TRY(read_pixel(root, &setup->orbit.pixel, notes, error));
+    if (!setup_states_views(setup))
+        TRY(hdf5_angles(root, "exchange/theta", NULL, 0, scan, error));
+    if (!setup_states_views(setup) && scan->table.lines == 0)
+        TRY(read_planned_angles(root, scan, notes, error));
+    return hdf5_linked_files(root->path, &scan->views.files, error);
+}
+
+static sartre_status open_data_exchange(struct scan *scan, const struct notes *notes,
+                                        struct error *error)
+{
+    struct hdf5_group root;
+    TRY(hdf5_open(&root, scan->path, error));
+    const sartre_status status = read_root(&root, scan, notes, error);
+    hdf5_close(&root);
+    return status;
+}
+
+const struct scan_format data_exchange_format = {
+    .name = "Data Exchange",
+    .suffixes = hdf5_suffixes,
+    .recognises = recognises,
+    .open = open_data_exchange,
+};
+#endif

@@ -1,0 +1,139 @@
+/* NeXus's NXtomo: one dataset of an HDF5 file holds all frames, and a key says what each is. */
+#include "data/io/format.h"
+
+#ifdef HAVE_HDF5
+#include "data/io/hdf5/links.h"
+#include "data/io/hdf5/nxtomo_geometry.h"
+#include "data/io/hdf5/pages.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char FRAMES[] = "instrument/detector/data";
+
+static bool is_nxtomo(const struct hdf5_group *root, const char *name)
+{
+    char definition[PATH_MAX];
+    snprintf(definition, sizeof definition, "%s/definition", name);
+    return strcasecmp(hdf5_text(root, definition, NULL).text, "NXtomo") == 0;
+}
+
+/* A file may reach one entry by several names. */
+static bool is_same(const struct hdf5_group *root, const char *name, const char *other)
+{
+    const hid_t a = H5Oopen(root->id, name, H5P_DEFAULT), b = H5Oopen(root->id, other, H5P_DEFAULT);
+    H5G_stat_t of_a, of_b;
+    const bool same = H5Gget_objinfo(a, ".", true, &of_a) >= 0 &&
+                      H5Gget_objinfo(b, ".", true, &of_b) >= 0 &&
+                      memcmp(of_a.fileno, of_b.fileno, sizeof of_a.fileno) == 0 &&
+                      memcmp(of_a.objno, of_b.objno, sizeof of_a.objno) == 0;
+    H5Oclose(a);
+    H5Oclose(b);
+    return same;
+}
+
+/* Among the root's entries, and then among their subentries. `wanted` may be NULL. */
+static sartre_status find_entry(const struct hdf5_group *root, const char *wanted,
+                                struct paths *names, const char **entry, struct error *error)
+{
+    enum { MOST_NAMED = 8 };
+    *entry = wanted && is_nxtomo(root, wanted) ? wanted : NULL;
+    if (*entry)
+        return SARTRE_OK;
+    TRY(hdf5_list(root, "", names, error));
+    const int entries = names->count;
+    for (int i = 0; i < entries; i++)
+        if (!is_nxtomo(root, names->list[i]))
+            TRY(hdf5_list(root, names->list[i], names, error));
+    int count = 0;
+    char listed[512] = "";
+    for (int i = 0; i < names->count; i++) {
+        const char *name = names->list[i];
+        if (!is_nxtomo(root, name) || (*entry && is_same(root, *entry, name)))
+            continue;
+        *entry = *entry ? *entry : name;
+        const size_t used = strlen(listed);
+        if (++count <= MOST_NAMED + 1)
+            snprintf(listed + used, sizeof listed - used, "%s%s", used ? ", " : "",
+                     count <= MOST_NAMED ? name : "and more");
+    }
+    if (wanted && count > 0)
+        return REFUSE(error, "%s: has no NXtomo entry '%s'; name one of these: %s", root->path,
+                      wanted, listed);
+    if (count > 1)
+        return REFUSE(error, "%s: has %d NXtomo entries (%s); give one of them, as %s::%s",
+                      root->path, count, listed, root->path, *entry);
+    if (count > 0)
+        return SARTRE_OK;
+    bool found;
+    for (int i = 0; i < entries; i++) /* perhaps it is behind a broken link */
+        TRY(hdf5_find(root, names->list[i], &found, error));
+    return REFUSE(error,
+                  "%s: has neither /exchange nor an entry whose definition is NXtomo; convert it "
+                  "to one of these, or to TIFF",
+                  root->path);
+}
+
+static sartre_status read_frames(const struct hdf5_group *entry, struct table *keys,
+                                 struct scan *scan, struct error *error)
+{
+    /* The first is the ESRF's. It also tells alignment frames, which the second calls views. */
+    TRY(hdf5_numbers(entry, "instrument/detector/image_key_control", keys, error));
+    if (keys->count == 0)
+        TRY(hdf5_numbers(entry, "instrument/detector/image_key", keys, error));
+    if (keys->count == 0)
+        return REFUSE(error, "%s: has no instrument/detector/image_key; check the file",
+                      entry->path);
+    TRY(hdf5_stack_open(&scan->views, entry, FRAMES, keys, KEY_VIEW, error));
+    if (scan->views.pages.count == 0)
+        return REFUSE(error, "%s: has no views (image_key 0) in %s; check the file", entry->path,
+                      FRAMES);
+    if (scan->layout == LAYOUT_UNKNOWN)
+        scan->layout = LAYOUT_PROJECTIONS;
+    if (format_gives_open_beam(scan))
+        TRY(hdf5_stack_open(&scan->flats, entry, FRAMES, keys, KEY_FLAT, error));
+    if (format_gives_darks(scan))
+        TRY(hdf5_stack_open(&scan->darks, entry, FRAMES, keys, KEY_DARK, error));
+    if (setup_states_views(&scan->setup))
+        return SARTRE_OK;
+    return hdf5_angles(entry, "sample/rotation_angle", keys, KEY_VIEW, scan, error);
+}
+
+static sartre_status read_entry(const struct hdf5_group *root, const char *name, struct scan *scan,
+                                const struct notes *notes, struct error *error)
+{
+    const struct hdf5_group entry = {H5Gopen2(root->id, name, H5P_DEFAULT), root->path};
+    struct table keys = {0};
+    sartre_status status = read_frames(&entry, &keys, scan, error);
+    if (status == SARTRE_OK && !scan->setup.vectors)
+        status = nxtomo_geometry(&entry, &keys, scan, notes, error);
+    if (status == SARTRE_OK)
+        status = hdf5_linked_files(root->path, &scan->views.files, error);
+    table_free(&keys);
+    hdf5_close(&entry);
+    return status;
+}
+
+static sartre_status open_nxtomo(struct scan *scan, const struct notes *notes, struct error *error)
+{
+    struct hdf5_group root;
+    const char *wanted;
+    const struct long_path file = format_file_of(scan->path, &wanted);
+    TRY(hdf5_open(&root, file.text, error));
+    struct paths names = {0};
+    const char *entry = NULL;
+    sartre_status status = find_entry(&root, wanted, &names, &entry, error);
+    if (status == SARTRE_OK)
+        status = read_entry(&root, entry, scan, notes, error);
+    paths_free(&names);
+    hdf5_close(&root);
+    return status;
+}
+
+const struct scan_format nxtomo_format = {
+    .name = "NXtomo",
+    .suffixes = hdf5_suffixes,
+    .open = open_nxtomo,
+};
+#endif

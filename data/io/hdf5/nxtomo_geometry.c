@@ -1,0 +1,154 @@
+#ifdef HAVE_HDF5
+#include "data/io/hdf5/nxtomo_geometry.h"
+
+#include "data/io/format.h"
+
+#include <stdlib.h>
+
+static const char SOURCE[] = "instrument/source/distance";
+static const char DETECTOR[] = "instrument/detector/distance";
+
+/* The pixel at the sample if the file has it, and else at the detector. */
+static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, bool *at_sample,
+                                const struct notes *notes, struct error *error)
+{
+    static const char *const names[][2] = {
+        {"sample/x_pixel_size", "sample/y_pixel_size"},
+        {"instrument/detector/x_magnified_pixel_size",
+         "instrument/detector/y_magnified_pixel_size"},
+        {"instrument/detector/x_pixel_size", "instrument/detector/y_pixel_size"}};
+    for (int i = 0; i < COUNT(names); i++) {
+        double height;
+        TRY(hdf5_length(entry, names[i][0], pixel, notes, error));
+        if (isnan(*pixel))
+            continue;
+        *at_sample = i < COUNT(names) - 1;
+        TRY(hdf5_length(entry, names[i][1], &height, notes, error));
+        return format_check_pixel(entry->path, *pixel, height, error);
+    }
+    return SARTRE_OK;
+}
+
+/* A synchrotron has a source distance too. It is a cone only if the outermost ray strays from a
+ * parallel one by over half a pixel within the object. */
+static bool is_cone(int columns, double pixel, double distance)
+{
+    const double half = columns / 2.0;
+    return half * half * pixel / distance > 0.5;
+}
+
+/* With a length or a unit missing, the rest may still show that the beam is no synchrotron's. */
+static sartre_status check_parallel(const struct hdf5_group *entry, const struct orbit *orbit,
+                                    int columns, struct error *error)
+{
+    double source, behind;
+    TRY(hdf5_number(entry, SOURCE, &source, error));
+    TRY(hdf5_number(entry, DETECTOR, &behind, error));
+    const double magnification =
+        isnan(orbit->sdd) ? 1 + fabs(behind / source) : orbit->sdd / orbit->sod;
+    const double longest_laboratory = 10000; /* mm */
+    if (isnan(behind) && orbit->sod <= longest_laboratory &&
+        is_cone(columns, orbit->pixel, orbit->sod))
+        return REFUSE(
+            error,
+            "%s: %s is that of a cone beam, but %s is 0 or missing; give --sdd, or --beam parallel",
+            entry->path, SOURCE, DETECTOR);
+    if (!(magnification > 1.05) || orbit->sod > longest_laboratory)
+        return SARTRE_OK;
+    return REFUSE(error,
+                  "%s: %s and %s are those of a cone beam, but %s; give %s, or --beam parallel",
+                  entry->path, SOURCE, DETECTOR,
+                  isnan(orbit->sdd) ? "lack their units" : "it has no pixel size",
+                  isnan(orbit->sdd) ? "--beam cone with --sod and --sdd" : "--pixel");
+}
+
+static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *scan,
+                                const struct notes *notes, struct error *error)
+{
+    struct scan_setup *setup = &scan->setup;
+    struct orbit orbit = setup->orbit;
+    double behind = NAN;
+    bool at_sample = false;
+    if (isnan(orbit.pixel))
+        TRY(read_pixel(entry, &orbit.pixel, &at_sample, notes, error));
+    if (isnan(orbit.sod))
+        TRY(hdf5_length(entry, SOURCE, &orbit.sod, notes, error));
+    if (isnan(orbit.sdd) && !isnan(orbit.sod)) {
+        TRY(hdf5_length(entry, DETECTOR, &behind, notes, error));
+        orbit.sdd = orbit.sod + behind;
+    }
+    const double magnification = isnan(orbit.sdd / orbit.sod) ? 1 : orbit.sdd / orbit.sod;
+    const double pixel_at_sample = at_sample ? orbit.pixel : orbit.pixel / magnification;
+    orbit.pixel *= at_sample ? magnification : 1;
+
+    const int columns = scan->views.pages.width;
+    if (isnan(orbit.pixel / orbit.sdd) && !setup->beam_stated)
+        TRY(check_parallel(entry, &orbit, columns, error));
+    const bool diverges = is_cone(columns, orbit.pixel, orbit.sdd);
+    if (!diverges && setup->beam == BEAM_PARALLEL)
+        orbit.pixel = pixel_at_sample;
+    setup_complete(setup, diverges ? BEAM_CONE : BEAM_PARALLEL, orbit);
+    return SARTRE_OK;
+}
+
+/* Of a stage, over the views. */
+struct travel {
+    double length;
+    bool steady; /* it goes the same way from each view to the next, as jitter never does */
+};
+
+/* There may be a place for each frame, or for each view alone. */
+static struct travel travel_of(const struct table *places, const struct table *keys, int views)
+{
+    const bool by_frame = places->count == keys->count;
+    double low = INFINITY, high = -INFINITY, last = NAN;
+    int rises = 0;
+    for (int i = 0; (by_frame || places->count == views) && i < places->count; i++) {
+        const double place = places->values[i];
+        if (by_frame && keys->values[i] != KEY_VIEW)
+            continue;
+        rises += (place > last) - (place < last);
+        low = fmin(low, place), high = fmax(high, place), last = place;
+    }
+    return (struct travel){high - low, views > 4 && abs(rises) == views - 1};
+}
+
+/* The sample may move aside for the flats, but an orbit has no place for moves between views. */
+static sartre_status check_translation(const struct hdf5_group *entry, const char *name,
+                                       const struct table *keys, int views, double pixel,
+                                       struct error *error)
+{
+    struct table places = {0};
+    const sartre_status status = hdf5_numbers(entry, name, &places, error);
+    const struct travel travel =
+        status == SARTRE_OK ? travel_of(&places, keys, views) : (struct travel){0};
+    table_free(&places);
+    const double moved = travel.length * hdf5_millimetres(entry, name);
+    if (moved > 2 * pixel) /* a pixel to either side of its place is an encoder's jitter */
+        return REFUSE(error,
+                      "%s: %s moves by %.3g mm between the views, as in a helix; describe the scan "
+                      "with --vectors",
+                      entry->path, name, moved);
+    if (travel.steady && isnan(moved / pixel))
+        return REFUSE(
+            error,
+            "%s: %s moves on with every view, as in a helix; describe the scan with --vectors%s",
+            entry->path, name,
+            isnan(moved) ? "" : ", or give --pixel if the move is below 2 pixels");
+    return status == SARTRE_FAILED ? status : SARTRE_OK; /* the scan can do without a broken one */
+}
+
+sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
+                              struct scan *scan, const struct notes *notes, struct error *error)
+{
+    static const char *const moves[] = {"sample/x_translation", "sample/y_translation",
+                                        "sample/z_translation"};
+    const struct orbit *orbit = &scan->setup.orbit;
+    TRY(read_orbit(entry, scan, notes, error));
+    const double reduction = scan->setup.beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
+    for (int i = 0; i < COUNT(moves); i++)
+        TRY(check_translation(entry, moves[i], keys, scan->views.pages.count,
+                              orbit->pixel * reduction, error));
+    return nxtomo_attitude(entry, scan, notes, error);
+}
+#endif

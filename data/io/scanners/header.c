@@ -1,0 +1,97 @@
+#include "data/io/scanners/header.h"
+
+#include "data/io/ini.h"
+#include "data/io/paths.h"
+#include "data/io/table.h"
+#include "data/io/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+sartre_status header_read(struct header *header, const char *path, const char *section,
+                          struct error *error)
+{
+    *header = (struct header){path, section, NULL};
+    return text_read(path, &header->text, error);
+}
+
+struct search {
+    const char *key;
+    char section[64]; /* empty until it is known */
+    struct header_value value;
+};
+
+static bool consider(void *context, const struct ini_line *line)
+{
+    struct search *search = context;
+    struct header_value *value = &search->value;
+    if (strcasecmp(line->name, search->key) != 0 ||
+        (search->section[0] && strcasecmp(line->section, search->section) != 0))
+        return true;
+    value->contradicted |= value->found && strcmp(line->value, value->text) != 0;
+    value->found = true;
+    snprintf(value->text, sizeof value->text, "%s", line->value);
+    snprintf(search->section, sizeof search->section, "%s", line->section);
+    return true;
+}
+
+struct header_value header_text(const struct header *header, const char *key)
+{
+    struct search search = {.key = key};
+    snprintf(search.section, sizeof search.section, "%s", header->section ? header->section : "");
+    ini_visit(header->text, consider, &search); /* lines that are not INI do no harm */
+    return search.value;
+}
+
+bool header_says(const struct header *header, const char *key, const char *word)
+{
+    return strncasecmp(header_text(header, key).text, word, strlen(word)) == 0;
+}
+
+struct header_path header_beside(const struct header *header, const char *name, const char *suffix)
+{
+    struct header_path path;
+    const int folder = (int)(base_name(header->path) - header->path);
+    snprintf(path.text, sizeof path.text, "%.*s%s%s", folder, header->path, name, suffix);
+    return path;
+}
+
+struct header_value header_stem(const struct header *header)
+{
+    struct header_value stem = {.found = true};
+    const char *name = base_name(header->path);
+    snprintf(stem.text, sizeof stem.text, "%.*s", (int)(strrchr(name, '.') - name), name);
+    return stem;
+}
+
+sartre_status header_number(const struct header *header, const char *key, const char *option,
+                            double *number, struct error *error)
+{
+    const struct header_value value = header_text(header, key);
+    if (!value.text[0] && !option)
+        return SARTRE_OK;
+    if (!value.found)
+        return REFUSE(error, "%s: has no '%s'; check that it is the scanner's file, or give %s",
+                      header->path, key, option);
+    if (value.contradicted)
+        return REFUSE(error, "%s: has two values of '%s'; remove one", header->path, key);
+    struct table table = {0};
+    sartre_status status = table_parse(value.text, COMMA_IS_DECIMAL, header->path, &table, error);
+    if (status == SARTRE_OK && table.count == 1)
+        *number = table.values[0];
+    else if (status != SARTRE_FAILED)
+        status = REFUSE(error, "%s: '%s' is '%s', which is not one number; correct it",
+                        header->path, key, value.text);
+    table_free(&table);
+    return status;
+}
+
+sartre_status header_positive(const struct header *header, const char *key, const char *option,
+                              double *number, struct error *error)
+{
+    TRY(header_number(header, key, option, number, error));
+    if (*number <= 0)
+        return REFUSE(error, "%s: '%s' is %g, but must be above 0; correct it", header->path, key,
+                      *number);
+    return SARTRE_OK;
+}

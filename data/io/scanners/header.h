@@ -1,0 +1,48 @@
+/* The INI files that scanners write beside their images. Keys match in any letter case. */
+#ifndef DATA_IO_SCANNERS_HEADER_H
+#define DATA_IO_SCANNERS_HEADER_H
+
+#include "data/error.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+struct header {
+    const char *path;
+    const char *section; /* NULL for the first one that has the key */
+    char *text;
+};
+
+/* The caller frees the text, also after a failure. */
+sartre_status header_read(struct header *header, const char *path, const char *section,
+                          struct error *error);
+
+struct header_value {
+    char text[256]; /* empty if the key is missing */
+    bool found;
+    bool contradicted; /* its section has the key again, with another value */
+};
+
+struct header_value header_text(const struct header *header, const char *key);
+
+/* Whether the key's value starts with this word, in any letter case. */
+bool header_says(const struct header *header, const char *key, const char *word);
+
+struct header_path {
+    char text[PATH_MAX];
+};
+
+/* The path of NAME + SUFFIX in the header's folder. */
+struct header_path header_beside(const struct header *header, const char *name, const char *suffix);
+
+/* The header's own name, without its folder and its suffix. */
+struct header_value header_stem(const struct header *header);
+
+/* With a decimal point or comma. `option` is what a user can give instead, and makes the key
+ * required. With NULL a missing or empty key leaves the number as it is. */
+sartre_status header_number(const struct header *header, const char *key, const char *option,
+                            double *number, struct error *error);
+sartre_status header_positive(const struct header *header, const char *key, const char *option,
+                              double *number, struct error *error);
+
+#endif

@@ -1,0 +1,11 @@
+/* The files of angles that a Nikon scanner leaves beside its header. */
+#ifndef DATA_IO_SCANNERS_NIKON_ANGLES_H
+#define DATA_IO_SCANNERS_NIKON_ANGLES_H
+
+#include "data/io/scanners/scanner.h"
+
+/* For scanner's `angles`. Adds NAME.ang and NAME_ctdata.txt to the scan's files, used or not. */
+sartre_status nikon_angles(const struct header *header, struct scan *scan,
+                           const struct notes *notes, struct error *error);
+
+#endif

@@ -1,0 +1,67 @@
+/* What laboratory scanners share: a header, and numbered TIFFs of a cone beam. */
+#ifndef DATA_IO_SCANNERS_SCANNER_H
+#define DATA_IO_SCANNERS_SCANNER_H
+
+#include "data/io/format.h"
+#include "data/io/scanners/header.h"
+
+/* A format's keys. */
+struct scanner_keys {
+    const char *section;
+    const char *sod, *sdd;            /* in mm */
+    const char *count;                /* of the views */
+    const char *step, *first_angle;   /* in degrees; the second is optional */
+    bool count_may_include_reference; /* so that there is one view fewer */
+};
+
+/* The images are FOLDER/PREFIX, a number and .tif. The folder is relative to the header's. */
+struct scanner_images {
+    char folder[256], prefix[512];
+    const char *advice; /* optional: what to do if there are none */
+};
+
+/* The keys, and the parts that are more than a key. */
+struct scanner {
+    struct scanner_keys keys;
+    sartre_status (*images)(const struct header *header, struct scanner_images *images,
+                            const struct notes *notes, struct error *error);
+    sartre_status (*white)(const struct header *header, struct scan *scan, struct error *error);
+
+    /* Adds the detector to an orbit that has its distances. A pixel that it has is the user's. The
+     * scan's views are open, and its setup is still as the user stated it. */
+    sartre_status (*detector)(const struct header *header, struct scan *scan, struct orbit *orbit,
+                              const struct notes *notes, struct error *error);
+
+    /* Fills the scan's table if the user left the angles open and they are not at even steps. */
+    sartre_status (*angles)(const struct header *header, struct scan *scan,
+                            const struct notes *notes, struct error *error);
+};
+
+/* For scan_format's `open`. Readers of these formats contradict each other on the direction of
+ * rotation and on the axis, so both are left to be found from the data. */
+sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
+                           const struct notes *notes, struct error *error);
+
+/* The first step of scanner_open. */
+sartre_status scanner_open_images(const struct scanner *scanner, const struct header *header,
+                                  struct scan *scan, const struct notes *notes,
+                                  struct error *error);
+
+/* The rest is for a scanner's `detector`. */
+
+/* Whether the scan has a central row, and the options leave it to the header. */
+bool scanner_gives_center_row(const struct scan *scan);
+
+/* Columns or rows by the header, which are NaN if it lacks the key. */
+struct scanner_size {
+    const char *key;
+    double count;
+};
+
+/* Images of another size than the header's columns and rows were binned or cropped. This moves the
+ * orbit's central row to suit them, and refuses what the options must settle. */
+sartre_status scanner_fit_images(const struct header *header, const struct scanner_size size[2],
+                                 const struct scan *scan, struct orbit *orbit,
+                                 const struct notes *notes, struct error *error);
+
+#endif

@@ -1,0 +1,23 @@
+/* How close an image is to a reference of the same shape. */
+#ifndef DATA_METRICS_SCORES_H
+#define DATA_METRICS_SCORES_H
+
+#include "data/image.h"
+
+struct scores {
+    double rmse;
+    double error;       /* |a - reference| / |reference|; infinite if only the reference is zeros */
+    double psnr;        /* dB; infinite for equal images */
+    double ssim;        /* see data/metrics/ssim.h */
+    double correlation; /* Pearson's; where an image is constant, 1 if they are equal, else 0 */
+};
+
+/* The reference's largest value less its least. Of a constant, its magnitude, and of zeros, 1. */
+double scores_range(const struct image *reference);
+
+/* `range` is for PSNR and SSIM, and 0 stands for scores_range. Refuses different shapes, and values
+ * that are not finite. The result does not depend on the number of threads. */
+sartre_status scores_of(const struct image *a, const struct image *reference, double range,
+                        struct scores *scores, struct error *error);
+
+#endif

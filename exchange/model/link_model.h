@@ -1,0 +1,48 @@
+/* Predicts the time of rounds of computing and exchange on GPUs that need not exist, event by
+ * event. Each path follows the order in which its strategy really works. */
+#ifndef EXCHANGE_MODEL_LINK_MODEL_H
+#define EXCHANGE_MODEL_LINK_MODEL_H
+
+#include "exchange/model/gsm_model.h"
+
+enum path { PATH_HOST, PATH_PINNED, PATH_MAPPED, PATH_PEER, PATH_GSM, PATH_COUNT };
+
+extern const char *const path_names[PATH_COUNT];
+
+/* Each direction carries one copy at a time. */
+struct link {
+    const char *name;
+    struct port_figures pinned, pageable, peer;
+    int gpus_a_bridge; /* that share one way to the host, as fast as `pinned` */
+};
+
+/* NULL past the last. */
+const struct link *link_preset(int index);
+
+/* One worker's kernels in one round, in seconds: before its messages are ready, while they travel,
+ * and after they have arrived. */
+struct kernel_times {
+    double before, during, after;
+};
+
+struct link_model {
+    struct link link;
+    enum path path;
+    struct gsm_model *gsm;
+    struct message *messages;
+    double clocks[MAX_WORKERS]; /* when each worker has finished its last round */
+    double out_free[MAX_WORKERS], in_free[MAX_WORKERS];
+    double up_free[MAX_WORKERS], down_free[MAX_WORKERS]; /* [bridge] */
+};
+
+/* The design matters only for PATH_GSM. */
+sartre_status link_model_create(struct link_model *model, const struct link *link, enum path path,
+                                const struct gsm_design *design, int workers, struct error *error);
+void link_model_free(struct link_model *model);
+
+/* Adds a round, and returns when its last worker finishes. `times` is [worker], or NULL for none.
+ */
+double link_model_round(struct link_model *model, const struct traffic *traffic,
+                        const struct kernel_times *times);
+
+#endif

@@ -1,0 +1,76 @@
+/* One worker's hold on a device: a context, an in-order queue, and the buffers made there.
+ * Only one thread at a time uses it. */
+#ifndef PARTITION_DEVICE_DEVICE_H
+#define PARTITION_DEVICE_DEVICE_H
+
+#include "partition/device/discovery.h"
+#include "partition/device/timeline.h"
+
+enum { MAX_QUEUES = 5 };
+
+struct device {
+    const struct device_info *info;
+    int worker;
+    int ticket; /* on a CPU, a number that no other open device has; else 0 */
+    cl_context context;
+    cl_command_queue queue; /* of the kernels */
+    cl_command_queue queues[MAX_QUEUES];
+    int queue_count;
+    bool profiled;
+    struct timeline *timeline; /* while set, commands are recorded; that needs `profiled` */
+    int64_t bytes, peak_bytes; /* in buffers */
+};
+
+struct place {
+    cl_mem buffer;
+    int64_t offset; /* bytes */
+};
+
+/* One context for devices of one platform, which may repeat. */
+sartre_status context_create(const struct device_info *devices, int count, cl_context *context,
+                             struct error *error);
+
+/* In a context of its own, unless a shared one is given. */
+sartre_status device_open(struct device *device, const struct device_info *info, int worker,
+                          cl_context shared, bool profiled, struct error *error);
+void device_close(struct device *device);
+
+/* A further in-order queue, which closes with the device. */
+sartre_status device_add_queue(struct device *device, cl_command_queue *queue, struct error *error);
+
+/* Waits for all its queues, whatever has become of their commands. */
+void device_drain(struct device *device);
+
+static inline sartre_status device_check(const struct device *device, cl_int code,
+                                         const char *action, struct error *error)
+{
+    return opencl_check(code, device->info->name, action, error);
+}
+
+/* Checks a command that has just been queued, and records it if there is a timeline. */
+sartre_status device_queued(struct device *device, cl_int code, cl_event event, const char *name,
+                            enum lane lane, struct error *error);
+
+/* A buffer that starts as a copy of `contents` or, without them, as zeros. */
+sartre_status device_allocate(struct device *device, int64_t bytes, const void *contents,
+                              cl_mem *buffer, struct error *error);
+void device_release(struct device *device, cl_mem *buffer);
+
+sartre_status device_fill(struct device *device, cl_mem buffer, int64_t bytes, float value,
+                          struct error *error);
+
+/* Waits for the queue, and for the copy. */
+sartre_status device_read(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
+                          void *to, struct error *error);
+
+/* Sets `event` to one that follows all kernels queued so far, and starts them. */
+sartre_status device_mark(struct device *device, cl_event *event, struct error *error);
+
+/* Later kernels wait for the event, and the host goes on. */
+sartre_status device_hold_kernels(struct device *device, cl_event event, struct error *error);
+
+/* Starts the queued kernels; or waits for them too. */
+sartre_status device_flush(struct device *device, struct error *error);
+sartre_status device_finish(struct device *device, struct error *error);
+
+#endif

@@ -1,0 +1,45 @@
+/* The OpenCL devices of all platforms, and the choice among them. */
+#ifndef PARTITION_DEVICE_DISCOVERY_H
+#define PARTITION_DEVICE_DISCOVERY_H
+
+#include "partition/device/opencl.h"
+#include "partition/plan/plan.h"
+
+struct device_info {
+    int index; /* the one that --devices takes */
+    cl_platform_id platform;
+    cl_device_id id;
+    char name[256], platform_name[256], driver[256];
+    int rank, node; /* in an MPI run */
+    bool remote;    /* it is another rank's, and its handles mean nothing here */
+    bool is_gpu, is_cpu;
+    int compute_units;
+    int max_group;                            /* work-items */
+    int64_t memory, max_buffer, local_memory; /* bytes */
+};
+
+static inline bool is_same_device(const struct device_info *a, const struct device_info *b)
+{
+    return a->index == b->index && a->node == b->node;
+}
+
+/* An entry may stand several times: each is a worker of its own. */
+struct device_list {
+    int count;
+    struct device_info entries[MAX_WORKERS];
+};
+
+/* Of the first `count` entries, those that are not remote. They stand together. */
+struct span devices_local(const struct device_list *devices, int count);
+
+/* Fails if there is no device at all. */
+sartre_status devices_discover(struct device_list *all, struct error *error);
+
+enum { DEVICES_DEFAULT = 0, DEVICES_ALL = -1 };
+
+/* The given indices, or as the count says. Both the default and DEVICES_ALL take all GPUs; with no
+ * GPU, the default is the first device and DEVICES_ALL is every one. */
+sartre_status devices_select(const struct device_list *all, const int *indices, int count,
+                             struct device_list *chosen, struct error *error);
+
+#endif

@@ -1,0 +1,169 @@
+#include "partition/plan/plan.h"
+
+#include "partition/plan/bands.h"
+
+#include <stdlib.h>
+
+const char *const sync_names[] = {"subset", "iteration"};
+const char *const streaming_names[] = {"nothing", "rays", "slabs", "slabs, without overlap"};
+
+/* A slice costs about half as much again where the detector sees it. The ends of a cone or
+ * a helix are seen less often, so their slabs can be thicker. */
+static double slice_work(const struct view_matrices *matrices, const struct schedule *schedule,
+                         int slice)
+{
+    enum { VIEWS = 64, SIDE = 6 };
+    const struct grid *grid = &matrices->grid;
+    const int views = MIN(VIEWS, matrices->count);
+    int seen = 0;
+    for (int i = 0; i < views; i++) {
+        const int view = schedule->views[(int64_t)i * matrices->count / views];
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 0; x < SIDE; x++) {
+                const vec3 point = {(x + 0.5) * grid->nx / SIDE, (y + 0.5) * grid->ny / SIDE,
+                                    slice};
+                const double row = matrix_row(matrices, view, point);
+                seen += row > -1 && row < matrices->rows;
+            }
+    }
+    return 2 + (double)seen / (views * SIDE * SIDE);
+}
+
+/* Gives each slab its worker's part of the work, and at least one slice. */
+static sartre_status cut_slices(struct plan *plan, const struct share *shares, struct error *error)
+{
+    const int nz = plan->matrices->grid.nz;
+    double *below; /* [slice]: the work of all slices before it */
+    TRY(ALLOCATE(below, nz + 1, error));
+    for (int slice = 0; slice < nz; slice++)
+        below[slice + 1] = below[slice] + slice_work(plan->matrices, plan->schedule, slice);
+    double total = 0, taken = 0;
+    for (int worker = 0; worker < plan->worker_count; worker++)
+        total += shares[worker].weight;
+
+    int first = 0;
+    for (int i = 0; i < plan->slab_count; i++) {
+        struct slab *slab = &plan->slabs[i];
+        taken += shares[slab->worker].weight / span_count(plan->worker_slabs[slab->worker]);
+        const int last_end = nz - (plan->slab_count - 1 - i);
+        int end = first + 1;
+        while (end < last_end && (below[end] + below[end + 1]) / 2 < below[nz] * taken / total)
+            end++;
+        /* Kernels take slices 32 at a time, so a cut moves a little to spare a nearly empty run. */
+        const int rounded = first + (end - first + 16) / 32 * 32;
+        if (end < last_end && rounded <= last_end && 20 * abs(rounded - end) <= end - first)
+            end = rounded;
+        slab->slices = slab->own = (struct span){first, end};
+        first = end;
+    }
+    free(below);
+    return SARTRE_OK;
+}
+
+static sartre_status create_sharing(struct plan *plan, int sheets, int lines, int rounds,
+                                    struct error *error)
+{
+    struct sharing *sharing = &plan->sharing;
+    *sharing = (struct sharing){.slab_count = plan->slab_count,
+                                .worker_count = plan->worker_count,
+                                .worker_slabs = plan->worker_slabs,
+                                .sheet_count = sheets,
+                                .lines = lines,
+                                .round_count = rounds};
+    TRY(ALLOCATE(sharing->rounds, rounds, error));
+    return ALLOCATE(sharing->holdings, (int64_t)plan->slab_count * sheets, error);
+}
+
+static sartre_status share_slices(struct plan *plan, struct error *error)
+{
+    const struct grid *grid = &plan->matrices->grid;
+    TRY(create_sharing(plan, grid->ny, grid->nx, 1, error));
+    plan->sharing.rounds[0] = (struct span){0, grid->ny};
+    for (int i = 0; i < plan->slab_count; i++)
+        for (int y = 0; y < grid->ny; y++)
+            sharing_holding(&plan->sharing, i, y)->span = plan->slabs[i].slices;
+    return SARTRE_OK;
+}
+
+/* A round's partial projections lie sheet after sheet, each stored [column][row of the band]. */
+static sartre_status share_rows(struct plan *plan, struct error *error)
+{
+    const bool by_class = plan->needs.ray_by_ray;
+    const int a_view = classes_count(plan->classes);
+    struct sharing *sharing = &plan->sharing;
+    TRY(create_sharing(plan, plan->class_count,
+                       divide_up(plan->matrices->columns, plan->classes.columns),
+                       by_class ? plan->class_count : plan->schedule->subset_count, error));
+    for (int round = 0; round < sharing->round_count; round++) {
+        sharing->rounds[round] =
+            by_class ? (struct span){round, round + 1} : plan->schedule->subsets[round];
+        for (int i = 0; i < plan->slab_count; i++) {
+            int64_t offset = 0;
+            FOR_SPAN (sheet, sharing->rounds[round]) {
+                const struct span rows = class_rows(plan->classes, sheet % a_view,
+                                                    plan->slabs[i].bands[sheet / a_view].rows);
+                *sharing_holding(sharing, i, sheet) =
+                    (struct holding){rows, offset, span_count(rows)};
+                offset += (int64_t)span_count(rows) * sharing->lines;
+            }
+        }
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status find_classes(struct plan *plan, struct error *error)
+{
+    plan->classes = plan->needs.ray_by_ray ? classes_for(plan->matrices) : (struct classes){1, 1};
+    if ((double)plan->classes.columns * plan->classes.rows * plan->matrices->count > 1e7)
+        return REFUSE(error,
+                      "the grid is so close to the source that ART would take its rays almost "
+                      "one by one; reduce --size or --extend, or use another --algorithm");
+    plan->class_count = classes_count(plan->classes) * plan->matrices->count;
+    return SARTRE_OK;
+}
+
+sartre_status plan_create(struct plan *plan, const struct view_matrices *matrices,
+                          const struct schedule *schedule, enum sync sync, struct needs needs,
+                          const struct share *shares, int worker_count, struct error *error)
+{
+    const int nz = matrices->grid.nz;
+    *plan = (struct plan){.matrices = matrices,
+                          .schedule = schedule,
+                          .sync = needs.one_pass ? SYNC_SUBSET : sync,
+                          .needs = needs,
+                          .worker_count = MIN(worker_count, nz)};
+    TRY(find_classes(plan, error));
+    int slab_count = 0;
+    for (int worker = 0; worker < plan->worker_count; worker++) {
+        const int last_end = nz - (plan->worker_count - 1 - worker);
+        const int end = MIN(slab_count + shares[worker].slabs, last_end);
+        plan->worker_slabs[worker] = (struct span){slab_count, end};
+        slab_count = end;
+    }
+    TRY(ALLOCATE(plan->slabs, slab_count, error));
+    plan->slab_count = slab_count;
+    for (int worker = 0; worker < plan->worker_count; worker++)
+        FOR_SPAN (i, plan->worker_slabs[worker])
+            plan->slabs[i] = (struct slab){worker, .streaming = shares[worker].streaming};
+    TRY(cut_slices(plan, shares, error));
+    for (int i = 0; i < slab_count; i++)
+        TRY(ALLOCATE(plan->slabs[i].bands, schedule->view_count, error));
+    (plan->sync == SYNC_ITERATION ? bands_cut_rows : bands_follow_slabs)(plan);
+    for (struct slab *slab = plan->slabs; slab < plan->slabs + slab_count; slab++)
+        for (int step = 0; step < schedule->view_count; step++)
+            slab->tallest_band =
+                MAX(slab->tallest_band, MAX(span_count(slab->bands[step].rows), 1));
+    if (needs.one_pass)
+        return create_sharing(plan, 0, 0, 0, error);
+    return (sync == SYNC_ITERATION ? share_slices : share_rows)(plan, error);
+}
+
+void plan_free(struct plan *plan)
+{
+    for (int i = 0; i < plan->slab_count; i++)
+        free(plan->slabs[i].bands);
+    free(plan->slabs);
+    free(plan->sharing.rounds);
+    free(plan->sharing.holdings);
+    *plan = (struct plan){0};
+}

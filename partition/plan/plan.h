@@ -1,0 +1,94 @@
+/* Who holds which slices and detector rows. Pure arithmetic on the job and the workers' weights,
+ * never on a timing, so that a run repeats bit for bit. */
+#ifndef PARTITION_PLAN_PLAN_H
+#define PARTITION_PLAN_PLAN_H
+
+#include "data/geometry/schedule.h"
+#include "data/geometry/view_matrix.h"
+#include "partition/plan/classes.h"
+#include "partition/plan/sharing.h"
+
+enum { MAX_WORKERS = 64, MAX_SLABS_A_WORKER = 32 };
+
+enum sync {
+    SYNC_SUBSET,   /* slabs are disjoint, and sum the rows that they share in every subset */
+    SYNC_ITERATION /* bands are disjoint, and slabs average the slices that they share */
+};
+
+extern const char *const sync_names[];
+
+/* What a solver asks of the slabs. */
+struct needs {
+    int subsets;
+    bool ray_by_ray; /* ART, with a subset for each view */
+    bool one_pass;   /* only to backproject each subset as it arrives: no rows are kept or shared */
+    bool momentum;   /* the last iterate is kept */
+    int smoothing_steps; /* of total variation in an iteration, each with an exchange of halos */
+};
+
+enum side { SIDE_BELOW = -1, SIDE_ABOVE = 1 };
+
+/* What a worker keeps on the host, and passes through its device. */
+enum streaming {
+    STREAM_NOTHING,
+    STREAM_RAYS,
+    STREAM_SLABS,  /* and the rays */
+    STREAM_TIGHTLY /* the same, with no room for copies to run beside the kernels */
+};
+
+extern const char *const streaming_names[];
+
+/* What one worker takes on: its part of the work, and how it holds that. */
+struct share {
+    double weight;
+    int slabs;
+    enum streaming streaming;
+};
+
+/* The detector rows of one slab in one view. */
+struct band {
+    struct span rows;    /* all that it shadows, perhaps none */
+    struct span alone;   /* rows that no other slab shadows: they need no exchange */
+    struct span counted; /* rows whose residual it reports: each row has one such slab */
+};
+
+struct slab {
+    int worker;
+    enum streaming streaming; /* as in its worker's share */
+    int spare_slots;    /* with STREAM_SLABS, for how many slabs beyond three its device has room */
+    struct span slices; /* that it holds */
+    struct span own;    /* of those, the ones that it writes out: each slice has one such slab */
+    struct band *bands; /* [step of the schedule] */
+    int tallest_band;   /* at least 1 */
+};
+
+struct plan {
+    const struct view_matrices *matrices;
+    const struct schedule *schedule;
+    enum sync sync;
+    struct needs needs;
+    struct classes classes; /* ART's, or else one for all of a view */
+    int class_count;        /* in all views */
+    int worker_count;       /* fewer than asked for, if there are too few slices */
+    int slab_count;
+    struct slab *slabs;                    /* from the lowest slices up */
+    struct span worker_slabs[MAX_WORKERS]; /* [worker] */
+    /* Of the partial projections, with a sheet a class and a round a subset or, for ART, a class.
+     * With SYNC_ITERATION: of the volume, as [y][x][slice] in one round; the holdings' places are
+     * then for the slabs' owner to fill in. */
+    struct sharing sharing;
+};
+
+/* The slab whose turn it is, of a worker's `count`. They go down in one subset and up in the next,
+ * so that those which were streamed in last are still there. */
+static inline int slab_in_turn(int turn, int count, int subset)
+{
+    return subset % 2 ? turn : count - 1 - turn;
+}
+
+sartre_status plan_create(struct plan *plan, const struct view_matrices *matrices,
+                          const struct schedule *schedule, enum sync sync, struct needs needs,
+                          const struct share *shares, int worker_count, struct error *error);
+void plan_free(struct plan *plan);
+
+#endif

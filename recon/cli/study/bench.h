@@ -1,0 +1,53 @@
+/* The standard speed jobs: a phantom made in memory, reconstructed, timed and scored. */
+#ifndef RECON_CLI_STUDY_BENCH_H
+#define RECON_CLI_STUDY_BENCH_H
+
+#include "recon/reconstruct.h"
+
+/* How a job departs from the ideal circle. */
+enum flaw {
+    FLAW_NONE,
+    FLAW_REAL, /* the axis is 2% off centre, and the angles are uneven */
+    FLAW_TILT  /* the detector is turned by 1 degree in its plane */
+};
+
+struct bench_job {
+    const char *name;
+    enum beam beam;
+    int size;
+    enum algorithm algorithm; /* OS-SART has 30 subsets */
+    enum flaw flaw;
+    int slices, views; /* 0 for the standard ones */
+    bool on_request;   /* it runs only when named */
+};
+
+/* NULL past the last. */
+const struct bench_job *bench_job_at(int index);
+
+struct bench_result {
+    struct grid grid;
+    int views;
+    double seconds, gups; /* an iteration's median; voxels x views for each of its two projectors */
+    double error;         /* from the phantom, relative L2 */
+    double memory;        /* the devices' peak, in units of 2.5 volumes + 1.3 projections */
+    double slowest_slab;  /* seconds an iteration, if slabs were timed */
+
+    /* The same job made small, after 20 iterations. */
+    int check_size;
+    double check_difference; /* of the tuned kernels' volume from the portable ones' */
+    double check_excess;     /* of its error over theirs, relative */
+    bool passed;
+};
+
+struct bench_settings {
+    int iterations; /* of which the first is not timed */
+    int size;       /* if not 0, replaces the job's */
+    int check_size;
+    int slabs; /* if not 0, also cut the job into so many, and time each alone */
+};
+
+sartre_status bench_run(struct bench_job job, struct bench_settings settings,
+                        const struct hardware *hardware, struct bench_result *result,
+                        struct error *error);
+
+#endif

@@ -1,0 +1,58 @@
+/* Checks of devices against what is known without them: exact integrals, the phantom itself, and
+ * the algebra of a transpose. */
+#ifndef RECON_CLI_STUDY_CHECKS_H
+#define RECON_CLI_STUDY_CHECKS_H
+
+#include "recon/project.h"
+#include "recon/reconstruct.h"
+
+enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_SKIP };
+
+extern const char *const verdict_names[];
+
+struct check {
+    char name[128];
+    double value, limit; /* the value is NaN if there is none; the reason then says why */
+    enum verdict verdict;
+    struct error reason;
+};
+
+/* Starts as zeros, but for the optional listener. */
+struct checks {
+    struct check *list;
+    int count, failed;
+    void (*heard)(const struct check *check);
+};
+
+/* Passes if the value is at most the limit. */
+sartre_status checks_add(struct checks *checks, struct check check, struct error *error);
+void checks_free(struct checks *checks);
+
+/* A phantom, and a scan of it. */
+struct specimen {
+    struct problem problem;
+    struct image truth;
+};
+
+/* The devices' projection of the truth against the scan: their relative L2 difference, and the
+ * shift along the rows, in pixels, that would explain most of it. */
+struct agreement {
+    double error, shift;
+};
+
+/* In pixels. A right geometry stays well below it. */
+#define MAX_SHIFT 0.1
+
+sartre_status measure_projection(const struct specimen *specimen, const struct hardware *hardware,
+                                 struct agreement *agreement, struct error *error);
+
+/* |<Ax, y> / <x, By> - 1| for the truth x, the scan y, and the backprojector B. */
+sartre_status measure_adjoint(const struct specimen *specimen, enum transpose transpose,
+                              const struct hardware *hardware, double *gap, struct error *error);
+
+/* The relative L2 difference of a reconstruction from an expected one. */
+sartre_status measure_solution(const struct problem *problem, const struct method *method,
+                               const struct hardware *hardware, const struct image *expected,
+                               double *difference, struct error *error);
+
+#endif
