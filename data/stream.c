@@ -68,20 +68,29 @@ void reader_rest(const struct page_reader *reader)
 struct loading {
     const struct page_reader *reader;
     const struct image *image;
+    int first_page, first_row;
 };
 
 static sartre_status load_page(void *context, int page, struct error *error)
 {
     const struct loading *job = context;
-    return job->reader->read(job->reader->context, page, (struct span){0, job->reader->rows},
+    const struct span rows = {job->first_row, job->first_row + job->image->rows};
+    return job->reader->read(job->reader->context, job->first_page + page, rows,
                              image_row(job->image, page, 0), error);
+}
+
+sartre_status reader_fill(const struct page_reader *reader, int first_page, int first_row,
+                          const struct image *image, struct error *error)
+{
+    struct loading job = {reader, image, first_page, first_row};
+    return threads_try(image->pages, load_page, &job, error);
 }
 
 sartre_status reader_load(const struct page_reader *reader, struct image *image,
                           struct error *error)
 {
     TRY(image_create(image, reader->columns, reader->rows, reader->pages, error));
-    return threads_try(image->pages, load_page, &(struct loading){reader, image}, error);
+    return reader_fill(reader, 0, 0, image, error);
 }
 
 sartre_status writer_check_finite(struct image shape, struct statistics values, struct error *error)

@@ -53,7 +53,11 @@ void reader_pool(const struct page_reader *reader, void *values, int64_t count, 
 /* Between such bands, and after the last: gives back what exceeds the room. */
 void reader_rest(const struct page_reader *reader);
 
-/* Creates the whole image. */
+/* Fills an image of the reader's width with the pages and rows from these on, in threads. */
+sartre_status reader_fill(const struct page_reader *reader, int first_page, int first_row,
+                          const struct image *image, struct error *error);
+
+/* Creates an image of all the reader's pages. */
 sartre_status reader_load(const struct page_reader *reader, struct image *image,
                           struct error *error);
 

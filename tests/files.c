@@ -1,6 +1,6 @@
 #include "tests/files.h"
 
-#include "data/io/stack.h"
+#include "data/io/sequence.h"
 
 #include <dirent.h>
 
@@ -129,13 +129,13 @@ struct image load_tiff(const char *path)
 
 sartre_status read_pages(const char *path, int first_row, struct image *image)
 {
-    struct stack stack = {0};
+    struct sequence sequence = {0};
     const struct paths inputs = {(char *[]){(char *)path}, 1};
-    sartre_status status = stack_open(&stack, &inputs, &(struct paths){0}, NULL, ERROR);
+    sartre_status status = sequence_open(&sequence, &inputs, &(struct paths){0}, NULL, ERROR);
     if (status == SARTRE_OK)
-        status = stack_read(&stack, LAYOUT_PROJECTIONS,
-                            (struct span){first_row, stack.pages.height}, image, ERROR);
-    stack_close(&stack);
+        status = sequence_read(&sequence, LAYOUT_PROJECTIONS,
+                               (struct span){first_row, sequence.stored.rows}, image, ERROR);
+    sequence_close(&sequence);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_FILES_H
 #define TESTS_FILES_H
 
-#include "data/io/file_set.h"
+#include "data/io/files/file_set.h"
 #include "tests/support.h"
 
 #include <tiffio.h>

@@ -28,8 +28,8 @@ static struct plane plane_through(vec3 point, vec3 a, vec3 b, vec3 unit)
     return (struct plane){slope, -vec3_dot(slope, point)};
 }
 
-static struct view_matrix frame_of(const struct geometry *geometry, const struct grid *grid,
-                                   int view)
+static struct view_matrix matrix_of(const struct geometry *geometry, const struct grid *grid,
+                                    int view)
 {
     struct view_matrix matrix = {.corner = to_voxels(grid, geometry_ray(geometry, view, 0, 0))};
     const struct ray next_column = to_voxels(grid, geometry_ray(geometry, view, 1, 0));
@@ -114,7 +114,7 @@ sartre_status matrices_create(struct view_matrices *matrices, const struct geome
                                        .grid = *grid};
     TRY(ALLOCATE(matrices->views, matrices->count, error));
     for (int i = 0; i < matrices->count; i++) {
-        matrices->views[i] = frame_of(geometry, grid, i);
+        matrices->views[i] = matrix_of(geometry, grid, i);
         for (int corner = 0; corner < 8; corner++) {
             const vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
             if (!(plane_at(matrices->views[i].depth, point) > 0.01))

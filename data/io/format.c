@@ -6,7 +6,8 @@
 
 const char *const hdf5_suffixes[] = {".h5", ".hdf5", ".hdf", ".nx", ".nxs", NULL};
 
-extern const struct scan_format data_exchange_format, nxtomo_format, nikon_format, skyscan_format;
+extern const struct format tiff_format, data_exchange_format, nxtomo_format, nikon_format,
+    skyscan_format;
 
 #ifndef HAVE_HDF5
 static sartre_status refuse_hdf5(struct scan *scan, const struct notes *notes, struct error *error)
@@ -18,21 +19,15 @@ static sartre_status refuse_hdf5(struct scan *scan, const struct notes *notes, s
 }
 #endif
 
-static const struct scan_format *const formats[] = {
+static const struct format *const formats[] = {
+    &tiff_format,
 #ifdef HAVE_HDF5
-    &data_exchange_format,
-    &nxtomo_format,
+    &data_exchange_format, &nxtomo_format,
 #else
-    &(const struct scan_format){.name = "HDF5", .suffixes = hdf5_suffixes, .open = refuse_hdf5},
+    &(const struct format){.name = "HDF5", .suffixes = hdf5_suffixes, .open_scan = refuse_hdf5},
 #endif
-    &nikon_format,
-    &skyscan_format,
+    &nikon_format,         &skyscan_format,
 };
-
-static bool recognises(const struct scan_format *format, const char *path)
-{
-    return !format->recognises || format->recognises(path);
-}
 
 struct long_path format_file_of(const char *input, const char **entry)
 {
@@ -49,43 +44,73 @@ struct long_path format_file_of(const char *input, const char **entry)
     return file;
 }
 
-/* If none recognises it, the last with its suffix will say what is wrong. */
-static const struct scan_format *format_of(const char *path)
+static bool can_do(const struct format *format, enum format_task task)
 {
-    const struct scan_format *found = NULL;
+    return (task == TO_OPEN_SCAN && format->open_scan) ||
+           (task == TO_OPEN_IMAGES && format->open_images) ||
+           (task == TO_READ_SETTINGS && format->read_settings) ||
+           (task == TO_CREATE && format->create);
+}
+
+/* If no format with the suffix recognises the file, the last of them will say what is wrong. */
+const struct format *format_for(const char *path, enum format_task task)
+{
     const char *entry;
-    const struct long_path file = format_file_of(path, &entry);
-    for (int i = 0; i < COUNT(formats) && !is_folder(path); i++)
-        if (has_suffix(file.text, formats[i]->suffixes) && !(found && recognises(found, path)))
+    struct long_path file = format_file_of(path, &entry);
+    const bool ends_in_slash = file.text[0] && !base_name(file.text)[0];
+    if (ends_in_slash)
+        file.text[strlen(file.text) - 1] = 0;
+    const struct format *found = NULL;
+    for (int i = 0; i < COUNT(formats); i++)
+        if (can_do(formats[i], task) && has_suffix(file.text, formats[i]->suffixes) &&
+            (formats[i]->is_tree || !((ends_in_slash && !entry) || is_folder(path))) &&
+            !(found && (task == TO_CREATE || !found->recognises || found->recognises(path))))
             found = formats[i];
     return found;
+}
+
+const struct format *format_or_default(const char *path, enum format_task task)
+{
+    const struct format *format = format_for(path, task);
+    return format ? format : formats[0];
+}
+
+bool has_image_suffix(const char *path)
+{
+    for (int i = 0; i < COUNT(formats); i++)
+        if (formats[i]->in_series && has_suffix(path, formats[i]->suffixes))
+            return true;
+    return false;
+}
+
+struct name_list format_output_suffixes(void)
+{
+    struct name_list list = {0};
+    for (int i = 0; i < COUNT(formats); i++)
+        if (formats[i]->create)
+            name_list_add(&list, formats[i]->suffixes[0]);
+    return list;
 }
 
 /* The headers of the highest standing in a folder. */
 struct headers {
     enum standing standing;
-    int count;
     const char *first;
-    char names[1024];
+    struct name_list names;
 };
 
 static struct headers find_headers(const struct paths *entries)
 {
-    enum { MOST_NAMED = 8 };
     struct headers headers = {0};
     for (int i = 0; i < entries->count; i++) {
         const char *path = entries->list[i];
-        const struct scan_format *format = format_of(path);
+        const struct format *format = format_for(path, TO_OPEN_SCAN);
         const enum standing standing =
             format && format->standing ? format->standing(path) : STANDS_FOR_NOTHING;
         if (standing > headers.standing)
             headers = (struct headers){.standing = standing, .first = path};
-        if (standing == STANDS_FOR_NOTHING || standing < headers.standing)
-            continue;
-        const size_t used = strlen(headers.names);
-        if (++headers.count <= MOST_NAMED + 1)
-            snprintf(headers.names + used, sizeof headers.names - used, "%s%s", used ? ", " : "",
-                     headers.count <= MOST_NAMED ? base_name(path) : "and more");
+        if (standing != STANDS_FOR_NOTHING && standing == headers.standing)
+            name_list_add(&headers.names, base_name(path));
     }
     return headers;
 }
@@ -99,83 +124,39 @@ static sartre_status only_header(const char *folder, struct paths *entries, cons
         return REFUSE(error,
                       "%s: holds parts of connected scans, which Sartre does not join; give the "
                       "log of one part: %s",
-                      folder, headers.names);
-    if (headers.count > 1 && headers.standing == STANDS_AS_COPY)
+                      folder, headers.names.text);
+    if (headers.names.count > 1 && headers.standing == STANDS_AS_COPY)
         return REFUSE(
             error, "%s: holds only the logs of reconstructions (%s); give the log beside the views",
-            folder, headers.names);
-    if (headers.count > 1)
+            folder, headers.names.text);
+    if (headers.names.count > 1)
         return REFUSE(error,
                       "%s: holds %d scanners' headers (%s); give one of them, or add --beam to "
                       "read the folder as plain TIFFs",
-                      folder, headers.count, headers.names);
+                      folder, headers.names.count, headers.names.text);
     *found = headers.first;
     if (*found)
         warn(notes, "using %s for the images and the geometry; with --beam it is left out", *found);
     return SARTRE_OK;
 }
 
-sartre_status format_find(const struct paths *inputs, bool in_folder,
-                          const struct scan_format **format, char **path, const struct notes *notes,
-                          struct error *error)
+sartre_status format_find(const struct paths *inputs, bool in_folder, const struct format **format,
+                          char **path, const struct notes *notes, struct error *error)
 {
     const char *found = NULL;
     for (int i = 0; i < inputs->count && !found; i++)
-        found = format_of(inputs->list[i]) ? inputs->list[i] : NULL;
+        if (!format_or_default(inputs->list[i], TO_OPEN_SCAN)->in_series)
+            found = inputs->list[i];
     if (found && inputs->count > 1)
         return REFUSE(error, "%s: describes a whole scan; give it as the only input", found);
 
     struct paths entries = {0};
     sartre_status status = SARTRE_OK;
-    if (in_folder && inputs->count == 1 && is_folder(inputs->list[0]))
+    if (in_folder && !found && inputs->count == 1 && is_folder(inputs->list[0]))
         status = only_header(inputs->list[0], &entries, &found, notes, error);
-    *format = found ? format_of(found) : NULL;
+    *format = found ? format_for(found, TO_OPEN_SCAN) : formats[0];
     if (found && !(*path = strdup(found)))
         status = FAIL(error, "out of host memory for a file name");
     paths_free(&entries);
     return status;
-}
-
-static bool may_be_counts(const struct scan *scan)
-{
-    return scan->values == VALUES_UNSTATED || scan->values == VALUES_COUNTS;
-}
-
-bool format_gives_open_beam(const struct scan *scan)
-{
-    return may_be_counts(scan) && scan->flats.pages.count == 0 && scan->levels.white == 0;
-}
-
-bool format_gives_darks(const struct scan *scan)
-{
-    return may_be_counts(scan) && scan->darks.pages.count == 0;
-}
-
-sartre_status format_check_pixel(const char *path, double width, double height, struct error *error)
-{
-    if (fabs(height / width - 1) > SQUARE_WITHIN)
-        return REFUSE(error,
-                      "%s: its pixels are %g x %g mm, not square; give --vectors, or --pixel to "
-                      "take them for square",
-                      path, width, height);
-    return SARTRE_OK;
-}
-
-sartre_status format_take_tilt(struct scan *scan, const char *key, double degrees,
-                               const struct notes *notes, struct error *error)
-{
-    /* A tilt that moves no pixel by a tenth of one is not worth the slower kernels. */
-    const struct pages *pages = &scan->views.pages;
-    if (MAX(pages->width, pages->height) / 2.0 * fabs(degrees) * DEGREE < 0.1)
-        return SARTRE_OK;
-    if (fabs(degrees) >= 45 || scan->setup.beam == BEAM_FAN)
-        return REFUSE(error, "%s: by '%s' the axis is tilted by %.3g degrees, which %s", scan->path,
-                      key, fabs(degrees),
-                      fabs(degrees) >= 45
-                          ? "is too much; describe the scan with --vectors"
-                          : "a fan beam cannot be; leave out --beam, or add --tilt 0");
-    scan->setup.orbit.tilt = degrees;
-    scan->tilt_sign_unknown = true;
-    tell(notes, SARTRE_REMARK, "by '%s' the axis is tilted by %.3g degrees", key, fabs(degrees));
-    return SARTRE_OK;
 }

@@ -1,53 +1,86 @@
-/* Files that describe a whole scan. A new format is one file, and one row in format.c. */
+/* File formats. A format is one `struct format`, and one row of the table in format.c. */
 #ifndef DATA_IO_FORMAT_H
 #define DATA_IO_FORMAT_H
 
-#include "data/io/scan.h"
+#include "data/io/scan/scan.h"
 
-/* What a header is to the folder that holds it. The later ones take precedence. */
+/* What a scanner's header says of the folder that holds it. Later values take precedence. */
 enum standing {
-    STANDS_FOR_NOTHING, /* it only has the suffix */
-    STANDS_AS_COPY,     /* a reconstruction left it */
+    STANDS_FOR_NOTHING, /* the file only has a header's suffix */
+    STANDS_AS_COPY,     /* it is a copy that a reconstruction program left */
     STANDS_FOR_SCAN,
-    STANDS_FOR_PART, /* of a scan in several */
+    STANDS_FOR_PART, /* it describes one of several connected scans */
 };
 
-struct scan_format {
+/* What a written file records beside its pixels. */
+struct metadata {
+    double pixel, spacing;  /* the step within a page, and from page to page; 0 if unknown */
+    bool in_pixels;         /* those two are in detector pixels, and not in mm */
+    const char *value_unit; /* optional */
+    double low, high;       /* the range to display, which 16 bits span. For floats it may be NaN */
+    bool sixteen_bits;
+    const char *settings; /* optional: one line of ASCII, which read_settings gives back */
+};
+
+/* A volume, or projections, being written. output.c moves it to its real name when it is whole. */
+struct volume_file {
+    const char *path, *name; /* where to write, and what messages call it */
+    struct image shape;      /* of the whole image, with no values */
+    struct metadata metadata;
+};
+
+/* Only the name and the suffixes are required. */
+struct format {
     const char *name;
-    const char *const *suffixes;
-    bool (*recognises)(const char *path); /* optional: for a suffix that other formats have too */
-    enum standing (*standing)(const char *path); /* optional: for a header beside its images */
+    const char *const *suffixes; /* ending with NULL */
+    bool in_series; /* numbered files make one image, so a folder or a pattern may stand for them */
+    bool is_tree;   /* an image is a folder with files inside, and not one file */
+    /* Whether an existing path is of this format. A tree needs it, and so does a shared suffix. */
+    bool (*recognises)(const char *path);
+    enum standing (*standing)(const char *path); /* for a header that lies beside its images */
 
-    /* Opens the views of scan->path, and fills in what the user left open: the layout, the flats
-     * or levels.white, the darks, the setup, and the table of angles. It reads no pixels, and
-     * nothing that an option replaces, so that an option also gets round a damaged part. */
-    sartre_status (*open)(struct scan *scan, const struct notes *notes, struct error *error);
+    /* Opens the scan's views, and fills in what the user left open: the layout, the flats or
+     * levels.white, the darks, the setup, and the table of angles. It reads no pixels, and nothing
+     * that an option replaces, so that an option also gets round a damaged part. */
+    sartre_status (*open_scan)(struct scan *scan, const struct notes *notes, struct error *error);
+
+    /* Opens sequence->files, which may be a volume, flats, darks or views. It reads no pixels. */
+    sartre_status (*open_images)(struct sequence *sequence, enum page_use use,
+                                 const struct notes *notes, struct error *error);
+    /* Gives metadata.settings, which the caller frees. Refuses a file that has none. */
+    sartre_status (*read_settings)(const char *path, char **settings, struct error *error);
+
+    /* One process calls `create`. Then it, or several processes in turn, call `write_pages` until
+     * all pages are there, and the first calls `finish` if the format has one. No call may leave
+     * the file open, and only the first process is sure to have metadata.settings. */
+    sartre_status (*create)(const struct volume_file *file, struct error *error);
+    sartre_status (*write_pages)(const struct volume_file *file, int first,
+                                 const struct image *pages, struct error *error);
+    sartre_status (*finish)(const struct volume_file *file, struct error *error);
 };
 
-/* Finds the file that the inputs name or, with `in_folder`, that their one folder holds. The
- * caller frees its path. For plain TIFFs the format is NULL. */
-sartre_status format_find(const struct paths *inputs, bool in_folder,
-                          const struct scan_format **format, char **path, const struct notes *notes,
-                          struct error *error);
+enum format_task { TO_OPEN_SCAN, TO_OPEN_IMAGES, TO_READ_SETTINGS, TO_CREATE };
 
-/* An input may be FILE::ENTRY, for one scan of an HDF5 file that has several. Otherwise the entry
- * is NULL. */
+/* The format that has this path's suffix and can do the task, or NULL. */
+const struct format *format_for(const char *path, enum format_task task);
+
+/* The same, but a path that no format claims, such as a folder of slices, gets the table's first.
+ */
+const struct format *format_or_default(const char *path, enum format_task task);
+
+/* Whether the path has the suffix of a format whose files come in series. */
+bool has_image_suffix(const char *path);
+
+/* The first suffix of each format that can be written, with commas between, for messages. */
+struct name_list format_output_suffixes(void);
+
+/* Finds the format of a scan's inputs. If one file describes the whole scan, `path` gets its name,
+ * which the caller frees. With `in_folder`, a lone folder is searched for such a file. */
+sartre_status format_find(const struct paths *inputs, bool in_folder, const struct format **format,
+                          char **path, const struct notes *notes, struct error *error);
+
+/* Splits FILE::ENTRY, which names one scan of an HDF5 file. For other inputs the entry is NULL. */
 struct long_path format_file_of(const char *input, const char **entry);
-
-/* Whether the options leave these to the file. */
-bool format_gives_open_beam(const struct scan *scan);
-bool format_gives_darks(const struct scan *scan);
-
-/* The relative difference of width and height up to which a pixel is square. */
-#define SQUARE_WITHIN 1e-3
-
-/* Refuses pixels that are not square. A height that is NaN is not known. */
-sartre_status format_check_pixel(const char *path, double width, double height,
-                                 struct error *error);
-
-/* Gives a scan whose views are open the tilt that this key has. The data is to settle its sign. */
-sartre_status format_take_tilt(struct scan *scan, const char *key, double degrees,
-                               const struct notes *notes, struct error *error);
 
 extern const char *const hdf5_suffixes[];
 

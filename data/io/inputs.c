@@ -1,6 +1,7 @@
 #include "data/io/inputs.h"
 
-#include "data/io/file_set.h"
+#include "data/io/files/file_set.h"
+#include "data/io/format.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -12,7 +13,7 @@ static const char DIGITS[] = "0123456789";
 
 bool same_series(const char *a, const char *b)
 {
-    if (!has_tiff_suffix(a) || !has_tiff_suffix(b))
+    if (!has_image_suffix(a) || !has_image_suffix(b))
         return false;
     const char *a_end = strrchr(a, '.'), *b_end = strrchr(b, '.');
     for (;; a++, b++) {
@@ -119,7 +120,7 @@ static sartre_status add_series(struct paths *files, struct paths *entries, cons
     for (int i = entries->count - 1; i >= 0; i--) {
         const char *path = entries->list[i];
         drop_if(entries, i,
-                !has_tiff_suffix(path) || is_folder(path) || file_set_holds(excluded, path));
+                !has_image_suffix(path) || is_folder(path) || file_set_holds(excluded, path));
     }
     const char *member = NULL, *other = NULL;
     TRY(longest_series(entries, folder, &member, error));
@@ -158,9 +159,10 @@ static sartre_status add_input(struct paths *files, const char *input,
                                const struct file_set *excluded, const struct notes *notes,
                                struct error *error)
 {
-    if (access(input, F_OK) != 0)
+    const bool whole = !format_or_default(input, TO_OPEN_IMAGES)->in_series;
+    if (!whole && access(input, F_OK) != 0)
         return add_matches(files, input, excluded, error);
-    if (!is_folder(input))
+    if (whole || !is_folder(input))
         return file_set_holds(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
     struct paths entries = {0};
     const sartre_status status = add_series(files, &entries, input, excluded, notes, error);

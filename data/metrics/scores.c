@@ -1,6 +1,5 @@
 #include "data/metrics/scores.h"
 
-#include "data/metrics/ssim.h"
 #include "data/span.h"
 #include "data/threads.h"
 

@@ -8,7 +8,7 @@ struct scores {
     double rmse;
     double error;       /* |a - reference| / |reference|; infinite if only the reference is zeros */
     double psnr;        /* dB; infinite for equal images */
-    double ssim;        /* see data/metrics/ssim.h */
+    double ssim;        /* see data/metrics/scores.h */
     double correlation; /* Pearson's; where an image is constant, 1 if they are equal, else 0 */
 };
 
@@ -19,5 +19,10 @@ double scores_range(const struct image *reference);
  * that are not finite. The result does not depend on the number of threads. */
 sartre_status scores_of(const struct image *a, const struct image *reference, double range,
                         struct scores *scores, struct error *error);
+
+/* For finite images of one shape, and a range above 0. The window is a cube from 7 pages up, and
+ * otherwise a square in each page. It narrows to fit fewer than 7 rows or columns. */
+sartre_status ssim_of(const struct image *a, const struct image *b, double range, double *ssim,
+                      struct error *error);
 
 #endif

@@ -1,6 +1,8 @@
+/* The structural similarity index, as scikit-image computes it by default: the mean over all
+ * uniform windows 7 wide that lie inside the image, with sample covariances. */
 /* A window's sums are taken along z, then y, then x. A task slides down a band of rows of one page
  * and keeps only the last few, so it needs a few rows of memory whatever the volume. */
-#include "data/metrics/ssim.h"
+#include "data/metrics/scores.h"
 
 #include "data/span.h"
 #include "data/threads.h"

@@ -1,8 +1,5 @@
 #include "data/phantom/catalogue.h"
 
-#include "data/phantom/ellipsoid_file.h"
-#include "data/phantom/foam.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -11,4 +11,15 @@ sartre_status phantom_open(struct phantom *phantom, const char *name, int seed,
 /* For what phantom_open filled, or zeros. */
 void phantom_free(struct phantom *phantom);
 
+enum { FOAM_VOIDS = 500 };
+
+/* Writes the body and then at most FOAM_VOIDS voids, and returns their number, with the body. */
+int foam_fill(struct ellipsoid *ellipsoids, int seed);
+
+enum { MAX_ELLIPSOIDS = 10000 };
+
+/* `ellipsoids` has room for MAX_ELLIPSOIDS. */
+sartre_status ellipsoids_read(const char *path, struct ellipsoid *ellipsoids, int *count,
+                              struct error *error);
+
 #endif

@@ -1,7 +1,9 @@
-#include "data/phantom/ellipsoid_file.h"
+/* The user's own phantom: a text file with one ellipsoid a line, as a value, three radii, a centre
+ * and perhaps an angle, in the units of struct ellipsoid. */
+#include "data/phantom/catalogue.h"
 
-#include "data/io/table.h"
-#include "data/io/text.h"
+#include "data/io/text/table.h"
+#include "data/io/text/text.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-#include "data/phantom/foam.h"
+/* A solid ball with round voids of many sizes, none of which touch each other or the surface. */
+#include "data/phantom/catalogue.h"
 
 #include "data/phantom/dice.h"
 

@@ -8,4 +8,9 @@
  * Values that are not finite count as 0. */
 sartre_status open_beam_level(const struct image *views, double *level, struct error *error);
 
+/* The highest level at which the views of a sample_glance at counts run flat into a side of the
+ * detector, in some band of rows, or NaN. An object that goes on past the side would still be
+ * brightening there. */
+double plateau_level(const struct image *views);
+
 #endif

@@ -1,4 +1,5 @@
-#include "data/prep/plateau.h"
+/* Tells air beside an object from the thin edge of an object that fills the detector. */
+#include "data/prep/open_beam.h"
 
 #include "data/prep/order.h"
 #include "data/sample.h"

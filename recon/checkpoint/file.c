@@ -1,8 +1,8 @@
 #include "recon/checkpoint/file.h"
 
 #include "data/checksum.h"
-#include "data/io/bytes.h"
-#include "data/io/placing.h"
+#include "data/io/files/bytes.h"
+#include "data/io/files/placing.h"
 
 #include <dirent.h>
 #include <errno.h>

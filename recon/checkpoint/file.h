@@ -4,7 +4,7 @@
 #ifndef RECON_CHECKPOINT_FILE_H
 #define RECON_CHECKPOINT_FILE_H
 
-#include "data/io/paths.h"
+#include "data/io/files/paths.h"
 #include "data/stream.h"
 
 /* Starts as zeros. */

@@ -64,7 +64,7 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
     struct hardware hardware;
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report};
-    TRY(outputs_claim(&outputs, paths, options, (const struct stack *[]){NULL}, error));
+    TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
     TRY(setup_hardware(options, BEAM_CONE, &hardware, error));
     const struct device_info *device = hardware.devices.entries;
     const struct bench_settings settings = {

@@ -3,18 +3,17 @@
 #include "recon/job/report.h"
 #include "recon/job/units.h"
 
-static void print_files(const char *label, const struct stack *stack, int frames)
+static void print_files(const char *label, const struct sequence *sequence, int frames)
 {
-    const struct paths *files = &stack->files;
+    const struct paths *files = &sequence->files;
     if (files->count == 0 && frames == 0)
         return;
     printf("%-7s %d", label, frames);
-    const struct page *pages = stack->pages.list;
-    const char *last = pages ? pages[stack->pages.count - 1].path : NULL;
-    if (pages && last != pages->path)
-        printf(", from %s to %s", pages->path, base_name(last));
+    if (sequence->image_files > 1)
+        printf(", from %s to %s", files->list[0],
+               base_name(files->list[sequence->image_files - 1]));
     else if (files->count > 0)
-        printf(", in %s", pages ? pages->path : files->list[0]);
+        printf(", in %s", files->list[0]);
     putchar('\n');
 }
 
@@ -26,8 +25,8 @@ static void print_images(const struct job *job)
     print_files("views", &scan->views, scan->geometry.view_count);
     print_files("flats", &scan->flats, scan->flat_count);
     print_files("darks", &scan->darks, scan->dark_count);
-    printf("pixels  %d columns x %d rows", scan->views.pages.width, scan->detector_rows);
-    if (span_count(scan->columns) < scan->views.pages.width ||
+    printf("pixels  %d columns x %d rows", scan->views.stored.columns, scan->detector_rows);
+    if (span_count(scan->columns) < scan->views.stored.columns ||
         span_count(scan->rows) < scan->detector_rows)
         printf(", cropped to %d:%d,%d:%d", scan->rows.first, scan->rows.end, scan->columns.first,
                scan->columns.end);

@@ -6,7 +6,7 @@
 enum { IMAGE, REFERENCE, INPUTS };
 
 struct work {
-    struct stack stacks[INPUTS];
+    struct sequence sequences[INPUTS];
     struct image images[INPUTS];
     struct scorecard card;
 };
@@ -14,8 +14,8 @@ struct work {
 /* In mm: the reference's, if it has one. */
 static double common_voxel(const struct work *work, const struct notes *notes)
 {
-    const struct pages *image = &work->stacks[IMAGE].pages,
-                       *reference = &work->stacks[REFERENCE].pages;
+    const struct sequence *image = &work->sequences[IMAGE];
+    const struct sequence *reference = &work->sequences[REFERENCE];
     const double own = fmax(image->voxel, image->voxel_pixels);
     const double other = fmax(reference->voxel, reference->voxel_pixels);
     if (own > 0 && other > 0 && fabs(own / other - 1) > 1e-3)
@@ -31,8 +31,9 @@ static sartre_status score(const struct options *options, struct work *work, str
     char *const *names = options->source.inputs.list;
     struct scorecard *card = &work->card;
     for (int i = 0; i < INPUTS; i++)
-        TRY(stack_read(&work->stacks[i], LAYOUT_PROJECTIONS,
-                       (struct span){0, work->stacks[i].pages.height}, &work->images[i], error));
+        TRY(sequence_read(&work->sequences[i], LAYOUT_PROJECTIONS,
+                          (struct span){0, work->sequences[i].stored.rows}, &work->images[i],
+                          error));
     card->range = options->data_range > 0 ? options->data_range : scores_range(reference);
     const sartre_status status = scores_of(image, reference, card->range, &card->scores, error);
     if (status == SARTRE_BAD_INPUT)
@@ -48,12 +49,13 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     if (inputs->count < INPUTS)
         return REFUSE(error, "no reference given; usage: sartre metrics A B");
     for (int i = 0; i < INPUTS; i++)
-        TRY(stack_open(&work->stacks[i], &(struct paths){&inputs->list[i], 1}, &(struct paths){0},
-                       &options->listener.notes, error));
+        TRY(sequence_open(&work->sequences[i], &(struct paths){&inputs->list[i], 1},
+                          &(struct paths){0}, &options->listener.notes, error));
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report, [OUT_CSV] = options->csv};
-    const struct stack *stacks[] = {&work->stacks[IMAGE], &work->stacks[REFERENCE], NULL};
-    TRY(outputs_claim(&outputs, paths, options, stacks, error));
+    const struct sequence *sequences[] = {&work->sequences[IMAGE], &work->sequences[REFERENCE],
+                                          NULL};
+    TRY(outputs_claim(&outputs, paths, options, sequences, error));
 
     TRY(score(options, work, error));
     scorecard_print(&work->card);
@@ -71,7 +73,7 @@ static sartre_status run(const struct options *options, struct error *error)
     shells_free(&work.card.shells);
     for (int i = 0; i < INPUTS; i++) {
         image_free(&work.images[i]);
-        stack_close(&work.stacks[i]);
+        sequence_close(&work.sequences[i]);
     }
     return status;
 }

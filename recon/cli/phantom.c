@@ -30,7 +30,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
     TRY(matrices_create(&work->matrices, &work->geometry, &grid,
                         error)); /* the source is outside */
-    TRY(outputs_claim(&outputs, paths, options, (const struct stack *[]){NULL}, error));
+    TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
     const bool in_pixels = units_are_pixels(options, &options->setup);
     units_tell(&options->listener.notes, &options->setup, in_pixels);
 

@@ -6,36 +6,36 @@
 #include "recon/job/units.h"
 
 struct work {
-    struct stack stack;
+    struct sequence input;
     struct geometry geometry;
     struct image volume, projections;
 };
 
 /* With no --pixel and no --voxel, the detector gets a pixel for each voxel that the volume records.
  * Returns whether the lengths are in pixels. */
-static bool match_detector(struct options *options, const struct pages *pages)
+static bool match_detector(struct options *options, const struct sequence *input)
 {
     struct orbit *orbit = &options->setup.orbit;
-    const double recorded = fmax(pages->voxel, pages->voxel_pixels);
+    const double recorded = fmax(input->voxel, input->voxel_pixels);
     if (!units_are_pixels(options, &options->setup))
         return false;
     if (recorded > 0 && options->voxel == 0)
         orbit->pixel =
             options->setup.beam == BEAM_PARALLEL ? recorded : recorded * orbit->sdd / orbit->sod;
-    return pages->voxel == 0;
+    return input->voxel == 0;
 }
 
 /* A TIFF holds its voxel to a few digits only, so the geometry's stays if it agrees. */
 static sartre_status take_voxel(const struct options *options, const struct work *work,
                                 struct grid *grid, struct error *error)
 {
-    const struct pages *pages = &work->stack.pages;
-    if (options->voxel > 0 || pages->voxel == 0 || fabs(pages->voxel / grid->voxel - 1) <= 1e-3)
+    const struct sequence *input = &work->input;
+    if (options->voxel > 0 || input->voxel == 0 || fabs(input->voxel / grid->voxel - 1) <= 1e-3)
         return SARTRE_OK;
     tell(&options->listener.notes, SARTRE_REMARK,
          "%s: has voxels of %.6g mm, which are used in place of this geometry's %.6g mm",
-         pages->list[0].path, pages->voxel, grid->voxel);
-    return setup_grid((const int[3]){grid->nx, grid->ny, grid->nz}, pages->voxel, &work->geometry,
+         input->files.list[0], input->voxel, grid->voxel);
+    return setup_grid((const int[3]){grid->nx, grid->ny, grid->nz}, input->voxel, &work->geometry,
                       grid, error);
 }
 
@@ -43,20 +43,20 @@ static sartre_status run_with(const struct options *options, struct work *work, 
 {
     if (!options->output)
         return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
-    const struct pages *pages = &work->stack.pages;
-    TRY(stack_open(&work->stack, &options->source.inputs, &(struct paths){0},
-                   &options->listener.notes, error));
+    const struct sequence *input = &work->input;
+    TRY(sequence_open(&work->input, &options->source.inputs, &(struct paths){0},
+                      &options->listener.notes, error));
     struct orbit orbit;
     struct grid grid;
     struct outputs outputs;
     struct hardware hardware;
-    const int size[3] = {pages->width, pages->height, pages->count};
+    const int size[3] = {input->stored.columns, input->stored.rows, input->stored.pages};
     const char *paths[OUT_COUNT] = {
         [OUT_PROJECTIONS] = options->output, [OUT_REPORT] = options->report};
     struct options matched = *options;
-    const bool in_pixels = match_detector(&matched, pages);
+    const bool in_pixels = match_detector(&matched, input);
     TRY(setup_simulation(&matched, size, &work->geometry, &orbit, &grid, error));
-    TRY(outputs_claim(&outputs, paths, options, (const struct stack *[]){&work->stack, NULL},
+    TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){&work->input, NULL},
                       error));
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
     TRY(take_voxel(options, work, &grid, error));
@@ -65,7 +65,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
 
     struct usage usage;
     struct converted volume;
-    TRY(units_convert(&volume, &work->stack, &grid, in_pixels, &options->listener.notes, error));
+    TRY(units_convert(&volume, &work->input, &grid, in_pixels, &options->listener.notes, error));
     TRY(reader_load(&volume.reader, &work->volume, error));
     TRY(project(&work->volume, &grid, &work->geometry, &hardware, &work->projections, &usage,
                 error));
@@ -83,7 +83,7 @@ static sartre_status run(const struct options *options, struct error *error)
     image_free(&work.volume);
     image_free(&work.projections);
     geometry_free(&work.geometry);
-    stack_close(&work.stack);
+    sequence_close(&work.input);
     return status;
 }
 

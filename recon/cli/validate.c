@@ -42,7 +42,7 @@ static sartre_status run_with(const struct options *options, struct job *job, st
         TRY(score_job(options, job, checks, &contents, &report, error));
     } else {
         TRY(setup_hardware(options, BEAM_CONE, &job->hardware, error));
-        TRY(outputs_claim(&job->outputs, paths, options, (const struct stack *[]){NULL}, error));
+        TRY(outputs_claim(&job->outputs, paths, options, (const struct sequence *[]){NULL}, error));
         for (int i = 0; i < job->hardware.devices.count; i++)
             printf("device %d is %s\n", job->hardware.devices.entries[i].index,
                    job->hardware.devices.entries[i].name);

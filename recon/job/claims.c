@@ -1,12 +1,12 @@
 #include "recon/job/claims.h"
 
-#include "data/io/rereading.h"
+#include "data/io/output/output.h"
 #include "recon/checkpoint/file.h"
 
 #include <string.h>
 
 struct claims {
-    struct paths images;      /* the files, folders and patterns that stand for stacks */
+    struct paths images;      /* the files, folders and patterns that stand for sequences */
     struct paths texts;       /* the other inputs */
     struct paths checkpoints; /* that exist */
     struct file_set inputs;
@@ -14,7 +14,7 @@ struct claims {
 };
 
 static sartre_status gather_inputs(struct claims *claims, const struct options *options,
-                                   const struct stack *const *stacks, struct error *error)
+                                   const struct sequence *const *sequences, struct error *error)
 {
     const struct scan_source *source = &options->source;
     const struct paths *lists[] = {&source->inputs, &source->flats, &source->darks};
@@ -31,8 +31,8 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
             TRY(paths_add(&claims->texts, error, "%s", texts[i]));
     TRY(file_set_add(&claims->inputs, &claims->texts, error));
     TRY(file_set_add(&claims->inputs, &claims->images, error));
-    for (; *stacks; stacks++)
-        TRY(file_set_add(&claims->inputs, &(*stacks)->files, error));
+    for (; *sequences; sequences++)
+        TRY(file_set_add(&claims->inputs, &(*sequences)->files, error));
     return SARTRE_OK;
 }
 
@@ -61,18 +61,18 @@ static bool meets_checkpoints(const struct output *output, const char *folder)
 }
 
 static sartre_status claim_each(struct claims *claims, struct output *outputs, int count,
-                                const struct options *options, const struct stack *const *stacks,
-                                struct error *error)
+                                const struct options *options,
+                                const struct sequence *const *sequences, struct error *error)
 {
     const char *saved = options->saving.folder;
-    TRY(gather_inputs(claims, options, stacks, error));
+    TRY(gather_inputs(claims, options, sequences, error));
     if (saved)
         TRY(claim_checkpoints(claims, saved, error));
     for (struct output *output = outputs; output < outputs + count; output++) {
         if (!output->path)
             continue;
         TRY(output_claim(output, &claims->inputs, &claims->written, error));
-        TRY(rereading_check(output, &claims->images, stacks, error));
+        TRY(rereading_check(output, &claims->images, sequences, error));
         if (saved && meets_checkpoints(output, saved))
             return REFUSE(error, "%s: is a name that --checkpoint %s needs; give each its own",
                           output->path, saved);
@@ -85,10 +85,10 @@ static sartre_status claim_each(struct claims *claims, struct output *outputs, i
 }
 
 sartre_status claims_make(struct output *outputs, int count, const struct options *options,
-                          const struct stack *const *stacks, struct error *error)
+                          const struct sequence *const *sequences, struct error *error)
 {
     struct claims claims = {0};
-    const sartre_status status = claim_each(&claims, outputs, count, options, stacks, error);
+    const sartre_status status = claim_each(&claims, outputs, count, options, sequences, error);
     paths_free(&claims.images);
     paths_free(&claims.texts);
     paths_free(&claims.checkpoints);

@@ -2,12 +2,12 @@
 #ifndef RECON_JOB_CLAIMS_H
 #define RECON_JOB_CLAIMS_H
 
-#include "data/io/output.h"
+#include "data/io/output/output.h"
 #include "recon/job/options.h"
 
-/* Each output has its `path`, `page_prefix` and `replaces`. The stacks, ending with NULL, are
+/* Each output has its `path`, `page_prefix` and `replaces`. The sequences, ending with NULL, are
  * inputs. Whatever comes of it, the outputs must be discarded. */
 sartre_status claims_make(struct output *outputs, int count, const struct options *options,
-                          const struct stack *const *stacks, struct error *error);
+                          const struct sequence *const *sequences, struct error *error);
 
 #endif

@@ -1,7 +1,8 @@
 #include "recon/job/config.h"
 
-#include "data/io/ini.h"
-#include "data/io/text.h"
+#include "data/io/format.h"
+#include "data/io/text/ini.h"
+#include "data/io/text/text.h"
 #include "recon/job/values.h"
 
 #include <ctype.h>
@@ -144,16 +145,17 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
 
 static sartre_status read_record(struct reading *reading, const char *path, struct error *error)
 {
-    const bool tiff = has_tiff_suffix(path);
+    const struct format *volume = format_for(path, TO_READ_SETTINGS);
     char *text = NULL;
-    sartre_status status = (tiff ? tiff_read_settings : text_read)(path, &text, error);
+    sartre_status status = (volume ? volume->read_settings : text_read)(path, &text, error);
     json_error_t flaw;
     json_t *root = status == SARTRE_OK ? json_loads(text, 0, &flaw) : NULL;
     free(text);
     TRY(status);
     struct error cause;
-    status = root ? take_settings(reading, tiff ? root : json_object_get(root, "settings"), &cause)
-                  : REFUSE(&cause, "is not JSON, in line %d: %s", flaw.line, flaw.text);
+    status = root
+                 ? take_settings(reading, volume ? root : json_object_get(root, "settings"), &cause)
+                 : REFUSE(&cause, "is not JSON, in line %d: %s", flaw.line, flaw.text);
     json_decref(root);
     if (status != SARTRE_OK)
         error_set(error, "%s: %s", path, cause.message);
@@ -164,9 +166,10 @@ sartre_status config_read(struct options *options, int command, struct error *er
 {
     struct reading reading = {options, *options, command};
     const char *path = options->config, *suffix = strrchr(path, '.');
-    if (is_folder(path))
+    const bool is_volume = format_for(path, TO_READ_SETTINGS) != NULL;
+    if (!is_volume && is_folder(path))
         return REFUSE(error, "%s: is a folder; give --config one of its slices", path);
-    if (has_tiff_suffix(path) || (suffix && strcasecmp(suffix, ".json") == 0))
+    if (is_volume || (suffix && strcasecmp(suffix, ".json") == 0))
         return read_record(&reading, path, error);
     return ini_read(path, take_entry, &reading, error);
 }

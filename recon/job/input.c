@@ -12,7 +12,7 @@ static sartre_status crop_corrections(const struct scan *scan, const struct opti
     const struct span kept = scan->columns;
     *corrections = options->corrections;
     for (struct span *air = corrections->air; air < corrections->air + 2; air++) {
-        if (span_count(*air) == 0 || span_count(kept) == scan->views.pages.width)
+        if (span_count(*air) == 0 || span_count(kept) == scan->views.stored.columns)
             continue;
         if (air->first < kept.first || air->end > kept.end)
             return REFUSE(error,

@@ -19,8 +19,8 @@ static sartre_status open_start(struct job *job, const struct options *options, 
     if (job->method.start == START_FBP)
         return SARTRE_OK;
     char *path = (char *)name;
-    return stack_open(&job->start_files, &(struct paths){&path, 1}, &(struct paths){0},
-                      &options->listener.notes, error);
+    return sequence_open(&job->start_files, &(struct paths){&path, 1}, &(struct paths){0},
+                         &options->listener.notes, error);
 }
 
 static sartre_status read_start(struct job *job, const struct notes *notes, struct error *error)
@@ -28,12 +28,12 @@ static sartre_status read_start(struct job *job, const struct notes *notes, stru
     if (job->method.start != START_GIVEN)
         return SARTRE_OK;
     const char *name = job->start_files.files.list[0];
-    const struct pages *pages = &job->start_files.pages;
+    const struct page_reader *start = &job->start_files.stored;
     const struct grid *grid = &job->problem.grid;
-    if (pages->width != grid->nx || pages->height != grid->ny || pages->count != grid->nz)
+    if (start->columns != grid->nx || start->rows != grid->ny || start->pages != grid->nz)
         return REFUSE(
             error, "%s: is %d x %d x %d voxels, but the grid is %d x %d x %d; --init must match it",
-            name, pages->width, pages->height, pages->count, grid->nx, grid->ny, grid->nz);
+            name, start->columns, start->rows, start->pages, grid->nx, grid->ny, grid->nz);
     TRY(units_convert(&job->start, &job->start_files, grid, job->in_pixels, notes, error));
     job->problem.start = job->start.reader;
     if (job->hardware.ranks.rank > 0)
@@ -147,8 +147,8 @@ sartre_status job_open(struct job *job, const struct options *options,
                                 .needs_range = options->output && options->sixteen_bits &&
                                                options->window[0] == options->window[1]};
     const bool simulated = options->source.inputs.count == 0 && !options->source.array;
-    const struct stack *inputs[] = {&scan->views, &scan->flats, &scan->darks, &job->start_files,
-                                    NULL};
+    const struct sequence *inputs[] = {&scan->views, &scan->flats, &scan->darks, &job->start_files,
+                                       NULL};
     job->method = options->method;
     TRY(setup_devices(options, &job->hardware, error));
     job->source = options->source;
@@ -175,7 +175,7 @@ void job_close(struct job *job)
     outputs_discard(&job->outputs);
     selection_free(&job->selection);
     corrector_close(&job->corrector);
-    stack_close(&job->start_files);
+    sequence_close(&job->start_files);
     image_free(&job->simulated);
     phantom_free(&job->phantom);
     scan_close(&job->scan);

@@ -15,7 +15,7 @@ struct job {
     struct scan scan;
     struct phantom phantom;
     struct image simulated;
-    struct stack start_files;
+    struct sequence start_files;
     struct converted start;
     struct bands bands;         /* in which the geometry is sought; none until they are needed */
     struct centering centering; /* its centre is NaN unless it was looked for */

@@ -65,7 +65,7 @@ sartre_status open_in_layout(struct job *job, const struct options *options, str
     const sartre_status status = scan_open(&job->scan, &job->source, &options->setup, notes, error);
     if (!job->scan.layout_in_doubt)
         return status;
-    const int rows[] = {job->scan.views.pages.height, job->scan.views.pages.count};
+    const int rows[] = {job->scan.views.stored.rows, job->scan.views.stored.pages};
     scan_close(&job->scan);
     if (MAX(rows[0], rows[1]) > 4 * FIRST_LOOK)
         TRY(find_layout(job, options, rows, FIRST_LOOK, error));

@@ -3,7 +3,7 @@
 #ifndef RECON_JOB_OPTIONS_H
 #define RECON_JOB_OPTIONS_H
 
-#include "data/io/scan.h"
+#include "data/io/scan/scan.h"
 #include "data/prep/corrections.h"
 #include "exchange/model/link_model.h"
 #include "recon/job/listener.h"

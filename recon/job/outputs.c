@@ -12,7 +12,7 @@ void outputs_discard(struct outputs *outputs)
 }
 
 sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT_COUNT],
-                            const struct options *options, const struct stack *const *stacks,
+                            const struct options *options, const struct sequence *const *sequences,
                             struct error *error)
 {
     static const char *const page_prefixes[OUT_COUNT] = {"slice_", "view_"};
@@ -25,11 +25,10 @@ sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT
         output_name(&outputs->files[i], ranks->rank == 0 || i == OUT_VOLUME ? paths[i] : NULL,
                     page_prefixes[i], options->force);
     const sartre_status status =
-        ranks->rank == 0 ? claims_make(outputs->files, OUT_COUNT, options, stacks, error)
+        ranks->rank == 0 ? claims_make(outputs->files, OUT_COUNT, options, sequences, error)
                          : SARTRE_OK;
     outputs_discard(outputs);
-    if (ranks->others > 0)
-        outputs->files[OUT_VOLUME].sharing = ranks->rank == 0 ? OUTPUT_HOST : OUTPUT_GUEST;
+    outputs->files[OUT_VOLUME].is_guest = ranks->rank > 0;
     return status;
 }
 
@@ -54,7 +53,7 @@ static sartre_status begin_volume(void *context, struct image shape, struct stat
 {
     struct outputs *outputs = context;
     TRY(start_writing(outputs, error));
-    outputs->files[OUT_VOLUME].scale.settings = outputs->settings;
+    outputs->files[OUT_VOLUME].metadata.settings = outputs->settings;
     TRY(outputs->volume.begin(outputs->volume.context, shape, values, error));
     ranks_share(&outputs->ranks, outputs->files[OUT_VOLUME].draft, PATH_MAX);
     return SARTRE_OK;
@@ -71,14 +70,14 @@ static sartre_status put_slices(void *context, int first, const struct image *pa
 struct page_writer outputs_volume_writer(struct outputs *outputs, const struct grid *grid,
                                          bool in_pixels)
 {
-    const struct tiff_scale scale = {.pixel = grid->voxel,
-                                     .spacing = grid->spacing,
-                                     .in_pixels = in_pixels,
-                                     .value_unit = in_pixels ? "1/pixel" : "1/mm",
-                                     .low = outputs->window[0],
-                                     .high = outputs->window[1],
-                                     .sixteen_bits = outputs->sixteen_bits};
-    outputs->volume = output_writer(&outputs->files[OUT_VOLUME], scale);
+    const struct metadata metadata = {.pixel = grid->voxel,
+                                      .spacing = grid->spacing,
+                                      .in_pixels = in_pixels,
+                                      .value_unit = in_pixels ? "1/pixel" : "1/mm",
+                                      .low = outputs->window[0],
+                                      .high = outputs->window[1],
+                                      .sixteen_bits = outputs->sixteen_bits};
+    outputs->volume = output_writer(&outputs->files[OUT_VOLUME], metadata);
     return (struct page_writer){begin_volume, put_slices, outputs};
 }
 
@@ -106,7 +105,7 @@ static sartre_status write_projections(struct output *output, const struct image
     struct image pages = *projections;
     if (pages.rows == 1)
         pages = (struct image){pages.columns, pages.pages, 1, pages.values};
-    const struct page_writer writer = output_writer(output, (struct tiff_scale){0});
+    const struct page_writer writer = output_writer(output, (struct metadata){0});
     return writer_take(&writer, &pages, error);
 }
 
@@ -152,8 +151,8 @@ static void tell_written(const struct notes *notes, const struct output *output)
         warn(notes,
              "warning: clipped %lld voxels to fit 16 bits, %lld below and %lld above --window "
              "%g:%g; a wider one keeps them",
-             (long long)below + above, (long long)below, (long long)above, output->scale.low,
-             output->scale.high);
+             (long long)below + above, (long long)below, (long long)above, output->metadata.low,
+             output->metadata.high);
     if (output->diverted)
         tell(notes, SARTRE_SUMMARY, "wrote   %s", output->place.text);
     else if (output->removed > 0)

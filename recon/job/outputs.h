@@ -2,8 +2,8 @@
 #ifndef RECON_JOB_OUTPUTS_H
 #define RECON_JOB_OUTPUTS_H
 
-#include "data/io/output.h"
-#include "data/io/picture.h"
+#include "data/io/output/output.h"
+#include "data/io/preview/picture.h"
 #include "recon/job/options.h"
 #include "recon/job/text.h"
 
@@ -30,9 +30,9 @@ struct outputs {
     const char *settings; /* NULL, or one line of ASCII JSON, set before the first slice comes */
 };
 
-/* A path is NULL where that result is not wanted. The stacks, ending with NULL, are inputs. */
+/* A path is NULL where that result is not wanted. The sequences, ending with NULL, are inputs. */
 sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT_COUNT],
-                            const struct options *options, const struct stack *const *stacks,
+                            const struct options *options, const struct sequence *const *sequences,
                             struct error *error);
 
 /* Takes the volume as it comes. Whatever follows, outputs_deliver or outputs_discard must end it.

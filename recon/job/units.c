@@ -1,5 +1,7 @@
 #include "recon/job/units.h"
 
+#include "data/io/format.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,18 +57,18 @@ static sartre_status read_converted(const void *context, int page, struct span r
     return SARTRE_OK;
 }
 
-sartre_status units_convert(struct converted *converted, const struct stack *volume,
+sartre_status units_convert(struct converted *converted, const struct sequence *volume,
                             const struct grid *grid, bool in_pixels, const struct notes *notes,
                             struct error *error)
 {
-    const double other = in_pixels ? volume->pages.voxel : volume->pages.voxel_pixels;
+    const double other = in_pixels ? volume->voxel : volume->voxel_pixels;
     const char *path = volume->files.list[0];
-    converted->reader = converted->from = stack_reader(volume);
+    converted->reader = converted->from = sequence_reader(volume);
     converted->factor = (float)(other / grid->voxel);
-    if (other == 0 || converted->factor == 1)
+    if (other == 0 || converted->factor == 1 || !volume->format->read_settings)
         return SARTRE_OK;
     char *settings = NULL;
-    const sartre_status status = tiff_read_settings(path, &settings, error);
+    const sartre_status status = volume->format->read_settings(path, &settings, error);
     free(settings);
     if (status != SARTRE_OK)
         return status == SARTRE_BAD_INPUT ? SARTRE_OK : status;

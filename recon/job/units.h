@@ -25,8 +25,8 @@ struct converted {
 };
 
 /* If the volume was reconstructed in the other unit, each voxel keeps what it absorbs. Any other
- * volume, such as a phantom, keeps its values. The stack must outlive the result. */
-sartre_status units_convert(struct converted *converted, const struct stack *volume,
+ * volume, such as a phantom, keeps its values. The sequence must outlive the result. */
+sartre_status units_convert(struct converted *converted, const struct sequence *volume,
                             const struct grid *grid, bool in_pixels, const struct notes *notes,
                             struct error *error);
 

@@ -1,6 +1,6 @@
 /* Whichever allocation or write fails, a command ends with the cause and leaves no part of a file.
  * The commands run inside this process, where their calls can be made to fail. */
-#include "data/io/output.h"
+#include "data/io/output/output.h"
 #include "recon/cli/command.h"
 #include "tests/cli/shell.h"
 #include "tests/faults/reuse.h"
@@ -129,13 +129,13 @@ static sartre_status write_within(rlim_t bytes, const char *path, const struct i
 {
     struct output output;
     struct rlimit usual;
-    output_name(&output, path, has_tiff_suffix(path) ? "slice_" : NULL, false);
+    output_name(&output, path, has_image_suffix(path) ? "slice_" : NULL, false);
     OK(output_claim(&output, &(struct file_set){0}, &(struct file_set){0}, ERROR));
-    const struct page_writer writer = output_writer(&output, (struct tiff_scale){.pixel = 1});
+    const struct page_writer writer = output_writer(&output, (struct metadata){.pixel = 1});
     ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max});
     sartre_status status =
-        has_tiff_suffix(path)
+        has_image_suffix(path)
             ? writer_take(&writer, image, ERROR)
             : output_write(&output, image->values, 4 * (size_t)image_count(image), ERROR);
     if (status == SARTRE_OK)

@@ -1,6 +1,6 @@
 /* Public measured scans against their known answers, with the default settings.
  * docs/testing.md says where they come from. */
-#include "data/io/tiff/read.h"
+
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
@@ -31,13 +31,8 @@ static double correlation(const struct image *a, const struct image *b)
 /* Of any sample format. */
 static struct image load_published(const char *path)
 {
-    struct pages pages = {0};
     struct image image;
-    OK(tiff_index(path, &pages, ERROR));
-    OK(image_create(&image, pages.width, pages.height, 1, ERROR));
-    OK(tiff_read_page(pages.list, (struct span){0, image.rows}, image.columns, image.values,
-                      image.columns, ERROR));
-    pages_free(&pages);
+    OK(read_pages(path, 0, &image));
     return image;
 }
 

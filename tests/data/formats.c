@@ -1,4 +1,5 @@
 /* Folders of TIFFs, alone or with a scanner's header, as far as their line integrals. */
+#include "data/io/text/ini.h"
 #include "tests/data/opening.h"
 #include "tests/files.h"
 #include "tests/suites.h"
@@ -161,6 +162,39 @@ START_TEST(a_gap_among_views_with_no_angles_is_refused)
 }
 END_TEST
 
+static sartre_status keep_value(void *kept, struct ini_entry entry, struct error *error)
+{
+    (void)error;
+    snprintf(kept, PATH_MAX, "%s", entry.value);
+    return SARTRE_OK;
+}
+
+START_TEST(a_typed_value_is_whole_or_refused_with_the_cause)
+{
+    static const char *const cases[][2] = {{"a = 'scan #2 ' # why", "scan #2 "},
+                                           {"a = b#c;d ; why", "b#c;d"},
+                                           {"a = # why", ""},
+                                           {"a=#1.tif", "#1.tif"}};
+    char text[10000], value[PATH_MAX];
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_text("a.ini", cases[i][0]);
+        OK(ini_read("a.ini", keep_value, value, ERROR));
+        ck_assert_str_eq(value, cases[i][1]);
+    }
+    write_text("a.ini", "\na = \"b ;c\"");
+    REFUSED(ini_read("a.ini", keep_value, value, ERROR), "line 2: its quote is not closed");
+    snprintf(text, sizeof text, "a = %09000d", 1);
+    write_text("a.ini", text);
+    REFUSED(ini_read("a.ini", keep_value, value, ERROR), "line 1: is over the limit");
+    snprintf(text, sizeof text, "; %05000d\na = %04000d", 0, 1);
+    write_text("a.ini", text);
+    if (ini_read("a.ini", keep_value, value, ERROR) == SARTRE_OK)
+        ck_assert_str_eq(value, strstr(text, "= ") + 2);
+    else /* only Debian's inih can be told to take longer lines */
+        ck_assert(access("/etc/debian_version", F_OK) != 0);
+}
+END_TEST
+
 Suite *formats_suite(void)
 {
     Suite *suite;
@@ -171,5 +205,6 @@ Suite *formats_suite(void)
     tcase_add_test(tests, a_moved_axis_is_as_if_it_had_been_stated);
     tcase_add_test(tests, flats_beside_the_views_are_never_views);
     tcase_add_test(tests, a_gap_among_views_with_no_angles_is_refused);
+    tcase_add_test(tests, a_typed_value_is_whole_or_refused_with_the_cause);
     return suite;
 }

@@ -1,6 +1,6 @@
 /* Sixteen times the pages or files may take sixteen times the processor's time, and with a square
  * in it would take 256 times. The limit lies between the two. */
-#include "data/io/output.h"
+#include "data/io/output/output.h"
 #include "tests/files.h"
 #include "tests/suites.h"
 
@@ -16,18 +16,16 @@ static double processor_seconds(void)
            1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
-/* Page k has the value k. A host reopens its file for each page, as ranks do in turn. */
-static double seconds_to_write(const char *path, int pages, bool is_host,
-                               const struct paths *inputs)
+/* Page k has the value k. Pages come one at a time, so the file is reopened for each. */
+static double seconds_to_write(const char *path, int pages, const struct paths *inputs)
 {
     const double start = processor_seconds();
     struct file_set read = {0}, written = {0};
     struct output output;
     output_name(&output, path, "slice_", true);
-    output.sharing = is_host ? OUTPUT_HOST : OUTPUT_OWN;
     OK(file_set_add(&read, inputs, ERROR));
     OK(output_claim(&output, &read, &written, ERROR));
-    const struct page_writer writer = output_writer(&output, (struct tiff_scale){.pixel = 0.3});
+    const struct page_writer writer = output_writer(&output, (struct metadata){.pixel = 0.3});
     sartre_status status = writer.begin(writer.context, (struct image){1, 1, pages, NULL},
                                         (struct statistics){0, 1, pages}, ERROR);
     for (int page = 0; page < pages && status == SARTRE_OK; page++)
@@ -43,8 +41,8 @@ static double seconds_to_write(const char *path, int pages, bool is_host,
 
 START_TEST(time_is_linear_in_the_pages_of_a_tiff)
 {
-    const double few = seconds_to_write("few.tif", FEW, _i, &(struct paths){0});
-    BELOW(seconds_to_write("many.tif", MANY, _i, &(struct paths){0}) / few, LIMIT);
+    const double few = seconds_to_write("few.tif", FEW, &(struct paths){0});
+    BELOW(seconds_to_write("many.tif", MANY, &(struct paths){0}) / few, LIMIT);
     struct image image = load_tiff("many.tif");
     int right = 0;
     for (int page = 0; page < image.pages; page++)
@@ -57,10 +55,10 @@ END_TEST
 static double seconds_to_replace(const char *views, const char *slices, int count)
 {
     struct paths inputs = {0};
-    seconds_to_write(views, count, false, &inputs);
-    seconds_to_write(slices, count, false, &inputs);
+    seconds_to_write(views, count, &inputs);
+    seconds_to_write(slices, count, &inputs);
     OK(paths_list_folder(&inputs, views, ERROR));
-    const double seconds = seconds_to_write(slices, count, false, &inputs);
+    const double seconds = seconds_to_write(slices, count, &inputs);
     paths_free(&inputs);
     ck_assert_int_eq(count_entries(slices), count);
     return seconds;
@@ -77,7 +75,7 @@ Suite *growth_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "growth");
-    tcase_add_loop_test(tests, time_is_linear_in_the_pages_of_a_tiff, 0, 2);
+    tcase_add_test(tests, time_is_linear_in_the_pages_of_a_tiff);
     tcase_add_test(tests, time_is_linear_in_replaced_files_and_inputs);
     return suite;
 }

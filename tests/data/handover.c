@@ -1,6 +1,6 @@
 /* A folder's pages are replaced by a process that is killed before each of its system calls in
  * turn, also on disks that lack some of those calls. */
-#include "data/io/output.h"
+#include "data/io/output/output.h"
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
@@ -10,6 +10,7 @@
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
@@ -54,7 +55,7 @@ static void draft(struct output *output, const char *path, bool replaces, int pa
     output_name(output, path, "slice_", replaces);
     OK(output_claim(output, &(struct file_set){0}, &written, ERROR));
     file_set_free(&written);
-    const struct page_writer writer = output_writer(output, (struct tiff_scale){0});
+    const struct page_writer writer = output_writer(output, (struct metadata){0});
     OK(writer_take(&writer, &(struct image){1, 1, pages, values}, ERROR));
 }
 
@@ -195,6 +196,86 @@ START_TEST(no_disk_lets_a_file_that_appeared_be_replaced)
 }
 END_TEST
 
+/* A format whose image is a folder, as OME-Zarr's is: a subfolder with an empty file for each page,
+ * named after its value, and a mark that `finish` leaves. */
+static bool is_tree(const char *path)
+{
+    return access(path_join(path, "done").text, F_OK) == 0;
+}
+
+static sartre_status create_tree(const struct volume_file *file, struct error *error)
+{
+    return mkdir(file->path, 0777) == 0 && mkdir(path_join(file->path, "0").text, 0777) == 0
+               ? SARTRE_OK
+               : cannot_write(file->name, error);
+}
+
+static sartre_status write_tree(const struct volume_file *file, int first,
+                                const struct image *pages, struct error *error)
+{
+    (void)error;
+    char name[32];
+    snprintf(name, sizeof name, "0/%d-%g", first, pages->values[0]);
+    write_text(path_join(file->path, name).text, "");
+    return SARTRE_OK;
+}
+
+static sartre_status finish_tree(const struct volume_file *file, struct error *error)
+{
+    (void)error;
+    write_text(path_join(file->path, "done").text, "");
+    return SARTRE_OK;
+}
+
+static sartre_status claim_tree(struct output *output, const char *path, bool replaces)
+{
+    static const struct format tree = {.is_tree = true,
+                                       .recognises = is_tree,
+                                       .create = create_tree,
+                                       .write_pages = write_tree,
+                                       .finish = finish_tree};
+    struct file_set written = {0};
+    *output = (struct output){path, .is_image = true, .format = &tree, .replaces = replaces};
+    const sartre_status status = output_claim(output, &(struct file_set){0}, &written, ERROR);
+    file_set_free(&written);
+    return status;
+}
+
+/* A host writes the first page, and a guest the second. */
+static void draft_tree(struct output *host, bool replaces, float value)
+{
+    OK(claim_tree(host, "v.tree", replaces));
+    struct output guest = {"v.tree", .format = host->format, .is_guest = true};
+    for (int page = 0; page < 2; page++) {
+        const struct page_writer writer = output_writer(page ? &guest : host, (struct metadata){0});
+        OK(writer.begin(writer.context, (struct image){1, 1, 2, NULL}, (struct statistics){0, 2, 2},
+                        ERROR));
+        memcpy(guest.draft, host->draft, sizeof guest.draft);
+        OK(writer.put(writer.context, page, &(struct image){1, 1, 1, &value}, ERROR));
+    }
+}
+
+START_TEST(a_format_of_folders_is_drafted_replaced_and_diverted_as_a_file_is)
+{
+    struct output first, late, second;
+    draft_tree(&first, false, OLD);
+    draft_tree(&late, false, NEW);
+    ck_assert(access("v.tree", F_OK) != 0);
+    ck_assert(!commit_until(&first, (enum disk)_i, 10000));
+    ck_assert(!commit_until(&late, (enum disk)_i, 10000));
+    shell(0, "test -f v.tree/0/1-1 -a -f v.new.tree/0/1-2");
+    REFUSED(claim_tree(&second, "v.tree", false), "add --force");
+    REFUSED(claim_tree(&second, "v.tree/0", true), "is not a plain file");
+    draft_tree(&second, true, NEW);
+    ck_assert(!commit_until(&second, (enum disk)_i, 10000));
+    output_discard(&first);
+    output_discard(&late);
+    output_discard(&second);
+    shell(0, "test -f v.tree/done -a -f v.tree/0/0-2 -a -f v.tree/0/1-2");
+    ck_assert(count_entries("v.tree/0") == 2 && count_entries(".") == 2);
+}
+END_TEST
+
 Suite *handover_suite(void)
 {
     Suite *suite;
@@ -202,5 +283,7 @@ Suite *handover_suite(void)
     tcase_add_loop_test(tests, a_kill_at_any_call_leaves_the_old_image_or_the_new, 0,
                         2 * DISK_COUNT);
     tcase_add_loop_test(tests, no_disk_lets_a_file_that_appeared_be_replaced, 0, DISK_COUNT);
+    tcase_add_loop_test(tests, a_format_of_folders_is_drafted_replaced_and_diverted_as_a_file_is, 0,
+                        DISK_COUNT);
     return suite;
 }

@@ -2,7 +2,7 @@
 #ifndef TESTS_DATA_OPENING_H
 #define TESTS_DATA_OPENING_H
 
-#include "data/io/scan.h"
+#include "data/io/scan/scan.h"
 #include "tests/support.h"
 
 enum { VIEWS = 6, ROWS = 5, COLUMNS = 8, DARK = 100, FLAT = 4000 };

@@ -1,4 +1,4 @@
-#include "data/io/picture.h"
+#include "data/io/preview/picture.h"
 #include "tests/suites.h"
 
 #include <png.h>

@@ -1,5 +1,4 @@
-#include "data/io/tiff/read.h"
-#include "data/io/tiff/write.h"
+#include "data/io/tiff/tiff.h"
 #include "tests/files.h"
 #include "tests/suites.h"
 
@@ -99,12 +98,10 @@ END_TEST
 START_TEST(a_written_stack_is_calibrated_and_needs_only_its_first_directory)
 {
     struct image image = whole_numbers(0, 256);
-    struct tiff_writer writer;
-    OK(tiff_begin(&writer, "a.tif", "a.tif", &image,
-                  &(struct tiff_scale){.pixel = 0.0125, .spacing = 0.05}, ERROR));
-    OK(tiff_append(&writer, &(struct image){37, 21, 1, image.values}, ERROR));
-    OK(tiff_append(&writer, &(struct image){37, 21, 2, image_row(&image, 1, 0)}, ERROR));
-    tiff_file_close(&writer.file);
+    const struct volume_file file = {"a.tif", "a.tif", image, {.pixel = 0.0125, .spacing = 0.05}};
+    OK(tiff_create(&file, ERROR));
+    OK(tiff_write_pages(&file, 0, &(struct image){37, 21, 1, image.values}, ERROR));
+    OK(tiff_write_pages(&file, 1, &(struct image){37, 21, 2, image_row(&image, 1, 0)}, ERROR));
     struct image loaded = load_tiff("a.tif");
     ck_assert_double_eq(relative_error(&loaded, &image), 0);
 
@@ -125,21 +122,20 @@ START_TEST(a_written_stack_is_calibrated_and_needs_only_its_first_directory)
 }
 END_TEST
 
-static void write_whole(const char *path, const struct image *image, struct tiff_scale scale)
+static void write_whole(const char *path, const struct image *image, struct metadata metadata)
 {
-    struct tiff_writer writer;
-    OK(tiff_begin(&writer, path, path, image, &scale, ERROR));
-    OK(tiff_append(&writer, image, ERROR));
-    tiff_file_close(&writer.file);
+    const struct volume_file file = {path, path, *image, metadata};
+    OK(tiff_create(&file, ERROR));
+    OK(tiff_write_pages(&file, 0, image, ERROR));
 }
 
 START_TEST(sixteen_bits_are_rounded_clamped_and_read_back_as_values)
 {
     float values[] = {-9, -1, -0.76F, -0.74F, 100, 1e9F};
     const uint16_t levels[] = {0, 0, 0, 1, 202, 65535};
-    write_whole("a.tif", &(struct image){3, 1, 2, values},
-                (struct tiff_scale){
-                    .value_unit = "1/mm", .low = -1, .high = 32766.5, .sixteen_bits = true});
+    write_whole(
+        "a.tif", &(struct image){3, 1, 2, values},
+        (struct metadata){.value_unit = "1/mm", .low = -1, .high = 32766.5, .sixteen_bits = true});
     TIFF *tiff = TIFFOpen("a.tif", "r");
     const char *description = "";
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
@@ -163,7 +159,7 @@ START_TEST(settings_come_back_and_confuse_no_other_key)
     snprintf(line, sizeof line, "{\"input\": \"images=7\\nimages=8 %05000d\"}", 0);
     struct image image = whole_numbers(0, 256);
     image.pages = 1;
-    write_whole("a.tif", &image, (struct tiff_scale){.settings = line});
+    write_whole("a.tif", &image, (struct metadata){.settings = line});
     OK(tiff_read_settings("a.tif", &settings, ERROR));
     ck_assert(strcmp(settings, line) == 0);
     expect_stack("a.tif", &image);
@@ -173,7 +169,7 @@ START_TEST(settings_come_back_and_confuse_no_other_key)
     ck_assert(strstr(description, "images=") == strstr(description, "images=1\n")); /* ImageJ's */
     TIFFClose(tiff);
     free(settings);
-    write_whole("b.tif", &image, (struct tiff_scale){0});
+    write_whole("b.tif", &image, (struct metadata){0});
     REFUSED(tiff_read_settings("b.tif", &settings, ERROR), "b.tif: records no settings");
     image_free(&image);
 }

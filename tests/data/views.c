@@ -1,4 +1,4 @@
-#include "data/io/views.h"
+#include "data/io/scan/views.h"
 #include "tests/suites.h"
 
 #include <time.h>

@@ -1,5 +1,5 @@
 /* A user's phantom, read and then drawn. */
-#include "data/phantom/ellipsoid_file.h"
+#include "data/phantom/catalogue.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz_prepare(void)

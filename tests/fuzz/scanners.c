@@ -1,6 +1,6 @@
 /* Nikon's and SkyScan's headers and Nikon's angle files, beside three small views. */
-#include "data/io/output.h"
-#include "data/io/scan.h"
+#include "data/io/output/output.h"
+#include "data/io/scan/scan.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ void fuzz_prepare(void)
     output_name(&views, "./", "scan_", true);
     REQUIRE(accepted(output_claim(&views, &(struct file_set){0}, &written, ERROR)));
     file_set_free(&written);
-    const struct page_writer writer = output_writer(&views, (struct tiff_scale){0});
+    const struct page_writer writer = output_writer(&views, (struct metadata){0});
     REQUIRE(accepted(writer_take(&writer, &(struct image){4, 2, 3, counts[0][0]}, ERROR)));
     REQUIRE(accepted(output_commit(&views, ERROR)));
     output_discard(&views);

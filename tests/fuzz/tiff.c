@@ -1,6 +1,6 @@
 /* TIFFs: their index, their settings, and some rows of their first and last pages. */
+#include "data/io/tiff/tiff.h"
 #include "data/image.h"
-#include "data/io/tiff/read.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>
@@ -60,13 +60,12 @@ static void write_page(TIFF *tiff, const struct style *style)
     REQUIRE(TIFFWriteDirectory(tiff));
 }
 
-static bool read_page(const struct pages *pages, int index)
+static bool read_page(const struct page_reader *reader, int index)
 {
-    const struct span rows = {MAX(pages->height - MOST_ROWS, pages->height / 3), pages->height};
+    const struct span rows = {MAX(reader->rows - MOST_ROWS, reader->rows / 3), reader->rows};
     float *values;
-    REQUIRE(accepted(ALLOCATE(values, (int64_t)span_count(rows) * pages->width, ERROR)));
-    const bool read = accepted(
-        tiff_read_page(&pages->list[index], rows, pages->width, values, pages->width, ERROR));
+    REQUIRE(accepted(ALLOCATE(values, (int64_t)span_count(rows) * reader->columns, ERROR)));
+    const bool read = accepted(reader->read(reader->context, index, rows, values, ERROR));
     free(values);
     return read;
 }
@@ -76,16 +75,17 @@ static bool read_file(const char *path)
     char *settings = NULL;
     accepted(tiff_read_settings(path, &settings, ERROR));
     free(settings);
-    struct pages pages = {0};
-    bool read = accepted(tiff_index(path, &pages, ERROR));
+    struct sequence sequence = {0};
+    REQUIRE(accepted(paths_add(&sequence.files, ERROR, "%s", path)));
+    accepted(sequence_open_listed(&sequence, PAGES_VIEWS, NULL, ERROR));
+    const struct page_reader *stored = &sequence.stored;
+    bool read = stored->pages > 0; /* also if only its axes were refused */
     if (read) {
-        REQUIRE(pages.count > 0 && MAX(pages.width, pages.height) <= MAX_DIMENSION);
-        accepted(pages_check_channels(&pages, ERROR));
-        accepted(pages_check_series(&pages, false, ERROR));
-        read = read_page(&pages, 0);
-        read &= read_page(&pages, pages.count - 1);
+        REQUIRE(MAX(stored->columns, stored->rows) <= MAX_DIMENSION);
+        read = read_page(stored, 0);
+        read &= read_page(stored, stored->pages - 1);
     }
-    pages_free(&pages);
+    sequence_close(&sequence);
     return read;
 }
 

@@ -1,5 +1,5 @@
 /* Tables of numbers, read as angles and as vectors, and the geometry that they give. */
-#include "data/io/views.h"
+#include "data/io/scan/views.h"
 
 #include "tests/fuzz/harness.h"
 

@@ -1,5 +1,5 @@
 /* Whichever call fails, a reconstruction ends with the cause, and leaves no worker waiting. */
-#include "data/io/output.h"
+#include "data/io/output/output.h"
 #include "partition/device/program.h"
 #include "recon/checkpoint/file.h"
 #include "tests/faults/reuse.h"
@@ -170,7 +170,7 @@ static sartre_status solve_to_file(void *context, struct error *error)
     output_name(&output, "out/v.tif", "slice_", false);
     sartre_status status =
         output_claim(&output, &(struct file_set){0}, &(struct file_set){0}, error);
-    const struct page_writer writer = output_writer(&output, (struct tiff_scale){.pixel = 1});
+    const struct page_writer writer = output_writer(&output, (struct metadata){.pixel = 1});
     job->monitor.writer = &writer;
     if (status == SARTRE_OK)
         status = solve(job, error);

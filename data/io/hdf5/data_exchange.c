@@ -2,9 +2,8 @@
 #include "data/io/format.h"
 
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/links.h"
-#include "data/io/hdf5/pages.h"
-#include "data/io/hdf5/units.h"
+#include "data/io/hdf5/datasets.h"
+#include "data/io/hdf5/parts.h"
 
 #include <string.h>
 
@@ -76,7 +75,7 @@ static sartre_status read_planned_angles(const struct hdf5_group *root, struct s
     TRY(hdf5_number(root, "process/acquisition/rotation/rotation_start", &first, error));
     TRY(hdf5_number(root, STEP, &step, error));
     TRY(hdf5_number(root, "process/acquisition/rotation/num_angles", &count, error));
-    if (isnan(step) || count != stack_views(&scan->views, scan->layout))
+    if (isnan(step) || count != sequence_views(&scan->views, scan->layout))
         return SARTRE_OK;
     tell(notes, SARTRE_REMARK, "%s has no exchange/theta, so the angles are by %s", root->path,
          STEP);
@@ -88,15 +87,15 @@ static sartre_status read_planned_angles(const struct hdf5_group *root, struct s
 static sartre_status read_root(const struct hdf5_group *root, struct scan *scan,
                                const struct notes *notes, struct error *error)
 {
-    TRY(hdf5_stack_open(&scan->views, root, VIEWS, NULL, 0, error));
-    if (scan->views.pages.count == 0)
+    TRY(hdf5_sequence_open(&scan->views, root, VIEWS, NULL, 0, error));
+    if (scan->views.stored.pages == 0)
         return REFUSE(error, "%s: has no views in %s; check the file", root->path, VIEWS);
-    if (scan->layout == LAYOUT_UNKNOWN && scan->views.pages.count > 1)
+    if (scan->layout == LAYOUT_UNKNOWN && scan->views.stored.pages > 1)
         TRY(read_layout(root, scan, error));
     if (format_gives_open_beam(scan))
-        TRY(hdf5_stack_open(&scan->flats, root, "exchange/data_white", NULL, 0, error));
+        TRY(hdf5_sequence_open(&scan->flats, root, "exchange/data_white", NULL, 0, error));
     if (format_gives_darks(scan))
-        TRY(hdf5_stack_open(&scan->darks, root, "exchange/data_dark", NULL, 0, error));
+        TRY(hdf5_sequence_open(&scan->darks, root, "exchange/data_dark", NULL, 0, error));
     struct scan_setup *setup = &scan->setup;
     if (!setup->vectors && isnan(setup->orbit.pixel))
         TRY(read_pixel(root, &setup->orbit.pixel, notes, error));
@@ -117,10 +116,10 @@ static sartre_status open_data_exchange(struct scan *scan, const struct notes *n
     return status;
 }
 
-const struct scan_format data_exchange_format = {
+const struct format data_exchange_format = {
     .name = "Data Exchange",
     .suffixes = hdf5_suffixes,
     .recognises = recognises,
-    .open = open_data_exchange,
+    .open_scan = open_data_exchange,
 };
 #endif

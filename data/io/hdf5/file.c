@@ -60,14 +60,14 @@ void hdf5_close(const struct hdf5_group *group)
     H5Oclose(group->id);
 }
 
-struct hdf5_path hdf5_path_of(hid_t object)
+struct long_path hdf5_path_of(hid_t object)
 {
-    struct hdf5_path path = {""};
+    struct long_path path = {""};
     H5Fget_name(object, path.text, sizeof path.text);
     return path;
 }
 
-static bool try_folder(struct hdf5_path *path, const char *folder, size_t length, const char *file)
+static bool try_folder(struct long_path *path, const char *folder, size_t length, const char *file)
 {
     const char *slash = length > 0 && folder[length - 1] != '/' ? "/" : "";
     return snprintf(path->text, sizeof path->text, "%.*s%s%s", (int)length, folder, slash, file) <
@@ -75,9 +75,9 @@ static bool try_folder(struct hdf5_path *path, const char *folder, size_t length
            access(path->text, F_OK) == 0;
 }
 
-struct hdf5_path hdf5_locate(const char *holder, const char *file, const char *variable)
+struct long_path hdf5_locate(const char *holder, const char *file, const char *variable)
 {
-    struct hdf5_path path;
+    struct long_path path;
     const bool itself = strcmp(file, ".") == 0;
     if ((itself || file[0] == '/') && try_folder(&path, "", 0, itself ? holder : file))
         return path;
@@ -93,7 +93,7 @@ struct hdf5_path hdf5_locate(const char *holder, const char *file, const char *v
         try_folder(&path, "", 0, file) ||
         (realpath(holder, real) && try_folder(&path, real, (size_t)(base_name(real) - real), file)))
         return path;
-    return (struct hdf5_path){""};
+    return (struct long_path){""};
 }
 
 bool hdf5_read_link(hid_t group, const char *name, struct hdf5_link *link)
@@ -115,7 +115,7 @@ static sartre_status broken_link(const struct hdf5_group *group, const char *nam
     struct hdf5_link link;
     if (!hdf5_read_link(group->id, name, &link))
         return hdf5_failed(group->path, name, error);
-    const struct hdf5_path other = hdf5_locate(group->path, link.file, HDF5_LINKS_VARIABLE);
+    const struct long_path other = hdf5_locate(group->path, link.file, HDF5_LINKS_VARIABLE);
     if (other.text[0]) { /* it may be locked or damaged */
         struct hdf5_group root;
         TRY(hdf5_open(&root, other.text, error));

@@ -3,10 +3,9 @@
 #ifndef DATA_IO_HDF5_FILE_H
 #define DATA_IO_HDF5_FILE_H
 
-#include "data/io/paths.h"
+#include "data/io/files/paths.h"
 
 #include <hdf5.h>
-#include <limits.h>
 
 struct hdf5_group {
     hid_t id;
@@ -23,19 +22,15 @@ void hdf5_silence(void);
 /* Refuses `what` with the cause of the call that has just failed in this thread. */
 sartre_status hdf5_failed(const char *path, const char *what, struct error *error);
 
-struct hdf5_path {
-    char text[PATH_MAX];
-};
-
 /* Of the file that an open object lies in, which a link may have led to. */
-struct hdf5_path hdf5_path_of(hid_t object);
+struct long_path hdf5_path_of(hid_t object);
 
 /* The environment's lists of folders in which the library looks for linked files. */
 #define HDF5_LINKS_VARIABLE "HDF5_EXT_PREFIX"
 #define HDF5_PARTS_VARIABLE "HDF5_VDS_PREFIX"
 
 /* Where the library finds a file that the file `holder` names, or empty text if nowhere. */
-struct hdf5_path hdf5_locate(const char *holder, const char *file, const char *variable);
+struct long_path hdf5_locate(const char *holder, const char *file, const char *variable);
 
 /* A soft or an external link. It must not be copied, since it points into itself. */
 struct hdf5_link {

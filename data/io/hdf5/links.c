@@ -1,6 +1,5 @@
+/* Finds the files that an HDF5 file depends on. */
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/links.h"
-
 #include "data/io/hdf5/parts.h"
 
 #include <string.h>

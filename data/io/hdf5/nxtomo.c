@@ -2,9 +2,9 @@
 #include "data/io/format.h"
 
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/links.h"
+#include "data/io/hdf5/datasets.h"
 #include "data/io/hdf5/nxtomo_geometry.h"
-#include "data/io/hdf5/pages.h"
+#include "data/io/hdf5/parts.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -37,7 +37,6 @@ static bool is_same(const struct hdf5_group *root, const char *name, const char 
 static sartre_status find_entry(const struct hdf5_group *root, const char *wanted,
                                 struct paths *names, const char **entry, struct error *error)
 {
-    enum { MOST_NAMED = 8 };
     *entry = wanted && is_nxtomo(root, wanted) ? wanted : NULL;
     if (*entry)
         return SARTRE_OK;
@@ -46,25 +45,21 @@ static sartre_status find_entry(const struct hdf5_group *root, const char *wante
     for (int i = 0; i < entries; i++)
         if (!is_nxtomo(root, names->list[i]))
             TRY(hdf5_list(root, names->list[i], names, error));
-    int count = 0;
-    char listed[512] = "";
+    struct name_list listed = {0};
     for (int i = 0; i < names->count; i++) {
         const char *name = names->list[i];
         if (!is_nxtomo(root, name) || (*entry && is_same(root, *entry, name)))
             continue;
         *entry = *entry ? *entry : name;
-        const size_t used = strlen(listed);
-        if (++count <= MOST_NAMED + 1)
-            snprintf(listed + used, sizeof listed - used, "%s%s", used ? ", " : "",
-                     count <= MOST_NAMED ? name : "and more");
+        name_list_add(&listed, name);
     }
-    if (wanted && count > 0)
+    if (wanted && listed.count > 0)
         return REFUSE(error, "%s: has no NXtomo entry '%s'; name one of these: %s", root->path,
-                      wanted, listed);
-    if (count > 1)
+                      wanted, listed.text);
+    if (listed.count > 1)
         return REFUSE(error, "%s: has %d NXtomo entries (%s); give one of them, as %s::%s",
-                      root->path, count, listed, root->path, *entry);
-    if (count > 0)
+                      root->path, listed.count, listed.text, root->path, *entry);
+    if (listed.count > 0)
         return SARTRE_OK;
     bool found;
     for (int i = 0; i < entries; i++) /* perhaps it is behind a broken link */
@@ -85,16 +80,16 @@ static sartre_status read_frames(const struct hdf5_group *entry, struct table *k
     if (keys->count == 0)
         return REFUSE(error, "%s: has no instrument/detector/image_key; check the file",
                       entry->path);
-    TRY(hdf5_stack_open(&scan->views, entry, FRAMES, keys, KEY_VIEW, error));
-    if (scan->views.pages.count == 0)
+    TRY(hdf5_sequence_open(&scan->views, entry, FRAMES, keys, KEY_VIEW, error));
+    if (scan->views.stored.pages == 0)
         return REFUSE(error, "%s: has no views (image_key 0) in %s; check the file", entry->path,
                       FRAMES);
     if (scan->layout == LAYOUT_UNKNOWN)
         scan->layout = LAYOUT_PROJECTIONS;
     if (format_gives_open_beam(scan))
-        TRY(hdf5_stack_open(&scan->flats, entry, FRAMES, keys, KEY_FLAT, error));
+        TRY(hdf5_sequence_open(&scan->flats, entry, FRAMES, keys, KEY_FLAT, error));
     if (format_gives_darks(scan))
-        TRY(hdf5_stack_open(&scan->darks, entry, FRAMES, keys, KEY_DARK, error));
+        TRY(hdf5_sequence_open(&scan->darks, entry, FRAMES, keys, KEY_DARK, error));
     if (setup_states_views(&scan->setup))
         return SARTRE_OK;
     return hdf5_angles(entry, "sample/rotation_angle", keys, KEY_VIEW, scan, error);
@@ -131,9 +126,9 @@ static sartre_status open_nxtomo(struct scan *scan, const struct notes *notes, s
     return status;
 }
 
-const struct scan_format nxtomo_format = {
+const struct format nxtomo_format = {
     .name = "NXtomo",
     .suffixes = hdf5_suffixes,
-    .open = open_nxtomo,
+    .open_scan = open_nxtomo,
 };
 #endif

@@ -103,10 +103,10 @@ sartre_status nxtomo_attitude(const struct hdf5_group *entry, struct scan *scan,
     struct attitude attitude = {0};
     TRY(read_attitude(entry, scan, &attitude, error));
 
-    struct stack *stacks[] = {&scan->views, &scan->flats, &scan->darks};
-    for (int i = 0; i < COUNT(stacks); i++) {
-        stacks[i]->rows_flipped = attitude.rows_flipped;
-        stacks[i]->columns_flipped = attitude.columns_flipped;
+    struct sequence *sequences[] = {&scan->views, &scan->flats, &scan->darks};
+    for (int i = 0; i < COUNT(sequences); i++) {
+        sequences[i]->rows_flipped = attitude.rows_flipped;
+        sequences[i]->columns_flipped = attitude.columns_flipped;
     }
     if (attitude.rows_flipped || attitude.columns_flipped)
         tell(notes, SARTRE_REMARK, "%s: its frames are flipped %s, and are read upright",

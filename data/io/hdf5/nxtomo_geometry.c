@@ -81,7 +81,7 @@ static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *sca
     const double pixel_at_sample = at_sample ? orbit.pixel : orbit.pixel / magnification;
     orbit.pixel *= at_sample ? magnification : 1;
 
-    const int columns = scan->views.pages.width;
+    const int columns = scan->views.stored.columns;
     if (isnan(orbit.pixel / orbit.sdd) && !setup->beam_stated)
         TRY(check_parallel(entry, &orbit, columns, error));
     const bool diverges = is_cone(columns, orbit.pixel, orbit.sdd);
@@ -147,7 +147,7 @@ sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table
     TRY(read_orbit(entry, scan, notes, error));
     const double reduction = scan->setup.beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
     for (int i = 0; i < COUNT(moves); i++)
-        TRY(check_translation(entry, moves[i], keys, scan->views.pages.count,
+        TRY(check_translation(entry, moves[i], keys, scan->views.stored.pages,
                               orbit->pixel * reduction, error));
     return nxtomo_attitude(entry, scan, notes, error);
 }

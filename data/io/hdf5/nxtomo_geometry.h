@@ -3,11 +3,11 @@
 #ifndef DATA_IO_HDF5_NXTOMO_GEOMETRY_H
 #define DATA_IO_HDF5_NXTOMO_GEOMETRY_H
 
-#include "data/io/hdf5/units.h"
+#include "data/io/hdf5/datasets.h"
 
 enum { KEY_VIEW, KEY_FLAT, KEY_DARK };
 
-/* Completes the setup of a scan whose stacks are open, and marks them as flipped if they are.
+/* Completes the setup of a scan whose sequences are open, and marks them as flipped if they are.
  * `keys` has one of the above for each frame. */
 sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
                               struct scan *scan, const struct notes *notes, struct error *error);

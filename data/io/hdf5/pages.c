@@ -1,5 +1,6 @@
+/* Reads the frames of an HDF5 dataset as pages. */
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/pages.h"
+#include "data/io/hdf5/datasets.h"
 
 #include "data/io/hdf5/parts.h"
 
@@ -40,10 +41,10 @@ static sartre_status read_block(const struct dataset *dataset, struct span frame
 }
 
 /* One request for each run of neighbouring frames. */
-static sartre_status read_pages(void *context, struct span pages, struct span rows, float *values,
-                                struct error *error)
+static sartre_status read_pages(const void *context, struct span pages, struct span rows,
+                                float *values, struct error *error)
 {
-    struct dataset *dataset = context;
+    struct dataset *dataset = (struct dataset *)context; /* for its lock */
     sartre_status status = SARTRE_OK;
     pthread_mutex_lock(&dataset->lock);
     hdf5_silence();
@@ -56,6 +57,12 @@ static sartre_status read_pages(void *context, struct span pages, struct span ro
     }
     pthread_mutex_unlock(&dataset->lock);
     return status;
+}
+
+static sartre_status read_page(const void *context, int page, struct span rows, float *values,
+                               struct error *error)
+{
+    return read_pages(context, (struct span){page, page + 1}, rows, values, error);
 }
 
 static void close_dataset(void *context)
@@ -90,7 +97,7 @@ static sartre_status measure(struct dataset *dataset, struct error *error)
 }
 
 static sartre_status choose_frames(struct dataset *dataset, const struct table *keys, int key,
-                                   struct pages *pages, struct error *error)
+                                   struct page_reader *stored, struct error *error)
 {
     const int count = (int)dataset->size[FRAME];
     if (keys && keys->count != count)
@@ -99,20 +106,21 @@ static sartre_status choose_frames(struct dataset *dataset, const struct table *
     TRY(ALLOCATE(dataset->frames, count + 1, error));
     for (int frame = 0; frame < count; frame++)
         if (!keys || keys->values[frame] == key)
-            dataset->frames[pages->count++] = frame;
-    if (pages->count > 0) {
-        pages->width = (int)dataset->size[COLUMN];
-        pages->height = (int)dataset->size[ROW];
+            dataset->frames[stored->pages++] = frame;
+    if (stored->pages > 0) {
+        stored->columns = (int)dataset->size[COLUMN];
+        stored->rows = (int)dataset->size[ROW];
     }
     return SARTRE_OK;
 }
 
-sartre_status hdf5_stack_open(struct stack *stack, const struct hdf5_group *group, const char *name,
-                              const struct table *keys, int key, struct error *error)
+sartre_status hdf5_sequence_open(struct sequence *sequence, const struct hdf5_group *group,
+                                 const char *name, const struct table *keys, int key,
+                                 struct error *error)
 {
     hid_t id;
     struct dataset *dataset;
-    TRY(paths_add(&stack->files, error, "%s", group->path));
+    TRY(paths_add(&sequence->files, error, "%s", group->path));
     TRY(hdf5_open_dataset(group, name, &id, error));
     if (id < 0)
         return SARTRE_OK;
@@ -120,12 +128,15 @@ sartre_status hdf5_stack_open(struct stack *stack, const struct hdf5_group *grou
         H5Dclose(id);
         return SARTRE_FAILED;
     }
-    *dataset =
-        (struct dataset){.id = id, .path = stack->files.list[0], .lock = PTHREAD_MUTEX_INITIALIZER};
+    *dataset = (struct dataset){
+        .id = id, .path = sequence->files.list[0], .lock = PTHREAD_MUTEX_INITIALIZER};
     snprintf(dataset->name, sizeof dataset->name, "%s", name);
-    stack->store = (struct page_store){read_pages, close_dataset, dataset, false};
+    sequence->stored = (struct page_reader){.read = read_page, .context = dataset};
+    sequence->close = close_dataset;
     TRY(measure(dataset, error));
-    TRY(hdf5_parts_check(group, name, id, &stack->store.interleaved, error));
-    return choose_frames(dataset, keys, key, &stack->pages, error);
+    bool interleaved;
+    TRY(hdf5_parts_check(group, name, id, &interleaved, error));
+    sequence->read_together = interleaved ? read_pages : NULL;
+    return choose_frames(dataset, keys, key, &sequence->stored, error);
 }
 #endif

@@ -46,7 +46,7 @@ void hdf5_places_free(struct hdf5_places *places)
 }
 
 /* In a part's names, %b stands for a number and %% for a percent sign. Returns whether %b did. */
-static bool expand(const char *pattern, int number, struct hdf5_path *name)
+static bool expand(const char *pattern, int number, struct long_path *name)
 {
     bool numbered = false;
     size_t length = 0;
@@ -79,10 +79,10 @@ static sartre_status add_pattern(struct hdf5_places *places, const char *holder,
                                  const char *names, struct error *error)
 {
     for (int number = 0;; number++) {
-        struct hdf5_path file, name;
+        struct long_path file, name;
         const bool numbered_file = expand(files, number, &file);
         const bool numbered_name = expand(names, number, &name);
-        const struct hdf5_path path = hdf5_locate(holder, file.text, HDF5_PARTS_VARIABLE);
+        const struct long_path path = hdf5_locate(holder, file.text, HDF5_PARTS_VARIABLE);
         if (!numbered_file && !numbered_name)
             return hdf5_places_add(places, path.text[0] ? path.text : file.text, name.text, error);
         if (!path.text[0] || (numbered_name && !holds(path.text, name.text)))
@@ -93,7 +93,7 @@ static sartre_status add_pattern(struct hdf5_places *places, const char *holder,
 
 sartre_status hdf5_parts_add(struct hdf5_places *places, hid_t dataset, struct error *error)
 {
-    const struct hdf5_path holder = hdf5_path_of(dataset);
+    const struct long_path holder = hdf5_path_of(dataset);
     const hid_t properties = H5Dget_create_plist(dataset);
     size_t count = 0;
     if (H5Pget_layout(properties) == H5D_VIRTUAL)

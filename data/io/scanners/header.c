@@ -1,9 +1,8 @@
 #include "data/io/scanners/header.h"
 
-#include "data/io/ini.h"
-#include "data/io/paths.h"
-#include "data/io/table.h"
-#include "data/io/text.h"
+#include "data/io/text/ini.h"
+#include "data/io/text/table.h"
+#include "data/io/text/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,25 +20,26 @@ struct search {
     struct header_value value;
 };
 
-static bool consider(void *context, const struct ini_line *line)
+static sartre_status consider(void *context, struct ini_entry entry, struct error *error)
 {
+    (void)error;
     struct search *search = context;
     struct header_value *value = &search->value;
-    if (strcasecmp(line->name, search->key) != 0 ||
-        (search->section[0] && strcasecmp(line->section, search->section) != 0))
-        return true;
-    value->contradicted |= value->found && strcmp(line->value, value->text) != 0;
+    if (strcasecmp(entry.name, search->key) != 0 ||
+        (search->section[0] && strcasecmp(entry.section, search->section) != 0))
+        return SARTRE_OK;
+    value->contradicted |= value->found && strcmp(entry.value, value->text) != 0;
     value->found = true;
-    snprintf(value->text, sizeof value->text, "%s", line->value);
-    snprintf(search->section, sizeof search->section, "%s", line->section);
-    return true;
+    snprintf(value->text, sizeof value->text, "%s", entry.value);
+    snprintf(search->section, sizeof search->section, "%s", entry.section);
+    return SARTRE_OK;
 }
 
 struct header_value header_text(const struct header *header, const char *key)
 {
     struct search search = {.key = key};
     snprintf(search.section, sizeof search.section, "%s", header->section ? header->section : "");
-    ini_visit(header->text, consider, &search); /* lines that are not INI do no harm */
+    ini_visit(header->text, consider, &search);
     return search.value;
 }
 
@@ -48,9 +48,9 @@ bool header_says(const struct header *header, const char *key, const char *word)
     return strncasecmp(header_text(header, key).text, word, strlen(word)) == 0;
 }
 
-struct header_path header_beside(const struct header *header, const char *name, const char *suffix)
+struct long_path header_beside(const struct header *header, const char *name, const char *suffix)
 {
-    struct header_path path;
+    struct long_path path;
     const int folder = (int)(base_name(header->path) - header->path);
     snprintf(path.text, sizeof path.text, "%.*s%s%s", folder, header->path, name, suffix);
     return path;

@@ -2,10 +2,7 @@
 #ifndef DATA_IO_SCANNERS_HEADER_H
 #define DATA_IO_SCANNERS_HEADER_H
 
-#include "data/error.h"
-
-#include <limits.h>
-#include <stdbool.h>
+#include "data/io/files/paths.h"
 
 struct header {
     const char *path;
@@ -28,12 +25,8 @@ struct header_value header_text(const struct header *header, const char *key);
 /* Whether the key's value starts with this word, in any letter case. */
 bool header_says(const struct header *header, const char *key, const char *word);
 
-struct header_path {
-    char text[PATH_MAX];
-};
-
 /* The path of NAME + SUFFIX in the header's folder. */
-struct header_path header_beside(const struct header *header, const char *name, const char *suffix);
+struct long_path header_beside(const struct header *header, const char *name, const char *suffix);
 
 /* The header's own name, without its folder and its suffix. */
 struct header_value header_stem(const struct header *header);

@@ -49,7 +49,7 @@ static sartre_status read_size(const struct header *header, const struct scan *s
     TRY(header_number(header, "RegionPixelsX", NULL, &columns, error));
     TRY(header_number(header, "RegionPixelsY", NULL, &rows, error));
     TRY(header_number(header, "RegionStartY", NULL, &first_row, error));
-    if (columns != scan->views.pages.width || rows != scan->views.pages.height)
+    if (columns != scan->views.stored.columns || rows != scan->views.stored.rows)
         return scanner_fit_images(header, size, scan, orbit, notes, error);
     if (size[1].count > rows)
         orbit->center_row = (size[1].count - 1) / 2 - first_row;
@@ -59,7 +59,7 @@ static sartre_status read_size(const struct header *header, const struct scan *s
 /* How far a voxel at the field's edge moves if the central plane leans by this many radians. */
 static double voxels_moved(const struct scan *scan, double lean)
 {
-    return scan->views.pages.width / 2.0 * fabs(lean);
+    return scan->views.stored.columns / 2.0 * fabs(lean);
 }
 
 /* Nothing here can tell these keys' signs, so each is accepted only where a wrong sign would move
@@ -80,7 +80,7 @@ static sartre_status read_central_plane(const struct header *header, const struc
         return SARTRE_OK;
     TRY(header_number(header, "DetectorOffsetY", NULL, &offset, error));
     const double row =
-        isnan(orbit->center_row) ? (scan->views.pages.height - 1) / 2.0 : orbit->center_row;
+        isnan(orbit->center_row) ? (scan->views.stored.rows - 1) / 2.0 : orbit->center_row;
     const double shift = (leans ? orbit->sdd * tan(lean * DEGREE) : offset) / orbit->pixel;
     if (leans || voxels_moved(scan, 2 * offset / orbit->sdd) > 1)
         return REFUSE(error,
@@ -100,7 +100,7 @@ static sartre_status check_axis_offset(const struct header *header, const struct
     double aside = 0, along = 0;
     if (isnan(scan->setup.orbit.center))
         TRY(header_number(header, "ObjectOffsetX", NULL, &aside, error));
-    const double half = scan->views.pages.width / 2.0;
+    const double half = scan->views.stored.columns / 2.0;
     const double bend = half * half * orbit->pixel / orbit->sdd * fabs(aside) / orbit->sod;
     if (bend > fmax(1, half / 200))
         return REFUSE(error,
@@ -135,7 +135,7 @@ static sartre_status read_tilt(const struct header *header, struct scan *scan,
     TRY(header_positive(header, "DetectorPixelsY", NULL, &rows, error));
     TRY(header_positive(header, "DetectorPixelSizeY", NULL, &pitch, error));
     const double height =
-        isnan(rows * pitch) ? scan->views.pages.height * orbit->pixel : rows * pitch;
+        isnan(rows * pitch) ? scan->views.stored.rows * orbit->pixel : rows * pitch;
     return format_take_tilt(scan, "CentreOfRotationTop' and 'CentreOfRotationBottom",
                             atan2(bottom - top, height) / DEGREE, notes, error);
 }
@@ -179,9 +179,9 @@ static sartre_status open_nikon(struct scan *scan, const struct notes *notes, st
     return scanner_open(&nikon, scan, notes, error);
 }
 
-const struct scan_format nikon_format = {
+const struct format nikon_format = {
     .name = "Nikon",
     .suffixes = (const char *const[]){".xtekct", NULL},
     .standing = standing,
-    .open = open_nikon,
+    .open_scan = open_nikon,
 };

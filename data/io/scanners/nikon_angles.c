@@ -1,6 +1,6 @@
 #include "data/io/scanners/nikon_angles.h"
 
-#include "data/io/text.h"
+#include "data/io/text/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -84,7 +84,7 @@ static sartre_status take_angles(const struct header *header, const char *path,
                                  const struct table *lines, struct scan *scan,
                                  const struct notes *notes, struct error *error)
 {
-    const int views = scan->views.pages.count;
+    const int views = scan->views.stored.pages;
     int listed = 0;
     while (listed < MIN(lines->lines, views) && views_before(lines, listed) == listed)
         listed++;
@@ -115,7 +115,7 @@ sartre_status nikon_angles(const struct header *header, struct scan *scan,
     const int first = files->count;
     for (int i = 0; i < COUNT(suffixes) * COUNT(names); i++) {
         const char *name = names[i % COUNT(names)].text;
-        const struct header_path path = header_beside(header, name, suffixes[i / COUNT(names)]);
+        const struct long_path path = header_beside(header, name, suffixes[i / COUNT(names)]);
         if (name[0] && access(path.text, F_OK) == 0)
             TRY(paths_add(files, error, "%s", path.text));
     }
@@ -128,7 +128,7 @@ sartre_status nikon_angles(const struct header *header, struct scan *scan,
         return SARTRE_OK;
     }
     struct table lines = {0};
-    sartre_status status = read_lines(path, scan->views.pages.count, &lines, error);
+    sartre_status status = read_lines(path, scan->views.stored.pages, &lines, error);
     if (status == SARTRE_OK)
         status = take_angles(header, path, &lines, scan, notes, error);
     table_free(&lines);

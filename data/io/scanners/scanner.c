@@ -38,7 +38,7 @@ sartre_status scanner_fit_images(const struct header *header, const struct scann
                                  const struct scan *scan, struct orbit *orbit,
                                  const struct notes *notes, struct error *error)
 {
-    const int width = scan->views.pages.width, height = scan->views.pages.height;
+    const int width = scan->views.stored.columns, height = scan->views.stored.rows;
     const double across = size[0].count / width, down = size[1].count / height;
     const bool other_width = !isnan(across) && across != 1;
     if (other_width && isnan(scan->setup.orbit.pixel) && down != 1)
@@ -71,7 +71,7 @@ static sartre_status read_steps(const struct scanner_keys *keys, const struct he
     TRY(header_number(header, keys->step, "--range", &step, error));
     if (step == 0)
         return REFUSE(error, "%s: '%s' is 0; give --angles or --range", header->path, keys->step);
-    return table_of_steps(&scan->table, first, step, scan->views.pages.count, error);
+    return table_of_steps(&scan->table, first, step, scan->views.stored.pages, error);
 }
 
 static sartre_status open_with(const struct scanner *scanner, const struct header *header,

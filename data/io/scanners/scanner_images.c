@@ -14,7 +14,7 @@ static long image_number(const char *path, const char *prefix)
         return -1;
     char *end;
     const long number = strtol(name + length, &end, 10);
-    return end == strrchr(name, '.') && has_tiff_suffix(name) ? number : -1;
+    return end == strrchr(name, '.') && has_image_suffix(name) ? number : -1;
 }
 
 /* An image's angle follows from its place, so a gap would turn all the later ones. */
@@ -49,7 +49,7 @@ static sartre_status list_images(const struct scanner *scanner, const struct hea
                                  struct paths *files, const struct notes *notes,
                                  struct error *error)
 {
-    const struct header_path beside = header_beside(header, images->folder, "");
+    const struct long_path beside = header_beside(header, images->folder, "");
     const char *folder = beside.text[0] ? beside.text : ".";
     struct paths entries = {0};
     sartre_status status = paths_list_folder(&entries, folder, error);
@@ -82,10 +82,9 @@ sartre_status scanner_open_images(const struct scanner *scanner, const struct he
     if (count != floor(count) || count > MAX_DIMENSION)
         return REFUSE(error, "%s: '%s' is %g, not a whole number up to %d; correct it",
                       header->path, scanner->keys.count, count, MAX_DIMENSION);
-    struct stack *views = &scan->views;
+    struct sequence *views = &scan->views;
     TRY(list_images(scanner, header, &images, (int)count, &views->files, notes, error));
-    TRY(stack_index(views, notes, error));
-    TRY(pages_check_series(&views->pages, false, error));
+    TRY(sequence_open_listed(views, PAGES_VIEWS, notes, error));
     if (scan->layout == LAYOUT_UNKNOWN)
         scan->layout = LAYOUT_PROJECTIONS;
     return paths_add(&views->files, error, "%s", header->path); /* no output may replace it */

@@ -64,9 +64,9 @@ static sartre_status read_size(const struct header *header, const struct scan *s
     TRY(header_number(header, "Number Of Horizontal Offset Positions", NULL, &positions, error));
     TRY(header_number(header, "Horizontal Overlap (pixel)", NULL, &overlap, error));
     const double stitched = positions * size[0].count - (positions - 1) * overlap;
-    const double width = scan->views.pages.width;
+    const double width = scan->views.stored.columns;
     const double unbinned =
-        isnan(size[1].count) ? width : width * size[1].count / scan->views.pages.height;
+        isnan(size[1].count) ? width : width * size[1].count / scan->views.stored.rows;
     if (fabs(stitched - unbinned) < fabs(size[0].count - unbinned))
         size[0].count = stitched;
     return scanner_fit_images(header, size, scan, orbit, notes, error);
@@ -133,9 +133,9 @@ static sartre_status open_skyscan(struct scan *scan, const struct notes *notes, 
     return scanner_open(&skyscan, scan, notes, error);
 }
 
-const struct scan_format skyscan_format = {
+const struct format skyscan_format = {
     .name = "SkyScan",
     .suffixes = (const char *const[]){".log", NULL},
     .standing = skyscan_standing,
-    .open = open_skyscan,
+    .open_scan = open_skyscan,
 };

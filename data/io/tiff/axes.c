@@ -41,7 +41,7 @@ static void add_shape(struct page_axes *axes, const char *description, double pa
     json_decref(root);
 }
 
-struct page_axes tiff_read_axes(TIFF *tiff, const struct tiff_format *format)
+struct page_axes tiff_read_axes(TIFF *tiff, const struct page_format *format)
 {
     struct page_axes axes = {NULL, 1, 1, 1};
     const char *description = "";
@@ -63,7 +63,7 @@ struct page_axes tiff_read_axes(TIFF *tiff, const struct tiff_format *format)
 long tiff_promised_pages(TIFF *tiff)
 {
     const char *description = "";
-    struct tiff_format format;
+    struct page_format format;
     struct error ignored; /* the caller meets it when it adds the page */
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     if (description[0] != '{' || !strstr(description, "\"truncated\": true") ||
@@ -81,18 +81,14 @@ static sartre_status refuse_channels(const struct page_axes *axes, const char *o
                   axes->path, axes->channels, otherwise);
 }
 
-/* Each of the files of an OME set describes them all, so one channel's files are no mixture. */
-sartre_status pages_check_channels(const struct pages *pages, struct error *error)
+sartre_status tiff_check_axes(const struct pages *pages, enum page_use use, struct error *error)
 {
     const struct page_axes *axes = &pages->axes;
+    /* Each file of an OME set describes the whole set, so the files of one channel must pass. */
     if (axes->channels > 1 && axes->length > 1 && pages->count > axes->length * axes->repeats)
         return refuse_channels(axes, "", error);
-    return SARTRE_OK;
-}
-
-sartre_status pages_check_series(const struct pages *pages, bool sinograms, struct error *error)
-{
-    const struct page_axes *axes = &pages->axes;
+    if (use == PAGES_ANY)
+        return SARTRE_OK;
     if (axes->repeats > 1 && pages->count > axes->length)
         return REFUSE(error,
                       "%s: its pages run along two axes, %g by %g, such as time and z or views "
@@ -103,7 +99,7 @@ sartre_status pages_check_series(const struct pages *pages, bool sinograms, stru
      */
     const double files = pages->count / axes->channels;
     if (axes->channels > 1 && axes->length == 1 && pages->count >= axes->channels &&
-        axes->channels <= fmax(files, 7) && !(sinograms && files == 1))
+        axes->channels <= fmax(files, 7) && !(use == PAGES_SINOGRAMS && files == 1))
         return refuse_channels(
             axes, files == 1 ? ", or add --layout sinograms if they are detector rows" : "", error);
     return SARTRE_OK;

@@ -37,7 +37,7 @@ static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *p
                                    struct error *error)
 {
     const char *path = page.path;
-    struct tiff_format format;
+    struct page_format format;
     TRY(tiff_read_format(tiff, &page, &format, error));
     if (pages->count == 0) {
         float resolution = 0;
@@ -104,13 +104,35 @@ static sartre_status index_file(struct tiff_file *file, const char *path, struct
     return SARTRE_OK;
 }
 
-sartre_status tiff_index(const char *path, struct pages *pages, struct error *error)
+static void free_pages(void *context)
 {
-    struct tiff_file file;
-    TRY(tiff_open_input(&file, path, 0, error));
-    const sartre_status status = index_file(&file, path, pages, error);
-    tiff_file_close(&file);
-    return status;
+    struct pages *pages = context;
+    free(pages->list);
+    free(pages);
+}
+
+sartre_status tiff_open_images(struct sequence *sequence, enum page_use use,
+                               const struct notes *notes, struct error *error)
+{
+    struct pages *pages;
+    TRY(ALLOCATE(pages, 1, error));
+    sequence->stored.context = pages;
+    sequence->close = free_pages;
+    for (int i = 0; i < sequence->files.count; i++) {
+        struct tiff_file file;
+        TRY(tiff_open_input(&file, sequence->files.list[i], 0, error));
+        const sartre_status status = index_file(&file, sequence->files.list[i], pages, error);
+        tiff_file_close(&file);
+        TRY(status);
+    }
+    sequence->stored = (struct page_reader){pages->width, pages->height, pages->count,
+                                            tiff_read_page, .context = pages};
+    sequence->voxel = pages->voxel;
+    sequence->voxel_pixels = pages->voxel_pixels;
+    if (pages->inverted)
+        warn(notes, "%s is MinIsWhite, so its values are counted down from the largest",
+             pages->inverted);
+    return tiff_check_axes(pages, use, error);
 }
 
 sartre_status tiff_read_settings(const char *path, char **settings, struct error *error)
@@ -125,10 +147,4 @@ sartre_status tiff_read_settings(const char *path, char **settings, struct error
         return REFUSE(
             error, "%s: records no settings; name a volume as 'sartre reconstruct' wrote it", path);
     return *settings ? SARTRE_OK : FAIL(error, "%s: out of host memory for its settings", path);
-}
-
-void pages_free(struct pages *pages)
-{
-    free(pages->list);
-    *pages = (struct pages){0};
 }

@@ -37,7 +37,7 @@ const char *tiff_imagej_value(TIFF *tiff, const char *key)
 }
 
 /* tifffile may write a stack's tags on its first page alone, so `tag` starts as that page's. */
-static void read_orientation(TIFF *tiff, uint16_t tag, struct tiff_format *format)
+static void read_orientation(TIFF *tiff, uint16_t tag, struct page_format *format)
 {
     TIFFGetField(tiff, TIFFTAG_ORIENTATION, &tag);
     format->transposed = tag >= ORIENTATION_LEFTTOP;
@@ -56,12 +56,12 @@ static bool has_alpha(TIFF *tiff)
     return count > 0 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
 }
 
-sartre_status tiff_read_format(TIFF *tiff, const struct page *page, struct tiff_format *format,
+sartre_status tiff_read_format(TIFF *tiff, const struct page *page, struct page_format *format,
                                struct error *error)
 {
     const char *path = page->path;
     uint16_t sample_format = SAMPLEFORMAT_UINT;
-    *format = (struct tiff_format){.photometric = PHOTOMETRIC_MINISBLACK};
+    *format = (struct page_format){.photometric = PHOTOMETRIC_MINISBLACK};
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &format->width);
     TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &format->height);
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &format->photometric);

@@ -9,7 +9,7 @@
 struct reading {
     struct tiff_file file;
     const struct page *page;
-    struct tiff_format format;
+    struct page_format format;
     uint32_t block_width, block_height;
     int64_t row_bytes;
     char *block;
@@ -61,7 +61,7 @@ static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
 static bool convert_row(const struct reading *reading, const char *samples, int count,
                         float *values)
 {
-    const struct tiff_format *format = &reading->format;
+    const struct page_format *format = &reading->format;
     const int stride = format->planar == PLANARCONFIG_SEPARATE ? 1 : format->channels;
     format->read(samples, stride, count, values);
     for (int64_t channel = 1; format->photometric == PHOTOMETRIC_RGB && channel < 3; channel++) {
@@ -79,7 +79,7 @@ static sartre_status prepare(struct reading *reading, struct span rows, int widt
                              struct error *error)
 {
     const struct page *page = reading->page;
-    struct tiff_format *format = &reading->format;
+    struct page_format *format = &reading->format;
     TRY(tiff_open_input(&reading->file, page->path, page->directory, error));
     TIFF *tiff = reading->file.tiff;
     TRY(tiff_read_format(tiff, page, format, error));
@@ -112,8 +112,9 @@ struct placing {
     int64_t origin, across, down;
 };
 
-static struct placing place_rows(const struct tiff_format *format, struct span rows, int64_t stride)
+static struct placing place_rows(const struct page_format *format, struct span rows)
 {
+    const int64_t stride = format->columns;
     const struct span columns = {0, format->columns};
     const struct span stored = format->rows_flipped ? span_mirror(rows, format->rows) : rows;
     const int64_t row_step = format->rows_flipped ? -stride : stride;
@@ -148,13 +149,14 @@ static sartre_status read_rows(const struct reading *reading, struct placing pla
     return SARTRE_OK;
 }
 
-sartre_status tiff_read_page(const struct page *page, struct span rows, int width, float *values,
-                             int64_t stride, struct error *error)
+sartre_status tiff_read_page(const void *context, int page, struct span rows, float *values,
+                             struct error *error)
 {
-    struct reading reading = {.page = page};
-    sartre_status status = prepare(&reading, rows, width, error);
+    const struct pages *pages = context;
+    struct reading reading = {.page = &pages->list[page]};
+    sartre_status status = prepare(&reading, rows, pages->width, error);
     if (status == SARTRE_OK)
-        status = read_rows(&reading, place_rows(&reading.format, rows, stride), values, error);
+        status = read_rows(&reading, place_rows(&reading.format, rows), values, error);
     free(reading.block);
     free(reading.line);
     free(reading.channel);

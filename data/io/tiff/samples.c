@@ -1,9 +1,7 @@
-#include "data/io/tiff/samples.h"
-
-#include "data/error.h"
+/* The sample formats of grey TIFFs, and their conversion to float32. */
+#include "data/io/tiff/input.h"
 
 #include <math.h>
-#include <tiff.h>
 
 static float from_half(uint16_t bits)
 {

@@ -2,7 +2,7 @@
 #ifndef DATA_PREP_CONSISTENCY_BACKING_H
 #define DATA_PREP_CONSISTENCY_BACKING_H
 
-#include "data/prep/consistency/probe.h"
+#include "data/prep/consistency/bands.h"
 
 struct backing {
     double misfit;      /* from 0, if the views change just as they should, to 1 for no evidence */

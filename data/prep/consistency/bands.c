@@ -1,6 +1,5 @@
 #include "data/prep/consistency/bands.h"
 
-#include "data/prep/consistency/clean.h"
 #include "data/threads.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_CONSISTENCY_CENTER_H
 #define DATA_PREP_CONSISTENCY_CENTER_H
 
-#include "data/prep/consistency/probe.h"
+#include "data/prep/consistency/bands.h"
 
 struct centering {
     enum data_verdict verdict; /* on the centre that was assumed */

@@ -1,4 +1,6 @@
-#include "data/prep/consistency/clean.h"
+/* Takes out of a sinogram the detector's sharpest faults, which have no mirror image and would
+ * outweigh the object's edges. Only the search for the centre sees the result. */
+#include "data/prep/consistency/bands.h"
 
 #include "data/metrics/summary.h"
 #include "data/prep/order.h"

@@ -1,4 +1,5 @@
-#include "data/prep/consistency/direction.h"
+/* Judges which direction of rotation the data fits. */
+#include "data/prep/consistency/search.h"
 
 enum { LEAST_PAIRS = 8 };
 

@@ -1,4 +1,5 @@
-#include "data/prep/consistency/probe.h"
+/* Chooses the bands of the detector that tell the most about a scan's geometry. */
+#include "data/prep/consistency/bands.h"
 
 #include "data/prep/consistency/arc.h"
 

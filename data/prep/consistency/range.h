@@ -2,7 +2,7 @@
 #ifndef DATA_PREP_CONSISTENCY_RANGE_H
 #define DATA_PREP_CONSISTENCY_RANGE_H
 
-#include "data/prep/consistency/probe.h"
+#include "data/prep/consistency/bands.h"
 
 struct ranging {
     enum data_verdict verdict; /* on a half turn for a parallel beam, and else on a full one */

@@ -1,7 +1,6 @@
 #include "data/prep/consistency/search.h"
 
-#include "data/prep/consistency/clean.h"
-#include "data/prep/consistency/direction.h"
+#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/sketch.h"
 #include "data/threads.h"
 

@@ -2,8 +2,10 @@
 #ifndef DATA_PREP_CONSISTENCY_SEARCH_H
 #define DATA_PREP_CONSISTENCY_SEARCH_H
 
+#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/center.h"
-#include "data/prep/consistency/probe.h"
+#include "data/prep/consistency/fit.h"
+#include "data/prep/consistency/moments.h"
 
 struct finding {
     struct centering centering;
@@ -18,5 +20,26 @@ sartre_status search_axis(const struct turning *scan, const struct bands *bands,
 
 /* Whether the first says more of the centre than the second. */
 bool finding_is_better(const struct finding *first, const struct finding *second);
+
+enum { AS_GIVEN, NEGATED, UNDECIDED };
+
+struct evidence {
+    struct rough_fit rough;
+    struct close_fit close;
+    struct moments_fit moments;
+};
+
+/* The misfit of mirror images with as much noise as signal. */
+#define MOSTLY_NOISE 0.5
+
+/* Whether opposite views match at all, and whether they do so about two different centres. */
+bool evidence_is_mirrored(const struct evidence *evidence);
+bool evidence_is_ambiguous(const struct evidence *evidence);
+
+/* The direction whose conjugate rays agree clearly better, or UNDECIDED. */
+int direction_by_rays(const struct evidence both[2], const struct arc *arc);
+
+/* The same by the moments, which a short scan still has in plenty. */
+int direction_by_moments(const struct evidence both[2]);
 
 #endif

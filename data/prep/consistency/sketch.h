@@ -2,8 +2,8 @@
 #ifndef DATA_PREP_CONSISTENCY_SKETCH_H
 #define DATA_PREP_CONSISTENCY_SKETCH_H
 
+#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/moments.h"
-#include "data/prep/consistency/probe.h"
 
 enum { SKETCHED_VIEWS = 181 };
 

@@ -1,7 +1,6 @@
 /* A bar is a step up and a step down that cancel. The object makes hardly any steps: at its edges
  * the path through it grows from zero. */
 #include "data/prep/order.h"
-#include "data/prep/stripes/mirror.h"
 #include "data/prep/stripes/profile.h"
 
 #include <stdlib.h>

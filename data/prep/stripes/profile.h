@@ -7,6 +7,8 @@
 #define DATA_PREP_STRIPES_PROFILE_H
 
 #include "data/error.h"
+#include "data/span.h"
+#include <math.h>
 
 /* A third difference spans four pixels, and has 20 times the variance of one. */
 enum { JERK_SPAN = 4, JERK_VARIANCE = 20 };
@@ -35,5 +37,15 @@ sartre_status profile_find_bars(const struct profile *profile, int width, struct
 
 /* Adds to the stripes what is left of them, taken to be independent from pixel to pixel. */
 sartre_status profile_find_ripple(const struct profile *profile, struct error *error);
+
+/* The places within `slack` of the mirror image of `place`, among `count` places. */
+static inline struct span mirror_of(int place, double axis, int slack, int count)
+{
+    const double image = round(2 * axis - place);
+    if (!(fabs(image) <= count + slack))
+        return (struct span){0, 0};
+    return span_intersect((struct span){(int)image - slack, (int)image + slack + 1},
+                          (struct span){0, count});
+}
 
 #endif

@@ -4,7 +4,6 @@
 
 #include "data/prep/gaps.h"
 #include "data/prep/order.h"
-#include "data/prep/stripes/defects.h"
 #include "data/prep/stripes/profile.h"
 
 #include <math.h>

@@ -4,6 +4,7 @@
 
 #include "data/image.h"
 #include "data/span.h"
+#include <stdbool.h>
 
 /* A pixel that reads p is too high by offset + gain * (p - middle). The second term is held within
  * +-limit, so as not to trust the line far beyond the values that it was fitted to. */
@@ -22,5 +23,10 @@ static inline float response_undo(struct response response, float value)
  * the axis projects onto, and `width` that of the widest stripe. */
 sartre_status responses_learn(const struct image *sinogram, double axis, int width,
                               struct response *responses, struct error *error);
+
+/* The sinogram is one page, with a row for each view. Sets `defective` for such columns, and leaves
+ * them out of the sinogram. Up to `width` dead pixels may lie side by side. */
+sartre_status defects_leave_out(const struct image *sinogram, double axis, int width,
+                                bool *defective, struct error *error);
 
 #endif

@@ -5,7 +5,6 @@
  *
  * What is left over gives the object's variance for the next round. Both variances scale with the
  * ripple that is seen, so a scan with none is not touched. */
-#include "data/prep/stripes/mirror.h"
 #include "data/prep/stripes/profile.h"
 
 #include <stdlib.h>

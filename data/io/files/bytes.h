@@ -1,0 +1,12 @@
+/* Bytes at an offset in an open file, however many calls that takes. A failure sets errno, except
+ * at the end of a file that is read. */
+#ifndef DATA_IO_FILES_BYTES_H
+#define DATA_IO_FILES_BYTES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool write_fully(int file, const char *bytes, int64_t count, int64_t offset);
+bool read_fully(int file, char *bytes, int64_t count, int64_t offset);
+
+#endif

@@ -1,0 +1,60 @@
+/* File names, and lists of them. */
+#ifndef DATA_IO_FILES_PATHS_H
+#define DATA_IO_FILES_PATHS_H
+
+#include "data/error.h"
+
+#include <limits.h>
+#include <stdbool.h>
+
+struct paths {
+    char **list;
+    int count;
+};
+
+/* Appends a path made as by printf. */
+PRINTF_LIKE(3)
+sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
+void paths_free(struct paths *paths);
+
+/* In numeric order: p_9 comes before p_10. */
+void paths_sort_from(struct paths *paths, int first);
+
+/* Appends the folder's entries in numeric order, but for hidden ones. */
+sartre_status paths_list_folder(struct paths *paths, const char *folder, struct error *error);
+
+bool is_folder(const char *path);
+
+/* Whether it ends with one of the suffixes, in any case. The list ends with NULL. */
+bool has_suffix(const char *path, const char *const *suffixes);
+const char *base_name(const char *path);
+
+/* Room for a folder, a slash and a name. */
+struct long_path {
+    char text[2 * PATH_MAX];
+};
+
+struct long_path path_join(const char *folder, const char *name);
+
+/* All but the last name, or "." if there is no more. */
+struct long_path folder_of(const char *path);
+
+/* An absolute path in which only the last name may be a link, and need not exist. It is empty, and
+ * errno is set, if the folder for that name cannot be found. */
+struct long_path path_placed(const char *path);
+
+/* The same for where the path leads, even if nothing is there. */
+struct long_path path_followed(const char *path);
+
+/* Names for a message, with commas between. Zeros are an empty list. */
+struct name_list {
+    char text[1024];
+    int count; /* of all that were added, though the text ends with "and more" after the eighth */
+};
+
+void name_list_add(struct name_list *list, const char *name);
+
+/* Fails with errno as the cause. */
+sartre_status cannot_write(const char *path, struct error *error);
+
+#endif

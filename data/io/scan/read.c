@@ -1,0 +1,155 @@
+/* A scan's pixels, as line integrals. */
+#include "data/io/scan/scan.h"
+
+#include "data/io/scan/levels.h"
+#include "data/prep/counts.h"
+#include "data/prep/open_beam.h"
+#include "data/sample.h"
+
+/* Rows that are compressed together cost less when they are unpacked together. */
+enum { INTERLEAVED_ROWS = 16 };
+
+/* As a multiple of the flats. A source does not drift so far, but exposures differ. */
+static const double BRIGHTEST_AIR = 1.5;
+
+static sartre_status load_rows(const void *context, struct span rows, struct image *image,
+                               struct error *error)
+{
+    const struct scan *scan = context;
+    const int skipped = scan->rows.first;
+    return sequence_read(&scan->views, scan->layout,
+                         (struct span){skipped + rows.first, skipped + rows.end}, image, error);
+}
+
+static sartre_status read_raw(const void *context, int view, struct span rows, float *values,
+                              struct error *error)
+{
+    const struct scan *scan = context;
+    const int skipped = scan->rows.first;
+    if (scan->cache)
+        return row_cache_read(scan->cache, view, rows, values, error);
+    const struct page_reader views = sequence_reader(&scan->views);
+    return views.read(views.context, view, (struct span){skipped + rows.first, skipped + rows.end},
+                      values, error);
+}
+
+static sartre_status read_view(const void *context, int view, struct span rows, float *values,
+                               struct error *error)
+{
+    const struct scan *scan = context;
+    const int columns = span_count(scan->columns);
+    TRY(read_raw(scan, view, rows, values, error));
+    FOR_SPAN (row, rows) {
+        const int dropped = attenuation_of_row(values + (int64_t)(row - rows.first) * columns,
+                                               columns, row, &scan->levels);
+        atomic_store_explicit(&scan->dropped[(int64_t)view * span_count(scan->rows) + row], dropped,
+                              memory_order_relaxed);
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status find_white(struct scan *scan, struct page_reader raw, struct error *error)
+{
+    raw.read = read_raw;
+    struct image sample = {0};
+    sartre_status status = sample_glance(&raw, &sample, error);
+    if (status == SARTRE_OK)
+        status = open_beam_level(&sample, &scan->levels.white, error);
+    image_free(&sample);
+    if (status == SARTRE_OK && scan->levels.white <= 0)
+        return REFUSE(error, "%s: shows no open beam for --white auto; give --white N or --flats",
+                      scan->views.files.list[0]);
+    return status;
+}
+
+static sartre_status check_sample(const struct scan *scan, const struct image *sample,
+                                  const struct scan_source *source, struct error *error)
+{
+    const bool unstated = source->values == VALUES_UNSTATED && !levels_given(&scan->levels);
+    const bool is_array = source->array != NULL;
+    if (image_statistics(sample).finite == 0)
+        return REFUSE(error, "%s: no ray has a usable value; check --flats, --darks and --values",
+                      scan->views.files.list[0]);
+    if (scan->flat_count > 0 && !source->any_level && exp(-brighter_side(sample)) > BRIGHTEST_AIR)
+        return REFUSE(error,
+                      "%s: the air in the views is %.2g times as bright as these flats; give "
+                      "--flats of the same exposure, or add --air-columns",
+                      scan->flats.files.list[0], exp(-brighter_side(sample)));
+    enum appearance appearance = LIKE_ATTENUATION;
+    if (unstated)
+        TRY(appearance_of(sample, &appearance, error));
+    /* A library's caller has been told to give line integrals, so only plain counts are refused. */
+    if (appearance == LIKE_COUNTS || (appearance == PERHAPS_COUNTS && !is_array))
+        return REFUSE(error,
+                      "%s: it has no air at 0, as line integrals would, so it looks like counts; "
+                      "add --flats, --white auto or --white N, or say what it is with --values",
+                      scan->views.files.list[0]);
+    if (appearance == LIKE_NEGATIVE && !is_array)
+        return REFUSE(error,
+                      "%s: its object is below 0, as in a logarithm without its minus; negate "
+                      "it, or add --values attenuation --min none",
+                      scan->views.files.list[0]);
+    if (appearance == LIKE_TRANSMISSION && !is_array)
+        return REFUSE(error,
+                      "%s: it is brightest at an edge, where air is expected, so it looks like "
+                      "counts or transmission; add --white auto, or say what it is with --values",
+                      scan->views.files.list[0]);
+    return SARTRE_OK;
+}
+
+struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source)
+{
+    struct page_reader reader = {span_count(scan->columns),
+                                 span_count(scan->rows),
+                                 sequence_views(&scan->views, scan->layout),
+                                 read_view,
+                                 scan,
+                                 .memory = {.room = source->room, .peers = source->peers}};
+    const int references = (scan->flat_count > 0) + (scan->dark_count > 0);
+    reader.memory.held = INT64_C(4) * reader.rows * (references * reader.columns + reader.pages);
+    if (scan->layout == LAYOUT_SINOGRAMS || scan->views.read_together)
+        reader.memory.row_bytes = INT64_C(4) * scan->views.stored.columns * reader.pages;
+    return reader;
+}
+
+static sartre_status open_cache(struct scan *scan, bool few_rows, struct page_reader *reader,
+                                struct error *error)
+{
+    const int fitting = reader_band(reader, 1);
+    const int block_rows = !scan->views.read_together             ? 1
+                           : fitting == reader->rows && !few_rows ? fitting
+                                                                  : MIN(fitting, INTERLEAVED_ROWS);
+    TRY(row_cache_create(&scan->cache, reader->rows, block_rows, load_rows, scan, error));
+    reader->memory.cache = scan->cache;
+    return SARTRE_OK;
+}
+
+sartre_status scan_read(struct scan *scan, const struct scan_source *source,
+                        struct page_reader *reader, const struct notes *notes, struct error *error)
+{
+    *reader = scan_reader(scan, source);
+    if (scan->white_inferred)
+        TRY(white_level_check(scan, source->room, notes, error));
+    TRY(reference_frames_read(scan, reader, notes, error));
+    TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
+    if (reader->memory.row_bytes > 0)
+        TRY(open_cache(scan, source->few_rows, reader, error));
+    if (scan->levels.white == WHITE_AUTO)
+        TRY(find_white(scan, *reader, error));
+
+    struct image sample = {0};
+    sartre_status status = sample_glance(reader, &sample, error);
+    if (status == SARTRE_OK)
+        status = check_sample(scan, &sample, source, error);
+    image_free(&sample);
+    return status;
+}
+
+int64_t scan_dropped_rays(const struct scan *scan)
+{
+    int64_t sum = 0;
+    for (int64_t i = 0;
+         scan->dropped && i < (int64_t)scan->geometry.view_count * span_count(scan->rows); i++)
+        sum += scan->dropped[i];
+    return sum;
+}

@@ -1,0 +1,152 @@
+#include "data/io/scan/levels.h"
+
+#include "data/prep/strays.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BAND_ROWS = 4, MOST_NAMED = 8 };
+
+/* The flats, or the darks. */
+struct frames {
+    const char *kind;
+    const struct sequence *sequence;
+    enum page_layout layout;
+    struct frame_maps maps;
+};
+
+static sartre_status map_frames(struct frames *frames, struct error *error)
+{
+    const struct sequence *sequence = frames->sequence;
+    if (sequence->stored.pages == 0)
+        return SARTRE_OK;
+    const int rows = sequence_rows(sequence, frames->layout), bands = MIN(rows, MAP_BANDS);
+    const int height = MIN(rows / bands, BAND_ROWS);
+    frames->maps.count = sequence_views(sequence, frames->layout);
+    sartre_status status = ALLOCATE(frames->maps.list, frames->maps.count, error);
+    for (int band = 0; band < bands && status == SARTRE_OK; band++) {
+        const int first = (2 * band + 1) * rows / (2 * bands) - height / 2;
+        struct image sample = {0};
+        status = sequence_read(sequence, frames->layout, (struct span){first, first + height},
+                               &sample, error);
+        if (status == SARTRE_OK)
+            status = maps_measure(&frames->maps, band, &sample, error);
+        image_free(&sample);
+    }
+    return status;
+}
+
+/* Enough to tell a lit frame from a dark before --white auto has been found. */
+static sartre_status glimpse_white(const struct sequence *views, float *white, struct error *error)
+{
+    const struct page_reader reader = sequence_reader(views);
+    struct frame_map map = {0};
+    struct image sample;
+    TRY(image_create(&sample, reader.columns, 1, 1, error));
+    sartre_status status = reader_fill(&reader, 0, reader.rows / 2, &sample, error);
+    if (status == SARTRE_OK)
+        status = maps_measure(&(struct frame_maps){&map, 1}, 0, &sample, error);
+    image_free(&sample);
+    *white = map_peak(&map);
+    return status;
+}
+
+static sartre_status judge(const struct scan *scan, struct frames *flats, struct frames *darks,
+                           struct error *error)
+{
+    float white = (float)scan->levels.white;
+    enum strays_verdict verdict;
+    TRY(map_frames(flats, error));
+    TRY(map_frames(darks, error));
+    if (scan->levels.white == WHITE_AUTO && darks->maps.count > 1)
+        TRY(glimpse_white(&scan->views, &white, error));
+    TRY(strays_find(&flats->maps, &darks->maps, white, &verdict, error));
+    if (verdict == STRAYS_NO_BEAM)
+        return REFUSE(error, "%s: the flats are no brighter than %s; check --flats and --darks",
+                      scan->flats.files.list[0], darks->maps.count > 0 ? "the darks" : "0");
+    if (verdict == STRAYS_SPLIT)
+        return REFUSE(error,
+                      "%s: some flats are over twice as bright as others, and none are the "
+                      "majority; give those that match the views with --flats, or --white",
+                      scan->flats.files.list[0]);
+    return SARTRE_OK;
+}
+
+static void name_strays(const struct frames *frames, const struct notes *notes)
+{
+    const struct sequence *sequence = frames->sequence;
+    const bool own_files =
+        frames->layout != LAYOUT_SINOGRAMS && sequence->image_files == frames->maps.count;
+    char names[1024] = "";
+    int count = 0;
+    for (int i = 0; i < frames->maps.count; i++) {
+        char *end = names + strlen(names);
+        const size_t room = sizeof names - strlen(names);
+        if (!frames->maps.list[i].stray || ++count > MOST_NAMED)
+            continue;
+        if (own_files)
+            snprintf(end, room, "%s%s", count > 1 ? ", " : "", sequence->files.list[i]);
+        else
+            snprintf(end, room, "%s%d", count > 1 ? ", " : "", i + 1);
+    }
+    const char *more = count > MOST_NAMED ? " and more" : "";
+    if (count > 0 && own_files)
+        warn(notes, "left out %d of the %d %ss, as unlike the others: %s%s", count,
+             frames->maps.count, frames->kind, names, more);
+    else if (count > 0)
+        warn(notes, "%s: left out %s%s %s%s of %d (counting from 1), as unlike the others",
+             sequence->files.list[0], frames->kind, count > 1 ? "s" : "", names, more,
+             frames->maps.count);
+}
+
+/* Of the finite values. */
+static void average_rows(const struct image *rows, const struct frame_map *maps, float *mean)
+{
+    for (int64_t i = 0; i < (int64_t)rows->rows * rows->columns; i++) {
+        double sum = 0, count = 0;
+        for (int frame = 0; frame < rows->pages; frame++) {
+            const float value = image_row(rows, frame, 0)[i];
+            if (isfinite(value) && !maps[frame].stray)
+                sum += value, count++;
+        }
+        mean[i] = (float)(sum / count);
+    }
+}
+
+static sartre_status average(const struct frames *frames, struct span rows,
+                             const struct page_reader *reader, struct image *mean,
+                             struct error *error)
+{
+    if (frames->maps.count == 0)
+        return SARTRE_OK;
+    const int band = reader_band(reader, frames->maps.count);
+    sartre_status status = image_create(mean, reader->columns, reader->rows, 1, error);
+    for (int first = rows.first; first < rows.end && status == SARTRE_OK; first += band) {
+        struct image some = {0};
+        status = sequence_read(frames->sequence, frames->layout,
+                               (struct span){first, MIN(first + band, rows.end)}, &some, error);
+        if (status == SARTRE_OK)
+            average_rows(&some, frames->maps.list, image_row(mean, 0, first - rows.first));
+        image_free(&some);
+    }
+    return status;
+}
+
+sartre_status reference_frames_read(struct scan *scan, const struct page_reader *reader,
+                                    const struct notes *notes, struct error *error)
+{
+    struct frames flats = {"flat", &scan->flats, scan_reference_layout(scan, &scan->flats), {0}};
+    struct frames darks = {"dark", &scan->darks, scan_reference_layout(scan, &scan->darks), {0}};
+    sartre_status status = judge(scan, &flats, &darks, error);
+    if (status == SARTRE_OK) {
+        name_strays(&flats, notes);
+        name_strays(&darks, notes);
+        status = average(&flats, scan->rows, reader, &scan->levels.flat, error);
+    }
+    if (status == SARTRE_OK)
+        status = average(&darks, scan->rows, reader, &scan->levels.dark, error);
+    free(flats.maps.list);
+    free(darks.maps.list);
+    return status;
+}

@@ -1,0 +1,103 @@
+/* From a user's files to line integrals and their geometry. */
+#ifndef DATA_IO_SCAN_SCAN_H
+#define DATA_IO_SCAN_SCAN_H
+
+#include "data/io/scan/views.h"
+#include "data/io/sequence.h"
+#include "data/prep/attenuation.h"
+#include "data/stream.h"
+
+#include <stdatomic.h>
+
+enum values { VALUES_UNSTATED, VALUES_ATTENUATION, VALUES_TRANSMISSION, VALUES_COUNTS };
+
+enum { WHITE_AUTO = -1 };
+
+/* The part of the detector that is read. An empty span is all, and an end may lie beyond it. */
+struct crop {
+    struct span rows, columns;
+};
+
+/* Zeros are the defaults. */
+struct scan_source {
+    struct paths inputs, flats, darks;
+    const struct image *array; /* in place of the inputs */
+    enum page_layout layout;
+    enum values values;
+    double white; /* or WHITE_AUTO */
+    struct crop crop;
+    bool any_level; /* the flats need not be as bright as the views */
+    bool few_rows;  /* most of its rows will never be asked for */
+    int64_t room;   /* for this and the next, see struct reader_memory */
+    struct peers peers;
+};
+
+struct scan {
+    struct paths inputs; /* borrowed from the scan_source */
+    const char *format;  /* such as "TIFF" */
+    char *path;          /* the HDF5 or scanner's file, or NULL; it is among views.files too */
+    struct sequence views, flats, darks;
+    int detector_rows, flat_count, dark_count;
+    enum page_layout layout;
+    bool layout_in_doubt;      /* scan_open refused only because it could not tell the layout */
+    enum values values;        /* never unstated */
+    struct span rows, columns; /* that are read */
+
+    struct scan_setup setup;  /* the user's, completed from the file */
+    struct table table;       /* of angles or vectors */
+    double *angles;           /* [view], in degrees; NULL with vectors */
+    bool unit_guessed;        /* setup.unit says radians only because the angles span so little */
+    bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */
+    struct orbit orbit;       /* as used, on the whole detector */
+    struct geometry geometry; /* of the pixels that are read */
+
+    /* After scan_read. Until then there is only levels.white, which may be WHITE_AUTO. */
+    struct levels levels;
+    bool white_inferred;     /* levels.white is from a header that does not say it is air's */
+    struct row_cache *cache; /* where the file cannot give one view cheaply, as in sinograms */
+    atomic_int *dropped;     /* [view][row]: rays left out; a row may be read twice, and at once */
+};
+
+/* Works out everything that needs no pixels. An axis that is not stated is in the middle. */
+sartre_status scan_open(struct scan *scan, const struct scan_source *source,
+                        const struct scan_setup *setup, const struct notes *notes,
+                        struct error *error);
+
+/* Fills the geometry of a circular scan from its orbit and its angles, for these detector rows. */
+void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry);
+
+/* The reader that scan_read will give, for planning: it cannot be read yet. */
+struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source);
+
+/* Reads the flats and darks, checks a sample of the views, and gives a reader of line integrals. */
+sartre_status scan_read(struct scan *scan, const struct scan_source *source,
+                        struct page_reader *reader, const struct notes *notes, struct error *error);
+
+/* How the pages of its flats or darks are laid out. */
+enum page_layout scan_reference_layout(const struct scan *scan, const struct sequence *frames);
+
+/* Of the rows that have been read. */
+int64_t scan_dropped_rays(const struct scan *scan);
+
+void scan_close(struct scan *scan);
+
+/* The rest is for formats. This is the `open_scan` of images that come with no header. */
+sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, struct error *error);
+
+/* Whether the options leave the open beam, and the darks, for the file to give. */
+bool format_gives_open_beam(const struct scan *scan);
+bool format_gives_darks(const struct scan *scan);
+
+/* A pixel is square if its width and height differ by no more than this fraction. */
+#define SQUARE_WITHIN 1e-3
+
+/* Refuses pixels that are not square. A height of NaN is unknown, and passes. */
+sartre_status format_check_pixel(const char *path, double width, double height,
+                                 struct error *error);
+
+/* Takes the axis's tilt from a header's `key`, once the views are open. The data settles its sign.
+ */
+sartre_status format_take_tilt(struct scan *scan, const char *key, double degrees,
+                               const struct notes *notes, struct error *error);
+
+#endif

@@ -1,0 +1,72 @@
+/* The views of a scan as a user states them: a file of angles, a range, or a file of vectors. */
+#ifndef DATA_IO_SCAN_VIEWS_H
+#define DATA_IO_SCAN_VIEWS_H
+
+#include "data/geometry/geometry.h"
+#include "data/io/text/table.h"
+
+enum { VECTOR_NUMBERS = 12 };
+
+enum angle_unit { UNIT_UNSTATED, UNIT_DEGREES, UNIT_RADIANS };
+
+/* Numbers that were not stated are NaN, and counts 0. */
+struct scan_setup {
+    enum beam beam;
+    bool beam_stated;
+    struct orbit orbit;
+    bool center_auto; /* --center auto, which unlike the default also takes a doubtful answer */
+    bool tilt_stated; /* so that a tilt of 0 overrides a header's */
+    const char *angles, *vectors; /* paths, or only a name if the numbers are `listed` */
+    const struct table *listed;
+    double range[2];
+    enum angle_unit unit;
+    int view_count;
+};
+
+/* The numbers of views that the images could hold: one for each layout still possible. */
+struct view_counts {
+    int counts[2];
+    int count;
+};
+
+struct scan_setup scan_setup_default(void);
+
+/* Whether it has --angles, --range or --vectors. */
+bool setup_states_views(const struct scan_setup *setup);
+
+/* Takes angles in degrees, or vectors, from a table that must outlive the setup. */
+sartre_status setup_list_views(struct scan_setup *setup, const struct table *views,
+                               struct error *error);
+
+/* Fills in what was not stated from what a file knows of its orbit, which is NaN elsewhere. */
+void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known);
+
+/* Checks the setup, and reads the file that it names, if any, into a row of numbers a view. */
+sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
+                         struct table *table, struct error *error);
+
+/* Whether angles with no unit would span a half or a full turn if they were radians. As degrees
+ * they would span so little that views_to_angles refuses them. */
+bool views_may_be_radians(const struct scan_setup *setup, const struct table *table);
+
+/* Refuses a table of angles that all point one way, as when a motor was not read. */
+sartre_status views_check_movement(const struct scan_setup *setup, const struct table *table,
+                                   struct error *error);
+
+/* The angle of each view in degrees, from the table or else from the range. The caller frees them.
+ */
+sartre_status views_to_angles(const struct scan_setup *setup, const struct table *table, int count,
+                              double **angles, struct error *error);
+
+/* Creates the geometry. `used` gets the orbit with its defaults filled in; with vectors, its
+ * centre is where the origin projects, on average. */
+sartre_status views_to_geometry(const struct scan_setup *setup, const struct table *table,
+                                int columns, int rows, int view_count, struct geometry *geometry,
+                                struct orbit *used, struct error *error);
+
+/* Into a row of `width` numbers a view. Where the file can be read in several ways, the one that
+ * gives a possible count is taken. */
+sartre_status view_file_read(const char *path, int width, struct view_counts possible,
+                             struct table *table, struct error *error);
+
+#endif
