@@ -1,4 +1,4 @@
-/* CRC-32, continued from `before`. */
+/* The CRC-32 of some bytes, continuing from the checksum `before` (0 at the start). */
 #ifndef DATA_CHECKSUM_H
 #define DATA_CHECKSUM_H
 

@@ -1,6 +1,6 @@
 /* The one error convention. A function that can fail returns a status, and leaves a one-line
- * message with the cause and the remedy in its last argument. What it was filling is then still
- * safe to free, provided that it started as zeros. */
+ * message with the cause and the remedy in its last argument. After a failure, a structure that it
+ * was filling is still safe to free, provided that it started as zeros. */
 #ifndef DATA_ERROR_H
 #define DATA_ERROR_H
 
@@ -22,7 +22,7 @@ PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
 #define REFUSE(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_BAD_INPUT)
 #define CANCEL(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_CANCELLED)
 
-/* Passes a failure up. Only for functions that have nothing of their own to release. */
+/* Returns from the caller if the call fails. Only for callers with nothing to release. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         const sartre_status tried = (call);                                                        \
@@ -36,7 +36,7 @@ void *allocate(int64_t count, size_t size, struct error *error);
 #define ALLOCATE(pointer, count, error)                                                            \
     (((pointer) = allocate(count, sizeof *(pointer), error)) ? SARTRE_OK : SARTRE_FAILED)
 
-/* Where messages go that are no failure. Zeros, or NULL in its place, drop them. */
+/* Receives messages that are not failures. If it is zeros, or NULL, they are dropped. */
 struct notes {
     sartre_message_handler *say;
     void *context;
@@ -45,7 +45,7 @@ struct notes {
 PRINTF_LIKE(3)
 void tell(const struct notes *notes, sartre_message_kind kind, const char *format, ...);
 
-/* Of what the user should not miss, such as files left out. */
+/* Tells of something that the user should not miss, such as files left out. */
 #define warn(notes, ...) tell(notes, SARTRE_WARNING, __VA_ARGS__)
 
 /* A size for messages, such as "1.5 GiB". */

@@ -7,8 +7,8 @@
 
 #include <fftw3.h>
 
-/* Transforms in place, of arrays [page][row][column] whose rows are `pitch` floats apart. A
- * spectrum's row is columns / 2 + 1 pairs of a real and an imaginary part. */
+/* Plans for in-place transforms of arrays [page][row][column], with rows `pitch` floats apart. A
+ * row of the spectrum holds columns / 2 + 1 pairs of a real and an imaginary part. */
 struct fourier {
     int columns, rows, pages, pitch;
     fftwf_plan forward, inverse;
@@ -21,14 +21,14 @@ sartre_status fourier_create(struct fourier *fourier, int columns, int rows, int
                              struct error *error);
 void fourier_free(struct fourier *fourier);
 
-/* Zeros, aligned as the plans need. Release them with fftwf_free. */
+/* Allocates an array of zeros, aligned as the plans need. Release it with fftwf_free. */
 sartre_status fourier_allocate(const struct fourier *fourier, float **values, struct error *error);
 
-/* Threads may transform their own arrays at once. There and back multiplies by the array's size. */
+/* Threads may transform their own arrays at once. A round trip multiplies by the array's size. */
 void fourier_forward(const struct fourier *fourier, float *values);
 void fourier_inverse(const struct fourier *fourier, float *values);
 
-/* In cycles a sample, from -1/2 to 1/2. */
+/* The frequency of a spectrum's index, in cycles a sample, from -1/2 to 1/2. */
 static inline double fourier_frequency(int index, int count)
 {
     return (double)(2 * index <= count ? index : index - count) / count;

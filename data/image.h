@@ -1,13 +1,14 @@
-/* A stack of float32 pages on the host, stored [page][row][column].
+/* An array of float32 pages on the host, stored [page][row][column].
  *
  * Projections: a page is a view. NaN marks a ray that is left out.
+ *
  * Volumes: a page is a slice along +z, row 0 is the largest y, and columns follow +x. */
 #ifndef DATA_IMAGE_H
 #define DATA_IMAGE_H
 
 #include "data/error.h"
 
-/* The most pages, rows or columns of anything. Their product then fits 63 bits as bytes. */
+/* The limit on pages, on rows and on columns. An image's size in bytes then fits 63 bits. */
 enum { MAX_DIMENSION = 1000000 };
 
 struct image {
@@ -17,7 +18,7 @@ struct image {
 
 sartre_status image_check_shape(const struct image *image, struct error *error);
 
-/* Filled with zeros. */
+/* Allocates an image of zeros. */
 sartre_status image_create(struct image *image, int columns, int rows, int pages,
                            struct error *error);
 void image_free(struct image *image);

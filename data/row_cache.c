@@ -45,7 +45,7 @@ static struct span rows_of(const struct row_cache *cache, int block)
     return (struct span){first, MIN(first + cache->block_rows, cache->rows)};
 }
 
-/* Without `wait`, a block that another thread is loading is left to it. */
+/* Unless `wait` is set, a block that another thread is loading is skipped. */
 static sartre_status load_block(struct row_cache *cache, int index, bool wait, struct error *error)
 {
     struct block *block = &cache->blocks[index];

@@ -1,5 +1,5 @@
-/* For files that give a detector row of all views more cheaply than one view, as sinograms do.
- * Rows are loaded when a view first asks for them, and stay until the cache is emptied. */
+/* A cache for files, such as sinograms, that give one detector row of all views more cheaply than
+ * one view. Rows are loaded when a view first asks for them, and stay until it is emptied. */
 #ifndef DATA_ROW_CACHE_H
 #define DATA_ROW_CACHE_H
 
@@ -21,7 +21,7 @@ void row_cache_free(struct row_cache *cache);
 sartre_status row_cache_read(struct row_cache *cache, int view, struct span rows, float *values,
                              struct error *error);
 
-/* Empties it if it holds more bytes than that. No thread may be reading. */
+/* Empties the cache if it holds more than `most` bytes. No thread may be reading. */
 void row_cache_trim(struct row_cache *cache, int64_t most);
 
 #endif

@@ -8,7 +8,7 @@
 struct band {
     const struct page_reader *reader;
     const int *rows;
-    struct span wanted; /* of `rows` */
+    struct span wanted; /* indices into `rows` */
     const struct image *sample;
 };
 
@@ -33,7 +33,7 @@ sartre_status sample_rows(const struct page_reader *reader, const int *rows, int
 {
     const int pages = divide_up(reader->pages, divide_up(reader->pages, SAMPLED_VIEWS));
     TRY(image_create(sample, reader->columns, count, pages, error));
-    /* A cache should not load the rows in between if it cannot keep them, or they are a peer's. */
+    /* Read single rows if a cache could not keep the rows in between, or a peer may own them. */
     const int most = reader_band(reader, 4 * pages);
     const bool sparing = most < reader->rows || reader->memory.peers.others > 0;
     const int height = reader->memory.cache && sparing ? 1 : most;

@@ -1,4 +1,4 @@
-/* Looking at a reader's pages, without holding more of them than its room allows. */
+/* Samples of a reader's pages, taken within the reader's memory limit. */
 #ifndef DATA_SAMPLE_H
 #define DATA_SAMPLE_H
 
@@ -10,11 +10,11 @@ enum { SAMPLED_VIEWS = 16, GLANCED_ROWS = 64 };
 sartre_status sample_rows(const struct page_reader *reader, const int *rows, int count,
                           struct image *sample, struct error *error);
 
-/* The same for up to GLANCED_ROWS rows, from the first to the last. */
+/* Like sample_rows, for up to GLANCED_ROWS rows spread from the first to the last. */
 sartre_status sample_glance(const struct page_reader *reader, struct image *sample,
                             struct error *error);
 
-/* Shows these pages to `look`, one after another. */
+/* Reads these pages one at a time, and calls `look` with each. */
 sartre_status sample_each_page(const struct page_reader *reader, struct span pages,
                                void (*look)(void *context, const struct image *page), void *context,
                                struct error *error);

@@ -38,7 +38,7 @@ static inline struct span span_mirror(struct span span, int count)
     return (struct span){count - span.end, count - span.first};
 }
 
-/* The least that holds both. */
+/* The smallest span that holds both. */
 static inline struct span span_hull(struct span a, struct span b)
 {
     return (struct span){MIN(a.first, b.first), MAX(a.end, b.end)};

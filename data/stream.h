@@ -4,24 +4,25 @@
 
 #include "data/row_cache.h"
 
-/* Processes that read the same images, and share out a pass over all rows. Zeros are one alone. */
+/* MPI processes that read the same images, and divide a pass over all rows among themselves. Zeros
+ * stand for a process that works alone. */
 struct peers {
     int index, others;
-    /* Each gets the sums of all their floats, or doubles. */
+    /* Replaces the floats, or doubles, with their sums over all the processes. */
     void (*add)(const void *context, void *values, int64_t count, bool doubles);
     const void *context;
 };
 
-/* What reading takes of the host's memory, in bytes. A reader over a reader passes it on. */
+/* The host memory that reading takes, in bytes. A reader that wraps another inherits this. */
 struct reader_memory {
-    int64_t held;            /* throughout */
-    int64_t room;            /* for a pass over many rows, at any one time; 0 for no limit */
-    struct row_cache *cache; /* NULL, or what the rows come through */
-    int64_t row_bytes;       /* that each row brings into it */
+    int64_t held;            /* in use for as long as the reader lasts */
+    int64_t room;            /* the most that a pass over many rows may hold; 0 for no limit */
+    struct row_cache *cache; /* the cache that rows are read through, or NULL */
+    int64_t row_bytes;       /* what one detector row adds to that cache */
     struct peers peers;
 };
 
-/* Any rows of any page on demand. Several threads may read at once, and a page more than once. */
+/* Gives any rows of any page on demand. Threads may read at once, and read a page repeatedly. */
 struct page_reader {
     int columns, rows, pages;
     sartre_status (*read)(const void *context, int page, struct span rows, float *values,
@@ -30,27 +31,27 @@ struct page_reader {
     struct reader_memory memory;
 };
 
-/* The image must outlive the reader. */
+/* A reader of an image in memory, which must outlive it. */
 struct page_reader reader_of(const struct image *image);
 
-/* Some rows of another reader. */
+/* The state of a reader that gives only some rows of another reader. */
 struct row_window {
     struct page_reader from;
     int first;
 };
 
-/* Replaces the reader by one of these rows, which lasts as long as the window. */
+/* Narrows the reader to these rows. The window must outlive it. */
 void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_window *window);
 
-/* How many rows of so many pages fit the reader's room at once; at least 1. */
+/* How many rows of `pages` pages fit the reader's room at once; at least 1. */
 int reader_band(const struct page_reader *reader, int pages);
 
-/* This process's part of these rows in such a pass. What it finds there is then added to what its
- * peers have. */
+/* reader_share gives this process's part of a pass over these rows. reader_pool then sums the
+ * results of the pass over all the peers. */
 struct span reader_share(const struct page_reader *reader, struct span rows);
 void reader_pool(const struct page_reader *reader, void *values, int64_t count, bool doubles);
 
-/* Between such bands, and after the last: gives back what exceeds the room. */
+/* Call after each band of rows. Empties the reader's cache if it has outgrown the room. */
 void reader_rest(const struct page_reader *reader);
 
 /* Fills an image of the reader's width with the pages and rows from these on, in threads. */
@@ -61,8 +62,8 @@ sartre_status reader_fill(const struct page_reader *reader, int first_page, int 
 sartre_status reader_load(const struct page_reader *reader, struct image *image,
                           struct error *error);
 
-/* Hears what the image will be (a shape with no values), and then gets its pages in order. The
- * range of the values is NaN if it is not known yet. */
+/* Receives an image in pieces. `begin` gets its shape (with no values) and its statistics, whose
+ * range is NaN if it is not known yet. `put` then gets the pages in order. */
 struct page_writer {
     sartre_status (*begin)(void *context, struct image shape, struct statistics values,
                            struct error *error);
@@ -74,10 +75,10 @@ struct page_writer {
 sartre_status writer_check_finite(struct image shape, struct statistics values,
                                   struct error *error);
 
-/* Creates and fills the image. */
+/* A writer that creates the image and fills it. */
 struct page_writer writer_into(struct image *image);
 
-/* Fills an image that is there, and of the right shape. */
+/* A writer that fills an existing image, which must have the right shape. */
 struct page_writer writer_over(struct image *image);
 
 struct writers {
@@ -85,9 +86,10 @@ struct writers {
     int count;
 };
 
-/* They must outlive it. */
+/* A writer that passes everything on to each of these writers, which must outlive it. */
 struct page_writer writer_to_all(struct writers *writers);
 
+/* Gives a whole image to a writer. */
 sartre_status writer_take(const struct page_writer *writer, const struct image *image,
                           struct error *error);
 

@@ -7,7 +7,7 @@
 /* Calls `task` once for each index from 0 to count - 1. */
 void threads_each(int count, void (*task)(void *context, int index), void *context);
 
-/* The same for tasks that can fail. The failure with the lowest index is the one reported. */
+/* Like threads_each, for tasks that can fail. It reports the failure with the lowest index. */
 typedef sartre_status fallible_task(void *context, int index, struct error *error);
 sartre_status threads_try(int count, fallible_task *task, void *context, struct error *error);
 

@@ -1,4 +1,5 @@
-/* Views in order round a circle, whose period is a half or a full turn. Angles are in degrees. */
+/* Views in order round a circle, whose period is a half or a full turn. A station is a view's index
+ * with its angle, in degrees. */
 #ifndef DATA_GEOMETRY_CIRCLE_H
 #define DATA_GEOMETRY_CIRCLE_H
 
@@ -7,13 +8,13 @@ struct station {
     int view;
 };
 
-/* From 0 up to the period. */
+/* Wraps an angle into the range from 0 up to the period. */
 double circle_wrap(double angle, double period);
 
-/* By angle, and then by view. */
+/* Sorts by angle, and then by view. */
 void circle_sort(struct station *stations, int count);
 
-/* From one of the sorted stations to the next, which for the last is the first. */
+/* The angle from a sorted station to the next. After the last comes the first. */
 double circle_gap(const struct station *stations, int count, int index, double period);
 
 #endif

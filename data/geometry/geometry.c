@@ -34,7 +34,8 @@ void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit, c
     const enum beam beam = geometry->beam;
     const double reduction = beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
     const double c = cos(orbit->tilt * DEGREE), s = sin(orbit->tilt * DEGREE);
-    /* From the pixel that the source's plane and the axis meet in, to the detector's middle. */
+    /* The offset from the pixel where the axis meets the source's plane to the detector's
+     * middle. */
     const double columns = (geometry->columns - 1) / 2.0 - orbit->center;
     const double rows = beam == BEAM_FAN ? 0 : (geometry->rows - 1) / 2.0 - orbit->center_row;
     const double sideways = (c * columns - s * rows) * orbit->pixel;
@@ -225,7 +226,7 @@ int slices_for_travel(struct grid grid, const struct geometry *geometry)
         high = fmax(high, (first + last) / 2);
         reach = fmax(reach, fmax(fabs(first), fabs(last)));
     }
-    /* Less is the wobble of a circle; and rays along the axis have no such height. */
+    /* Less travel than this is a circle's wobble. Rays along the axis give absurd heights. */
     const double pitch = geometry_pitch(geometry).row;
     const double most = (double)geometry->view_count * geometry->rows * pitch;
     if (high - low < fmax(2, 0.05 * geometry->rows) * pitch || !(high - low < most))

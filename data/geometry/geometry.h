@@ -15,7 +15,7 @@ extern const char *const beam_names[];
 /* The twelve numbers of one view, in ASTRA's order. */
 struct view {
     vec3 source;   /* for a parallel beam, the direction of the rays */
-    vec3 detector; /* its middle */
+    vec3 detector; /* the detector's middle */
     vec3 u, v;     /* from one column to the next, and from one row to the next */
 };
 
@@ -23,15 +23,15 @@ struct geometry {
     enum beam beam;
     int columns, rows, view_count;
     struct view *views;
-    /* In an iteration, the rays' weight falls linearly to 0 over so many of the first and of the
-     * last columns. */
+    /* For an offset detector: iterative methods fade the rays' weight linearly to 0 over fades[0]
+     * columns at the start of a row, and fades[1] at its end. */
     int fades[2];
 };
 
 struct grid {
     int nx, ny, nz;
     double voxel;   /* along x and y */
-    double spacing; /* along z: the same, except that a fan's slices are as far apart as its rows */
+    double spacing; /* along z: equal to `voxel`, but in a fan beam the rows' spacing */
 };
 
 /* A circular scan. */
@@ -40,8 +40,9 @@ struct orbit {
     double pixel;
     double center;     /* the column that the axis projects onto */
     double center_row; /* the row that the source's plane hits */
-    double tilt; /* of the detector in its plane, about that pixel. If it is positive, the axis
-                    leans towards higher columns in later rows. */
+    /* the detector's roll about pixel (center, center_row). If it is positive, the axis leans
+     * towards higher columns in later rows */
+    double tilt;
 };
 
 /* A point on a ray, and its direction (of any length). */
@@ -56,24 +57,25 @@ sartre_status geometry_copy(struct geometry *copy, const struct geometry *geomet
                             struct error *error);
 void geometry_free(struct geometry *geometry);
 
-/* Puts the middle row, as seen at the axis, at z = 0. */
+/* Fills the views of a circular scan, with the middle row at z = 0 where it crosses the axis. */
 void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit,
                          const double *angles);
 
-/* The scan that benchmarks use for a cube of `size` voxels of 1 mm: a detector of size x size, with
- * SOD 3 size and SDD 6 size unless it is parallel, and 720 views for each 512 columns. */
+/* The scan that benchmarks use for a cube of `size` voxels of 1 mm. Its detector is size x size.
+ * Unless it is parallel, SOD is 3 x size and SDD 6 x size. It has 720 views for each 512
+ * columns. */
 struct orbit orbit_standard(enum beam beam, int size);
 int standard_views(int size);
 sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int size, int view_count,
                                 struct error *error);
 
-/* Keeps some pixels of the detector where they are. The spans may also reach beyond it. */
+/* Crops the detector, leaving the kept pixels where they are. Spans beyond its edges enlarge it. */
 void geometry_crop(struct geometry *geometry, struct span columns, struct span rows);
 
 /* Moves the whole scan down the axis, so that the grid is centred this many mm higher in it. */
 void geometry_lower(struct geometry *geometry, double distance);
 
-/* A copy as these slices of the grid would see it, were they a grid of their own. */
+/* Copies the geometry, moved along z so that these slices become a grid centred on the origin. */
 sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *geometry,
                                   const struct grid *grid, struct span slices, struct error *error);
 
@@ -83,7 +85,7 @@ void geometry_move_axis(struct geometry *geometry, double distance);
 /* Why this view cannot be used, or NULL. */
 const char *view_defect(const struct view *view, enum beam beam);
 
-/* The size of a length on the detector when it is seen at the origin: SOD/SDD, or 1. */
+/* The factor by which a length on the detector shrinks at the origin: SOD/SDD, or 1. */
 double view_reduction(const struct view *view, enum beam beam);
 
 /* The direction of the view round the axis, from -180 to 180. */
@@ -95,7 +97,7 @@ struct ray geometry_ray(const struct geometry *geometry, int view, double column
 /* The point at which a ray passes closest to the axis. */
 vec3 ray_nearest_axis(struct ray ray);
 
-/* The mean height of that point over all views, for the ray through this pixel. */
+/* The z of ray_nearest_axis for the ray through this pixel, averaged over the views. */
 double geometry_height(const struct geometry *geometry, double column, double row);
 
 /* A pixel's mean width and height as seen at the origin. */
@@ -105,12 +107,12 @@ struct pitch {
 
 struct pitch geometry_pitch(const struct geometry *geometry);
 
-/* Columns x columns x rows, less what a coarse voxel would put outside the detector's field.
- * A voxel of 0 means a pixel's width at the origin. */
+/* A grid of columns x columns x rows voxels, or fewer if coarse voxels would reach beyond the
+ * detector's field. A `voxel` of 0 means a pixel's width at the origin. */
 struct grid grid_default(const struct geometry *geometry, double voxel);
 
-/* The grid's slices or, if the scan travels along the axis as a helix does, enough to hold all that
- * its rows see there. */
+/* The number of slices needed: the grid's own or, if the scan travels along the axis as a helix
+ * does, enough to hold all that the detector sees of the axis. */
 int slices_for_travel(struct grid grid, const struct geometry *geometry);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-/* In whole steps of 1e-4 degrees. Opposite parallel views see the same rays. */
+/* Sorts by angle, in units of 1e-4 degrees. Opposite parallel views count as the same angle. */
 static void sort_by_angle(struct station *sorted, const struct geometry *geometry)
 {
     const double period = geometry->beam == BEAM_PARALLEL ? 180 : 360;

@@ -50,7 +50,7 @@ static struct view_matrix matrix_of(const struct geometry *geometry, const struc
     return matrix;
 }
 
-/* A corner of the box beyond which these slices, linearly interpolated, are zero. */
+/* One of the 8 corners of the box outside which these slices, linearly interpolated, are zero. */
 static vec3 support_corner(const struct grid *grid, struct span slices, int corner)
 {
     return (vec3){corner & 1 ? grid->nx : -1, corner & 2 ? grid->ny : -1,
@@ -92,7 +92,7 @@ static void find_alignment(struct view_matrices *matrices)
         else if (!is_stacked(matrices, &matrices->views[i]))
             matrices->alignment = ALIGNMENT_UPRIGHT;
     }
-    /* A stack shares no rows, so no kernel may find a rounding's worth of the next one. */
+    /* In a stack each row sees one slice, so make that exact, lest rounding bring in the next. */
     for (int i = 0; i < matrices->count && matrices->alignment == ALIGNMENT_STACK; i++) {
         struct view_matrix *matrix = &matrices->views[i];
         matrix->row = (struct plane){{0, 0, 1}, matrices->row_shift};
@@ -151,7 +151,7 @@ double matrix_row(const struct view_matrices *matrices, int view, vec3 point)
     return matrices->beam == BEAM_CONE ? row / plane_at(matrix->depth, point) : row;
 }
 
-/* How far position = plane / depth can move across the box, at depth 1. */
+/* How far the detector position plane / depth can change across the box, at depth 1. */
 static double spread(struct plane plane, double position, struct plane depth, vec3 box)
 {
     const vec3 slope = vec3_step(plane.slope, -position, depth.slope);
@@ -214,7 +214,7 @@ struct span matrices_shadow(const struct view_matrices *matrices, int view, stru
         low = fmin(low, fmin(ray, voxel - 1));
         high = fmax(high, fmax(ray, voxel + 1));
     }
-    /* The limits themselves have weight 0, unless float32 moves them. */
+    /* Rows exactly at `low` and `high` have weight 0, but float32's rounding may give them some. */
     const double slack = matrices->alignment == ALIGNMENT_STACK ? 0 : 0.01;
     const double first = fmin(fmax(floor(low - slack) + 1, 0), matrices->rows);
     return (struct span){(int)first, (int)fmin(fmax(ceil(high + slack), first), matrices->rows)};

@@ -5,7 +5,7 @@
 
 #include "data/geometry/geometry.h"
 
-/* slope . point + offset */
+/* A linear function of a point: slope . point + offset. */
 struct plane {
     vec3 slope;
     double offset;
@@ -16,7 +16,7 @@ static inline double plane_at(struct plane plane, vec3 point)
     return vec3_dot(plane.slope, point) + plane.offset;
 }
 
-/* One view, both ways round. */
+/* One view as two maps: from a pixel to its ray, and from a point to its pixel. */
 struct view_matrix {
     /* The ray of a pixel is corner + column * per_column + row * per_row. */
     struct ray corner, per_column, per_row;
@@ -25,7 +25,7 @@ struct view_matrix {
     struct plane column, row, depth;
 };
 
-/* What the views have in common, from least to most. Faster kernels rely on it. */
+/* How closely all views line up with the grid, from least to most. Faster kernels rely on it. */
 enum alignment {
     ALIGNMENT_NONE,
     ALIGNMENT_UPRIGHT, /* detector columns run along z, and no ray is steeper than 35 degrees */
@@ -50,15 +50,15 @@ struct ray matrix_ray(const struct view_matrix *matrix, double column, double ro
 double matrix_column(const struct view_matrix *matrix, vec3 point);
 double matrix_row(const struct view_matrices *matrices, int view, vec3 point);
 
-/* Upper bounds, in any view and anywhere in the grid or up to a box's size beyond it. */
+/* Bounds on how a box of voxels projects, in any view, in the grid or up to its size beyond it. */
 struct stretch {
-    double columns, rows; /* that a box of that size spans, if it touches the detector */
-    double slices_a_row;  /* for upright views */
+    double columns, rows; /* the most that the box spans, if it touches the detector */
+    double slices_a_row;  /* the most slices between two rows; for upright views only */
 };
 
 struct stretch matrices_stretch(const struct view_matrices *matrices, vec3 box);
 
-/* The rows that either projector touches for these slices, perhaps none. */
+/* The detector rows that forward or back projection touches for these slices, perhaps none. */
 struct span matrices_shadow(const struct view_matrices *matrices, int view, struct span slices);
 
 #endif

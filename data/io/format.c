@@ -92,7 +92,7 @@ struct name_list format_output_suffixes(void)
     return list;
 }
 
-/* The headers of the highest standing in a folder. */
+/* The scanners' headers in a folder that share the highest standing. */
 struct headers {
     enum standing standing;
     const char *first;

@@ -38,11 +38,11 @@ static long step_to(const struct paths *files, int index)
     return last_number(files->list[index]) - last_number(files->list[index - 1]);
 }
 
-/* The index of the first file after a gap, or 0. Numbers that do not mostly rise by one step are no
- * count, but perhaps angles or times. */
+/* The index of the first file after a gap in the numbers, or 0. Numbers that do not mostly rise by
+ * one step are not a count, but perhaps angles or times, and have no gaps. */
 static int first_gap(const struct paths *files, int first)
 {
-    long step = 0; /* the least one: some scanners count in tens */
+    long step = 0; /* the smallest step; some scanners count in tens */
     for (int i = first + 1; i < files->count; i++)
         if (step_to(files, i) > 0 && (step == 0 || step_to(files, i) < step))
             step = step_to(files, i);

@@ -37,7 +37,7 @@ static int kept_columns(const struct sequence *sequence)
                                              : sequence->stored.columns;
 }
 
-/* Packs the sequence's columns of whole lines. The values may be the image's own. */
+/* Copies the kept columns of each row to `values`, which may be the image's own. */
 static void keep_columns(const struct sequence *sequence, const struct image *whole, float *values)
 {
     const int64_t kept = kept_columns(sequence);

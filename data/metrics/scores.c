@@ -7,7 +7,8 @@
 
 enum { PARTS = 64 };
 
-/* Of the values less an origin, and of their products. */
+/* Sums over two images, each less an origin: of the values, their products and squared
+ * differences. */
 struct sums {
     double a, b, aa, bb, ab, differences;
 };
@@ -49,8 +50,8 @@ static struct sums sums_about(const struct image *a, const struct image *b, doub
     return all;
 }
 
-/* About the means, in a pass of its own, since an offset can dwarf the contrast. A mean is rounded
- * to float so that a constant image has exactly no variance. */
+/* Sums about the means, in a second pass, since an offset can dwarf the contrast. Each mean is
+ * rounded to float so that a constant image has exactly no variance. */
 static double correlation_of(const struct image *a, const struct image *b, struct sums plain)
 {
     const double count = (double)image_count(a);

@@ -8,11 +8,11 @@ struct scores {
     double rmse;
     double error;       /* |a - reference| / |reference|; infinite if only the reference is zeros */
     double psnr;        /* dB; infinite for equal images */
-    double ssim;        /* see data/metrics/scores.h */
+    double ssim;        /* see ssim_of */
     double correlation; /* Pearson's; where an image is constant, 1 if they are equal, else 0 */
 };
 
-/* The reference's largest value less its least. Of a constant, its magnitude, and of zeros, 1. */
+/* The reference's largest value less its least; for a constant, its magnitude; for zeros, 1. */
 double scores_range(const struct image *reference);
 
 /* `range` is for PSNR and SSIM, and 0 stands for scores_range. Refuses different shapes, and values
@@ -20,8 +20,8 @@ double scores_range(const struct image *reference);
 sartre_status scores_of(const struct image *a, const struct image *reference, double range,
                         struct scores *scores, struct error *error);
 
-/* For finite images of one shape, and a range above 0. The window is a cube from 7 pages up, and
- * otherwise a square in each page. It narrows to fit fewer than 7 rows or columns. */
+/* The SSIM of finite images of one shape, for a range above 0. The window is a cube from 7 pages
+ * up, and otherwise a square in each page. It narrows to fit fewer than 7 rows or columns. */
 sartre_status ssim_of(const struct image *a, const struct image *b, double range, double *ssim,
                       struct error *error);
 

@@ -4,7 +4,7 @@
 
 #include "data/stream.h"
 
-/* The first axis runs to the right, and the second upwards. */
+/* In each plane, the first axis of its name runs to the right, and the second upwards. */
 enum { PLANE_XY, PLANE_XZ, PLANE_YZ, PLANE_COUNT };
 
 struct sections {
@@ -12,10 +12,10 @@ struct sections {
     int count;                        /* 1 for a volume of one page, which has no side views */
 };
 
-/* Creates and fills the sections from the pages that pass. They must start as zeros. */
+/* A writer that cuts the sections from the pages it gets. The sections must start as zeros. */
 struct page_writer sections_writer(struct sections *sections);
 
-/* The same from a volume that is at hand. */
+/* Cuts the sections from a volume in memory. */
 sartre_status sections_of(const struct image *volume, struct sections *sections,
                           struct error *error);
 void sections_free(struct sections *sections);

@@ -27,7 +27,7 @@ struct analysis {
     struct powers *powers; /* from frequency 0 out into the corners */
 };
 
-/* The middle one. Shells that close are filled along two axes, however short the third is. */
+/* The median of the three sides. Shells 1 / side apart are filled along two axes at least. */
 static int shell_side(const struct fourier *f)
 {
     const int longest = MAX(MAX(f->columns, f->rows), f->pages);
@@ -36,7 +36,7 @@ static int shell_side(const struct fourier *f)
     return middle > 1 ? middle : longest;
 }
 
-/* Less its mean, whose rounding would otherwise spill into every shell. */
+/* Transforms a block less its mean, whose rounding would otherwise spill into every shell. */
 static void transform_block(void *context, int which)
 {
     const struct analysis *job = context;
@@ -62,7 +62,7 @@ static void add_row(const struct analysis *job, int page, int row)
     for (int x = 0; 2 * x <= f->columns; x++, a += 2, b += 2) {
         const double u = fourier_frequency(x, f->columns);
         struct powers *sum = &job->powers[(int)(job->side * sqrt(u * u + v * v + w * w) + 0.5)];
-        /* The spectrum of a real image leaves out the mirror images of these. */
+        /* A real image's spectrum stores only one of each mirrored pair, so those count twice. */
         const int weight = x > 0 && 2 * x < f->columns ? 2 : 1;
         sum->a += weight * ((double)a[0] * a[0] + (double)a[1] * a[1]);
         sum->b += weight * ((double)b[0] * b[0] + (double)b[1] * b[1]);

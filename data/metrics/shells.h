@@ -9,10 +9,10 @@
 struct shell {
     double frequency;   /* cycles a voxel */
     double correlation; /* 1 if neither image has anything here, and 0 if only one has */
-    int64_t samples;    /* Fourier coefficients */
+    int64_t samples;    /* how many Fourier coefficients lie in the shell */
 };
 
-/* From the lowest frequency above 0, up to 1/2. A single voxel has none. */
+/* The shells from the lowest frequency above 0 up to 1/2. An image of one voxel has none. */
 struct shells {
     struct shell *list;
     int count;

@@ -12,7 +12,7 @@
 
 enum { WINDOW = 7, BAND = 128 };
 
-/* The variances are only ever added, so one sum serves both. */
+/* Sums over a window. SSIM needs only the sum of the two variances, so `squares` serves both. */
 struct moments {
     double a, b, squares, product;
 };
@@ -25,7 +25,7 @@ struct comparison {
     const struct image *a, *b;
     struct sides window, places; /* how large a window is, and how many fit */
     double c1, c2;
-    int bands;      /* in a page */
+    int bands;      /* how many bands of rows a page has */
     double *totals; /* of each task, so that they can be added in a fixed order */
 };
 

@@ -11,7 +11,7 @@ static int fill_shepp_logan(struct ellipsoid *ellipsoids)
     return head.count;
 }
 
-/* An odd number, so that one disc lies in the source's plane, and in a grid of one slice. */
+/* The number of discs is odd, so that one lies in the source's plane, and in a one-slice grid. */
 static int fill_defrise(struct ellipsoid *ellipsoids)
 {
     enum { DISCS = 7, MIDDLE = DISCS / 2 };
@@ -24,7 +24,7 @@ sartre_status phantom_open(struct phantom *phantom, const char *name, int seed, 
 {
     struct ellipsoid *ellipsoids;
     *phantom = (struct phantom){0};
-    TRY(ALLOCATE(ellipsoids, MAX_ELLIPSOIDS, error)); /* only the pages that are filled cost */
+    TRY(ALLOCATE(ellipsoids, MAX_ELLIPSOIDS, error)); /* memory that stays untouched is free */
     phantom->ellipsoids = ellipsoids;
     if (!name || strcmp(name, "shepp-logan") == 0)
         phantom->count = fill_shepp_logan(ellipsoids);

@@ -8,17 +8,17 @@
 sartre_status phantom_open(struct phantom *phantom, const char *name, int seed,
                            struct error *error);
 
-/* For what phantom_open filled, or zeros. */
+/* Frees a phantom that phantom_open filled, or one that is zeros. */
 void phantom_free(struct phantom *phantom);
 
 enum { FOAM_VOIDS = 500 };
 
-/* Writes the body and then at most FOAM_VOIDS voids, and returns their number, with the body. */
+/* Fills in the foam's body and up to FOAM_VOIDS voids. Returns the number of ellipsoids. */
 int foam_fill(struct ellipsoid *ellipsoids, int seed);
 
 enum { MAX_ELLIPSOIDS = 10000 };
 
-/* `ellipsoids` has room for MAX_ELLIPSOIDS. */
+/* Reads a file of ellipsoids into an array with room for MAX_ELLIPSOIDS. */
 sartre_status ellipsoids_read(const char *path, struct ellipsoid *ellipsoids, int *count,
                               struct error *error);
 

@@ -9,7 +9,7 @@
 
 enum { WITHOUT_ANGLE = 7, WITH_ANGLE = 8 };
 
-/* Within these, no square or quotient of the drawing overflows. */
+/* Limits on radii and values, within which no square or quotient overflows while drawing. */
 #define SMALLEST 1e-6
 #define LARGEST 1e6
 
@@ -20,7 +20,7 @@ struct reading {
     struct table_line *lines;
 };
 
-/* Commas are decimal marks if something else then still separates most of each line. */
+/* Takes commas for decimal marks if the lines then still have over 4 numbers on average. */
 static sartre_status parse(struct reading *reading, struct error *error)
 {
     const struct table *decimal = &reading->decimal;
@@ -55,7 +55,7 @@ static sartre_status drop_line_numbers(struct reading *reading, struct error *er
     return SARTRE_OK;
 }
 
-/* A table may start in any column of its sheet, but every line in the same one. */
+/* A spreadsheet's table may start in any column, but a line that starts later has an empty cell. */
 static void mark_leading_gaps(struct table_line *lines, int count)
 {
     int least = lines[0].indent;

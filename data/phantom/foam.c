@@ -7,7 +7,7 @@
  * which voids fit. */
 enum { UNIT = 1000, BODY = 900, LARGEST = 180, SMALLEST = 30, WALL = 12 };
 
-/* Most of the body stays solid, so a void needs far fewer. */
+/* The most places tried for a void. Most of the body stays solid, so far fewer are needed. */
 enum { MAX_TRIES = 10000 };
 
 struct sphere {
@@ -37,7 +37,7 @@ static int coordinate(struct dice *dice)
 static bool place_void(struct dice *dice, int radius, struct sphere *spheres, int count)
 {
     for (int i = 0; i < MAX_TRIES; i++) {
-        /* Not in the initialiser, whose order of evaluation is open. */
+        /* These calls stay out of the initialiser, where C does not fix their order. */
         const int x = coordinate(dice), y = coordinate(dice), z = coordinate(dice);
         spheres[count] = (struct sphere){x, y, z, radius};
         if (fits(spheres[count], spheres, count))
@@ -51,7 +51,7 @@ int foam_fill(struct ellipsoid *ellipsoids, int seed)
     struct dice dice = dice_seeded(seed, -1); /* the noise has the streams from 0 up */
     struct sphere spheres[1 + FOAM_VOIDS] = {{0, 0, 0, BODY}};
     int count = 1;
-    /* The few large ones go first, while there is room. */
+    /* The few large voids go first, while there is room. */
     for (int i = 0; i < FOAM_VOIDS; i++)
         count += place_void(&dice, SMALLEST + (LARGEST - SMALLEST) * 40 / (40 + i), spheres, count);
     for (int i = 0; i < count; i++) {

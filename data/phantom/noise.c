@@ -8,7 +8,7 @@
 #define THICKEST_RAY 2.0
 #define MAX_PHOTONS 1e12
 
-/* The arrivals in unit time, one by one. */
+/* Draws a Poisson count by Knuth's method, which counts arrivals one by one. For small means. */
 static double count_few(struct dice *dice, double mean)
 {
     const double limit = exp(-mean);
@@ -19,7 +19,7 @@ static double count_few(struct dice *dice, double mean)
     return count;
 }
 
-/* The plain formula cancels to nothing at huge means, so large counts use Stirling's series. */
+/* The log of a Poisson probability. Large counts use Stirling's series, to avoid cancellation. */
 static double log_probability(double count, double mean)
 {
     if (count < 100)

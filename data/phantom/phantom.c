@@ -26,7 +26,7 @@ struct phantom phantom_shepp_logan(void)
 struct ball {
     vec3 axes[3], centre;
     double value;
-    double reach_y, reach_z; /* mm from the centre, beyond which it has nothing */
+    double reach_y, reach_z; /* how far it extends from its centre, in mm */
 };
 
 static struct ball ball_of(const struct ellipsoid *e, const struct grid *grid)
@@ -90,8 +90,9 @@ static struct span positive_columns(struct parabola p, int columns)
                          (int)fmin(fmax(middle + half + 1, 0), columns)};
 }
 
-/* With the ball's origin o and direction d, half a chord is sqrt(d.d - |o x d|^2) / d.d directions
- * long. Along a row, both d and o x d are linear, so each product is a parabola. */
+/* Where the ellipsoid is the unit ball, a ray with origin o and direction d has a half chord of
+ * sqrt(d.d - |o x d|^2) / d.d times d. Along a row d and o x d are linear, so each product is a
+ * parabola. */
 static void add_ball_to_row(const struct ball *ball, const struct ray rays[3], int columns,
                             double *sums)
 {
@@ -137,7 +138,7 @@ static sartre_status project_rows(const void *context, int view, struct span row
     return SARTRE_OK;
 }
 
-/* Records, as differences from voxel to voxel, a rise by `height` at x voxels from the left. */
+/* Adds a step of `height`, at x voxels from the left, to a row stored as differences. */
 static void add_edge(double *rises, int nx, double x, double height)
 {
     x = fmin(fmax(x, 0), nx);
@@ -146,7 +147,8 @@ static void add_edge(double *rises, int nx, double x, double height)
     rises[voxel + 1] += height * (x - voxel);
 }
 
-/* Exact along x, and averaged over a few lines through each row of voxels. */
+/* Adds an ellipsoid to a row of voxels: exactly along x, and averaged over a few lines across
+ * it. */
 static void draw_row(const struct ball *ball, const struct grid *grid, int slice, int row,
                      double *rises)
 {
@@ -155,7 +157,7 @@ static void draw_row(const struct ball *ball, const struct grid *grid, int slice
     if (fabs(z - ball->centre.z) > ball->reach_z + grid->spacing / 2 ||
         fabs(y - ball->centre.y) > ball->reach_y + grid->voxel / 2)
         return;
-    /* A few slices stretched over the whole phantom are meant as sections of it. */
+    /* A grid of few slices is meant to show sections, so its voxels are not averaged along z. */
     const int across = 4, up = grid->nz < 16 ? 1 : across;
     for (int k = 0; k < up; k++)
         for (int j = 0; j < across; j++) {

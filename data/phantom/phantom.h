@@ -38,7 +38,7 @@ struct drawing {
     struct image *image;
 };
 
-/* The same projections on demand, for as long as the drawing, the grid and the geometry last. */
+/* A reader of phantom_project's values. The drawing, the grid and the geometry must outlive it. */
 sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
                              const struct grid *grid, const struct geometry *geometry,
                              struct page_reader *reader, struct error *error);

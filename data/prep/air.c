@@ -23,7 +23,8 @@ static sartre_status sample_bands(const struct page_reader *from, int view, stru
     return SARTRE_OK;
 }
 
-/* NaN if all these rays are left out. The middle half ignores bad pixels and a holder's shadow. */
+/* The level in these columns, or NaN. It averages the middle half, to ignore bad pixels and
+ * shadows. */
 static float level_in(const struct image *sample, struct span columns, float *room)
 {
     int count = 0;
@@ -65,7 +66,7 @@ static sartre_status measure_view(void *context, int view, struct error *error)
     return status;
 }
 
-/* A view whose air is all left out borrows from the one before, or else from the first with any. */
+/* A view with no usable air gets the baseline of the view before, or else of the first with any. */
 static sartre_status lend_baselines(const struct air *job, struct error *error)
 {
     int lender = 0;

@@ -1,5 +1,5 @@
-/* Takes out the drift of the source, by making the air beside the object read zero in each view.
- * All rows share the correction: one of their own would turn the noise of a few pixels into
+/* Removes the drift of the source, by making the air beside the object read zero in each view. All
+ * rows of a view share one correction, since correcting each alone would turn noise into
  * streaks. */
 #ifndef DATA_PREP_AIR_H
 #define DATA_PREP_AIR_H
@@ -17,7 +17,7 @@ struct air {
     struct baseline *baselines; /* [view] */
 };
 
-/* Reads some rows of every view, and replaces the reader by one that lasts as long as `job`. */
+/* Measures the air in every view, and wraps the reader in the correction. `job` must outlive it. */
 sartre_status air_open(struct air *job, const struct span columns[2],
                        struct page_reader *projections, struct error *error);
 void air_close(struct air *job);

@@ -8,14 +8,14 @@
 
 /* The detector's response to the open beam and to none: one page each, or a level for all. */
 struct levels {
-    struct image flat, dark; /* used where they have values */
+    struct image flat, dark; /* each is used only if its `values` are not NULL */
     double white;
 };
 
 bool levels_given(const struct levels *levels);
 
-/* Converts one detector row in place: to -ln((value - dark) / (flat - dark)), if levels are given.
- * A ray that gives no finite number becomes NaN, and the result counts those. */
+/* Converts one detector row in place to -ln((value - dark) / (flat - dark)), if levels are given. A
+ * ray that gives no finite number becomes NaN. Returns how many did. */
 int attenuation_of_row(float *values, int columns, int row, const struct levels *levels);
 
 #endif

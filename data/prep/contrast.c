@@ -10,11 +10,11 @@ enum { SAMPLED_ROWS = 32 };
 struct tally {
     double *bends; /* the size of each third difference inside the object */
     int count;
-    double squares, attenuation; /* the latter: weighted by the former */
+    double squares, attenuation; /* the sum of squared values, and of attenuations weighted by it */
 };
 
-/* A row through a cylinder of attenuation a and radius r has the sums
- * S1 = pi a r^2 and S2 = 16/3 a^2 r^3, so a = (3/16 S2)^2 (pi / S1)^3. */
+/* A row through a cylinder of attenuation a and radius r has the sum S1 = pi a r^2 and the sum of
+ * squares S2 = 16/3 a^2 r^3, so a = (3/16 S2)^2 (pi / S1)^3. */
 static void tally_row(struct tally *tally, const float *row, int columns)
 {
     double sum = 0, squares = 0, largest = 0;
@@ -44,9 +44,10 @@ static void estimate(const struct image *sample, const struct geometry *geometry
     *contrast = (struct contrast){0, 0};
     if (tally->count == 0)
         return;
-    /* The median ignores edges. Of Gaussian noise it is 0.6745 sqrt(20) deviations. */
+    /* The median ignores edges. For Gaussian noise it is 0.6745 sqrt(20) standard deviations. */
     const double deviation = summarize(tally->bends, tally->count).median / 3.016;
-    /* The ramp and linear interpolation pass on 0.6 of it, which the views then average. */
+    /* The ramp filter and linear interpolation pass on 0.6 of the noise, which the views
+     * average. */
     const double pitch = geometry_pitch(geometry).column;
     *contrast = (struct contrast){tally->attenuation / tally->squares / pitch,
                                   0.6 * deviation / pitch / sqrt(geometry->view_count)};

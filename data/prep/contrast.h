@@ -5,10 +5,10 @@
 #include "data/geometry/geometry.h"
 #include "data/stream.h"
 
-/* Both in 1/mm, and rough. */
+/* Rough estimates, both in 1/mm. */
 struct contrast {
     double typical; /* the attenuation of a uniform cylinder that would cast such shadows */
-    double noise;   /* of a voxel, after filtered backprojection */
+    double noise;   /* a voxel's standard deviation after filtered backprojection */
 };
 
 sartre_status contrast_of(const struct page_reader *projections, const struct geometry *geometry,

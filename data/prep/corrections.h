@@ -1,6 +1,6 @@
-/* The optional corrections of a scan's line integrals. Each is a reader over a reader: it gives any
- * rows on demand, a ray's value does not depend on which were asked for, and a ray that is left out
- * stays so and spoils no other. */
+/* The optional corrections of a scan's line integrals. Each wraps a page_reader in another. A ray's
+ * value does not depend on which rows were asked for, and a NaN stays NaN and spoils no other
+ * ray. */
 #ifndef DATA_PREP_CORRECTIONS_H
 #define DATA_PREP_CORRECTIONS_H
 
@@ -10,7 +10,7 @@
 #include "data/prep/spots.h"
 #include "data/prep/stripes/stripes.h"
 
-/* Zeros: all off. */
+/* The settings. Zeros turn all corrections off. */
 struct corrections {
     bool spots, stripes;
     int stripe_width;                      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
@@ -19,10 +19,10 @@ struct corrections {
     double hardening[MAX_HARDENING_TERMS]; /* p becomes C1 p + C2 p^2 + ... */
     int hardening_count;
     double delta_beta, energy, distance; /* as in struct propagation */
-    struct span rows;                    /* the only ones that will be read; empty for all */
+    struct span rows;                    /* the only rows that will be read; empty for all */
 };
 
-/* Starts as zeros, and must not move. */
+/* The state of the corrections. It starts as zeros, and must not move. */
 struct corrector {
     struct spots spots;
     struct air air;
@@ -31,13 +31,12 @@ struct corrector {
     struct hardening hardening;
 };
 
-/* Refuses settings that contradict each other or this detector, naming the options. Reads nothing.
- */
+/* Refuses settings that contradict each other or this detector. It reads no pixels. */
 sartre_status corrections_check(const struct corrections *settings, const struct geometry *geometry,
                                 struct error *error);
 
-/* Checks the settings, reads what the corrections learn from, and replaces the reader by one that
- * lasts as long as the corrector. The settings and the geometry need not last. */
+/* Checks the settings, reads the samples that the corrections need, and wraps the reader in them.
+ * The corrector must outlive the reader, but the settings and the geometry need not. */
 sartre_status corrector_open(struct corrector *corrector, const struct corrections *settings,
                              const struct geometry *geometry, struct page_reader *projections,
                              struct error *error);

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* No ray through matter has a larger line integral than the first. Made-up objects may reach the
- * second and leave the detector too, but not in whole numbers. */
+/* No ray through real matter has a line integral above THICKEST_RAY. A phantom's may reach
+ * THICKEST_PHANTOM, and it may fill the detector too, but its values are not whole numbers. */
 static const double THICKEST_RAY = 20, THICKEST_PHANTOM = 50;
 
 /* The mean of the finite values in some columns, and how much it changes from view to view. */
@@ -61,7 +61,7 @@ static double column_mean(const struct image *views, const double *means, int vi
     return strip_of(&one, (struct span){column, column + 1}).mean;
 }
 
-/* How many columns from a side are under this level. */
+/* How many columns in a row, from one side inwards, have a mean no higher than `level`. */
 static int dark_columns(const struct image *views, const double *means, int view, bool last,
                         double level)
 {
@@ -72,8 +72,9 @@ static int dark_columns(const struct image *views, const double *means, int view
     return depth;
 }
 
-/* Dark columns at a side are the air of line integrals, or else the edge of the beam in counts. The
- * beam's edge stands still. An object's moves, or else it is round and rises as a chord does. */
+/* Whether dark columns at a side are air in line integrals, and not the beam's edge in counts. The
+ * beam's edge stands still. An object's edge moves or, if the object is round, rises like a
+ * chord. */
 static bool is_air(const struct image *views, const double *means, bool last, double top)
 {
     const int columns = views->columns, edge = dark_columns(views, means, -1, last, top / 10);

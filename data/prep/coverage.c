@@ -5,17 +5,17 @@
 
 #include <stdlib.h>
 
-/* In degrees. Less than this is not worth a word, and views that are closer count as one. */
+/* In degrees. A lack below SLIGHT is not reported, and views within SAME_ANGLE count as one. */
 #define SLIGHT 5.0
 #define SAME_ANGLE 1e-3
 
 struct tour {
     const struct geometry *geometry;
     struct station *stations; /* room for two a view */
-    double step;              /* the usual one from view to view */
+    double step;              /* the usual angle from view to view */
 };
 
-/* The gap that four in five of those between distinct angles do not exceed. */
+/* The 80th percentile of the gaps between distinct angles. */
 static double usual_step(const struct geometry *geometry, struct station *stations)
 {
     const int count = geometry->view_count;
@@ -31,8 +31,8 @@ static double usual_step(const struct geometry *geometry, struct station *statio
     return distinct > 0 ? gaps[(distinct - 1) * 4 / 5].angle : 360;
 }
 
-/* Of the lines that pass the axis at this signed distance. The opposite side of the detector sees
- * them too, if it reaches so far. */
+/* The degrees of direction that lack a line at this signed distance from the axis. With
+ * `both_sides`, the opposite side of the detector reaches far enough to measure such lines too. */
 static double missing_at(const struct tour *tour, double distance, bool both_sides)
 {
     const struct geometry *geometry = tour->geometry;

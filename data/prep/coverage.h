@@ -4,11 +4,11 @@
 
 #include "data/geometry/geometry.h"
 
-/* Of the 180 degrees of directions, those in which lines go unmeasured; 0 if that is slight. */
+/* How many of the 180 degrees of directions have unmeasured lines; 0 if that is slight. */
 struct coverage {
-    double missing; /* at the worst distance from the axis that both sides of the detector reach */
-    double missing_far; /* the same beyond it, on an offset detector */
-    double near;        /* the distance in mm that parts the two */
+    double missing;     /* the worst within `near` of the axis */
+    double missing_far; /* beyond `near`, where only an offset detector's far side reaches */
+    double near;        /* how far from the axis both sides of the detector reach, in mm */
 };
 
 /* A scan that is no circle is taken to lack nothing. */

@@ -28,8 +28,8 @@ static struct approach approach_of(struct ray ray)
                              fabs(ray.direction.z) / length};
 }
 
-/* The object, as a cylinder about the axis in mm. A ray's height depends on the radius, which is
- * known last, so the steepest and highest rays stand for all. */
+/* The object's bounds, as a cylinder about the axis, in mm. How high a ray gets depends on the
+ * radius, which is known last, so the greatest height and the greatest climb are kept apart. */
 struct reach {
     double radius, height, climb;
 };
@@ -70,12 +70,12 @@ static int room_before_source(const struct geometry *geometry, const struct grid
     return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
 }
 
-/* The sums along the columns and the rows of some views, and the rays in each. */
+/* For some sampled views, the sum of each column and row, and the number of rays in each sum. */
 struct survey {
     const struct page_reader *projections;
     struct span band; /* the rows that are being added */
     int *views, count;
-    double *profiles; /* [sample][sums, then rays][column, then row], and one sample more */
+    double *profiles; /* [sample][sums, rays][columns, rows]; an extra sample holds the totals */
 };
 
 static double *profiles_of(const struct survey *survey, int sample)
@@ -111,7 +111,8 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
     const struct page_reader *reader = survey->projections;
     TRY(ALLOCATE(survey->views, reader->pages, error));
     for (int view = 0; view < reader->pages; view++) {
-        /* The ends of a helix, and of its part that was kept, reach the highest. */
+        /* Always take the ends of each run of kept views, since in a helix they reach the
+         * furthest. */
         const bool is_end =
             view == 0 || view == reader->pages - 1 || blind[view - 1] || blind[view + 1];
         if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
@@ -130,7 +131,7 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
     return SARTRE_OK;
 }
 
-/* Turns a sample's sums into means, after adding them to the last sample's. */
+/* Adds a sample's sums to the totals, turns them into means, and finds the object's outline. */
 static sartre_status outline_sample(const struct survey *survey, int sample,
                                     struct outline *outline, struct error *error)
 {
@@ -188,7 +189,7 @@ static sartre_status measure(const struct selection *selection,
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
     const int above =
         voxels_beyond(reach.height + reach.climb * reach.radius, grid->spacing, grid->nz);
-    /* Rays along the axis climb without end. */
+    /* The height is capped, since for rays along the axis it would be infinite. */
     *margins = (struct margins){MIN(around, room), MIN(above, MAX(grid->nx, geometry->rows))};
     return SARTRE_OK;
 }
@@ -204,7 +205,8 @@ static sartre_status read_selected(const void *context, int view, struct span ro
     return SARTRE_OK;
 }
 
-/* All rows if none sees the grid. `blind` is optional. */
+/* Finds the rows that see the grid (all, if none does). `blind`, if given, marks views that do
+ * not. */
 static sartre_status find_seeing(const struct geometry *geometry, const struct grid *grid,
                                  bool *blind, struct span *seen, struct error *error)
 {

@@ -6,7 +6,7 @@
 #include "data/geometry/view_matrix.h"
 #include "data/stream.h"
 
-/* Voxels added on each side. */
+/* Voxels added on each side: `around` in x and y, and `above` in z. */
 struct margins {
     int around, above;
 };
@@ -19,7 +19,7 @@ enum { EXTEND_AUTO = -1 };
 struct selection {
     struct row_window window;
     struct page_reader from; /* of the window's rows */
-    bool *blind;             /* [view] */
+    bool *blind;             /* [view]: whether it misses the grid altogether */
 };
 
 void selection_free(struct selection *selection);
@@ -28,19 +28,19 @@ void selection_free(struct selection *selection);
 sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
                             double *radius, struct error *error);
 
-/* From the first to the last row that sees the grid in any view; all, if none does. */
+/* The span of rows that see the grid in any view, or all rows if none does. */
 sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
                           struct span *rows, struct error *error);
 
-/* Margins of `voxels`, or with EXTEND_AUTO those that hold the object seen in the projections.
- * Slices that are scans of their own never get a margin above.
+/* Chooses margins of `voxels` or, with EXTEND_AUTO, those that hold the object in the projections.
+ * If each row sees exactly one slice, there is no margin in z.
  *
  * Unless `voxels` is 0, rows and views that do not see the grid are dropped: they would cross the
- * margin only in part, and no volume could explain them. That changes the geometry, and the
- * reader to one that lasts as long as `selection`.
+ * margin only in part, and no volume could explain them. That changes the geometry and wraps the
+ * reader, which `selection` must outlive.
  *
- * A grid that is cut out of a taller one has a `context` above 0. The rays that see so many slices
- * beyond its ends are kept too, and its margin above holds all that they cross. */
+ * A grid that is cut out of a taller one has a `context` above 0. The rays that see that many
+ * slices beyond its ends are kept too, and its margin in z holds all that they cross. */
 sartre_status extend_for_grid(int voxels, int context, struct selection *selection,
                               struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins,

@@ -25,7 +25,7 @@ static double window_at(enum window window, double frequency)
     }
 }
 
-/* The ramp is sampled in space. Sampled in frequency it would wrap round, and lower every voxel. */
+/* Samples the ramp in space. Sampled in frequency, it would wrap round and lower every voxel. */
 static sartre_status make_response(struct filtering *job, enum window window, struct error *error)
 {
     const int length = job->fourier.columns;
@@ -40,8 +40,9 @@ static sartre_status make_response(struct filtering *job, enum window window, st
     return SARTRE_OK;
 }
 
-/* What multiplies each column of a view, from -fade on. An object that leaves the detector would
- * end in a cliff, and so in a bright rim; its rows go on like those of a cylinder instead. */
+/* The weights of a view's columns, from column -fade on. An object that leaves the detector would
+ * end in a cliff, and so get a bright rim. Its rows are continued like those of a cylinder
+ * instead. */
 static void weigh_columns(const struct filtering *job, int index, float *weights)
 {
     const struct geometry *geometry = job->redundancy.geometry;
@@ -92,7 +93,7 @@ static bool is_blank(const float *row, int columns)
     return true;
 }
 
-/* Of the views further than `beyond` from this one, which it then raises; -1 if there is none. */
+/* The nearest view whose source is over `beyond` away, or -1. Raises `beyond` to its distance. */
 static int nearest_view(const struct geometry *geometry, int view, double *beyond)
 {
     double least = INFINITY;
@@ -107,7 +108,7 @@ static int nearest_view(const struct geometry *geometry, int view, double *beyon
     return nearest;
 }
 
-/* A row that was left out whole is taken from a nearby view or, if it is dead there too, row. */
+/* Replaces a row that is all NaN by the same row of a nearby view, or else by a nearby row. */
 static sartre_status replace_blank(const struct filtering *job, int view, int row, float *values,
                                    struct error *error)
 {
@@ -213,7 +214,7 @@ sartre_status filtering_create(struct filtering *job, const struct page_reader *
     job->reader = (struct page_reader){
         span_count(job->columns), span_count(job->rows), geometry->view_count, read_filtered, job,
         projections->memory};
-    /* Half the field's radius, as --extend auto assumes. */
+    /* Rows are continued over half the field's radius, as --extend auto also assumes. */
     const double far = job->redundancy.far / (job->redundancy.far - job->redundancy.near);
     job->fade = (int)ceil(columns * fmin(far, 1) / 2);
     const int longest_lag =

@@ -8,14 +8,14 @@
 #include "data/prep/redundancy.h"
 #include "data/stream.h"
 
-/* On the ramp, from the sharpest to the smoothest. */
+/* Windows for the ramp filter, from the sharpest to the smoothest. */
 enum window { WINDOW_RAMP, WINDOW_SHEPP_LOGAN, WINDOW_COSINE, WINDOW_HAMMING, WINDOW_HANN };
 
-/* By enum window, then NULL. */
+/* The names, in the order of enum window, and then NULL. */
 extern const char *const window_names[];
 
 struct filtering {
-    /* Filtered rows reach beyond the detector, so this one is larger, to cover the grid. */
+    /* The result. Filtered rows reach beyond the detector, so it is enlarged to cover the grid. */
     struct geometry geometry;
     struct page_reader reader;
 
@@ -27,7 +27,7 @@ struct filtering {
     float *response; /* [frequency] */
 };
 
-/* The scan must have no orbit_defect, and outlive the result, which must not move. */
+/* The geometry must have no orbit_defect, and must outlive `job`, which must not move. */
 sartre_status filtering_create(struct filtering *job, const struct page_reader *projections,
                                const struct geometry *geometry, const struct grid *grid,
                                enum window window, struct error *error);

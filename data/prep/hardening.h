@@ -12,7 +12,7 @@ struct hardening {
     int count;
 };
 
-/* Replaces the reader by one that lasts as long as `job`. */
+/* Wraps the reader in the correction. `job` must outlive it. */
 void hardening_open(struct hardening *job, const double *coefficients, int count,
                     struct page_reader *projections);
 

@@ -8,8 +8,9 @@
 
 enum { SHORTEST_RUN = 6, LONGEST_RUN = 32, MOST_ROWS = 64, BRIGHTEST_PART = 50 };
 
-/* Neighbours in a row. Medians ignore hot pixels. The brightest runs are partly so by their noise,
- * so the even pixels choose them and the odd ones, whose noise is their own, give the level. */
+/* A run of pixels in a row, as medians, which ignore hot pixels. Choosing the brightest runs
+ * favours upward noise, so the even pixels choose them, and the odd pixels give the level without
+ * that bias. */
 struct run {
     double even, odd;
 };
@@ -29,7 +30,7 @@ static int brightest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* Spread from edge to edge, because that is where air is likeliest. */
+/* The runs are spread right out to the edges, because that is where air is likeliest. */
 static void measure_runs(const struct image *views, int view, int length, int across, int down,
                          struct run *runs)
 {

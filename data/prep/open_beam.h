@@ -1,4 +1,4 @@
-/* The counts of the open beam, told from views that show some air. */
+/* Estimates the counts of the open beam from views that show some air. */
 #ifndef DATA_PREP_OPEN_BEAM_H
 #define DATA_PREP_OPEN_BEAM_H
 
@@ -8,9 +8,9 @@
  * Values that are not finite count as 0. */
 sartre_status open_beam_level(const struct image *views, double *level, struct error *error);
 
-/* The highest level at which the views of a sample_glance at counts run flat into a side of the
- * detector, in some band of rows, or NaN. An object that goes on past the side would still be
- * brightening there. */
+/* The highest level at which counts run flat into a side of the detector, in any band of rows, or
+ * NaN. An object that goes past the side would still be brightening there. `views` is a
+ * sample_glance. */
 double plateau_level(const struct image *views);
 
 #endif

@@ -16,8 +16,8 @@ static inline int bring_forward(float *values, int count, float pivot, bool equa
     return front;
 }
 
-/* Splits the span into lower values, some that have reached their places, and higher ones.
- * The result, which may be empty, is those in their places. */
+/* Partitions the span round a pivot. Returns the part, perhaps empty, that is in its sorted
+ * place. */
 static struct span split(float *values, struct span span)
 {
     const int count = span_count(span);

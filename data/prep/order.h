@@ -4,7 +4,7 @@
 
 #include "data/span.h"
 
-/* The standard deviation of normal noise, for each unit of its median magnitude. */
+/* For normal noise, the standard deviation divided by the median of the absolute values. */
 #define DEVIATIONS_A_MEDIAN 1.4826F
 
 enum { MAX_MEDIAN_WINDOW = 512 };
@@ -14,7 +14,7 @@ static inline float median_of_three(float a, float b, float c)
     return MAX(MIN(a, b), MIN(MAX(a, b), c));
 }
 
-/* The values from one quartile to the other. */
+/* The mean of the values between the quartiles, and the two quartiles. */
 struct middle_half {
     float mean, low, high;
 };
@@ -25,7 +25,8 @@ float order_rank(float *values, int count, int rank); /* the least has rank 0 */
 float order_median(float *values, int count);
 struct middle_half order_middle_half(float *values, int count);
 
-/* Leaves the values alone, and skips NaN and what lies beyond them. NaN if nothing is left. */
+/* The median in a window, without reordering. Skips NaN and indices outside 0 to count; NaN if none
+ * is left. */
 float order_median_in(const float *values, int count, struct span window);
 
 #endif

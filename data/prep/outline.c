@@ -5,11 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A drifting source or a poor flat leaves air this far from 0, but by no more than this share of
- * the thickest part, nor by more than so many times the noise of a ray. */
+/* A drifting source or a poor flat may leave air at up to AIR_LEVEL, but at no more than AIR_SHARE
+ * of the object's thickest part, nor AIR_NOISES times the noise of a ray. */
 static const double AIR_LEVEL = 0.03, AIR_SHARE = 0.1, AIR_NOISES = 20;
 
-/* The object stands out from air by so many standard errors, and by this share of that part. */
+/* The object must exceed air by SIGNIFICANCE standard errors, plus FAINTEST of its thickest
+ * part. */
 static const double SIGNIFICANCE = 4.5, FAINTEST = 0.0005;
 
 /* The standard deviation of one mean, from third differences, which a smooth object hardly has. */
@@ -36,10 +37,11 @@ struct side {
 };
 
 struct run {
-    double mean, error; /* the latter is its standard error */
+    double mean, error; /* `error` is the mean's standard error */
 };
 
-/* Of so many lines from the one that is `depth` lines in, those that are left out not counted. */
+/* The mean of `length` entries of the profile, from `depth` entries in from the side, skipping
+ * NaN. */
 static struct run run_at(const struct side *side, int depth, int length)
 {
     const struct profile profile = side->profile;
@@ -73,7 +75,7 @@ static struct run air_at(const struct side *side)
     return (struct run){fmin(fmin(outer.mean, edge.mean + 2 * edge.error), most), outer.error};
 }
 
-/* How many lines at this side are air. A longer run finds a fainter object, less exactly. */
+/* How many entries at this side are air. Longer runs find a fainter object, but less exactly. */
 static int depth_of_air(const struct side *side, struct run air)
 {
     const int count = side->profile.count;
@@ -87,7 +89,7 @@ static int depth_of_air(const struct side *side, struct run air)
                 depth = i + length / 2;
         }
     }
-    /* Next to the object, less is enough. */
+    /* Right next to the object, a smaller excess over air is enough. */
     while (depth > 0 && depth < count &&
            run_at(side, depth - 1, 1).mean > least + 1.5 * side->noise)
         depth--;
@@ -117,7 +119,8 @@ sartre_status outline_find(struct profile columns, struct profile rows, struct o
     for (int i = 0; i < 2; i++) {
         side.is_last = i;
         const struct run own = air_at(&side);
-        /* Only an object that goes on beyond a side is given that side's column. */
+        /* Callers take an outline that touches a side for a cut-off object, so air is at least 1
+         * deep. */
         depths[i] = MAX(depth_of_air(&side, own), isnan(own.mean) ? 0 : 1);
         air = own.mean < air.mean || isnan(air.mean) ? own : air;
     }

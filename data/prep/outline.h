@@ -1,4 +1,4 @@
-/* Where a view shows the object, told from the level and the noise of air. */
+/* Finds where a view shows the object, by comparison with the level and the noise of air. */
 #ifndef DATA_PREP_OUTLINE_H
 #define DATA_PREP_OUTLINE_H
 
@@ -9,7 +9,7 @@
 struct profile {
     const double *means;
     int count;
-    double rays; /* in each mean */
+    double rays; /* how many rays each mean is of */
 };
 
 /* From the first to the last column and row that show the object. It may be empty. */

@@ -30,7 +30,7 @@ static double decay_length(struct propagation propagation, const struct geometry
     return sqrt(propagation.delta_beta * wavelength * distance / (4 * M_PI));
 }
 
-/* Where the kernel has fallen below 1e-4, but no more than the detector's own size. */
+/* The margin in pixels at which the kernel is below 1e-4, but at most the detector's size. */
 static int margin_for(double decay, int pixels)
 {
     return pixels > 1 ? (int)fmin(ceil(10 * decay) + 8, pixels) : 0;
@@ -64,8 +64,8 @@ static sartre_status make_response(struct paganin *job, struct pitch decay, stru
 }
 
 struct tile {
-    int top;            /* the detector row of the padded tile's first, perhaps negative */
-    struct span real;   /* the rows of it that exist */
+    int top;            /* the detector row at which the padded tile starts, perhaps negative */
+    struct span real;   /* the tile's rows that lie on the detector */
     struct image given; /* their line integrals */
     float *padded;      /* transmissions, laid out for the transform */
     float darkest;
@@ -76,7 +76,7 @@ static float *padded_row(const struct paganin *job, const struct tile *tile, int
     return tile->padded + (int64_t)(row - tile->top) * job->fourier.pitch;
 }
 
-/* False if all its rays are left out. */
+/* Fills a padded row with transmissions. Returns false if all its rays are left out. */
 static bool pad_row(const struct paganin *job, struct tile *tile, int row)
 {
     const int columns = job->from.columns, margin = job->column_margin;
@@ -120,7 +120,8 @@ static void filter_tile(const struct paganin *job, const struct tile *tile)
     fourier_inverse(&job->fourier, tile->padded);
 }
 
-/* A blur cannot be darker than what went in, but ringing and rounding can, even below zero. */
+/* A true blur is never darker than its input, but ringing and rounding can be, so this sets a
+ * floor. */
 static void take_row(const struct paganin *job, const struct tile *tile, int row, float *values)
 {
     const float *given = image_row(&tile->given, 0, row - tile->real.first);

@@ -23,7 +23,7 @@ struct paganin {
     float *response;        /* [row][frequency] */
 };
 
-/* Replaces the reader by one that lasts as long as `job`. */
+/* Wraps the reader in the filter. `job` must outlive it. */
 sartre_status paganin_open(struct paganin *job, struct propagation propagation,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error);

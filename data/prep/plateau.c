@@ -8,7 +8,7 @@
 
 enum { BANDS = 4, STRIPS = 40 };
 
-/* Over the views, so that an object which swings past in a few does not count. */
+/* A patch's level over the middle half of the views, so an object that swings past is ignored. */
 static struct middle_half level_in(const struct image *views, struct span rows, struct span columns)
 {
     float means[SAMPLED_VIEWS];

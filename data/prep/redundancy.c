@@ -5,11 +5,11 @@
 
 #include <stdlib.h>
 
-/* In degrees. Up to these sizes a gap is bridged by the views beside it. Where other rays measure
- * its lines, only a small one need be. */
+/* The widest gaps in the angles, in degrees, that the views beside them may bridge: where conjugate
+ * rays could fill the gap instead, in a parallel half turn, and with an offset detector. */
 enum { SMALL_GAP = 5, PARALLEL_GAP = 20, OFFSET_GAP = 90 };
 
-/* How gradually claims fade: over so many degrees, and over up to this much of the detector. */
+/* A ray's weight fades over ARC_FADE degrees, or over up to SIDE_FADE of the detector's width. */
 static const double ARC_FADE = 30, SIDE_FADE = 0.2;
 
 static double radius_of(vec3 point)
@@ -56,8 +56,9 @@ static double gap_after(const struct redundancy *redundancy, const struct tour *
     return fmin(circle_gap(tour->stations, count, i, redundancy->period), tour->widest_step);
 }
 
-/* Sorts the views round the circle. A gap far wider than the rest lies outside the scan, unless it
- * can be bridged. Returns how much of it is more than the usual. */
+/* Sorts the views, and finds the arc that they cover. A gap far wider than the rest lies outside
+ * the scan, if it exceeds them by over `bridged` degrees. Returns that excess, or 0 if no gap
+ * stands out. */
 static double find_arc(struct redundancy *redundancy, struct tour *tour, double bridged)
 {
     const struct geometry *geometry = redundancy->geometry;
@@ -85,8 +86,9 @@ static double find_arc(struct redundancy *redundancy, struct tour *tour, double 
     return excess;
 }
 
-/* Each angle stands for half the gaps beside it, and views at one angle share that. Under a half
- * turn, all stand for more, which keeps the mean. */
+/* Each angle stands for half the gaps beside it, and views at one angle share that. In a scan of
+ * under a half turn, all spacings are stretched to add up to 180 degrees, which keeps the mean
+ * value. */
 static void find_spacings(struct redundancy *redundancy, const struct tour *tour)
 {
     const int count = redundancy->geometry->view_count;
@@ -163,8 +165,8 @@ static double ease(double fraction)
     return sine * sine;
 }
 
-/* A ray's claim on its line fades towards the ends of an arc, or towards the near side of an offset
- * detector. */
+/* A ray's weight before it is shared with its conjugate. It fades towards the ends of an arc, or
+ * towards the near side of an offset detector. */
 static double claim(const struct redundancy *redundancy, double angle, double distance)
 {
     const double along = circle_wrap(angle - redundancy->start, 360);
@@ -191,7 +193,7 @@ double redundancy_share(const struct redundancy *redundancy, int view, double co
     return own > 0 ? own / (own + claim(redundancy, angle + 180 - 2 * fan, -distance)) : 0;
 }
 
-/* The result needs no freeing. */
+/* Finds whether the axis is far off centre in a full circle. `redundancy` needs no freeing. */
 static sartre_status find_offset(struct redundancy *redundancy, const struct geometry *geometry,
                                  struct error *error)
 {
@@ -212,7 +214,7 @@ sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometr
     return SARTRE_OK;
 }
 
-/* Across the whole overlap, so that the two rays of a line have the weight of one elsewhere. */
+/* The fade spans the whole overlap, so that a line's two rays together weigh as much as one. */
 sartre_status fade_for_offset(struct geometry *geometry, struct error *error)
 {
     struct redundancy redundancy;

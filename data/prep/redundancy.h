@@ -28,8 +28,8 @@ bool redundancy_is_far_off(const struct redundancy *redundancy);
  * The column may lie beyond the detector. */
 double redundancy_share(const struct redundancy *redundancy, int view, double column);
 
-/* For a full turn with the axis far off centre; on other scans both do nothing. The first widens a
- * default grid to the field that the far side sweeps. The second sets the geometry's fades. */
+/* These two act only on a full turn with the axis far off centre. widen_for_offset widens a default
+ * grid to the field that the far side sweeps. fade_for_offset sets the geometry's fades. */
 sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometry,
                                struct error *error);
 sartre_status fade_for_offset(struct geometry *geometry, struct error *error);

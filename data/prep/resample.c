@@ -1,6 +1,6 @@
 #include "data/prep/resample.h"
 
-/* Pixels left over are dropped at both ends. Fewer than one bin's worth still make one. */
+/* Bins an axis, dropping left-over pixels at both ends. Fewer pixels than `bin` still make one. */
 static struct axis binned(int count, int bin)
 {
     const int unused = count % bin / 2;
@@ -8,8 +8,8 @@ static struct axis binned(int count, int bin)
                        : (struct axis){count, count / bin, unused + (bin - 1) / 2.0, bin};
 }
 
-/* With the same middle, which may take half of a pixel at each side of a bin. The rows of a
- * parallel or fan beam then stay on the grid's slices. */
+/* Centres `count` bins on the old middle, even if each then takes half a pixel at its sides. That
+ * keeps the rows of a parallel or fan beam on the grid's slices. */
 static struct axis centred(struct axis axis, int count)
 {
     return (struct axis){axis.old_count, count, (axis.old_count - 1 - (count - 1) * axis.step) / 2,
@@ -41,7 +41,7 @@ static double weight_of(struct axis axis, int index, int source)
     return axis.step >= 1 ? fmin(1, (axis.step + 1) / 2 - distance) : 1 - distance;
 }
 
-/* NaN only if all its sources are left out. */
+/* The weighted mean of the old pixels. It is NaN only if all of them are. */
 static float resample_pixel(const struct resampling *job, const struct image *old, int first_old,
                             int row, int column)
 {

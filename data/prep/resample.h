@@ -17,12 +17,12 @@ struct resampling {
     struct axis columns, rows;
 };
 
-/* Bins or supersamples the detector by whole factors, where it is needed, and says whether it did.
- * It changes the geometry, and the reader to one that lasts as long as `job`. */
+/* Bins or supersamples the detector by whole factors if that is needed, and returns whether it did.
+ * It then changes the geometry and wraps the reader, which `job` must outlive. */
 bool resample_for_grid(struct resampling *job, struct page_reader *projections,
                        struct geometry *geometry, const struct grid *grid);
 
-/* The same, to the means of `bin` x `bin` pixels. */
+/* Like resample_for_grid, but to the means of `bin` x `bin` pixels. */
 void resample_by_binning(struct resampling *job, struct page_reader *projections,
                          struct geometry *geometry, int bin);
 

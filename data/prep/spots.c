@@ -8,7 +8,7 @@
 /* The noise is measured on the ring's rows, and up to NOISE_REACH columns away. */
 enum { RING_REACH = 2, RING_COUNT = 16, NOISE_REACH = 5, SIDE_MARGIN = NOISE_REACH + 1 };
 
-/* Data with no noise would otherwise make a spot of every dimple. This is 1% of the brightness. */
+/* The least depth of a spot: 1% of the brightness. Else noiseless data would be full of spots. */
 #define LEAST_DEPTH 0.01F
 
 static const struct {
@@ -16,8 +16,8 @@ static const struct {
 } ring[RING_COUNT] = {{-2, -2}, {-1, -2}, {0, -2}, {1, -2}, {2, -2}, {-2, -1}, {2, -1}, {-2, 0},
                       {2, 0},   {-2, 1},  {2, 1},  {-2, 2}, {-1, 2}, {0, 2},   {1, 2},  {2, 2}};
 
-/* Whether the noise round a ray is below a level. Counting is much quicker than taking the median,
- * and says the same. */
+/* Whether the noise round a ray is below a level. Counting the second differences on each side of a
+ * limit gives the same answer as their median would, and is much quicker. */
 static bool is_quieter(const float *ray, int64_t pitch, float level)
 {
     const float bend_limit = level * sqrtf(6) / DEVIATIONS_A_MEDIAN;
@@ -31,7 +31,7 @@ static bool is_quieter(const float *ray, int64_t pitch, float level)
     return balance > 0;
 }
 
-/* Most rays fail this, which looks at a quarter of the ring. */
+/* A quick test on a quarter of the ring, which rules out most rays. */
 static bool may_be_spot(const float *ray, int64_t pitch)
 {
     const float limit = *ray + LEAST_DEPTH;
@@ -53,7 +53,7 @@ static float without_spot(const float *ray, int64_t pitch, float threshold)
         second = MIN(second, loser);
         lowest = MIN(lowest, value);
     }
-    /* One of the ring may be another spot, unless a line could be leaving through a gap in it. */
+    /* One ray of the ring may be another spot, unless the ring has a gap that could hide a line. */
     const float depth = (count == RING_COUNT ? second : lowest) - *ray;
     if (count >= 2 && depth > LEAST_DEPTH && is_quieter(ray, pitch, depth / threshold))
         return order_middle_half(around, count).mean;

@@ -15,7 +15,7 @@ struct spots {
     float threshold; /* in standard deviations of the local noise */
 };
 
-/* Replaces the reader by one that lasts as long as `job`. */
+/* Wraps the reader in the correction. `job` must outlive it. */
 void spots_open(struct spots *job, double threshold, struct page_reader *projections);
 
 #endif

@@ -11,11 +11,12 @@ struct limits {
     float least, most;
 };
 
-/* Of the open beam. A detector's offset wanders, and a scintillator glows on, by up to about 1%. */
+/* As fractions of the open beam. A detector's offset and a scintillator's afterglow reach about
+ * 1%. */
 static const struct limits LIGHT_IN_DARK = {0.02F, 0.1F};
-/* As logarithms. A storage ring's current may fall by a fifth during a scan, but not by half. */
+/* As log ratios. A storage ring's current may fall by a fifth during a scan, but not by half. */
 static const struct limits DIMMING = {0.25F, 0.7F};
-/* As logarithms, along a row. A monochromator's stripes move further, but they move up and down. */
+/* As log ratios along a row. A monochromator's stripes change more, but from row to row. */
 static const struct limits SHADOW = {0.03F, 0.2F};
 
 enum { FAR_MORE = 8, STANDARD_ERRORS = 8, LEAST_TILE_WIDTH = 8 };
@@ -104,7 +105,7 @@ static const struct frame_map *extreme(const struct frame_maps *maps, float sign
     return found;
 }
 
-/* The frame nearest to the tiles' medians. Where two halves differ, the sign chooses as above. */
+/* The frame nearest to the tiles' medians. If two halves differ, a sign of 1 takes the brighter. */
 static const struct frame_map *typical(const struct frame_maps *maps, float sign, float *room)
 {
     float medians[MAP_TILES];
@@ -127,7 +128,8 @@ static const struct frame_map *typical(const struct frame_maps *maps, float sign
     return found;
 }
 
-/* Reorders the differences. Two frames cannot show which difference is usual. */
+/* The difference above which a frame is a stray. Reorders `differences`. Two frames cannot show
+ * which difference is usual, so they get the widest limit. */
 static float limit_of(float *differences, int count, struct limits limits)
 {
     if (count < 3)
@@ -149,11 +151,12 @@ static float largest_difference(const struct frame_map *a, const struct frame_ma
     return largest;
 }
 
-/* Returns a true dark. */
+/* Marks the stray darks, and returns the map of a true dark. */
 static const struct frame_map *mark_darks(const struct frame_maps *darks, float open, float *room)
 {
     const struct frame_map *dimmest = extreme(darks, -1), *model = typical(darks, -1, room);
-    /* Even a majority is no dark if it is lit. A frame of zeros may only have been lost, though. */
+    /* If most frames are lit, the dimmest is the true dark. But a frame of zeros may just be
+     * lost. */
     const float lit = map_peak(dimmest) != 0 ? LIGHT_IN_DARK.most : 0.5F;
     if (largest_difference(model, dimmest) > lit * (open - map_mean(dimmest)))
         model = dimmest;
@@ -168,15 +171,15 @@ static const struct frame_map *mark_darks(const struct frame_maps *darks, float 
     return model;
 }
 
-/* Of a flat to the model, as logarithms and beyond their noise. */
+/* The log ratios of a flat to the model flat, as far as they exceed the noise. */
 struct ratios {
-    float level; /* over all */
+    float level; /* of the whole frame */
     float high;  /* the largest of any tile */
     float depth; /* the greatest range along a band */
     float band;  /* the largest of any tile in the dimmest band */
 };
 
-/* The dim rim of a beam is left out, since it changes most when the beam moves. */
+/* The beam's dim rim is left out, since it changes most when the beam moves. */
 static struct ratios compare(const struct frame_map *flat, const struct frame_map *model,
                              const struct frame_map *dark)
 {
@@ -229,14 +232,15 @@ static bool shows_beam(const struct frame_map *flat, const struct frame_map *dar
              2 * hypotf(flat->noise, dark->noise) / sqrtf(tiles));
 }
 
-/* Less than this, as a logarithm, is no open beam but a dark: a tenth. */
+/* A frame whose log ratio to a flat is below this, a tenth of the brightness, is a dark. */
 static const float UNLIT = -2.3F;
 
 static enum strays_verdict mark_flats(const struct frame_maps *flats, const struct frame_map *dark,
                                       float *room)
 {
     const struct frame_map *brightest = extreme(flats, 1), *model = typical(flats, 1, room);
-    /* Even a majority is no flat if it is dark, or the brightest frame with an object in it. */
+    /* If most frames are dark, or like the brightest but for a shadow, the brightest is the
+     * model. */
     const struct ratios majority = compare(model, brightest, dark);
     if (majority.level < UNLIT ||
         (is_shadowed(majority, SHADOW.most) && majority.high > -DIMMING.least &&

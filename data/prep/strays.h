@@ -1,4 +1,5 @@
-/* Finding frames that do not belong among the flats or the darks, from coarse maps of them. */
+/* Finds strays, the frames that do not belong among the flats or darks, from coarse maps of
+ * them. */
 #ifndef DATA_PREP_STRAYS_H
 #define DATA_PREP_STRAYS_H
 
@@ -28,12 +29,12 @@ sartre_status maps_measure(const struct frame_maps *maps, int band, const struct
 float map_peak(const struct frame_map *map);
 
 enum strays_verdict {
-    STRAYS_MARKED,  /* of which there may be none */
+    STRAYS_MARKED,  /* any strays have been marked */
     STRAYS_NO_BEAM, /* the flats are no brighter than the darks */
     STRAYS_SPLIT,   /* half of the flats show one open beam, and half another */
 };
 
-/* Marks the strays of both kinds. Either may be empty; `white` stands in for absent flats. */
+/* Marks the stray flats and darks. Either list may be empty; `white` stands in for absent flats. */
 sartre_status strays_find(const struct frame_maps *flats, const struct frame_maps *darks,
                           float white, enum strays_verdict *verdict, struct error *error);
 

@@ -11,7 +11,7 @@ struct work {
     struct scorecard card;
 };
 
-/* In mm: the reference's, if it has one. */
+/* The voxel in mm: the reference's, or else the image's. Warns if the two differ. */
 static double common_voxel(const struct work *work, const struct notes *notes)
 {
     const struct sequence *image = &work->sequences[IMAGE];

@@ -46,8 +46,7 @@ static sartre_status settle_range(struct job *job, const struct notes *notes, st
     return renew_angles(scan, error);
 }
 
-/* Whether these numbers are no round degrees, and cover just a whole number of half turns if they
- * are radians. */
+/* Whether the step is no round number of degrees, and the span is a whole multiple of pi. */
 static bool look_like_radians(const double *angles, int count)
 {
     const double span = fabs(angles[count - 1] - angles[0]), step = span / (count - 1);
@@ -82,7 +81,7 @@ static sartre_status confirm_radians(struct job *job, const struct notes *notes,
     return SARTRE_OK;
 }
 
-/* A file's own word on the unit is checked too, since writers get it wrong. */
+/* Finds the unit that the data fits, even if the file states one, since writers get it wrong. */
 static sartre_status settle_unit(struct job *job, const struct notes *notes, struct error *error)
 {
     struct scan *scan = &job->scan;
@@ -102,7 +101,7 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
         warn(notes, "found that the angles are in %s",
              other == UNIT_RADIANS ? "radians" : "degrees");
         scan->setup.unit = job->found_unit = other;
-        job->bands.count = 0; /* they were chosen by views at other angles */
+        job->bands.count = 0; /* the bands were chosen with the wrong angles */
         return renew_angles(scan, error);
     }
     if (hinted && unstated)

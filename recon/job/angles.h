@@ -1,5 +1,5 @@
-/* Holds a circular scan's angles against its data: finds their range where none is given, and their
- * unit where that is not stated. */
+/* Checks a circular scan's angles against its data. It finds their range if none is given, and
+ * their unit if that is not stated. */
 #ifndef RECON_JOB_ANGLES_H
 #define RECON_JOB_ANGLES_H
 

@@ -26,7 +26,7 @@ static void reverse(struct job *job)
 static void settle_direction(struct job *job, enum direction wish, const struct notes *notes)
 {
     const struct centering *found = &job->centering;
-    if (job->scan.geometry.beam == BEAM_PARALLEL) /* whose opposite direction is a mirror image */
+    if (job->scan.geometry.beam == BEAM_PARALLEL) /* reversing it only mirrors the volume */
         return;
     if (wish == DIRECTION_GIVEN || wish == DIRECTION_REVERSED) {
         if (found->reversed)
@@ -85,7 +85,8 @@ static sartre_status settle_center(struct job *job, bool only_plan, const struct
     return SARTRE_OK;
 }
 
-/* With no pixel, --sod and --sdd count in pixels. If they were meant in mm, the fan is far off. */
+/* With no --pixel, --sod and --sdd count in pixels. Refuses data that shows they were meant in
+ * mm. */
 static sartre_status check_fan(const struct job *job, struct error *error)
 {
     static const double pixels[] = {0.5, 0.2, 0.05};

@@ -4,10 +4,10 @@
 
 #include "recon/job/job.h"
 
-/* The scan as it stands, read through these projections. */
+/* The scan with its present orbit and angles, for the searches in data/prep/consistency. */
 struct turning turning_of(const struct scan *scan, struct page_reader projections);
 
-/* Chooses the job's bands, unless it has them. */
+/* Chooses the bands of rows that the searches read, unless the job has them already. */
 sartre_status need_bands(struct job *job, struct error *error);
 
 /* Changes the scan's orbit and its angles, but not yet its geometry. */

@@ -6,9 +6,9 @@
 #include <string.h>
 
 struct claims {
-    struct paths images;      /* the files, folders and patterns that stand for sequences */
+    struct paths images;      /* the files, folders and patterns that stand for images */
     struct paths texts;       /* the other inputs */
-    struct paths checkpoints; /* that exist */
+    struct paths checkpoints; /* the checkpoint files that exist already */
     struct file_set inputs;
     struct file_set written; /* what the checkpoint and the outputs so far will replace */
 };
@@ -48,7 +48,7 @@ static sartre_status claim_checkpoints(struct claims *claims, const char *folder
     return file_set_add(&claims->written, files, error);
 }
 
-/* A folder of pages may hold the checkpoints too. */
+/* Whether the output would take a checkpoint's name. Its pages may share their folder, though. */
 static bool meets_checkpoints(const struct output *output, const char *folder)
 {
     const struct long_path saved = path_followed(folder), followed = path_followed(output->path);

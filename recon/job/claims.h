@@ -1,12 +1,13 @@
-/* Before any work: that a job's outputs harm no input, no checkpoint and none of each other. */
+/* Checks, before any work, that a job's outputs harm no input, no checkpoint and no other
+ * output. */
 #ifndef RECON_JOB_CLAIMS_H
 #define RECON_JOB_CLAIMS_H
 
 #include "data/io/output/output.h"
 #include "recon/job/options.h"
 
-/* Each output has its `path`, `page_prefix` and `replaces`. The sequences, ending with NULL, are
- * inputs. Whatever comes of it, the outputs must be discarded. */
+/* Claims outputs that output_name has started. `sequences`, ending with NULL, are the job's inputs.
+ * The caller must discard the outputs afterwards, also after a failure. */
 sartre_status claims_make(struct output *outputs, int count, const struct options *options,
                           const struct sequence *const *sequences, struct error *error);
 

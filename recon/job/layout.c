@@ -3,7 +3,7 @@
 #include "data/prep/consistency/backing.h"
 #include "recon/job/axis.h"
 
-/* Rows are whole pages in sinograms, so a large scan is first judged by this many. */
+/* In sinograms each row is a whole page to read, so a large scan is first judged by this many. */
 enum { FIRST_LOOK = 12 };
 
 static sartre_status back_layout(struct scan *scan, const struct scan_source *source,
@@ -23,7 +23,7 @@ static sartre_status back_layout(struct scan *scan, const struct scan_source *so
     return backing_of(&turning, &bands, backing, error);
 }
 
-/* A round object shows no turning. But its views all have one mass, and its slices may not. */
+/* A round object shows no turning, so mass decides: its views share one, but its slices may not. */
 static bool is_preferred(const struct backing *first, const struct backing *second)
 {
     return backing_prefers(first, second) ||
@@ -31,7 +31,7 @@ static bool is_preferred(const struct backing *first, const struct backing *seco
             first->mass_change < 0.02);
 }
 
-/* From at most so many rows in the middle. If the data does not tell, `error` stays as it is. */
+/* Tries both layouts on up to `most` middle rows. If the data does not tell, `error` is kept. */
 static sartre_status find_layout(struct job *job, const struct options *options, const int rows[2],
                                  int most, struct error *error)
 {

@@ -39,7 +39,7 @@ static sartre_status go_on_writing(const struct outputs *outputs, struct error *
                : SARTRE_OK;
 }
 
-/* Until here the process could end and leave nothing behind. */
+/* Makes the output folders. Until this call, a killed process leaves nothing behind. */
 static sartre_status start_writing(struct outputs *outputs, struct error *error)
 {
     TRY(go_on_writing(outputs, error));
@@ -101,7 +101,8 @@ int64_t outputs_clipped(const struct outputs *outputs)
 static sartre_status write_projections(struct output *output, const struct image *projections,
                                        struct error *error)
 {
-    /* A single row goes out as its sinogram, which is how one page is read. */
+    /* A scan of one row is written as its sinogram, since that is how a single page is read
+     * back. */
     struct image pages = *projections;
     if (pages.rows == 1)
         pages = (struct image){pages.columns, pages.pages, 1, pages.values};
@@ -163,7 +164,7 @@ static void tell_written(const struct notes *notes, const struct output *output)
         tell(notes, SARTRE_SUMMARY, "wrote   %s", output->path);
 }
 
-/* A script must not take the file that appeared for this run's result, so the run fails. */
+/* Fails if an output was diverted, lest a script take the file that has its name for the result. */
 static sartre_status check_diverted(const struct outputs *outputs, struct error *error)
 {
     error->message[0] = 0;

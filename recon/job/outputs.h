@@ -22,7 +22,7 @@ struct outputs {
     struct output files[OUT_COUNT];
     struct page_writer volume;
     struct listener listener;
-    struct ranks ranks; /* all write their slices, and the first does the rest */
+    struct ranks ranks; /* every rank writes its slices, and rank 0 writes the other files */
 
     /* How the volume is stored. outputs_claim takes the first two from the options. */
     bool sixteen_bits;
@@ -30,34 +30,36 @@ struct outputs {
     const char *settings; /* NULL, or one line of ASCII JSON, set before the first slice comes */
 };
 
-/* A path is NULL where that result is not wanted. The sequences, ending with NULL, are inputs. */
+/* Claims each output whose path is not NULL. `sequences`, ending with NULL, are the job's
+ * inputs. */
 sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT_COUNT],
                             const struct options *options, const struct sequence *const *sequences,
                             struct error *error);
 
-/* Takes the volume as it comes. Whatever follows, outputs_deliver or outputs_discard must end it.
- */
+/* A writer for the volume's slices. Afterwards, always call outputs_deliver or outputs_discard. */
 struct page_writer outputs_volume_writer(struct outputs *outputs, const struct grid *grid,
                                          bool in_pixels);
 void outputs_discard(struct outputs *outputs);
 
-/* Once the volume has come, on all ranks: leaves the rest to the first. */
+/* Every rank calls this after its slices. It sums the clipped voxels, and leaves the draft to rank
+ * 0. */
 void outputs_pool(struct outputs *outputs);
 
-/* The voxels that lay outside what 16 bits span. */
+/* How many voxels lay outside the 16-bit range. */
 int64_t outputs_clipped(const struct outputs *outputs);
 
-/* What has not been written yet. */
+/* The results that outputs_deliver has still to write. */
 struct contents {
     const struct image *volume, *projections;
     const struct grid *grid;
-    bool in_pixels;         /* the grid's lengths, and not in mm */
-    char *texts[OUT_COUNT]; /* taken over; one that is wanted is NULL only if memory ran out */
-    struct picture preview; /* taken over */
+    bool in_pixels; /* the grid's lengths are in detector pixels, and not in mm */
+    /* outputs_deliver frees them. A wanted one that is NULL means no memory */
+    char *texts[OUT_COUNT];
+    struct picture preview; /* outputs_deliver frees it */
 };
 
-/* Writes all, or on a failure or an interrupt none. It also fails, with all written, if one had to
- * take another name because its own was taken during the run. */
+/* Writes and commits all outputs, or none after a failure or an interrupt. If one had to take a
+ * spare name because its own was taken during the run, all are written, but it still fails. */
 sartre_status outputs_deliver(struct outputs *outputs, struct contents contents,
                               struct error *error);
 

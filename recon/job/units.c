@@ -23,7 +23,7 @@ sartre_status units_check(const struct options *options, const struct scan *scan
     if (options->corrections.delta_beta > 0)
         return REFUSE(error, "--paganin needs the detector's pitch, which the input does not "
                              "give; add --pixel in mm");
-    /* No detector resolves a tenth of its pixel, so that is a length in mm. */
+    /* No detector resolves a tenth of its pixel, so such a --voxel must have been meant in mm. */
     if (options->voxel > 0 && options->voxel <= geometry_pitch(&scan->geometry).column / 10)
         return REFUSE(error,
                       "no pixel size is known, so --voxel %g would be that part of a pixel; "

@@ -1,5 +1,5 @@
-/* Bytes at an offset in an open file, however many calls that takes. A failure sets errno, except
- * at the end of a file that is read. */
+/* Reads or writes bytes at an offset in an open file, however many system calls that takes. A
+ * failure sets errno, unless a read has met the end of the file. */
 #ifndef DATA_IO_FILES_BYTES_H
 #define DATA_IO_FILES_BYTES_H
 

@@ -1,5 +1,4 @@
-/* Files by what they are and not by their names, so that links and other spellings make no
- * difference. */
+/* Sets of files, compared by device and inode, so that links and spellings make no difference. */
 #ifndef DATA_IO_FILES_FILE_SET_H
 #define DATA_IO_FILES_FILE_SET_H
 

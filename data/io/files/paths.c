@@ -14,7 +14,7 @@ static const char DIGITS[] = "0123456789";
 
 sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...)
 {
-    /* The room doubles whenever the count reaches a power of two. */
+    /* The list's capacity doubles whenever the count reaches a power of two. */
     const size_t count = (size_t)paths->count;
     char **list =
         count & (count - 1) ? paths->list : realloc(paths->list, (2 * count + 1) * sizeof *list);

@@ -17,15 +17,15 @@ PRINTF_LIKE(3)
 sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
 void paths_free(struct paths *paths);
 
-/* In numeric order: p_9 comes before p_10. */
+/* Sorts the paths from index `first` on in numeric order: p_9 comes before p_10. */
 void paths_sort_from(struct paths *paths, int first);
 
-/* Appends the folder's entries in numeric order, but for hidden ones. */
+/* Appends the folder's entries in numeric order, leaving out hidden ones. */
 sartre_status paths_list_folder(struct paths *paths, const char *folder, struct error *error);
 
 bool is_folder(const char *path);
 
-/* Whether it ends with one of the suffixes, in any case. The list ends with NULL. */
+/* Whether the path ends with one of the suffixes, in any letter case. The list ends with NULL. */
 bool has_suffix(const char *path, const char *const *suffixes);
 const char *base_name(const char *path);
 
@@ -36,14 +36,14 @@ struct long_path {
 
 struct long_path path_join(const char *folder, const char *name);
 
-/* All but the last name, or "." if there is no more. */
+/* The path without its last name, or "." if it has only one. */
 struct long_path folder_of(const char *path);
 
-/* An absolute path in which only the last name may be a link, and need not exist. It is empty, and
- * errno is set, if the folder for that name cannot be found. */
+/* Makes a path absolute, and resolves the links in its folder. The last name is left as it is, and
+ * need not exist. If the folder cannot be found, the result is empty and errno is set. */
 struct long_path path_placed(const char *path);
 
-/* The same for where the path leads, even if nothing is there. */
+/* Like path_placed, but it also follows a link in the last name, even one that leads nowhere. */
 struct long_path path_followed(const char *path);
 
 /* Names for a message, with commas between. Zeros are an empty list. */
@@ -54,7 +54,7 @@ struct name_list {
 
 void name_list_add(struct name_list *list, const char *name);
 
-/* Fails with errno as the cause. */
+/* Fails with a message that the path cannot be written, with errno as the cause. */
 sartre_status cannot_write(const char *path, struct error *error);
 
 #endif

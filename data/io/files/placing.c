@@ -13,8 +13,9 @@ bool name_is_taken(const char *path)
     return lstat(path, &status) == 0;
 }
 
-/* NFS has no RENAME_NOREPLACE, but a new link never replaces anything. For a folder, or on a disk
- * with no links, an empty one takes the name first. */
+/* NFS has no RENAME_NOREPLACE, so this uses link(), which never replaces anything. For a folder, or
+ * on a disk with no links, it reserves the name with an empty folder or file, and renames over
+ * that. */
 bool move_if_free(const char *from, const char *to)
 {
     if (link(from, to) == 0) {

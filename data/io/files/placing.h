@@ -1,5 +1,4 @@
-/* Giving a file or a folder a name without taking that name from another. What returns a bool sets
- * errno when it fails. */
+/* Renaming without replacing anything by accident. Each function that fails sets errno. */
 #ifndef DATA_IO_FILES_PLACING_H
 #define DATA_IO_FILES_PLACING_H
 

@@ -34,8 +34,8 @@ static sartre_status read_layout(const struct hdf5_group *root, struct scan *sca
     return SARTRE_OK;
 }
 
-/* By the format's reference, a length with no unit is in metres. Writers also forget the unit of
- * their microns, so that reading holds only if it gives a pixel that a detector could have. */
+/* The format's reference says that a length with no unit is in metres. But writers also forget the
+ * unit of microns, so metres are assumed only if that gives a pixel that a detector could have. */
 static sartre_status read_pitch(const struct hdf5_group *root, const char *name, double *pitch,
                                 const struct notes *notes, struct error *error)
 {
@@ -47,7 +47,8 @@ static sartre_status read_pitch(const struct hdf5_group *root, const char *name,
     return SARTRE_OK;
 }
 
-/* At the sample. The detector's pixel_size is the camera's, behind optics of unknown power. */
+/* Reads the pixel's size at the sample. The key pixel_size is not used: it is the camera's, behind
+ * optics of unknown magnification. */
 static sartre_status read_pixel(const struct hdf5_group *root, double *pixel,
                                 const struct notes *notes, struct error *error)
 {
@@ -66,7 +67,7 @@ static sartre_status read_pixel(const struct hdf5_group *root, double *pixel,
     return format_check_pixel(root->path, *pixel, height, error);
 }
 
-/* The APS adds theta when a scan is over. Until then there is only the plan. */
+/* The APS writes theta only when a scan is over. Until then, the file has only planned angles. */
 static sartre_status read_planned_angles(const struct hdf5_group *root, struct scan *scan,
                                          const struct notes *notes, struct error *error)
 {

@@ -15,7 +15,7 @@ void hdf5_silence(void)
 
 enum { CAUSE_BYTES = 256 };
 
-/* The innermost entry is the cause, but for a fruitless search for plugins, which names none. */
+/* Keeps the innermost error, which is the cause. Failed searches for plugins are skipped. */
 static herr_t keep_cause(unsigned depth, const H5E_error2_t *entry, void *context)
 {
     (void)depth;
@@ -116,7 +116,7 @@ static sartre_status broken_link(const struct hdf5_group *group, const char *nam
     if (!hdf5_read_link(group->id, name, &link))
         return hdf5_failed(group->path, name, error);
     const struct long_path other = hdf5_locate(group->path, link.file, HDF5_LINKS_VARIABLE);
-    if (other.text[0]) { /* it may be locked or damaged */
+    if (other.text[0]) { /* the target file exists, but may be locked or damaged */
         struct hdf5_group root;
         TRY(hdf5_open(&root, other.text, error));
         hdf5_close(&root);
@@ -176,7 +176,7 @@ sartre_status hdf5_open_dataset(const struct hdf5_group *group, const char *name
     TRY(hdf5_find(group, name, &found, error));
     if (!found)
         return SARTRE_OK;
-    /* With a cache, a whole chunk is fetched for any row of it, and dropped before it is reused. */
+    /* With a chunk cache, HDF5 would fetch a whole chunk for one row, and drop it before reuse. */
     const hid_t uncached = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_chunk_cache(uncached, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
     *dataset = H5Dopen2(group->id, name, uncached);

@@ -7,7 +7,7 @@
 
 /* The library's callbacks cannot return a status, so the first failure is kept here. */
 struct walk {
-    struct hdf5_places places; /* one with an empty name is a file with nothing to look into */
+    struct hdf5_places places; /* a place with an empty name is a file that is not searched */
     sartre_status status;
     struct error *error;
 };
@@ -26,7 +26,8 @@ static void look_at_dataset(struct walk *walk, hid_t dataset)
     for (int i = 0; i < H5Pget_external_count(properties); i++) {
         char file[PATH_MAX] = "";
         H5Pget_external(properties, (unsigned)i, sizeof file - 1, file, NULL, NULL);
-        add(walk, file, ""); /* the library looks in the working folder, and a writer beside it */
+        /* HDF5 looks in the working folder, but a writer may mean the file's */
+        add(walk, file, "");
         add(walk, hdf5_locate(hdf5_path_of(dataset).text, file, "HDF5_EXTFILE_PREFIX").text, "");
     }
     H5Pclose(properties);
@@ -50,7 +51,7 @@ static herr_t look_at_member(hid_t group, const char *name, const H5L_info_t *in
     return walk->status == SARTRE_OK ? 0 : -1;
 }
 
-/* Hears of each external link that lies on the way to an object. */
+/* HDF5 calls this for each external link on the way to an object. */
 // NOLINTNEXTLINE(readability-non-const-parameter): the library sets the signature
 static herr_t pass_link(const char *holder, const char *group, const char *file, const char *target,
                         unsigned *flags, hid_t properties, void *walk)

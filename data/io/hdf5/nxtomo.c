@@ -19,7 +19,7 @@ static bool is_nxtomo(const struct hdf5_group *root, const char *name)
     return strcasecmp(hdf5_text(root, definition, NULL).text, "NXtomo") == 0;
 }
 
-/* A file may reach one entry by several names. */
+/* Whether two names lead to one object. A file may reach an entry by several names. */
 static bool is_same(const struct hdf5_group *root, const char *name, const char *other)
 {
     const hid_t a = H5Oopen(root->id, name, H5P_DEFAULT), b = H5Oopen(root->id, other, H5P_DEFAULT);
@@ -33,7 +33,7 @@ static bool is_same(const struct hdf5_group *root, const char *name, const char 
     return same;
 }
 
-/* Among the root's entries, and then among their subentries. `wanted` may be NULL. */
+/* Finds the NXtomo entry among the root's members and theirs. `wanted` is its name, or NULL. */
 static sartre_status find_entry(const struct hdf5_group *root, const char *wanted,
                                 struct paths *names, const char **entry, struct error *error)
 {
@@ -73,7 +73,7 @@ static sartre_status find_entry(const struct hdf5_group *root, const char *wante
 static sartre_status read_frames(const struct hdf5_group *entry, struct table *keys,
                                  struct scan *scan, struct error *error)
 {
-    /* The first is the ESRF's. It also tells alignment frames, which the second calls views. */
+    /* The ESRF's image_key_control also marks alignment frames, which image_key calls views. */
     TRY(hdf5_numbers(entry, "instrument/detector/image_key_control", keys, error));
     if (keys->count == 0)
         TRY(hdf5_numbers(entry, "instrument/detector/image_key", keys, error));

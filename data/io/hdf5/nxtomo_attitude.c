@@ -50,7 +50,7 @@ static sartre_status add_transformation(const struct hdf5_group *entry, const ch
     TRY(hdf5_angle_unit(entry, name, &unit, error));
     const double degrees = unit == UNIT_RADIANS ? value / DEGREE : value;
     const double rest = remainder(degrees, 180);
-    /* Across the beam, a turn of 1 degree shortens the images by less than a pixel in 6,000. */
+    /* About an axis across the beam, 1 degree shortens the images by under a pixel in 6,000. */
     if (axis == OBLIQUE || fabs(rest) >= (axis == ALONG_BEAM ? 45 : 1))
         return REFUSE(error,
                       "%s: %s turns the detector by %g degrees; describe the scan with --vectors",
@@ -62,7 +62,7 @@ static sartre_status add_transformation(const struct hdf5_group *entry, const ch
     return SARTRE_OK;
 }
 
-/* Before its version 2, the ESRF's writer had z upwards. It then wrote flips as ry and rz. */
+/* Before its version 2, the ESRF's writer had z upwards, and wrote flips as ry and rz. */
 static bool has_z_up(const struct hdf5_group *entry, const struct paths *names)
 {
     double version = INFINITY;
@@ -73,7 +73,7 @@ static bool has_z_up(const struct hdf5_group *entry, const struct paths *names)
     return z_up;
 }
 
-/* Older files have these instead of transformations, and some have both. */
+/* Older files have x_flipped and y_flipped instead of transformations, and some have both. */
 static sartre_status read_flip(const struct hdf5_group *entry, const char *name, bool *flipped,
                                struct error *error)
 {

@@ -8,7 +8,7 @@
 static const char SOURCE[] = "instrument/source/distance";
 static const char DETECTOR[] = "instrument/detector/distance";
 
-/* The pixel at the sample if the file has it, and else at the detector. */
+/* Reads the pixel's size at the sample if the file has that, and otherwise at the detector. */
 static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, bool *at_sample,
                                 const struct notes *notes, struct error *error)
 {
@@ -29,15 +29,15 @@ static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, b
     return SARTRE_OK;
 }
 
-/* A synchrotron has a source distance too. It is a cone only if the outermost ray strays from a
- * parallel one by over half a pixel within the object. */
+/* A synchrotron's file has a source distance too. So the beam counts as a cone only if its
+ * outermost ray strays from a parallel one by over half a pixel within the object. */
 static bool is_cone(int columns, double pixel, double distance)
 {
     const double half = columns / 2.0;
     return half * half * pixel / distance > 0.5;
 }
 
-/* With a length or a unit missing, the rest may still show that the beam is no synchrotron's. */
+/* When a length or a unit is missing, refuses a scan whose other numbers show a cone beam. */
 static sartre_status check_parallel(const struct hdf5_group *entry, const struct orbit *orbit,
                                     int columns, struct error *error)
 {
@@ -91,13 +91,13 @@ static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *sca
     return SARTRE_OK;
 }
 
-/* Of a stage, over the views. */
+/* How far a translation stage moves over the views. */
 struct travel {
     double length;
     bool steady; /* it goes the same way from each view to the next, as jitter never does */
 };
 
-/* There may be a place for each frame, or for each view alone. */
+/* `places` may hold a position for each frame, or only for each view. */
 static struct travel travel_of(const struct table *places, const struct table *keys, int views)
 {
     const bool by_frame = places->count == keys->count;
@@ -113,7 +113,7 @@ static struct travel travel_of(const struct table *places, const struct table *k
     return (struct travel){high - low, views > 4 && abs(rises) == views - 1};
 }
 
-/* The sample may move aside for the flats, but an orbit has no place for moves between views. */
+/* Refuses a sample that moves between views, which no orbit describes. It may move for flats. */
 static sartre_status check_translation(const struct hdf5_group *entry, const char *name,
                                        const struct table *keys, int views, double pixel,
                                        struct error *error)
@@ -135,7 +135,7 @@ static sartre_status check_translation(const struct hdf5_group *entry, const cha
             "%s: %s moves on with every view, as in a helix; describe the scan with --vectors%s",
             entry->path, name,
             isnan(moved) ? "" : ", or give --pixel if the move is below 2 pixels");
-    return status == SARTRE_FAILED ? status : SARTRE_OK; /* the scan can do without a broken one */
+    return status == SARTRE_FAILED ? status : SARTRE_OK; /* a broken dataset is ignored */
 }
 
 sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,

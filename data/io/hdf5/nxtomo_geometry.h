@@ -1,5 +1,4 @@
-/* The pixel, the distances and the detector's attitude in an NXtomo entry. Only for builds with
- * HAVE_HDF5. */
+/* The pixel, distances, flips and tilt in an NXtomo entry. Only for builds with HAVE_HDF5. */
 #ifndef DATA_IO_HDF5_NXTOMO_GEOMETRY_H
 #define DATA_IO_HDF5_NXTOMO_GEOMETRY_H
 
@@ -8,11 +7,11 @@
 enum { KEY_VIEW, KEY_FLAT, KEY_DARK };
 
 /* Completes the setup of a scan whose sequences are open, and marks them as flipped if they are.
- * `keys` has one of the above for each frame. */
+ * `keys` has KEY_VIEW, KEY_FLAT or KEY_DARK for each frame. */
 sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
                               struct scan *scan, const struct notes *notes, struct error *error);
 
-/* The last step of nxtomo_geometry. */
+/* Reads the detector's flips and tilt. It is the last step of nxtomo_geometry. */
 sartre_status nxtomo_attitude(const struct hdf5_group *entry, struct scan *scan,
                               const struct notes *notes, struct error *error);
 

@@ -14,7 +14,7 @@ struct dataset {
     hid_t id;
     int rank; /* a single frame lacks the first dimension */
     hsize_t size[RANK];
-    int *frames; /* [page] */
+    int *frames; /* [page]: the frame that it is */
     const char *path;
     char name[128];
     pthread_mutex_t lock; /* not every build of the library has its own */
@@ -27,7 +27,7 @@ static sartre_status read_block(const struct dataset *dataset, struct span frame
     const hsize_t start[RANK] = {(hsize_t)frames.first, (hsize_t)rows.first, 0};
     const hsize_t count[RANK] = {(hsize_t)span_count(frames), (hsize_t)span_count(rows),
                                  dataset->size[COLUMN]};
-    /* Were their shapes different, the library would match the two a pixel at a time. */
+    /* If the two spaces had different shapes, HDF5 would match them a pixel at a time. */
     const hid_t from = H5Dget_space(dataset->id);
     const hid_t to = H5Screate_simple(dataset->rank, count + absent, NULL);
     const bool read = H5Sselect_hyperslab(from, H5S_SELECT_SET, start + absent, NULL,
@@ -40,7 +40,7 @@ static sartre_status read_block(const struct dataset *dataset, struct span frame
     return status;
 }
 
-/* One request for each run of neighbouring frames. */
+/* Makes one request for each run of neighbouring frames. */
 static sartre_status read_pages(const void *context, struct span pages, struct span rows,
                                 float *values, struct error *error)
 {

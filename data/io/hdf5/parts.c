@@ -7,8 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Only parts that lead back to themselves go deeper, and the library would never return from them.
- */
+/* Parts nest deeper than this only in a loop, from which the library would never return. */
 enum { MOST_LEVELS = 16 };
 
 static int compare_keys(const void *a, const void *b)
@@ -45,7 +44,7 @@ void hdf5_places_free(struct hdf5_places *places)
     places->seen = NULL;
 }
 
-/* In a part's names, %b stands for a number and %% for a percent sign. Returns whether %b did. */
+/* In a part's name, %b stands for a number and %% for a percent sign. Returns whether it has %b. */
 static bool expand(const char *pattern, int number, struct long_path *name)
 {
     bool numbered = false;

@@ -1,14 +1,14 @@
-/* The parts that a virtual dataset is made of. Only for builds with HAVE_HDF5. */
+/* The parts of virtual datasets, and the files that links lead to. Only with HAVE_HDF5. */
 #ifndef DATA_IO_HDF5_PARTS_H
 #define DATA_IO_HDF5_PARTS_H
 
 #include "data/io/files/paths.h"
 #include "data/io/hdf5/file.h"
 
-/* Objects in files, in the order in which they were found, each once. Zeros are an empty list. */
+/* A list of objects, each as a file and a name, in order and without repeats. Starts as zeros. */
 struct hdf5_places {
     struct paths files, names;
-    struct paths keys; /* what `seen` points to */
+    struct paths keys; /* the strings that the search tree `seen` points to */
     void *seen;
 };
 
@@ -16,16 +16,16 @@ sartre_status hdf5_places_add(struct hdf5_places *places, const char *file, cons
                               struct error *error);
 void hdf5_places_free(struct hdf5_places *places);
 
-/* Adds the parts of a dataset, if it is virtual. A file that is missing is added as it is named. */
+/* Adds the parts of a dataset, if it is virtual. A missing file is added under its stated name. */
 sartre_status hdf5_parts_add(struct hdf5_places *places, hid_t dataset, struct error *error);
 
-/* The library would read a missing part, at any depth, as zeros and say nothing, so this refuses
- * it. Also finds whether the dataset or a part has several frames in one compressed chunk. */
+/* Refuses a virtual dataset that lacks a part at any depth, which HDF5 would silently read as
+ * zeros. Sets `interleaved` if the dataset or a part has several frames in one compressed chunk. */
 sartre_status hdf5_parts_check(const struct hdf5_group *group, const char *name, hid_t dataset,
                                bool *interleaved, struct error *error);
 
-/* Appends every file that it reaches through links, virtual datasets and external storage, whether
- * or not a scan reads from it. What is broken is passed over. */
+/* Appends every file that this one reaches through links, virtual datasets and external storage,
+ * whether or not a scan reads from it. Broken links are skipped. */
 sartre_status hdf5_linked_files(const char *path, struct paths *files, struct error *error);
 
 #endif

@@ -67,7 +67,7 @@ struct long_path output_folder(const struct output *output)
     return output->page_prefix ? output->place : folder_of(output->place.text);
 }
 
-/* A folder holds its own draft, since it may be a disk of its own. */
+/* Makes the draft. A folder of pages holds its own, since the folder may be a mount point. */
 static bool open_draft(struct output *output)
 {
     const int length = snprintf(output->draft, sizeof output->draft, "%s/.sartre-XXXXXX",
@@ -256,7 +256,7 @@ static sartre_status commit_file(struct output *output, struct error *error)
     return output->diverted ? SARTRE_OK : cannot_write(output->path, error);
 }
 
-/* The draft itself becomes a subfolder, with the rights that a new one gets. */
+/* Turns the draft into a spare subfolder, with the permissions that a new folder would get. */
 static sartre_status divert_pages(struct output *output, struct error *error)
 {
     struct stat usual;
@@ -271,7 +271,7 @@ static sartre_status divert_pages(struct output *output, struct error *error)
     return SARTRE_OK;
 }
 
-/* A folder that is in other use, and has no pages to lose, is spared the stand-in. */
+/* A folder that holds other files, but no pages to lose, gets its pages without a stand-in. */
 static sartre_status commit_pages(struct output *output, struct error *error)
 {
     struct handover handover = {output->place.text, output->page_prefix, output->draft,

@@ -1,5 +1,5 @@
-/* Results that appear whole or not at all. Each is written in a hidden folder at its place,
- * and moved there once all have been written. */
+/* Output files that appear whole or not at all. Each is written in a draft, which is a hidden
+ * folder at its destination, and is moved into place once all have been written. */
 #ifndef DATA_IO_OUTPUT_OUTPUT_H
 #define DATA_IO_OUTPUT_OUTPUT_H
 
@@ -10,10 +10,10 @@
 
 struct output {
     const char *path;        /* NULL if it is not wanted */
-    const char *page_prefix; /* if it is a folder, with one file a page */
+    const char *page_prefix; /* such as "slice_" for a folder with one file a page; else NULL */
     bool is_image;
     const struct format *format; /* of an image; NULL if no format has its suffix */
-    bool replaces;               /* what has its name */
+    bool replaces;               /* whether it may replace an existing file (--force) */
     bool is_guest; /* it only adds pages to a draft that another process, its host, has begun */
     bool made_folder;
     struct long_path place; /* its absolute path */
@@ -22,50 +22,54 @@ struct output {
     struct metadata metadata;
     struct image shape;
 
-    /* What came of it. */
-    _Atomic int64_t clipped[2]; /* values that lay below and above what 16 bits span */
-    bool diverted;              /* its name was taken during the run, so `place` is another */
-    int removed;                /* pages of an earlier image */
+    /* The outcome. */
+    _Atomic int64_t clipped[2]; /* how many values lay below, and above, the 16-bit range */
+    bool diverted; /* its name was taken during the run, so it went to another `place` */
+    int removed;   /* how many pages of an earlier image it replaced */
 };
 
-/* With a `page_prefix` it is an image, and is a folder if the path names one. */
+/* Starts an output. With a `page_prefix` it is an image: one file, or pages if `path` is a
+ * folder. */
 void output_name(struct output *output, const char *path, const char *page_prefix, bool replaces);
 
-/* Before any work: refuses a path that cannot be written, that is among the `inputs` or what other
- * outputs have `written` there, or that exists and may not be replaced. Adds its own files to the
- * `written`. A guest makes no claim, but needs its host's `draft` before the first page. */
+/* Checks the output before any work. Refuses a path that cannot be written, that is among the
+ * `inputs` or the files in `written`, or that exists and may not be replaced. Adds the files that
+ * it will replace to `written`. A guest makes no claim, but needs its host's `draft` before any
+ * page. */
 sartre_status output_claim(struct output *output, const struct file_set *inputs,
                            struct file_set *written, struct error *error);
 
-/* A folder output that is new exists only from here until it is discarded, unless it is committed.
- * Claiming does this itself. Other outputs may lie inside it, if they are discarded first. */
+/* Makes the folder for an output of pages, as output_claim also does. Discarding removes a new
+ * folder again unless pages were committed, so other outputs inside it must be discarded first. */
 sartre_status output_make_folder(struct output *output, struct error *error);
 
-/* The folder that is to hold its file or its pages. */
+/* The folder that is to hold the output's file or its pages. */
 struct long_path output_folder(const struct output *output);
 
-/* Whether the path is, or leads to, its file or a page of it. */
+/* Whether the path is, or links to, the output's file or one of its pages. */
 bool output_writes(const struct output *output, const char *path);
 
 /* Whether two outputs would be written to one place. */
 bool output_collides(const struct output *a, const struct output *b);
 
-/* It refuses values that are not finite. A scale with no range gets that of the values. */
+/* Writes the draft, and refuses values that are not finite. If the metadata's low equals its high,
+ * both are taken from the values. */
 struct page_writer output_writer(struct output *output, struct metadata metadata);
 
 sartre_status output_write(struct output *output, const void *bytes, size_t size,
                            struct error *error);
 
-/* Moves what was written into place. In a folder, it replaces an earlier result's pages only.
- * Where it may not replace what is there by now, it is diverted. */
+/* Moves the draft into place. In a folder, only an earlier result's pages are replaced. If the name
+ * has been taken since the claim and may not be replaced, the output is `diverted` to a spare
+ * name. */
 sartre_status output_commit(struct output *output, struct error *error);
 
-/* Removes whatever was written and not committed. A guest does so too, for its host may be killed.
- */
+/* Removes whatever was not committed. A guest does so too, since its host may have been killed. */
 void output_discard(struct output *output);
 
-/* Refuses an output that has been claimed, if so. `inputs` are the files, folders and patterns as
- * they were given, and `sequences`, ending with NULL, are what they stood for. */
+/* Refuses a claimed output that the same command would read as an input if it ran again. `inputs`
+ * are the files, folders and patterns as given. `sequences`, ending with NULL, are what they
+ * gave. */
 sartre_status rereading_check(const struct output *output, const struct paths *inputs,
                               const struct sequence *const *sequences, struct error *error);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { UNFINISHED = 999999999 }; /* the number of the page that is no TIFF */
+enum { UNFINISHED = 999999999 }; /* the number of the flag, a page that is no TIFF */
 
 struct page_name page_name(const char *prefix, int page, int pages)
 {

@@ -11,8 +11,8 @@
 
 /* The inputs' files that lie in an output's folder. */
 struct neighbours {
-    int most;       /* that one sequence has there */
-    int alike;      /* in one numbered series with the output */
+    int most;       /* the most that any one sequence has there */
+    int alike;      /* how many are in one numbered series with the output */
     bool described; /* a scanner's file among them says which are the views */
 };
 
@@ -62,7 +62,7 @@ static bool matches_output(const char *pattern, const struct output *output)
     return false;
 }
 
-/* Counts the series that the output's name would be in, with it, and the TIFFs already there. */
+/* Counts the files of the series that `name` would join, itself included, and the TIFFs there. */
 static sartre_status count_in_folder(const char *folder, const char *name, int *length, int *tiffs,
                                      struct error *error)
 {
@@ -112,7 +112,7 @@ sartre_status rereading_check(const struct output *output, const struct paths *i
     if (!has_image_suffix(name) || name[0] == '.' || !(whole_folder || named || beside))
         return SARTRE_OK;
 
-    /* A scanner's file takes a series, and so does the shell's pattern that named its files. */
+    /* A scanner's header takes in a whole numbered series, and so does a shell pattern. */
     const struct neighbours neighbours = neighbours_of(folder.text, name, sequences);
     if ((whole_folder || named) && neighbours.alike > 1 && strpbrk(name, "0123456789"))
         return refuse(output, whole_folder ? whole_folder : named, error);
@@ -120,7 +120,7 @@ sartre_status rereading_check(const struct output *output, const struct paths *i
         return SARTRE_OK;
     int length, tiffs;
     TRY(count_in_folder(folder.text, name, &length, &tiffs, error));
-    if (!whole_folder) /* all of a folder's TIFFs are what the shell makes of *.tif */
+    if (!whole_folder) /* if the inputs are all its TIFFs, they probably came from *.tif */
         return tiffs > 1 && neighbours.most == tiffs ? refuse(output, beside, error) : SARTRE_OK;
 
     /* A folder stands for its longest series. */

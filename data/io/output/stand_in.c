@@ -1,10 +1,9 @@
-/* Replacing all the pages in a folder at one stroke, so that a kill leaves the old image or the
- * new.
+/* Replaces all the pages in a folder at one stroke, so that a kill leaves the old image or the new.
  *
- * A stand-in is built beside the folder, out of links to the new pages and to all else that the
- * folder holds. The two swap names. The folder gets its new pages while it is out of sight, and
- * they swap back. So it stays the same folder, with its owner and its rights, also for a shell that
- * is in it. */
+ * A stand-in is built beside the folder, out of links to the new pages and to the folder's other
+ * files. The two swap names. The folder gets its new pages while it is hidden, and they swap back.
+ * So it stays the same folder, with its owner and its permissions, also for a shell that is in
+ * it. */
 #include "data/io/output/page_folder.h"
 
 #include "data/io/files/placing.h"
@@ -18,15 +17,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* This file tells the stand-in from the folder, whichever name each has. It holds the pages'
- * prefix, and is the first to come and the last to go. Its name is unlike a draft's, since users
- * may remove those. */
+/* This file marks the stand-in, whichever name that has, and holds the pages' prefix. It is made
+ * first and removed last. Its name is unlike a draft's, since users may delete drafts. */
 static const char MARK[] = ".stand-in.sartre";
 
 struct names {
     const char *folder;
-    struct long_path aside;   /* of whichever is out of sight */
-    struct long_path passing; /* of the stand-in, in a swap that takes several steps */
+    struct long_path aside;   /* the hidden name, which the folder and the stand-in take in turn */
+    struct long_path passing; /* the stand-in's name during a swap in several steps */
     struct long_path lock;
 };
 
@@ -45,7 +43,8 @@ static struct names names_for(const char *folder)
                           hidden_beside(folder, "lock")};
 }
 
-/* Waits for any other run that is at this folder. That removes the lock's file when it is done. */
+/* Waits for any other run that is handing over this folder. That run deletes the lock file at its
+ * end, so a lock on a deleted file is tried again. */
 static int lock(const struct names *names)
 {
     for (;;) {
@@ -90,7 +89,7 @@ static bool read_mark(const char *folder, struct page_name *prefix)
     return true;
 }
 
-/* One step for each entry of a folder. It returns false to give up. */
+/* What for_entries does with each entry of a folder. It returns false to stop. */
 typedef bool entry_step(const struct names *names, const char *prefix, const char *path);
 
 static bool for_entries(const char *folder, entry_step *step, const struct names *names,
@@ -121,13 +120,13 @@ static bool remove_page(const struct names *names, const char *prefix, const cha
     return !is_page(prefix, path) || unlink(path) == 0;
 }
 
-/* Where an entry of the folder is while the stand-in has its name, as seen from the stand-in. */
+/* The path from the stand-in to one of the folder's entries, while the two are swapped. */
 static struct long_path way_aside(const struct names *names, const char *name)
 {
     return path_join(path_join("..", base_name(names->aside.text)).text, name);
 }
 
-/* A subfolder cannot have a hard link, and nor may another user's file. */
+/* Falls back on a symbolic link, since subfolders and other users' files get no hard links. */
 static bool link_other(const struct names *names, const char *prefix, const char *path)
 {
     const struct long_path copy = path_join(names->aside.text, base_name(path));
@@ -145,7 +144,7 @@ static bool is_our_link(const struct names *names, const char *path, const char 
     return lstat(path, &a) == 0 && lstat(original, &b) == 0 && a.st_ino == b.st_ino;
 }
 
-/* What somebody has put into the stand-in goes into the folder. */
+/* Removes our links from the stand-in. Anything that someone else put there moves to the folder. */
 static bool clear_entry(const struct names *names, const char *prefix, const char *path)
 {
     const struct long_path original = path_join(names->folder, base_name(path));
@@ -155,7 +154,7 @@ static bool clear_entry(const struct names *names, const char *prefix, const cha
     return move_if_free(path, original.text) || move_beside(path, original.text, &moved);
 }
 
-/* Goes on from wherever a handover has got to, until the stand-in is gone. */
+/* Resumes a handover from whatever step it has reached, until the stand-in is gone. */
 static bool settle(const struct names *names)
 {
     const char *folder = names->folder, *aside = names->aside.text;
@@ -168,7 +167,7 @@ static bool settle(const struct names *names)
         return false;
     if (read_mark(aside, &prefix) && for_entries(aside, clear_entry, names, prefix.text))
         unlink(path_join(aside, MARK).text);
-    unlink(path_join(folder, MARK).text); /* in a copy of a stand-in */
+    unlink(path_join(folder, MARK).text); /* left there if the user copied a stand-in */
     return rmdir(aside) == 0 || errno == ENOENT;
 }
 
@@ -193,12 +192,12 @@ static sartre_status hand_over(const struct names *names, struct handover *hando
         settle(names);
         return page_folder_move_in(handover, error);
     }
-    /* Only now can no more pages appear in the folder. */
+    /* Look again: only now that the folder is hidden can no more pages appear in it. */
     const sartre_status status = handover_survey(handover, names->aside.text, error);
     if ((status != SARTRE_OK || handover->refused) && !swap(names, names->folder))
         return cannot_write(names->folder, error);
     const bool settled = settle(names);
-    if (!settled && !settle(names)) /* rather than leave the folder aside over a passing fault */
+    if (!settled && !settle(names)) /* a second try, in case the fault was passing */
         return FAIL(error,
                     "%s: has its new pages, but %s could not be cleared away (%s); the next run to "
                     "that folder tries again",

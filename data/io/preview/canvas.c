@@ -5,7 +5,7 @@
 
 enum { GLYPH_WIDTH = 5, GLYPH_HEIGHT = 7, DOT = TEXT_HEIGHT / GLYPH_HEIGHT };
 
-/* A row's dots are its bits. */
+/* Each row of a glyph is a number, whose bits are its dots. */
 static const struct glyph {
     char letter;
     uint8_t rows[GLYPH_HEIGHT];

@@ -15,7 +15,7 @@ struct layout {
     int width, row_height;
 };
 
-/* A whole number of pixels to a voxel, or of voxels to a pixel, so that no moiré appears. */
+/* Chooses a whole number of pixels to a voxel, or of voxels to a pixel, to avoid moiré. */
 static double pixel_size(const struct grid *grid)
 {
     const double height = grid->nz > 1 ? grid->nz * grid->spacing / grid->voxel : 0;
@@ -84,7 +84,8 @@ static sartre_status draw_row(const struct canvas *canvas, const struct layout *
     return SARTRE_OK;
 }
 
-/* The longest of 1, 2 or 5 times a power of ten that spans at most half the smallest panel. */
+/* The bar is the longest 1, 2 or 5 times a power of ten that spans at most half the smallest
+ * panel. */
 static void draw_scale_bar(const struct canvas *canvas, int top, double pixel, bool in_pixels)
 {
     const double most = pixel * MIN_PANEL / 2;

@@ -16,8 +16,8 @@ struct picture {
     size_t size;
 };
 
-/* One row for each of `count` volumes on this grid. All panels have one scale, at which the
- * volume's longest side is about 256 to 512 pixels. The grid's lengths are in mm or, if
+/* Draws a row of panels for each of `count` volumes on this grid. All panels have one scale, at
+ * which the volume's longest side is about 256 to 512 pixels. The grid's lengths are in mm or, if
  * `in_pixels`, in detector pixels. */
 sartre_status picture_create(struct picture *picture, const struct panel_row *rows, int count,
                              const struct grid *grid, bool in_pixels, struct error *error);

@@ -1,4 +1,4 @@
-/* A scan's pixels, as line integrals. */
+/* Reads a scan's pixels as line integrals. */
 #include "data/io/scan/scan.h"
 
 #include "data/io/scan/levels.h"
@@ -6,10 +6,10 @@
 #include "data/prep/open_beam.h"
 #include "data/sample.h"
 
-/* Rows that are compressed together cost less when they are unpacked together. */
+/* Where views are compressed together, a cache loads at least this many rows in one unpacking. */
 enum { INTERLEAVED_ROWS = 16 };
 
-/* As a multiple of the flats. A source does not drift so far, but exposures differ. */
+/* The brightest that air may be, over the flats. More is another exposure, and not drift. */
 static const double BRIGHTEST_AIR = 1.5;
 
 static sartre_status load_rows(const void *context, struct span rows, struct image *image,
@@ -78,7 +78,7 @@ static sartre_status check_sample(const struct scan *scan, const struct image *s
     enum appearance appearance = LIKE_ATTENUATION;
     if (unstated)
         TRY(appearance_of(sample, &appearance, error));
-    /* A library's caller has been told to give line integrals, so only plain counts are refused. */
+    /* The library asks for line integrals, so an array is refused only if it is clearly counts. */
     if (appearance == LIKE_COUNTS || (appearance == PERHAPS_COUNTS && !is_array))
         return REFUSE(error,
                       "%s: it has no air at 0, as line integrals would, so it looks like counts; "

@@ -37,7 +37,7 @@ static sartre_status map_frames(struct frames *frames, struct error *error)
     return status;
 }
 
-/* Enough to tell a lit frame from a dark before --white auto has been found. */
+/* A rough white level, good enough to tell a lit frame from a dark before --white auto is known. */
 static sartre_status glimpse_white(const struct sequence *views, float *white, struct error *error)
 {
     const struct page_reader reader = sequence_reader(views);
@@ -100,7 +100,7 @@ static void name_strays(const struct frames *frames, const struct notes *notes)
              frames->maps.count);
 }
 
-/* Of the finite values. */
+/* Averages each pixel's finite values over the frames that are not strays. */
 static void average_rows(const struct image *rows, const struct frame_map *maps, float *mean)
 {
     for (int64_t i = 0; i < (int64_t)rows->rows * rows->columns; i++) {

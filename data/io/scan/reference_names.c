@@ -19,7 +19,7 @@ static bool is_among(const char *word, size_t length, const char *const *words)
     return false;
 }
 
-/* By its last word, so that oak_flat_2.tif is a flat and white_oak_2.tif a view. */
+/* Judges a name by its last word, so that oak_flat_2.tif is a flat and white_oak_2.tif a view. */
 static enum role role_of(const char *path)
 {
     static const char *const flats[] = {"flat",   "flats", "flatfield", "white",
@@ -88,8 +88,8 @@ sartre_status references_set_aside(const struct paths *inputs, struct paths *exc
     return status;
 }
 
-/* A shell turns --flats flat_*.tif into one flat and some more views. Flats may still be numbered
- * in one series with all the views. */
+/* A shell turns --flats flat_*.tif into one flat and some extra views, which this refuses. But if
+ * all the views look alike, the flats are just numbered in one series with them. */
 static sartre_status check_strays(const struct paths *views, const struct paths *given,
                                   enum role role, struct error *error)
 {

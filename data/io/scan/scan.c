@@ -79,7 +79,7 @@ static sartre_status choose_layout(struct scan *scan, struct error *error)
     return SARTRE_OK;
 }
 
-/* They are frames of the whole detector or, beside sinograms, may be laid out so too. */
+/* Flats and darks are whole frames or, if the views are sinograms, may be sinograms too. */
 enum page_layout scan_reference_layout(const struct scan *scan, const struct sequence *frames)
 {
     return frames->stored.rows == scan->detector_rows ? LAYOUT_PROJECTIONS : scan->layout;
@@ -183,7 +183,7 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
     return make_geometry(scan, error);
 }
 
-/* The grid is centred on these rows, so the orbit is that of a detector with no others. */
+/* The grid is centred on these rows, so the orbit is restated for a detector of only these rows. */
 void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry)
 {
     struct orbit orbit = scan->orbit;

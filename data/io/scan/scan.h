@@ -1,4 +1,4 @@
-/* From a user's files to line integrals and their geometry. */
+/* Opens a user's scan, and gives its geometry and its line integrals. */
 #ifndef DATA_IO_SCAN_SCAN_H
 #define DATA_IO_SCAN_SCAN_H
 
@@ -13,22 +13,22 @@ enum values { VALUES_UNSTATED, VALUES_ATTENUATION, VALUES_TRANSMISSION, VALUES_C
 
 enum { WHITE_AUTO = -1 };
 
-/* The part of the detector that is read. An empty span is all, and an end may lie beyond it. */
+/* The part of the detector to read. An empty span means all; an end of MAX_DIMENSION, the rest. */
 struct crop {
     struct span rows, columns;
 };
 
-/* Zeros are the defaults. */
+/* Where a scan's pixels come from, and how to read them. Zeros are the defaults. */
 struct scan_source {
     struct paths inputs, flats, darks;
-    const struct image *array; /* in place of the inputs */
+    const struct image *array; /* views in memory, in place of `inputs` */
     enum page_layout layout;
     enum values values;
-    double white; /* or WHITE_AUTO */
+    double white; /* the open beam's counts, 0 if not given, or WHITE_AUTO */
     struct crop crop;
     bool any_level; /* the flats need not be as bright as the views */
-    bool few_rows;  /* most of its rows will never be asked for */
-    int64_t room;   /* for this and the next, see struct reader_memory */
+    bool few_rows;  /* most rows will never be read, so a cache should load few */
+    int64_t room;   /* see struct reader_memory, also for `peers` */
     struct peers peers;
 };
 
@@ -41,24 +41,24 @@ struct scan {
     enum page_layout layout;
     bool layout_in_doubt;      /* scan_open refused only because it could not tell the layout */
     enum values values;        /* never unstated */
-    struct span rows, columns; /* that are read */
+    struct span rows, columns; /* the part of the detector that is read */
 
     struct scan_setup setup;  /* the user's, completed from the file */
-    struct table table;       /* of angles or vectors */
+    struct table table;       /* the angles or vectors, as read from a file */
     double *angles;           /* [view], in degrees; NULL with vectors */
     bool unit_guessed;        /* setup.unit says radians only because the angles span so little */
     bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */
     struct orbit orbit;       /* as used, on the whole detector */
     struct geometry geometry; /* of the pixels that are read */
 
-    /* After scan_read. Until then there is only levels.white, which may be WHITE_AUTO. */
+    /* scan_read fills in the rest. Before it, only levels.white is set, perhaps to WHITE_AUTO. */
     struct levels levels;
-    bool white_inferred;     /* levels.white is from a header that does not say it is air's */
-    struct row_cache *cache; /* where the file cannot give one view cheaply, as in sinograms */
-    atomic_int *dropped;     /* [view][row]: rays left out; a row may be read twice, and at once */
+    bool white_inferred;     /* levels.white is a header's, and must be checked against air */
+    struct row_cache *cache; /* only for files that cannot give one view cheaply */
+    atomic_int *dropped;     /* [view][row]: rays left out. Atomic, as threads may share a row */
 };
 
-/* Works out everything that needs no pixels. An axis that is not stated is in the middle. */
+/* Works out all that needs no pixels. An axis that is not stated is put in the middle column. */
 sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                         const struct scan_setup *setup, const struct notes *notes,
                         struct error *error);
@@ -66,17 +66,18 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
 /* Fills the geometry of a circular scan from its orbit and its angles, for these detector rows. */
 void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry);
 
-/* The reader that scan_read will give, for planning: it cannot be read yet. */
+/* The shape and memory of the reader that scan_read will give. For planning only: do not read
+ * it. */
 struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source);
 
 /* Reads the flats and darks, checks a sample of the views, and gives a reader of line integrals. */
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, const struct notes *notes, struct error *error);
 
-/* How the pages of its flats or darks are laid out. */
+/* The layout of the pages of the scan's flats or darks. */
 enum page_layout scan_reference_layout(const struct scan *scan, const struct sequence *frames);
 
-/* Of the rows that have been read. */
+/* How many rays were left out, in the rows that have been read. */
 int64_t scan_dropped_rays(const struct scan *scan);
 
 void scan_close(struct scan *scan);

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One way to read a file. */
+/* One way to interpret the file's commas and its first column. */
 struct reading {
     struct table table;
-    int views; /* 0 if it does not work */
+    int views; /* 0 if this reading does not work */
     int merit;
 };
 
@@ -24,8 +24,8 @@ static bool all_equal(const struct table *table)
     return true;
 }
 
-/* Above all the count must fit. Then one view a line is likelier than several, and commas beside
- * semicolons are likelier to be decimal. */
+/* What makes a reading likely. Most of all, its count of views must fit. Next, one view a line is
+ * likelier than several, and commas beside semicolons are likelier to be decimal. */
 enum { MERIT_PLAIN = 1, MERIT_SEMICOLONS = 2, MERIT_ONE_A_LINE = 4, MERIT_FITS = 8 };
 
 static void judge(struct reading *reading, int width, struct view_counts possible, int merit)
@@ -39,7 +39,7 @@ static void judge(struct reading *reading, int width, struct view_counts possibl
         reading->merit |= reading->views == possible.counts[i] ? MERIT_FITS : 0;
 }
 
-/* Commas either way, each with and without a column of line numbers. */
+/* Commas may separate or be decimal, and the first column may or may not number the lines. */
 enum { READINGS = 4 };
 
 /* Fills readings[comma] and, if the first column may count the lines, readings[comma + 2]. */
@@ -69,7 +69,8 @@ static sartre_status try_readings(const char *path, int width, struct view_count
 {
     char *text = NULL;
     sartre_status status = text_read(path, &text, error);
-    /* Whatever is a number with decimal commas is numbers with separating ones too. */
+    /* Text that fails with separating commas would fail with decimal ones too, so those go
+     * first. */
     if (status == SARTRE_OK)
         status = try_comma(text, COMMA_SEPARATES, path, width, possible, readings, error);
     if (status == SARTRE_OK && strchr(text, ',') &&

@@ -129,14 +129,15 @@ static sartre_status fill_vectors(const struct scan_setup *setup, const struct t
     return SARTRE_OK;
 }
 
-/* So that a list gives one volume, bit for bit, whether it was saved as text or in binary. It moves
- * a ray by less than a pixel in a million pixels from the axis. */
+/* Rounds so that angles give the same volume, bit for bit, whether they were saved as text or in
+ * binary. A ray a million pixels from the axis moves by less than a pixel. */
 static double rounded_angle(double degrees)
 {
     return round(degrees * 1e4) / 1e4;
 }
 
-/* Angles that span less need a unit. It is a little over a full turn in radians. */
+/* Angles that span less than this need a stated unit. It is a little over a full turn in
+ * radians. */
 static const double LEAST_DEGREES = 6.4;
 
 bool views_may_be_radians(const struct scan_setup *setup, const struct table *table)

@@ -9,7 +9,7 @@ enum { VECTOR_NUMBERS = 12 };
 
 enum angle_unit { UNIT_UNSTATED, UNIT_DEGREES, UNIT_RADIANS };
 
-/* Numbers that were not stated are NaN, and counts 0. */
+/* A scan's geometry as the options state it. Numbers that were not stated are NaN, and counts 0. */
 struct scan_setup {
     enum beam beam;
     bool beam_stated;
@@ -31,17 +31,17 @@ struct view_counts {
 
 struct scan_setup scan_setup_default(void);
 
-/* Whether it has --angles, --range or --vectors. */
+/* Whether the setup has --angles, --range or --vectors. */
 bool setup_states_views(const struct scan_setup *setup);
 
 /* Takes angles in degrees, or vectors, from a table that must outlive the setup. */
 sartre_status setup_list_views(struct scan_setup *setup, const struct table *views,
                                struct error *error);
 
-/* Fills in what was not stated from what a file knows of its orbit, which is NaN elsewhere. */
+/* Fills in what the user did not state from a file's orbit, `known`, whose unknowns are NaN. */
 void setup_complete(struct scan_setup *setup, enum beam beam, struct orbit known);
 
-/* Checks the setup, and reads the file that it names, if any, into a row of numbers a view. */
+/* Checks the setup, and reads its angles or vectors, if any, into a table with a line a view. */
 sartre_status views_read(const struct scan_setup *setup, struct view_counts possible,
                          struct table *table, struct error *error);
 
@@ -53,8 +53,7 @@ bool views_may_be_radians(const struct scan_setup *setup, const struct table *ta
 sartre_status views_check_movement(const struct scan_setup *setup, const struct table *table,
                                    struct error *error);
 
-/* The angle of each view in degrees, from the table or else from the range. The caller frees them.
- */
+/* Gives each view's angle in degrees, from the table or else the range. The caller frees them. */
 sartre_status views_to_angles(const struct scan_setup *setup, const struct table *table, int count,
                               double **angles, struct error *error);
 
@@ -64,8 +63,8 @@ sartre_status views_to_geometry(const struct scan_setup *setup, const struct tab
                                 int columns, int rows, int view_count, struct geometry *geometry,
                                 struct orbit *used, struct error *error);
 
-/* Into a row of `width` numbers a view. Where the file can be read in several ways, the one that
- * gives a possible count is taken. */
+/* Reads a file into a table of `width` numbers a view. If the file can be read in several ways, it
+ * takes the one that gives a possible number of views. */
 sartre_status view_file_read(const char *path, int width, struct view_counts possible,
                              struct table *table, struct error *error);
 

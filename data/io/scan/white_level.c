@@ -9,8 +9,7 @@ static const double AIR_TOLERANCE = 0.01;
 static void choose_white(struct scan *scan, double brightest, double plateau,
                          const struct notes *notes)
 {
-    /* The brightest part of the views is air if it is even. Nothing is brighter than air, either.
-     */
+    /* Air is an even area as bright as any other, or else whatever outshines the stated level. */
     const double stated = scan->levels.white;
     const double air = plateau > (1 - 2 * AIR_TOLERANCE) * brightest  ? plateau
                        : brightest > (1 + 2 * AIR_TOLERANCE) * stated ? brightest

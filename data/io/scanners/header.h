@@ -6,11 +6,11 @@
 
 struct header {
     const char *path;
-    const char *section; /* NULL for the first one that has the key */
+    const char *section; /* where keys are sought; NULL for the first section that has the key */
     char *text;
 };
 
-/* The caller frees the text, also after a failure. */
+/* Reads the file. The caller frees header->text, also after a failure. */
 sartre_status header_read(struct header *header, const char *path, const char *section,
                           struct error *error);
 
@@ -31,8 +31,9 @@ struct long_path header_beside(const struct header *header, const char *name, co
 /* The header's own name, without its folder and its suffix. */
 struct header_value header_stem(const struct header *header);
 
-/* With a decimal point or comma. `option` is what a user can give instead, and makes the key
- * required. With NULL a missing or empty key leaves the number as it is. */
+/* Reads a number with a decimal point or comma. If `option` is given, the key is required, and a
+ * refusal names that option as the remedy. If it is NULL, a missing or empty key leaves `number`
+ * alone. */
 sartre_status header_number(const struct header *header, const char *key, const char *option,
                             double *number, struct error *error);
 sartre_status header_positive(const struct header *header, const char *key, const char *option,

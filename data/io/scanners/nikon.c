@@ -1,4 +1,4 @@
-/* Nikon's .xtekct. */
+/* Nikon scans, which are described by an .xtekct header. */
 #include "data/io/scanners/nikon_angles.h"
 #include "data/io/scanners/scanner.h"
 
@@ -37,8 +37,8 @@ static sartre_status read_pixel(const struct header *header, double *pixel, stru
     return format_check_pixel(header->path, *pixel, height, error);
 }
 
-/* The region is what the maker's program reconstructs from. It matters only if the images were cut
- * down to it. */
+/* The Region keys give the part of the detector that Nikon's own program reconstructs from. They
+ * matter only if the images were cut down to that part. */
 static sartre_status read_size(const struct header *header, const struct scan *scan,
                                struct orbit *orbit, const struct notes *notes, struct error *error)
 {
@@ -62,8 +62,9 @@ static double voxels_moved(const struct scan *scan, double lean)
     return scan->views.stored.columns / 2.0 * fabs(lean);
 }
 
-/* Nothing here can tell these keys' signs, so each is accepted only where a wrong sign would move
- * no voxel by more than one. The offset's sign is then that of CIL's reader. */
+/* The signs of ObjectTilt and DetectorOffsetY are not known. So each is accepted only if a wrong
+ * sign would move no voxel by more than one. The offset then gets the sign that CIL's reader
+ * uses. */
 static sartre_status read_central_plane(const struct header *header, const struct scan *scan,
                                         struct orbit *orbit, struct error *error)
 {
@@ -92,8 +93,9 @@ static sartre_status read_central_plane(const struct header *header, const struc
     return SARTRE_OK;
 }
 
-/* The data gives the axis's column, and so stands for DetectorOffsetX and these. But an axis that
- * was moved aside is also seen at a slant, which bends the detector's sides by a little. */
+/* The axis's column is found from the data, so DetectorOffsetX and ObjectOffsetX are not applied.
+ * But the detector sees a displaced axis at a slant, which distorts its sides. This refuses much of
+ * that. */
 static sartre_status check_axis_offset(const struct header *header, const struct scan *scan,
                                        const struct orbit *orbit, struct error *error)
 {
@@ -118,8 +120,7 @@ static sartre_status check_axis_offset(const struct header *header, const struct
     return SARTRE_OK;
 }
 
-/* Older headers have the axis's place in mm at the detector's top and bottom instead of its roll.
- */
+/* Instead of ObjectRoll, older headers give the axis's place in mm at the top and the bottom. */
 static sartre_status read_tilt(const struct header *header, struct scan *scan,
                                const struct orbit *orbit, const struct notes *notes,
                                struct error *error)

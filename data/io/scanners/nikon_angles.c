@@ -10,8 +10,9 @@
 
 enum { HEADING_LINES = 6 }; /* the scanner writes up to 3, and a person may add some */
 
-/* Leaves plain columns on the same lines. In _ctdata.txt, a line of numbers lies between two
- * headings, and belongs to them. Returns the last heading, which names the columns. */
+/* Blanks the headings and colons, so that only columns of numbers remain, on their own lines. In
+ * _ctdata.txt a line of numbers between two headings is blanked too. Returns the columns'
+ * heading. */
 static struct header_value blank_all_but_columns(char *text)
 {
     struct header_value names = {0};
@@ -45,7 +46,8 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
         status = table_parse_views(text, comma, path, 6 * views, lines, error);
     }
     free(text);
-    /* In a file with times, these must not take the angles' place. */
+    /* If the file has a column of times, it must come after the angles, or it would be taken for
+     * them. */
     const char *times = strcasestr(names.text, "time");
     if (status == SARTRE_OK &&
         (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle"))))

@@ -4,7 +4,7 @@
 
 #include "data/io/scanners/scanner.h"
 
-/* For scanner's `angles`. Adds NAME.ang and NAME_ctdata.txt to the scan's files, used or not. */
+/* The `angles` of struct scanner. It lists NAME.ang and NAME_ctdata.txt as inputs, used or not. */
 sartre_status nikon_angles(const struct header *header, struct scan *scan,
                            const struct notes *notes, struct error *error);
 

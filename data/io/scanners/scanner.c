@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-/* The header's own distances come first, since a pixel's size may be stated in their terms. */
+/* Prefers the header's distance to the user's, since the header's pixel may be stated in terms of
+ * it. */
 static sartre_status read_distance(const struct header *header, const char *key, const char *option,
                                    double stated, double *distance, struct error *error)
 {

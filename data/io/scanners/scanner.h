@@ -5,13 +5,13 @@
 #include "data/io/format.h"
 #include "data/io/scanners/header.h"
 
-/* A format's keys. */
+/* The names that a scanner's header uses for the usual keys. */
 struct scanner_keys {
     const char *section;
     const char *sod, *sdd;            /* in mm */
-    const char *count;                /* of the views */
+    const char *count;                /* the number of views */
     const char *step, *first_angle;   /* in degrees; the second is optional */
-    bool count_may_include_reference; /* so that there is one view fewer */
+    bool count_may_include_reference; /* the count may be one more than the number of views */
 };
 
 /* The images are FOLDER/PREFIX, a number and .tif. The folder is relative to the header's. */
@@ -20,15 +20,16 @@ struct scanner_images {
     const char *advice; /* optional: what to do if there are none */
 };
 
-/* The keys, and the parts that are more than a key. */
+/* One make of scanner: its keys, and functions for what takes more than reading a key. */
 struct scanner {
     struct scanner_keys keys;
     sartre_status (*images)(const struct header *header, struct scanner_images *images,
                             const struct notes *notes, struct error *error);
     sartre_status (*white)(const struct header *header, struct scan *scan, struct error *error);
 
-    /* Adds the detector to an orbit that has its distances. A pixel that it has is the user's. The
-     * scan's views are open, and its setup is still as the user stated it. */
+    /* Adds the pixel and the central row to an orbit that has its distances. A pixel that is
+     * already set is the user's. The scan's views are open, and its setup is still as the user
+     * stated it. */
     sartre_status (*detector)(const struct header *header, struct scan *scan, struct orbit *orbit,
                               const struct notes *notes, struct error *error);
 
@@ -37,12 +38,12 @@ struct scanner {
                             const struct notes *notes, struct error *error);
 };
 
-/* For scan_format's `open`. Readers of these formats contradict each other on the direction of
+/* Does a format's `open_scan`. Other programs' readers contradict each other on the direction of
  * rotation and on the axis, so both are left to be found from the data. */
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
                            const struct notes *notes, struct error *error);
 
-/* The first step of scanner_open. */
+/* Lists and opens the views. It is the first step of scanner_open. */
 sartre_status scanner_open_images(const struct scanner *scanner, const struct header *header,
                                   struct scan *scan, const struct notes *notes,
                                   struct error *error);
@@ -52,14 +53,14 @@ sartre_status scanner_open_images(const struct scanner *scanner, const struct he
 /* Whether the scan has a central row, and the options leave it to the header. */
 bool scanner_gives_center_row(const struct scan *scan);
 
-/* Columns or rows by the header, which are NaN if it lacks the key. */
+/* The number of columns or rows that a header's key states, or NaN if the key is missing. */
 struct scanner_size {
     const char *key;
     double count;
 };
 
-/* Images of another size than the header's columns and rows were binned or cropped. This moves the
- * orbit's central row to suit them, and refuses what the options must settle. */
+/* Images whose size differs from the header's were binned or cropped. This moves the orbit's
+ * central row to suit binning, and refuses the cases that only an option can settle. */
 sartre_status scanner_fit_images(const struct header *header, const struct scanner_size size[2],
                                  const struct scan *scan, struct orbit *orbit,
                                  const struct notes *notes, struct error *error);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Its number in the series, or -1 if it is another file. */
+/* A file's number in the series, or -1 if it is not in the series. */
 static long image_number(const char *path, const char *prefix)
 {
     const char *name = base_name(path);
@@ -17,7 +17,7 @@ static long image_number(const char *path, const char *prefix)
     return end == strrchr(name, '.') && has_image_suffix(name) ? number : -1;
 }
 
-/* An image's angle follows from its place, so a gap would turn all the later ones. */
+/* Refuses a gap, since an image's angle follows from its place, and all later ones would be off. */
 static sartre_status take_series(const struct paths *entries, const char *prefix, int count,
                                  struct paths *files, const struct notes *notes,
                                  struct error *error)

@@ -1,9 +1,9 @@
-/* Bruker SkyScan's .log. */
+/* Bruker SkyScan scans, which are described by a .log header. */
 #include "data/io/scanners/skyscan_logs.h"
 
 #include <string.h>
 
-/* The scanner has applied its own flats, and scaled the result to a level within the samples'. */
+/* The scanner has applied its own flats, and scaled air to a level within the range of its bits. */
 static sartre_status read_white(const struct header *header, struct scan *scan, struct error *error)
 {
     double reference = 0, bits = NAN;
@@ -20,9 +20,7 @@ static sartre_status read_white(const struct header *header, struct scan *scan, 
     return SARTRE_OK;
 }
 
-/* Unless the log says this, the scanner has already made the images upright and their pixels
- * square.
- */
+/* Unless the log says OFF, the scanner has made the images upright and their pixels square. */
 static bool is_uncorrected(const struct header *header)
 {
     return header_says(header, "Geometrical Correction", "OFF");
@@ -44,7 +42,7 @@ static sartre_status read_pixel(const struct header *header, struct orbit *orbit
     double at_axis = NAN, scaled = NAN;
     TRY(header_positive(header, "Image Pixel Size (um)", "--pixel", &at_axis, error));
     TRY(header_number(header, "Scaled Image Pixel Size (um)", NULL, &scaled, error));
-    if (fabs(scaled / at_axis - 1) < 0.05) /* a calibration is no larger */
+    if (fabs(scaled / at_axis - 1) < 0.05) /* a calibration changes the pixel by less than 5% */
         at_axis = scaled;
     else if (scaled > 0)
         warn(notes, "%s: took 'Image Pixel Size (um)', since the scaled one, %g, is far from it",
@@ -53,7 +51,7 @@ static sartre_status read_pixel(const struct header *header, struct orbit *orbit
     return SARTRE_OK;
 }
 
-/* Where the camera took several positions side by side, some scanners log the columns of one. */
+/* If images were stitched from several camera positions, some logs give the columns of only one. */
 static sartre_status read_size(const struct header *header, const struct scan *scan,
                                struct orbit *orbit, const struct notes *notes, struct error *error)
 {

@@ -30,7 +30,7 @@ static bool is_of_slices(const struct header *header)
 struct parts {
     struct header_value name;
     int count;    /* 1 for a plain scan */
-    bool own_log; /* of a part, not of the whole */
+    bool own_log; /* the log is that of one part, and not of the whole */
 };
 
 static struct parts parts_of(const struct header *header)

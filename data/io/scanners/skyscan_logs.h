@@ -7,10 +7,10 @@
 
 #define SKYSCAN_SOD_KEY "Object to Source (mm)"
 
-/* For scan_format's `standing`. */
+/* The `standing` of struct format. */
 enum standing skyscan_standing(const char *path);
 
-/* For scanner's `images`. Refuses the log of several connected parts. */
+/* The `images` of struct scanner. Refuses the log of a whole connected scan. */
 sartre_status skyscan_images(const struct header *header, struct scanner_images *images,
                              const struct notes *notes, struct error *error);
 

@@ -16,8 +16,8 @@ static inline size_t starts_with(const char *text, const char *prefix)
     return prefix[length] ? 0 : length;
 }
 
-/* The length of the separator here, or 0. Every byte of a file passes through this function and
- * the next two, so each settles the usual ones without a call. */
+/* The length of the separator at `text`, or 0. Every byte of a file passes through this function
+ * and the next two, so each settles ordinary bytes without a further call. */
 static inline size_t separator_at(const char *text, enum comma comma)
 {
     static const char *const wide[] = {"\uFEFF", "\u00A0", "\u202F", "\u00B0"};
@@ -34,7 +34,7 @@ static inline size_t separator_at(const char *text, enum comma comma)
     return 0;
 }
 
-/* A spreadsheet's failed formula is no comment: the rest of its line would vanish unnoticed. */
+/* A spreadsheet's error, such as #N/A, is no comment: the rest of its line would vanish unseen. */
 static bool starts_comment(const char *text)
 {
     static const char *const failures[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
@@ -68,7 +68,7 @@ struct parser {
     const char *at, *path;
     enum comma comma;
     int line;
-    int words_left; /* numbers are words too. Below 0, the text has too many */
+    int words_left; /* how many more words or numbers are allowed; below 0, too many */
     struct table *table;
     struct table_line *lines; /* or NULL */
 };
@@ -90,7 +90,7 @@ static bool is_quoted_decimal(const char *word)
            comma[1] != '"';
 }
 
-/* Moves to the next word, and returns how many ends of cells lay on the way. */
+/* Moves to the next word, and returns how many commas and semicolons it passed. */
 static int skip_separators(struct parser *parser)
 {
     int cells = 0;
@@ -192,8 +192,9 @@ sartre_status table_parse(const char *text, enum comma comma, const char *path, 
 sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
                                 struct table *table, struct error *error)
 {
-    /* A decimal comma can make two numbers of one, and a unit is a word. The rest is for headings,
-     * and lets a caller count the lines of a table that is only somewhat too long. */
+    /* Allow 3 words a number, since a decimal comma can split it and a unit may follow. The extra
+     * is for headings, and lets a caller report the length of a table that is only somewhat too
+     * long. */
     const int most = 3 * numbers + 100000;
     return parse_text(&(struct parser){text, path, comma, 0, most, table, NULL}, error);
 }

@@ -8,41 +8,42 @@
 
 #include <stdbool.h>
 
-/* The file alone may not tell which it is, so callers try both. */
+/* What a comma means. The file alone may not show which, so callers try both. */
 enum comma { COMMA_SEPARATES, COMMA_IS_DECIMAL };
 
 struct table {
     double *values;
     int count;
-    int lines;       /* that hold numbers */
-    int columns;     /* numbers in each of them, or 0 if that varies */
+    int lines;       /* how many lines hold numbers */
+    int columns;     /* the numbers in each such line, or 0 if that varies */
     int heading_end; /* the last line taken for a heading, or 0 */
 };
 
-/* Messages call the text `path`. */
+/* Parses text into a table. `path` is only for messages. */
 sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
                           struct error *error);
 
-/* The same for a table of views, which should have at most so many numbers. One with far more is
+/* Like table_parse, for a table that should have at most `numbers` numbers. One with far more is
  * refused without being read to its end. */
 sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
                                 struct table *table, struct error *error);
 
-/* For callers that judge a table line by line. */
+/* One line of numbers, for callers that judge a table line by line. */
 struct table_line {
     int number;   /* in the text, from 1 */
-    int count;    /* of its values */
-    int indent;   /* empty cells before them */
-    bool has_gap; /* an empty cell lies between two of them */
+    int count;    /* how many numbers it has */
+    int indent;   /* empty cells before the first number */
+    bool has_gap; /* an empty cell lies between two numbers */
 };
 
-/* The same, and describes each line that holds numbers. table_parse tells how many there are. */
+/* Like table_parse, and also fills `lines`. A first call of table_parse tells how many there
+ * are. */
 sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
                                 struct table *table, struct table_line *lines, struct error *error);
-/* A copy of these numbers. */
+/* Creates a table with a copy of these numbers. */
 sartre_status table_create(struct table *table, const double *values, int lines, int columns,
                            struct error *error);
-/* One number a line: first, first + step, and so on. */
+/* Creates a table of one column: first, first + step, and so on. */
 sartre_status table_of_steps(struct table *table, double first, double step, int lines,
                              struct error *error);
 void table_free(struct table *table);

@@ -17,14 +17,14 @@ static void add_axis(struct page_axes *axes, double size, bool channels)
     axes->length = fmax(size, axes->length);
 }
 
-/* An attribute of the first Pixels element, with either kind of quotes. */
+/* The value of an attribute of the first Pixels element, in either kind of quotes. */
 static double ome_size(const char *description, const char *attribute)
 {
     const char *found = strstr(description, attribute);
     return found && found[strlen(attribute)] ? strtod(found + strlen(attribute) + 1, NULL) : 1;
 }
 
-/* The array's last axes lie within a page. */
+/* Adds the axes of tifffile's JSON shape, except the last ones, which lie within a page. */
 static void add_shape(struct page_axes *axes, const char *description, double page_samples)
 {
     json_t *root = json_loads(description, 0, NULL);
@@ -64,7 +64,7 @@ long tiff_promised_pages(TIFF *tiff)
 {
     const char *description = "";
     struct page_format format;
-    struct error ignored; /* the caller meets it when it adds the page */
+    struct error ignored; /* the caller gets the same error when it adds the page */
     TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     if (description[0] != '{' || !strstr(description, "\"truncated\": true") ||
         tiff_read_format(tiff, &(struct page){.path = ""}, &format, &ignored) != SARTRE_OK)

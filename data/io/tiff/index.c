@@ -1,4 +1,4 @@
-/* The pages of a TIFF, and what its description says of them. */
+/* Lists the pages of TIFFs, and reads what their descriptions say of them. */
 #include "data/io/tiff/input.h"
 
 #include <stdlib.h>
@@ -19,7 +19,8 @@ static sartre_status append(struct pages *pages, struct page page, struct error 
     return SARTRE_OK;
 }
 
-/* What a file's pages share. Only a volume's calibration counts: a scan's counts are used raw. */
+/* What all of a file's pages share. ImageJ's calibration is applied only if its unit is that of a
+ * volume, since a scan's counts must be used raw. */
 static struct page first_page(TIFF *tiff, const char *path)
 {
     struct page page = {.path = path};

@@ -16,14 +16,16 @@ sartre_status tiff_open_input(struct tiff_file *file, const char *path, uint64_t
     if (access(path, R_OK) != 0)
         return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
     errno = 0;
-    /* Not mapped (m), so that a file cut short is an error instead of a signal. The first directory
-     * may describe every page, so it is not read (h) on the way to another. */
+    /* Mode m avoids mapping, so that a file cut short gives an error instead of a signal. Mode h
+     * skips the first directory on the way to another, since its description may list every
+     * page. */
     tiff_file_open(file, path, directory ? "rmh" : "rm");
     if (file->tiff && directory && !TIFFSetSubDirectory(file->tiff, directory))
         tiff_file_close(file);
     if (!file->tiff && errno == ENOMEM)
         return FAIL(error, "%s: out of host memory to open it", path);
-    file->complaint[file->tiff ? 0 : sizeof file->complaint - 1] = 0; /* tags it got past */
+    /* forget errors that it survived */
+    file->complaint[file->tiff ? 0 : sizeof file->complaint - 1] = 0;
     return file->tiff ? SARTRE_OK : tiff_damaged(path, file, error);
 }
 
@@ -36,7 +38,7 @@ const char *tiff_imagej_value(TIFF *tiff, const char *key)
     return found ? found + strlen(key) : "";
 }
 
-/* tifffile may write a stack's tags on its first page alone, so `tag` starts as that page's. */
+/* tifffile may tag only the first page, so `tag` is that page's, for a page that has none. */
 static void read_orientation(TIFF *tiff, uint16_t tag, struct page_format *format)
 {
     TIFFGetField(tiff, TIFFTAG_ORIENTATION, &tag);

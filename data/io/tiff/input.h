@@ -1,4 +1,4 @@
-/* What finding a TIFF's pages and reading them share. Private to tiff_*.c. */
+/* What indexing a TIFF's pages and reading them share. Private to this folder. */
 #ifndef DATA_IO_TIFF_INPUT_H
 #define DATA_IO_TIFF_INPUT_H
 
@@ -39,19 +39,19 @@ sample_reader *sample_reader_for(int format, int bits);
 struct page_format {
     uint32_t width, height; /* as stored */
     uint16_t bits, channels, photometric, planar;
-    bool inverted; /* integers of which the least is white */
+    bool inverted; /* its samples are integers of which 0 is white */
 
-    /* From the Orientation. The flips are of the upright image, so they follow the transposing. */
+    /* These come from the Orientation tag. The flips apply after the transposing. */
     bool transposed, rows_flipped, columns_flipped;
     int columns, rows; /* of the upright image */
     sample_reader *read;
 };
 
-/* At the directory with this offset, or with 0 at the first. */
+/* Opens a file at the directory with this offset, or at the first if it is 0. */
 sartre_status tiff_open_input(struct tiff_file *file, const char *path, uint64_t directory,
                               struct error *error);
 
-/* Of the current directory. Refuses what is not a grey image. */
+/* Reads the format of the current directory. Refuses what is not a grey image. */
 sartre_status tiff_read_format(TIFF *tiff, const struct page *page, struct page_format *format,
                                struct error *error);
 
@@ -61,7 +61,7 @@ const char *tiff_imagej_value(TIFF *tiff, const char *key);
 /* What the description of the current directory says of the pages' axes. */
 struct page_axes tiff_read_axes(TIFF *tiff, const struct page_format *format);
 
-/* The pages that the description counts, if they may lack directories of their own, or 0. */
+/* How many pages the description promises, if they may lack directories of their own; else 0. */
 long tiff_promised_pages(TIFF *tiff);
 
 /* Refuses pages that mix channels or, if they are to be a scan, that run along two axes. */
@@ -71,7 +71,7 @@ sartre_status tiff_check_axes(const struct pages *pages, enum page_use use, stru
 sartre_status tiff_read_page(const void *context, int page, struct span rows, float *values,
                              struct error *error);
 
-/* The refusal, with libtiff's complaint. */
+/* Refuses the file as damaged, quoting libtiff's complaint. */
 sartre_status tiff_damaged(const char *path, const struct tiff_file *file, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The pixels of a page. */
+/* Reads the pixels of a TIFF's page. */
 #include "data/io/tiff/input.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ struct reading {
     uint32_t block_width, block_height;
     int64_t row_bytes;
     char *block;
-    float *line, *channel; /* a block's row, and one of its other colours */
+    float *line, *channel; /* room for a row of a block, and for a colour to compare it with */
 };
 
 static bool read_raw_row(const struct reading *reading, uint32_t y)
@@ -49,15 +49,15 @@ static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
 {
     if (!fetch_block(reading, x, y))
         return false;
-    /* An integer's complement is its distance from the largest. A calibration says what it means.
-     */
+    /* Complementing counts an integer down from the largest. Calibrated samples stay as they
+     * are. */
     if (reading->format.inverted && reading->page->step == 0)
         for (int64_t i = 0; i < reading->row_bytes * reading->block_height; i++)
             reading->block[i] = (char)~reading->block[i];
     return true;
 }
 
-/* False if it is in colour. */
+/* Converts a row to floats. Returns false if its red, green and blue differ. */
 static bool convert_row(const struct reading *reading, const char *samples, int count,
                         float *values)
 {

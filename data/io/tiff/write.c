@@ -15,7 +15,7 @@ static int sample_bytes(const struct metadata *metadata)
     return metadata->sixteen_bits ? 2 : 4;
 }
 
-/* From one 16-bit level to the next. A constant image is all level 0. */
+/* The step in value from one 16-bit level to the next. A constant image is all level 0. */
 static double level_step(const struct metadata *metadata)
 {
     return metadata->high > metadata->low ? (metadata->high - metadata->low) / UINT16_MAX : 1;
@@ -63,7 +63,7 @@ static int64_t page_bytes(const struct image *image, const struct metadata *meta
     return (int64_t)sample_bytes(metadata) * image->rows * image->columns;
 }
 
-/* The page is one strip, which will lie at that offset. */
+/* Writes the directory of a page that is one strip, whose pixels will lie at `offset`. */
 static bool write_directory(TIFF *tiff, const struct image *image, const struct metadata *metadata,
                             int64_t offset)
 {
@@ -112,9 +112,9 @@ static int64_t head_bytes(int pages, const struct metadata *metadata)
     return (int64_t)DIRECTORY * pages + FIRST_KEYS + (settings / ALIGNMENT + 1) * ALIGNMENT;
 }
 
-/* ImageJ reads only the first directory of a stack, and expects the pages to follow each other
- * with no gap. So all directories go first, and say where the pixels will be. Those are then
- * written past libtiff, which would walk through all directories to find a page's. */
+/* ImageJ reads only the first directory, and expects the pages to follow each other with no gap. So
+ * all directories are written first, and say where the pixels will be. tiff_write_pages writes the
+ * pixels itself, since libtiff would walk through all directories to find each page's. */
 sartre_status tiff_create(const struct volume_file *file, struct error *error)
 {
     const struct image *shape = &file->shape;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define SAME_ANGLE 1e-3
-#define WIDEST_BLEND 45.0 /* views further apart say nothing of those between them */
+#define WIDEST_BLEND 45.0 /* views further apart than this are not interpolated */
 
 static double gap_after(const struct arc *arc, int i)
 {
@@ -100,7 +100,7 @@ void arc_halve(struct arc *arc, struct image *sinograms)
         }
 }
 
-/* From an end, along the line through a station far enough inside not to magnify the noise. */
+/* Extrapolates from an end, using a second station far enough inside not to magnify the noise. */
 static struct blend extrapolate(const struct arc *arc, int end, int inwards, double beyond)
 {
     const double reach = arc_shortfall(arc) / 2 + SAME_ANGLE;

@@ -4,7 +4,7 @@
 
 enum { VIEWS = 91, LEAST_VIEWS = 12 };
 
-/* A half turn's last view must be the mirror image of its first, and not merely like it. */
+/* The misfit of a half turn's two ends as mirror images, relative to their misfit unmirrored. */
 static double seam_misfit(const struct image *lines, const struct agreement *agreement)
 {
     const double unmirrored = fmin(lines_misfit(lines, lines->rows - 1), lines_variety(lines));
@@ -21,7 +21,7 @@ static sartre_status add_trial(const struct sketch *sketch, const double *angles
     double misfit = agreement.moving;
     if (span > 150 && span < 190)
         misfit = fmin(misfit, seam_misfit(&sketch->lines, &agreement));
-    /* Over a narrow arc the harmonics fit any smooth change. */
+    /* Over a narrow arc the moments prove nothing, since their harmonics fit any smooth change. */
     if (moments->usable && span > 90)
         misfit = moments->mass_change > 0.2 ? 1 : fmin(misfit, 4 * moments->misfit);
     if (sketch->lines.rows >= LEAST_VIEWS)

@@ -1,16 +1,16 @@
-/* How strongly a scan's data backs a way to read it: these angles, with its pages as they are. */
+/* How well a scan's data supports one interpretation of it: a layout of its pages, and angles. */
 #ifndef DATA_PREP_CONSISTENCY_BACKING_H
 #define DATA_PREP_CONSISTENCY_BACKING_H
 
 #include "data/prep/consistency/bands.h"
 
 struct backing {
-    double misfit;      /* from 0, if the views change just as they should, to 1 for no evidence */
-    double mirror;      /* the misfit of opposite views, which a round object passes too */
-    double mass_change; /* from view to view, as a share; NaN if the object leaves the detector */
+    double misfit;      /* 0 if the views change just as they should, up to 1 for no evidence */
+    double mirror;      /* the misfit of opposite views alone; low for any round object */
+    double mass_change; /* the views' relative change in mass; NaN if the object is cut off */
 };
 
-/* With no angles it takes the better of a half and a full turn. */
+/* If the scan has no angles, this tries a half and a full turn, and takes the better. */
 sartre_status backing_of(const struct turning *scan, const struct bands *bands,
                          struct backing *backing, struct error *error);
 

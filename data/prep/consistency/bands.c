@@ -7,10 +7,11 @@
 /* A tilted detector as geometry_fill_orbit lays it out. */
 struct slant {
     double cosine, sine;
-    double aspect;      /* a row's height in columns */
-    double middle;      /* column */
-    double home, drift; /* the row that the bands are aligned with, and the columns by which the
-                           axis moves from there to the row of orbit.center */
+    double aspect; /* a row's height in columns */
+    double middle; /* the middle column */
+    /* `home` is the row whose columns the sinograms use. `drift` is how many columns the axis moves
+     * from that row to the row in which orbit.center is measured. */
+    double home, drift;
 };
 
 static struct slant slant_of(const struct turning *scan)
@@ -43,7 +44,7 @@ struct reading {
     struct span wanted;  /* the bands that are being read */
 };
 
-/* A band's rows at a distance from the middle column. It slides along the detector's edge. */
+/* A band's rows at `along` columns from the middle. A tilted band stops at the detector's edge. */
 static struct span rows_at(const struct reading *reading, int band, double along)
 {
     const int height = reading->bands->height;
@@ -81,7 +82,7 @@ static float slanting_mean(const struct reading *reading, int band, const struct
     return count > 0 ? sum / count : NAN;
 }
 
-/* Plain sums serve an upright band, but for the columns that lack a ray. */
+/* An upright band is a plain mean of rows. Tilted bands, and columns with a NaN, take more work. */
 static void sample_band(const struct reading *reading, int band, const struct image *pixels,
                         int first_row, float *line)
 {
@@ -113,7 +114,7 @@ static sartre_status read_together(const struct reading *reading, int station, s
     return status;
 }
 
-/* Bands that nearly touch are read in one request, which a compressed view unpacks only once. */
+/* Reads bands that nearly touch in one request, so that a compressed view is unpacked only once. */
 static sartre_status read_view(void *context, int station, struct error *error)
 {
     const struct reading *reading = context;
@@ -135,7 +136,7 @@ sartre_status bands_read_raw(const struct turning *scan, const struct bands *ban
     const struct page_reader *reader = &scan->projections;
     struct reading reading = {scan, bands, slant_of(scan), stations, .lines = sinograms};
     TRY(image_create(sinograms, reader->columns, count, bands->count, error));
-    /* A cache need then hold only one band at a time. */
+    /* If rows come through a cache, read one band at a time, so that the cache holds only one. */
     const int at_once = reader->memory.cache ? 1 : bands->count;
     for (int first = 0; first < bands->count; first += at_once) {
         reading.wanted = (struct span){first, first + at_once};

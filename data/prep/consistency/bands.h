@@ -1,5 +1,6 @@
-/* The few sinograms in which a scan's consistency is judged. Each is the mean of a band of the
- * detector that runs square to the axis, and the axis is in the same column of all of them. */
+/* The searches judge a scan by a few sinograms. Each is the mean of a band of detector rows that
+ * runs at right angles to the axis. They are aligned so that the axis is in the same column of
+ * all. */
 #ifndef DATA_PREP_CONSISTENCY_BANDS_H
 #define DATA_PREP_CONSISTENCY_BANDS_H
 
@@ -7,7 +8,7 @@
 #include "data/image.h"
 #include "data/prep/consistency/turning.h"
 
-/* So many are probed, and so many of those are kept. */
+/* The most bands that are probed, and the most of those that are kept. */
 enum { MAX_CANDIDATES = 128, MAX_BANDS = 4 };
 
 struct bands {
@@ -16,17 +17,17 @@ struct bands {
     bool motion;              /* something on the detector moves as the object turns */
 };
 
-/* Creates [band][station][column], cleaned, from the stations' views. */
+/* Creates the sinograms [band][station][column] of the stations' views, with stripes removed. */
 sartre_status bands_read(const struct turning *scan, const struct bands *bands,
                          const struct station *stations, int count, struct image *sinograms,
                          struct error *error);
 
-/* The same with the stripes left in, for views too few or too alike to show them. */
+/* Like bands_read, but it leaves stripes in. For views too few or too alike to reveal them. */
 sartre_status bands_read_raw(const struct turning *scan, const struct bands *bands,
                              const struct station *stations, int count, struct image *sinograms,
                              struct error *error);
 
-/* From the axis's column in the sinograms to orbit.center. Only a tilt changes it. */
+/* Converts the axis's column in the sinograms to orbit.center. They differ only with a tilt. */
 double bands_to_center(const struct turning *scan, double column);
 
 /* Bridges short runs of NaN, and replaces spikes one or two pixels wide. */
@@ -35,19 +36,19 @@ void clean_line(float *line, int columns);
 /* Subtracts the narrow stripes that all rows of a page share. */
 sartre_status clean_stripes(struct image *sinograms, int page, struct error *error);
 
-/* Up to MAX_BANDS thin bands that show the object, from a look at a few views. */
+/* Chooses up to MAX_BANDS thin bands that show the object, by probing a few views. */
 sartre_status bands_choose(const struct turning *scan, struct bands *bands, struct error *error);
 
-/* One band of all rows, for when thin ones fail. It averages the most noise, and on a cone keeps
- * what moves from row to row as it turns. It has a count of 0 if thin bands are nearly as high, or
- * if it would load a large scan whole. */
+/* One band of all rows, for when thin ones fail. It averages away the most noise, and on a cone it
+ * keeps features that move from row to row as they turn. Its count is 0 if thin bands are nearly as
+ * high, or if reading it would load a large scan whole. */
 struct bands bands_whole(const struct turning *scan);
 
-/* How many views of that band are worth their reading. */
+/* How many views of bands_whole are worth the cost of reading. */
 int bands_whole_views(const struct turning *scan);
 
-/* Whether the bands of a cone are as good as a fan's sinograms: no ray of theirs climbs by a row
- * within the field, or they hold all rows. */
+/* Whether the bands behave as a fan's sinograms do, even on a cone: either none of their rays
+ * climbs by a row within the field, or they hold all rows. */
 bool bands_are_flat(const struct turning *scan, const struct bands *bands);
 
 #endif

@@ -7,13 +7,14 @@
 /* The most views that are read in thin bands. */
 enum { THIN_VIEWS = 360 };
 
-/* A tilt moves bands out of each other's reach, so each correction may fall short. */
+/* A tilt moves the bands' centres beyond the fit's reach, so correcting it may take several
+ * rounds. */
 enum { TILT_ROUNDS = 4 };
 
-/* No search is surer than this many columns, which no image shows either. */
+/* No search is more precise than this many columns, and no image would show such an error. */
 #define FINEST 0.1
 
-/* Takes a tilt only if it makes the rows agree. */
+/* Searches for a tilt, and accepts it only if the bands then agree on the centre. */
 static sartre_status search_tilted(struct turning scan, const struct bands *bands,
                                    struct finding *finding, struct error *error)
 {
@@ -34,7 +35,7 @@ static sartre_status search_tilted(struct turning scan, const struct bands *band
     return SARTRE_OK;
 }
 
-/* A tie keeps the sign. */
+/* Negates the tilt if the data clearly fits that better. */
 static sartre_status try_opposite_tilt(struct turning *scan, const struct bands *bands,
                                        struct finding *finding, struct error *error)
 {
@@ -50,7 +51,8 @@ static sartre_status try_opposite_tilt(struct turning *scan, const struct bands 
     return SARTRE_OK;
 }
 
-/* A first or last view that was taken with the shutter closed spoils a half turn's only pair. */
+/* Searches without the first and last view. If the shutter was closed for one of them, it spoils a
+ * half turn's only pair of opposite views. */
 static sartre_status search_without_ends(struct turning scan, const struct bands *bands,
                                          struct finding *finding, struct error *error)
 {
@@ -68,7 +70,8 @@ static sartre_status search_without_ends(struct turning scan, const struct bands
     return status;
 }
 
-/* The sum of all rows may see what thin bands cannot. A contradiction stands unless it decides. */
+/* Searches in the sum of all rows, which may show what thin bands cannot. A contradiction found in
+ * thin bands stands unless this search gives an answer. */
 static sartre_status search_whole(const struct turning *scan, struct finding *finding,
                                   struct error *error)
 {
@@ -111,7 +114,7 @@ sartre_status center_find(const struct turning *scan, const struct bands *bands,
 
 bool center_agrees(const struct centering *found, double column)
 {
-    /* Small standard errors leave out more of what can go wrong than large ones do. */
+    /* A small standard error understates the true error more, so it gets a larger multiple. */
     const double slack = fmin(3.5 * found->uncertainty, 2.5 * found->uncertainty + 0.3);
     return fabs(found->center - column) <= fmax(slack, FINEST);
 }

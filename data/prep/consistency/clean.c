@@ -1,5 +1,5 @@
-/* Takes out of a sinogram the detector's sharpest faults, which have no mirror image and would
- * outweigh the object's edges. Only the search for the centre sees the result. */
+/* Removes the detector's sharpest faults from a sinogram. They have no mirror image, and would
+ * outweigh the object's edges. Only the searches in this folder see the result. */
 #include "data/prep/consistency/bands.h"
 
 #include "data/metrics/summary.h"
@@ -24,7 +24,7 @@ static void bridge_gaps(float *line, int columns)
     }
 }
 
-/* Hampel's test: far from the median, compared with how near most of the window is. */
+/* Hampel's test: a spike is over 5 times as far from the median as most of the window is. */
 static float unless_spike(const float window[SPIKE_WINDOW], float value)
 {
     const float *w = window;
@@ -41,7 +41,7 @@ void clean_line(float *line, int columns)
     bridge_gaps(line, columns);
     if (columns < SPIKE_WINDOW)
         return;
-    /* The window holds the values as they were, in any order. It stops at the ends. */
+    /* The window is a ring of the original values, which stops sliding at the line's ends. */
     float window[SPIKE_WINDOW] = {line[0], line[1], line[2], line[3], line[4]};
     for (int i = 0; i < columns; i++) {
         const int ahead = i + SPIKE_WINDOW / 2;
@@ -51,7 +51,7 @@ void clean_line(float *line, int columns)
     }
 }
 
-/* A median follows the edges of the object, and passes over stripes. */
+/* A column's stripe is its excess over a running median, which follows edges but not stripes. */
 static double stripe_at(const double *means, int columns, int column)
 {
     const int reach = MIN(STRIPE_REACH, MIN(column, columns - 1 - column));

@@ -4,15 +4,15 @@
 
 enum { ROUGH_COLUMNS = 192, LEAST_OVERLAP = 4 };
 
-/* The scale of the slopes that are compared, in columns. Where a half turn's ends must be
- * extrapolated, it is no finer than the object moves on the way. */
+/* The width in columns over which slopes are smoothed. If a half turn's ends must be extrapolated,
+ * it grows with the distance that the object moves in the missing angle. */
 static double scale_of(const struct arc *arc, int columns)
 {
     const double movement = arc_shortfall(arc) * DEGREE * columns / 2;
     return fmax(fmax(1.2, columns / 512.0), fmin(0.75 * movement, columns / 24.0));
 }
 
-/* Only a scan of well over a half turn is of any use with the axis near the detector's edge. */
+/* The folds (twice the centre) to try. An axis near the edge needs well over a half turn. */
 static struct span folds_to_try(const struct arc *arc, int columns)
 {
     const double margin = arc->length > 270 ? 0.03 : 0.12;
@@ -20,7 +20,8 @@ static struct span folds_to_try(const struct arc *arc, int columns)
     return (struct span){first, 2 * columns - 1 - first};
 }
 
-/* The least misfit outside the valley of the best, which ends halfway up to unrelated lines. */
+/* The least misfit outside the best fold's valley, which ends at most halfway up to a misfit of
+ * 1. */
 static double rival_of(const double *misfits, struct span folds, int best)
 {
     const double rim = misfits[best] + fmin((1 - misfits[best]) / 2, misfits[best] + 0.02);
@@ -91,7 +92,7 @@ static double misfit_at(const struct search *search, struct span bands, int fold
     return match_misfit(pairs_match(&search->slopes, bands, fold, false));
 }
 
-/* No valley is narrower than the scale, so strides of that length miss none. */
+/* Searches coarse to fine. No valley is narrower than the scale, so the first strides miss none. */
 static int deepest_fold(const struct search *search, struct span bands)
 {
     int best = (search->folds.first + search->folds.end) / 2;
@@ -108,7 +109,7 @@ static int deepest_fold(const struct search *search, struct span bands)
     return best;
 }
 
-/* The vertex of a parabola through the deepest fold and its neighbours. */
+/* Refines the centre to the vertex of a parabola through the deepest fold and its neighbours. */
 static struct close_fit descend(const struct search *search, struct span bands)
 {
     const int fold = deepest_fold(search, bands);

@@ -7,14 +7,14 @@
 
 enum { ORDERS = 5, LEAST_DIRECTIONS = 7, MAX_DIRECTIONS = 128 };
 
-/* What may pass for air, as shares of the thickest ray: its level, and how much it may differ from
- * view to view or from the columns beside it. */
+/* Limits for air, as fractions of the thickest ray: its level, and how much it may change from view
+ * to view or differ from the columns beside it. */
 static const double AIR_LEVEL = 0.02, AIR_CHANGE = 0.004;
 
-/* In columns: no centroid is freer of bias than this. */
+/* The bias, in columns, that even the best centroid is assumed to have. */
 static const double LEAST_BIAS = 0.005;
 
-/* Of some columns in all bands. */
+/* The mean of some columns of a view, over all bands. */
 static double mean_in(const struct image *sinograms, int view, struct span columns)
 {
     double sum = 0;
@@ -24,9 +24,9 @@ static double mean_in(const struct image *sinograms, int view, struct span colum
     return sum / (sinograms->pages * span_count(columns));
 }
 
-/* The statistics of that mean over the views. */
+/* The statistics of mean_in over the views. */
 struct strip {
-    double mean, variance, noise; /* the last is the variance from one view to the next */
+    double mean, variance, noise; /* `noise` is the variance from one view to the next */
 };
 
 static struct strip strip_of(const struct image *sinograms, struct span columns)
@@ -60,8 +60,8 @@ static double air_at(const struct image *sinograms, bool last, double peak)
     return still && level && outer.mean < peak / 3 ? outer.mean : NAN;
 }
 
-/* The columns that the object ever shadows, and a few more. Those beyond would only add noise, and
- * the more the higher the order. */
+/* The columns that the object ever shadows, and a few more. Other columns would only add noise,
+ * above all to the higher moments. */
 static struct span shadow_of(const struct image *sinograms, const double air[2], double peak)
 {
     struct span shadow = {sinograms->columns, 0};
@@ -125,7 +125,8 @@ static void add_direction(struct series *series, const struct image *sinograms,
     series->angles[series->count++] = angle * DEGREE;
 }
 
-/* A parallel beam's directions are its views. A fan's lie far enough inside the arc to be whole. */
+/* Collects the moments of parallel projections. A fan's are rebinned from several views, so only
+ * directions far enough inside the arc to have all their rays are used. */
 static void collect(struct series *series, const struct image *sinograms, const struct arc *arc,
                     const struct column *columns)
 {
@@ -148,7 +149,8 @@ static double dot(const double *a, const double *b, int count)
     return sum;
 }
 
-/* Takes from the values what lies along the axis, and returns how many times the axis that was. */
+/* Subtracts from the values their projection onto the vector `axis`, and returns its
+ * coefficient. */
 static double remove_part(double *values, const double *axis, int count)
 {
     const double length = dot(axis, axis, count);
@@ -159,12 +161,13 @@ static double remove_part(double *values, const double *axis, int count)
 }
 
 struct harmonic_fit {
-    double constant, weight; /* its variance is that of the residuals over the weight */
+    double constant, weight; /* the constant's variance is the residuals' divided by `weight` */
     double residuals[MAX_DIRECTIONS];
 };
 
-/* Least squares by Gram and Schmidt. The constant comes last, so that its factor is final. It is
- * allowed in the even orders, and in the centroid, where it is the axis. */
+/* Fits the harmonics that an order allows, by Gram-Schmidt. Even orders allow a constant, and so
+ * does the centroid, whose constant is the axis. It is fitted last, so that its coefficient is
+ * final. */
 static struct harmonic_fit fit_harmonics(const struct series *series, int order)
 {
     struct harmonic_fit fit = {0};
@@ -191,7 +194,8 @@ static double mean_of(const double *values, int count)
     return sum / count;
 }
 
-/* The part of the residuals' variance that neighbours share, which more views would not lessen. */
+/* The part of the residuals' variance that neighbouring views share. More views do not lessen
+ * it. */
 static double smooth_variance(const double *residuals, int count)
 {
     return fmax(dot(residuals, residuals + 1, count - 1) / count, 0);
@@ -221,7 +225,8 @@ static struct moments_fit judge(const struct series *series, struct fan fan)
         if (order == 1)
             fit.center = fan.center + harmonics.constant, squares = own, weight = harmonics.weight;
     }
-    /* Whatever bends the other orders bends the centroids too, where the sinusoid may hide it. */
+    /* An error that shows in the other orders also biases the centroids, where the fit may hide
+     * it. */
     const double hidden = smooth / count * radius * radius / 8 + LEAST_BIAS * LEAST_BIAS;
     fit.uncertainty = sqrt((squares / (count - 3) + count * hidden) / weight);
     fit.misfit = variation > 1e-10 * count ? fmin(unexplained / variation, 1) : 1;
@@ -251,7 +256,7 @@ static sartre_status fit_level(const struct image *sinograms, const struct arc *
     return SARTRE_OK;
 }
 
-/* Air on both sides that rises and falls as one, and stays flat, shows a drifting source. */
+/* Whether the source drifts: the air on both sides then stays flat, but rises and falls as one. */
 static bool drifts(const struct image *sinograms, double peak)
 {
     const int width = divide_up(sinograms->columns, 64), end = sinograms->columns;

@@ -1,7 +1,7 @@
-/* The conditions of Helgason and Ludwig. If the object stays within the detector, all its parallel
+/* Tests the Helgason-Ludwig conditions. If the object stays within the detector, all its parallel
  * projections have the same mass, their centroids follow a sinusoid about the axis, and their
  * central moment of order k has only the harmonics k, k - 2, ... of the angle. Unlike conjugate
- * rays these need no half turn, but they do need values that are linear in the object. */
+ * rays, these need no half turn, but they do need values that are linear in the object. */
 #ifndef DATA_PREP_CONSISTENCY_MOMENTS_H
 #define DATA_PREP_CONSISTENCY_MOMENTS_H
 
@@ -10,9 +10,9 @@
 struct moments_fit {
     bool usable;        /* there is air on both sides in every view, and there are enough views */
     double misfit;      /* the share of the moments' variation that the conditions do not allow */
-    double samples;     /* about how many independent values that is of */
-    double mass_change; /* the standard deviation of the mass, as a share of it */
-    double center, uncertainty; /* a column of the sinograms, and its standard error */
+    double samples;     /* about how many independent values the misfit rests on */
+    double mass_change; /* the standard deviation of the mass, over its mean */
+    double center, uncertainty; /* the axis's column, and its standard error */
 };
 
 /* The fan's centre need only be rough. */

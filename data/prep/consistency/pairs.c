@@ -10,14 +10,14 @@ double fan_angle(struct fan fan, double column)
     return atan((column - fan.center) * fan.spread) / DEGREE;
 }
 
-/* The directions of the pairs' first sides. */
+/* The angles, in degrees, of the first projection of each pair. */
 struct directions {
     double first, step;
     int count;
 };
 
-/* In a full turn, all round. Otherwise, round the place where the arc's start meets the mirror
- * image of its end; a parallel half turn has that one pair only. */
+/* A full turn has pairs all round. A shorter arc has them only near the angle at which its start
+ * meets the mirror image of its end. A parallel half turn has just that one pair. */
 static struct directions directions_of(const struct arc *arc, double half_fan, int limit)
 {
     if (arc->closed) {
@@ -117,7 +117,7 @@ sartre_status pairs_slopes(const struct image *pairs, double sigma, struct image
     return SARTRE_OK;
 }
 
-/* first[i] against second[i * step]. */
+/* Compares first[i] with second[i * step]. With `level`, each is taken less its mean. */
 static struct match match_runs(const float *first, const float *second, int count, int64_t step,
                                bool level)
 {

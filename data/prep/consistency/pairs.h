@@ -1,5 +1,5 @@
-/* Parallel projections from opposite sides, which are mirror images about the axis. They are kept
- * as an image [band][2 * pair + side][column], with NaN where the scan has no ray. */
+/* Pairs of parallel projections from opposite sides, which are mirror images about the axis. They
+ * are kept as an image [band][2 * pair + side][column], with NaN where the scan has no ray. */
 #ifndef DATA_PREP_CONSISTENCY_PAIRS_H
 #define DATA_PREP_CONSISTENCY_PAIRS_H
 
@@ -13,21 +13,21 @@ struct fan {
     double spread; /* pixel/SDD; 0 for a parallel beam, and negative for negated angles */
 };
 
-/* In degrees. The ray of the view at angle t is parallel to the central ray at t less this. */
+/* A column's fan angle g, in degrees. Its ray in view t is parallel to the central ray at t - g. */
 double fan_angle(struct fan fan, double column);
 
-/* Makes about `limit` pairs at most. It interpolates between views only, never between columns:
- * that would smooth the noise by more at some centres than at others. An error in fan.center turns
- * both sides nearly alike. */
+/* Makes at most about `limit` pairs. It interpolates between views but never between columns, which
+ * would smooth the noise more at some centres than at others. An error in fan.center does little
+ * harm, since it turns both sides nearly alike. */
 sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
                            const struct arc *arc, struct fan fan, int limit, struct error *error);
 
-/* Creates pairs, or any other lines, of the means of `bin` columns. */
+/* Creates a copy of the pairs, or of any other image, with every `bin` columns averaged. */
 sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
                         struct error *error);
 
-/* Subtracts from each column of each side its mean over the pairs. What stands still then counts no
- * more: an uneven beam, stripes, and whatever is round about the axis. */
+/* Subtracts from each column of each side its mean over the pairs. That removes whatever stands
+ * still: an uneven beam, stripes, and any part of the object that is round about the axis. */
 void pairs_keep_moving(struct image *pairs);
 
 /* Creates pairs of slopes, smoothed by a Gaussian. The second side's are negated, so that they too
@@ -35,7 +35,7 @@ void pairs_keep_moving(struct image *pairs);
 sartre_status pairs_slopes(const struct image *pairs, double sigma, struct image *slopes,
                            struct error *error);
 
-/* Sums over the rays that both sides have. */
+/* A comparison of two lines a and b, as sums over the rays that both have. */
 struct match {
     double difference; /* of (a - b)^2 */
     double energy;     /* of a^2 + b^2 */
@@ -47,11 +47,11 @@ static inline struct match match_add(struct match a, struct match b)
     return (struct match){a.difference + b.difference, a.energy + b.energy, a.rays + b.rays};
 }
 
-/* Two lines as they are, not mirrored, and each less its mean. */
+/* Compares two lines without mirroring, each less its mean. */
 struct match match_alike(const float *first, const float *second, int columns);
 
-/* Column i against the other side's column `fold` - i, which is a centre of fold / 2. If `level`,
- * each line is taken less its mean over those columns. */
+/* Compares column i of each pair's first side with column `fold` - i of its second, which tests a
+ * centre of fold / 2. With `level`, each line is taken less its mean over those columns. */
 struct match pairs_match(const struct image *pairs, struct span bands, int fold, bool level);
 
 /* 0 for mirror images, about 1 for unrelated lines, and 1 for blank ones. */

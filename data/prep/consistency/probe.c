@@ -5,14 +5,14 @@
 
 enum { PROBED_VIEWS = 5, MAX_HEIGHT = 6 };
 
-/* Where a view can be had only by loading its rows of all views, as from sinograms, few bands are
- * probed, and all rows are read only if they take at most so many bytes. */
+/* If a view's rows can be had only by loading them for all views, as from sinograms, only
+ * CACHED_CANDIDATES bands are probed, unless the whole scan takes at most WHOLE_CACHE_BYTES. */
 enum { CACHED_CANDIDATES = 9, WHOLE_CACHE_BYTES = 64 << 20 };
 
-/* This many degrees from the source's plane, a cone's band counts half. */
+/* A cone's band that is this many degrees from the source's plane gets half its merit. */
 #define CONE_TOLERANCE 1.0
 
-/* Bands that share no row, spread evenly, of which one holds the source's plane. */
+/* Lists bands that are spread evenly and share no row. One of them holds the source's plane. */
 static struct bands list_candidates(const struct turning *scan)
 {
     const struct page_reader *reader = &scan->projections;
@@ -29,10 +29,10 @@ static struct bands list_candidates(const struct turning *scan)
     return all;
 }
 
-/* Sums of the products of slopes that share no pixel. Edges add to them, and noise and stripes do
- * not. */
+/* How sharp a band is, as sums of products of two overlapping slopes that share no pixel. The
+ * object's edges add to these sums, but noise and stripes do not. */
 struct sharpness {
-    double whole, moving; /* the latter of the differences between views */
+    double whole, moving; /* of the views, and of the differences between views */
     double chance;        /* the variance that noise gives `moving` */
 };
 
@@ -94,7 +94,7 @@ static struct bands keep_best(const struct turning *scan, const struct bands *al
     return kept;
 }
 
-/* By their angles where those are known, so that the order of the files does not matter. */
+/* Spreads the probed views by angle, if known, so that the order of the files does not matter. */
 static sartre_status choose_views(const struct turning *scan, struct station *probed,
                                   struct error *error)
 {

@@ -5,8 +5,8 @@
 
 enum { LEAST_VIEWS = 10, LEAST_COLUMNS = 16 };
 
-/* Ranges are tried from LEAST_RANGE up to about 550 degrees, each RANGE_RATIO times the last.
- * Longer ones would fit only if hit more closely, so of those just the usual are tried. */
+/* Ranges are tried from LEAST_RANGE up to about 550 degrees, each RANGE_RATIO times the last. A
+ * longer range fits only if it is hit almost exactly, so of those only the usual ones are tried. */
 #define RANGE_RATIO 1.04
 static const double LONG_RANGES[] = {540, 720, 1080};
 enum { SHORT_RANGES = 50, RANGES = SHORT_RANGES + 2 * COUNT(LONG_RANGES) };
@@ -19,8 +19,7 @@ struct inquiry {
     struct sketch sketch;
     struct image ends;
     struct trial profile[RANGES];
-    bool near_full; /* a full turn fits so well that only ranges near it, or long ones, can rival it
-                     */
+    bool near_full; /* a full turn fits so well that short ranges far from it are skipped */
 };
 
 static sartre_status try_range(const struct inquiry *inquiry, double range, struct trial *trial,
@@ -46,7 +45,7 @@ static sartre_status try_profile(void *context, int index, struct error *error)
     return try_range(inquiry, range, &inquiry->profile[index], error);
 }
 
-/* The range that a witness likes best. */
+/* Finds the range that fits best by conjugate rays or by moments, and refines it by bisection. */
 static sartre_status find_best(const struct inquiry *inquiry, enum witness witness,
                                struct trial *best, struct error *error)
 {
@@ -98,7 +97,7 @@ static sartre_status repeat_by_pairs(const struct sketch *sketch, const struct c
     sketch_spread_views(sketch, (full->with.range + full->without.range) / 2, angles);
     for (int i = 0; i < count; i++)
         stations[i] = (struct station){angles[i], i};
-    /* It starts at the first view, so that all second sides come from later in the scan. */
+    /* The arc starts at the first view, so that each pair's second side is later in the scan. */
     const struct arc arc = {stations, count, angles[count - 1], angles[1], true};
     struct image pairs = {0};
     sartre_status status =
@@ -109,8 +108,8 @@ static sartre_status repeat_by_pairs(const struct sketch *sketch, const struct c
     return status;
 }
 
-/* Whether the last view is at the end of the turn. Each witness gives its lead in standard errors.
- */
+/* Decides whether the last view lies at the very end of the turn, or one step before. The seam, the
+ * pairs and the moments each vote, in standard errors. */
 static sartre_status judge_last_view(const struct inquiry *inquiry, const struct candidate *chosen,
                                      bool mirrored, bool *repeats, struct error *error)
 {
@@ -128,8 +127,8 @@ static sartre_status judge_last_view(const struct inquiry *inquiry, const struct
     const double gain = (without - with) / fmax(fmin(with, without), 1e-9);
     const double by_moments =
         copysign(sqrt(fabs(gain) * chosen->with.agreement.moments.samples), gain);
-    /* Pairs are many, so that a slight fault of the geometry can make them sure; they need the seam
-     * on their side. */
+    /* There are so many pairs that a slight error in the geometry can make them falsely sure. So
+     * they may vote for a repeat only if the seam does not speak against it. */
     const double by_pairs = chosen->seam.repeat > -1.5 ? best.repeat : fmin(best.repeat, 0);
     *repeats = chosen->seam.repeat + by_pairs + by_moments > 2.5;
     return SARTRE_OK;
@@ -142,7 +141,7 @@ static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands,
     const struct image *lines = &inquiry->sketch.lines;
     TRY(sketch_read(&inquiry->sketch, scan, bands, views, error));
     const double variety = lines_variety(lines);
-    /* Less than this is the rounding of a round object's values. */
+    /* So little variety is only rounding, as in the views of a round object. */
     if (variety < 1e-6)
         return SARTRE_OK;
     struct hearing hearing = {.beam = scan->beam,
@@ -155,7 +154,7 @@ static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands,
     TRY(seam_read(scan, bands, &inquiry->ends, error));
     TRY(examine(inquiry, 180, &hearing.half, error));
     TRY(examine(inquiry, 360, &hearing.full, error));
-    /* A parallel half turn of a symmetric object can fit as well, and needs all its rivals. */
+    /* A symmetric object's parallel half turn can fit as well; `recurrence` tells it apart. */
     inquiry->near_full =
         hearing.full.seam.tight && hearing.full.misfits[BY_RAYS] < 0.05 && hearing.recurrence > 0.3;
     TRY(threads_try(RANGES, try_profile, inquiry, error));
@@ -192,12 +191,12 @@ sartre_status range_find(const struct turning *scan, const struct bands *bands,
     *found = plain;
     if (scan->projections.pages < LEAST_VIEWS || scan->projections.columns < LEAST_COLUMNS)
         return SARTRE_OK;
-    /* High bands have little noise, so that half as many views will do. */
+    /* Tall bands have little noise, so half as many views will do. */
     TRY(find_in(scan, bands, bands->height < 4 ? SKETCHED_VIEWS : SKETCHED_VIEWS / 2 + 1, found,
                 error));
 
-    /* All rows are dear to read, so they only help where there is motion that thin bands could not
-     * follow, or where the scan is small. A cone's thin bands can also be wrong. */
+    /* All rows are costly to read. They are tried if thin bands told nothing and there is motion or
+     * the scan is small, and to check a contradiction on a cone, where thin bands can be wrong. */
     const struct bands all = bands_whole(scan);
     const int views = bands_whole_views(scan);
     const bool hopeful = found->verdict == DATA_SILENT

@@ -9,7 +9,7 @@ enum { MAX_DEPTHS = 20 };
 #define STAGE_ERROR 1.5
 #define LINEAR_STRETCH 8.0
 
-/* The distance in views of the ends' pair `depth` from the seam. */
+/* How many views in from each end of the scan the pair at this depth lies. */
 static int offset_of(int depth)
 {
     return depth > 0 ? 1 << (depth - 1) : 0;
@@ -28,13 +28,13 @@ sartre_status seam_read(const struct turning *scan, const struct bands *bands, s
     return bands_read_raw(scan, bands, stations, count, ends, error);
 }
 
-/* Smoothed slopes of the ends. The last views are reversed for a full turn, so that both kinds of
- * seam are mirror images about `fold` / 2. */
+/* Smoothed slopes of the scan's end views. In a full turn the last views are reversed left to
+ * right, so that in both kinds of turn the two ends are mirror images about column fold / 2. */
 struct joint {
     struct image slopes;
     double scale;
     int fold;
-    int pairs; /* the first so many are mirror images */
+    int pairs; /* how many of the first pairs are compared as mirror images */
 };
 
 static double misfit_at(const struct joint *joint, int fold)
@@ -74,7 +74,7 @@ static sartre_status joint_create(struct joint *joint, const struct image *ends,
     return SARTRE_OK;
 }
 
-/* The misfit of the first and last view with those `depth` further in. */
+/* The misfit of the first and the last view with their neighbours at this depth. */
 static double misfit_inwards(const struct joint *joint, int depth)
 {
     const struct image *slopes = &joint->slopes;
@@ -87,19 +87,20 @@ static double misfit_inwards(const struct joint *joint, int depth)
     return match_misfit(sum);
 }
 
-/* At one column: the jump from a view to the one that should match it; that less half a step's
- * change; the change for each step, after it and before it; and the change for a shift of a column.
- */
+/* The terms of a regression, at one column. JUMP is the difference between two views that should
+ * match. EXCESS is JUMP less half a step's change. AFTER and BEFORE are the change for one step, on
+ * each side of the seam. SHIFT is the change for a shift by one column. */
 enum { JUMP, EXCESS, AFTER, BEFORE, SHIFT, TERMS };
 
 struct products {
     double sums[TERMS][TERMS];
     double rays;
-    double shift;   /* the squares of SHIFT without their noise, from the two views' own shifts */
+    double shift;   /* the sum of SHIFT^2 less noise, from the product of the two views' shifts */
     double shifted; /* the part of the change's squares that ignore_shift took away */
 };
 
-/* The changes come from these rows, which are `steps` apart, and share no noise with the jump. */
+/* Which rows give the terms. JUMP comes from `pair`. AFTER and BEFORE each come from two pairs,
+ * counted from it and `steps` views apart, which share no noise with JUMP. */
 struct stencil {
     int pair, after[2], before[2], steps;
 };
@@ -134,7 +135,7 @@ static void add_products(struct products *products, const struct joint *joint,
         }
 }
 
-/* Where the axis is only roughly known, a shift of the whole view says nothing. */
+/* Projects SHIFT out of the other terms, since an error in the axis also shifts the whole view. */
 static void ignore_shift(struct products *products)
 {
     double(*sums)[TERMS] = products->sums;
@@ -152,7 +153,7 @@ struct estimate {
     double signal; /* the share of the change that is neither noise nor a mere shift */
 };
 
-/* A term as a multiple of the change for each step, by least squares. */
+/* Estimates by least squares how many steps' worth of change a term is. */
 static struct estimate estimate_of(const struct products *products, int term, double scale)
 {
     const double(*sums)[TERMS] = products->sums;
@@ -205,7 +206,7 @@ static sartre_status judge_with(struct joint *joint, const struct image *ends, d
     seam->open |= across > 2 * misfit_inwards(joint, linear) + unevenness && across < 4 * variety;
     seam->shut = !seam->open && across < variety / 4;
     seam->tight = seam->shut && across < 1.5 * next + variety / 50;
-    if (isnan(axis) && across < next / 100) /* as only a noiseless scan can be */
+    if (isnan(axis) && across < next / 100) /* only a noiseless repeat matches so well */
         seam->repeat = INFINITY;
     return SARTRE_OK;
 }

@@ -1,5 +1,5 @@
-/* Where a scan's last view meets its first: directly in a full turn, and as its mirror image in a
- * parallel half turn. */
+/* The seam is where a scan's last view meets its first: directly in a full turn, and as its mirror
+ * image in a parallel half turn. */
 #ifndef DATA_PREP_CONSISTENCY_SEAM_H
 #define DATA_PREP_CONSISTENCY_SEAM_H
 
@@ -11,11 +11,12 @@ sartre_status seam_read(const struct turning *scan, const struct bands *bands, s
                         struct error *error);
 
 struct seam {
-    double repeat; /* the standard errors by which the last view is more like the first again than
-                      like the view one step before it */
-    bool open;     /* the two are clearly further apart than a step, or past each other */
-    bool shut;     /* they clearly belong together */
-    bool tight;    /* and they match as well as neighbouring views do */
+    /* the evidence, in standard errors, that the last view repeats the first rather than lying one
+     * step before it */
+    double repeat;
+    bool open;  /* the two views are clearly over a step apart, or past each other */
+    bool shut;  /* they clearly belong together */
+    bool tight; /* they are shut, and match as well as neighbouring views do */
 };
 
 /* Views are `step` degrees apart. `axis` is the rough column about which to mirror the last view,
@@ -28,8 +29,8 @@ struct repetition {
     double misfit; /* of the pairs */
 };
 
-/* In a full turn all pairs of opposite views can tell the same as seam.repeat. They must have been
- * made for the range halfway between the two, and be `step` degrees apart. */
+/* Estimates seam.repeat from all pairs of opposite views of a full turn. The pairs must be `step`
+ * degrees apart, and made for a range halfway between those with and without a repeated view. */
 sartre_status seam_repeat_by_pairs(const struct image *pairs, double step, double axis,
                                    struct repetition *found, struct error *error);
 

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* Standard errors of the centre, in columns. */
+/* Standard errors of the centre, in columns: one that needs no refining, and one that is
+ * doubtful. */
 #define CLOSE_ENOUGH 0.05
 #define TOO_LOOSE 0.15
 
@@ -15,17 +16,16 @@
 #define INTERPOLATED 0.004
 #define EXTRAPOLATED 0.03
 
-/* The error as a share of the width, where a fan's half turn has conjugate rays only at its ends.
- */
+/* The centre's error as a fraction of the width, if only a fan's end views have conjugate rays. */
 #define GLANCING 0.005
 
-/* No mean of the bands' centres is of use if one is this many columns from it. */
+/* If one band's centre is this many columns from the common one, the result is unusable. */
 #define WIDEST_DISAGREEMENT 2.5
 
 /* In heavy noise, a half turn's errors are about this many times its standard error. */
 #define NOISY_SEAM 1.7
 
-/* So many degrees short of a half turn, its two ends still give a rough centre. */
+/* An arc up to this many degrees short of a half turn still gives a rough centre from its ends. */
 #define BRIDGED_SHORTFALL 20.0
 
 enum { LEAST_COLUMNS = 8, LEAST_VIEWS = 4, LEAST_VIEWS_TO_POOL = 80 };
@@ -34,7 +34,7 @@ enum { MAX_BLUR = 4 };
 /* Wide detectors get fewer pairs, so that about this many rays are compared. */
 enum { MAX_PAIRS = 180, PAIRED_RAYS = 128000 };
 
-/* The data, and what each direction of rotation makes of it. */
+/* The sinograms, and the evidence that they give for each direction of rotation. */
 struct inquiry {
     const struct turning *scan;
     const struct bands *bands;
@@ -69,8 +69,8 @@ static sartre_status gather(void *context, int direction, struct error *error)
     struct pairing pairing = pairing_of(inquiry, direction, inquiry->scan->orbit.center);
     TRY(fit_roughly(&inquiry->sinograms, &inquiry->arc, pairing, &evidence->rough, error));
     TRY(refine(inquiry, direction, 1, &evidence->close, error));
-    /* Stripes may harm the moments less than their removal does. A fan is rebinned about a centre,
-     * which a first pass gives. */
+    /* Removing stripes may harm the moments more than the stripes do, so both sinograms are tried.
+     * Rebinning a fan needs a centre, which a first fit gives. */
     struct moments_fit *best = &evidence->moments, other;
     TRY(moments_fit(&inquiry->sinograms, &inquiry->arc, pairing.fan, best, error));
     if (!best->usable)
@@ -82,8 +82,7 @@ static sartre_status gather(void *context, int direction, struct error *error)
     return SARTRE_OK;
 }
 
-/* Noise can hide the direction from fine slopes, and a short scan from conjugate rays altogether.
- */
+/* Tries fine slopes, then smoother ones in case of noise, and then moments for a short scan. */
 static sartre_status judge_direction(const struct inquiry *inquiry, int *direction,
                                      struct error *error)
 {
@@ -99,8 +98,8 @@ static sartre_status judge_direction(const struct inquiry *inquiry, int *directi
     return SARTRE_OK;
 }
 
-/* A parallel half turn meets its mirror image in a few views only. If those are noisy, the means
- * of neighbouring views do better, for as long as they do not blur the object by more. */
+/* A parallel half turn meets its mirror image in only a few views. If those are noisy, this
+ * averages neighbouring views, again and again, for as long as the centre's uncertainty falls. */
 static sartre_status pool_views(struct inquiry *inquiry, struct error *error)
 {
     struct close_fit *best = &inquiry->evidence[AS_GIVEN].close;
@@ -118,8 +117,8 @@ static sartre_status pool_views(struct inquiry *inquiry, struct error *error)
     return SARTRE_OK;
 }
 
-/* Where the finest slopes hold much noise, as in a faint overlap, their minimum may be one of the
- * noise's own. It stands only if smoother slopes, which are far less sure, agree with it. */
+/* If the finest slopes are noisy, as in a faint overlap, their minimum may be due to noise. It is
+ * kept only if smoother slopes, which are far less precise, agree with it. */
 static sartre_status smooth_slopes(struct inquiry *inquiry, int direction, struct error *error)
 {
     struct close_fit *finest = &inquiry->evidence[direction].close, best = *finest;
@@ -148,7 +147,7 @@ static const char *doubt_of(double uncertainty)
                : NULL;
 }
 
-/* What conjugate rays say. `noise` is the misfit of neighbouring views. */
+/* The centre and verdict by conjugate rays. `noise` is the misfit of neighbouring views. */
 static struct centering judge_rays(const struct evidence *evidence, const struct arc *arc,
                                    int columns, double noise)
 {
@@ -202,7 +201,7 @@ static void weigh_moments(struct centering *found, const struct moments_fit *mom
                                 .doubt = was_sure ? NULL : doubt_of(moments->uncertainty)};
 }
 
-/* The slope of the line through the bands' own centres. */
+/* The angle in degrees of the line through the bands' own centres. */
 static double lean_of(const struct bands *bands, const struct close_fit *close)
 {
     double mean = 0, products = 0, squares = 0;
@@ -254,8 +253,8 @@ static sartre_status gather_both(struct inquiry *inquiry, struct error *error)
     return threads_try(inquiry->scan->beam == BEAM_PARALLEL ? 1 : 2, gather, inquiry, error);
 }
 
-/* Removing stripes also dents the sharp edges of a round object, so the lines as they were read are
- * taken back if they fit better. */
+/* Removing stripes also dents a round object's sharp edges, so the raw sinograms are used instead
+ * if they fit clearly better. */
 static sartre_status read_and_gather(struct inquiry *inquiry, struct error *error)
 {
     struct image *lines = &inquiry->sinograms, *spare = &inquiry->spare;
@@ -281,7 +280,7 @@ static sartre_status read_and_gather(struct inquiry *inquiry, struct error *erro
     return gather_both(inquiry, error);
 }
 
-/* Whether the views of a wide arc differ by no more than neighbours do. */
+/* Whether the object is round: over a wide arc, views differ no more than neighbours do. */
 static sartre_status looks_round(const struct inquiry *inquiry, bool *is_round, struct error *error)
 {
     struct image binned = {0};
@@ -293,8 +292,8 @@ static sartre_status looks_round(const struct inquiry *inquiry, bool *is_round, 
     return SARTRE_OK;
 }
 
-/* A full turn can do without what stands still. That is an uneven beam, which has no mirror image,
- * or a furnace round the sample, which has one about its own middle. */
+/* Searches a full turn again without what stands still. That may be an uneven beam, which has no
+ * mirror image, or a furnace round the sample, which mirrors about its own middle. */
 static sartre_status look_at_motion(struct inquiry *inquiry, double noise, struct finding *finding,
                                     struct error *error)
 {
@@ -318,7 +317,7 @@ static sartre_status look_at_motion(struct inquiry *inquiry, double noise, struc
     return SARTRE_OK;
 }
 
-/* In a short scan of a round object, any view can stand for the opposite one. */
+/* Searches a short scan of a round object as a full turn, since any view equals its opposite. */
 static sartre_status look_at_round(struct inquiry *inquiry, double noise, struct finding *finding,
                                    struct error *error)
 {

@@ -9,16 +9,16 @@
 
 struct finding {
     struct centering centering;
-    double misfit; /* of conjugate rays' slopes, at the finest scale */
+    double misfit; /* the misfit of conjugate rays' slopes, at the finest scale */
     bool rows_disagree;
     double lean; /* degrees to add to the tilt, by the line through the bands' own centres */
 };
 
-/* Reads about so many views at most. */
+/* Reads at most about `views` views. */
 sartre_status search_axis(const struct turning *scan, const struct bands *bands, int views,
                           struct finding *finding, struct error *error);
 
-/* Whether the first says more of the centre than the second. */
+/* Whether the first finding tells more about the centre than the second. */
 bool finding_is_better(const struct finding *first, const struct finding *second);
 
 enum { AS_GIVEN, NEGATED, UNDECIDED };
@@ -29,17 +29,17 @@ struct evidence {
     struct moments_fit moments;
 };
 
-/* The misfit of mirror images with as much noise as signal. */
+/* The misfit of true mirror images that hold as much noise as signal. */
 #define MOSTLY_NOISE 0.5
 
-/* Whether opposite views match at all, and whether they do so about two different centres. */
+/* Whether opposite views match at all, and whether they match about two different centres. */
 bool evidence_is_mirrored(const struct evidence *evidence);
 bool evidence_is_ambiguous(const struct evidence *evidence);
 
 /* The direction whose conjugate rays agree clearly better, or UNDECIDED. */
 int direction_by_rays(const struct evidence both[2], const struct arc *arc);
 
-/* The same by the moments, which a short scan still has in plenty. */
+/* The direction whose moments fit clearly better, or UNDECIDED. It also works on short scans. */
 int direction_by_moments(const struct evidence both[2]);
 
 #endif

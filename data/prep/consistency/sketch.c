@@ -9,8 +9,8 @@ enum { SKETCHED_COLUMNS = 56, SKETCHED_PAIRS = 18 };
 /* Over fewer degrees than this, the moving parts of two views can match by chance. */
 #define LEAST_OVERLAP 12.0
 
-/* What is added to the moving parts' misfit about a centre that the whole views do not share. That
- * may be due to an uneven beam, but is more often chance. */
+/* A penalty on the moving parts' misfit if their best centre is not that of the whole views. The
+ * difference may be due to an uneven beam, but is more often chance. */
 #define ELSEWHERE 0.2
 
 sartre_status sketch_read(struct sketch *sketch, const struct turning *scan,

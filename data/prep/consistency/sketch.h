@@ -1,4 +1,5 @@
-/* A scan's sinograms, so small that many guesses at its angles can be tried on them. */
+/* A sketch is a copy of a scan's sinograms so small that many guesses at the angles can be
+ * tried. */
 #ifndef DATA_PREP_CONSISTENCY_SKETCH_H
 #define DATA_PREP_CONSISTENCY_SKETCH_H
 
@@ -10,26 +11,25 @@ enum { SKETCHED_VIEWS = 181 };
 struct sketch {
     struct image sinograms;    /* [band][view][column] */
     struct image lines;        /* the same in binned columns */
-    int views[SKETCHED_VIEWS]; /* of the scan, rising, from its first to its last */
+    int views[SKETCHED_VIEWS]; /* the scan's views that it holds, from the first to the last */
     int bin;
-    double spread, center; /* of struct fan, in binned columns */
+    double spread, center; /* as in struct fan, but in binned columns */
 };
 
-/* Reads at most so many views. */
+/* Reads at most `views` views. */
 sartre_status sketch_read(struct sketch *sketch, const struct turning *scan,
                           const struct bands *bands, int views, struct error *error);
 void sketch_free(struct sketch *sketch);
 
-/* Gives its views their angles in degrees, were the scan's spread evenly over this range, its end
- * excluded. */
+/* The angles of the sketch's views if the scan covers `range` degrees evenly, its end excluded. */
 void sketch_spread_views(const struct sketch *sketch, double range, double angles[SKETCHED_VIEWS]);
 
 /* How well the data agrees with some angles, at the best centre and in the better direction.
  * Misfits run from 0, for perfect agreement, to about 1 for none or no evidence. */
 struct agreement {
-    double moving;  /* the misfit of conjugate rays, without what stands still */
-    double whole;   /* the same with it, which a half turn's two ends can give as well */
-    struct fan fan; /* that fits best with it, in the scan's columns */
+    double moving;  /* the misfit of conjugate rays, after pairs_keep_moving */
+    double whole;   /* their plain misfit, which even a half turn's two ends can give */
+    struct fan fan; /* the fan that gave `whole`, in the scan's columns */
     struct moments_fit moments;
 };
 
@@ -39,7 +39,7 @@ sartre_status sketch_try(const struct sketch *sketch, const double *angles,
 /* The misfit of lines [band][view][column] that are `lag` views apart, each less its mean. */
 double lines_misfit(const struct image *lines, int lag);
 
-/* The largest such misfit, which is that of unrelated views. */
+/* The largest lines_misfit over all lags, which is that of unrelated views. */
 double lines_variety(const struct image *lines);
 
 #endif

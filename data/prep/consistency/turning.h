@@ -1,4 +1,4 @@
-/* A circular scan whose geometry is partly unknown, and how far its data can settle that. */
+/* The input of the searches in this folder: a circular scan whose geometry is partly unknown. */
 #ifndef DATA_PREP_CONSISTENCY_TURNING_H
 #define DATA_PREP_CONSISTENCY_TURNING_H
 
@@ -13,9 +13,9 @@ struct turning {
 };
 
 enum data_verdict {
-    DATA_SILENT,     /* it has nothing against the plain assumption, which therefore stands */
-    DATA_DECIDES,    /* it gives the answer, which may be the plain one */
-    DATA_CONTRADICTS /* it rules out the plain assumption, but gives no answer that can be used */
+    DATA_SILENT,     /* the data has nothing against the default, which therefore stands */
+    DATA_DECIDES,    /* the data gives the answer, which may be the default */
+    DATA_CONTRADICTS /* the data rules out the default, but gives no usable answer */
 };
 
 /* The tangent of the angle from one column's ray to the next, at the axis. */

@@ -1,6 +1,6 @@
 #include "data/prep/consistency/turns.h"
 
-/* Whether a witness finds a range that fits well, and far better than the candidate. */
+/* Whether, by this witness, some other range fits well and far better than the candidate. */
 static bool is_beaten(const struct hearing *hearing, const struct candidate *candidate,
                       enum witness witness)
 {
@@ -28,7 +28,7 @@ static bool full_turn_fits(const struct hearing *hearing)
     const double moving = full->misfits[BY_RAYS];
     const bool unmirrored = hearing->flat && moving > 0.4 + 1.5 * hearing->noise &&
                             full->without.agreement.whole > hearing->variety / 4;
-    /* Three turns have the mirror images of one. */
+    /* Opposite views match in three turns as in one, so only the moments can tell them apart. */
     const bool moments_count = !halves_mirror(hearing) || hearing->best[BY_MOMENTS].range > 500;
     return !(full->seam.open && moving > 0.02) && !unmirrored &&
            !is_beaten(hearing, full, BY_RAYS) &&
@@ -47,14 +47,15 @@ static bool may_be_fourfold(const struct hearing *hearing)
 static bool half_turn_fits(const struct hearing *hearing)
 {
     const struct candidate *half = &hearing->half;
-    /* Opposite views within the scan speak against it. But where its seam fits, a plain object such
-     * as one ball can mimic those over a part of a turn. */
+    /* Matching opposite views within the scan speak against a half turn. But if its seam fits, a
+     * simple object such as one ball may be mimicking them, so they count only over a long
+     * range. */
     const double mimicked = half->seam.tight ? 300 : half->seam.shut ? 240 : 0;
     const struct trial *rival = &hearing->best[BY_RAYS];
     const bool overlaps = hearing->beam == BEAM_PARALLEL && is_beaten(hearing, half, BY_RAYS) &&
                           !may_be_fourfold(hearing) && rival->range >= mimicked &&
                           misfit_of(rival, BY_MOMENTS) < 5 * half->misfits[BY_MOMENTS] + 0.002;
-    /* One spoilt view at an end opens the seam too. */
+    /* One spoilt end view also opens the seam, so moments that fit exactly overrule it. */
     const struct trial *exact = &hearing->best[BY_MOMENTS];
     const bool proven = misfit_of(exact, BY_MOMENTS) < 0.01 && exact->range >= half->least &&
                         exact->range <= half->most;
@@ -70,8 +71,9 @@ const struct candidate *turn_shown(const struct hearing *hearing)
         parallel ? half->seam.shut || moments < 0.03
                  : moments < fmin(0.03, 1.5 * misfit_of(&hearing->best[BY_MOMENTS], BY_MOMENTS));
     const bool half_holds = half_shown && half_turn_fits(hearing);
-    /* A turn closes even where it has no mirror images: off a cone's central plane, or with nothing
-     * that moves in an offset detector's overlap. A parallel half turn can close by chance. */
+    /* A full turn's seam closes even if opposite views do not match, as off a cone's central plane,
+     * or if nothing moves in an offset detector's overlap. But a parallel half turn's may close by
+     * chance. */
     const bool still_overlap =
         hearing->offset && (!half_holds || full->without.agreement.whole < hearing->variety / 8);
     const bool closes = full->seam.shut && (!parallel || still_overlap || !half_turn_fits(hearing));

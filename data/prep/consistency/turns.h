@@ -9,12 +9,13 @@
 /* No shorter range is tried, in degrees: the moments' harmonics would fit anything. */
 #define LEAST_RANGE 80.0
 
-/* How the data agrees with views that are spread over one range. */
+/* How well the data fits if the views are spread over `range` degrees. */
 struct trial {
     double range;
     struct agreement agreement;
 };
 
+/* The two tests of a range: conjugate rays, and the Helgason-Ludwig moments. */
 enum witness { BY_RAYS, BY_MOMENTS };
 
 static inline double misfit_of(const struct trial *trial, enum witness witness)
@@ -25,20 +26,20 @@ static inline double misfit_of(const struct trial *trial, enum witness witness)
 /* A half or a full turn, and all that speaks for it or against it. */
 struct candidate {
     double turn;
-    double misfits[2];          /* by each witness, the least among the following */
+    double misfits[2];          /* [witness]: the least misfit of the four ranges below */
     double least, most;         /* the ranges that count as this turn */
-    struct trial without, with; /* the last view */
+    struct trial without, with; /* the trials without a view at the turn's end, and with one */
     struct seam seam;
 };
 
-/* All the evidence. */
+/* All the evidence on a scan's range. */
 struct hearing {
     enum beam beam;
     struct candidate half, full;
-    struct trial best[2]; /* by each witness */
+    struct trial best[2]; /* [witness]: the range that fits best */
     double variety;       /* the misfit of unrelated views */
-    double noise;         /* that of neighbouring views, as a share of it */
-    double recurrence;    /* and that of views half the scan apart, unmirrored */
+    double noise;         /* the misfit of neighbouring views, over `variety` */
+    double recurrence;    /* that of unmirrored views half the scan apart, over `variety` */
     bool flat;            /* see bands_are_flat */
     bool offset; /* in a full turn, the axis would be outside the detector's middle third */
 };

@@ -1,12 +1,12 @@
-/* A bar is a step up and a step down that cancel. The object makes hardly any steps: at its edges
- * the path through it grows from zero. */
+/* Finds bars: strong stripes that are a step up and a step down, which cancel. The object makes
+ * hardly any steps, since at its edges the path through it grows from zero. */
 #include "data/prep/order.h"
 #include "data/prep/stripes/profile.h"
 
 #include <stdlib.h>
 
-/* In standard deviations: the least step that counts, the least height of a bar, and a step that
- * chance does not make. */
+/* In standard deviations: the least step that counts, the least height of a bar, and a step too
+ * large to be chance. */
 enum { LEAST_STEP = 3, LEAST_HEIGHT = 4, SURE_STEP = 6 };
 
 /* No part of an object is as narrow as this and has two sharp sides. */
@@ -47,7 +47,8 @@ static struct step step_at(const struct profile *profile, int column)
     return step;
 }
 
-/* A tube's wall has two steps with twins. A rod's edge has one, which chance may give a partner. */
+/* Whether two steps belong to the object. Both steps of a tube's wall have twins (see mirror_of). A
+ * rod's edge is one step with a twin, which may pair up with a weak step that is only chance. */
 static bool is_object(struct step rise, struct step fall, int width)
 {
     if (width > NARROW && rise.has_twin && fall.has_twin)
@@ -56,7 +57,7 @@ static bool is_object(struct step rise, struct step fall, int width)
            fminf(fabsf(rise.height), fabsf(fall.height)) < SURE_STEP * rise.deviation;
 }
 
-/* The bar would cover `width` columns after the first of the steps. */
+/* Whether steps[0] and steps[width] are the two sides of a bar `width` columns wide. */
 static bool is_bar(const struct step *steps, int width)
 {
     const struct step rise = steps[0], fall = steps[width];
@@ -71,7 +72,7 @@ static bool is_bar(const struct step *steps, int width)
            fminf(fabsf(rise.height), fabsf(fall.height)) > peak / 4;
 }
 
-/* What the steps lack to cancel exactly is shared among them by size. */
+/* Adds a bar to the stripes. If its steps do not cancel exactly, they share the excess by size. */
 static void take_bar(struct step *steps, int width, float *stripes)
 {
     float excess = 0, total = 0, level = 0;
@@ -94,7 +95,7 @@ sartre_status profile_find_bars(const struct profile *profile, int width, struct
     TRY(ALLOCATE(steps, count, error));
     for (int column = 0; column < count; column++)
         steps[column] = step_at(profile, column);
-    /* The narrow go first, or the gap between two bars could pass for one. */
+    /* Narrow bars are taken first, or the gap between two of them could pass for a wide one. */
     for (int trial = 1; trial <= width; trial++)
         for (int column = 0; column + trial < count; column++)
             if (is_bar(steps + column, trial))

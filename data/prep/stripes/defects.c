@@ -10,8 +10,8 @@
 /* Changes in a line integral that are smaller than this may be rounding. */
 #define LEAST_CHANGE 1e-4F
 
-/* An edge of the object lingers where it turns round, so only near neighbours are a fair measure.
- */
+/* An object's edge lingers where its track turns round, so only near pixels are a fair
+ * comparison. */
 enum { ERRATIC_REACH = 9 };
 
 struct moments {
@@ -65,8 +65,9 @@ static float beside(const struct survey *survey, int column, int side, int reach
                            (struct span){first, first + reach});
 }
 
-/* Both sides must be livelier, since air next to the object is quiet too. A pixel at the end of the
- * row has one side, whose nearest few stand in for the other. */
+/* A pixel is dead if it varies far less than those on both sides; one side is not enough, since air
+ * next to the object is quiet too. At the end of a row, the 3 nearest stand in for the missing
+ * side. */
 static bool is_dead(const struct survey *survey, int column, int width)
 {
     float usual = INFINITY;
@@ -77,7 +78,7 @@ static bool is_dead(const struct survey *survey, int column, int width)
     return isfinite(usual) && usual > LEAST_CHANGE && survey->deviations[column] < 0.02F * usual;
 }
 
-/* A pixel's error shows half as much in each neighbour, which tells it from those neighbours. */
+/* An erratic pixel's error shows at half size in both neighbours, which tells it from them. */
 static bool is_erratic(const struct survey *survey, int column, double axis)
 {
     const float *deviations = survey->deviations, own = deviations[column];

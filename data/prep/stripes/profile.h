@@ -1,8 +1,9 @@
-/* What all views have in common along a detector row: the stripes, and a blurred object.
+/* A profile is what all views have in common along a detector row: stripes, and a blurred object.
  *
- * It is known by its differences. Each is a robust mean over the views, which the object's edges do
- * not disturb as long as they move on. Stripes are taken out in two steps: the few strong ones with
- * sharp sides (bars.c), and then the faint ones that every pixel has (ripple.c). */
+ * It is stored as differences between columns. Each is a robust mean over the views, which the
+ * object's edges do not disturb as long as they move. Stripes are found in two steps: the few
+ * strong ones with sharp sides (bars.c), and then the faint ones that every pixel has
+ * (ripple.c). */
 #ifndef DATA_PREP_STRIPES_PROFILE_H
 #define DATA_PREP_STRIPES_PROFILE_H
 
@@ -10,7 +11,7 @@
 #include "data/span.h"
 #include <math.h>
 
-/* A third difference spans four pixels, and has 20 times the variance of one. */
+/* A jerk is a third difference. It spans four pixels, and has 20 times the variance of one. */
 enum { JERK_SPAN = 4, JERK_VARIANCE = 20 };
 
 static inline float jerk_at(const float *values)
@@ -32,13 +33,15 @@ struct profile {
     float *stripes; /* the result */
 };
 
-/* Adds to the stripes those up to `width` wide that begin and end with a step. */
+/* Adds to `stripes` the bars: stripes up to `width` wide that begin and end with a step. */
 sartre_status profile_find_bars(const struct profile *profile, int width, struct error *error);
 
-/* Adds to the stripes what is left of them, taken to be independent from pixel to pixel. */
+/* Adds to `stripes` the remaining ripple, which is taken to be independent from pixel to pixel. */
 sartre_status profile_find_ripple(const struct profile *profile, struct error *error);
 
-/* The places within `slack` of the mirror image of `place`, among `count` places. */
+/* The places within `slack` of the mirror image of `place`, among `count` places. What stays in the
+ * same columns in all views is either a stripe, or a part of the object that is round about the
+ * axis. Only the latter has a twin at its mirror image. */
 static inline struct span mirror_of(int place, double axis, int slack, int count)
 {
     const double image = round(2 * axis - place);

@@ -1,5 +1,6 @@
-/* Two profiles are searched for stripes. That of all views gives the offsets. That of the darker
- * half of a pixel's views less the brighter half gives the gains. */
+/* Two profiles are searched for stripes. `all`, of all views, gives the pixels' offsets.
+ * `contrast`, which is the darker half of each pixel's views less the brighter half, gives their
+ * gains. */
 #include "data/prep/stripes/response.h"
 
 #include "data/prep/gaps.h"
@@ -60,8 +61,9 @@ static void transpose_filled(const struct image *sinogram, const struct image *p
     }
 }
 
-/* Sets the levels to how much darker than its median each view is, round the gap after a column.
- * An even sum is blind to the noise of the odd differences that it will sort. */
+/* Sets `levels` to how much darker than the median each view is, in the four pixels round the gap
+ * after a column. Their plain sum is independent of the noise in the differences that it will
+ * sort. */
 static void measure_levels(const struct study *study, int column)
 {
     const int views = study->pixels.columns;
@@ -75,7 +77,7 @@ static void measure_levels(const struct study *study, int column)
         study->levels[view] -= median;
 }
 
-/* The changes of the darker views, less those of the brighter. */
+/* The robust mean of `changes` over the darker views, less that over the brighter views. */
 static float contrast_of_changes(const struct study *study)
 {
     const int views = study->pixels.columns;
@@ -92,7 +94,7 @@ static float contrast_of_changes(const struct study *study)
            order_middle_half(study->sorted, bright).mean;
 }
 
-/* The first and third differences that are centred on the gap after a column. */
+/* Measures the first and third differences that are centred on the gap after a column. */
 static void measure_gap(const struct study *study, int column)
 {
     const int views = study->pixels.columns;
@@ -120,7 +122,7 @@ static float near_column(const float *values, int jerks, int column, int reach)
     return order_median_in(values, jerks, (struct span){column - 1 - reach, column + reach});
 }
 
-/* Without the stripes that are known. */
+/* Measures the profile's roughness, leaving out the stripes that have been found. */
 static void measure_roughness(const struct study *study, struct profile *profile)
 {
     const int jerks = profile->columns - JERK_SPAN + 1;
@@ -132,7 +134,7 @@ static void measure_roughness(const struct study *study, struct profile *profile
     profile->typical = order_median(study->room, jerks);
 }
 
-/* `doubt` is the variance of this profile, for each unit of that of all views. */
+/* `doubt` is this profile's variance, as a multiple of that of the profile of all views. */
 static sartre_status find_stripes(const struct study *study, struct profile *profile, float doubt,
                                   int width, struct error *error)
 {
@@ -141,8 +143,7 @@ static sartre_status find_stripes(const struct study *study, struct profile *pro
         study->room[column] = profile->doubts[column] =
             doubt * near_column(study->scatter, jerks, column, DOUBT_REACH);
     profile->typical_doubt = order_median(study->room, profile->columns);
-    /* Strong bars make their surroundings look rough, which hides weaker ones until they are gone.
-     */
+    /* Strong bars make their surroundings look rough, which hides weaker ones, so search again. */
     for (int search = 0; search < BAR_SEARCHES; search++) {
         measure_roughness(study, profile);
         TRY(profile_find_bars(profile, width, error));
@@ -150,7 +151,7 @@ static sartre_status find_stripes(const struct study *study, struct profile *pro
     return profile_find_ripple(profile, error);
 }
 
-/* The two halves of a pixel's views lie about its quartiles. */
+/* The darker and the brighter half of a pixel's views are taken to lie at its two quartiles. */
 static struct response response_of(const struct study *study, int column)
 {
     const struct middle_half values =

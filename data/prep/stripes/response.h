@@ -20,12 +20,12 @@ static inline float response_undo(struct response response, float value)
 }
 
 /* The sinogram is one page with a row for each view, and is overwritten. `axis` is the column that
- * the axis projects onto, and `width` that of the widest stripe. */
+ * the axis projects onto, and `width` is the width of the widest stripe. */
 sartre_status responses_learn(const struct image *sinogram, double axis, int width,
                               struct response *responses, struct error *error);
 
-/* The sinogram is one page, with a row for each view. Sets `defective` for such columns, and leaves
- * them out of the sinogram. Up to `width` dead pixels may lie side by side. */
+/* Sets `defective` for the sinogram's dead and erratic columns, and fills them with NaN. Up to
+ * `width` dead pixels may lie side by side. */
 sartre_status defects_leave_out(const struct image *sinogram, double axis, int width,
                                 bool *defective, struct error *error);
 

@@ -11,18 +11,18 @@
 
 enum { ROUNDS = 8 };
 
-/* The object's least variance, for each unit of the ripple's. Waves of up to about 20 pixels are
+/* The object's least variance, as a multiple of the ripple's. Waves of up to about 20 pixels are
  * then taken for ripple. */
 #define SMOOTHNESS 1e-3
 
-/* A robust mean is not linear, so the noise of its jerks is not all the jerk of some noise. This is
- * the variance of the rest, for each unit of doubt. */
+/* A robust mean is not linear, so its jerks hold some noise that no ripple could explain. This is
+ * the variance of that noise, as a multiple of the profile's `doubts`. */
 enum { STRAY_NOISE = 3 };
 
 static const double jerk_weights[JERK_SPAN] = {-1, 3, -3, 1};
 
 struct pixel {
-    double jerk;             /* less that of the stripes found before */
+    double jerk;             /* the profile's, less that of the stripes found before */
     double stripe, variance; /* the variance of the stripes, and that with the noise's added */
     double object;           /* the variance of the object's jerk, above its least */
     double left_over;        /* the square of the jerk that the ripple does not explain */
@@ -82,7 +82,7 @@ static double burst_at(const struct pixel *pixels, int jerks, int i)
            3;
 }
 
-/* At first, only a burst that has a twin is believed to be the object's. */
+/* The first guess at the object: only a burst with a twin across the axis belongs to it. */
 static void guess_object(struct pixel *pixels, int jerks, double axis)
 {
     square_left_overs(pixels, jerks);

@@ -9,7 +9,7 @@ enum { MOST_SAMPLES = 512, BAND_VALUES = 64 << 20 };
 
 _Static_assert(2 * MAX_STRIPE_WIDTH + 1 <= MAX_MEDIAN_WINDOW, "dead pixels are found by a median");
 
-/* A band of rows that is being learnt. */
+/* A band of rows whose pixels' responses are being learnt. */
 struct lesson {
     const struct stripes *job;
     const struct geometry *geometry;
@@ -37,7 +37,7 @@ static sartre_status sample_view(void *context, int sample, struct error *error)
     return status;
 }
 
-/* Zero for a ray that meets the axis. It is linear in the column. */
+/* A ray's moment about the axis: zero if it meets the axis, and linear in the column. */
 static double moment_about_axis(const struct geometry *geometry, int column, int row)
 {
     const struct ray ray = geometry_ray(geometry, 0, column, row);

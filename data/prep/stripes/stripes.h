@@ -10,7 +10,7 @@
 enum {
     DEFAULT_STRIPE_WIDTH = 20,
     MAX_STRIPE_WIDTH = 250,
-    LEAST_FOR_STRIPES = 16 /* views, and columns */
+    LEAST_FOR_STRIPES = 16 /* the fewest views, and the fewest columns */
 };
 
 struct stripes {
@@ -18,8 +18,8 @@ struct stripes {
     struct response *responses; /* [row][column] */
 };
 
-/* Reads the sample, and replaces the reader by one that lasts as long as `job`. Stripes stay in all
- * but these rows. */
+/* Learns the responses in these rows, and wraps the reader in the correction, which `job` must
+ * outlive. Other rows keep their stripes. */
 sartre_status stripes_open(struct stripes *job, int width, struct span rows,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error);
