@@ -113,7 +113,7 @@ struct copying {
     int first;
 };
 
-/* In threads, because the first touch of fresh memory is slow. */
+/* Pages are copied in threads, because the first touch of fresh memory is slow. */
 static void copy_page(void *context, int page)
 {
     const struct copying *job = context;

@@ -3,6 +3,8 @@
 #ifndef DATA_GEOMETRY_CIRCLE_H
 #define DATA_GEOMETRY_CIRCLE_H
 
+#define SAME_ANGLE 1e-3 /* views that are closer than this count as one */
+
 struct station {
     double angle;
     int view;

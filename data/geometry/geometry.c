@@ -34,8 +34,7 @@ void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit, c
     const enum beam beam = geometry->beam;
     const double reduction = beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
     const double c = cos(orbit->tilt * DEGREE), s = sin(orbit->tilt * DEGREE);
-    /* The offset from the pixel where the axis meets the source's plane to the detector's
-     * middle. */
+    /* The offset from pixel (center, center_row) to the detector's middle. */
     const double columns = (geometry->columns - 1) / 2.0 - orbit->center;
     const double rows = beam == BEAM_FAN ? 0 : (geometry->rows - 1) / 2.0 - orbit->center_row;
     const double sideways = (c * columns - s * rows) * orbit->pixel;

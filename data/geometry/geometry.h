@@ -40,8 +40,8 @@ struct orbit {
     double pixel;
     double center;     /* the column that the axis projects onto */
     double center_row; /* the row that the source's plane hits */
-    /* the detector's roll about pixel (center, center_row). If it is positive, the axis leans
-     * towards higher columns in later rows */
+    /* The detector's roll about pixel (center, center_row). If it is positive, the axis leans
+     * towards higher columns in later rows. */
     double tilt;
 };
 
@@ -61,9 +61,8 @@ void geometry_free(struct geometry *geometry);
 void geometry_fill_orbit(struct geometry *geometry, const struct orbit *orbit,
                          const double *angles);
 
-/* The scan that benchmarks use for a cube of `size` voxels of 1 mm. Its detector is size x size.
- * Unless it is parallel, SOD is 3 x size and SDD 6 x size. It has 720 views for each 512
- * columns. */
+/* The benchmarks' scan of a cube of `size` voxels of 1 mm. The detector is size x size. Unless
+ * parallel, SOD is 3 x size and SDD 6 x size. It has 720 views for each 512 columns. */
 struct orbit orbit_standard(enum beam beam, int size);
 int standard_views(int size);
 sartre_status geometry_standard(struct geometry *geometry, enum beam beam, int size, int view_count,

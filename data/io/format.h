@@ -64,8 +64,7 @@ enum format_task { TO_OPEN_SCAN, TO_OPEN_IMAGES, TO_READ_SETTINGS, TO_CREATE };
 /* The format that has this path's suffix and can do the task, or NULL. */
 const struct format *format_for(const char *path, enum format_task task);
 
-/* The same, but a path that no format claims, such as a folder of slices, gets the table's first.
- */
+/* Like format_for, but a path that no format claims, such as a folder of slices, is TIFF. */
 const struct format *format_or_default(const char *path, enum format_task task);
 
 /* Whether the path has the suffix of a format whose files come in series. */

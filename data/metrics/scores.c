@@ -7,8 +7,7 @@
 
 enum { PARTS = 64 };
 
-/* Sums over two images, each less an origin: of the values, their products and squared
- * differences. */
+/* Sums of two images' values (each less an origin), products and squared differences. */
 struct sums {
     double a, b, aa, bb, ab, differences;
 };

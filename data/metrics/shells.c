@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* With fewer pages, the jump from the last to the first would fill the spectrum. */
+/* Shells need this many pages. With fewer, the jump from last to first would fill the spectrum. */
 enum { MIN_PAGES = 16 };
 
 /* A shell with less than this share of an image's power holds only float32's rounding. */

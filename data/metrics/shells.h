@@ -19,7 +19,7 @@ struct shells {
     bool rings; /* too few pages for shells: each page's rings were summed */
 };
 
-/* For finite images of one shape. It needs memory for a copy of both. */
+/* Correlates two finite images of one shape. It needs memory for a copy of both. */
 sartre_status shells_of(const struct image *a, const struct image *b, struct shells *shells,
                         struct error *error);
 void shells_free(struct shells *shells);

@@ -26,7 +26,7 @@ struct comparison {
     struct sides window, places; /* how large a window is, and how many fit */
     double c1, c2;
     int bands;      /* how many bands of rows a page has */
-    double *totals; /* of each task, so that they can be added in a fixed order */
+    double *totals; /* [task]: kept apart, so that they can be added in a fixed order */
 };
 
 static struct moments moments_add(struct moments m, struct moments n)

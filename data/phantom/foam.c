@@ -3,8 +3,7 @@
 
 #include "data/phantom/dice.h"
 
-/* Lengths are whole thousandths of the grid's half-width, so that no machine's rounding can change
- * which voids fit. */
+/* Lengths are whole thousandths of the grid's half-width, so rounding cannot change what fits. */
 enum { UNIT = 1000, BODY = 900, LARGEST = 180, SMALLEST = 30, WALL = 12 };
 
 /* The most places tried for a void. Most of the body stays solid, so far fewer are needed. */

@@ -90,9 +90,8 @@ static struct span positive_columns(struct parabola p, int columns)
                          (int)fmin(fmax(middle + half + 1, 0), columns)};
 }
 
-/* Where the ellipsoid is the unit ball, a ray with origin o and direction d has a half chord of
- * sqrt(d.d - |o x d|^2) / d.d times d. Along a row d and o x d are linear, so each product is a
- * parabola. */
+/* In the unit ball, a ray with origin o and direction d has a half chord of d times sqrt(d.d - |o x
+ * d|^2) / d.d. Along a row d and o x d are linear, so each product is a parabola. */
 static void add_ball_to_row(const struct ball *ball, const struct ray rays[3], int columns,
                             double *sums)
 {
@@ -147,8 +146,7 @@ static void add_edge(double *rises, int nx, double x, double height)
     rises[voxel + 1] += height * (x - voxel);
 }
 
-/* Adds an ellipsoid to a row of voxels: exactly along x, and averaged over a few lines across
- * it. */
+/* Adds an ellipsoid to a row of voxels: exact along x, and averaged over a few such lines. */
 static void draw_row(const struct ball *ball, const struct grid *grid, int slice, int row,
                      double *rises)
 {

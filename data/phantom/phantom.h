@@ -5,7 +5,7 @@
 #include "data/geometry/geometry.h"
 #include "data/stream.h"
 
-/* In units of the grid's half-widths: the grid runs from -1 to 1 along each axis. */
+/* Lengths are in the grid's half-widths: the grid runs from -1 to 1 along each axis. */
 struct ellipsoid {
     double value; /* 1/mm, added to whatever else lies there */
     vec3 radii, centre;

@@ -23,8 +23,7 @@ static sartre_status sample_bands(const struct page_reader *from, int view, stru
     return SARTRE_OK;
 }
 
-/* The level in these columns, or NaN. It averages the middle half, to ignore bad pixels and
- * shadows. */
+/* The level in these columns, or NaN. Using the middle half ignores bad pixels and shadows. */
 static float level_in(const struct image *sample, struct span columns, float *room)
 {
     int count = 0;

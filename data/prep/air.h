@@ -1,6 +1,5 @@
-/* Removes the drift of the source, by making the air beside the object read zero in each view. All
- * rows of a view share one correction, since correcting each alone would turn noise into
- * streaks. */
+/* Removes the source's drift, by making the air beside the object read zero in each view. All rows
+ * share one correction, since correcting each alone would turn noise into streaks. */
 #ifndef DATA_PREP_AIR_H
 #define DATA_PREP_AIR_H
 

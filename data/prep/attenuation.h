@@ -1,4 +1,4 @@
-/* From what a detector recorded to line integrals of attenuation. */
+/* Converts what a detector recorded to line integrals of attenuation. */
 #ifndef DATA_PREP_ATTENUATION_H
 #define DATA_PREP_ATTENUATION_H
 

@@ -46,8 +46,7 @@ static void estimate(const struct image *sample, const struct geometry *geometry
         return;
     /* The median ignores edges. For Gaussian noise it is 0.6745 sqrt(20) standard deviations. */
     const double deviation = summarize(tally->bends, tally->count).median / 3.016;
-    /* The ramp filter and linear interpolation pass on 0.6 of the noise, which the views
-     * average. */
+    /* The ramp and linear interpolation pass on 0.6 of the noise, which the views average. */
     const double pitch = geometry_pitch(geometry).column;
     *contrast = (struct contrast){tally->attenuation / tally->squares / pitch,
                                   0.6 * deviation / pitch / sqrt(geometry->view_count)};

@@ -1,6 +1,5 @@
 /* The optional corrections of a scan's line integrals. Each wraps a page_reader in another. A ray's
- * value does not depend on which rows were asked for, and a NaN stays NaN and spoils no other
- * ray. */
+ * value does not depend on the rows asked for. A NaN stays NaN, and spoils no other ray. */
 #ifndef DATA_PREP_CORRECTIONS_H
 #define DATA_PREP_CORRECTIONS_H
 

@@ -61,7 +61,7 @@ static double column_mean(const struct image *views, const double *means, int vi
     return strip_of(&one, (struct span){column, column + 1}).mean;
 }
 
-/* How many columns in a row, from one side inwards, have a mean no higher than `level`. */
+/* How many adjacent columns, from one side inwards, have a mean no higher than `level`. */
 static int dark_columns(const struct image *views, const double *means, int view, bool last,
                         double level)
 {
@@ -73,8 +73,7 @@ static int dark_columns(const struct image *views, const double *means, int view
 }
 
 /* Whether dark columns at a side are air in line integrals, and not the beam's edge in counts. The
- * beam's edge stands still. An object's edge moves or, if the object is round, rises like a
- * chord. */
+ * beam's edge stands still. An object's moves or, if it is round, rises like a chord. */
 static bool is_air(const struct image *views, const double *means, bool last, double top)
 {
     const int columns = views->columns, edge = dark_columns(views, means, -1, last, top / 10);

@@ -5,9 +5,7 @@
 
 #include <stdlib.h>
 
-/* In degrees. A lack below SLIGHT is not reported, and views within SAME_ANGLE count as one. */
-#define SLIGHT 5.0
-#define SAME_ANGLE 1e-3
+#define SLIGHT 5.0 /* a lack of fewer degrees than this is not reported */
 
 struct tour {
     const struct geometry *geometry;

@@ -111,8 +111,7 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
     const struct page_reader *reader = survey->projections;
     TRY(ALLOCATE(survey->views, reader->pages, error));
     for (int view = 0; view < reader->pages; view++) {
-        /* Always take the ends of each run of kept views, since in a helix they reach the
-         * furthest. */
+        /* Take the ends of each run of kept views, since in a helix they reach the furthest. */
         const bool is_end =
             view == 0 || view == reader->pages - 1 || blind[view - 1] || blind[view + 1];
         if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
@@ -205,8 +204,7 @@ static sartre_status read_selected(const void *context, int view, struct span ro
     return SARTRE_OK;
 }
 
-/* Finds the rows that see the grid (all, if none does). `blind`, if given, marks views that do
- * not. */
+/* Finds the rows that see the grid (all, if none does) and, optionally, the views that do not. */
 static sartre_status find_seeing(const struct geometry *geometry, const struct grid *grid,
                                  bool *blind, struct span *seen, struct error *error)
 {
@@ -218,7 +216,7 @@ static sartre_status find_seeing(const struct geometry *geometry, const struct g
         if (blind)
             blind[view] = span_count(rows) == 0;
         if (span_count(rows) > 0)
-            *seen = (struct span){MIN(seen->first, rows.first), MAX(seen->end, rows.end)};
+            *seen = span_hull(*seen, rows);
     }
     *seen = seen->end > 0 ? *seen : (struct span){0, geometry->rows};
     matrices_free(&matrices);

@@ -41,8 +41,7 @@ static sartre_status make_response(struct filtering *job, enum window window, st
 }
 
 /* The weights of a view's columns, from column -fade on. An object that leaves the detector would
- * end in a cliff, and so get a bright rim. Its rows are continued like those of a cylinder
- * instead. */
+ * end in a cliff, and get a bright rim, so its rows are continued like a cylinder's. */
 static void weigh_columns(const struct filtering *job, int index, float *weights)
 {
     const struct geometry *geometry = job->redundancy.geometry;

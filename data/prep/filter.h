@@ -20,7 +20,7 @@ struct filtering {
     struct page_reader reader;
 
     struct page_reader from;
-    struct span columns, rows; /* of the larger detector, counted on the real one */
+    struct span columns, rows; /* the enlarged detector, in the real one's indices */
     int fade;                  /* columns over which a cut-off row is continued */
     struct redundancy redundancy;
     struct fourier fourier;

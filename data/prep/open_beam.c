@@ -8,9 +8,8 @@
 
 enum { SHORTEST_RUN = 6, LONGEST_RUN = 32, MOST_ROWS = 64, BRIGHTEST_PART = 50 };
 
-/* A run of pixels in a row, as medians, which ignore hot pixels. Choosing the brightest runs
- * favours upward noise, so the even pixels choose them, and the odd pixels give the level without
- * that bias. */
+/* A run of pixels in a row, as medians, which ignore hot pixels. Picking the brightest runs favours
+ * upward noise, so the even pixels pick them, and the odd ones give an unbiased level. */
 struct run {
     double even, odd;
 };

@@ -9,8 +9,7 @@
 sartre_status open_beam_level(const struct image *views, double *level, struct error *error);
 
 /* The highest level at which counts run flat into a side of the detector, in any band of rows, or
- * NaN. An object that goes past the side would still be brightening there. `views` is a
- * sample_glance. */
+ * NaN. An object that goes past the side would still brighten there. Takes a sample_glance. */
 double plateau_level(const struct image *views);
 
 #endif

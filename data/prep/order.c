@@ -16,8 +16,7 @@ static inline int bring_forward(float *values, int count, float pivot, bool equa
     return front;
 }
 
-/* Partitions the span round a pivot. Returns the part, perhaps empty, that is in its sorted
- * place. */
+/* Partitions the span round a pivot. Returns the part, perhaps empty, that is now in place. */
 static struct span split(float *values, struct span span)
 {
     const int count = span_count(span);

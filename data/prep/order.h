@@ -25,8 +25,7 @@ float order_rank(float *values, int count, int rank); /* the least has rank 0 */
 float order_median(float *values, int count);
 struct middle_half order_middle_half(float *values, int count);
 
-/* The median in a window, without reordering. Skips NaN and indices outside 0 to count; NaN if none
- * is left. */
+/* The median of the window's values that exist and are not NaN, or NaN. It reorders nothing. */
 float order_median_in(const float *values, int count, struct span window);
 
 #endif

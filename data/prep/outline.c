@@ -9,8 +9,7 @@
  * of the object's thickest part, nor AIR_NOISES times the noise of a ray. */
 static const double AIR_LEVEL = 0.03, AIR_SHARE = 0.1, AIR_NOISES = 20;
 
-/* The object must exceed air by SIGNIFICANCE standard errors, plus FAINTEST of its thickest
- * part. */
+/* The object exceeds air by SIGNIFICANCE standard errors, plus FAINTEST of its thickest part. */
 static const double SIGNIFICANCE = 4.5, FAINTEST = 0.0005;
 
 /* The standard deviation of one mean, from third differences, which a smooth object hardly has. */
@@ -40,8 +39,7 @@ struct run {
     double mean, error; /* `error` is the mean's standard error */
 };
 
-/* The mean of `length` entries of the profile, from `depth` entries in from the side, skipping
- * NaN. */
+/* The mean of `length` entries of the profile, starting `depth` in from the side, skipping NaN. */
 static struct run run_at(const struct side *side, int depth, int length)
 {
     const struct profile profile = side->profile;
@@ -119,8 +117,7 @@ sartre_status outline_find(struct profile columns, struct profile rows, struct o
     for (int i = 0; i < 2; i++) {
         side.is_last = i;
         const struct run own = air_at(&side);
-        /* Callers take an outline that touches a side for a cut-off object, so air is at least 1
-         * deep. */
+        /* An outline that touches a side means a cut-off object, so air is at least 1 deep. */
         depths[i] = MAX(depth_of_air(&side, own), isnan(own.mean) ? 0 : 1);
         air = own.mean < air.mean || isnan(air.mean) ? own : air;
     }

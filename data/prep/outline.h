@@ -12,7 +12,7 @@ struct profile {
     double rays; /* how many rays each mean is of */
 };
 
-/* From the first to the last column and row that show the object. It may be empty. */
+/* The spans of the columns and of the rows that show the object. They may be empty. */
 struct outline {
     struct span columns, rows;
 };

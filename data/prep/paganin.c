@@ -120,8 +120,7 @@ static void filter_tile(const struct paganin *job, const struct tile *tile)
     fourier_inverse(&job->fourier, tile->padded);
 }
 
-/* A true blur is never darker than its input, but ringing and rounding can be, so this sets a
- * floor. */
+/* A true blur is never darker than its input, but ringing and rounding can be, hence the floor. */
 static void take_row(const struct paganin *job, const struct tile *tile, int row, float *values)
 {
     const float *given = image_row(&tile->given, 0, row - tile->real.first);

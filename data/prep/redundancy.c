@@ -56,9 +56,8 @@ static double gap_after(const struct redundancy *redundancy, const struct tour *
     return fmin(circle_gap(tour->stations, count, i, redundancy->period), tour->widest_step);
 }
 
-/* Sorts the views, and finds the arc that they cover. A gap far wider than the rest lies outside
- * the scan, if it exceeds them by over `bridged` degrees. Returns that excess, or 0 if no gap
- * stands out. */
+/* Sorts the views, and finds the arc that they cover. If one gap is far wider than the rest,
+ * returns by how many degrees. It lies outside the scan if that is over `bridged`. */
 static double find_arc(struct redundancy *redundancy, struct tour *tour, double bridged)
 {
     const struct geometry *geometry = redundancy->geometry;
@@ -86,9 +85,8 @@ static double find_arc(struct redundancy *redundancy, struct tour *tour, double 
     return excess;
 }
 
-/* Each angle stands for half the gaps beside it, and views at one angle share that. In a scan of
- * under a half turn, all spacings are stretched to add up to 180 degrees, which keeps the mean
- * value. */
+/* Each angle stands for half the gaps beside it, and views at one angle share that. Under a half
+ * turn, the spacings are stretched to total 180 degrees, which keeps the mean value. */
 static void find_spacings(struct redundancy *redundancy, const struct tour *tour)
 {
     const int count = redundancy->geometry->view_count;
@@ -158,7 +156,7 @@ void redundancy_free(struct redundancy *redundancy)
     redundancy->spacings = NULL;
 }
 
-/* From 0 at 0 to 1 at 1, level at both ends. */
+/* A smooth step from 0 at 0 to 1 at 1, level at both ends. */
 static double ease(double fraction)
 {
     const double sine = sin(M_PI / 2 * fmin(fmax(fraction, 0), 1));

@@ -11,8 +11,7 @@ struct limits {
     float least, most;
 };
 
-/* As fractions of the open beam. A detector's offset and a scintillator's afterglow reach about
- * 1%. */
+/* As fractions of the open beam. A detector's drift and its afterglow reach about 1%. */
 static const struct limits LIGHT_IN_DARK = {0.02F, 0.1F};
 /* As log ratios. A storage ring's current may fall by a fifth during a scan, but not by half. */
 static const struct limits DIMMING = {0.25F, 0.7F};
@@ -95,7 +94,7 @@ static float map_mean(const struct frame_map *map)
     return sum / count;
 }
 
-/* With a sign of 1 the brightest frame, and with -1 the dimmest. */
+/* The brightest frame if `sign` is 1, and the dimmest if it is -1. */
 static const struct frame_map *extreme(const struct frame_maps *maps, float sign)
 {
     const struct frame_map *found = maps->list;
@@ -155,8 +154,7 @@ static float largest_difference(const struct frame_map *a, const struct frame_ma
 static const struct frame_map *mark_darks(const struct frame_maps *darks, float open, float *room)
 {
     const struct frame_map *dimmest = extreme(darks, -1), *model = typical(darks, -1, room);
-    /* If most frames are lit, the dimmest is the true dark. But a frame of zeros may just be
-     * lost. */
+    /* If most frames are lit, the dimmest is the true dark. All zeros may be a lost frame. */
     const float lit = map_peak(dimmest) != 0 ? LIGHT_IN_DARK.most : 0.5F;
     if (largest_difference(model, dimmest) > lit * (open - map_mean(dimmest)))
         model = dimmest;
@@ -239,8 +237,7 @@ static enum strays_verdict mark_flats(const struct frame_maps *flats, const stru
                                       float *room)
 {
     const struct frame_map *brightest = extreme(flats, 1), *model = typical(flats, 1, room);
-    /* If most frames are dark, or like the brightest but for a shadow, the brightest is the
-     * model. */
+    /* If most frames are dark, or are the brightest plus a shadow, the brightest is the model. */
     const struct ratios majority = compare(model, brightest, dark);
     if (majority.level < UNLIT ||
         (is_shadowed(majority, SHADOW.most) && majority.high > -DIMMING.least &&

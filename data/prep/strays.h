@@ -1,5 +1,4 @@
-/* Finds strays, the frames that do not belong among the flats or darks, from coarse maps of
- * them. */
+/* Finds strays, the frames that do not belong among the flats or darks, from coarse maps. */
 #ifndef DATA_PREP_STRAYS_H
 #define DATA_PREP_STRAYS_H
 

@@ -85,8 +85,7 @@ static sartre_status settle_center(struct job *job, bool only_plan, const struct
     return SARTRE_OK;
 }
 
-/* With no --pixel, --sod and --sdd count in pixels. Refuses data that shows they were meant in
- * mm. */
+/* With no --pixel, --sod and --sdd count in pixels. Refuses them if the data shows they are mm. */
 static sartre_status check_fan(const struct job *job, struct error *error)
 {
     static const double pixels[] = {0.5, 0.2, 0.05};

@@ -101,8 +101,7 @@ int64_t outputs_clipped(const struct outputs *outputs)
 static sartre_status write_projections(struct output *output, const struct image *projections,
                                        struct error *error)
 {
-    /* A scan of one row is written as its sinogram, since that is how a single page is read
-     * back. */
+    /* A scan of one row is written as its sinogram, which is how one page is read back. */
     struct image pages = *projections;
     if (pages.rows == 1)
         pages = (struct image){pages.columns, pages.pages, 1, pages.values};

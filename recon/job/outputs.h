@@ -30,8 +30,7 @@ struct outputs {
     const char *settings; /* NULL, or one line of ASCII JSON, set before the first slice comes */
 };
 
-/* Claims each output whose path is not NULL. `sequences`, ending with NULL, are the job's
- * inputs. */
+/* Claims each output whose path is not NULL. `sequences`, ending with NULL, are the inputs. */
 sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT_COUNT],
                             const struct options *options, const struct sequence *const *sequences,
                             struct error *error);
@@ -41,8 +40,7 @@ struct page_writer outputs_volume_writer(struct outputs *outputs, const struct g
                                          bool in_pixels);
 void outputs_discard(struct outputs *outputs);
 
-/* Every rank calls this after its slices. It sums the clipped voxels, and leaves the draft to rank
- * 0. */
+/* All ranks call this after writing. It sums clipped voxels, and leaves the draft to rank 0. */
 void outputs_pool(struct outputs *outputs);
 
 /* How many voxels lay outside the 16-bit range. */

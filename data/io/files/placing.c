@@ -13,9 +13,8 @@ bool name_is_taken(const char *path)
     return lstat(path, &status) == 0;
 }
 
-/* NFS has no RENAME_NOREPLACE, so this uses link(), which never replaces anything. For a folder, or
- * on a disk with no links, it reserves the name with an empty folder or file, and renames over
- * that. */
+/* NFS has no RENAME_NOREPLACE, so this uses link(), which never replaces. For a folder, or on a
+ * disk with no links, it reserves the name with an empty folder or file first. */
 bool move_if_free(const char *from, const char *to)
 {
     if (link(from, to) == 0) {

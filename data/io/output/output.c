@@ -105,10 +105,8 @@ sartre_status output_claim(struct output *output, const struct file_set *inputs,
                       format_output_suffixes().text);
     if (!output->is_image && !base_name(path)[0])
         return REFUSE(error, "%s: is a folder; give a file's name", path);
-    if (!find_place(output)) {
-        cannot_write(path, error);
-        return SARTRE_BAD_INPUT;
-    }
+    if (!find_place(output))
+        return cannot_write(path, error), SARTRE_BAD_INPUT;
     if (output->page_prefix)
         stand_in_recover(output->place.text);
 
@@ -116,10 +114,8 @@ sartre_status output_claim(struct output *output, const struct file_set *inputs,
     const sartre_status status = check_earlier(output, &earlier, inputs, written, error);
     paths_free(&earlier);
     TRY(status);
-    if (!make_folder(output) || !open_draft(output)) {
-        cannot_write(path, error);
-        return SARTRE_BAD_INPUT;
-    }
+    if (!make_folder(output) || !open_draft(output))
+        return cannot_write(path, error), SARTRE_BAD_INPUT;
     rmdir(output->draft);
     output->draft[0] = 0;
     return SARTRE_OK;
@@ -243,8 +239,7 @@ static sartre_status commit_file(struct output *output, struct error *error)
     const struct volume_file file = file_at(output, &whole);
     if (output->format && output->format->finish)
         TRY(output->format->finish(&file, error));
-    /* A folder cannot be renamed over another, so the old one goes into the draft, to be removed.
-     */
+    /* A folder cannot be renamed over another, so the old one is swapped into the draft. */
     if (output->replaces && is_own_tree(output, wanted.text) &&
         swap_names(whole.text, wanted.text, path_join(output->draft, "passing").text))
         return SARTRE_OK;

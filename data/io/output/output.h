@@ -28,14 +28,12 @@ struct output {
     int removed;   /* how many pages of an earlier image it replaced */
 };
 
-/* Starts an output. With a `page_prefix` it is an image: one file, or pages if `path` is a
- * folder. */
+/* Starts an output. An image has a `page_prefix`, for its files' names if `path` is a folder. */
 void output_name(struct output *output, const char *path, const char *page_prefix, bool replaces);
 
-/* Checks the output before any work. Refuses a path that cannot be written, that is among the
- * `inputs` or the files in `written`, or that exists and may not be replaced. Adds the files that
- * it will replace to `written`. A guest makes no claim, but needs its host's `draft` before any
- * page. */
+/* Before any work, refuses a path that cannot be written, is among the `inputs` or the `written`
+ * files, or exists and may not be replaced. Adds the files that it will replace to `written`. A
+ * guest makes no claim, but needs its host's `draft` before any page. */
 sartre_status output_claim(struct output *output, const struct file_set *inputs,
                            struct file_set *written, struct error *error);
 
@@ -60,16 +58,14 @@ sartre_status output_write(struct output *output, const void *bytes, size_t size
                            struct error *error);
 
 /* Moves the draft into place. In a folder, only an earlier result's pages are replaced. If the name
- * has been taken since the claim and may not be replaced, the output is `diverted` to a spare
- * name. */
+ * was taken since the claim and may not be replaced, the output is `diverted`. */
 sartre_status output_commit(struct output *output, struct error *error);
 
 /* Removes whatever was not committed. A guest does so too, since its host may have been killed. */
 void output_discard(struct output *output);
 
-/* Refuses a claimed output that the same command would read as an input if it ran again. `inputs`
- * are the files, folders and patterns as given. `sequences`, ending with NULL, are what they
- * gave. */
+/* Refuses a claimed output that the same command would read if it ran again. `inputs` are the
+ * files, folders and patterns as given, and `sequences` (ending with NULL) are what they gave. */
 sartre_status rereading_check(const struct output *output, const struct paths *inputs,
                               const struct sequence *const *sequences, struct error *error);
 

@@ -1,5 +1,4 @@
-/* Folders that hold an image as one numbered TIFF a page, such as slice_0000.tif, and perhaps other
- * files. */
+/* Folders that hold one numbered TIFF a page, such as slice_0000.tif, and perhaps other files. */
 #ifndef DATA_IO_OUTPUT_PAGE_FOLDER_H
 #define DATA_IO_OUTPUT_PAGE_FOLDER_H
 

@@ -1,4 +1,4 @@
-/* Replaces all the pages in a folder at one stroke, so that a kill leaves the old image or the new.
+/* Replaces all of a folder's pages at one stroke, so that a kill leaves the old image or the new.
  *
  * A stand-in is built beside the folder, out of links to the new pages and to the folder's other
  * files. The two swap names. The folder gets its new pages while it is hidden, and they swap back.

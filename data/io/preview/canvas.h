@@ -18,8 +18,7 @@ struct box {
 /* What falls outside the canvas is dropped. */
 void canvas_fill(const struct canvas *canvas, struct box box, uint8_t grey);
 
-/* Writes in white. The font has only what a scale bar needs: 0, 1, 2, 5, the point, and the letters
- * of mm, um and pixels. */
+/* Writes in white. The font has only 0, 1, 2, 5, the point, and the letters of mm, um, pixels. */
 void canvas_write(const struct canvas *canvas, int left, int top, const char *text);
 
 #endif

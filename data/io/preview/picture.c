@@ -84,8 +84,7 @@ static sartre_status draw_row(const struct canvas *canvas, const struct layout *
     return SARTRE_OK;
 }
 
-/* The bar is the longest 1, 2 or 5 times a power of ten that spans at most half the smallest
- * panel. */
+/* The bar is 1, 2 or 5 times a power of ten long, and spans at most half the smallest panel. */
 static void draw_scale_bar(const struct canvas *canvas, int top, double pixel, bool in_pixels)
 {
     const double most = pixel * MIN_PANEL / 2;

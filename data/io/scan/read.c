@@ -6,7 +6,7 @@
 #include "data/prep/open_beam.h"
 #include "data/sample.h"
 
-/* Where views are compressed together, a cache loads at least this many rows in one unpacking. */
+/* The rows that a cache unpacks at once from views compressed together, unless it takes all. */
 enum { INTERLEAVED_ROWS = 16 };
 
 /* The brightest that air may be, over the flats. More is another exposure, and not drift. */

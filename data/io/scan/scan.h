@@ -66,8 +66,7 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
 /* Fills the geometry of a circular scan from its orbit and its angles, for these detector rows. */
 void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry);
 
-/* The shape and memory of the reader that scan_read will give. For planning only: do not read
- * it. */
+/* The shape and memory of the reader that scan_read will give, for planning. Do not read it. */
 struct page_reader scan_reader(const struct scan *scan, const struct scan_source *source);
 
 /* Reads the flats and darks, checks a sample of the views, and gives a reader of line integrals. */
@@ -96,8 +95,7 @@ bool format_gives_darks(const struct scan *scan);
 sartre_status format_check_pixel(const char *path, double width, double height,
                                  struct error *error);
 
-/* Takes the axis's tilt from a header's `key`, once the views are open. The data settles its sign.
- */
+/* Gives a scan with open views the tilt that a header's `key` has. The data settles its sign. */
 sartre_status format_take_tilt(struct scan *scan, const char *key, double degrees,
                                const struct notes *notes, struct error *error);
 

@@ -69,8 +69,7 @@ static sartre_status try_readings(const char *path, int width, struct view_count
 {
     char *text = NULL;
     sartre_status status = text_read(path, &text, error);
-    /* Text that fails with separating commas would fail with decimal ones too, so those go
-     * first. */
+    /* Text that fails with separating commas would fail with decimal commas too. */
     if (status == SARTRE_OK)
         status = try_comma(text, COMMA_SEPARATES, path, width, possible, readings, error);
     if (status == SARTRE_OK && strchr(text, ',') &&

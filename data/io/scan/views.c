@@ -136,8 +136,7 @@ static double rounded_angle(double degrees)
     return round(degrees * 1e4) / 1e4;
 }
 
-/* Angles that span less than this need a stated unit. It is a little over a full turn in
- * radians. */
+/* Angles that span less than this need a stated unit. It is just over a full turn in radians. */
 static const double LEAST_DEGREES = 6.4;
 
 bool views_may_be_radians(const struct scan_setup *setup, const struct table *table)

@@ -31,9 +31,8 @@ struct long_path header_beside(const struct header *header, const char *name, co
 /* The header's own name, without its folder and its suffix. */
 struct header_value header_stem(const struct header *header);
 
-/* Reads a number with a decimal point or comma. If `option` is given, the key is required, and a
- * refusal names that option as the remedy. If it is NULL, a missing or empty key leaves `number`
- * alone. */
+/* Reads a number with a decimal point or comma. With an `option`, the key is required, and a
+ * refusal names that option as the remedy. With NULL, a missing or empty key is no error. */
 sartre_status header_number(const struct header *header, const char *key, const char *option,
                             double *number, struct error *error);
 sartre_status header_positive(const struct header *header, const char *key, const char *option,

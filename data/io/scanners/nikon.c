@@ -1,6 +1,5 @@
 /* Nikon scans, which are described by an .xtekct header. */
 #include "data/io/scanners/nikon_angles.h"
-#include "data/io/scanners/scanner.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -62,9 +61,8 @@ static double voxels_moved(const struct scan *scan, double lean)
     return scan->views.stored.columns / 2.0 * fabs(lean);
 }
 
-/* The signs of ObjectTilt and DetectorOffsetY are not known. So each is accepted only if a wrong
- * sign would move no voxel by more than one. The offset then gets the sign that CIL's reader
- * uses. */
+/* The signs of ObjectTilt and DetectorOffsetY are unknown, so each is accepted only if a wrong sign
+ * would move no voxel by more than one. The offset then gets CIL's sign. */
 static sartre_status read_central_plane(const struct header *header, const struct scan *scan,
                                         struct orbit *orbit, struct error *error)
 {
@@ -93,9 +91,8 @@ static sartre_status read_central_plane(const struct header *header, const struc
     return SARTRE_OK;
 }
 
-/* The axis's column is found from the data, so DetectorOffsetX and ObjectOffsetX are not applied.
- * But the detector sees a displaced axis at a slant, which distorts its sides. This refuses much of
- * that. */
+/* The data gives the axis's column, so DetectorOffsetX and ObjectOffsetX are not applied. But an
+ * axis far aside is seen at a slant, which distorts the detector's sides, so it is refused. */
 static sartre_status check_axis_offset(const struct header *header, const struct scan *scan,
                                        const struct orbit *orbit, struct error *error)
 {

@@ -10,9 +10,8 @@
 
 enum { HEADING_LINES = 6 }; /* the scanner writes up to 3, and a person may add some */
 
-/* Blanks the headings and colons, so that only columns of numbers remain, on their own lines. In
- * _ctdata.txt a line of numbers between two headings is blanked too. Returns the columns'
- * heading. */
+/* Blanks the headings and colons, leaving columns of numbers on their own lines. In _ctdata.txt a
+ * line of numbers between two headings is blanked too. Returns the columns' heading. */
 static struct header_value blank_all_but_columns(char *text)
 {
     struct header_value names = {0};
@@ -46,8 +45,7 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
         status = table_parse_views(text, comma, path, 6 * views, lines, error);
     }
     free(text);
-    /* If the file has a column of times, it must come after the angles, or it would be taken for
-     * them. */
+    /* A column of times must come after the angles, or it would be taken for them. */
     const char *times = strcasestr(names.text, "time");
     if (status == SARTRE_OK &&
         (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle"))))

@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* Prefers the header's distance to the user's, since the header's pixel may be stated in terms of
- * it. */
+/* Prefers the header's distance to the user's, since the header's pixel may depend on it. */
 static sartre_status read_distance(const struct header *header, const char *key, const char *option,
                                    double stated, double *distance, struct error *error)
 {

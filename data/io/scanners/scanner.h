@@ -28,8 +28,7 @@ struct scanner {
     sartre_status (*white)(const struct header *header, struct scan *scan, struct error *error);
 
     /* Adds the pixel and the central row to an orbit that has its distances. A pixel that is
-     * already set is the user's. The scan's views are open, and its setup is still as the user
-     * stated it. */
+     * already set is the user's. The views are open, and the setup is as the user stated it. */
     sartre_status (*detector)(const struct header *header, struct scan *scan, struct orbit *orbit,
                               const struct notes *notes, struct error *error);
 

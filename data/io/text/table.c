@@ -193,8 +193,7 @@ sartre_status table_parse_views(const char *text, enum comma comma, const char *
                                 struct table *table, struct error *error)
 {
     /* Allow 3 words a number, since a decimal comma can split it and a unit may follow. The extra
-     * is for headings, and lets a caller report the length of a table that is only somewhat too
-     * long. */
+     * is for headings, and lets a caller count a table that is only somewhat too long. */
     const int most = 3 * numbers + 100000;
     return parse_text(&(struct parser){text, path, comma, 0, most, table, NULL}, error);
 }

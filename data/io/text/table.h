@@ -1,6 +1,6 @@
-/* Numbers in a text file, as people and spreadsheets save them: with any line ends, a byte-order
- * mark, comments, blank lines, a heading, quotes or brackets, and separated by white space,
- * semicolons or commas. */
+/* Numbers in a text file as people and spreadsheets save them, between spaces, semicolons or
+ * commas, with any line ends, a byte-order mark, comments, blank lines, a heading, quotes or
+ * brackets. */
 #ifndef DATA_IO_TEXT_TABLE_H
 #define DATA_IO_TEXT_TABLE_H
 
@@ -36,8 +36,7 @@ struct table_line {
     bool has_gap; /* an empty cell lies between two numbers */
 };
 
-/* Like table_parse, and also fills `lines`. A first call of table_parse tells how many there
- * are. */
+/* Like table_parse, and also fills `lines`. Call table_parse first to learn their number. */
 sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
                                 struct table *table, struct table_line *lines, struct error *error);
 /* Creates a table with a copy of these numbers. */

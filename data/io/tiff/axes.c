@@ -94,9 +94,8 @@ sartre_status tiff_check_axes(const struct pages *pages, enum page_use use, stru
                       "%s: its pages run along two axes, %g by %g, such as time and z or views "
                       "and channels; save one scan, as a stack with one axis",
                       axes->path, axes->length, axes->repeats);
-    /* Unless told the axes, tifffile calls the pages of a plain ImageJ or OME stack channels. Real
-     * channels are few: ImageJ shows at most 7 together, and a scan has more views than channels.
-     */
+    /* Unless told the axes, tifffile calls a plain ImageJ or OME stack's pages channels. Real
+     * channels are few: ImageJ shows 7 at most, and a scan has more views than channels. */
     const double files = pages->count / axes->channels;
     if (axes->channels > 1 && axes->length == 1 && pages->count >= axes->channels &&
         axes->channels <= fmax(files, 7) && !(use == PAGES_SINOGRAMS && files == 1))

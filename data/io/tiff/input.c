@@ -16,15 +16,14 @@ sartre_status tiff_open_input(struct tiff_file *file, const char *path, uint64_t
     if (access(path, R_OK) != 0)
         return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
     errno = 0;
-    /* Mode m avoids mapping, so that a file cut short gives an error instead of a signal. Mode h
-     * skips the first directory on the way to another, since its description may list every
-     * page. */
+    /* Mode m avoids mapping, so that a file cut short gives an error and no signal. Mode h skips
+     * the first directory on the way to another, since it may describe every page. */
     tiff_file_open(file, path, directory ? "rmh" : "rm");
     if (file->tiff && directory && !TIFFSetSubDirectory(file->tiff, directory))
         tiff_file_close(file);
     if (!file->tiff && errno == ENOMEM)
         return FAIL(error, "%s: out of host memory to open it", path);
-    /* forget errors that it survived */
+    /* Forget any errors that libtiff got past while opening. */
     file->complaint[file->tiff ? 0 : sizeof file->complaint - 1] = 0;
     return file->tiff ? SARTRE_OK : tiff_damaged(path, file, error);
 }

@@ -49,8 +49,7 @@ static bool read_block(const struct reading *reading, uint32_t x, uint32_t y)
 {
     if (!fetch_block(reading, x, y))
         return false;
-    /* Complementing counts an integer down from the largest. Calibrated samples stay as they
-     * are. */
+    /* Complementing counts an integer down from the largest. Calibrated samples are spared. */
     if (reading->format.inverted && reading->page->step == 0)
         for (int64_t i = 0; i < reading->row_bytes * reading->block_height; i++)
             reading->block[i] = (char)~reading->block[i];

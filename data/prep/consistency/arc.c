@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SAME_ANGLE 1e-3
 #define WIDEST_BLEND 45.0 /* views further apart than this are not interpolated */
 
 static double gap_after(const struct arc *arc, int i)

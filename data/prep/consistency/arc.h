@@ -1,5 +1,4 @@
-/* An arc is a limited selection of a scan's views, sorted round the circle. Angles are in
- * degrees. */
+/* An arc is a selection of a scan's views, sorted round the circle. Angles are in degrees. */
 #ifndef DATA_PREP_CONSISTENCY_ARC_H
 #define DATA_PREP_CONSISTENCY_ARC_H
 

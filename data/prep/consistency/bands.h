@@ -1,6 +1,5 @@
-/* The searches judge a scan by a few sinograms. Each is the mean of a band of detector rows that
- * runs at right angles to the axis. They are aligned so that the axis is in the same column of
- * all. */
+/* The searches judge a scan by a few sinograms. Each is the mean of a band of detector rows at
+ * right angles to the axis, aligned so that the axis is in the same column of all. */
 #ifndef DATA_PREP_CONSISTENCY_BANDS_H
 #define DATA_PREP_CONSISTENCY_BANDS_H
 

@@ -7,8 +7,7 @@
 /* The most views that are read in thin bands. */
 enum { THIN_VIEWS = 360 };
 
-/* A tilt moves the bands' centres beyond the fit's reach, so correcting it may take several
- * rounds. */
+/* A tilt may move the bands' centres beyond the fit's reach, so it is corrected in rounds. */
 enum { TILT_ROUNDS = 4 };
 
 /* No search is more precise than this many columns, and no image would show such an error. */

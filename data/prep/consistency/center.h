@@ -1,6 +1,5 @@
-/* Finds the centre and the direction of rotation of a circular scan from its data. The ray at view
- * angle t and fan angle g is measured again as (t + 180 - 2g, -g), its conjugate. See
- * docs/center.md. */
+/* Finds a circular scan's centre and direction of rotation from its data. The ray at view angle t
+ * and fan angle g is measured again as its conjugate, (t + 180 - 2g, -g). See docs/center.md. */
 #ifndef DATA_PREP_CONSISTENCY_CENTER_H
 #define DATA_PREP_CONSISTENCY_CENTER_H
 
@@ -23,8 +22,7 @@ enum tilt_knowledge {
     TILT_UNKNOWN     /* the search looks for a tilt if rows disagree on the axis's column */
 };
 
-/* orbit.center is the assumed centre, which the verdict judges. The search does not depend on
- * it. */
+/* The verdict judges the assumed centre, orbit.center. The search does not depend on it. */
 sartre_status center_find(const struct turning *scan, const struct bands *bands,
                           enum tilt_knowledge tilt, struct centering *found, struct error *error);
 

@@ -15,9 +15,8 @@ bool evidence_is_ambiguous(const struct evidence *evidence)
     return evidence->rough.rival < 2 * evidence->rough.misfit;
 }
 
-/* Whether one direction fits well, and beats the other by more than chance, interpolation or a few
- * bad rays could explain. Short of a full turn the two compare different rays, so the margin is
- * wider. */
+/* Whether a direction fits well, and wins by more than chance, interpolation or a few bad rays
+ * could explain. Short of a full turn the two compare different rays, so the margin is wider. */
 static bool rays_prefer(const struct evidence *winner, const struct evidence *loser,
                         const struct arc *arc)
 {

@@ -20,8 +20,7 @@ static struct span folds_to_try(const struct arc *arc, int columns)
     return (struct span){first, 2 * columns - 1 - first};
 }
 
-/* The least misfit outside the best fold's valley, which ends at most halfway up to a misfit of
- * 1. */
+/* The least misfit outside the best fold's valley, whose rim is at most halfway up to 1. */
 static double rival_of(const double *misfits, struct span folds, int best)
 {
     const double rim = misfits[best] + fmin((1 - misfits[best]) / 2, misfits[best] + 0.02);

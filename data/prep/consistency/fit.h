@@ -1,6 +1,5 @@
 /* Finds the column about which opposite projections mirror best, for one direction of rotation:
- * first roughly over the whole detector, then closely. Positions are in columns of the
- * sinograms. */
+ * roughly over the whole detector, then closely. Positions are the sinograms' columns. */
 #ifndef DATA_PREP_CONSISTENCY_FIT_H
 #define DATA_PREP_CONSISTENCY_FIT_H
 

@@ -149,8 +149,7 @@ static double dot(const double *a, const double *b, int count)
     return sum;
 }
 
-/* Subtracts from the values their projection onto the vector `axis`, and returns its
- * coefficient. */
+/* Subtracts from the values their part along the vector `axis`, and returns its coefficient. */
 static double remove_part(double *values, const double *axis, int count)
 {
     const double length = dot(axis, axis, count);
@@ -165,9 +164,8 @@ struct harmonic_fit {
     double residuals[MAX_DIRECTIONS];
 };
 
-/* Fits the harmonics that an order allows, by Gram-Schmidt. Even orders allow a constant, and so
- * does the centroid, whose constant is the axis. It is fitted last, so that its coefficient is
- * final. */
+/* Fits an order's harmonics by Gram-Schmidt. Even orders allow a constant, as does the centroid,
+ * whose constant is the axis. It is fitted last, so that its coefficient is final. */
 static struct harmonic_fit fit_harmonics(const struct series *series, int order)
 {
     struct harmonic_fit fit = {0};
@@ -194,8 +192,7 @@ static double mean_of(const double *values, int count)
     return sum / count;
 }
 
-/* The part of the residuals' variance that neighbouring views share. More views do not lessen
- * it. */
+/* The part of the residuals' variance that neighbours share, which more views do not lessen. */
 static double smooth_variance(const double *residuals, int count)
 {
     return fmax(dot(residuals, residuals + 1, count - 1) / count, 0);
@@ -225,8 +222,7 @@ static struct moments_fit judge(const struct series *series, struct fan fan)
         if (order == 1)
             fit.center = fan.center + harmonics.constant, squares = own, weight = harmonics.weight;
     }
-    /* An error that shows in the other orders also biases the centroids, where the fit may hide
-     * it. */
+    /* An error in the other orders also biases the centroids, where the fit may hide it. */
     const double hidden = smooth / count * radius * radius / 8 + LEAST_BIAS * LEAST_BIAS;
     fit.uncertainty = sqrt((squares / (count - 3) + count * hidden) / weight);
     fit.misfit = variation > 1e-10 * count ? fmin(unexplained / variation, 1) : 1;

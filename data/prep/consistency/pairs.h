@@ -37,8 +37,8 @@ sartre_status pairs_slopes(const struct image *pairs, double sigma, struct image
 
 /* A comparison of two lines a and b, as sums over the rays that both have. */
 struct match {
-    double difference; /* of (a - b)^2 */
-    double energy;     /* of a^2 + b^2 */
+    double difference; /* the sum of (a - b)^2 */
+    double energy;     /* the sum of a^2 + b^2 */
     double rays;
 };
 

@@ -11,9 +11,6 @@ enum { LEAST_VIEWS = 10, LEAST_COLUMNS = 16 };
 static const double LONG_RANGES[] = {540, 720, 1080};
 enum { SHORT_RANGES = 50, RANGES = SHORT_RANGES + 2 * COUNT(LONG_RANGES) };
 
-/* Degrees by which a stage may miss a half or a full turn. */
-#define STAGE_ERROR 1.5
-
 struct inquiry {
     const struct turning *scan;
     struct sketch sketch;

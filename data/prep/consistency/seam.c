@@ -4,9 +4,7 @@
 
 enum { MAX_DEPTHS = 20 };
 
-/* In degrees: how far a stage may miss the end of its range, and the widest stretch over which the
- * views' change is taken to be linear. */
-#define STAGE_ERROR 1.5
+/* The widest angle, in degrees, over which the views' change is taken to be linear. */
 #define LINEAR_STRETCH 8.0
 
 /* How many views in from each end of the scan the pair at this depth lies. */

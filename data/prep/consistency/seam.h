@@ -5,14 +5,16 @@
 
 #include "data/prep/consistency/bands.h"
 
+#define STAGE_ERROR 1.5 /* the degrees by which a stage may miss the end of its range */
+
 /* Creates the views at both ends of the scan, as pairs: the first and the last, and then those
  * 1, 2, 4, 8, ... views further in. */
 sartre_status seam_read(const struct turning *scan, const struct bands *bands, struct image *ends,
                         struct error *error);
 
 struct seam {
-    /* the evidence, in standard errors, that the last view repeats the first rather than lying one
-     * step before it */
+    /* The evidence, in standard errors, that the last view repeats the first, and does not lie one
+     * step before it. */
     double repeat;
     bool open;  /* the two views are clearly over a step apart, or past each other */
     bool shut;  /* they clearly belong together */

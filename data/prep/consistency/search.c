@@ -1,13 +1,11 @@
 #include "data/prep/consistency/search.h"
 
-#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/sketch.h"
 #include "data/threads.h"
 
 #include <string.h>
 
-/* Standard errors of the centre, in columns: one that needs no refining, and one that is
- * doubtful. */
+/* Standard errors of the centre, in columns: one that needs no refining, and a doubtful one. */
 #define CLOSE_ENOUGH 0.05
 #define TOO_LOOSE 0.15
 

@@ -1,5 +1,4 @@
-/* A sketch is a copy of a scan's sinograms so small that many guesses at the angles can be
- * tried. */
+/* A sketch is a scan's sinograms, made so small that many guesses at the angles can be tried. */
 #ifndef DATA_PREP_CONSISTENCY_SKETCH_H
 #define DATA_PREP_CONSISTENCY_SKETCH_H
 

@@ -47,9 +47,8 @@ static bool may_be_fourfold(const struct hearing *hearing)
 static bool half_turn_fits(const struct hearing *hearing)
 {
     const struct candidate *half = &hearing->half;
-    /* Matching opposite views within the scan speak against a half turn. But if its seam fits, a
-     * simple object such as one ball may be mimicking them, so they count only over a long
-     * range. */
+    /* Matching opposite views within the scan speak against a half turn. But a simple object such
+     * as a ball can mimic them, so if the seam fits they count only over a long range. */
     const double mimicked = half->seam.tight ? 300 : half->seam.shut ? 240 : 0;
     const struct trial *rival = &hearing->best[BY_RAYS];
     const bool overlaps = hearing->beam == BEAM_PARALLEL && is_beaten(hearing, half, BY_RAYS) &&
@@ -71,9 +70,8 @@ const struct candidate *turn_shown(const struct hearing *hearing)
         parallel ? half->seam.shut || moments < 0.03
                  : moments < fmin(0.03, 1.5 * misfit_of(&hearing->best[BY_MOMENTS], BY_MOMENTS));
     const bool half_holds = half_shown && half_turn_fits(hearing);
-    /* A full turn's seam closes even if opposite views do not match, as off a cone's central plane,
-     * or if nothing moves in an offset detector's overlap. But a parallel half turn's may close by
-     * chance. */
+    /* A full turn closes even with no matching opposite views: off a cone's central plane, or with
+     * a still overlap on an offset detector. But a parallel half turn may close by chance. */
     const bool still_overlap =
         hearing->offset && (!half_holds || full->without.agreement.whole < hearing->variety / 8);
     const bool closes = full->seam.shut && (!parallel || still_overlap || !half_turn_fits(hearing));

@@ -5,8 +5,7 @@
 
 #include <stdlib.h>
 
-/* In standard deviations: the least step that counts, the least height of a bar, and a step too
- * large to be chance. */
+/* In standard deviations: the least step, the least bar, and a step too large to be chance. */
 enum { LEAST_STEP = 3, LEAST_HEIGHT = 4, SURE_STEP = 6 };
 
 /* No part of an object is as narrow as this and has two sharp sides. */
@@ -14,7 +13,7 @@ enum { NARROW = 2 };
 
 struct step {
     float height;    /* from this column to the next; 0 if it is too small, or belongs to a bar */
-    float deviation; /* of the heights that come about by chance here */
+    float deviation; /* the standard deviation of the heights that chance gives here */
     bool has_twin;
 };
 

@@ -10,8 +10,7 @@
 /* Changes in a line integral that are smaller than this may be rounding. */
 #define LEAST_CHANGE 1e-4F
 
-/* An object's edge lingers where its track turns round, so only near pixels are a fair
- * comparison. */
+/* An object's edge lingers where its track turns round, so only near pixels compare fairly. */
 enum { ERRATIC_REACH = 9 };
 
 struct moments {
@@ -65,9 +64,8 @@ static float beside(const struct survey *survey, int column, int side, int reach
                            (struct span){first, first + reach});
 }
 
-/* A pixel is dead if it varies far less than those on both sides; one side is not enough, since air
- * next to the object is quiet too. At the end of a row, the 3 nearest stand in for the missing
- * side. */
+/* A pixel is dead if it varies far less than those on both sides, since air next to the object is
+ * quiet too. At the end of a row, the 3 nearest stand in for the missing side. */
 static bool is_dead(const struct survey *survey, int column, int width)
 {
     float usual = INFINITY;

@@ -1,4 +1,4 @@
-/* A profile is what all views have in common along a detector row: stripes, and a blurred object.
+/* A profile is what all views share along a detector row: stripes, and a blurred object.
  *
  * It is stored as differences between columns. Each is a robust mean over the views, which the
  * object's edges do not disturb as long as they move. Stripes are found in two steps: the few

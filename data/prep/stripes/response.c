@@ -1,6 +1,5 @@
 /* Two profiles are searched for stripes. `all`, of all views, gives the pixels' offsets.
- * `contrast`, which is the darker half of each pixel's views less the brighter half, gives their
- * gains. */
+ * `contrast`, the darker half of each pixel's views less the brighter half, gives their gains. */
 #include "data/prep/stripes/response.h"
 
 #include "data/prep/gaps.h"
@@ -61,9 +60,8 @@ static void transpose_filled(const struct image *sinogram, const struct image *p
     }
 }
 
-/* Sets `levels` to how much darker than the median each view is, in the four pixels round the gap
- * after a column. Their plain sum is independent of the noise in the differences that it will
- * sort. */
+/* Sets `levels` to how much darker than the median each view is, in the 4 pixels round the gap
+ * after a column. Their sum is independent of the noise in the differences that it sorts. */
 static void measure_levels(const struct study *study, int column)
 {
     const int views = study->pixels.columns;
