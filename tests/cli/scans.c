@@ -111,7 +111,7 @@ START_TEST(the_fuse_shows_its_tube_and_wire)
 {
     struct image got =
         reconstruct_scan("fuse", "projections.tif --white 16320 --beam cone --sod 70 "
-                                 "--sdd 112 --pixel 0.088");
+                                 "--sdd 112 --pixel 0.088 --center 76.2");
     for (int slice = 180; slice <= 200; slice += 10) {
         const struct image page = {got.columns, got.rows, 1, image_row(&got, slice, 0)};
         const double wall = ring_mean(&got, slice, 11, 14), wire = image_statistics(&page).high;
