@@ -37,7 +37,8 @@ LIBRARY_SOURCES := $(filter-out recon/cli/% tests/%,$(call files,$(FOLDERS),c))
 SOURCES = $(LIBRARY_SOURCES) $(COMMAND_SOURCES) recon/cli/main.c $(MANUAL_SOURCES)
 KERNELS := $(call files,$(FOLDERS),cl)
 HEADERS := $(call files,$(FOLDERS),h)
-EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) projectors/records.h exchange/pieces.h)
+EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) partition/memory/box.h projectors/records.h \
+           exchange/pieces.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all always deps demo docs install uninstall dist lint format clean

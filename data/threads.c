@@ -5,8 +5,6 @@
 #include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -76,60 +74,6 @@ sartre_status threads_try(int count, fallible_task *task, void *context, struct 
     struct attempt attempt = {task, context, PTHREAD_MUTEX_INITIALIZER, count, SARTRE_OK, error};
     threads_each(count, attempt_one, &attempt);
     return attempt.status;
-}
-
-struct gathering {
-    fallible_task *task;
-    void *context;
-    void (*release)(void *waits);
-    void *waits;
-    atomic_int next;
-    atomic_bool failed;
-    sartre_status status;
-    struct error *error;
-    locale_t locale;
-};
-
-static void record_failure(struct gathering *gathering, sartre_status status,
-                           const struct error *error)
-{
-    if (atomic_exchange(&gathering->failed, true))
-        return;
-    gathering->status = status;
-    *gathering->error = *error;
-    gathering->release(gathering->waits);
-}
-
-static void *take_part(void *argument)
-{
-    struct gathering *gathering = argument;
-    uselocale(gathering->locale);
-    struct error error;
-    const sartre_status status = gathering->task(gathering->context, gathering->next++, &error);
-    if (status != SARTRE_OK)
-        record_failure(gathering, status, &error);
-    return NULL;
-}
-
-sartre_status threads_together(int count, fallible_task *task, void *context,
-                               void (*release)(void *waits), void *waits, struct error *error)
-{
-    struct gathering gathering = {
-        task, context, release, waits, 0, false, SARTRE_OK, error, uselocale((locale_t)0)};
-    pthread_t *threads;
-    TRY(ALLOCATE(threads, count, error));
-    int started = 0, code = 0;
-    while (started < count &&
-           !(code = pthread_create(&threads[started], NULL, take_part, &gathering)))
-        started++;
-    struct error cause;
-    if (code != 0)
-        record_failure(&gathering, FAIL(&cause, "cannot start a thread: %s", strerror(code)),
-                       &cause);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-    free(threads);
-    return gathering.status;
 }
 
 double seconds_now(void)

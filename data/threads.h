@@ -11,11 +11,6 @@ void threads_each(int count, void (*task)(void *context, int index), void *conte
 typedef sartre_status fallible_task(void *context, int index, struct error *error);
 sartre_status threads_try(int count, fallible_task *task, void *context, struct error *error);
 
-/* For tasks that wait for each other: each gets a thread. The first failure is the one reported,
- * and `release` is then called to end the others' waits. */
-sartre_status threads_together(int count, fallible_task *task, void *context,
-                               void (*release)(void *waits), void *waits, struct error *error);
-
 /* Seconds on a clock that never jumps. */
 double seconds_now(void);
 

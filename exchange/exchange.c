@@ -1,4 +1,5 @@
 /* What all strategies share: the ports, and the order of a round. */
+#include "exchange/probe.h"
 #include "exchange/strategy.h"
 
 #include <stdlib.h>
@@ -12,46 +13,31 @@ int64_t exchange_footprint(const struct traffic *largest, int worker)
     return total;
 }
 
-static sartre_status open_ports(struct exchange *exchange, const struct device_list *devices,
-                                const struct traffic *largest, cl_context shared,
-                                struct error *error)
-{
-    FOR_SPAN (worker, exchange->local) {
-        struct port *port = &exchange->ports[worker];
-        for (int i = 1; i <= exchange->worker_count; i++) {
-            const int peer = (worker + i) % exchange->worker_count;
-            port->slots[peer] = port->slots[exchange->worker_count];
-            port->slots[exchange->worker_count] += largest->bytes[worker][peer];
-        }
-        TRY(device_open(&port->device, &devices->entries[worker], worker, shared,
-                        exchange->settings.profiled, error));
-        TRY(device_add_queue(&port->device, &port->out_queue, error));
-        TRY(device_add_queue(&port->device, &port->in_queue, error));
-    }
-    TRY(exchange->settings.strategy->open(exchange, error));
-    FOR_SPAN (worker, exchange->local)
-        TRY(device_finish(&exchange->ports[worker].device, error));
-    return SARTRE_OK;
-}
-
-sartre_status exchange_open(struct exchange **opened, const struct exchange_settings *settings,
-                            const struct device_list *devices, const struct traffic *largest,
+sartre_status exchange_open(struct exchange **opened, struct workers *workers,
+                            const struct exchange_settings *settings, const struct traffic *largest,
                             struct error *error)
 {
     TRY(ALLOCATE(*opened, 1, error));
     struct exchange *exchange = *opened;
     exchange->settings = *settings;
-    exchange->worker_count = largest->workers;
-    exchange->devices = devices;
-    exchange->local = devices_local(devices, largest->workers);
-    mailboxes_init(&exchange->mailboxes);
-    cl_context shared = NULL;
-    if (settings->contexts == CONTEXTS_SHARED)
-        TRY(context_create(devices->entries, largest->workers, &shared, error));
-    const sartre_status status = open_ports(exchange, devices, largest, shared, error);
-    if (shared)
-        clReleaseContext(shared);
-    return status;
+    exchange->workers = workers;
+    for (int worker = 0; worker < workers->count; worker++)
+        exchange->ports[worker].device = &workers->devices[worker];
+    FOR_SPAN (worker, workers->local) {
+        struct port *port = &exchange->ports[worker];
+        for (int i = 1; i <= workers->count; i++) {
+            const int peer = (worker + i) % workers->count;
+            port->slots[peer] = port->slots[workers->count];
+            port->slots[workers->count] += largest->bytes[worker][peer];
+        }
+        TRY(device_add_queue(port->device, &port->out_queue, error));
+        TRY(device_add_queue(port->device, &port->in_queue, error));
+    }
+    TRY(settings->strategy->open(exchange, error));
+    FOR_SPAN (worker, workers->local)
+        TRY(device_finish(&workers->devices[worker], error));
+    return traffic_total(largest) > 0 ? probe_pattern(exchange, largest, 1, &(double){0}, error)
+                                      : SARTRE_OK;
 }
 
 static void release_buffers(struct port *port)
@@ -63,8 +49,8 @@ static void release_buffers(struct port *port)
     }
     event_release(&port->packed);
     event_release(&port->consumed);
-    device_release(&port->device, &port->outbox);
-    device_release(&port->device, &port->inbox);
+    device_release(port->device, &port->outbox);
+    device_release(port->device, &port->inbox);
 }
 
 void exchange_close(struct exchange *exchange)
@@ -72,46 +58,13 @@ void exchange_close(struct exchange *exchange)
     if (!exchange)
         return;
     /* After a failure, one worker's commands may still be using another's memory. */
-    for (int i = 0; i < exchange->worker_count; i++)
-        device_drain(&exchange->ports[i].device);
-    for (int i = 0; i < exchange->worker_count; i++)
+    for (int i = 0; i < exchange->workers->count; i++)
+        device_drain(exchange->ports[i].device);
+    for (int i = 0; i < exchange->workers->count; i++)
         release_buffers(&exchange->ports[i]);
     if (exchange->settings.strategy->close)
         exchange->settings.strategy->close(exchange);
-    for (int i = 0; i < exchange->worker_count; i++)
-        device_close(&exchange->ports[i].device);
-    mailboxes_destroy(&exchange->mailboxes);
     free(exchange);
-}
-
-struct device *exchange_device(struct exchange *exchange, int worker)
-{
-    return &exchange->ports[worker].device;
-}
-
-static void abort_waits(void *exchange)
-{
-    mailboxes_abort(&((struct exchange *)exchange)->mailboxes);
-}
-
-struct errand {
-    fallible_task *task;
-    void *context;
-    int first;
-};
-
-static sartre_status run_errand(void *context, int index, struct error *error)
-{
-    const struct errand *errand = context;
-    return errand->task(errand->context, errand->first + index, error);
-}
-
-sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
-                           struct error *error)
-{
-    return threads_together(span_count(exchange->local), run_errand,
-                            &(struct errand){task, context, exchange->local.first}, abort_waits,
-                            exchange, error);
 }
 
 struct place exchange_arrival(const struct exchange *exchange, int from, int to)
@@ -135,17 +88,17 @@ sartre_status exchange_begin(struct exchange *exchange, int worker, const int64_
                              struct error *error)
 {
     struct port *port = &exchange->ports[worker];
-    TRY(device_flush(&port->device, error));
+    TRY(device_flush(port->device, error));
     FOR_PEERS (peer, exchange, port) {
         TRY(port_wait(port, port->consumed, error));
-        mailbox_set(&exchange->mailboxes, peer, worker, false);
+        mailbox_set(&exchange->workers->mailboxes, peer, worker, false);
     }
-    for (int peer = 0; peer < exchange->worker_count; peer++) {
+    for (int peer = 0; peer < exchange->workers->count; peer++) {
         port->bytes[peer] = peer == worker ? 0 : bytes[peer];
         port->bytes_sent += port->bytes[peer];
     }
     FOR_PEERS (peer, exchange, port)
-        TRY(mailbox_await(&exchange->mailboxes, worker, peer, false, error));
+        TRY(mailbox_await(&exchange->workers->mailboxes, worker, peer, false, error));
     return SARTRE_OK;
 }
 
@@ -153,19 +106,19 @@ sartre_status exchange_send(struct exchange *exchange, int worker, struct error 
 {
     const struct strategy *strategy = exchange->settings.strategy;
     struct port *port = &exchange->ports[worker];
-    TRY(device_mark(&port->device, &port->packed, error));
+    TRY(device_mark(port->device, &port->packed, error));
     return strategy->send ? strategy->send(exchange, worker, error) : SARTRE_OK;
 }
 
 sartre_status exchange_receive(struct exchange *exchange, int worker, struct error *error)
 {
-    TRY(device_flush(&exchange->ports[worker].device, error));
+    TRY(device_flush(exchange->ports[worker].device, error));
     return exchange->settings.strategy->receive(exchange, worker, error);
 }
 
 sartre_status exchange_end(struct exchange *exchange, int worker, struct error *error)
 {
-    return device_mark(&exchange->ports[worker].device, &exchange->ports[worker].consumed, error);
+    return device_mark(exchange->ports[worker].device, &exchange->ports[worker].consumed, error);
 }
 
 struct exchange_summary exchange_summarize(const struct exchange *exchange)
@@ -176,9 +129,9 @@ struct exchange_summary exchange_summarize(const struct exchange *exchange)
                                        .emulated = strategy->emulated,
                                        .may_be_staged = strategy->may_be_staged,
                                        .contexts = exchange->settings.contexts};
-    for (int worker = 0; worker < exchange->worker_count; worker++)
+    for (int worker = 0; worker < exchange->workers->count; worker++)
         summary.bytes += exchange->ports[worker].bytes_sent;
-    memcpy(summary.trials, exchange->trials, sizeof summary.trials);
+    memcpy(summary.trials, exchange->settings.trials, sizeof summary.trials);
     if (exchange->gsm)
         summary.gsm = *gsm_model_statistics(exchange->gsm);
     return summary;
@@ -186,7 +139,7 @@ struct exchange_summary exchange_summarize(const struct exchange *exchange)
 
 void exchange_reset(struct exchange *exchange)
 {
-    for (int worker = 0; worker < exchange->worker_count; worker++)
+    for (int worker = 0; worker < exchange->workers->count; worker++)
         exchange->ports[worker].bytes_sent = 0;
     if (exchange->gsm)
         gsm_model_reset(exchange->gsm);

@@ -11,9 +11,8 @@
 #ifndef EXCHANGE_EXCHANGE_H
 #define EXCHANGE_EXCHANGE_H
 
-#include "data/threads.h"
 #include "exchange/model/gsm_model.h"
-#include "partition/device/device.h"
+#include "partition/device/workers.h"
 
 struct strategy;
 struct exchange;
@@ -27,38 +26,44 @@ enum contexts { CONTEXTS_AUTO, CONTEXTS_PER_DEVICE, CONTEXTS_SHARED };
 
 extern const char *const contexts_names[];
 
+enum { MAX_STRATEGIES = 8 };
+
 struct exchange_settings {
     const struct strategy *strategy; /* NULL times the real ones, and takes the fastest */
     enum contexts contexts;
     struct gsm_design gsm;
-    bool profiled; /* the devices can keep timelines */
+    double trials[MAX_STRATEGIES]; /* [strategy_at]: seconds a round, if exchange_choose timed it */
 };
 
 /* Refuses settings that these devices' platforms rule out. */
 sartre_status exchange_possible(struct exchange_settings settings,
                                 const struct device_list *devices, struct error *error);
 
-/* Opens a device for each worker, in the contexts that the strategy needs, and checks the path with
- * a known pattern. A strategy that these devices cannot do is refused. With a remote device it is
- * MPI, whatever the settings. `largest` bounds all rounds.
- */
-sartre_status exchange_connect(struct exchange **connected,
-                               const struct exchange_settings *settings,
-                               const struct device_list *devices, const struct traffic *largest,
-                               struct error *error);
+/* Decides what the settings leave open, which may take a trial of each strategy on workers of its
+ * own. With a remote device the strategy is MPI. `largest` bounds the messages of all rounds. */
+sartre_status exchange_choose(struct exchange_settings *settings, const struct device_list *devices,
+                              const struct traffic *largest, struct error *error);
 
-/* Closes the devices too. */
+/* The workers must have the chosen contexts, and outlive the exchange. The path is checked with a
+ * known pattern, and refused if that arrives changed. */
+sartre_status exchange_open(struct exchange **opened, struct workers *workers,
+                            const struct exchange_settings *settings, const struct traffic *largest,
+                            struct error *error);
 void exchange_close(struct exchange *exchange);
 
-struct device *exchange_device(struct exchange *exchange, int worker);
+/* An exchange with workers of its own, for timing it alone. Starts as zeros, and must not move. */
+struct rig {
+    struct workers workers;
+    struct exchange *exchange;
+};
+
+sartre_status rig_open(struct rig *rig, struct exchange_settings settings,
+                       const struct device_list *devices, const struct traffic *largest,
+                       struct error *error);
+void rig_close(struct rig *rig);
 
 /* Device memory that a worker's buffers will take, at most. */
 int64_t exchange_footprint(const struct traffic *largest, int worker);
-
-/* Runs the task for every worker of this rank at once, each in its own thread, and waits for them
- * all. The first failure is returned, and ends the others' waits for good. */
-sartre_status exchange_run(struct exchange *exchange, fallible_task *task, void *context,
-                           struct error *error);
 
 /* Where a message is to be written, and where it arrives. A worker's inbox is one buffer. */
 struct place exchange_target(const struct exchange *exchange, int from, int to);
@@ -71,8 +76,6 @@ sartre_status exchange_send(struct exchange *exchange, int worker, struct error 
 sartre_status exchange_receive(struct exchange *exchange, int worker, struct error *error);
 sartre_status exchange_end(struct exchange *exchange, int worker, struct error *error);
 
-enum { MAX_STRATEGIES = 8 };
-
 struct exchange_summary {
     const char *strategy, *path;
     bool emulated;
@@ -83,7 +86,7 @@ struct exchange_summary {
     struct gsm_statistics gsm;     /* with no channels, unless that is the strategy */
 };
 
-/* Between rounds: what has passed since exchange_connect or exchange_reset. */
+/* Between rounds: what has passed since exchange_open or exchange_reset. */
 struct exchange_summary exchange_summarize(const struct exchange *exchange);
 void exchange_reset(struct exchange *exchange);
 

@@ -1,6 +1,7 @@
 #include "exchange/overlap.h"
 
 #include "exchange/pieces.h"
+#include "exchange/strategy.h"
 #include "partition/device/program.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ struct neighbour {
 
 /* One of the worker's slabs, and those with which it shares anything. It is one of them itself. */
 struct holder {
-    cl_mem values, pieces;
+    cl_mem pieces;
     struct neighbour *neighbours;
     int neighbour_count, self;
 };
@@ -128,13 +129,12 @@ static sartre_status upload_pieces(struct overlap *overlap, struct holder *holde
 }
 
 sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
-                           struct exchange *exchange, int worker, const cl_mem *buffers,
-                           struct error *error)
+                           struct exchange *exchange, int worker, struct error *error)
 {
     if (!sharing_any(sharing))
         return SARTRE_OK;
 
-    struct device *device = exchange_device(exchange, worker);
+    struct device *device = exchange->ports[worker].device;
     TRY(ALLOCATE(*opened, 1, error));
     struct overlap *overlap = *opened;
     *overlap = (struct overlap){
@@ -144,7 +144,6 @@ sartre_status overlap_open(struct overlap **opened, const struct sharing *sharin
     TRY(ALLOCATE(overlap->holders, span_count(slabs), error));
     overlap->holder_count = span_count(slabs);
     for (int i = 0; i < overlap->holder_count; i++) {
-        overlap->holders[i].values = buffers[i];
         TRY(find_neighbours(&overlap->holders[i], sharing, slabs.first + i, error));
         TRY(upload_pieces(overlap, &overlap->holders[i], error));
     }
@@ -173,7 +172,7 @@ static struct launch launch_over(const struct sharing *sharing, int widest, int 
 }
 
 static sartre_status pack(struct overlap *overlap, const struct holder *holder, int index,
-                          int round, struct error *error)
+                          int round, cl_mem values, struct error *error)
 {
     const struct sharing *sharing = overlap->sharing;
     const struct neighbour *neighbour = &holder->neighbours[index];
@@ -183,12 +182,13 @@ static sartre_status pack(struct overlap *overlap, const struct holder *holder, 
     return kernel_launch(
         overlap->device, &overlap->kernels[PACK], launch_over(sharing, neighbour->widest, round),
         ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count), ARGUMENT(holder->self),
-                  ARGUMENT(sharing->rounds[round].first), ARGUMENT(sharing->lines),
-                  BUFFER(holder->values), ARGUMENT(index), ARGUMENT(start), BUFFER(target.buffer)),
+                  ARGUMENT(sharing->rounds[round].first), ARGUMENT(sharing->lines), BUFFER(values),
+                  ARGUMENT(index), ARGUMENT(start), BUFFER(target.buffer)),
         error);
 }
 
-sartre_status overlap_send(struct overlap *overlap, int round, struct error *error)
+sartre_status overlap_send(struct overlap *overlap, int round, const cl_mem *buffers,
+                           struct error *error)
 {
     if (!overlap)
         return SARTRE_OK;
@@ -200,12 +200,13 @@ sartre_status overlap_send(struct overlap *overlap, int round, struct error *err
         const struct holder *holder = &overlap->holders[i];
         for (int index = 0; index < holder->neighbour_count; index++)
             if (index != holder->self)
-                TRY(pack(overlap, holder, index, round, error));
+                TRY(pack(overlap, holder, index, round, buffers[i], error));
     }
     return exchange_send(overlap->exchange, overlap->worker, error);
 }
 
-sartre_status overlap_sum(struct overlap *overlap, int round, struct error *error)
+sartre_status overlap_sum(struct overlap *overlap, int round, const cl_mem *buffers,
+                          struct error *error)
 {
     if (!overlap)
         return SARTRE_OK;
@@ -218,8 +219,7 @@ sartre_status overlap_sum(struct overlap *overlap, int round, struct error *erro
                           launch_over(sharing, holder->neighbours[holder->self].widest, round),
                           ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
                                     ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
-                                    ARGUMENT(sharing->lines), BUFFER(holder->values),
-                                    BUFFER(inbox)),
+                                    ARGUMENT(sharing->lines), BUFFER(buffers[i]), BUFFER(inbox)),
                           error));
     }
     return exchange_end(overlap->exchange, overlap->worker, error);

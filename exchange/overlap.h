@@ -9,18 +9,19 @@
 /* One worker's side of it. */
 struct overlap;
 
-/* `buffers` has the values of each of the worker's slabs. Where no slabs share anything, the result
- * is NULL, which the calls below accept. */
+/* Where no slabs share anything, the result is NULL, which the calls below accept. */
 sartre_status overlap_open(struct overlap **opened, const struct sharing *sharing,
-                           struct exchange *exchange, int worker, const cl_mem *buffers,
-                           struct error *error);
+                           struct exchange *exchange, int worker, struct error *error);
 void overlap_close(struct overlap *overlap);
 
 /* Of its tables on the device. */
 int64_t overlap_footprint(const struct sharing *sharing, int worker);
 
-/* The shared values must be queued by the first call, and are totals after the second. */
-sartre_status overlap_send(struct overlap *overlap, int round, struct error *error);
-sartre_status overlap_sum(struct overlap *overlap, int round, struct error *error);
+/* `buffers` has the values of each of the worker's slabs. The kernels that make the shared values
+ * must be queued before overlap_send, and those values are totals after overlap_sum. */
+sartre_status overlap_send(struct overlap *overlap, int round, const cl_mem *buffers,
+                           struct error *error);
+sartre_status overlap_sum(struct overlap *overlap, int round, const cl_mem *buffers,
+                          struct error *error);
 
 #endif

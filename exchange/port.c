@@ -3,23 +3,23 @@
 
 int port_next_peer(const struct exchange *exchange, const struct port *port, int from)
 {
-    while (from < exchange->worker_count && port->bytes[from] == 0)
+    while (from < exchange->workers->count && port->bytes[from] == 0)
         from++;
     return from;
 }
 
 int64_t port_size(const struct exchange *exchange, const struct port *port)
 {
-    return port->slots[exchange->worker_count];
+    return port->slots[exchange->workers->count];
 }
 
 sartre_status ports_allocate(struct exchange *exchange, struct error *error)
 {
-    for (struct port *port = exchange->ports + exchange->local.first;
-         port < exchange->ports + exchange->local.end; port++) {
-        TRY(device_allocate(&port->device, port->slots[port->device.worker], NULL, &port->outbox,
+    for (struct port *port = exchange->ports + exchange->workers->local.first;
+         port < exchange->ports + exchange->workers->local.end; port++) {
+        TRY(device_allocate(port->device, port->slots[port->device->worker], NULL, &port->outbox,
                             error));
-        TRY(device_allocate(&port->device, port_size(exchange, port), NULL, &port->inbox, error));
+        TRY(device_allocate(port->device, port_size(exchange, port), NULL, &port->inbox, error));
     }
     return SARTRE_OK;
 }
@@ -36,9 +36,9 @@ static sartre_status follow_copy(struct port *port, struct copy copy, cl_event *
 {
     const char *name = copy.lane == LANE_OUT ? "copy out" : "copy in";
     sartre_status status =
-        device_queued(&port->device, copy.code, copy.event, name, copy.lane, error);
+        device_queued(port->device, copy.code, copy.event, name, copy.lane, error);
     if (status == SARTRE_OK)
-        status = device_check(&port->device, clFlush(copy.queue), name, error);
+        status = device_check(port->device, clFlush(copy.queue), name, error);
     event_release(done ? done : &copy.event);
     if (done)
         *done = copy.event;
@@ -74,7 +74,7 @@ sartre_status port_fetch(struct port *port, struct place from, int64_t offset, i
 
 sartre_status port_wait(struct port *port, cl_event event, struct error *error)
 {
-    return device_check(&port->device, clWaitForEvents(1, &event), "waiting for the exchange",
+    return device_check(port->device, clWaitForEvents(1, &event), "waiting for the exchange",
                         error);
 }
 
@@ -83,6 +83,6 @@ sartre_status port_announce(struct exchange *exchange, int worker, struct error 
     struct port *port = &exchange->ports[worker];
     TRY(port_wait(port, port->packed, error));
     FOR_PEERS (peer, exchange, port)
-        mailbox_set(&exchange->mailboxes, worker, peer, true);
+        mailbox_set(&exchange->workers->mailboxes, worker, peer, true);
     return SARTRE_OK;
 }

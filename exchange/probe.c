@@ -42,7 +42,7 @@ static sartre_status launch_on_messages(struct prober *prober, int kernel, int r
             (cl_uint)((round * MAX_WORKERS + from) * MAX_WORKERS + to) * 40503U + 1;
         const struct argument last = kernel == CHECK ? BUFFER(prober->wrong) : (struct argument){0};
         TRY(kernel_launch(
-            &prober->port->device, &prober->kernels[kernel], (struct launch){{count, 1, 1}, 64},
+            prober->port->device, &prober->kernels[kernel], (struct launch){{count, 1, 1}, 64},
             ARGUMENTS(BUFFER(place.buffer), ARGUMENT(start), ARGUMENT(count), ARGUMENT(seed), last),
             error));
     }
@@ -64,9 +64,10 @@ static sartre_status run_rounds(struct prober *prober, struct error *error)
         if (probe->patterned)
             TRY(launch_on_messages(prober, CHECK, round, error));
         TRY(exchange_end(exchange, worker, error));
-        TRY(device_finish(&prober->port->device, error));
-        TRY(mailboxes_meet(&exchange->mailboxes, span_count(exchange->local), error));
-        if (worker == exchange->local.first)
+        TRY(device_finish(prober->port->device, error));
+        TRY(mailboxes_meet(&exchange->workers->mailboxes, span_count(exchange->workers->local),
+                           error));
+        if (worker == exchange->workers->local.first)
             probe->times[round] = seconds_now() - start;
     }
     return SARTRE_OK;
@@ -74,7 +75,7 @@ static sartre_status run_rounds(struct prober *prober, struct error *error)
 
 static sartre_status run_patterned(struct prober *prober, struct error *error)
 {
-    struct device *device = &prober->port->device;
+    struct device *device = prober->port->device;
     cl_int wrong = 0;
     TRY(kernels_build(device, (const char *[]){probe_source}, 1, "", prober->kernels, KERNEL_COUNT,
                       error));
@@ -98,14 +99,14 @@ static sartre_status run_worker(void *context, int worker, struct error *error)
         .kernels = {[WRITE] = {.name = "write_pattern"}, [CHECK] = {.name = "check_pattern"}}};
     const sartre_status status = (probe->patterned ? run_patterned : run_rounds)(&prober, error);
     kernels_release(prober.kernels, KERNEL_COUNT);
-    device_release(&prober.port->device, &prober.wrong);
+    device_release(prober.port->device, &prober.wrong);
     return status;
 }
 
 static sartre_status run_probe(struct probe probe, double *seconds, struct error *error)
 {
     TRY(ALLOCATE(probe.times, probe.rounds, error));
-    const sartre_status status = exchange_run(probe.exchange, run_worker, &probe, error);
+    const sartre_status status = workers_run(probe.exchange->workers, run_worker, &probe, error);
     *seconds = summarize(probe.times + 1, probe.rounds - 1).median; /* the first warms up */
     free(probe.times);
     exchange_reset(probe.exchange);

@@ -3,12 +3,11 @@
 #define EXCHANGE_STRATEGY_H
 
 #include "exchange/exchange.h"
-#include "partition/device/mailbox.h"
 
 /* One worker's end of the exchange. Its outbox and inbox have a slot for each peer. The inbox ends
  * with one for the worker itself. */
 struct port {
-    struct device device;
+    struct device *device;
     cl_mem outbox, inbox;
     int64_t slots[MAX_WORKERS + 1];       /* [peer]: where its slot starts; the last is the total */
     cl_command_queue out_queue, in_queue; /* a link carries one copy at a time each way */
@@ -26,12 +25,8 @@ struct port {
 
 struct exchange {
     struct exchange_settings settings; /* with the strategy and the contexts decided */
-    const struct device_list *devices;
-    int worker_count;
-    struct span local; /* the workers of this rank: all, except with MPI */
+    struct workers *workers;
     struct port ports[MAX_WORKERS];
-    struct mailboxes mailboxes;
-    double trials[MAX_STRATEGIES];
     struct gsm_model *gsm;
     void *state; /* the strategy's */
 };
@@ -55,7 +50,7 @@ extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, pe
 /* The peers of this round. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `peer`
 #define FOR_PEERS(peer, exchange, port)                                                            \
-    for (int peer = port_next_peer(exchange, port, 0); (peer) < (exchange)->worker_count;          \
+    for (int peer = port_next_peer(exchange, port, 0); (peer) < (exchange)->workers->count;        \
          (peer) = port_next_peer(exchange, port, (peer) + 1))
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -78,10 +73,5 @@ sartre_status port_wait(struct port *port, cl_event event, struct error *error);
 
 /* Waits for `packed`, and tells all peers so. */
 sartre_status port_announce(struct exchange *exchange, int worker, struct error *error);
-
-/* Opens devices and buffers for exactly these settings, and checks nothing. */
-sartre_status exchange_open(struct exchange **opened, const struct exchange_settings *settings,
-                            const struct device_list *devices, const struct traffic *largest,
-                            struct error *error);
 
 #endif

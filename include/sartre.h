@@ -63,10 +63,26 @@ sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sart
 sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,
                              float *projections, sartre_shape scan);
 
-/* The transpose of sartre_project: exact if "algorithm" is "art" and "kernels" is "portable". The
- * usual one is much faster, and close to that on smooth data. */
+/* The transpose of sartre_project: exact if "algorithm" is "art" or "cgls". The usual one is much
+ * faster, and close to that on smooth data. */
 sartre_status sartre_backproject(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid);
+
+/* The same pair for many calls: the devices stay open and the kernels built. An operator takes the
+ * job's settings as they are when it opens, and may outlive the job. It is for one thread at a
+ * time. If it cannot open, `opened` becomes NULL and the job has the message. */
+typedef struct sartre_operator sartre_operator;
+sartre_status sartre_operator_open(sartre_job *job, sartre_shape scan, sartre_shape grid,
+                                   sartre_operator **opened);
+void sartre_operator_close(sartre_operator *pair);
+
+/* The arrays have the shapes that it was opened with. Bad input leaves the operator usable, but
+ * after SARTRE_FAILED it is best closed. sartre_operator_error is its sartre_error. */
+sartre_status sartre_operator_project(sartre_operator *pair, const float *volume,
+                                      float *projections);
+sartre_status sartre_operator_backproject(sartre_operator *pair, const float *projections,
+                                          float *volume);
+const char *sartre_operator_error(const sartre_operator *pair);
 
 /* From "input" to "output", as `sartre reconstruct` does. */
 sartre_status sartre_reconstruct_files(sartre_job *job);

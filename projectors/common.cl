@@ -1,8 +1,9 @@
 /* What all kernel variants share. The host defines:
  *   CONE                      1 if rows diverge
- *   HALVES                    1 if projection reads a half-precision mirror of the volume
+ *   HALVES                    1 if projection reads a packed copy of the volume, in halves
+ *   VOLUME_PAD                the zeros that surround a slab
  *   GROUP, FORWARD_GROUP      work-items a group
- *   THIN                      see upright_forward.cl
+ *   THIN                      see upright/forward.cl
  *   CHUNKS_FIRST              see group_place
  *   FOOT_COLUMNS, FOOT_ROWS   the most pixels that a tile shadows, where a variant needs to know
  *   FORWARD_LANES, _RUN       neighbouring work-items along a detector column, and rows for each
@@ -167,7 +168,7 @@ INLINE bool find_rays(struct forward_item *item, view_ref views, struct pass pas
     item->first_row = start + group.z * FORWARD_LANES * FORWARD_RUN;
     item->end_row = min(item->first_row + FORWARD_LANES * FORWARD_RUN, view->end_row);
     item->line =
-        partial + view->partial_offset + (offset_t)item->column * (view->end_row - view->first_row);
+        partial + view->ray_offset + (offset_t)item->column * (view->end_row - view->first_row);
     const bool alone = max(item->first_row, view->first_row) >= view->first_alone &&
                        item->end_row <= view->end_alone;
     return item->column < shape->columns && item->first_row < item->end_row &&
@@ -178,9 +179,9 @@ INLINE void store_ray(const struct forward_item *item, struct pass pass, int row
 {
     global float *ray = item->line + (row - item->view->first_row);
     if (pass.first_x == 0 && pass.first_y == 0)
-        *ray = sum;
+        *ray = sum * pass.unit;
     else if (sum != 0)
-        *ray += sum;
+        *ray += sum * pass.unit;
 }
 
 struct back_item {
@@ -218,13 +219,14 @@ INLINE bool find_cell(struct stage_item *item, view_ref view, int columns)
     return item->column + 1 < columns + STAGED_PAD;
 }
 
-/* 0 outside the band. */
+/* 0 outside the band, and for a ray that is left out. */
 INLINE float residual_at(global const float *partial, view_ref view, int columns, int column,
                          int row)
 {
     const int rows = view->end_row - view->first_row;
     const bool inside = column >= 0 && column < columns && row >= 0 && row < rows;
-    return inside ? partial[view->partial_offset + (offset_t)column * rows + row] : 0;
+    const float value = inside ? partial[view->ray_offset + (offset_t)column * rows + row] : 0;
+    return isnan(value) ? 0 : value;
 }
 
 /* ---- The update ---- */
@@ -263,12 +265,4 @@ INLINE float divisor(struct update update, float weight)
 INLINE float least_length(const struct shape *shape)
 {
     return 1 + 0.125f * min(shape->nx, shape->ny);
-}
-
-INLINE void store_voxel(global float *volume, global stored *mirror, offset_t index, float value)
-{
-    volume[index] = value;
-#if HALVES
-    vstore_half(FIT_HALF(value), 0, mirror + index);
-#endif
 }

@@ -113,3 +113,11 @@ INLINE uint4 pairs_lerp(uint4 from, uint4 to, pair fraction)
                    pair_fma(fraction, pair_sub(to.z, from.z), from.z),
                    pair_fma(fraction, pair_sub(to.w, from.w), from.w));
 }
+
+/* Makes the packed copy of a slab, padding and all. A work-item takes one value. */
+KERNEL void pack(offset_t count, float scale, global const float *volume, global half *packed)
+{
+    const offset_t index = get_global_id(0);
+    if (index < count)
+        vstore_half(FIT_HALF(scale * volume[index]), index, packed);
+}

@@ -1,279 +1,167 @@
-#include "projectors/launching.h"
+#include "projectors/launches.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 static const char shared_source[] = {
 // clang-format off
+#include "partition/memory/box.h.inc"
 #include "projectors/records.h.inc"
 #include "projectors/common.cl.inc"
 #include "projectors/halves.cl.inc"
 #include "projectors/residual.cl.inc"
-#include "projectors/transfer.cl.inc"
-#include "projectors/blend.cl.inc"
 #include "projectors/art/kaczmarz.cl.inc"
-#include "projectors/smooth.cl.inc"
     // clang-format on
     0};
 
 _Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as float4");
 
-static sartre_status build(struct projector *projector, struct error *error)
+static void put_four(float to[4], vec3 vector, double last)
+{
+    to[0] = (float)vector.x;
+    to[1] = (float)vector.y;
+    to[2] = (float)vector.z;
+    to[3] = (float)last;
+}
+
+static struct view_record record_of(const struct view_matrix *matrix, const struct band *band)
+{
+    struct view_record record = {.first_row = band->rows.first,
+                                 .end_row = band->rows.end,
+                                 .first_alone = band->alone.first,
+                                 .end_alone = band->alone.end,
+                                 .first_counted = band->counted.first};
+    put_four(record.column, matrix->column.slope, matrix->column.offset);
+    put_four(record.row, matrix->row.slope, matrix->row.offset);
+    put_four(record.depth, matrix->depth.slope, matrix->depth.offset);
+    const struct ray rays[3] = {matrix->corner, matrix->per_column, matrix->per_row};
+    for (int i = 0; i < 3; i++) {
+        put_four(record.origin[i], rays[i].origin, 0);
+        put_four(record.direction[i], rays[i].direction, 0);
+    }
+    return record;
+}
+
+/* Returns the bytes of the subset's staged residuals. */
+static int64_t record_subset(struct projector *projector, int subset)
+{
+    const struct layout *layout = projector->layout;
+    const struct plan *plan = layout->plan;
+    int64_t cells = 0;
+    FOR_SPAN (step, plan->schedule->subsets[subset]) {
+        const struct band *band = &layout->slab->bands[step];
+        const int rows = span_count(band->rows);
+        struct view_record *record = &projector->views[step];
+        *record = record_of(&plan->matrices->views[plan->schedule->views[step]], band);
+        record->staged_pitch =
+            projector->tuning.by_slice ? projector->shape.x_stride : rows + STAGED_PAD;
+        record->staged_offset = cells;
+        record->ray_offset = layout_band(layout, subset, step).origin;
+        cells += (int64_t)record->staged_pitch * (plan->matrices->columns + STAGED_PAD);
+        projector->widest_staged_pitch = MAX(projector->widest_staged_pitch, record->staged_pitch);
+        projector->shares_rows |= span_count(band->alone) < rows;
+    }
+    return cells * projector->tuning.cell_bytes;
+}
+
+static struct shape shape_of(const struct layout *layout)
+{
+    const struct view_matrices *scan = layout->plan->matrices;
+    const struct box box = layout->voxels;
+    return (struct shape){.origin = box.origin,
+                          .x_stride = box.x_stride,
+                          .y_stride = box.y_stride,
+                          .nx = box.nx,
+                          .ny = box.ny,
+                          .nz = scan->grid.nz,
+                          .first_slice = box.first_z,
+                          .depth = box.depth,
+                          .columns = scan->columns,
+                          .rows = scan->rows,
+                          .tallest_band = layout->slab->tallest_band,
+                          .rise = 1.0F / (float)(1 + scan->fades[0]),
+                          .fall = 1.0F / (float)(1 + scan->fades[1])};
+}
+
+sartre_status projector_plan(struct projector *projector, struct layout *layout,
+                             struct request request, const struct projector *beside,
+                             struct error *error)
+{
+    const struct plan *plan = request.plan;
+    projector->variant =
+        variant_choose(request, beside ? beside->variant : NULL, &projector->tuning);
+    const struct tuning *master = beside ? &beside->tuning : &projector->tuning;
+    if (master->by_slice != projector->tuning.by_slice)
+        return FAIL(error, "no kernels suit both scans; try --kernels portable");
+    TRY(layout_create(layout, plan, request.slab, master->alignment, !master->by_slice, error));
+    if (request.exact)
+        TRY(classes_for(plan->matrices, &projector->classes, error));
+    projector->layout = layout;
+    projector->packer = projector;
+    projector->shape = shape_of(layout);
+    TRY(ALLOCATE(projector->views, plan->matrices->count, error));
+    for (int subset = 0; subset < plan->schedule->subset_count; subset++) {
+        const int64_t staged = record_subset(projector, subset);
+        layout->scratch_bytes = MAX(layout->scratch_bytes, staged);
+    }
+    int64_t *bytes = projector->bytes;
+    bytes[WORK_PARTIAL] = layout->subset_bytes;
+    bytes[WORK_VIEWS] = plan->matrices->count * (int64_t)sizeof *projector->views;
+    if (plan->rounds == ROUNDS_NONE)
+        return SARTRE_OK;
+    bytes[WORK_PACKED] =
+        layout_volume_bytes(layout, &(struct array){0}) / 4 * projector->tuning.packed_bytes;
+    bytes[WORK_NORMS] = plan->rounds == ROUNDS_BY_CLASS ? layout->subset_bytes : 0;
+    bytes[WORK_SQUARES] = INT64_C(4) * plan->matrices->columns * layout->slab->tallest_band;
+    return SARTRE_OK;
+}
+
+void projector_free(struct projector *projector)
+{
+    free(projector->views);
+}
+
+void projectors_share(struct projector *projectors, int count)
+{
+    for (struct projector *other = projectors + 1; other < projectors + count; other++) {
+        projectors->bytes[WORK_PACKED] =
+            MAX(projectors->bytes[WORK_PACKED], other->bytes[WORK_PACKED]);
+        other->bytes[WORK_PACKED] = 0;
+        other->packer = projectors;
+    }
+}
+
+sartre_status projector_open(struct projector *projector, struct store *store, struct error *error)
 {
     static const char *const names[KERNEL_COUNT] = {
-        [KERNEL_FORWARD] = "forward",
-        [KERNEL_RESIDUAL] = "residual",
-        [KERNEL_STAGE] = "stage",
-        [KERNEL_BACK] = "back",
-        [KERNEL_COLLECT] = "collect",
-        [KERNEL_TURN_RAYS] = "turn_rays",
-        [KERNEL_TURN_SLICES] = "turn_slices",
-        [KERNEL_BLEND] = "blend",
-        [KERNEL_GATHER] = "gather",
-        [KERNEL_SCATTER] = "scatter",
-        [KERNEL_EXPORT_SLICE] = "export_slice",
-        [KERNEL_STEEPEN_FLOW] = "steepen_flow",
-        [KERNEL_APPLY_FLOW] = "apply_flow",
-    };
+        "forward", "stage", "back", "pack", "residual", "collect", "keep", "gather", "scatter"};
+    projector->store = store;
+    projector->packed = (struct packed){0};
+    for (enum work_buffer work = 0; work < WORK_COUNT; work++)
+        if (projector->bytes[work] > 0 || work == WORK_PARTIAL)
+            TRY(device_allocate(store->device, projector->bytes[work],
+                                work == WORK_VIEWS ? projector->views : NULL,
+                                &projector->buffers[work], error));
     for (int i = 0; i < KERNEL_COUNT; i++)
         projector->kernels[i].name = names[i];
-    const struct variant *variant = &projector->layout->variant;
-    const char *sources[] = {shared_source, variant->source};
-    char defines[256];
+    const struct tuning *tuning = &projector->tuning;
+    const char *sources[] = {shared_source, projector->variant->source};
+    char defines[320];
     snprintf(defines, sizeof defines,
-             "-DCONE=%d -DHALVES=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
+             "-DCONE=%d -DHALVES=%d -DVOLUME_PAD=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
              "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
              "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d",
-             projector->plan->matrices->beam == BEAM_CONE, variant->halves, variant->group,
-             variant->tile, variant->forward.lanes, variant->forward.run, variant->back.lanes,
-             variant->back.run, variant->forward_group, variant->foot_columns, variant->foot_rows,
-             variant->chunks_first, variant->thin);
-    return kernels_build(projector->device, sources, COUNT(sources), defines, projector->kernels,
+             projector->layout->plan->matrices->beam == BEAM_CONE, tuning->packed_bytes == 2,
+             VOLUME_PAD, tuning->group, tuning->tile, tuning->forward.lanes, tuning->forward.run,
+             tuning->back.lanes, tuning->back.run, tuning->forward_group, tuning->foot_columns,
+             tuning->foot_rows, tuning->chunks_first, tuning->thin);
+    return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels,
                          KERNEL_COUNT, error);
-}
-
-/* Brings the largest value near 2^13. Typical voxels are a ray's length below that, and their
- * residuals still far above the smallest halves. */
-double projector_scale_for(double largest)
-{
-    int exponent = 0;
-    frexp(largest, &exponent);
-    return ldexp(1, MIN(MAX(13 - exponent, -100), 100));
-}
-
-sartre_status projector_open(struct projector *projector, struct store *store, int slab,
-                             const struct layout *layout, double largest, struct error *error)
-{
-    *projector = (struct projector){layout,
-                                    store,
-                                    slab,
-                                    store->device,
-                                    store->plan,
-                                    &store->plan->slabs[slab],
-                                    .scale = projector_scale_for(largest)};
-    TRY(ALLOCATE(projector->per_column, store->plan->matrices->columns, error));
-    for (enum buffer buffer = 0; buffer < BUFFER_COUNT; buffer++)
-        projector->buffers[buffer] = store_find(store, slab, buffer);
-    return build(projector, error);
 }
 
 void projector_close(struct projector *projector)
 {
     kernels_release(projector->kernels, KERNEL_COUNT);
-    free(projector->per_column);
-    *projector = (struct projector){0};
-}
-
-/* Whatever changes a slab may write halves too, and so spoil another slab's in a shared mirror. */
-sartre_status projector_hold(struct projector *projector, enum buffer buffer, enum use use,
-                             struct error *error)
-{
-    struct store *store = projector->store;
-    if (use == USE_CHANGE && store->mirrored != projector->index)
-        store->mirrored = -1;
-    return store_take(store, projector->index, buffer, 0, use, &projector->buffers[buffer], error);
-}
-
-sartre_status projector_hold_rays(struct projector *projector, int subset, enum use use,
-                                  struct error *error)
-{
-    return store_take(projector->store, projector->index, BUFFER_MEASURED, subset, use,
-                      &projector->buffers[BUFFER_MEASURED], error);
-}
-
-static bool lacks_mirror(const struct projector *projector)
-{
-    return projector->layout->variant.halves && projector->slab->streaming >= STREAM_SLABS &&
-           projector->store->mirrored != projector->index;
-}
-
-/* For a kernel that then writes every voxel's half. Each slab has its padding in other places. */
-static sartre_status claim_mirror(struct projector *projector, struct error *error)
-{
-    if (!lacks_mirror(projector))
-        return SARTRE_OK;
-    projector->store->mirrored = projector->index;
-    return device_fill(projector->device, projector->buffers[BUFFER_MIRROR],
-                       projector->layout->bytes[BUFFER_MIRROR], 0, error);
-}
-
-sartre_status projector_launch(struct projector *projector, int kernel, int64_t x, int64_t y,
-                               const struct argument *arguments, struct error *error)
-{
-    const struct launch launch = {{x, y, 1}, projector->layout->variant.group};
-    return kernel_launch(projector->device, &projector->kernels[kernel], launch, arguments, error);
-}
-
-/* The counterpart of group_place. */
-static struct launch launch_groups(const struct variant *variant, int group, int x, int y,
-                                   int chunks)
-{
-    if (variant->chunks_first)
-        return (struct launch){{(int64_t)chunks * group, x, y}, group};
-    return (struct launch){{(int64_t)x * group, y, chunks}, group};
-}
-
-sartre_status projector_forward(struct projector *projector, int subset, enum rows part,
-                                struct error *error)
-{
-    const struct layout *layout = projector->layout;
-    const bool streamed = projector->slab->streaming >= STREAM_SLABS;
-    if (streamed ? part == ROWS_ALONE : part == ROWS_SHARED && !layout->shares_rows)
-        return SARTRE_OK;
-    TRY(projector_hold(projector, BUFFER_VOLUME, USE_READ, error));
-    if (lacks_mirror(projector))
-        TRY(projector_blend(projector, BLEND_SETTLE, (struct update){0, -INFINITY, INFINITY, 0},
-                            error));
-    const struct shape *shape = &layout->shape;
-    const struct tiling tiling = layout->variant.forward;
-    const struct span steps = projector->plan->schedule->subsets[subset];
-    const cl_mem *buffers = projector->buffers;
-    const cl_mem *source = &buffers[layout->variant.halves ? BUFFER_MIRROR : BUFFER_VOLUME];
-    const int rows = layout->variant.by_slice ? shape->depth : shape->tallest_band;
-    const int group = layout->variant.forward_group;
-    const struct launch launch =
-        launch_groups(&layout->variant, group, divide_up(shape->columns, group / tiling.lanes),
-                      span_count(steps), divide_up(rows, tiling.lanes * tiling.run));
-    const int block = layout->variant.block > 0 ? layout->variant.block : MAX_DIMENSION;
-    const int width = divide_up(shape->nx, divide_up(shape->nx, block));
-    const int height = divide_up(shape->ny, divide_up(shape->ny, block));
-    for (int y = 0; y < shape->ny; y += height)
-        for (int x = 0; x < shape->nx; x += width) {
-            const struct pass pass = {steps.first, streamed ? ROWS_SHARED | ROWS_ALONE : (int)part,
-                                      x,           MIN(x + width, shape->nx),
-                                      y,           MIN(y + height, shape->ny)};
-            TRY(kernel_launch(projector->device, &projector->kernels[KERNEL_FORWARD], launch,
-                              ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
-                                        ARGUMENT(pass), BUFFER(*source),
-                                        BUFFER(buffers[BUFFER_PARTIAL])),
-                              error));
-        }
-    return SARTRE_OK;
-}
-
-struct update projector_scaled(const struct projector *projector, struct update update)
-{
-    update.low *= (float)projector->scale;
-    update.high *= (float)projector->scale;
-    return update;
-}
-
-sartre_status projector_backproject(struct projector *projector, int subset, struct update update,
-                                    struct error *error)
-{
-    const struct span steps = projector->plan->schedule->subsets[subset];
-    update = projector_scaled(projector, update);
-    TRY(claim_mirror(projector, error));
-    TRY(projector_hold(projector, BUFFER_VOLUME, USE_CHANGE, error));
-    const struct shape *shape = &projector->layout->shape;
-    const struct variant *variant = &projector->layout->variant;
-    const cl_mem *buffers = projector->buffers;
-    const int64_t cells =
-        (int64_t)(shape->columns + STAGED_PAD) * projector->layout->widest_staged_pitch;
-    TRY(projector_launch(projector, KERNEL_STAGE, cells, span_count(steps),
-                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
-                                   ARGUMENT(steps.first), BUFFER(buffers[BUFFER_PARTIAL]),
-                                   BUFFER(buffers[BUFFER_STAGED])),
-                         error));
-    const struct launch launch =
-        launch_groups(variant, variant->group, divide_up(shape->nx, variant->tile),
-                      divide_up(shape->ny, variant->group / variant->back.lanes / variant->tile),
-                      divide_up(shape->depth, variant->back.lanes * variant->back.run));
-    return kernel_launch(projector->device, &projector->kernels[KERNEL_BACK], launch,
-                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]),
-                                   ARGUMENT(steps.first), ARGUMENT(steps.end), ARGUMENT(update),
-                                   BUFFER(buffers[BUFFER_STAGED]), BUFFER(buffers[BUFFER_VOLUME]),
-                                   BUFFER(buffers[BUFFER_MIRROR])),
-                         error);
-}
-
-sartre_status projector_find_residuals(struct projector *projector, int subset, struct error *error)
-{
-    const struct span steps = projector->plan->schedule->subsets[subset];
-    const struct shape *shape = &projector->layout->shape;
-    const cl_mem *buffers = projector->buffers;
-    TRY(projector_hold_rays(projector, subset, USE_READ, error));
-    return projector_launch(
-        projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1,
-        ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_VIEWS]), ARGUMENT(steps.first),
-                  ARGUMENT(steps.end), BUFFER(buffers[BUFFER_MEASURED]),
-                  BUFFER(buffers[BUFFER_PARTIAL]), BUFFER(buffers[BUFFER_SQUARES])),
-        error);
-}
-
-sartre_status projector_correct(struct projector *projector, int subset, struct update update,
-                                struct error *error)
-{
-    TRY(projector_find_residuals(projector, subset, error));
-    return projector_backproject(projector, subset, update, error);
-}
-
-sartre_status projector_add_weight(struct projector *projector, int subset, struct error *error)
-{
-    TRY(device_fill(projector->device, projector->buffers[BUFFER_PARTIAL],
-                    projector->layout->subset_bytes, 1, error));
-    return projector_backproject(projector, subset, (struct update){1, 0, INFINITY, RULE_CORRECT},
-                                 error);
-}
-
-sartre_status projector_blend(struct projector *projector, enum blend step, struct update update,
-                              struct error *error)
-{
-    const struct shape *shape = &projector->layout->shape;
-    const struct span own = projector->slab->own;
-    const cl_mem *buffers = projector->buffers;
-    const cl_int which = (cl_int)step;
-    const enum buffer other = step == BLEND_EXTRAPOLATE  ? BUFFER_PREVIOUS
-                              : step == BLEND_KEEP_ROUGH ? BUFFER_ROUGH
-                                                         : BUFFER_SHARES;
-    update = projector_scaled(projector, update);
-    if (step == BLEND_SETTLE || step == BLEND_EXTRAPOLATE)
-        TRY(claim_mirror(projector, error));
-    TRY(projector_hold(projector, BUFFER_VOLUME, USE_CHANGE, error));
-    TRY(projector_hold(projector, other, USE_CHANGE, error));
-    return projector_launch(projector, KERNEL_BLEND, (int64_t)shape->nx * shape->depth, shape->ny,
-                            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(which), ARGUMENT(own.first),
-                                      ARGUMENT(own.end), ARGUMENT(update), BUFFER(buffers[other]),
-                                      BUFFER(buffers[BUFFER_VOLUME]),
-                                      BUFFER(buffers[BUFFER_MIRROR])),
-                            error);
-}
-
-sartre_status projector_take_misfit(struct projector *projector, double *misfit,
-                                    struct error *error)
-{
-    const struct shape *shape = &projector->layout->shape;
-    const cl_mem *buffers = projector->buffers;
-    TRY(projector_launch(projector, KERNEL_COLLECT, shape->columns, 1,
-                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[BUFFER_SQUARES]),
-                                   BUFFER(buffers[BUFFER_TOTALS])),
-                         error));
-    TRY(device_read(projector->device, buffers[BUFFER_TOTALS], 0,
-                    projector->layout->bytes[BUFFER_TOTALS], projector->per_column, error));
-    double sum = 0;
-    for (int column = 0; column < shape->columns; column++)
-        sum += projector->per_column[column];
-    const double unit = projector->plan->matrices->grid.voxel / projector->scale;
-    *misfit = sum * unit * unit;
-    return SARTRE_OK;
+    for (enum work_buffer work = 0; work < WORK_COUNT && projector->store; work++)
+        device_release(projector->store->device, &projector->buffers[work]);
 }

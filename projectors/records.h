@@ -3,20 +3,15 @@
 #ifndef PROJECTORS_RECORDS_H
 #define PROJECTORS_RECORDS_H
 
-#ifdef __OPENCL_VERSION__
-typedef long offset_t;
-#else
-#include <stdint.h>
-typedef int64_t offset_t;
+#ifndef __OPENCL_VERSION__
+#include "partition/memory/box.h"
 #endif
-
-/* A slab is stored [y][x][z], so that one position in the plane serves a whole run of slices.
- * Zeros surround it, and inner loops need no bounds test. */
-enum { VOLUME_PAD = 2 };
 
 /* A staged view has one empty column and row before the band's and two after. */
 enum { STAGED_PAD = 3 };
 
+/* A slab and the detector. The slab is stored [y][x][z], so that one position in the plane serves a
+ * whole run of slices. */
 struct shape {
     offset_t origin; /* of voxel (0, 0, first_slice) */
     int x_stride, y_stride;
@@ -35,48 +30,26 @@ struct view_record {
     int first_alone, end_alone;
     int first_counted;
     int staged_pitch;
-    offset_t staged_offset;  /* in the subset's staged residuals */
-    offset_t partial_offset; /* in the subset's partial projections */
-    offset_t measured_offset;
+    offset_t staged_offset; /* in the subset's staged residuals */
+    offset_t ray_offset;    /* in the subset's rays */
+    offset_t unused;        /* makes the size a multiple of 16 bytes */
 };
 
 /* Which rows of the bands to project. */
-enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2 };
+enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
 
 /* One launch of a forward kernel. It takes the samples that lie in a block of the grid, which can
  * stay in the cache through all views. Blocks after the first add to the projections. */
 struct pass {
     int first_step, rows;
     int first_x, end_x, first_y, end_y;
-};
-
-/* What the kernels of transfer.cl do: copy, rescale rays, copy measured rays to the partial
- * projections, or find each column of voxels' extreme. */
-enum turn {
-    TURN_IN,
-    TURN_IN_UNMIRRORED,
-    TURN_OUT,
-    TURN_IN_PLACE,
-    TURN_TO_PARTIAL,
-    TURN_LOWEST,
-    TURN_HIGHEST
-};
-
-/* What `blend` does to each voxel. The first four serve slabs that overlap. */
-enum blend {
-    BLEND_KEEP_WEIGHT, /* the slab holds its band's weight: keep a copy */
-    BLEND_FIND_SHARE,  /* it holds all bands' weight: turn the copy into a share, and clear it */
-    BLEND_WEIGH,       /* multiply by the share */
-    BLEND_KEEP_OWN,    /* clear the slices that another slab writes out */
-    BLEND_KEEP_ROUGH,  /* keep a copy for total variation */
-    BLEND_EXTRAPOLATE, /* add `relax` times the change since the last such step */
-    BLEND_SETTLE       /* clamp it, and renew the mirror */
+    float unit; /* multiplies the sums, to undo the scale of a packed copy */
 };
 
 /* What a backprojection makes of the rays that reach a voxel. */
 enum rule {
     RULE_CORRECT, /* SART's weighted mean of residuals, or Kaczmarz's step */
-    RULE_SUM,     /* the transpose of the projection: exact in ART, approximate otherwise */
+    RULE_SUM,     /* the transpose of the projection: exact, or close to it */
     RULE_FILTERED /* the sum weighted by magnification squared */
 };
 
@@ -91,14 +64,6 @@ struct ray_class {
     int step;
     int first_column, column_step;
     int first_row, row_step, rows;
-};
-
-/* A slab's own slices, and where their neighbours lie among the halos. */
-struct smoothing {
-    offset_t below, above;
-    int first, end;
-    float weight;
-    int unused;
 };
 
 #endif

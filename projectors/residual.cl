@@ -1,6 +1,7 @@
 /* Turns a subset's projections, in place, into (measured - projected) / ray length, and adds the
  * squared differences to `squares`. A work-item takes one pixel through all of the subset's views,
- * so that those sums have a fixed order. Bound by memory. */
+ * so that those sums have a fixed order. `scale` keeps the squares within float32. Bound by memory.
+ */
 
 /* The ray's length in the box where the interpolated grid is not zero. */
 INLINE float ray_length(struct ray ray, const struct shape *shape)
@@ -14,8 +15,9 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
     return max(inside.y - inside.x, least_length(shape));
 }
 
-KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step,
-                     global const float *measured, global float *partial, global float *squares)
+KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, float scale,
+                     global const float *measured, offset_t start, global float *partial,
+                     global float *squares)
 {
     const int column = (int)get_global_id(0) / shape.tallest_band;
     const int index = (int)get_global_id(0) % shape.tallest_band;
@@ -27,12 +29,12 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
         if (row >= view->end_row)
             continue;
         const offset_t ray = (offset_t)column * (view->end_row - view->first_row) + index;
-        const float value = measured[view->measured_offset + ray];
-        const float difference = isnan(value) ? 0 : value - partial[view->partial_offset + ray];
+        const float value = measured[start + view->ray_offset + ray];
+        const float difference = isnan(value) ? 0 : value - partial[view->ray_offset + ray];
         if (row >= view->first_counted)
-            sum += difference * difference;
-        partial[view->partial_offset + ray] = column_weight(column, &shape) * difference /
-                                              ray_length(pixel_ray(view, column, row), &shape);
+            sum += (scale * difference) * (scale * difference);
+        partial[view->ray_offset + ray] = column_weight(column, &shape) * difference /
+                                          ray_length(pixel_ray(view, column, row), &shape);
     }
     squares[get_global_id(0)] += sum;
 }
@@ -50,4 +52,16 @@ KERNEL void collect(struct shape shape, global float *squares, global float *tot
         line[row] = 0;
     }
     totals[column] = sum;
+}
+
+/* See projector_keep. A work-item takes one ray. */
+KERNEL void keep(offset_t count, int subtracts, global const float *measured,
+                 offset_t measured_start, global const float *partial, global float *rays,
+                 offset_t start)
+{
+    const offset_t ray = get_global_id(0);
+    if (ray >= count)
+        return;
+    const float value = measured[measured_start + ray];
+    rays[start + ray] = isnan(value) ? 0 : subtracts ? value - partial[ray] : partial[ray];
 }

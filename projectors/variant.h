@@ -1,8 +1,10 @@
-/* The kernel variants: which one suits a scan and a device, and how it lays out its work. */
+/* A kernel variant: one way to compute the projector pair, for the scans and devices that it suits.
+ * Each has a folder with its kernels and its table of functions. */
 #ifndef PROJECTORS_VARIANT_H
 #define PROJECTORS_VARIANT_H
 
-#include "partition/device/discovery.h"
+#include "partition/memory/store.h"
+#include "projectors/records.h"
 
 enum kernels {
     KERNELS_AUTO,
@@ -10,25 +12,67 @@ enum kernels {
     KERNELS_GPU /* what a GPU would run, on any device: for testing their logic on a CPU */
 };
 
+/* The slab that needs a projector. */
+struct request {
+    const struct plan *plan;
+    int slab;
+    const struct device_info *device;
+    enum kernels kernels;
+    bool exact; /* the variant must have a `transpose` */
+
+    /* variant_choose sets the rest. */
+    int depth;
+    bool for_gpu, few_views; /* the latter: a subset has at most 4 */
+};
+
 /* Along z, `lanes` neighbouring work-items take `run` rows or slices each. */
 struct tiling {
     int lanes, run;
 };
 
-struct variant {
-    const char *name, *source;
-    bool halves;    /* projects from a half-precision mirror of the slab */
-    bool by_slice;  /* indexes rows by their slice, and needs no padding along z */
-    int alignment;  /* of a column of voxels, at least */
-    int cell_bytes; /* of a staged residual */
-    int block;      /* the widest block of a forward pass, or 0 for the whole grid */
-    /* See common.cl. */
+/* How a variant lays out its work on one slab. */
+struct tuning {
+    bool by_slice;    /* it indexes rows by their slice, and needs no padding along z */
+    int alignment;    /* of a column of voxels, at least */
+    int packed_bytes; /* for each voxel of its packed copy, or 0 if it has none */
+    int cell_bytes;   /* of a staged residual */
+    int block;        /* the widest block of a forward pass, or 0 for the whole grid */
+    /* These become the defines that common.cl explains. */
     struct tiling forward, back;
     bool chunks_first, thin;
     int group, forward_group, tile, foot_columns, foot_rows;
 };
 
-struct variant variant_choose(const struct plan *plan, const struct slab *slab,
-                              const struct device_info *device, enum kernels kernels);
+struct projector;
+
+/* Leaves the slab's projection onto these rows of a subset's bands in WORK_PARTIAL. */
+typedef sartre_status variant_forward(struct projector *projector, int subset, enum rows rows,
+                                      struct operand volume, double largest, struct error *error);
+
+/* Updates the volume by the backprojection of a subset's rays. One that is NaN counts as 0. */
+typedef sartre_status variant_back(struct projector *projector, int subset, struct operand rays,
+                                   struct operand volume, struct update update, double largest,
+                                   struct error *error);
+
+struct variant {
+    const char *name, *source;
+    bool (*tune)(struct tuning *tuning, struct request request); /* false if it does not suit */
+    variant_forward *forward;
+    variant_back *back;      /* interpolates, and so is only close to the transpose */
+    variant_back *transpose; /* optional: exact, for RULE_SUM */
+};
+
+/* From the fastest to the most general, and then NULL. */
+extern const struct variant *const variants[];
+
+/* The first that suits. If `only` is set, no other but the portable one is tried. */
+const struct variant *variant_choose(struct request request, const struct variant *only,
+                                     struct tuning *tuning);
+
+/* For `tune`: the least power of two that covers `count`, up to `limit`. */
+int power_covering(int count, int limit);
+
+/* For `tune`: fills in the work-groups, which on a GPU have `group` work-items if it can. */
+struct tuning tuning_with_groups(struct tuning tuning, struct request request, int group);
 
 #endif

@@ -171,7 +171,7 @@ static void correct(struct model *model, const struct method *method, const int 
                 for (int i = 0; i < count; i++)
                     gather(model->geometry, views[i], residuals, point, &sum, &weight);
                 *voxel += method->relax * sum / fmax(weight, 0.125);
-                *voxel = fmin(fmax(*voxel, method->low), method->high);
+                *voxel = fmin(fmax(*voxel, method->limits.low), method->limits.high);
             }
 }
 
@@ -210,7 +210,8 @@ static void kaczmarz(struct model *model, const struct problem *problem,
                         fmax(norm, least_length(model) * model->step[0] / 4);
     for (int i = 0; i < equation.count; i++) {
         double *voxel = &model->voxels[equation.voxels[i]];
-        *voxel = fmin(fmax(*voxel + step * equation.weights[i], method->low), method->high);
+        *voxel = fmin(fmax(*voxel + step * equation.weights[i], method->limits.low),
+                      method->limits.high);
     }
     squares[0] += difference * difference;
     squares[1] += value * value;
@@ -250,7 +251,7 @@ struct image reference_solve(const struct problem *problem, const struct method 
     OK(schedule_create(&schedule, problem->geometry, method->subsets, ERROR));
     OK(ALLOCATE(residuals, image_count(problem->projections.context), ERROR));
     for (int64_t i = 0; i < (int64_t)model.size[0] * model.size[1] * model.size[2]; i++)
-        model.voxels[i] = fmax(method->low, 0);
+        model.voxels[i] = fmax(method->limits.low, 0);
     for (int iteration = 0; iteration < method->iterations; iteration++) {
         double squares[2] = {0, 0};
         for (int subset = 0; subset < method->subsets; subset++) {

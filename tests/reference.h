@@ -3,7 +3,7 @@
 #ifndef TESTS_REFERENCE_H
 #define TESTS_REFERENCE_H
 
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
 
 /* The caller frees the results. */
 struct image reference_project(const struct geometry *geometry, const struct grid *grid,

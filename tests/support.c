@@ -183,7 +183,7 @@ struct method test_method(int subsets, int iterations)
     method.subsets = subsets;
     method.iterations = iterations;
     method.relax = 1;
-    method.low = method.decay = 0;
+    method.limits.low = method.decay = 0;
     return method;
 }
 
@@ -199,6 +199,6 @@ struct run_record scene_solve(const struct scene *scene, struct method method,
 {
     const struct problem problem = scene_problem(scene);
     struct run_record record = {0};
-    OK(reconstruct(&problem, &method, hardware, NULL, &record, ERROR));
+    OK(reconstruct((struct run){&problem, &method, .hardware = hardware}, &record, ERROR));
     return record;
 }

@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_H
 
 #include "data/phantom/dice.h"
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
 
 #include <check.h>
 #include <stdlib.h>

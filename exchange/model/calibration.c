@@ -26,11 +26,11 @@ static sartre_status measure(const struct device_list *devices, enum contexts co
                                                .contexts = contexts};
     struct traffic largest;
     traffic_chain(&largest, devices->count, sizes[CALIBRATION_SIZES - 1]);
-    struct exchange *exchange = NULL;
-    sartre_status status = exchange_connect(&exchange, &settings, devices, &largest, error);
+    struct rig rig = {0};
+    sartre_status status = rig_open(&rig, settings, devices, &largest, error);
     if (status == SARTRE_OK)
-        status = time_sizes(exchange, devices->count, points, error);
-    exchange_close(exchange);
+        status = time_sizes(rig.exchange, devices->count, points, error);
+    rig_close(&rig);
     return status;
 }
 

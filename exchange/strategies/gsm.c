@@ -14,11 +14,11 @@ struct board {
 static sartre_status open_board(struct exchange *exchange, struct error *error)
 {
     const struct gsm_design *design = &exchange->settings.gsm;
-    TRY(gsm_model_create(&exchange->gsm, design, exchange->worker_count, error));
+    TRY(gsm_model_create(&exchange->gsm, design, exchange->workers->count, error));
     struct board *board;
     TRY(ALLOCATE(board, 1, error));
     exchange->state = board;
-    board->traffic.workers = exchange->worker_count;
+    board->traffic.workers = exchange->workers->count;
     if (ALLOCATE(board->memory, design->capacity, error) != SARTRE_OK)
         return REFUSE(error, "the host cannot hold a GSM of %s; lower --gsm-capacity",
                       size_text(design->capacity).text);
@@ -56,9 +56,9 @@ static sartre_status carry_round(struct exchange *exchange, struct error *error)
     TRY(gsm_model_run(exchange->gsm, board->messages, count,
                       &(struct gsm_observer){move_chunk, exchange}, error));
     /* A blocking write may return before its data is on the device. */
-    for (struct port *port = exchange->ports; port < exchange->ports + exchange->worker_count;
+    for (struct port *port = exchange->ports; port < exchange->ports + exchange->workers->count;
          port++)
-        TRY(device_check(&port->device, clFinish(port->in_queue), "copy in", error));
+        TRY(device_check(port->device, clFinish(port->in_queue), "copy in", error));
     return SARTRE_OK;
 }
 
@@ -66,12 +66,12 @@ static sartre_status carry_round(struct exchange *exchange, struct error *error)
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     struct board *board = exchange->state;
-    for (int peer = 0; peer < exchange->worker_count; peer++)
+    for (int peer = 0; peer < exchange->workers->count; peer++)
         board->traffic.bytes[worker][peer] = exchange->ports[worker].bytes[peer];
-    TRY(mailboxes_meet(&exchange->mailboxes, exchange->worker_count, error));
+    TRY(mailboxes_meet(&exchange->workers->mailboxes, exchange->workers->count, error));
     if (worker == 0)
         TRY(carry_round(exchange, error));
-    return mailboxes_meet(&exchange->mailboxes, exchange->worker_count, error);
+    return mailboxes_meet(&exchange->workers->mailboxes, exchange->workers->count, error);
 }
 
 const struct strategy gsm_strategy = {

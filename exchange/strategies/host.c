@@ -6,7 +6,7 @@
 
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
-    for (int i = 0; i < exchange->worker_count; i++) {
+    for (int i = 0; i < exchange->workers->count; i++) {
         exchange->ports[i].host = allocate(port_size(exchange, &exchange->ports[i]), 1, error);
         if (!exchange->ports[i].host)
             return SARTRE_FAILED;
@@ -16,7 +16,7 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
 
 static void close_ports(struct exchange *exchange)
 {
-    for (int i = 0; i < exchange->worker_count; i++)
+    for (int i = 0; i < exchange->workers->count; i++)
         free(exchange->ports[i].host);
 }
 
@@ -24,9 +24,9 @@ static sartre_status send(struct exchange *exchange, int worker, struct error *e
 {
     struct port *port = &exchange->ports[worker];
     FOR_PEERS (peer, exchange, port) {
-        TRY(port_download(port, port->device.queue, port->slots[peer], port->bytes[peer],
+        TRY(port_download(port, port->device->queue, port->slots[peer], port->bytes[peer],
                           (char *)port->host + port->slots[peer], NULL, error));
-        mailbox_set(&exchange->mailboxes, worker, peer, true);
+        mailbox_set(&exchange->workers->mailboxes, worker, peer, true);
     }
     return SARTRE_OK;
 }
@@ -36,8 +36,8 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
     struct port *port = &exchange->ports[worker];
     FOR_PEERS (peer, exchange, port) {
         const struct port *sender = &exchange->ports[peer];
-        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
-        TRY(port_upload(port, port->device.queue, port->slots[peer], port->bytes[peer],
+        TRY(mailbox_await(&exchange->workers->mailboxes, peer, worker, true, error));
+        TRY(port_upload(port, port->device->queue, port->slots[peer], port->bytes[peer],
                         (char *)sender->host + sender->slots[worker], NULL, error));
     }
     return SARTRE_OK;

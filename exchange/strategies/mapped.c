@@ -20,8 +20,8 @@ static bool has_extension(const struct device_info *device)
 static sartre_status map_inbox(struct port *port, const struct port *receiver, size_t size,
                                cl_mem *buffer, struct error *error)
 {
-    create_buffer_nv *create_nv = find_create_buffer_nv(port->device.info->platform);
-    cl_context context = port->device.context;
+    create_buffer_nv *create_nv = find_create_buffer_nv(port->device->info->platform);
+    cl_context context = port->device->context;
     cl_int code;
     if (!create_nv)
         *buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, receiver->host, &code);
@@ -29,21 +29,21 @@ static sartre_status map_inbox(struct port *port, const struct port *receiver, s
         *buffer = create_nv(context, CL_MEM_READ_WRITE, NV_LOCATION_HOST, size, NULL, &code);
     else if ((code = clRetainMemObject(receiver->inbox)) == CL_SUCCESS)
         *buffer = receiver->inbox;
-    return device_check(&port->device, code, "mapping host memory", error);
+    return device_check(port->device, code, "mapping host memory", error);
 }
 
 static sartre_status open_inbox(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
     const size_t size = ((size_t)port_size(exchange, port) / PAGE + 1) * PAGE;
-    if (!has_extension(port->device.info)) {
+    if (!has_extension(port->device->info)) {
         port->host = aligned_alloc(PAGE, size);
         if (!port->host)
             return FAIL(error, "out of host memory for the exchange; make the job smaller");
         memset(port->host, 0, size);
     }
     TRY(map_inbox(port, port, size, &port->inbox, error));
-    for (int peer = 0; peer < exchange->worker_count; peer++) {
+    for (int peer = 0; peer < exchange->workers->count; peer++) {
         struct port *sender = &exchange->ports[peer];
         if (peer != worker && port->slots[peer + 1] > port->slots[peer])
             TRY(map_inbox(sender, port, size, &sender->peer_buffers[worker], error));
@@ -53,14 +53,14 @@ static sartre_status open_inbox(struct exchange *exchange, int worker, struct er
 
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
-    for (int worker = 0; worker < exchange->worker_count; worker++)
+    for (int worker = 0; worker < exchange->workers->count; worker++)
         TRY(open_inbox(exchange, worker, error));
     return SARTRE_OK;
 }
 
 static void close_ports(struct exchange *exchange)
 {
-    for (int i = 0; i < exchange->worker_count; i++)
+    for (int i = 0; i < exchange->workers->count; i++)
         free(exchange->ports[i].host);
 }
 
@@ -68,7 +68,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
 {
     TRY(port_announce(exchange, worker, error));
     FOR_PEERS (peer, exchange, &exchange->ports[worker])
-        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+        TRY(mailbox_await(&exchange->workers->mailboxes, peer, worker, true, error));
     return SARTRE_OK;
 }
 

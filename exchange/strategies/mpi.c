@@ -16,14 +16,14 @@ struct ends {
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
     struct ends *ends;
-    TRY(ALLOCATE(ends, exchange->worker_count, error));
+    TRY(ALLOCATE(ends, exchange->workers->count, error));
     exchange->state = ends;
-    FOR_SPAN (i, exchange->local) {
+    FOR_SPAN (i, exchange->workers->local) {
         struct port *port = &exchange->ports[i];
         if (port->slots[i] / 4 > INT32_MAX)
             return REFUSE(error, "a round of exchange is too large for MPI; add --subsets");
-        TRY(pinned_create(&ends[i].out, &port->device, port->slots[i], error));
-        TRY(pinned_create(&ends[i].in, &port->device, port->slots[i], error));
+        TRY(pinned_create(&ends[i].out, port->device, port->slots[i], error));
+        TRY(pinned_create(&ends[i].in, port->device, port->slots[i], error));
     }
     return ports_allocate(exchange, error);
 }
@@ -31,9 +31,9 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
 static void close_ports(struct exchange *exchange)
 {
     struct ends *ends = exchange->state;
-    for (int i = exchange->local.first; ends && i < exchange->local.end; i++) {
-        pinned_free(&ends[i].out, &exchange->ports[i].device);
-        pinned_free(&ends[i].in, &exchange->ports[i].device);
+    for (int i = exchange->workers->local.first; ends && i < exchange->workers->local.end; i++) {
+        pinned_free(&ends[i].out, exchange->ports[i].device);
+        pinned_free(&ends[i].in, exchange->ports[i].device);
     }
     free(ends);
 }
@@ -55,7 +55,7 @@ static sartre_status await_all(struct exchange *exchange, MPI_Request *requests,
     sartre_status status = SARTRE_OK;
     for (int done = false; !done && status == SARTRE_OK; sched_yield()) {
         MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
-        status = mailboxes_check(&exchange->mailboxes, error);
+        status = mailboxes_check(&exchange->workers->mailboxes, error);
     }
     for (int i = 0; i < count; i++)
         if (requests[i] != MPI_REQUEST_NULL) {
@@ -76,7 +76,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
     int count = 0;
     FOR_PEERS (peer, exchange, port) {
         const int floats = (int)(port->bytes[peer] / 4),
-                  rank = exchange->devices->entries[peer].rank;
+                  rank = exchange->workers->list->entries[peer].rank;
         MPI_Irecv(in + port->slots[peer], floats, MPI_FLOAT, rank, peer * MAX_WORKERS + worker,
                   MPI_COMM_WORLD, &requests[count++]);
         MPI_Isend(out + port->slots[peer], floats, MPI_FLOAT, rank, worker * MAX_WORKERS + peer,
@@ -86,7 +86,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
     FOR_PEERS (peer, exchange, port) {
         TRY(port_upload(port, port->in_queue, port->slots[peer], port->bytes[peer],
                         in + port->slots[peer], &port->copies[peer], error));
-        TRY(device_hold_kernels(&port->device, port->copies[peer], error));
+        TRY(device_hold_kernels(port->device, port->copies[peer], error));
     }
     return SARTRE_OK;
 }

@@ -13,10 +13,10 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
     struct port *port = &exchange->ports[worker];
     TRY(port_announce(exchange, worker, error));
     FOR_PEERS (peer, exchange, port) {
-        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+        TRY(mailbox_await(&exchange->workers->mailboxes, peer, worker, true, error));
         TRY(port_fetch(port, exchange_target(exchange, peer, worker), port->slots[peer],
                        port->bytes[peer], &port->copies[peer], error));
-        TRY(device_hold_kernels(&port->device, port->copies[peer], error));
+        TRY(device_hold_kernels(port->device, port->copies[peer], error));
     }
     return SARTRE_OK;
 }

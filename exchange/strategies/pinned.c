@@ -8,11 +8,11 @@
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
     struct pinned *pins;
-    TRY(ALLOCATE(pins, exchange->worker_count, error));
+    TRY(ALLOCATE(pins, exchange->workers->count, error));
     exchange->state = pins;
-    for (int i = 0; i < exchange->worker_count; i++) {
+    for (int i = 0; i < exchange->workers->count; i++) {
         struct port *port = &exchange->ports[i];
-        TRY(pinned_create(&pins[i], &port->device, port_size(exchange, port), error));
+        TRY(pinned_create(&pins[i], port->device, port_size(exchange, port), error));
         port->host = pins[i].memory;
     }
     return ports_allocate(exchange, error);
@@ -21,8 +21,8 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
 static void close_ports(struct exchange *exchange)
 {
     struct pinned *pins = exchange->state;
-    for (int i = 0; pins && i < exchange->worker_count; i++)
-        pinned_free(&pins[i], &exchange->ports[i].device);
+    for (int i = 0; pins && i < exchange->workers->count; i++)
+        pinned_free(&pins[i], exchange->ports[i].device);
     free(pins);
 }
 
@@ -41,14 +41,14 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
     struct port *port = &exchange->ports[worker];
     FOR_PEERS (peer, exchange, port) {
         TRY(port_wait(port, port->copies[peer], error));
-        mailbox_set(&exchange->mailboxes, worker, peer, true);
+        mailbox_set(&exchange->workers->mailboxes, worker, peer, true);
     }
     FOR_PEERS (peer, exchange, port) {
         const struct port *sender = &exchange->ports[peer];
-        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+        TRY(mailbox_await(&exchange->workers->mailboxes, peer, worker, true, error));
         TRY(port_upload(port, port->in_queue, port->slots[peer], port->bytes[peer],
                         (char *)sender->host + sender->slots[worker], &port->copies[peer], error));
-        TRY(device_hold_kernels(&port->device, port->copies[peer], error));
+        TRY(device_hold_kernels(port->device, port->copies[peer], error));
     }
     return SARTRE_OK;
 }

@@ -54,13 +54,13 @@ sartre_status staging_await(struct staging *staging, int half, struct error *err
 }
 
 sartre_status staging_upload(struct staging *staging, int half, int64_t start, cl_mem buffer,
-                             int64_t offset, int64_t bytes, struct error *error)
+                             int64_t bytes, struct error *error)
 {
     if (bytes == 0)
         return SARTRE_OK;
     event_release(&staging->copies[half]);
     const cl_int code = clEnqueueWriteBuffer(
-        staging->device->queue, buffer, CL_FALSE, (size_t)offset, (size_t)bytes,
+        staging->device->queue, buffer, CL_FALSE, 0, (size_t)bytes,
         (char *)staging->halves[half].memory + start, 0, NULL, &staging->copies[half]);
     return device_check(staging->device, code, "copying to the device", error);
 }
@@ -68,6 +68,8 @@ sartre_status staging_upload(struct staging *staging, int half, int64_t start, c
 sartre_status staging_download(struct staging *staging, int half, cl_mem buffer, int64_t bytes,
                                struct error *error)
 {
+    if (bytes == 0)
+        return SARTRE_OK;
     event_release(&staging->copies[half]);
     const cl_int code =
         clEnqueueReadBuffer(staging->device->queue, buffer, CL_FALSE, 0, (size_t)bytes,

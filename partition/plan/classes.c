@@ -7,7 +7,8 @@ static int spacing_for(double reach, int pixels)
 }
 
 /* A ray touches the voxels within one step of it, in the planes that it steps through. */
-struct classes classes_for(const struct view_matrices *matrices)
+sartre_status classes_for(const struct view_matrices *matrices, struct classes *classes,
+                          struct error *error)
 {
     static const vec3 planes[] = {{0, 1, 1}, {1, 0, 1}, {1, 1, 0}};
     double columns = 0, rows = 0;
@@ -16,9 +17,15 @@ struct classes classes_for(const struct view_matrices *matrices)
         columns = fmax(columns, reach.columns);
         rows = fmax(rows, reach.rows);
     }
-    return (struct classes){
+    *classes = (struct classes){
         spacing_for(columns, matrices->columns),
         matrices->alignment == ALIGNMENT_STACK ? 1 : spacing_for(rows, matrices->rows)};
+    if ((double)classes->columns * classes->rows * matrices->count > 1e7)
+        return REFUSE(
+            error,
+            "the grid is so close to the source that ART's projector would take its rays almost "
+            "one by one; reduce --size or --extend, or use another --algorithm");
+    return SARTRE_OK;
 }
 
 struct span class_rows(struct classes classes, int index, struct span rows)

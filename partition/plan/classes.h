@@ -10,7 +10,9 @@ struct classes {
     int columns, rows;
 };
 
-struct classes classes_for(const struct view_matrices *matrices);
+/* Refuses a scan whose classes would have only a few rays each. */
+sartre_status classes_for(const struct view_matrices *matrices, struct classes *classes,
+                          struct error *error);
 
 static inline int classes_count(struct classes classes)
 {

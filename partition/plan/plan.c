@@ -88,7 +88,7 @@ static sartre_status share_slices(struct plan *plan, struct error *error)
 /* A round's partial projections lie sheet after sheet, each stored [column][row of the band]. */
 static sartre_status share_rows(struct plan *plan, struct error *error)
 {
-    const bool by_class = plan->needs.ray_by_ray;
+    const bool by_class = plan->rounds == ROUNDS_BY_CLASS;
     const int a_view = classes_count(plan->classes);
     struct sharing *sharing = &plan->sharing;
     TRY(create_sharing(plan, plan->class_count,
@@ -111,28 +111,33 @@ static sartre_status share_rows(struct plan *plan, struct error *error)
     return SARTRE_OK;
 }
 
-static sartre_status find_classes(struct plan *plan, struct error *error)
+static sartre_status find_bands(struct plan *plan, struct error *error)
 {
-    plan->classes = plan->needs.ray_by_ray ? classes_for(plan->matrices) : (struct classes){1, 1};
-    if ((double)plan->classes.columns * plan->classes.rows * plan->matrices->count > 1e7)
-        return REFUSE(error,
-                      "the grid is so close to the source that ART would take its rays almost "
-                      "one by one; reduce --size or --extend, or use another --algorithm");
-    plan->class_count = classes_count(plan->classes) * plan->matrices->count;
+    const int steps = plan->schedule->view_count;
+    for (int i = 0; i < plan->slab_count; i++)
+        TRY(ALLOCATE(plan->slabs[i].bands, steps, error));
+    (plan->sync == SYNC_ITERATION ? bands_cut_rows : bands_follow_slabs)(plan);
+    for (struct slab *slab = plan->slabs; slab < plan->slabs + plan->slab_count; slab++)
+        for (int step = 0; step < steps; step++)
+            slab->tallest_band =
+                MAX(slab->tallest_band, MAX(span_count(slab->bands[step].rows), 1));
     return SARTRE_OK;
 }
 
 sartre_status plan_create(struct plan *plan, const struct view_matrices *matrices,
-                          const struct schedule *schedule, enum sync sync, struct needs needs,
+                          const struct schedule *schedule, enum sync sync, enum rounds rounds,
                           const struct share *shares, int worker_count, struct error *error)
 {
     const int nz = matrices->grid.nz;
     *plan = (struct plan){.matrices = matrices,
                           .schedule = schedule,
-                          .sync = needs.one_pass ? SYNC_SUBSET : sync,
-                          .needs = needs,
+                          .sync = rounds == ROUNDS_NONE ? SYNC_SUBSET : sync,
+                          .rounds = rounds,
+                          .classes = {1, 1},
                           .worker_count = MIN(worker_count, nz)};
-    TRY(find_classes(plan, error));
+    if (rounds == ROUNDS_BY_CLASS)
+        TRY(classes_for(matrices, &plan->classes, error));
+    plan->class_count = classes_count(plan->classes) * matrices->count;
     int slab_count = 0;
     for (int worker = 0; worker < plan->worker_count; worker++) {
         const int last_end = nz - (plan->worker_count - 1 - worker);
@@ -146,16 +151,23 @@ sartre_status plan_create(struct plan *plan, const struct view_matrices *matrice
         FOR_SPAN (i, plan->worker_slabs[worker])
             plan->slabs[i] = (struct slab){worker, .streaming = shares[worker].streaming};
     TRY(cut_slices(plan, shares, error));
-    for (int i = 0; i < slab_count; i++)
-        TRY(ALLOCATE(plan->slabs[i].bands, schedule->view_count, error));
-    (plan->sync == SYNC_ITERATION ? bands_cut_rows : bands_follow_slabs)(plan);
-    for (struct slab *slab = plan->slabs; slab < plan->slabs + slab_count; slab++)
-        for (int step = 0; step < schedule->view_count; step++)
-            slab->tallest_band =
-                MAX(slab->tallest_band, MAX(span_count(slab->bands[step].rows), 1));
-    if (needs.one_pass)
+    TRY(find_bands(plan, error));
+    if (rounds == ROUNDS_NONE)
         return create_sharing(plan, 0, 0, 0, error);
     return (sync == SYNC_ITERATION ? share_slices : share_rows)(plan, error);
+}
+
+sartre_status plan_follow(struct plan *plan, const struct view_matrices *matrices,
+                          const struct schedule *schedule, const struct plan *other,
+                          struct error *error)
+{
+    *plan = (struct plan){matrices, schedule, SYNC_SUBSET, .rounds = ROUNDS_NONE};
+    TRY(ALLOCATE(plan->slabs, other->slab_count, error));
+    plan->slab_count = other->slab_count;
+    for (int i = 0; i < plan->slab_count; i++)
+        plan->slabs[i] = (struct slab){other->slabs[i].worker, .slices = other->slabs[i].slices,
+                                       .own = other->slabs[i].slices};
+    return find_bands(plan, error);
 }
 
 void plan_free(struct plan *plan)

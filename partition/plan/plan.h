@@ -17,13 +17,11 @@ enum sync {
 
 extern const char *const sync_names[];
 
-/* What a solver asks of the slabs. */
-struct needs {
-    int subsets;
-    bool ray_by_ray; /* ART, with a subset for each view */
-    bool one_pass;   /* only to backproject each subset as it arrives: no rows are kept or shared */
-    bool momentum;   /* the last iterate is kept */
-    int smoothing_steps; /* of total variation in an iteration, each with an exchange of halos */
+/* When slabs exchange the detector rows that they share. */
+enum rounds {
+    ROUNDS_BY_SUBSET,
+    ROUNDS_BY_CLASS, /* of rays, as in ART; a subset is then one view */
+    ROUNDS_NONE      /* the slabs only backproject */
 };
 
 enum side { SIDE_BELOW = -1, SIDE_ABOVE = 1 };
@@ -66,16 +64,16 @@ struct plan {
     const struct view_matrices *matrices;
     const struct schedule *schedule;
     enum sync sync;
-    struct needs needs;
-    struct classes classes; /* ART's, or else one for all of a view */
+    enum rounds rounds;
+    struct classes classes; /* with other rounds, each view is one class */
     int class_count;        /* in all views */
     int worker_count;       /* fewer than asked for, if there are too few slices */
     int slab_count;
     struct slab *slabs;                    /* from the lowest slices up */
     struct span worker_slabs[MAX_WORKERS]; /* [worker] */
-    /* Of the partial projections, with a sheet a class and a round a subset or, for ART, a class.
-     * With SYNC_ITERATION: of the volume, as [y][x][slice] in one round; the holdings' places are
-     * then for the slabs' owner to fill in. */
+    /* What slabs share of their partial projections, with a sheet for each class. With
+     * SYNC_ITERATION they share the volume instead, as [y][x][slice] in one round, and the caller
+     * fills in where each holding lies. */
     struct sharing sharing;
 };
 
@@ -87,8 +85,13 @@ static inline int slab_in_turn(int turn, int count, int subset)
 }
 
 sartre_status plan_create(struct plan *plan, const struct view_matrices *matrices,
-                          const struct schedule *schedule, enum sync sync, struct needs needs,
+                          const struct schedule *schedule, enum sync sync, enum rounds rounds,
                           const struct share *shares, int worker_count, struct error *error);
+
+/* A plan with the slabs of another, to backproject a second scan into them. */
+sartre_status plan_follow(struct plan *plan, const struct view_matrices *matrices,
+                          const struct schedule *schedule, const struct plan *other,
+                          struct error *error);
 void plan_free(struct plan *plan);
 
 #endif

@@ -60,17 +60,18 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
     store_ray(&item, pass, row, sum * sqrt(dot(size, size)));
 }
 
-KERNEL void stage(struct shape shape, view_ref views, int first_step, global const float *partial,
-                  global float *staged)
+KERNEL void stage(struct shape shape, view_ref views, int first_step, float scale,
+                  global const float *rays, offset_t start, global float *staged)
 {
     struct stage_item item;
     if (find_cell(&item, views + first_step + get_global_id(1), shape.columns))
-        staged[item.cell] = residual_at(partial, item.view, shape.columns, item.column, item.row);
+        staged[item.cell] =
+            residual_at(rays + start, item.view, shape.columns, item.column, item.row);
 }
 
 KERNEL void back(struct shape shape, view_ref views, int first_step, int end_step,
                  struct update update, global const float *staged, global float *volume,
-                 global stored *mirror)
+                 float scale, global stored *packed)
 {
     struct back_item item;
     if (!find_voxels(&item, &shape) || item.first_slice + item.lane >= shape.depth)
@@ -91,5 +92,5 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
     }
     const float value =
         volume[item.column + slice] + sum * (update.relax / divisor(update, weight));
-    store_voxel(volume, mirror, item.column + slice, bound(value, update.low, update.high));
+    volume[item.column + slice] = bound(value, update.low, update.high);
 }

@@ -67,17 +67,17 @@ FORWARD_KERNEL void forward(struct shape shape, view_ref views, struct pass pass
 }
 
 /* A staged column is indexed by slice, and needs no padding of its own. */
-KERNEL void stage(struct shape shape, view_ref views, int first_step, global const float *partial,
-                  global stored *staged)
+KERNEL void stage(struct shape shape, view_ref views, int first_step, float scale,
+                  global const float *rays, offset_t start, global stored *staged)
 {
     struct stage_item item;
     if (!find_cell(&item, views + first_step + get_global_id(1), shape.columns))
         return;
     const int row = item.row + 1 + shape.first_slice + (int)item.view->row[3];
-    const float value =
-        residual_at(partial, item.view, shape.columns, item.column, row - item.view->first_row);
+    const float value = residual_at(rays + start, item.view, shape.columns, item.column,
+                                    row - item.view->first_row);
 #if HALVES
-    vstore_half(FIT_HALF(value), item.cell, staged);
+    vstore_half(FIT_HALF(scale * value), item.cell, staged);
 #else
     staged[item.cell] = value;
 #endif
@@ -85,7 +85,7 @@ KERNEL void stage(struct shape shape, view_ref views, int first_step, global con
 
 KERNEL void back(struct shape shape, view_ref views, int first_step, int end_step,
                  struct update update, global const stored *restrict staged, global float *volume,
-                 global stored *mirror)
+                 float scale, global stored *packed)
 {
     struct back_item item;
     if (!find_voxels(&item, &shape) || item.first_slice + item.lane * BACK_RUN >= shape.depth)
@@ -111,7 +111,8 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
     *voxels = values;
 #if HALVES
     WIDE(ushort) bits;
-    WIDE(vstore_half)(FIT_HALF(values), 0, (half *)&bits);
-    *(global WIDE(ushort) *)(mirror + item.column + slice) = bits;
+    WIDE(vstore_half)(FIT_HALF(scale * values), 0, (half *)&bits);
+    if (packed)
+        *(global WIDE(ushort) *)(packed + item.column + slice) = bits;
 #endif
 }

@@ -20,8 +20,8 @@
 /* A cell holds the bilinear patch between four pixels, about its centre, so that one 8-byte load
  * serves a voxel: mean, slope along rows, slope along columns, twist. Cell (0, 0) lies between
  * columns -2 and -1, and rows -2 and -1 of the band. The outermost cells are zeros. */
-KERNEL void stage(struct shape shape, view_ref views, int first_step, global const float *partial,
-                  global half *staged)
+KERNEL void stage(struct shape shape, view_ref views, int first_step, float scale,
+                  global const float *rays, offset_t start, global half *staged)
 {
     struct stage_item item;
     if (!find_cell(&item, views + first_step + get_global_id(1), shape.columns))
@@ -29,12 +29,13 @@ KERNEL void stage(struct shape shape, view_ref views, int first_step, global con
     float2 sides[2];
     for (int i = 0; i < 2; i++) {
         const int column = item.column - 1 + i;
-        const float below = residual_at(partial, item.view, shape.columns, column, item.row - 1);
-        const float above = residual_at(partial, item.view, shape.columns, column, item.row);
+        const float below =
+            residual_at(rays + start, item.view, shape.columns, column, item.row - 1);
+        const float above = residual_at(rays + start, item.view, shape.columns, column, item.row);
         sides[i] = (float2)(0.5f * (below + above), above - below);
     }
     const float4 patch = (float4)(0.5f * (sides[0] + sides[1]), sides[1] - sides[0]);
-    vstorea_half4(FIT_HALF(patch), item.cell, staged);
+    vstorea_half4(FIT_HALF(scale * patch), item.cell, staged);
 }
 
 /* One view as a tile sees it. Voxels count from the tile's corner. Positions on the detector count
@@ -166,7 +167,7 @@ INLINE int2 place_of(int id)
 /* Neighbouring work-items now take neighbouring slices, so that memory is written in whole sectors.
  */
 INLINE void apply(local const float4 *corrections, const struct shape *shape, int3 corner,
-                  struct update update, global float *volume, global half *mirror)
+                  struct update update, global float *volume, float scale, global half *packed)
 {
     offset_t indices[QUADS];
     float4 values[QUADS];
@@ -185,17 +186,17 @@ INLINE void apply(local const float4 *corrections, const struct shape *shape, in
         const int id = get_local_id(0) + k * GROUP;
         float4 four = clamp(values[k] + corrections[id + id / QUADS], update.low, update.high);
         four = select((float4)(0), four, (int4)(0, 1, 2, 3) < room[k]);
-        const float4 fitted = FIT_HALF(four);
-        if (room[k] > 0) {
+        const float4 fitted = FIT_HALF(scale * four);
+        if (room[k] > 0)
             *(global float4 *)(volume + indices[k]) = four;
-            *(global uint2 *)(mirror + indices[k]) = (uint2)(narrow(fitted.xy), narrow(fitted.zw));
-        }
+        if (room[k] > 0 && packed)
+            *(global uint2 *)(packed + indices[k]) = (uint2)(narrow(fitted.xy), narrow(fitted.zw));
     }
 }
 
 KERNEL void back(struct shape shape, view_ref views, int first_step, int end_step,
                  struct update update, global const uint2 *restrict staged, global float *volume,
-                 global half *mirror)
+                 float scale, global half *packed)
 {
     local struct sight sights[VIEW_BATCH];
     local union {
@@ -236,5 +237,5 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
     for (int k = 0; k < QUADS; k++)
         room.corrections[id * (QUADS + 1) + k] = vload4(k, run.sums);
     barrier(CLK_LOCAL_MEM_FENCE);
-    apply(room.corrections, &shape, corner, update, volume, mirror);
+    apply(room.corrections, &shape, corner, update, volume, scale, packed);
 }

@@ -10,17 +10,9 @@ const char *sartre_version(void)
     return SARTRE_VERSION;
 }
 
-sartre_job *handle_for(const struct options *parsed)
-{
-    sartre_job *job = calloc(1, sizeof *job);
-    if (job)
-        job->parsed = parsed;
-    return job;
-}
-
 sartre_job *sartre_create(void)
 {
-    return handle_for(NULL);
+    return calloc(1, sizeof(sartre_job));
 }
 
 void sartre_destroy(sartre_job *job)
@@ -42,13 +34,13 @@ const char *sartre_error(const sartre_job *job)
 void sartre_on_progress(sartre_job *job, sartre_progress_handler *handler, void *context)
 {
     if (job)
-        job->listener = (struct listener){job->listener.notes, handler, context};
+        job->observer = (struct observer){job->observer.notes, handler, context};
 }
 
 void sartre_on_message(sartre_job *job, sartre_message_handler *handler, void *context)
 {
     if (job)
-        job->listener.notes = (struct notes){handler, context};
+        job->observer.notes = (struct notes){handler, context};
 }
 
 /* The caller's own locale may write a decimal comma. */
@@ -203,7 +195,7 @@ static sartre_status read_options(const sartre_job *job, struct options *options
     }
     if (job->views.values)
         TRY(setup_list_views(&options->setup, &job->views, error));
-    return options->config ? config_read(options, FOR_RECONSTRUCT, error) : SARTRE_OK;
+    return config_read(options, FOR_RECONSTRUCT, error);
 }
 
 /* These two give the caller's handlers the caller's locale. */
@@ -211,7 +203,7 @@ static void pass_message(void *context, sartre_message_kind kind, const char *li
 {
     const sartre_job *job = context;
     const locale_t ours = uselocale(job->callers);
-    tell(&job->listener.notes, kind, "%s", line);
+    tell(&job->observer.notes, kind, "%s", line);
     uselocale(ours);
 }
 
@@ -219,7 +211,7 @@ static int pass_progress(void *context, const sartre_progress *progress)
 {
     const sartre_job *job = context;
     const locale_t ours = uselocale(job->callers);
-    const bool cancels = listener_cancels(&job->listener, *progress);
+    const bool cancels = observer_cancels(&job->observer, *progress);
     uselocale(ours);
     return cancels;
 }
@@ -233,14 +225,13 @@ struct call {
 static sartre_status run(sartre_job *job, void *context)
 {
     const struct call *call = context;
-    struct options own = options_default();
-    own.source.array = call->projections;
-    sartre_status status = read_options(job, &own, &job->error);
-    struct options options = job->parsed ? *job->parsed : own;
-    options.listener = (struct listener){{pass_message, job}, pass_progress, job};
+    struct options options = options_default();
+    options.source.array = call->projections;
+    sartre_status status = read_options(job, &options, &job->error);
+    options.observer = (struct observer){{pass_message, job}, pass_progress, job};
     if (status == SARTRE_OK)
         status = call->task(job, &options, call->context);
-    options_free(&own);
+    options_free(&options);
     return status;
 }
 

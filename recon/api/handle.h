@@ -7,17 +7,13 @@
 #include <locale.h>
 
 struct sartre_job {
-    struct paths words, inputs;   /* the settings, as "--name=value", and those of "input" */
-    const struct options *parsed; /* or else these stand for them */
-    struct table views;           /* a line of angles or vectors for each, or none */
-    struct listener listener;
+    struct paths words, inputs; /* the settings, as "--name=value", and those of "input" */
+    struct table views;         /* a line of angles or vectors for each, or none */
+    struct observer observer;
     locale_t callers; /* during a call */
     json_t *used;     /* the settings of the last reconstruction, if it succeeded */
     struct error error;
 };
-
-/* For the program, which has read its options already. They must outlive the job. */
-sartre_job *handle_for(const struct options *parsed);
 
 /* Calls `task` with the job's options, and with numbers in the C locale. `projections` is the
  * caller's array, or NULL if the call is on files. */

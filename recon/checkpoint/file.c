@@ -3,6 +3,7 @@
 #include "data/checksum.h"
 #include "data/io/files/bytes.h"
 #include "data/io/files/placing.h"
+#include "recon/checkpoint/format1.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -15,11 +16,12 @@
 #include <unistd.h>
 
 static const char MAGIC[] = "Sartre checkpoint\n";
-enum { VERSION = 1, MAX_NUMBERS = 4 * MAX_DIMENSION };
+enum { VERSION = 2, MAX_HEADER_BYTES = 1 << 27 };
 
 struct preamble {
     char magic[20];
-    int32_t version, columns, rows, pages, number_count;
+    int32_t version, columns, rows, pages;
+    int32_t header_size; /* in bytes or, in format 1, in doubles */
 };
 
 /* A run of bytes, which its checksum follows. That starts from the part's number, so a part in the
@@ -31,81 +33,81 @@ struct part {
 
 static const struct part PREAMBLE = {0, sizeof(struct preamble), 0};
 
-static struct part after(struct part part, int64_t bytes, int skipped)
+static struct part header_part(const struct checkpoint_file *file)
 {
-    return (struct part){part.offset + part.bytes + 4 + skipped * (bytes + 4), bytes,
-                         part.number + 1 + (uint32_t)skipped};
+    return (struct part){PREAMBLE.bytes + 4, file->header_bytes, 1};
 }
 
-static struct part numbers_part(const struct checkpoint *checkpoint)
+struct section section_after(struct section section, int64_t records)
 {
-    return after(PREAMBLE, INT64_C(8) * checkpoint->number_count, 0);
+    return (struct section){section.offset + records * (4 * section.floats + 4),
+                            section.first + records, section.floats};
 }
 
-static struct part page_part(const struct checkpoint *checkpoint, int page)
+static struct part record_part(const struct checkpoint_file *file, struct section section,
+                               int64_t record)
 {
-    return after(numbers_part(checkpoint),
-                 INT64_C(4) * checkpoint->shape.columns * checkpoint->shape.rows, page);
+    section = section_after(section, record);
+    return (struct part){header_part(file).offset + file->header_bytes + 4 + section.offset,
+                         4 * section.floats, (uint32_t)(2 + section.first)};
 }
 
-static sartre_status damaged(const struct checkpoint *checkpoint, struct error *error)
+static sartre_status damaged(const struct checkpoint_file *file, struct error *error)
 {
     return REFUSE(error, "%s: is damaged; to start afresh, remove it or name another folder",
-                  checkpoint->path);
+                  file->path);
 }
 
-static sartre_status write_part(const struct checkpoint *checkpoint, struct part part,
+static sartre_status write_part(const struct checkpoint_file *file, struct part part,
                                 const void *bytes, struct error *error)
 {
     const uint32_t sum = checksum(part.number, bytes, part.bytes);
-    return write_fully(checkpoint->file, bytes, part.bytes, part.offset) &&
-                   write_fully(checkpoint->file, (const char *)&sum, 4, part.offset + part.bytes)
+    return write_fully(file->descriptor, bytes, part.bytes, part.offset) &&
+                   write_fully(file->descriptor, (const char *)&sum, 4, part.offset + part.bytes)
                ? SARTRE_OK
-               : cannot_write(checkpoint->path, error);
+               : cannot_write(file->path, error);
 }
 
-static sartre_status read_part(const struct checkpoint *checkpoint, struct part part, void *bytes,
+static sartre_status read_part(const struct checkpoint_file *file, struct part part, void *bytes,
                                struct error *error)
 {
     uint32_t sum = 0;
-    return read_fully(checkpoint->file, bytes, part.bytes, part.offset) &&
-                   read_fully(checkpoint->file, (char *)&sum, 4, part.offset + part.bytes) &&
+    return read_fully(file->descriptor, bytes, part.bytes, part.offset) &&
+                   read_fully(file->descriptor, (char *)&sum, 4, part.offset + part.bytes) &&
                    sum == checksum(part.number, bytes, part.bytes)
                ? SARTRE_OK
-               : damaged(checkpoint, error);
+               : damaged(file, error);
 }
 
 static const char DRAFT_SUFFIX[] = ".part";
 
 /* A new draft never writes through what has its name, which may be a link. */
-static sartre_status open_draft(struct checkpoint *checkpoint, bool is_new, struct error *error)
+static sartre_status open_draft(struct checkpoint_file *file, bool is_new, struct error *error)
 {
-    snprintf(checkpoint->draft, sizeof checkpoint->draft, "%.*s%s", PATH_MAX - 8, checkpoint->path,
-             DRAFT_SUFFIX);
+    snprintf(file->draft, sizeof file->draft, "%.*s%s", PATH_MAX - 8, file->path, DRAFT_SUFFIX);
     if (is_new)
-        unlink(checkpoint->draft);
-    checkpoint->file =
-        open(checkpoint->draft, O_WRONLY | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
-    checkpoint->is_open = checkpoint->file >= 0;
-    return checkpoint->is_open ? SARTRE_OK : cannot_write(checkpoint->path, error);
+        unlink(file->draft);
+    file->descriptor =
+        open(file->draft, O_WRONLY | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
+    file->is_open = file->descriptor >= 0;
+    return file->is_open ? SARTRE_OK : cannot_write(file->path, error);
 }
 
 static const char WHOLE_NAME[] = "checkpoint.sartre", CHUNK_NAME[] = "checkpoint-%d-%d.sartre";
 
-sartre_status checkpoint_locate(struct checkpoint *checkpoint, const char *folder,
+sartre_status checkpoint_locate(struct checkpoint_file *file, const char *folder,
                                 struct span slices, bool *exists, struct error *error)
 {
     char name[64];
     snprintf(name, sizeof name, CHUNK_NAME, slices.first, slices.end);
-    if (snprintf(checkpoint->path, sizeof checkpoint->path, "%s/%s", folder,
+    if (snprintf(file->path, sizeof file->path, "%s/%s", folder,
                  span_count(slices) > 0 ? name : WHOLE_NAME) > PATH_MAX - 8)
         return REFUSE(error, "--checkpoint: the path is too long; name another folder");
-    *exists = name_is_taken(checkpoint->path);
+    *exists = name_is_taken(file->path);
     return SARTRE_OK;
 }
 
-/* Empty for the name of any other file. */
-static struct span slices_named(const char *name)
+struct span checkpoint_chunk_named(const char *name)
 {
     char *end, rebuilt[64];
     const long first = strtol(name + strcspn(name, "0123456789"), &end, 10);
@@ -121,7 +123,7 @@ bool is_checkpoint_name(const char *name)
     char *suffix = strrchr(whole, '.');
     if (suffix && strcmp(suffix, DRAFT_SUFFIX) == 0)
         *suffix = 0;
-    return strcmp(whole, WHOLE_NAME) == 0 || slices_named(whole).end > 0;
+    return strcmp(whole, WHOLE_NAME) == 0 || checkpoint_chunk_named(whole).end > 0;
 }
 
 sartre_status checkpoint_list(const char *folder, struct paths *files, struct error *error)
@@ -141,7 +143,7 @@ struct span checkpoint_first_chunk(const char *folder)
     struct span first = {0, 0};
     DIR *entries = opendir(folder);
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
-        const struct span slices = slices_named(entry->d_name);
+        const struct span slices = checkpoint_chunk_named(entry->d_name);
         if (slices.end > 0 && (first.end == 0 || slices.first < first.first))
             first = slices;
     }
@@ -150,7 +152,7 @@ struct span checkpoint_first_chunk(const char *folder)
     return first;
 }
 
-sartre_status checkpoint_clear(const struct checkpoint *begun, struct error *error)
+sartre_status checkpoint_clear(const struct checkpoint_file *begun, struct error *error)
 {
     struct paths files = {0};
     sartre_status status = checkpoint_list(folder_of(begun->path).text, &files, error);
@@ -163,116 +165,159 @@ sartre_status checkpoint_clear(const struct checkpoint *begun, struct error *err
 }
 
 /* Some cluster file systems have no locks, and must do without. */
-sartre_status checkpoint_claim(struct checkpoint *checkpoint, const char *folder,
+sartre_status checkpoint_claim(struct checkpoint_file *file, const char *folder,
                                struct error *error)
 {
     const bool made = mkdir(folder, 0777) == 0 || errno == EEXIST;
-    checkpoint->folder = made ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    checkpoint->is_claimed = checkpoint->folder >= 0;
-    if (checkpoint->is_claimed && flock(checkpoint->folder, LOCK_EX | LOCK_NB) != 0 &&
-        errno == EWOULDBLOCK)
+    file->lock = made ? open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    file->is_claimed = file->lock >= 0;
+    if (file->is_claimed && flock(file->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return REFUSE(error, "%s: is in use by another run; wait for that, or name another folder",
                       folder);
-    const sartre_status status = checkpoint->is_claimed ? open_draft(checkpoint, true, error)
-                                                        : cannot_write(checkpoint->path, error);
+    const sartre_status status =
+        file->is_claimed ? open_draft(file, true, error) : cannot_write(file->path, error);
     const bool is_full = errno == ENOSPC || errno == EDQUOT; /* which each save will say */
-    checkpoint_close(checkpoint);
+    checkpoint_close(file);
     return status == SARTRE_OK || is_full ? SARTRE_OK : SARTRE_BAD_INPUT;
 }
 
-void checkpoint_release(struct checkpoint *checkpoint)
+void checkpoint_release(struct checkpoint_file *file)
 {
-    checkpoint_close(checkpoint);
-    if (checkpoint->is_claimed)
-        close(checkpoint->folder);
-    checkpoint->is_claimed = false;
+    checkpoint_close(file);
+    if (file->is_claimed)
+        close(file->lock);
+    file->is_claimed = false;
 }
 
-sartre_status checkpoint_open(struct checkpoint *checkpoint, struct error *error)
+bool checkpoint_recognises(const char *path)
 {
-    checkpoint->file = open(checkpoint->path, O_RDONLY | O_CLOEXEC);
-    checkpoint->is_open = checkpoint->file >= 0;
-    if (!checkpoint->is_open)
-        return REFUSE(error, "%s: %s; check the file", checkpoint->path, strerror(errno));
-    struct preamble head;
-    TRY(read_part(checkpoint, PREAMBLE, &head, error));
-    if (memcmp(head.magic, MAGIC, sizeof MAGIC) != 0)
-        return damaged(checkpoint, error);
-    if (head.version != VERSION)
-        return REFUSE(error,
-                      "%s: has format %d, and this Sartre reads only %d; use the one that wrote it",
-                      checkpoint->path, head.version, VERSION);
-    const double voxels = (double)head.columns * head.rows * head.pages;
-    if (MIN(head.columns, head.rows) < 1 || voxels < 1 || voxels > 1e18 || head.number_count < 0 ||
-        head.number_count > MAX_NUMBERS)
-        return damaged(checkpoint, error);
-    checkpoint->shape = (struct image){head.columns, head.rows, head.pages, NULL};
-    checkpoint->number_count = head.number_count;
-    if (lseek(checkpoint->file, 0, SEEK_END) != page_part(checkpoint, head.pages).offset)
-        return damaged(checkpoint, error);
-    TRY(ALLOCATE(checkpoint->numbers, head.number_count, error));
-    return read_part(checkpoint, numbers_part(checkpoint), checkpoint->numbers, error);
+    char magic[sizeof MAGIC];
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const bool has_magic =
+        read_fully(descriptor, magic, sizeof magic, 0) && memcmp(magic, MAGIC, sizeof MAGIC) == 0;
+    if (descriptor >= 0)
+        close(descriptor);
+    return has_magic;
 }
 
-sartre_status checkpoint_get(const struct checkpoint *checkpoint, int page, float *values,
-                             struct error *error)
+static sartre_status read_header(struct checkpoint_file *file, struct error *error)
 {
-    return read_part(checkpoint, page_part(checkpoint, page), values, error);
-}
-
-sartre_status checkpoint_begin(struct checkpoint *checkpoint, struct image shape,
-                               const double *numbers, int number_count, struct error *error)
-{
-    struct preamble head = {"", VERSION, shape.columns, shape.rows, shape.pages, number_count};
-    memcpy(head.magic, MAGIC, sizeof MAGIC);
-    checkpoint->shape = shape;
-    checkpoint->number_count = number_count;
-    TRY(open_draft(checkpoint, true, error));
-    TRY(write_part(checkpoint, PREAMBLE, &head, error));
-    return write_part(checkpoint, numbers_part(checkpoint), numbers, error);
-}
-
-sartre_status checkpoint_join(struct checkpoint *checkpoint, struct image shape, int number_count,
-                              struct error *error)
-{
-    checkpoint->shape = shape;
-    checkpoint->number_count = number_count;
-    const sartre_status status = open_draft(checkpoint, false, error);
-    checkpoint->draft[0] = 0; /* it is not this process's to remove */
+    double *bytes;
+    TRY(ALLOCATE(bytes, file->header_bytes / 8 + 1, error));
+    const sartre_status status = read_part(file, header_part(file), bytes, error);
+    if (status == SARTRE_OK)
+        file->header = file->version == 1
+                           ? format1_header(bytes, (int)(file->header_bytes / 8))
+                           : json_loadb((char *)bytes, (size_t)file->header_bytes, 0, NULL);
+    free(bytes);
     return status;
 }
 
-sartre_status checkpoint_put(const struct checkpoint *checkpoint, int page, const float *values,
-                             struct error *error)
+sartre_status checkpoint_open(struct checkpoint_file *file, struct error *error)
 {
-    return write_part(checkpoint, page_part(checkpoint, page), values, error);
+    file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    file->is_open = file->descriptor >= 0;
+    if (!file->is_open)
+        return REFUSE(error, "%s: %s; check the file", file->path, strerror(errno));
+    struct preamble head;
+    TRY(read_part(file, PREAMBLE, &head, error));
+    if (memcmp(head.magic, MAGIC, sizeof MAGIC) != 0 || head.version < 1)
+        return damaged(file, error);
+    if (head.version > VERSION)
+        return REFUSE(
+            error,
+            "%s: has format %d, and this Sartre reads only up to %d; use the one that wrote it",
+            file->path, head.version, VERSION);
+    file->version = head.version;
+    file->shape = (struct image){head.columns, head.rows, head.pages, NULL};
+    file->header_bytes = (int64_t)head.header_size * (head.version == 1 ? 8 : 1);
+    file->data_bytes =
+        lseek(file->descriptor, 0, SEEK_END) - record_part(file, (struct section){0}, 0).offset;
+    const double volume_bytes = (4.0 * head.columns * head.rows + 4) * head.pages;
+    if (MIN(MIN(head.columns, head.rows), head.pages) < 1 ||
+        volume_bytes > (double)file->data_bytes || file->header_bytes < 0 ||
+        file->header_bytes > MAX_HEADER_BYTES)
+        return damaged(file, error);
+    TRY(read_header(file, error));
+    const double expected = head.version == 1
+                                ? volume_bytes
+                                : json_number_value(json_object_get(file->header, "data_bytes"));
+    const bool has_marks = json_object_size(json_object_get(file->header, "marks")) >= 4;
+    return has_marks && expected == (double)file->data_bytes ? SARTRE_OK : damaged(file, error);
+}
+
+sartre_status checkpoint_get(const struct checkpoint_file *file, struct section section,
+                             int64_t record, float *values, struct error *error)
+{
+    return read_part(file, record_part(file, section, record), values, error);
+}
+
+static sartre_status write_head(struct checkpoint_file *file, struct image shape,
+                                const char *header, int64_t data_bytes, struct error *error)
+{
+    file->header_bytes = (int64_t)strlen(header);
+    struct preamble head = {"",         VERSION,     shape.columns,
+                            shape.rows, shape.pages, (int32_t)file->header_bytes};
+    memcpy(head.magic, MAGIC, sizeof MAGIC);
+    TRY(open_draft(file, true, error));
+    if (ftruncate(file->descriptor,
+                  record_part(file, (struct section){0}, 0).offset + data_bytes) != 0)
+        return cannot_write(file->path, error);
+    TRY(write_part(file, PREAMBLE, &head, error));
+    return write_part(file, header_part(file), header, error);
+}
+
+sartre_status checkpoint_begin(struct checkpoint_file *file, struct image shape, json_t *header,
+                               int64_t data_bytes, struct error *error)
+{
+    char *text = json_object_set_new(header, "data_bytes", json_integer(data_bytes)) == 0
+                     ? json_dumps(header, JSON_COMPACT)
+                     : NULL;
+    json_decref(header);
+    const sartre_status status =
+        text ? write_head(file, shape, text, data_bytes, error)
+             : FAIL(error, "%s: out of host memory while composing it", file->path);
+    free(text);
+    return status;
+}
+
+sartre_status checkpoint_join(struct checkpoint_file *file, struct error *error)
+{
+    const sartre_status status = open_draft(file, false, error);
+    file->draft[0] = 0; /* it is not this process's to remove */
+    return status;
+}
+
+sartre_status checkpoint_put(const struct checkpoint_file *file, struct section section,
+                             int64_t record, const float *values, struct error *error)
+{
+    return write_part(file, record_part(file, section, record), values, error);
 }
 
 /* The data reaches the disk first, so that even a power cut leaves the old one or the new. */
-sartre_status checkpoint_flush(const struct checkpoint *checkpoint, struct error *error)
+sartre_status checkpoint_flush(const struct checkpoint_file *file, struct error *error)
 {
-    return fsync(checkpoint->file) == 0 ? SARTRE_OK : cannot_write(checkpoint->path, error);
+    return fsync(file->descriptor) == 0 ? SARTRE_OK : cannot_write(file->path, error);
 }
 
-sartre_status checkpoint_commit(struct checkpoint *checkpoint, bool replaces, struct error *error)
+sartre_status checkpoint_commit(struct checkpoint_file *file, bool replaces, struct error *error)
 {
-    if (replaces ? rename(checkpoint->draft, checkpoint->path) != 0
-                 : !move_if_free(checkpoint->draft, checkpoint->path))
-        return errno == EEXIST ? FAIL(error, "%s: was taken during the run and is left as it is",
-                                      checkpoint->path)
-                               : cannot_write(checkpoint->path, error);
-    checkpoint->draft[0] = 0;
+    if (replaces ? rename(file->draft, file->path) != 0 : !move_if_free(file->draft, file->path))
+        return errno == EEXIST
+                   ? FAIL(error, "%s: was taken during the run and is left as it is", file->path)
+                   : cannot_write(file->path, error);
+    file->draft[0] = 0;
     return SARTRE_OK;
 }
 
-void checkpoint_close(struct checkpoint *checkpoint)
+void checkpoint_close(struct checkpoint_file *file)
 {
-    if (checkpoint->is_open)
-        close(checkpoint->file);
-    if (checkpoint->draft[0])
-        unlink(checkpoint->draft);
-    free(checkpoint->numbers);
-    checkpoint->numbers = NULL;
-    checkpoint->is_open = false;
-    checkpoint->draft[0] = 0;
+    if (file->is_open)
+        close(file->descriptor);
+    if (file->draft[0])
+        unlink(file->draft);
+    json_decref(file->header);
+    file->header = NULL;
+    file->is_open = false;
+    file->draft[0] = 0;
 }

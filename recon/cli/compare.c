@@ -76,19 +76,20 @@ static sartre_status run_with(const struct options *given, struct comparison *co
 {
     struct options options = *given;
     struct job *job = &comparison->job;
-    const struct notes *progress = &options.listener.notes;
+    const struct notes *progress = &options.observer.notes;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options.report,
                                     [OUT_TRACE] = options.trace,
                                     [OUT_CSV] = options.csv,
                                     [OUT_CHART] = options.chart};
     if (options.method.iterations == 0)
         options.method.iterations = 6;
-    if (options.method.algorithm == ALGORITHM_FBP)
+    if (!method_iterates(&options.method))
         return REFUSE(
             error,
             "fbp exchanges no rows, so there is nothing to compare; use another --algorithm");
-    if (options.predict && (options.method.algorithm == ALGORITHM_ART || options.method.tv != 0))
-        return REFUSE(error, "the prediction models neither art nor --tv; leave one of them out");
+    if (options.predict && (method_demands(&options.method).exact || method_prior(&options.method)))
+        return REFUSE(error, "the prediction models only os-sart, sart and sirt, with no "
+                             "smoothing; leave out --predict");
     TRY(job_open(job, &options, paths, error));
     if (job->hardware.devices.count == 1) {
         const struct hardware one = job->hardware;

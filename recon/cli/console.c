@@ -62,14 +62,14 @@ static int follow(void *context, const sartre_progress *now)
 {
     struct console *console = context;
     const struct options *options = console->options;
-    if (now->stage == SARTRE_WRITING || (options->saving.folder && now->iterations > 0))
+    if (now->stage == SARTRE_WRITING || (options->checkpointing.folder && now->iterations > 0))
         signals_defer();
     if (now->stage == SARTRE_ITERATED && options->ranks.rank == 0 && !options->quiet)
         print_iteration(console, now);
     return signals_caught();
 }
 
-struct listener console_listener(struct console *console)
+struct observer console_observer(struct console *console)
 {
-    return (struct listener){{say, console}, follow, console};
+    return (struct observer){{say, console}, follow, console};
 }

@@ -11,7 +11,7 @@ struct console {
 
 /* It lasts as long as `console`. Warnings are printed even with --quiet, but nothing is on ranks
  * that would only repeat the first. */
-struct listener console_listener(struct console *console);
+struct observer console_observer(struct console *console);
 
 void console_error(const struct error *error);
 

@@ -19,7 +19,7 @@ void help_command(const struct command *command)
     enum { INDENT = 22 };
     printf("Usage: sartre %s %s\n\n%s\n", command->name, command->usage, command->description);
     const char *heading = NULL;
-    for (const struct option *option = option_table; option->help; option++) {
+    FOR_OPTIONS (option) {
         if (!option->name)
             heading = option->help;
         if (!(option->commands & command->flag))

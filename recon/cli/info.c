@@ -1,5 +1,4 @@
 #include "recon/cli/command.h"
-#include "recon/job/progress.h"
 #include "recon/job/report.h"
 #include "recon/job/units.h"
 
@@ -98,8 +97,10 @@ static sartre_status run_with(const struct options *given, struct job *job, stru
 
     struct usage usage;
     struct error too_large;
-    TRY(reconstruct_plan(&job->problem, &job->method, &job->hardware, &usage, &too_large, error));
-    progress_tell_plan(&(struct notes){print_line, NULL}, job, &usage);
+    const struct run planned = job_as_run(job, (struct observer){.notes = {print_line, NULL}});
+    TRY(reconstruct_plan(planned, &usage, &too_large, error));
+    job_tell(job, &planned.observer.notes);
+    run_tell_usage(&planned, &usage);
     if (too_large.message[0])
         printf("memory  %s\n", too_large.message);
     fflush(stdout);

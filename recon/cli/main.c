@@ -21,7 +21,7 @@ static sartre_status run_command(const struct command *command, char *const *arg
         return REFUSE(error, "unexpected argument '%s'; usage: sartre %s %s",
                       inputs->list[command->max_inputs], command->name, command->usage);
     struct console console = {.options = options};
-    options->listener = console_listener(&console);
+    options->observer = console_observer(&console);
     const sartre_status status = command->run(options, error);
     return status == SARTRE_CANCELLED ? SARTRE_FAILED : status;
 }

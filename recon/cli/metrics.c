@@ -39,7 +39,7 @@ static sartre_status score(const struct options *options, struct work *work, str
     if (status == SARTRE_BAD_INPUT)
         return REFUSE(error, "%s against %s: %s", names[IMAGE], names[REFERENCE], error->message);
     TRY(status);
-    card->voxel = common_voxel(work, &options->listener.notes);
+    card->voxel = common_voxel(work, &options->observer.notes);
     return shells_of(image, reference, &card->shells, error);
 }
 
@@ -50,7 +50,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         return REFUSE(error, "no reference given; usage: sartre metrics A B");
     for (int i = 0; i < INPUTS; i++)
         TRY(sequence_open(&work->sequences[i], &(struct paths){&inputs->list[i], 1},
-                          &(struct paths){0}, &options->listener.notes, error));
+                          &(struct paths){0}, &options->observer.notes, error));
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report, [OUT_CSV] = options->csv};
     const struct sequence *sequences[] = {&work->sequences[IMAGE], &work->sequences[REFERENCE],

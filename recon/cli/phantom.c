@@ -32,7 +32,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
                         error)); /* the source is outside */
     TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
     const bool in_pixels = units_are_pixels(options, &options->setup);
-    units_tell(&options->listener.notes, &options->setup, in_pixels);
+    units_tell(&options->observer.notes, &options->setup, in_pixels);
 
     if (options->output)
         TRY(phantom_volume(work->phantom, &grid, &work->volume, error));

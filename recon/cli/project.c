@@ -1,14 +1,15 @@
-#include "recon/project.h"
 #include "recon/cli/command.h"
 #include "recon/job/outputs.h"
 #include "recon/job/report.h"
 #include "recon/job/setup.h"
 #include "recon/job/units.h"
+#include "recon/operator/images.h"
 
 struct work {
     struct sequence input;
     struct geometry geometry;
     struct image volume, projections;
+    struct linear_operator *op;
 };
 
 /* With no --pixel and no --voxel, the detector gets a pixel for each voxel that the volume records.
@@ -32,7 +33,7 @@ static sartre_status take_voxel(const struct options *options, const struct work
     const struct sequence *input = &work->input;
     if (options->voxel > 0 || input->voxel == 0 || fabs(input->voxel / grid->voxel - 1) <= 1e-3)
         return SARTRE_OK;
-    tell(&options->listener.notes, SARTRE_REMARK,
+    tell(&options->observer.notes, SARTRE_REMARK,
          "%s: has voxels of %.6g mm, which are used in place of this geometry's %.6g mm",
          input->files.list[0], input->voxel, grid->voxel);
     return setup_grid((const int[3]){grid->nx, grid->ny, grid->nz}, input->voxel, &work->geometry,
@@ -45,7 +46,7 @@ static sartre_status run_with(const struct options *options, struct work *work, 
         return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
     const struct sequence *input = &work->input;
     TRY(sequence_open(&work->input, &options->source.inputs, &(struct paths){0},
-                      &options->listener.notes, error));
+                      &options->observer.notes, error));
     struct orbit orbit;
     struct grid grid;
     struct outputs outputs;
@@ -61,14 +62,16 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     TRY(setup_hardware(options, options->setup.beam, &hardware, error));
     TRY(take_voxel(options, work, &grid, error));
     if (in_pixels || options->voxel > 0)
-        units_tell(&options->listener.notes, &options->setup, in_pixels);
+        units_tell(&options->observer.notes, &options->setup, in_pixels);
 
-    struct usage usage;
     struct converted volume;
-    TRY(units_convert(&volume, &work->input, &grid, in_pixels, &options->listener.notes, error));
+    TRY(units_convert(&volume, &work->input, &grid, in_pixels, &options->observer.notes, error));
     TRY(reader_load(&volume.reader, &work->volume, error));
-    TRY(project(&work->volume, &grid, &work->geometry, &hardware, &work->projections, &usage,
-                error));
+    const struct geometry *scan = &work->geometry;
+    TRY(image_create(&work->projections, scan->columns, scan->rows, scan->view_count, error));
+    TRY(operator_for_images(&work->op, &hardware, scan, &grid, false, error));
+    TRY(operator_project(work->op, &work->volume, &work->projections, error));
+    const struct usage usage = operator_usage(work->op);
     const struct contents contents = {
         .projections = &work->projections,
         .texts[OUT_REPORT] = json_text(
@@ -80,6 +83,7 @@ static sartre_status run(const struct options *options, struct error *error)
 {
     struct work work = {0};
     const sartre_status status = run_with(options, &work, error);
+    operator_free(work.op);
     image_free(&work.volume);
     image_free(&work.projections);
     geometry_free(&work.geometry);

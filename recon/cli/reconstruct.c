@@ -1,16 +1,9 @@
-#include "recon/api/handle.h"
 #include "recon/cli/command.h"
+#include "recon/job/execute.h"
 
 static sartre_status run(const struct options *options, struct error *error)
 {
-    const struct listener *console = &options->listener;
-    sartre_job *job = handle_for(options);
-    sartre_on_message(job, console->notes.say, console->notes.context);
-    sartre_on_progress(job, console->progress, console->context);
-    const sartre_status status = sartre_reconstruct_files(job);
-    error_set(error, "%s", sartre_error(job));
-    sartre_destroy(job);
-    return status;
+    return job_execute(options, NULL, NULL, error);
 }
 
 const struct command reconstruct_command = {

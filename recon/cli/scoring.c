@@ -2,7 +2,6 @@
 
 #include "recon/cli/display/curve.h"
 #include "recon/cli/display/scorecard.h"
-#include "recon/job/progress.h"
 #include "recon/job/report.h"
 
 #include <stdlib.h>
@@ -42,12 +41,11 @@ static sartre_status solve(const struct options *options, struct scoring *scorin
 {
     const struct job *job = scoring->job;
     const struct page_writer snapshots = {begin_snapshot, put_snapshot, scoring};
-    struct progress progress = {job, .listener = &options->listener};
-    struct monitor monitor = progress_monitor(&progress);
-    monitor.snapshots = options->csv || options->chart ? &snapshots : NULL;
+    struct run run = job_as_run(job, options->observer);
+    run.snapshots = options->csv || options->chart ? &snapshots : NULL;
     TRY(ALLOCATE(scoring->curve.points, job->method.iterations, error));
-    TRY(reconstruct(&job->problem, &job->method, &job->hardware, &monitor, &scoring->record,
-                    error));
+    job_tell(job, &options->observer.notes);
+    TRY(reconstruct(run, &scoring->record, error));
     double seconds = 0;
     for (int i = 0; i < scoring->curve.count; i++) {
         scoring->curve.points[i].seconds = seconds += scoring->record.iterations[i].seconds;
@@ -104,7 +102,7 @@ static sartre_status score_with(const struct options *options, struct scoring *s
                                 struct error *error)
 {
     const struct job *job = scoring->job;
-    if (job->method.algorithm == ALGORITHM_FBP && (options->csv || options->chart))
+    if (!method_iterates(&job->method) && (options->csv || options->chart))
         return REFUSE(error,
                       "fbp does not iterate, so it has no curve; leave out --csv and --chart");
     TRY(phantom_volume(job->phantom, &job->problem.grid, &scoring->specimen.truth, error));

@@ -117,9 +117,9 @@ sartre_status settle_angles(struct job *job, const struct options *options, stru
     if (scan->geometry.view_count < 2 || options->stated)
         return SARTRE_OK;
     if (scan->table.lines == 0 && !setup_states_views(&scan->setup))
-        return settle_range(job, &options->listener.notes, error);
-    if (options->given[option_named("angle-unit", FOR_RECONSTRUCT) - option_table])
+        return settle_range(job, &options->observer.notes, error);
+    if (option_text(options, option_named("angle-unit", FOR_RECONSTRUCT)))
         return SARTRE_OK;
-    return (scan->unit_guessed ? confirm_radians : settle_unit)(job, &options->listener.notes,
+    return (scan->unit_guessed ? confirm_radians : settle_unit)(job, &options->observer.notes,
                                                                 error);
 }

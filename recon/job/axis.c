@@ -106,7 +106,7 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
 {
     struct scan *scan = &job->scan;
     struct centering *found = &job->centering;
-    const struct notes *notes = &options->listener.notes;
+    const struct notes *notes = &options->observer.notes;
     const bool open = isnan(scan->setup.orbit.center);
     if (options->direction == DIRECTION_REVERSED)
         reverse(job);

@@ -21,8 +21,8 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
     for (int i = 0; i < COUNT(lists); i++)
         for (int j = 0; j < lists[i]->count; j++)
             TRY(paths_add(&claims->images, error, "%s", lists[i]->list[j]));
-    if (options->init && strcmp(options->init, "zero") != 0 && strcmp(options->init, "fbp") != 0)
-        TRY(paths_add(&claims->images, error, "%s", options->init));
+    if (options->method.start_path)
+        TRY(paths_add(&claims->images, error, "%s", options->method.start_path));
 
     const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
                            options->config};
@@ -64,7 +64,7 @@ static sartre_status claim_each(struct claims *claims, struct output *outputs, i
                                 const struct options *options,
                                 const struct sequence *const *sequences, struct error *error)
 {
-    const char *saved = options->saving.folder;
+    const char *saved = options->checkpointing.folder;
     TRY(gather_inputs(claims, options, sequences, error));
     if (saved)
         TRY(claim_checkpoints(claims, saved, error));

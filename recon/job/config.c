@@ -3,7 +3,7 @@
 #include "data/io/format.h"
 #include "data/io/text/ini.h"
 #include "data/io/text/text.h"
-#include "recon/job/values.h"
+#include "recon/job/settings.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -20,7 +20,7 @@ static bool was_typed(const struct reading *reading, const char *name)
 {
     const struct option *option = option_named(name, reading->command);
     /* A library's caller says the same with its arrays. */
-    return option && (reading->typed.given[option - option_table] ||
+    return option && (option_text(&reading->typed, option) ||
                       (reading->typed.source.array && strcmp(name, "size") == 0) ||
                       (reading->typed.setup.listed && strcmp(name, "angles") == 0));
 }
@@ -43,9 +43,9 @@ static bool is_overridden(const struct reading *reading, const char *name)
 static sartre_status keep(struct options *options, bool is_path, const char **text,
                           struct error *error)
 {
-    const int folder =
-        is_path && !strchr("/~", **text) ? (int)(base_name(options->config) - options->config) : 0;
-    TRY(paths_add(&options->kept, error, "%.*s%s", folder, options->config, *text));
+    const char *file = options->config ? options->config : "";
+    const int folder = is_path && !strchr("/~", **text) ? (int)(base_name(file) - file) : 0;
+    TRY(paths_add(&options->kept, error, "%.*s%s", folder, file, *text));
     *text = options->kept.list[options->kept.count - 1];
     return SARTRE_OK;
 }
@@ -69,7 +69,7 @@ static sartre_status set(struct reading *reading, const char *name, const char *
     if (!option || is_overridden(reading, name))
         return SARTRE_OK;
     TRY(keep(options, option_takes_path(option, text), &text, error));
-    const char *earlier = options->given[option - option_table];
+    const char *earlier = option_text(options, option);
     if (earlier && option->parse && strcmp(earlier, text) != 0)
         return REFUSE(error, "%s is set twice, to %s and to %s; keep one", name, earlier, text);
     return option_set(options, option, text, error);
@@ -100,8 +100,8 @@ static sartre_status take_setting(struct reading *reading, const char *name, con
 
 static bool changes_the_volume(const struct options *typed)
 {
-    for (const struct option *option = option_table; option->help; option++)
-        if ((option->commands & FOR_RECORD) && typed->given[option - option_table])
+    FOR_OPTIONS (option)
+        if ((option->commands & FOR_RECORD) && option_text(typed, option))
             return true;
     return typed->source.inputs.count > 0 || typed->source.array || typed->setup.listed;
 }
@@ -115,19 +115,9 @@ static bool records_default_pixel(const json_t *settings, const json_t *stated)
            !json_object_get(settings, "paganin");
 }
 
-/* What was found or left to a default holds only for the very same job. */
-static sartre_status take_settings(struct reading *reading, json_t *settings, struct error *error)
+static sartre_status take_all(struct reading *reading, json_t *settings, const json_t *stated,
+                              struct error *error)
 {
-    if (!json_is_object(settings))
-        return REFUSE(error, "records no settings; give the report of 'sartre reconstruct'");
-    json_t *stated = json_object_get(settings, "stated");
-    /* Version 0.1.0 recorded no crop, and its --rows was one. */
-    if (stated && !json_object_get(settings, "crop"))
-        json_object_set(settings, "crop", json_object_get(settings, "rows"));
-    if (stated && changes_the_volume(&reading->typed))
-        settings = stated;
-    else
-        reading->options->stated = json_incref(stated);
     if (reading->options->stated && !json_object_get(settings, "vectors"))
         reading->options->setup.tilt_stated = true; /* the record has any tilt that was used */
     if (records_default_pixel(settings, stated)) {
@@ -141,6 +131,21 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
             TRY(take_setting(reading, json_object_iter_key(entry), json_object_iter_value(entry),
                              error));
     return SARTRE_OK;
+}
+
+/* What was found or left to a default holds only for the very same job. */
+static sartre_status take_settings(struct reading *reading, json_t *settings, struct error *error)
+{
+    if (!json_is_object(settings))
+        return REFUSE(error, "records no settings; give the report of 'sartre reconstruct'");
+    json_t *stated = json_object_get(settings, "stated");
+    /* Version 0.1.0 recorded no crop, and its --rows was one. */
+    if (stated && !json_object_get(settings, "crop"))
+        json_object_set(settings, "crop", json_object_get(settings, "rows"));
+    if (stated && changes_the_volume(&reading->typed))
+        return take_all(reading, stated, stated, error);
+    reading->options->stated = json_incref(stated);
+    return take_all(reading, settings, stated, error);
 }
 
 static sartre_status read_record(struct reading *reading, const char *path, struct error *error)
@@ -162,7 +167,7 @@ static sartre_status read_record(struct reading *reading, const char *path, stru
     return status;
 }
 
-sartre_status config_read(struct options *options, int command, struct error *error)
+static sartre_status read_file(struct options *options, int command, struct error *error)
 {
     struct reading reading = {options, *options, command};
     const char *path = options->config, *suffix = strrchr(path, '.');
@@ -172,4 +177,68 @@ sartre_status config_read(struct options *options, int command, struct error *er
     if (is_volume || (suffix && strcasecmp(suffix, ".json") == 0))
         return read_record(&reading, path, error);
     return ini_read(path, take_entry, &reading, error);
+}
+
+/* The options that may change when a run resumes. */
+static bool is_adjustable(const char *name)
+{
+    static const char *const names[] = {"iterations", "tolerance", "kernels",
+                                        "sync",       "bits",      "window"};
+    for (int i = 0; i < COUNT(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Whether the user states what the saved run was given. Files may have moved. */
+static bool states_the_same(const json_t *now, const json_t *then)
+{
+    FOR_OPTIONS (option) {
+        if (!(option->commands & FOR_RECORD) || is_adjustable(option->name))
+            continue;
+        const json_t *a = json_object_get(now, option->name),
+                     *b = json_object_get(then, option->name);
+        const bool moved =
+            a && b && (json_is_array(a) || option_takes_path(option, json_string_value(a)));
+        if ((a || b) && !moved && !json_equal(a, b))
+            return false;
+    }
+    return true;
+}
+
+/* A run that resumes takes over what the saved one found or left to a default, whatever this
+ * version would find or choose. If other things are stated now, the fingerprint decides. */
+static sartre_status recall(struct options *options, json_t *saved, json_t *now,
+                            struct error *error)
+{
+    const json_t *then = json_object_get(saved, "stated");
+    if (!states_the_same(now, then))
+        return SARTRE_OK;
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)then, name, value)
+        if (is_adjustable(name))
+            json_object_del(saved, name);
+    if (json_object_get(now, "tolerance") || json_object_get(then, "tolerance"))
+        json_object_del(saved, "iterations");
+    json_object_del(saved, "beam"); /* which would keep a scanner's file from being read */
+    for (int i = options->given_count - 1; i >= 0; i--) {
+        struct given *given = &options->given[i];
+        if (strcasecmp(given->text, "auto") == 0 && json_object_get(saved, given->option->name))
+            *given = options->given[--options->given_count];
+    }
+    options->stated = json_incref(now);
+    return take_all(&(struct reading){options, *options, FOR_RECONSTRUCT}, saved, then, error);
+}
+
+sartre_status config_read(struct options *options, int command, struct error *error)
+{
+    if (options->config)
+        TRY(read_file(options, command, error));
+    json_t *saved = options->stated ? NULL : checkpoint_recall_settings(&options->checkpointing);
+    json_t *now = saved ? settings_given(options) : NULL;
+    const sartre_status status = now ? recall(options, saved, now, error) : SARTRE_OK;
+    json_decref(saved);
+    json_decref(now);
+    return status;
 }

@@ -5,8 +5,9 @@
 
 #include "recon/job/options.h"
 
-/* Adds those of `options->config` that the command takes and that have not been given. Relative
- * paths start at the file's folder. */
+/* Adds the options of `options->config`, if it is set, that the command takes and that have not
+ * been given. Relative paths start at the file's folder. A run that resumes then takes the settings
+ * that its checkpoint has recorded. */
 sartre_status config_read(struct options *options, int command, struct error *error);
 
 #endif

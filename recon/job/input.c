@@ -56,7 +56,7 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
 {
     struct geometry *geometry = &job->scan.geometry;
     struct problem *problem = &job->problem;
-    TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->listener.notes,
+    TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->observer.notes,
                   error));
     if (job->scan.angles) {
         TRY(settle_angles(job, options, error));
@@ -66,6 +66,5 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     struct corrections corrections;
     TRY(crop_corrections(&job->scan, options, &corrections, error));
     TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows, error));
-    TRY(corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error));
-    return frame_scan(&job->framing, &job->scan, options, geometry, problem, error);
+    return corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error);
 }

@@ -5,10 +5,11 @@
 
 #include "data/phantom/catalogue.h"
 #include "data/prep/consistency/center.h"
+#include "recon/checkpoint/start.h"
 #include "recon/job/framing.h"
 #include "recon/job/outputs.h"
+#include "recon/job/run/run.h"
 #include "recon/job/units.h"
-#include "recon/reconstruct.h"
 
 struct job {
     struct scan_source source;
@@ -17,6 +18,7 @@ struct job {
     struct image simulated;
     struct sequence start_files;
     struct converted start;
+    struct checkpoint_start saved_start; /* its path is empty unless --init names a checkpoint */
     struct bands bands;         /* in which the geometry is sought; none until they are needed */
     struct centering centering; /* its centre is NaN unless it was looked for */
     bool reversed, found_range;
@@ -36,5 +38,14 @@ struct job {
 sartre_status job_open(struct job *job, const struct options *options,
                        const char *const paths[OUT_COUNT], struct error *error);
 void job_close(struct job *job);
+
+/* The job as a run, with no writer and no checkpoints. */
+static inline struct run job_as_run(const struct job *job, struct observer observer)
+{
+    return (struct run){&job->problem, &job->method, &job->hardware, .observer = observer};
+}
+
+/* Tells the scan, the grid and the method, as lines of the summary. */
+void job_tell(const struct job *job, const struct notes *notes);
 
 #endif

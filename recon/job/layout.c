@@ -61,7 +61,7 @@ static sartre_status find_layout(struct job *job, const struct options *options,
 
 sartre_status open_in_layout(struct job *job, const struct options *options, struct error *error)
 {
-    const struct notes *notes = &options->listener.notes;
+    const struct notes *notes = &options->observer.notes;
     const sartre_status status = scan_open(&job->scan, &job->source, &options->setup, notes, error);
     if (!job->scan.layout_in_doubt)
         return status;

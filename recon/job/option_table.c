@@ -1,16 +1,10 @@
-/* Every option, in the order of the help. */
-#include "recon/job/values.h"
+/* Every option but the method's, in the order of the help. */
+#include "recon/job/options.h"
+#include "recon/solvers/settings.h"
 
 #define FIELD(member) offsetof(struct options, member)
-#define HEADING(text)                                                                              \
-    {                                                                                              \
-        NULL, NULL, 0, NULL, 0, text                                                               \
-    }
 
 enum {
-    FOR_VOLUME = FOR_RECONSTRUCT | FOR_INFO | FOR_RECORD,
-    FOR_SCANS = FOR_VOLUME | FOR_COMPARE,
-    FOR_SOLVING = FOR_SCANS | FOR_VALIDATE,
     FOR_PHANTOMS = FOR_PHANTOM | FOR_VALIDATE,
     FOR_SIMULATION = FOR_PHANTOM | FOR_PROJECT,
     FOR_GEOMETRY = FOR_SOLVING | FOR_SIMULATION,
@@ -21,7 +15,7 @@ enum {
 };
 
 // clang-format off
-const struct option option_table[] = {
+static const struct option before_method[] = {
     HEADING("Input"),
     {"config", "FILE", FOR_JOBS, parse_path, FIELD(config),
      "more options: an INI file, or the TIFF or report of an earlier run"},
@@ -123,34 +117,10 @@ const struct option option_table[] = {
     {"extend", "auto|none|VOXELS", FOR_SOLVING, parse_extend, FIELD(extend),
      "a margin that is solved and cropped; auto makes it hold the object"},
 
-    HEADING("Algorithm"),
-    {"algorithm", "os-sart|sart|sirt|art|fbp", FOR_SOLVING, parse_choice, FIELD(method.algorithm),
-     "os-sart by default; on a cone, fbp is FDK"},
-    {"iterations", "N", FOR_COMPARE, parse_count, FIELD(method.iterations),
-     "passes over all views, of which the first is not timed; 6 by default"},
-    {"iterations", "N", FOR_VOLUME | FOR_VALIDATE, parse_count, FIELD(method.iterations),
-     "passes over all views; by default 5, after fbp 2, and more with few subsets or --tv"},
-    {"subsets", "N", FOR_SOLVING, parse_count, FIELD(method.subsets),
-     "for os-sart; by default a fifth of the grid's width, and at least 16"},
-    {"relax", "FACTOR", FOR_SOLVING, parse_relax, FIELD(method.relax),
-     "a constant size for the corrections; by default it starts at up to 1, and falls"},
-    {"relax-decay", "RATE", FOR_SOLVING, parse_decay, FIELD(method.decay),
-     "divide it by 1 + RATE x the iterations done; 0.1 by default, and 0 with --relax"},
-    {"momentum", "on|off", FOR_SOLVING, parse_stated, FIELD(method.momentum),
-     "start each iteration from beyond the last; by default only in sirt"},
-    {"tolerance", "FRACTION", FOR_SOLVING, parse_fraction, FIELD(method.tolerance),
-     "stop once the residual changes by less than this twice running, such as 0.01"},
-    {"init", "zero|fbp|FILE", FOR_SOLVING, parse_path, FIELD(init),
-     "the volume to start from; zero by default"},
-    {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, parse_choice,
-     FIELD(method.window), "for fbp, from the sharpest to the smoothest; ramp by default"},
-    {"tv", "WEIGHT|auto", FOR_SOLVING, parse_tv, FIELD(method.tv),
-     "smooth by total variation after each iteration; the weight is in 1/mm"},
-    {"min", "VALUE|none", FOR_SOLVING, parse_low, FIELD(method.low),
-     "the least a voxel may be, in 1/mm; by default 0, for fbp none"},
-    {"max", "VALUE|none", FOR_SOLVING, parse_high, FIELD(method.high),
-     "the most a voxel may be, in 1/mm; none by default"},
+    HEADING(NULL),
+};
 
+static const struct option after_method[] = {
     HEADING("Scores"),
     {"data-range", "VALUE", FOR_METRICS, parse_positive, FIELD(data_range),
      "for PSNR and SSIM; by default from B's least value to its largest"},
@@ -248,10 +218,10 @@ const struct option option_table[] = {
      "slices of the truth, the result and their difference"},
     {"preview", "FILE.png", FOR_RECONSTRUCT, parse_path, FIELD(preview),
      "the three middle slices, with a scale bar"},
-    {"checkpoint", "FOLDER", FOR_RECONSTRUCT, parse_path, FIELD(saving.folder),
+    {"checkpoint", "FOLDER", FOR_RECONSTRUCT, parse_path, FIELD(checkpointing.folder),
      "save the run there every 5 minutes, and on SIGINT or SIGTERM"},
-    {"checkpoint-every", "ITERATIONS", FOR_RECONSTRUCT, parse_count, FIELD(saving.every), "instead of by the clock"},
-    {"resume", NULL, FOR_RECONSTRUCT, parse_switch, FIELD(saving.resume), "go on from the checkpoint, if there is one"},
+    {"checkpoint-every", "ITERATIONS", FOR_RECONSTRUCT, parse_count, FIELD(checkpointing.every), "instead of by the clock"},
+    {"resume", NULL, FOR_RECONSTRUCT, parse_switch, FIELD(checkpointing.resume), "go on from the checkpoint, if there is one"},
     {"force", NULL, FOR_WRITING, parse_switch, FIELD(force), "replace outputs that exist"},
     {"quiet", NULL, FOR_WRITING, parse_switch, FIELD(quiet), "print no progress"},
     {"help", NULL, FOR_ALL, parse_switch, FIELD(help), "show this; also -h"},
@@ -259,4 +229,14 @@ const struct option option_table[] = {
 };
 // clang-format on
 
-_Static_assert(COUNT(option_table) <= MAX_OPTIONS, "each has a place in struct options");
+_Static_assert(COUNT(before_method) + COUNT(after_method) + 32 <= MAX_OPTIONS,
+               "each has a place in struct options");
+
+const struct option *option_after(const struct option *option)
+{
+    if (!option || option[1].help)
+        return option ? option + 1 : before_method;
+    if (option + 1 == &before_method[COUNT(before_method) - 1])
+        return method_settings;
+    return option + 1 == &after_method[COUNT(after_method) - 1] ? NULL : after_method;
+}

@@ -8,7 +8,7 @@
 const struct option *option_named(const char *name, int commands)
 {
     const size_t length = strcspn(name, "=");
-    for (const struct option *option = option_table; option->help; option++)
+    FOR_OPTIONS (option)
         if ((option->commands & commands) && strlen(option->name) == length &&
             strncmp(option->name, name, length) == 0)
             return option;
@@ -32,13 +32,25 @@ struct options options_default(void)
                             .exchange.gsm = gsm_design_default()};
 }
 
+const char *option_text(const struct options *options, const struct option *option)
+{
+    for (int i = 0; i < options->given_count; i++)
+        if (options->given[i].option == option)
+            return options->given[i].text;
+    return NULL;
+}
+
 sartre_status option_set(struct options *options, const struct option *option, const char *text,
                          struct error *error)
 {
     void *field = (char *)options + option->field;
     if (option->value && (!text || !*text || strncmp(text, "--", 2) == 0))
         return REFUSE(error, "--%s needs a value: %s", option->name, option->value);
-    options->given[option - option_table] = text ? text : "true";
+    int index = 0;
+    while (index < options->given_count && options->given[index].option != option)
+        index++;
+    options->given[index] = (struct given){option, text ? text : "true"};
+    options->given_count = MAX(options->given_count, index + 1);
     options->describes_job |= !(option->commands & FOR_BENCH);
     options->predict |=
         strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0;
@@ -76,9 +88,7 @@ sartre_status options_parse(struct options *options, const char *command_name, i
         const char *text = equals ? equals + 1 : option->value && *arguments ? *arguments++ : NULL;
         TRY(option_set(options, option, text, error));
     }
-    if (options->config && !options->help)
-        TRY(config_read(options, command, error));
-    return SARTRE_OK;
+    return options->help ? SARTRE_OK : config_read(options, command, error);
 }
 
 void options_free(struct options *options)

@@ -6,27 +6,18 @@
 #include "data/io/scan/scan.h"
 #include "data/prep/corrections.h"
 #include "exchange/model/link_model.h"
-#include "recon/job/listener.h"
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
+#include "recon/settings/values.h"
 
 #include <jansson.h>
 
-struct number_list {
-    double values[MAX_WORKERS];
-    int count;
-};
-
-struct series {
-    double first, step;
-    int count;
-};
-
 enum direction { DIRECTION_UNSTATED, DIRECTION_GIVEN, DIRECTION_REVERSED, DIRECTION_AUTO };
 
-enum { MAX_OPTIONS = 160 };
+enum { MAX_OPTIONS = 192 };
 
 /* What was not given is 0, but see options_default. */
 struct options {
+    struct method method; /* first, so that the offsets in method_settings hold here too */
     struct scan_source source;
     struct scan_setup setup;
     struct corrections corrections;
@@ -37,19 +28,18 @@ struct options {
     double voxel;
     bool voxel_is_in_pixels; /* it was recorded by a run that knew no pixel */
     int extend, check_size, slabs;
-    struct method method;
     struct number_list devices, weights;
     struct exchange_settings exchange;
     int sync; /* 1 + enum sync */
     enum kernels kernels;
     int64_t device_memory, host_memory;
-    struct saving saving;
+    struct checkpointing checkpointing;
     const char *link;
     struct link own_link;
     double slowdown;
     int sixteen_bits;
     double window[2];
-    const char *phantom, *init, *config;
+    const char *phantom, *config;
     int seed;
     double photons, center_error;
     double data_range, max_rmse, max_error, min_psnr, min_ssim;
@@ -58,48 +48,31 @@ struct options {
     bool only_plan;     /* the centre is sought even if it is given, and no size is refused */
     bool predict, force, quiet, help;
 
-    const char *given[MAX_OPTIONS]; /* [row of the table]: its last text, or NULL */
-    json_t *stated;                 /* of the run that --config repeats exactly, or NULL */
+    struct given {
+        const struct option *option;
+        const char *text; /* the last, if there were several */
+    } given[MAX_OPTIONS];
+    int given_count;
+    json_t *stated; /* what the user gave to the run whose record is being followed, or NULL */
     struct ranks ranks;
-    struct listener listener;
+    struct observer observer;
     struct paths kept; /* the texts that came from --config */
 };
 
-/* The subcommands, as a set. */
-enum {
-    FOR_RECONSTRUCT = 1 << 0,
-    FOR_PHANTOM = 1 << 1,
-    FOR_PROJECT = 1 << 2,
-    FOR_DEVICES = 1 << 3,
-    FOR_COMPARE = 1 << 4,
-    FOR_BENCH = 1 << 5,
-    FOR_METRICS = 1 << 6,
-    FOR_VALIDATE = 1 << 7,
-    FOR_INFO = 1 << 8,
-    FOR_RECORD = 1 << 9, /* no subcommand: the option shapes a volume, and is recorded with it */
-};
+/* The rows of all tables of options, in the order of the help. NULL comes before the first, and
+ * after the last. */
+const struct option *option_after(const struct option *option);
 
-struct option;
-
-/* Stores the value in the option's field. If it cannot, it returns what was expected instead. */
-typedef const char *value_parser(const struct option *option, const char *text, void *field);
-
-struct option {
-    const char *name;  /* NULL for a heading in the help */
-    const char *value; /* as the help shows it; NULL for a switch. Choices stand between bars. */
-    int commands;
-    value_parser *parse; /* NULL for a list of paths, which grows each time */
-    size_t field;
-    const char *help;
-};
-
-/* Ends with a row that has no help. */
-extern const struct option option_table[];
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `row`
+#define FOR_OPTIONS(row) for (const struct option *row = NULL; ((row) = option_after(row));)
 
 /* NULL if these commands have none of that name, which ends at the first '=' if there is one. */
 const struct option *option_named(const char *name, int commands);
 
 struct options options_default(void);
+
+/* NULL if it was not given. */
+const char *option_text(const struct options *options, const struct option *option);
 
 /* A switch needs no text. */
 sartre_status option_set(struct options *options, const struct option *option, const char *text,

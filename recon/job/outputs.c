@@ -17,7 +17,7 @@ sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT
 {
     static const char *const page_prefixes[OUT_COUNT] = {"slice_", "view_"};
     const struct ranks *ranks = &options->ranks;
-    *outputs = (struct outputs){.listener = options->listener,
+    *outputs = (struct outputs){.observer = options->observer,
                                 .ranks = *ranks,
                                 .sixteen_bits = options->sixteen_bits,
                                 .window = {options->window[0], options->window[1]}};
@@ -34,7 +34,7 @@ sartre_status outputs_claim(struct outputs *outputs, const char *const paths[OUT
 
 static sartre_status go_on_writing(const struct outputs *outputs, struct error *error)
 {
-    return listener_cancels(&outputs->listener, (sartre_progress){.stage = SARTRE_WRITING})
+    return observer_cancels(&outputs->observer, (sartre_progress){.stage = SARTRE_WRITING})
                ? CANCEL(error, "interrupted while writing, so no output was kept")
                : SARTRE_OK;
 }
@@ -186,7 +186,7 @@ sartre_status outputs_deliver(struct outputs *outputs, struct contents contents,
         if (status == SARTRE_OK)
             status = output_commit(output, error);
         if (status == SARTRE_OK && output->path)
-            tell_written(&outputs->listener.notes, output);
+            tell_written(&outputs->observer.notes, output);
         free(contents.texts[i]);
     }
     free(contents.preview.bytes);

@@ -21,7 +21,7 @@ enum output_kind {
 struct outputs {
     struct output files[OUT_COUNT];
     struct page_writer volume;
-    struct listener listener;
+    struct observer observer;
     struct ranks ranks; /* every rank writes its slices, and rank 0 writes the other files */
 
     /* How the volume is stored. outputs_claim takes the first two from the options. */

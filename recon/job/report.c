@@ -1,7 +1,10 @@
 #include "recon/job/report.h"
 
-#include "recon/host.h"
+#include "recon/job/run/host_memory.h"
 #include "recon/job/settings.h"
+#include "recon/solvers/settings.h"
+
+#include <string.h>
 
 json_t *report_merge(json_t *report, json_t *more)
 {
@@ -118,32 +121,34 @@ static json_t *list_iterations(const struct run_record *record)
     return list;
 }
 
+/* The key of a setting is its name with underscores. A list of the iterations has their key. */
+static json_t *report_method(const struct method *method)
+{
+    json_t *values = settings_values(method, SETTINGS_ALL), *report = json_object(), *value;
+    const char *name;
+    json_object_del(values, "iterations");
+    json_object_foreach (values, name, value) {
+        char key[32];
+        snprintf(key, sizeof key, "%s", name);
+        for (char *dash = key; (dash = strchr(dash, '-'));)
+            *dash = '_';
+        json_object_set(report, key, value);
+    }
+    json_decref(values);
+    return report;
+}
+
 json_t *report_plan(const struct job *job, const struct usage *usage)
 {
     const struct problem *problem = &job->problem;
-    const struct method *method = &job->method;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
-    // clang-format off
-    json_t *more = json_pack("{s:[i,i,i], s:i, s:i, s:I, s:s, s:i, s:f, s:f, s:b, s:f, s:s, s:s, s:f, s:o, s:o}",
-        "solved_size", solved.nx, solved.ny, solved.nz,
-        "chunks", usage->chunk_count,
-        "chunk_slices", usage->chunk_height,
-        "host_planned_bytes", (json_int_t)usage->host_bytes,
-        "algorithm", algorithm_names[method->algorithm],
-        "subsets", method->subsets,
-        "relax", method->relax,
-        "relax_decay", method->decay,
-        "momentum", method->momentum == MOMENTUM_ON,
-        "tolerance", method->tolerance,
-        "init", method->start == START_FBP ? "fbp" : method->start == START_GIVEN ? "file" : "zero",
-        "filter", window_names[method->window],
-        "tv", method->tv,
-        "min", number_or_null(method->low),
-        "max", number_or_null(method->high));
-    // clang-format on
+    json_t *plan =
+        json_pack("{s:[i,i,i], s:i, s:i, s:I}", "solved_size", solved.nx, solved.ny, solved.nz,
+                  "chunks", usage->chunk_count, "chunk_slices", usage->chunk_height,
+                  "host_planned_bytes", (json_int_t)usage->host_bytes);
     return report_merge(report_job(problem->geometry, &job->scan.orbit, &problem->grid,
                                    job->in_pixels, &job->hardware, usage),
-                        more);
+                        report_merge(plan, report_method(&job->method)));
 }
 
 json_t *report_reconstruction(const struct job *job, const struct run_record *record)

@@ -1,6 +1,6 @@
 #include "recon/job/settings.h"
 
-#include "recon/job/values.h"
+#include "recon/solvers/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,28 +29,26 @@ static void set_word(json_t *settings, const char *name, const char *word)
     json_object_set_new(settings, name, json_string(word));
 }
 
-/* With as few digits as give the same number back. */
-static void set_number(json_t *settings, const char *name, double value)
+/* Takes the value over. */
+static void set_value(json_t *settings, const char *name, json_t *value)
 {
-    if (isnan(value))
-        return;
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", value);
-    if (strtod(text, NULL) != value)
-        snprintf(text, sizeof text, "%.17g", value);
-    set_word(settings, name, isinf(value) ? "none" : text);
+    json_object_set_new(settings, name, setting_text(value, 17));
+    json_decref(value);
 }
 
-static void add_given(json_t *settings, const struct scan *scan, const struct options *options)
+static void set_number(json_t *settings, const char *name, double value)
 {
-    /* A folder stands for its scanner's file only while no beam is stated. */
-    char *path = scan->path;
-    json_object_set_new(settings, "input",
-                        path_list(path ? &(struct paths){&path, 1} : &options->source.inputs));
+    if (!isnan(value))
+        set_value(settings, name, json_real(value));
+}
+
+json_t *settings_given(const struct options *options)
+{
+    json_t *settings = json_object();
     if (options->setup.listed) /* or a repeat would take the default angles */
         set_word(settings, options->setup.vectors ? "vectors" : "angles", "(an array in memory)");
-    for (const struct option *option = option_table; option->help; option++) {
-        const char *text = options->given[option - option_table];
+    FOR_OPTIONS (option) {
+        const char *text = option_text(options, option);
         if (!text || !(option->commands & FOR_RECORD))
             continue;
         json_object_set_new(settings, option->name,
@@ -59,6 +57,7 @@ static void add_given(json_t *settings, const struct scan *scan, const struct op
                             : option_takes_path(option, text) ? path_text(text)
                                                               : json_string(text));
     }
+    return settings;
 }
 
 static void add_scan(json_t *settings, const struct job *job)
@@ -96,31 +95,28 @@ static void add_scan(json_t *settings, const struct job *job)
     set_number(settings, "voxel", grid->voxel);
 }
 
+/* A start from a file keeps its path, which was given. */
 static void add_method(json_t *settings, const struct method *method)
 {
-    set_word(settings, "algorithm", algorithm_names[method->algorithm]);
-    if (method->algorithm != ALGORITHM_FBP) {
-        set_number(settings, "iterations", method->iterations);
-        set_number(settings, "subsets", method->subsets);
-        set_number(settings, "relax", method->relax);
-        set_number(settings, "relax-decay", method->decay);
-        set_word(settings, "momentum", method->momentum == MOMENTUM_ON ? "on" : "off");
-        if (method->start == START_ZERO)
-            set_word(settings, "init", "zero");
-    }
-    if (method->algorithm == ALGORITHM_FBP || method->start == START_FBP)
-        set_word(settings, "filter", window_names[method->window]);
-    set_number(settings, "tv", method->tv);
-    set_number(settings, "min", method->low);
-    set_number(settings, "max", method->high);
+    json_t *values = settings_values(method, SETTINGS_TAKEN), *value;
+    const char *name;
+    if (method->start == START_GIVEN)
+        json_object_del(values, "init");
+    json_object_foreach (values, name, value)
+        set_value(settings, name, json_incref(value));
+    json_decref(values);
 }
 
 json_t *settings_of(const struct job *job, const struct options *options)
 {
-    json_t *settings = json_object();
-    add_given(settings, &job->scan, options);
-    json_object_set_new(settings, "stated",
-                        json_deep_copy(options->stated ? options->stated : settings));
+    json_t *settings = settings_given(options);
+    json_t *stated = json_deep_copy(options->stated ? options->stated : settings);
+    /* A folder stands for its scanner's file only while no beam is stated. */
+    char *path = job->scan.path;
+    json_t *input = path_list(path ? &(struct paths){&path, 1} : &options->source.inputs);
+    json_object_set(stated, "input", input);
+    json_object_set_new(settings, "input", input);
+    json_object_set_new(settings, "stated", stated);
     if (!json_object_get(settings, "extend"))
         set_word(settings, "extend", "auto");
     add_scan(settings, job);

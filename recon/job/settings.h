@@ -9,4 +9,7 @@
  * Its member "stated" is the same for only what the user gave. */
 json_t *settings_of(const struct job *job, const struct options *options);
 
+/* Only the options that were given, without the inputs. */
+json_t *settings_given(const struct options *options);
+
 #endif

@@ -1,6 +1,6 @@
 #include "recon/job/setup.h"
 
-#include "recon/weights.h"
+#include "recon/operator/weights.h"
 
 sartre_status setup_devices(const struct options *options, struct hardware *hardware,
                             struct error *error)
@@ -11,7 +11,7 @@ sartre_status setup_devices(const struct options *options, struct hardware *hard
                                   .kernels = options->kernels,
                                   .device_memory = options->device_memory,
                                   .host_memory = options->host_memory};
-    hardware->exchange.profiled = options->trace != NULL;
+    hardware->profiled = options->trace != NULL;
     struct device_list all;
     int indices[MAX_WORKERS];
     for (int i = 0; i < options->devices.count; i++)
@@ -34,7 +34,7 @@ sartre_status setup_weights(const struct options *options, enum beam beam,
 {
     if (options->weights.count > 0)
         return SARTRE_OK;
-    return weigh_devices(hardware, beam, &options->listener.notes, error);
+    return weigh_devices(hardware, beam, &options->observer.notes, error);
 }
 
 sartre_status setup_hardware(const struct options *options, enum beam beam,

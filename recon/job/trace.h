@@ -2,7 +2,7 @@
 #ifndef RECON_JOB_TRACE_H
 #define RECON_JOB_TRACE_H
 
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
 
 #include <jansson.h>
 

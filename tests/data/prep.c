@@ -62,7 +62,8 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
 
     const struct method method = test_method(12, 4);
     struct run_record extended = {0};
-    OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_AUTO), NULL, &extended, ERROR));
+    OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(3, KERNELS_AUTO)},
+                   &extended, ERROR));
     BELOW(image_statistics(&extended.volume).high, 1.5);
     ck_assert(_i == 0 || image_statistics(&plain.volume).high > 1.5);
     selection_free(&selection);
@@ -93,7 +94,8 @@ START_TEST(a_short_grid_in_a_tall_object_has_even_slices)
                        &problem.margins, ERROR));
     const struct method method = test_method(12, 10);
     struct run_record record = {0};
-    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &record, ERROR));
+    OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(2, KERNELS_AUTO)},
+                   &record, ERROR));
     for (int slice = 0; slice < slices; slice++) {
         double sum = 0;
         for (int i = 0; i < width * width; i++)

@@ -164,20 +164,20 @@ typedef void CL_CALLBACK build_listener(cl_program, void *);
 
 WRAP(clCreateContext);
 cl_context wrapped_clCreateContext(const cl_context_properties *properties, cl_uint devices,
-                                   const cl_device_id *ids, context_listener *listener, void *data,
+                                   const cl_device_id *ids, context_listener *observer, void *data,
                                    cl_int *code)
 {
     if (FAILS(FAULT_OPENCL, clCreateContext))
         return no_object(code);
     return counted(
-        reused_context(real_clCreateContext(properties, devices, ids, listener, data, code)));
+        reused_context(real_clCreateContext(properties, devices, ids, observer, data, code)));
 }
 
 WRAP(clBuildProgram);
 cl_int wrapped_clBuildProgram(cl_program program, cl_uint devices, const cl_device_id *ids,
-                              const char *options, build_listener *listener, void *data)
+                              const char *options, build_listener *observer, void *data)
 {
-    (void)listener, (void)data;
+    (void)observer, (void)data;
     return FAILS(FAULT_OPENCL, clBuildProgram) ? CL_OUT_OF_RESOURCES
                                                : reused_build(program, devices, ids, options);
 }

@@ -24,7 +24,7 @@ void fuzz_prepare(void)
     seed_text("[scan]\r\ninput = \"a b.tif\" ; views\r\nBeam: cone\r\n--force = yes\r\n");
     seed_text("force = yes\n\fan indent of any white space continues no line\n");
     seed_text("{\"settings\": {\"input\": [\"a.tif\", \"b.tif\"], \"sod\": \"70\"}}");
-    for (const struct option *option = option_table; option->help; option++)
+    FOR_OPTIONS (option)
         for (int i = 0; option->name && option->value && i < COUNT(examples); i++) {
             char word[128];
             snprintf(word, sizeof word, "--%s=%s", option->name, examples[i]);

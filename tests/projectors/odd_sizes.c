@@ -38,7 +38,7 @@ START_TEST(an_odd_job_gives_what_the_reference_does)
     struct scene scene = scene_create(jobs[_i].kind, jobs[_i].size, jobs[_i].views);
     struct hardware *hardware = test_hardware(1, jobs[_i].kernels);
     struct method method = *jobs[_i].method;
-    method.high = INFINITY;
+    method.limits.high = INFINITY;
     OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
     split_slabs(&scene, &method, jobs[_i].slabs, hardware);
     struct run_record record = scene_solve(&scene, method, hardware);

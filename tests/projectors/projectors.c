@@ -1,6 +1,6 @@
 /* Every kernel variant against the float64 reference, on noise, which hides no error. */
 #include "data/phantom/phantom.h"
-#include "recon/project.h"
+#include "recon/operator/images.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
@@ -59,7 +59,7 @@ START_TEST(back_equals_the_reference)
     random_fill(&scene.projections, 6, 0, 1);
     const struct problem problem = scene_problem(&scene);
     struct method method = test_method(1, 1);
-    method.low = -INFINITY;
+    method.limits.low = -INFINITY;
     double residual;
     struct image expected = reference_solve(&problem, &method, &residual);
     struct run_record got =

@@ -1,4 +1,4 @@
-#include "recon/project.h"
+#include "recon/operator/images.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
@@ -20,13 +20,15 @@ START_TEST(art_equals_kaczmarz_one_ray_at_a_time)
         scene.projections.values[i] = NAN;
     struct problem problem = scene_problem(&scene);
     struct method method = art(13, 2);
-    method.low = _i % 2 ? -INFINITY : 0.001;
-    method.high = 0.04;
+    method.limits.low = _i % 2 ? -INFINITY : 0.001;
+    method.limits.high = 0.04;
 
     double residual;
     struct image expected = reference_solve(&problem, &method, &residual);
     struct run_record got = {0};
-    OK(reconstruct(&problem, &method, test_hardware(1 + _i % 3, KERNELS_AUTO), NULL, &got, ERROR));
+    OK(reconstruct(
+        (struct run){&problem, &method, .hardware = test_hardware(1 + _i % 3, KERNELS_AUTO)}, &got,
+        ERROR));
     BELOW(relative_error(&got.volume, &expected), 1e-5);
     ck_assert_double_eq_tol(got.iterations[1].residual / residual, 1, 1e-4);
     image_free(&expected);
@@ -43,9 +45,10 @@ static double misfit_of(struct scene *scene, const struct image *x)
     struct method method = art(scene->geometry.view_count, 1);
     method.start = START_GIVEN;
     method.relax = 0;
-    method.low = -INFINITY;
+    method.limits.low = -INFINITY;
     struct run_record record = {0};
-    OK(reconstruct(&problem, &method, test_hardware(2, KERNELS_AUTO), NULL, &record, ERROR));
+    OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(2, KERNELS_AUTO)},
+                   &record, ERROR));
     const double residual = record.iterations->residual;
     record_free(&record);
     return residual * residual * image_dot(&scene->projections, &scene->projections);

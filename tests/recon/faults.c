@@ -95,7 +95,7 @@ START_TEST(each_method_fails_cleanly)
 {
     struct job job = job_create("host", 8);
     job.method = methods[_i];
-    job.method.high = INFINITY;
+    job.method.limits.high = INFINITY;
     OK(method_complete(&job.method, &job.scene.geometry, &job.scene.grid, ERROR));
     fail_beyond_plain(&job, inspect_volume);
 }
@@ -104,7 +104,7 @@ END_TEST
 START_TEST(a_profiled_run_that_exchanges_once_an_iteration_fails_cleanly)
 {
     struct job job = job_create("host", 8);
-    job.hardware.exchange.profiled = true;
+    job.hardware.profiled = true;
     job.hardware.sync = SYNC_ITERATION;
     fail_beyond_plain(&job, inspect_volume);
 }
@@ -147,7 +147,7 @@ START_TEST(resuming_and_saving_fail_cleanly)
 {
     struct job job = job_create("host", 8);
     job.method.momentum = MOMENTUM_ON;
-    job.monitor.saving = (struct saving){"saved", .every = 1, .resume = true};
+    job.monitor.checkpointing = (struct saving){"saved", .every = 1, .resume = true};
     job.method.iterations = 1;
     OK(solve(&job, ERROR));
     record_free(&job.record);
@@ -200,7 +200,8 @@ static const char *inspect_files(void *context, bool succeeded)
 START_TEST(a_run_to_a_checkpoint_and_a_tiff_fails_cleanly_at_every_call)
 {
     struct job job = job_create("host", 8);
-    job.monitor.saving = (struct saving){"saved", .every = 1, .notes = &(struct notes){hear, &job}};
+    job.monitor.checkpointing =
+        (struct saving){"saved", .every = 1, .notes = &(struct notes){hear, &job}};
     ck_assert(mkdir("out", 0777) == 0 && mkdir("saved", 0777) == 0);
     trial_fail_every_call(&(struct trial){FAULT_ANY, solve_to_file, inspect_files, &job});
     job_free(&job);

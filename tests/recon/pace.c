@@ -1,4 +1,4 @@
-#include "recon/pace.h"
+#include "recon/solvers/convergence.h"
 #include "tests/suites.h"
 
 static struct pace after(const struct method *method, const double *residuals, int count)
@@ -66,7 +66,7 @@ START_TEST(momentum_leaves_a_high_relaxation_stable)
     struct scene scene = scene_create(SCENE_FAN, 38, 60);
     struct method method = test_method(1, 60);
     method.relax = (double[]){1.3, 1.5, 1.9}[_i];
-    method.low = -INFINITY;
+    method.limits.low = -INFINITY;
     method.momentum = MOMENTUM_ON;
     struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
     BELOW(record.iterations[59].residual, 0.03);
@@ -81,12 +81,14 @@ START_TEST(a_diverging_run_stops_and_gives_no_volume)
     struct scene scene = scene_create(SCENE_FAN, 38, 24);
     struct method method = test_method(1, 1000);
     method.relax = 3;
-    method.low = -INFINITY;
+    method.limits.low = -INFINITY;
     const struct problem problem = scene_problem(&scene);
     struct run_record record = {0};
-    FAILED(reconstruct(&problem, &method, test_hardware(1, _i ? KERNELS_GPU : KERNELS_PORTABLE),
-                       NULL, &record, ERROR),
-           "diverged");
+    FAILED(
+        reconstruct((struct run){&problem, &method,
+                                 .hardware = test_hardware(1, _i ? KERNELS_GPU : KERNELS_PORTABLE)},
+                    &record, ERROR),
+        "diverged");
     ck_assert(record.iteration_count < 10 && !record.volume.values);
     record_free(&record);
     scene_free(&scene);

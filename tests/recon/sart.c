@@ -12,13 +12,14 @@ START_TEST(each_algorithm_equals_its_float64_reference)
     const struct problem problem = scene_problem(&scene);
     struct method method = test_method((int[]){1, 5, 22}[_i], 4);
     method.relax = 0.8;
-    method.low = 0.001;
-    method.high = 0.04;
+    method.limits.low = 0.001;
+    method.limits.high = 0.04;
 
     double residual;
     struct image expected = reference_solve(&problem, &method, &residual);
     struct run_record got = {0};
-    OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &got, ERROR));
+    OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(3, KERNELS_PORTABLE)},
+                   &got, ERROR));
     BELOW(relative_error(&got.volume, &expected), 1e-5);
     ck_assert_double_eq_tol(got.iterations[3].residual / residual, 1, 1e-4);
     image_free(&expected);

@@ -1,5 +1,5 @@
 /* However the volume is cut, the result is that of one device. */
-#include "recon/fit.h"
+#include "recon/operator/memory_plan.h"
 #include "tests/suites.h"
 
 static void expect_same_result(const struct scene *scene, const struct run_record *whole,

@@ -1,5 +1,5 @@
 /* However little of the job is on the devices at once, the result is the same. */
-#include "recon/project.h"
+#include "recon/operator/images.h"
 #include "recon/solve.h"
 #include "tests/suites.h"
 
@@ -13,7 +13,7 @@ static struct method method_number(int index, const struct scene *scene)
         {ALGORITHM_FBP, .tv = 1e-4},
     };
     struct method method = methods[index];
-    method.high = INFINITY;
+    method.limits.high = INFINITY;
     OK(method_complete(&method, &scene->geometry, &scene->grid, ERROR));
     return method;
 }

@@ -19,7 +19,8 @@ START_TEST(a_step_shrinks_by_the_weight_over_its_width)
     method.start = START_GIVEN;
     method.tv = 0.003;
     struct run_record record = {0};
-    OK(reconstruct(&problem, &method, test_hardware(3, KERNELS_PORTABLE), NULL, &record, ERROR));
+    OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(3, KERNELS_PORTABLE)},
+                   &record, ERROR));
     const double moved = 40 * method.tv;
     for (int i = 0; i < image_count(step); i++)
         ck_assert_double_eq_tol(

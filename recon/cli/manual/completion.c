@@ -36,11 +36,11 @@ static void print_values(const struct command *command, const struct option *opt
 
 static void print_command(const struct command *command)
 {
-    for (const struct option *option = option_table; option->help; option++)
+    FOR_OPTIONS (option)
         if ((option->commands & command->flag) && option->value)
             print_values(command, option);
     printf("    *' %s '*' -'*) words='", command->name);
-    for (const struct option *option = option_table; option->help; option++)
+    FOR_OPTIONS (option)
         if (option->commands & command->flag)
             printf("--%s ", option->name);
     puts("' ;;");

@@ -66,7 +66,7 @@ void print_man_page(void)
         puts("\n.EE");
     }
     puts(".SH OPTIONS\nThe commands that take an option follow it in brackets.");
-    for (const struct option *option = option_table; option->help; option++) {
+    FOR_OPTIONS (option) {
         if (!option->name) {
             man(".SS ", option->help);
             putchar('\n');
@@ -97,7 +97,7 @@ void print_markdown(void)
     }
     puts("\n## Options\n\nA value may also follow an `=`. [Settings](settings.md) shows how to "
          "keep options in a file.");
-    for (const struct option *option = option_table; option->help; option++) {
+    FOR_OPTIONS (option) {
         if (!option->name) {
             printf("\n### %s\n\n| option | meaning | commands |\n|---|---|---|\n", option->help);
             continue;

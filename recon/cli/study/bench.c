@@ -2,7 +2,7 @@
 
 #include "data/metrics/summary.h"
 #include "data/phantom/phantom.h"
-#include "recon/timing.h"
+#include "recon/operator/timing.h"
 
 #include <stdlib.h>
 
@@ -106,7 +106,8 @@ static sartre_status time_job(struct stage *stage, const struct hardware *hardwa
                               struct bench_result *result, struct error *error)
 {
     struct run_record *record = stage->records;
-    TRY(reconstruct(&stage->problem, &stage->method, hardware, NULL, record, error));
+    TRY(reconstruct((struct run){&stage->problem, &stage->method, .hardware = hardware}, record,
+                    error));
     TRY(phantom_volume(phantom_shepp_logan(), &stage->problem.grid, &stage->truth, error));
     struct iteration_times times;
     TRY(record_times(record, &times, error));
@@ -130,8 +131,10 @@ static sartre_status check_job(struct stage *stage, const struct hardware *hardw
     hardware_repeat(&portable, hardware, 0, 1);
     portable.kernels = KERNELS_PORTABLE;
     const struct image *tuned = &stage->records[0].volume, *plain = &stage->records[1].volume;
-    TRY(reconstruct(&stage->problem, &stage->method, hardware, NULL, &stage->records[0], error));
-    TRY(reconstruct(&stage->problem, &stage->method, &portable, NULL, &stage->records[1], error));
+    TRY(reconstruct((struct run){&stage->problem, &stage->method, .hardware = hardware},
+                    &stage->records[0], error));
+    TRY(reconstruct((struct run){&stage->problem, &stage->method, .hardware = &portable},
+                    &stage->records[1], error));
     TRY(phantom_volume(phantom_shepp_logan(), &stage->problem.grid, &stage->truth, error));
     result->check_difference = image_difference(tuned, plain);
     result->check_excess =

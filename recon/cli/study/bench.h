@@ -2,7 +2,7 @@
 #ifndef RECON_CLI_STUDY_BENCH_H
 #define RECON_CLI_STUDY_BENCH_H
 
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
 
 /* How a job departs from the ideal circle. */
 enum flaw {

@@ -26,23 +26,26 @@ void checks_free(struct checks *checks)
 
 struct images {
     struct image measured, projected, smeared;
+    struct linear_operator *op;
 };
 
 static void images_free(struct images *images)
 {
+    operator_free(images->op);
     image_free(&images->measured);
     image_free(&images->projected);
     image_free(&images->smeared);
 }
 
 static sartre_status project_truth(const struct specimen *specimen, const struct hardware *hardware,
-                                   struct images *images, struct error *error)
+                                   bool exact, struct images *images, struct error *error)
 {
     const struct problem *problem = &specimen->problem;
-    struct usage unused;
+    const struct geometry *scan = problem->geometry;
     TRY(reader_load(&problem->projections, &images->measured, error));
-    return project(&specimen->truth, &problem->grid, problem->geometry, hardware,
-                   &images->projected, &unused, error);
+    TRY(image_create(&images->projected, scan->columns, scan->rows, scan->view_count, error));
+    TRY(operator_for_images(&images->op, hardware, scan, &problem->grid, exact, error));
+    return operator_project(images->op, &specimen->truth, &images->projected, error);
 }
 
 /* To first order, a shift adds a multiple of the slope. */
@@ -70,26 +73,23 @@ sartre_status measure_projection(const struct specimen *specimen, const struct h
                                  struct agreement *agreement, struct error *error)
 {
     struct images images = {0};
-    const sartre_status status = project_truth(specimen, hardware, &images, error);
+    const sartre_status status = project_truth(specimen, hardware, false, &images, error);
     if (status == SARTRE_OK)
         *agreement = agreement_of(&images.projected, &images.measured);
     images_free(&images);
     return status;
 }
 
-sartre_status measure_adjoint(const struct specimen *specimen, enum transpose transpose,
+sartre_status measure_adjoint(const struct specimen *specimen, bool exact,
                               const struct hardware *hardware, double *gap, struct error *error)
 {
-    const struct problem *problem = &specimen->problem;
-    struct hardware used = *hardware;
-    if (transpose == TRANSPOSE_EXACT)
-        used.kernels = KERNELS_PORTABLE;
+    const struct grid *grid = &specimen->problem.grid;
     struct images images = {0};
-    const struct page_writer writer = writer_into(&images.smeared);
-    sartre_status status = project_truth(specimen, &used, &images, error);
+    sartre_status status = project_truth(specimen, hardware, exact, &images, error);
     if (status == SARTRE_OK)
-        status = backproject(&images.measured, problem->geometry, &problem->grid, transpose, &used,
-                             &writer, error);
+        status = image_create(&images.smeared, grid->nx, grid->ny, grid->nz, error);
+    if (status == SARTRE_OK)
+        status = operator_backproject(images.op, &images.measured, &images.smeared, error);
     if (status == SARTRE_OK)
         *gap = fabs(image_dot(&images.projected, &images.measured) /
                         image_dot(&specimen->truth, &images.smeared) -
@@ -103,7 +103,8 @@ sartre_status measure_solution(const struct problem *problem, const struct metho
                                double *difference, struct error *error)
 {
     struct run_record record = {0};
-    const sartre_status status = reconstruct(problem, method, hardware, NULL, &record, error);
+    const sartre_status status =
+        reconstruct((struct run){problem, method, .hardware = hardware}, &record, error);
     if (status == SARTRE_OK)
         *difference = image_difference(&record.volume, expected);
     record_free(&record);

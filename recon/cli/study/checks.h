@@ -3,8 +3,8 @@
 #ifndef RECON_CLI_STUDY_CHECKS_H
 #define RECON_CLI_STUDY_CHECKS_H
 
-#include "recon/project.h"
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
+#include "recon/operator/images.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_SKIP };
 
@@ -17,7 +17,7 @@ struct check {
     struct error reason;
 };
 
-/* Starts as zeros, but for the optional listener. */
+/* Starts as zeros, but for the optional observer. */
 struct checks {
     struct check *list;
     int count, failed;
@@ -47,7 +47,7 @@ sartre_status measure_projection(const struct specimen *specimen, const struct h
                                  struct agreement *agreement, struct error *error);
 
 /* |<Ax, y> / <x, By> - 1| for the truth x, the scan y, and the backprojector B. */
-sartre_status measure_adjoint(const struct specimen *specimen, enum transpose transpose,
+sartre_status measure_adjoint(const struct specimen *specimen, bool exact,
                               const struct hardware *hardware, double *gap, struct error *error);
 
 /* The relative L2 difference of a reconstruction from an expected one. */

@@ -1,15 +1,15 @@
 #include "recon/cli/study/predict.h"
 
-#include "recon/timing.h"
+#include "recon/operator/timing.h"
 
 static sartre_status model_iteration(const struct timing *timing, const struct link *link,
                                      enum path path, double *seconds, struct error *error)
 {
-    const struct sharing *sharing = &timing->team->plan.sharing;
+    const struct sharing *sharing = &timing->op->pair.plan.sharing;
     struct link_model model;
     struct traffic traffic;
     const sartre_status status = link_model_create(
-        &model, link, path, &timing->team->hardware->exchange.gsm, sharing->worker_count, error);
+        &model, link, path, &timing->op->hardware.exchange.gsm, sharing->worker_count, error);
     for (int round = 0; round < sharing->round_count && status == SARTRE_OK; round++) {
         traffic_of_round(&traffic, sharing, round);
         *seconds = link_model_round(&model, &traffic,
@@ -22,7 +22,7 @@ static sartre_status model_iteration(const struct timing *timing, const struct l
 static sartre_status model_links(struct timing *timing, struct prediction *prediction,
                                  struct error *error)
 {
-    const struct sharing *sharing = &timing->team->plan.sharing;
+    const struct sharing *sharing = &timing->op->pair.plan.sharing;
     struct scaling *scaling = &prediction->scaling[sharing->worker_count - 1];
     const double slowdown = prediction->slowdown;
     *scaling = (struct scaling){.bytes = sharing_total_bytes(sharing),

@@ -4,7 +4,7 @@
 #define RECON_CLI_STUDY_PREDICT_H
 
 #include "exchange/model/link_model.h"
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
 
 enum { MAX_PREDICTED_GPUS = 16, MAX_LINKS = 8 };
 

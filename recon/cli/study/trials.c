@@ -8,10 +8,10 @@ static sartre_status run_trial(struct trial *trial, const struct problem *proble
 {
     hardware->exchange.strategy = trial->strategy;
     hardware->exchange.contexts = trial->contexts;
-    hardware->exchange.profiled = true;
+    hardware->profiled = true;
     hardware->sync = trial->sync;
     struct run_record *record = &trial->record;
-    TRY(reconstruct(problem, method, hardware, NULL, record, error));
+    TRY(reconstruct((struct run){problem, method, .hardware = hardware}, record, error));
     trial->usable = true;
     trial->bytes = record->usage.exchange.bytes / record->iteration_count;
     trial->residual = record->iterations[record->iteration_count - 1].residual;

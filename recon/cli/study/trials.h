@@ -2,7 +2,7 @@
 #ifndef RECON_CLI_STUDY_TRIALS_H
 #define RECON_CLI_STUDY_TRIALS_H
 
-#include "recon/reconstruct.h"
+#include "recon/job/run/run.h"
 
 struct trial {
     const struct strategy *strategy;

@@ -1,6 +1,7 @@
 #include "recon/cli/study/validation.h"
 
 #include "data/phantom/phantom.h"
+#include "recon/settings/values.h"
 
 #include <stdio.h>
 
@@ -58,30 +59,28 @@ static sartre_status check_projectors(struct bench *bench, int device, struct er
     checks[0].value = agreement.error;
     checks[1].value = agreement.shift;
     checks[1].reason = checks[0].reason;
-    measure_adjoint(&bench->specimen, TRANSPOSE_EXACT, &alone, &checks[2].value, &checks[2].reason);
-    measure_adjoint(&bench->specimen, TRANSPOSE_INTERPOLATED, &alone, &checks[3].value,
-                    &checks[3].reason);
+    measure_adjoint(&bench->specimen, true, &alone, &checks[2].value, &checks[2].reason);
+    measure_adjoint(&bench->specimen, false, &alone, &checks[3].value, &checks[3].reason);
     for (int i = 0; i < COUNT(checks); i++)
         TRY(checks_add(bench->checks, checks[i], error));
     return SARTRE_OK;
 }
 
+/* Every algorithm, and then the first with every prior. */
 static sartre_status check_algorithms(struct bench *bench, struct error *error)
 {
-    static const struct method methods[] = {
-        {ALGORITHM_OS_SART, .iterations = 5}, {ALGORITHM_SART, .iterations = 3},
-        {ALGORITHM_SIRT, .iterations = 20},   {ALGORITHM_ART, .iterations = 3},
-        {ALGORITHM_FBP, .iterations = 0},     {ALGORITHM_OS_SART, .iterations = 5, .tv = TV_AUTO},
-    };
     const struct problem *problem = &bench->specimen.problem;
-    for (int i = 0; i < COUNT(methods); i++) {
-        struct method method = methods[i];
-        method.high = INFINITY;
+    for (int i = 0; i < ALGORITHM_COUNT + PRIOR_COUNT; i++) {
+        struct method method = method_default();
+        if (i < ALGORITHM_COUNT)
+            method.algorithm = (enum algorithm)i;
+        else
+            method.weights[i - ALGORITHM_COUNT] = WEIGHT_AUTO;
         TRY(method_complete(&method, problem->geometry, &problem->grid, error));
-        TRY(method_weigh_tv(&method, &problem->projections, problem->geometry, error));
-        struct check check =
-            check_of(bench, method.tv > 0 ? "total variation" : algorithm_names[method.algorithm],
-                     "error from the phantom", 0.1);
+        TRY(method_weigh_prior(&method, &problem->projections, problem->geometry, error));
+        const struct prior *prior = method_prior(&method);
+        struct check check = check_of(bench, prior ? prior->title : algorithm_names[i],
+                                      "error from the phantom", 0.1);
         measure_solution(problem, &method, bench->hardware, &bench->specimen.truth, &check.value,
                          &check.reason);
         TRY(checks_add(bench->checks, check, error));
@@ -89,20 +88,20 @@ static sartre_status check_algorithms(struct bench *bench, struct error *error)
     return SARTRE_OK;
 }
 
-/* With total variation, so that halos travel as well as rows. */
+/* With a prior, so that halos travel as well as rows. */
 static sartre_status check_slabs(struct bench *bench, struct error *error)
 {
     const struct hardware *given = bench->hardware;
     const struct problem *problem = &bench->specimen.problem;
-    const struct method method = {ALGORITHM_OS_SART, 2,         6, .relax = 1,
-                                  .high = INFINITY,  .tv = 1e-4};
+    const struct method method = {ALGORITHM_OS_SART, 2, 6, .relax = 1, .limits = {0, INFINITY},
+                                  .weights = {1e-4}};
     struct hardware one, many = *given;
     hardware_repeat(&one, given, 0, 1);
     if (given->devices.count == 1)
         hardware_repeat(&many, given, 0, LEAST_SLABS);
     one.kernels = many.kernels = KERNELS_PORTABLE;
     many.sync = SYNC_SUBSET;
-    TRY(reconstruct(problem, &method, &one, NULL, &bench->one_slab, error));
+    TRY(reconstruct((struct run){problem, &method, .hardware = &one}, &bench->one_slab, error));
     const struct strategy *stated = given->exchange.strategy;
     for (int i = 0; stated ? i == 0 : strategy_at(i) != NULL; i++) {
         many.exchange.strategy = stated ? stated : strategy_at(i);

@@ -38,7 +38,7 @@ static sartre_status add_iterations(struct run_record *whole, const struct run_r
         const struct iteration a = iteration_at(whole, i), b = iteration_at(chunk, i);
 
         sums[i] = (struct iteration){record_residual_with(whole, i, b.residual, chunk->energy),
-                                     a.seconds + b.seconds, i == count - 1,
+                                     a.seconds + b.seconds,
                                      .workload = {a.workload.compute + b.workload.compute,
                                                   a.workload.exchange + b.workload.exchange,
                                                   a.workload.busy + b.workload.busy}};
@@ -57,7 +57,6 @@ static void add_usage(struct usage *whole, const struct usage *chunk)
         *whole = *chunk;
         return;
     }
-    whole->chunk_count++;
     whole->host_bytes = MAX(whole->host_bytes, chunk->host_bytes);
     whole->planned_bytes += chunk->planned_bytes;
     whole->exchange.bytes += chunk->exchange.bytes;

@@ -3,19 +3,12 @@
 #define RECON_JOB_RUN_RECORD_H
 
 #include "data/metrics/summary.h"
-#include "recon/team.h"
-
-struct iteration {
-    double residual; /* |measured - projected| / |measured| */
-    double seconds;
-    bool is_last;
-    struct workload workload; /* the mean over the workers, if the devices are profiled */
-};
+#include "recon/solvers/convergence.h"
 
 /* Starts as zeros. */
 struct run_record {
     struct image volume; /* 1/mm */
-    double energy;       /* |measured|^2 */
+    double energy;       /* |measured|^2, in the devices' units */
     struct iteration *iterations;
     int iteration_count;
     struct usage usage;

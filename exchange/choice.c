@@ -1,0 +1,115 @@
+/* The strategies, and the choice of one and of its contexts. */
+#include "exchange/probe.h"
+#include "exchange/strategy.h"
+
+#include <string.h>
+
+static const struct strategy *const strategies[] = {
+    &host_strategy, &pinned_strategy, &mapped_strategy, &peer_strategy, &gsm_strategy};
+_Static_assert(COUNT(strategies) <= MAX_STRATEGIES, "each has a trial");
+
+const char *const contexts_names[] = {"auto", "per-device", "shared"};
+
+const struct strategy *strategy_at(int index)
+{
+    return index < COUNT(strategies) ? strategies[index] : NULL;
+}
+
+const struct strategy *strategy_named(const char *name)
+{
+    int index = 0;
+    while (strategy_at(index) && strcasecmp(strategy_at(index)->name, name) != 0)
+        index++;
+    return strategy_at(index);
+}
+
+const char *strategy_name(const struct strategy *strategy)
+{
+    return strategy->name;
+}
+
+static sartre_status choose_contexts(struct exchange_settings *settings,
+                                     const struct device_info *devices, int count,
+                                     struct error *error)
+{
+    const struct strategy *strategy = settings->strategy;
+    const struct device_info *needy = NULL, *stranger = NULL;
+    for (int i = 0; i < count; i++) {
+        if (count > 1 && strategy->needs_one_context && strategy->needs_one_context(&devices[i]))
+            needy = &devices[i];
+        if (devices[i].platform != devices[0].platform)
+            stranger = &devices[i];
+    }
+    if (needy && stranger)
+        return REFUSE(error,
+                      "--exchange %s needs one context, which the platforms %s and %s cannot "
+                      "share; use host, pinned or gsm",
+                      strategy->name, devices[0].platform_name, stranger->platform_name);
+    if (needy && settings->contexts == CONTEXTS_PER_DEVICE)
+        return REFUSE(error, "--exchange %s needs one context on %s; use --contexts shared or auto",
+                      strategy->name, needy->platform_name);
+    if (stranger && settings->contexts == CONTEXTS_SHARED)
+        return REFUSE(error,
+                      "--contexts shared: the platforms %s and %s cannot share a context; use "
+                      "per-device or auto",
+                      devices[0].platform_name, stranger->platform_name);
+    if (settings->contexts == CONTEXTS_AUTO)
+        settings->contexts = needy ? CONTEXTS_SHARED : CONTEXTS_PER_DEVICE;
+    return SARTRE_OK;
+}
+
+sartre_status exchange_possible(struct exchange_settings settings,
+                                const struct device_list *devices, struct error *error)
+{
+    return choose_contexts(&settings, devices->entries, devices->count, error);
+}
+
+sartre_status rig_open(struct rig *rig, struct exchange_settings settings,
+                       const struct device_list *devices, const struct traffic *largest,
+                       struct error *error)
+{
+    TRY(choose_contexts(&settings, devices->entries, largest->workers, error));
+    TRY(workers_open(&rig->workers, devices, largest->workers, settings.contexts == CONTEXTS_SHARED,
+                     false, error));
+    return exchange_open(&rig->exchange, &rig->workers, &settings, largest, error);
+}
+
+void rig_close(struct rig *rig)
+{
+    exchange_close(rig->exchange);
+    workers_close(&rig->workers);
+}
+
+/* A strategy that fails its trial is passed over. If all do, the first will say why when it opens.
+ */
+static void choose_fastest(struct exchange_settings *settings, const struct device_list *devices,
+                           const struct traffic *largest)
+{
+    double *trials = settings->trials;
+    int best = 0;
+    for (int i = 0; i < COUNT(strategies); i++) {
+        struct rig rig = {0};
+        struct error ignored;
+        settings->strategy = strategies[i];
+        if (strategies[i]->emulated ||
+            rig_open(&rig, *settings, devices, largest, &ignored) != SARTRE_OK ||
+            probe_pattern(rig.exchange, largest, 5, &trials[i], &ignored) != SARTRE_OK)
+            trials[i] = 0;
+        rig_close(&rig);
+        if (trials[i] > 0 && (trials[best] == 0 || trials[i] < trials[best]))
+            best = i;
+    }
+    settings->strategy = strategies[best];
+}
+
+sartre_status exchange_choose(struct exchange_settings *settings, const struct device_list *devices,
+                              const struct traffic *largest, struct error *error)
+{
+    if (span_count(devices_local(devices, devices->count)) < devices->count)
+        *settings = (struct exchange_settings){&mpi_strategy, .contexts = CONTEXTS_PER_DEVICE};
+    else if (!settings->strategy && traffic_total(largest) == 0)
+        settings->strategy = &host_strategy;
+    else if (!settings->strategy)
+        choose_fastest(settings, devices, largest);
+    return choose_contexts(settings, devices->entries, largest->workers, error);
+}

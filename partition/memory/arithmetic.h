@@ -1,0 +1,27 @@
+/* Arithmetic on one slab's part of the arrays. Two arrays in one call must be of one kind. */
+#ifndef PARTITION_MEMORY_ARITHMETIC_H
+#define PARTITION_MEMORY_ARITHMETIC_H
+
+#include "partition/memory/store.h"
+
+/* Queues the formula for the values of `y` that have these z. `x` is NULL if it is not used. */
+sartre_status slab_combine(struct store *store, int slab, struct formula formula,
+                           const struct array *x, const struct array *y, struct span z,
+                           struct error *error);
+
+/* The next two wait for the device. They take a slab's own slices or counted rows, so that all
+ * slabs together take each value once, and they pass over rays that are NaN in `x`. */
+
+/* Both factors are multiplied by `scale` on the device, to keep their product within float32. */
+sartre_status slab_dot(struct store *store, int slab, const struct array *x, const struct array *y,
+                       double scale, double *dot, struct error *error);
+
+/* Raises `extremes` to the largest value and the largest negated one, or both to INFINITY if a
+ * value is not finite. Of a volume, only the voxels within `window` count, unless that is NULL. */
+sartre_status slab_extremes(struct store *store, int slab, const struct array *x,
+                            const struct grid *window, double extremes[2], struct error *error);
+
+/* The part of a box that lies within a smaller grid, in the middle of one of `nz` slices. */
+struct box box_window(struct box box, int nz, const struct grid *window);
+
+#endif

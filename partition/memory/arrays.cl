@@ -1,0 +1,76 @@
+/* The arithmetic on arrays, and their reordering for the host. All of it is bound by memory. */
+
+/* A work-item takes one value. Both arrays have the same box, from different starts. */
+kernel void combine(struct box box, struct formula f, global float *xs, offset_t x_start,
+                    global float *ys, offset_t y_start)
+{
+    const int column = (int)get_global_id(0) / box.depth;
+    if (column >= box.nx)
+        return;
+    const offset_t index =
+        box_index(&box, column, get_global_id(1), box.first_z + (int)get_global_id(0) % box.depth);
+    const float x = xs ? xs[x_start + index] : 0, y = f.b != 0 ? ys[y_start + index] : 0;
+    float result;
+    switch (f.operation) {
+    case OPERATION_AXPBY:
+        result = f.a * x + f.b * y;
+        break;
+    case OPERATION_SHIFT:
+        result = f.a + f.b * y;
+        break;
+    case OPERATION_MULTIPLY:
+        result = x * y;
+        break;
+    case OPERATION_DIVIDE:
+        result = x == y ? 1 : y / x;
+        break;
+    default:
+        result = y + f.a * (y - x);
+        xs[x_start + index] = y;
+    }
+    ys[y_start + index] = isnan(result) ? result : min(max(result, f.low), f.high);
+}
+
+/* Each work-item adds its part of the box to its own total, in a fixed order. With a second array,
+ * a total is Kahan's sum of the products and its correction. With none, it is the largest value and
+ * the largest negated one, and a value that is not finite makes both infinite. */
+kernel void reduce(struct box box, int skips_nan, float scale, global const float *xs,
+                   offset_t x_start, global const float *ys, offset_t y_start,
+                   global float2 *totals)
+{
+    float2 total = totals[get_global_id(0)];
+    for (int i = get_global_id(0); i < box.nx * box.depth; i += get_global_size(0)) {
+        offset_t index = box_index(&box, i / box.depth, 0, box.first_z + i % box.depth);
+        for (int line = 0; line < box.ny; line++, index += box.y_stride) {
+            const float x = xs[x_start + index];
+            if (skips_nan && isnan(x))
+                continue;
+            if (ys) {
+                const float term = (x * scale) * (ys[y_start + index] * scale) + total.y;
+                const float sum = total.x + term;
+                total = (float2)(sum, term - (sum - total.x));
+            } else {
+                total = isfinite(x) ? max(total, (float2)(x, -x)) : (float2)(INFINITY);
+            }
+        }
+    }
+    totals[get_global_id(0)] = total;
+}
+
+/* Copies between a box and `pages`, which is stored [z][y][x] as on the host. A work-item takes
+ * REORDER_RUN values along z, so that both sides move in whole sectors. */
+kernel void reorder(struct box box, int inwards, float factor, global float *values,
+                    global float *pages, offset_t start)
+{
+    const int x = get_global_id(0), y = get_global_id(1), first = get_global_id(2) * REORDER_RUN;
+    if (x >= box.nx)
+        return;
+    values += box_index(&box, x, y, box.first_z);
+    for (int z = first; z < min(first + REORDER_RUN, box.depth); z++) {
+        global float *pixel = pages + start + ((offset_t)z * box.ny + y) * box.nx + x;
+        if (inwards)
+            values[z] = factor * *pixel;
+        else
+            *pixel = factor * values[z];
+    }
+}

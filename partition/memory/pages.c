@@ -1,0 +1,213 @@
+#include "partition/memory/pages.h"
+
+#include "data/threads.h"
+#include "partition/memory/arithmetic.h"
+
+#include <stdlib.h>
+
+static int64_t box_bytes(struct box box)
+{
+    return INT64_C(4) * box.nx * box.ny * box.depth;
+}
+
+static sartre_status reorder(struct store *store, struct operand operand, struct box box,
+                             int inwards, float factor, struct place pages, struct error *error)
+{
+    const offset_t start = pages.offset / 4;
+    box.origin += operand.start;
+    const struct launch launch = {{box.nx, box.ny, divide_up(box.depth, REORDER_RUN)}, STORE_GROUP};
+    return kernel_launch(store->device, &store->kernels[STORE_REORDER], launch,
+                         ARGUMENTS(ARGUMENT(box), ARGUMENT(inwards), ARGUMENT(factor),
+                                   BUFFER(operand.buffer), BUFFER(pages.buffer), ARGUMENT(start)),
+                         error);
+}
+
+static sartre_status upload(struct store *store, int half, int64_t start, struct operand operand,
+                            struct box box, double factor, struct error *error)
+{
+    TRY(staging_upload(&store->staging, half, start, store->scratch, box_bytes(box), error));
+    return reorder(store, operand, box, true, (float)factor, (struct place){store->scratch, 0},
+                   error);
+}
+
+static sartre_status download(struct store *store, int half, struct operand operand, struct box box,
+                              double factor, struct error *error)
+{
+    TRY(reorder(store, operand, box, false, (float)factor, (struct place){store->scratch, 0},
+                error));
+    return staging_download(&store->staging, half, store->scratch, box_bytes(box), error);
+}
+
+/* The slices of a box, cut into batches that fit the scratch buffer and the staging. */
+struct batches {
+    struct box all;
+    int size, count;
+    int below; /* the slices of the grid under the host's volume */
+};
+
+static struct batches batches_of(const struct layout *layout, struct box box,
+                                 const struct grid *window)
+{
+    const int nz = layout->plan->matrices->grid.nz;
+    box = box_window(box, nz, window);
+    const int64_t room = MIN(layout->scratch_bytes, layout->staging_bytes);
+    const int size = (int)MIN(room / (INT64_C(4) * box.nx * box.ny), REORDER_RUN);
+    return (struct batches){box, size, divide_up(box.depth, size), (nz - window->nz) / 2};
+}
+
+static struct box batch_at(const struct batches *batches, int index)
+{
+    const int first = batches->all.first_z + index * batches->size;
+    return box_cut(batches->all, (struct span){first, first + batches->size});
+}
+
+struct slice_reading {
+    const struct page_reader *reader;
+    int first;
+    struct image pages;
+};
+
+static sartre_status read_slice(void *context, int page, struct error *error)
+{
+    const struct slice_reading *job = context;
+    return job->reader->read(job->reader->context, job->first + page,
+                             (struct span){0, job->pages.rows}, image_row(&job->pages, page, 0),
+                             error);
+}
+
+sartre_status slab_load_slices(struct store *store, int slab, const struct array *array,
+                               const struct page_reader *volume, struct error *error)
+{
+    const struct layout *layout = &store->layouts[slab];
+    const struct grid window = {volume->columns, volume->rows, .nz = volume->pages};
+    const struct batches batches = batches_of(layout, layout_volume(layout, array), &window);
+    struct operand operand;
+    TRY(store_take(store, slab, array, 0, USE_CHANGE, &operand, error));
+    for (int i = 0; i < batches.count; i++) {
+        const struct box box = batch_at(&batches, i);
+        struct slice_reading job = {
+            volume,
+            box.first_z - batches.below,
+            {box.nx, box.ny, box.depth, store->staging.halves[i % 2].memory}};
+        TRY(staging_await(&store->staging, i % 2, error));
+        TRY(threads_try(box.depth, read_slice, &job, error));
+        TRY(upload(store, i % 2, 0, operand, box, 1, error));
+    }
+    return SARTRE_OK;
+}
+
+sartre_status slab_save_slices(struct store *store, int slab, const struct array *array,
+                               const struct grid *window, const struct page_writer *writer,
+                               struct error *error)
+{
+    const struct layout *layout = &store->layouts[slab];
+    const struct batches batches =
+        batches_of(layout, box_cut(layout_volume(layout, array), layout->slab->own), window);
+    struct operand operand;
+    TRY(store_take(store, slab, array, 0, USE_READ, &operand, error));
+    for (int i = -1; i < batches.count; i++) {
+        if (i + 1 < batches.count)
+            TRY(download(store, (i + 1) % 2, operand, batch_at(&batches, i + 1), 1, error));
+        if (i < 0)
+            continue;
+        const struct box box = batch_at(&batches, i);
+        const struct image pages = {box.nx, box.ny, box.depth, store->staging.halves[i % 2].memory};
+        TRY(staging_await(&store->staging, i % 2, error));
+        TRY(writer->put(writer->context, box.first_z - batches.below, &pages, error));
+    }
+    return SARTRE_OK;
+}
+
+sartre_status slab_export_slice(struct store *store, int slab, const struct array *array, int slice,
+                                struct place to, struct error *error)
+{
+    const struct box box = layout_volume(&store->layouts[slab], array);
+    struct operand operand;
+    TRY(store_take(store, slab, array, 0, USE_READ, &operand, error));
+    return reorder(store, operand, box_cut(box, (struct span){slice, slice + 1}), false, 1, to,
+                   error);
+}
+
+enum { MOST_VIEWS = 256 };
+
+/* Some steps of the schedule, which threads read into one half of the staging. */
+struct ray_reading {
+    const struct layout *layout;
+    const struct page_reader *reader;
+    struct span steps;
+    float *values;
+    float largest[MOST_VIEWS];
+};
+
+/* In floats, from the start of the half. */
+static int64_t place_of(const struct ray_reading *job, int step)
+{
+    return job->layout->ray_starts[step] - job->layout->ray_starts[job->steps.first];
+}
+
+static sartre_status read_band(void *context, int index, struct error *error)
+{
+    struct ray_reading *job = context;
+    const int step = job->steps.first + index;
+    const struct span rows = job->layout->slab->bands[step].rows;
+    float *values = job->values + place_of(job, step), largest = 0;
+    if (span_count(rows) > 0)
+        TRY(job->reader->read(job->reader->context, job->layout->plan->schedule->views[step], rows,
+                              values, error));
+    for (int64_t i = 0; i < (int64_t)span_count(rows) * job->reader->columns; i++)
+        largest = fabsf(values[i]) > largest ? fabsf(values[i]) : largest;
+    job->largest[index] = largest;
+    return SARTRE_OK;
+}
+
+sartre_status slab_load_rays(struct store *store, const struct layout *layout,
+                             const struct page_reader *projections, double factor,
+                             struct ray_target target, struct error *error)
+{
+    const struct schedule *schedule = layout->plan->schedule;
+    const int slab = (int)(layout->slab - layout->plan->slabs);
+    struct ray_reading job = {layout, .reader = projections};
+    struct operand operand = {.buffer = target.buffer};
+    double largest = 0;
+    for (int half = 0, subset = 0; job.steps.end < schedule->view_count; half = !half) {
+        job.steps.first = job.steps.end;
+        while (job.steps.end < schedule->view_count && span_count(job.steps) < MOST_VIEWS &&
+               4 * place_of(&job, job.steps.end + 1) <= layout->staging_bytes)
+            job.steps.end++;
+        job.values = store->staging.halves[half].memory;
+        TRY(staging_await(&store->staging, half, error));
+        TRY(threads_try(span_count(job.steps), read_band, &job, error));
+        FOR_SPAN (step, job.steps) {
+            if (target.array)
+                TRY(store_take(store, slab, target.array, subset, USE_CHANGE, &operand, error));
+            TRY(upload(store, half, 4 * place_of(&job, step), operand,
+                       layout_band(layout, subset, step), factor, error));
+            largest = fmax(largest, factor * job.largest[step - job.steps.first]);
+            if (step + 1 < schedule->subsets[subset].end)
+                continue;
+            TRY(target.arrived(target.context, subset++, largest, error));
+            largest = 0;
+        }
+    }
+    return SARTRE_OK;
+}
+
+sartre_status slab_save_rays(struct store *store, int slab, int subset, struct operand rays,
+                             double factor, struct row_writer writer, struct error *error)
+{
+    const struct layout *layout = &store->layouts[slab];
+    const struct band *bands = layout->slab->bands;
+    const struct span steps = layout->plan->schedule->subsets[subset];
+    for (int step = steps.first - 1, next = steps.first; step < steps.end; step++, next++) {
+        if (next < steps.end)
+            TRY(download(store, next % 2, rays,
+                         box_cut(layout_band(layout, subset, next), bands[next].counted), factor,
+                         error));
+        if (step < steps.first || span_count(bands[step].counted) == 0)
+            continue;
+        TRY(staging_await(&store->staging, step % 2, error));
+        TRY(writer.put(writer.context, layout->plan->schedule->views[step], bands[step].counted,
+                       store->staging.halves[step % 2].memory, error));
+    }
+    return SARTRE_OK;
+}

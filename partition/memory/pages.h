@@ -1,0 +1,47 @@
+/* One slab's part of an array on its way to or from the host, where images are stored by pages.
+ * The host works on one half of the staging while the device copies the other. */
+#ifndef PARTITION_MEMORY_PAGES_H
+#define PARTITION_MEMORY_PAGES_H
+
+#include "data/stream.h"
+#include "partition/memory/store.h"
+
+/* A volume that is smaller than the grid is its middle. Loading fills all the slices that the slab
+ * holds, and saving puts its own slices, with no call of the writer's `begin`. */
+sartre_status slab_load_slices(struct store *store, int slab, const struct array *array,
+                               const struct page_reader *volume, struct error *error);
+sartre_status slab_save_slices(struct store *store, int slab, const struct array *array,
+                               const struct grid *window, const struct page_writer *writer,
+                               struct error *error);
+
+/* Copies one slice to another buffer of the device, as [y][x]. */
+sartre_status slab_export_slice(struct store *store, int slab, const struct array *array, int slice,
+                                struct place to, struct error *error);
+
+/* Where a slab's rays go. */
+struct ray_target {
+    const struct array *array; /* NULL puts each subset in turn at the start of `buffer` */
+    cl_mem buffer;
+    /* Hears of each subset once all of it is queued, and of the largest size of its rays. */
+    sartre_status (*arrived)(void *context, int subset, double largest, struct error *error);
+    void *context;
+};
+
+/* Reads the layout's bands of all views, and multiplies them by `factor`. Without an array, the
+ * layout may be that of another scan than the store's. */
+sartre_status slab_load_rays(struct store *store, const struct layout *layout,
+                             const struct page_reader *projections, double factor,
+                             struct ray_target target, struct error *error);
+
+/* Takes some rows of one page. Several threads may call it at once, for different rows. */
+struct row_writer {
+    sartre_status (*put)(void *context, int page, struct span rows, const float *values,
+                         struct error *error);
+    void *context;
+};
+
+/* Puts the slab's counted rows of one subset, multiplied by `factor`. */
+sartre_status slab_save_rays(struct store *store, int slab, int subset, struct operand rays,
+                             double factor, struct row_writer writer, struct error *error);
+
+#endif

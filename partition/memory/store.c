@@ -1,0 +1,153 @@
+#include "partition/memory/store.h"
+
+#include <stdio.h>
+
+static const char source[] = {
+#include "partition/memory/box.h.inc"
+
+#include "partition/memory/arrays.cl.inc"
+    0};
+
+static const struct layout *first_layout(const struct store *store)
+{
+    return &store->layouts[store->slabs.first];
+}
+
+/* The buffers that an array is swapped through, or 0 if it stays on the device. With two, one can
+ * be copied while kernels use the other; with three, copies go both ways at once. */
+static int slots_for(const struct store *store, int array)
+{
+    const struct slab *slab = first_layout(store)->slab;
+    if (store->arrays->list[array]->kind == ARRAY_RAYS)
+        return slab->streaming == STREAM_NOTHING ? 0 : slab->streaming == STREAM_TIGHTLY ? 1 : 2;
+    if (array == 0 && slab->streaming == STREAM_SLABS)
+        return 3 + slab->spare_slots;
+    return slab->streaming >= STREAM_SLABS;
+}
+
+/* An array is kept as items: one for each slab or, if rays are swapped, for each slab and subset.
+ * The items of rays are numbered in the order in which an iteration visits them. */
+static bool by_subset(const struct store *store, int array)
+{
+    return store->arrays->list[array]->kind == ARRAY_RAYS && slots_for(store, array) > 0;
+}
+
+static int item_count(const struct store *store, int array)
+{
+    return span_count(store->slabs) *
+           (by_subset(store, array) ? first_layout(store)->plan->schedule->subset_count : 1);
+}
+
+static int64_t item_bytes(const struct store *store, int array, int item)
+{
+    const int slabs = span_count(store->slabs), subset = item / slabs;
+    const struct layout *layouts = first_layout(store);
+    if (by_subset(store, array))
+        return layout_subset_bytes(&layouts[slab_in_turn(item % slabs, slabs, subset)], subset);
+    return store->arrays->list[array]->kind == ARRAY_RAYS
+               ? 4 * layouts[item].ray_starts[layouts->plan->schedule->view_count]
+               : layout_volume_bytes(&layouts[item], store->arrays->list[array]);
+}
+
+static struct footprint array_footprint(const struct store *store, int array)
+{
+    int64_t total = 0, largest = 0;
+    for (int item = 0; item < item_count(store, array); item++) {
+        total += item_bytes(store, array, item);
+        largest = MAX(largest, item_bytes(store, array, item));
+    }
+    const int slots = MIN(slots_for(store, array), item_count(store, array));
+    return (struct footprint){slots > 0 ? slots * largest : total, largest,
+                              .streamed = slots > 0 ? total : 0};
+}
+
+struct footprint store_footprint(const struct store *store)
+{
+    struct footprint all = {0};
+    FOR_SPAN (slab, store->slabs) {
+        all.scratch = MAX(all.scratch, store->layouts[slab].scratch_bytes);
+        all.staging = MAX(all.staging, store->layouts[slab].staging_bytes);
+    }
+    all.device = all.largest_buffer = all.scratch;
+    for (int array = 0; array < store->arrays->count; array++) {
+        const struct footprint one = array_footprint(store, array);
+        all.device += one.device;
+        all.streamed += one.streamed;
+        all.largest_buffer = MAX(all.largest_buffer, one.largest_buffer);
+    }
+    return all;
+}
+
+static sartre_status open_array(struct store *store, int array, cl_command_queue queues[2],
+                                struct error *error)
+{
+    const int items = item_count(store, array), slots = MIN(slots_for(store, array), items);
+    if (slots == 0) {
+        for (int item = 0; item < items; item++)
+            TRY(device_allocate(store->device, item_bytes(store, array, item), NULL,
+                                &store->own[item][array], error));
+        return SARTRE_OK;
+    }
+    for (int i = 0; i < 2; i++)
+        if (!queues[i])
+            TRY(device_add_queue(store->device, &queues[i], error));
+    struct swap *swap = &store->swaps[array];
+    TRY(swap_open(swap, store->device, queues, slots, array_footprint(store, array).largest_buffer,
+                  items, error));
+    for (int item = 0; item < items; item++)
+        swap->items[item].bytes = item_bytes(store, array, item);
+    return SARTRE_OK;
+}
+
+sartre_status store_open(struct store *store, struct device *device, struct error *error)
+{
+    store->device = device;
+    cl_command_queue queues[2] = {NULL, NULL};
+    for (int array = 0; array < store->arrays->count; array++)
+        TRY(open_array(store, array, queues, error));
+    const struct footprint footprint = store_footprint(store);
+    TRY(device_allocate(device, footprint.scratch, NULL, &store->scratch, error));
+    TRY(staging_create(&store->staging, device, footprint.staging, error));
+    store->kernels[STORE_COMBINE].name = "combine";
+    store->kernels[STORE_REDUCE].name = "reduce";
+    store->kernels[STORE_REORDER].name = "reorder";
+    char defines[32];
+    snprintf(defines, sizeof defines, "-DREORDER_RUN=%d", REORDER_RUN);
+    return kernels_build(device, (const char *[]){source}, 1, defines, store->kernels,
+                         STORE_KERNELS, error);
+}
+
+void store_close(struct store *store)
+{
+    if (store->staging.device)
+        staging_free(&store->staging);
+    kernels_release(store->kernels, STORE_KERNELS);
+    device_release(store->device, &store->scratch);
+    for (int array = 0; array < MAX_ARRAYS; array++) {
+        swap_close(&store->swaps[array]);
+        for (int i = 0; i < span_count(store->slabs); i++)
+            device_release(store->device, &store->own[i][array]);
+    }
+}
+
+sartre_status store_take(struct store *store, int slab, const struct array *array, int subset,
+                         enum use use, struct operand *operand, struct error *error)
+{
+    int index = 0;
+    while (index < store->arrays->count && store->arrays->list[index] != array)
+        index++;
+    if (index == store->arrays->count)
+        return FAIL(error, "the array '%s' was not declared", array->name);
+    const int own = slab - store->slabs.first, slabs = span_count(store->slabs);
+    if (use == USE_CHANGE)
+        store->versions[own][index] = ++store->last_version;
+    *operand = (struct operand){store->own[own][index], 0, store->versions[own][index]};
+    const struct layout *layout = &store->layouts[slab];
+    if (operand->buffer && array->kind == ARRAY_RAYS)
+        operand->start = layout->ray_starts[layout->plan->schedule->subsets[subset].first];
+    if (operand->buffer)
+        return SARTRE_OK;
+    const int item =
+        array->kind == ARRAY_RAYS ? subset * slabs + slab_in_turn(own, slabs, subset) : own;
+    return swap_take(&store->swaps[index], item, use, &operand->buffer, error);
+}

@@ -1,0 +1,51 @@
+/* The arrays of one worker's slabs. Normally each slab has a buffer for each array. A worker that
+ * streams keeps arrays on the host instead, and swaps them through a few buffers. */
+#ifndef PARTITION_MEMORY_STORE_H
+#define PARTITION_MEMORY_STORE_H
+
+#include "partition/device/program.h"
+#include "partition/memory/layout.h"
+#include "partition/memory/swap.h"
+
+enum { STORE_COMBINE, STORE_REDUCE, STORE_REORDER, STORE_KERNELS };
+enum { STORE_GROUP = 64, REORDER_RUN = 16 };
+
+struct store {
+    /* The planner sets these three. The first array is the one that is projected most. */
+    const struct arrays *arrays;
+    const struct layout *layouts; /* [slab of the plan] */
+    struct span slabs;
+
+    struct device *device;
+    cl_mem own[MAX_SLABS_A_WORKER][MAX_ARRAYS];
+    struct swap swaps[MAX_ARRAYS];
+    int64_t versions[MAX_SLABS_A_WORKER][MAX_ARRAYS], last_version;
+    cl_mem scratch; /* holds nothing from one operation to the next */
+    struct staging staging;
+    struct kernel kernels[STORE_KERNELS];
+};
+
+/* In bytes. The last two are the sizes of the scratch buffer and of each half of the staging. */
+struct footprint {
+    int64_t device, largest_buffer, streamed, scratch, staging;
+};
+
+/* Of a store that need not be open. */
+struct footprint store_footprint(const struct store *store);
+
+sartre_status store_open(struct store *store, struct device *device, struct error *error);
+void store_close(struct store *store);
+
+/* A slab's part of a volume, or its rays of one subset, as a kernel's argument. */
+struct operand {
+    cl_mem buffer;
+    offset_t start;  /* of the subset, in floats */
+    int64_t version; /* a new number whenever the values may have changed */
+};
+
+/* Brings that part to the device, for all commands that are queued until the array's next part is
+ * taken. A volume ignores `subset`. */
+sartre_status store_take(struct store *store, int slab, const struct array *array, int subset,
+                         enum use use, struct operand *operand, struct error *error);
+
+#endif

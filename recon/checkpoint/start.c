@@ -1,0 +1,102 @@
+#include "recon/checkpoint/start.h"
+
+#include "recon/checkpoint/file.h"
+#include "recon/checkpoint/format1.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Opens a file, and finds the margins and the first slice that its volume has. The grid's mark says
+ * whether they are right, and so also tells how many volumes a file of format 1 holds. */
+static sartre_status open_volume(struct checkpoint_file *file, struct grid grid, struct span chunk,
+                                 struct margins *margins, int *first, struct error *error)
+{
+    TRY(checkpoint_open(file, error));
+    const int whole = grid.nz;
+    const json_t *header = file->header, *saved_whole = json_object_get(header, "grid_slices");
+    const double mark =
+        json_number_value(json_object_get(json_object_get(header, "marks"), "grid"));
+    const bool may_fit =
+        chunk.end <= whole && (!saved_whole || json_integer_value(saved_whole) == whole);
+    for (int i = 0; may_fit && i < (file->version == 1 ? COUNT(FORMAT1_CONTENTS) : 1); i++) {
+        const int slices = file->shape.pages / FORMAT1_CONTENTS[i].volumes;
+        grid.nz = chunk.end > 0 ? slices : whole;
+        *margins = (struct margins){(file->shape.columns - grid.nx) / 2, (slices - grid.nz) / 2};
+        *first = file->version == 1
+                     ? MAX(chunk.first - FORMAT1_CONTENTS[i].overlap, 0)
+                     : (int)json_integer_value(json_object_get(header, "first_slice"));
+        if (fingerprint_of_grid(grid, *margins) == mark &&
+            MIN(margins->around, margins->above) >= 0 &&
+            file->shape.rows == grid.ny + 2 * margins->around)
+            return SARTRE_OK;
+    }
+    return REFUSE(error,
+                  "%s: is of another grid than this one, of %d x %d x %d voxels of %g; state the "
+                  "--size, --voxel and --pixel of the run that saved it",
+                  file->path, grid.nx, grid.ny, whole, grid.voxel);
+}
+
+static sartre_status read_from(const struct checkpoint_start *start, struct checkpoint_file *file,
+                               int page, struct span rows, float *values, struct image *saved,
+                               struct error *error)
+{
+    const struct page_reader *reader = &start->reader;
+    const size_t row_bytes = sizeof *values * (size_t)reader->columns;
+    struct span chunk = {0, 0};
+    bool exists = true;
+    memcpy(file->path, start->path.text, sizeof file->path);
+    if (start->height > 0) {
+        chunk.first = page / start->height * start->height;
+        chunk.end = MIN(chunk.first + start->height, start->grid.nz);
+        TRY(checkpoint_locate(file, folder_of(start->path.text).text, chunk, &exists, error));
+    }
+    memset(values, 0, row_bytes * (size_t)span_count(rows));
+    if (!exists)
+        return SARTRE_OK;
+    struct margins margins;
+    int first;
+    TRY(open_volume(file, start->grid, chunk, &margins, &first, error));
+    const int around = (file->shape.columns - reader->columns) / 2;
+    if (around < 0)
+        return REFUSE(error, "%s: is of another job than the chunks beside it", file->path);
+    TRY(image_create(saved, file->shape.columns, file->shape.rows, 1, error));
+    TRY(checkpoint_get(file, (struct section){.floats = image_count(saved)},
+                       page - first + margins.above - (reader->pages - start->grid.nz) / 2,
+                       saved->values, error));
+    FOR_SPAN (row, rows)
+        memcpy(values + (int64_t)(row - rows.first) * reader->columns,
+               image_row(saved, 0, row + around) + around, row_bytes);
+    return SARTRE_OK;
+}
+
+static sartre_status read_slice(const void *start, int page, struct span rows, float *values,
+                                struct error *error)
+{
+    struct checkpoint_file file = {0};
+    struct image saved = {0};
+    const sartre_status status = read_from(start, &file, page, rows, values, &saved, error);
+    image_free(&saved);
+    checkpoint_close(&file);
+    return status;
+}
+
+sartre_status checkpoint_start_open(struct checkpoint_start *start, const char *path,
+                                    const struct grid *grid, struct margins margins,
+                                    struct error *error)
+{
+    const struct span chunk = checkpoint_chunk_named(base_name(path));
+    *start = (struct checkpoint_start){
+        .grid = *grid,
+        .height = chunk.end > 0 ? span_count(checkpoint_first_chunk(folder_of(path).text)) : 0};
+    struct checkpoint_file file = {0};
+    snprintf(file.path, sizeof file.path, "%s", path);
+    memcpy(start->path.text, file.path, sizeof file.path);
+    const sartre_status status =
+        open_volume(&file, *grid, chunk, &start->margins, &(int){0}, error);
+    checkpoint_close(&file);
+    const struct grid read =
+        grid_extend(*grid, (struct margins){MIN(margins.around, start->margins.around),
+                                            MIN(margins.above, start->margins.above)});
+    start->reader = (struct page_reader){read.nx, read.ny, read.nz, read_slice, .context = start};
+    return status;
+}

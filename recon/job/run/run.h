@@ -1,0 +1,31 @@
+/* From line integrals to a volume. */
+#ifndef RECON_JOB_RUN_RUN_H
+#define RECON_JOB_RUN_RUN_H
+
+#include "recon/checkpoint/folder.h"
+#include "recon/job/run/observer.h"
+#include "recon/job/run/record.h"
+#include "recon/solvers/problem.h"
+
+/* Only the first three are needed. The method must be complete. */
+struct run {
+    const struct problem *problem;
+    const struct method *method;
+    const struct hardware *hardware;
+    struct observer observer;
+    const struct page_writer *writer;    /* if set, it gets the volume instead of the record */
+    const struct page_writer *snapshots; /* gets the volume after each iteration */
+    struct checkpointing checkpointing;
+};
+
+sartre_status reconstruct(struct run run, struct run_record *record, struct error *error);
+
+/* What that would take, without touching a device. `refusal` is why it would be refused, or empty.
+ */
+sartre_status reconstruct_plan(struct run run, struct usage *usage, struct error *refusal,
+                               struct error *error);
+
+/* Tells the chunks, the memory and each device's part, as lines of the summary. */
+void run_tell_usage(const struct run *run, const struct usage *usage);
+
+#endif

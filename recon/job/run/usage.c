@@ -1,0 +1,58 @@
+/* The lines of the summary that tell what a run takes. */
+#include "recon/job/run/host_memory.h"
+#include "recon/job/run/run.h"
+
+static const char *plural(int count)
+{
+    return count > 1 ? "s" : "";
+}
+
+static void tell_device(const struct notes *notes, const struct hardware *hardware, int index,
+                        const struct device_usage *use)
+{
+    const struct device_info *device = &hardware->devices.entries[index];
+    char rank[32] = "";
+    if (hardware->ranks.others > 0)
+        snprintf(rank, sizeof rank, " of rank %d", device->rank);
+    if (use->kernels)
+        tell(notes, SARTRE_SUMMARY, "device  %d (%s)%s: slices %d:%d, %s of %s, %s kernels",
+             device->index, device->name, rank, use->slices.first, use->slices.end,
+             size_text(use->planned_bytes).text, size_text(device->memory).text, use->kernels);
+    else
+        tell(notes, SARTRE_SUMMARY, "device  %d (%s)%s: idle, since there are too few slices",
+             device->index, device->name, rank);
+    if (use->streaming)
+        tell(notes, SARTRE_SUMMARY, "        streams %s from %s of host memory, as %d slab%s",
+             streaming_names[use->streaming], size_text(use->host_bytes).text, use->slab_count,
+             plural(use->slab_count));
+}
+
+static void tell_links(const struct notes *notes, const struct usage *usage)
+{
+    char path[128] = "";
+    if (usage->exchange.strategy)
+        snprintf(path, sizeof path, "%s exchange in %s contexts, ", usage->exchange.strategy,
+                 contexts_names[usage->exchange.contexts]);
+    tell(notes, SARTRE_SUMMARY, "links   %severy %s, %s an iteration", path,
+         sync_names[usage->sync], size_text(usage->planned_bytes).text);
+}
+
+void run_tell_usage(const struct run *run, const struct usage *usage)
+{
+    const struct notes *notes = &run->observer.notes;
+    const struct prior *prior = method_prior(run->method);
+    if (usage->chunk_count > 1)
+        tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s, one after another, each as follows",
+             usage->chunk_count, usage->chunk_height, plural(usage->chunk_height));
+    if (usage->chunk_count > 1 && prior && usage->chunk_height < prior->reach)
+        warn(notes,
+             "warning: with %s each chunk solves %d more slices, which is slow for so thin a "
+             "one; raise --host-memory",
+             prior->title, 2 * prior->reach);
+    tell(notes, SARTRE_SUMMARY, "host    %s of %s", size_text(usage->host_bytes).text,
+         size_text(host_limit(run->hardware)).text);
+    for (int i = 0; i < run->hardware->devices.count; i++)
+        tell_device(notes, run->hardware, i, &usage->devices[i]);
+    if (usage->planned_bytes > 0)
+        tell_links(notes, usage);
+}

@@ -1,0 +1,147 @@
+#include "recon/operator/operator.h"
+
+#include "exchange/halo.h"
+#include "recon/operator/average.h"
+#include "recon/operator/memory_plan.h"
+#include "recon/operator/stencil.h"
+
+#include <stdlib.h>
+
+const struct array volume_array = {"volume", ARRAY_VOLUME, .saved = true};
+const struct array measured_array = {"measured", .kind = ARRAY_RAYS};
+
+static sartre_status describe_scan(struct pair *pair, const struct geometry *geometry,
+                                   const struct grid *grid, int subsets, struct error *error)
+{
+    const int views = geometry->view_count, batches = MAX(divide_up(views, 32), MIN(views, 12));
+    TRY(matrices_create(&pair->matrices, geometry, grid, error));
+    return schedule_create(&pair->schedule, geometry, subsets > 0 ? subsets : batches, error);
+}
+
+sartre_status operator_plan(struct linear_operator **planned, const struct hardware *hardware,
+                            const struct geometry *geometry, const struct grid *grid,
+                            struct demands demands, struct error *error)
+{
+    TRY(ALLOCATE(*planned, 1, error));
+    struct linear_operator *op = *planned;
+    op->hardware = *hardware;
+    op->demands = demands;
+    op->demands.arrays = (struct arrays){{&volume_array}, 1};
+    for (int i = 0; i < demands.arrays.count; i++)
+        arrays_add(&op->demands.arrays, demands.arrays.list[i]);
+    TRY(describe_scan(&op->pair, geometry, grid, demands.subsets, error));
+    if (demands.second_scan)
+        TRY(describe_scan(&op->second, demands.second_scan, grid, 0, error));
+    const struct pitch pitch = geometry_pitch(geometry);
+    op->rays_a_voxel = grid->voxel / pitch.column * grid->spacing / pitch.row;
+    average_declare(op);
+    TRY(memory_plan_make(op, error));
+    const struct plan *plan = &op->pair.plan;
+    const struct span workers = op->local_workers =
+        devices_local(&hardware->devices, plan->worker_count);
+    if (span_count(workers) > 0)
+        op->local_slabs =
+            span_hull(plan->worker_slabs[workers.first], plan->worker_slabs[workers.end - 1]);
+    return SARTRE_OK;
+}
+
+static sartre_status open_worker(void *context, int worker, struct error *error)
+{
+    struct linear_operator *op = context;
+    struct store *store = &op->stores[worker];
+    TRY(store_open(store, &op->workers.devices[worker], error));
+    FOR_SPAN (slab, store->slabs)
+        TRY(projector_open(&op->pair.projectors[slab], store, error));
+    TRY(stencil_build(op, worker, error));
+    return overlap_open(&op->overlaps[worker], &op->pair.plan.sharing, op->exchange, worker, error);
+}
+
+sartre_status operator_open(struct linear_operator *op, struct error *error)
+{
+    struct hardware *hardware = &op->hardware;
+    TRY(memory_plan_check(op, error));
+    TRY(exchange_choose(&hardware->exchange, &hardware->devices, &op->largest_round, error));
+    TRY(workers_open(&op->workers, &hardware->devices, op->pair.plan.worker_count,
+                     hardware->exchange.contexts == CONTEXTS_SHARED, hardware->profiled, error));
+    TRY(exchange_open(&op->exchange, &op->workers, &hardware->exchange, &op->largest_round, error));
+    TRY(workers_run(&op->workers, open_worker, op, error));
+    return average_prepare(op, error);
+}
+
+void operator_free(struct linear_operator *op)
+{
+    if (!op)
+        return;
+    FOR_SPAN (slab, op->local_slabs)
+        projector_close(&op->pair.projectors[slab]);
+    FOR_SPAN (worker, op->local_workers) {
+        overlap_close(op->overlaps[worker]);
+        kernels_release(op->stencils[worker], COUNT(op->stencils[worker]));
+        store_close(&op->stores[worker]);
+    }
+    exchange_close(op->exchange);
+    workers_close(&op->workers);
+    memory_plan_free(op);
+    for (struct pair *pair = &op->pair; pair; pair = pair == &op->pair ? &op->second : NULL) {
+        schedule_free(&pair->schedule);
+        matrices_free(&pair->matrices);
+    }
+    free(op);
+}
+
+struct slab_run {
+    struct linear_operator *op;
+    slab_task *task;
+    const void *context;
+};
+
+static sartre_status run_slabs(void *context, int worker, struct error *error)
+{
+    const struct slab_run *run = context;
+    struct store *store = &run->op->stores[worker];
+    FOR_SPAN (slab, store->slabs)
+        TRY(run->task(run->op, store, slab, run->context, error));
+    return SARTRE_OK;
+}
+
+sartre_status operator_each_slab(struct linear_operator *op, slab_task *task, const void *context,
+                                 struct error *error)
+{
+    return workers_run(&op->workers, run_slabs, &(struct slab_run){op, task, context}, error);
+}
+
+/* Slabs that overlap are made to agree a second time, after the stencils. */
+static int64_t planned_bytes(const struct plan *plan, int halo_rounds)
+{
+    const int passes = halo_rounds > 0 && plan->sync == SYNC_ITERATION ? 2 : 1;
+    return passes * sharing_total_bytes(&plan->sharing) + halo_rounds * halo_total_bytes(plan);
+}
+
+struct usage operator_usage(const struct linear_operator *op)
+{
+    const struct plan *plan = &op->pair.plan;
+    struct usage usage = {.sync = plan->sync,
+                          .planned_bytes = planned_bytes(plan, op->demands.halo_rounds)};
+    double measured[MAX_WORKERS + 1] = {0}; /* each device's peak, and then the bytes exchanged */
+    if (op->exchange) {
+        usage.exchange = exchange_summarize(op->exchange);
+        FOR_SPAN (i, op->local_workers)
+            measured[i] = (double)op->workers.devices[i].peak_bytes;
+        measured[MAX_WORKERS] = (double)usage.exchange.bytes;
+        ranks_combine(&op->hardware.ranks, SUM_DOUBLES, measured, COUNT(measured));
+        usage.exchange.bytes = (int64_t)measured[MAX_WORKERS];
+    }
+    for (int i = 0; i < plan->worker_count; i++) {
+        const struct span slabs = plan->worker_slabs[i];
+        const struct footprint footprint = memory_plan_footprint(op, i);
+        usage.devices[i] = (struct device_usage){
+            .planned_bytes = footprint.device,
+            .peak_bytes = (int64_t)measured[i],
+            .host_bytes = footprint.streamed,
+            .streaming = plan->slabs[slabs.first].streaming,
+            .slab_count = span_count(slabs),
+            .slices = span_hull(plan->slabs[slabs.first].slices, plan->slabs[slabs.end - 1].slices),
+            .kernels = op->pair.projectors[slabs.first].variant->name};
+    }
+    return usage;
+}

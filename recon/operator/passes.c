@@ -1,0 +1,219 @@
+#include "recon/operator/passes.h"
+
+#include "projectors/art/kaczmarz.h"
+#include "recon/operator/average.h"
+
+struct pass_job {
+    struct linear_operator *op;
+    struct span subsets;
+    const struct array *x, *rays;
+    double largest;
+    bool subtracts;
+    struct update update;
+};
+
+static struct span subsets_of(const struct linear_operator *op, int subset)
+{
+    return subset == EVERY_SUBSET ? (struct span){0, op->pair.schedule.subset_count}
+                                  : (struct span){subset, subset + 1};
+}
+
+/* A slab that is streamed does all its rows with the shared ones, to spare a second visit. */
+sartre_status slab_project(struct linear_operator *op, int slab, int subset, enum rows rows,
+                           const struct array *x, double largest, struct error *error)
+{
+    struct projector *projector = &op->pair.projectors[slab];
+    const bool streamed = op->pair.plan.slabs[slab].streaming >= STREAM_SLABS;
+    if (streamed ? rows == ROWS_ALONE : rows == ROWS_SHARED && !projector->shares_rows)
+        return SARTRE_OK;
+    struct operand volume;
+    TRY(store_take(projector->store, slab, x, 0, USE_READ, &volume, error));
+    return projector->variant->forward(projector, subset, streamed ? ROWS_ALL : rows, volume,
+                                       largest, error);
+}
+
+/* Sends the shared rows of the worker's partial projections, or adds those that have arrived. */
+static sartre_status share_rows(struct linear_operator *op, int worker, int round, bool sends,
+                                struct error *error)
+{
+    const struct span slabs = op->stores[worker].slabs;
+    cl_mem partials[MAX_SLABS_A_WORKER];
+    FOR_SPAN (slab, slabs)
+        partials[slab - slabs.first] = projector_partial(&op->pair.projectors[slab]).buffer;
+    struct overlap *rows = op->pair.plan.sync == SYNC_SUBSET ? op->overlaps[worker] : NULL;
+    return (sends ? overlap_send : overlap_sum)(rows, round, partials, error);
+}
+
+/* The shared rows have been projected. They travel while the others are computed. */
+static sartre_status complete_projection(struct linear_operator *op, int worker, int subset,
+                                         const struct array *x, double largest, struct error *error)
+{
+    TRY(share_rows(op, worker, subset, true, error));
+    FOR_SPAN (slab, op->stores[worker].slabs)
+        TRY(slab_project(op, slab, subset, ROWS_ALONE, x, largest, error));
+    return share_rows(op, worker, subset, false, error);
+}
+
+/* Slabs take their turns against the order of this subset's corrections, so that in both passes the
+ * first are those that are still on the device. */
+sartre_status worker_project(struct linear_operator *op, int worker, int subset,
+                             const struct array *x, double largest, struct error *error)
+{
+    const struct span slabs = op->stores[worker].slabs;
+    for (int turn = 0; turn < span_count(slabs); turn++)
+        TRY(slab_project(op, slabs.first + slab_in_turn(turn, span_count(slabs), subset + 1),
+                         subset, ROWS_SHARED, x, largest, error));
+    return complete_projection(op, worker, subset, x, largest, error);
+}
+
+static sartre_status project_and_keep(void *context, int worker, struct error *error)
+{
+    const struct pass_job *job = context;
+    struct store *store = &job->op->stores[worker];
+    FOR_SPAN (subset, job->subsets) {
+        TRY(worker_project(job->op, worker, subset, job->x, job->largest, error));
+        for (int turn = 0; turn < span_count(store->slabs); turn++) {
+            const int slab =
+                store->slabs.first + slab_in_turn(turn, span_count(store->slabs), subset);
+            struct operand measured, rays;
+            TRY(store_take(store, slab, &measured_array, subset, USE_READ, &measured, error));
+            TRY(store_take(store, slab, job->rays, subset, USE_CHANGE, &rays, error));
+            TRY(projector_keep(&job->op->pair.projectors[slab], subset, measured, job->subtracts,
+                               rays, error));
+        }
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status project_array(struct pass_job job, struct error *error)
+{
+    TRY(array_bound(job.op, job.x, &job.largest, error));
+    return workers_run(&job.op->workers, project_and_keep, &job, error);
+}
+
+sartre_status operator_forward(struct linear_operator *op, int subset, const struct array *x,
+                               const struct array *rays, struct error *error)
+{
+    return project_array((struct pass_job){op, subsets_of(op, subset), x, .rays = rays}, error);
+}
+
+sartre_status operator_residual(struct linear_operator *op, int subset, const struct array *x,
+                                const struct array *rays, struct error *error)
+{
+    return project_array((struct pass_job){op, subsets_of(op, subset), x, rays, .subtracts = true},
+                         error);
+}
+
+/* An interpolating backprojector gives a voxel one ray's worth of all those that cross it. */
+sartre_status slab_add_transpose(struct linear_operator *op, int slab, int subset,
+                                 struct operand rays, double factor, const struct array *x,
+                                 double largest, struct error *error)
+{
+    struct projector *projector = &op->pair.projectors[slab];
+    const bool exact = op->demands.exact;
+    const struct update update = {(float)(factor * (exact ? 1 : op->rays_a_voxel)), -INFINITY,
+                                  INFINITY, RULE_SUM};
+    struct operand volume;
+    TRY(store_take(projector->store, slab, x, 0, USE_CHANGE, &volume, error));
+    return (exact ? projector->variant->transpose : projector->variant->back)(
+        projector, subset, rays, volume, update, largest, error);
+}
+
+static sartre_status transpose_slab(struct linear_operator *op, struct store *store, int slab,
+                                    const void *context, struct error *error)
+{
+    const struct pass_job *job = context;
+    FOR_SPAN (subset, job->subsets) {
+        struct operand rays;
+        TRY(store_take(store, slab, job->rays, subset, USE_READ, &rays, error));
+        TRY(slab_add_transpose(op, slab, subset, rays, 1, job->x, job->largest, error));
+    }
+    return SARTRE_OK;
+}
+
+sartre_status operator_adjoint(struct linear_operator *op, int subset, const struct array *rays,
+                               const struct array *x, struct error *error)
+{
+    struct pass_job job = {op, subsets_of(op, subset), x, .rays = rays};
+    TRY(array_bound(op, rays, &job.largest, error));
+    TRY(array_axpby(op, 0, NULL, 0, x, error));
+    TRY(operator_each_slab(op, transpose_slab, &job, error));
+    return slices_sum(op, x, error);
+}
+
+sartre_status slab_correct(struct linear_operator *op, int slab, int subset, struct update update,
+                           struct error *error)
+{
+    struct projector *projector = &op->pair.projectors[slab];
+    struct operand measured, volume;
+    TRY(store_take(projector->store, slab, &measured_array, subset, USE_READ, &measured, error));
+    TRY(projector_find_residuals(projector, subset, measured, op->largest, error));
+    TRY(store_take(projector->store, slab, &volume_array, 0, USE_CHANGE, &volume, error));
+    return projector->variant->back(projector, subset, projector_partial(projector), volume, update,
+                                    op->largest, error);
+}
+
+/* Project, exchange, correct. A slab goes from one subset's correction straight to the next one's
+ * projection, so that one that is streamed visits its device once for both. */
+static sartre_status sart(void *context, int worker, struct error *error)
+{
+    const struct pass_job *job = context;
+    struct linear_operator *op = job->op;
+    const struct span slabs = op->stores[worker].slabs;
+    TRY(worker_project(op, worker, 0, &volume_array, op->largest, error));
+    FOR_SPAN (subset, job->subsets) {
+        const bool more = subset + 1 < job->subsets.end;
+        for (int turn = 0; turn < span_count(slabs); turn++) {
+            const int slab = slabs.first + slab_in_turn(turn, span_count(slabs), subset);
+            TRY(slab_correct(op, slab, subset, job->update, error));
+            if (more)
+                TRY(slab_project(op, slab, subset + 1, ROWS_SHARED, &volume_array, op->largest,
+                                 error));
+        }
+        if (more)
+            TRY(complete_projection(op, worker, subset + 1, &volume_array, op->largest, error));
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status art(void *context, int worker, struct error *error)
+{
+    const struct pass_job *job = context;
+    struct linear_operator *op = job->op;
+    struct store *store = &op->stores[worker];
+    struct operand measured, volume;
+    for (int round = 0; round < op->pair.plan.class_count; round++) {
+        const int view = round / classes_count(op->pair.plan.classes);
+        FOR_SPAN (slab, store->slabs) {
+            TRY(store_take(store, slab, &volume_array, 0, USE_READ, &volume, error));
+            TRY(art_gather(&op->pair.projectors[slab], round, volume, error));
+        }
+        TRY(share_rows(op, worker, round, true, error));
+        TRY(share_rows(op, worker, round, false, error));
+        FOR_SPAN (slab, store->slabs) {
+            TRY(store_take(store, slab, &volume_array, 0, USE_CHANGE, &volume, error));
+            TRY(store_take(store, slab, &measured_array, view, USE_READ, &measured, error));
+            TRY(art_scatter(&op->pair.projectors[slab], round, measured, volume, job->update,
+                            op->largest, error));
+        }
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status take_misfit(struct linear_operator *op, struct store *store, int slab,
+                                 const void *context, double *misfit, struct error *error)
+{
+    (void)store, (void)context;
+    return projector_take_misfit(&op->pair.projectors[slab], op->largest, misfit, error);
+}
+
+sartre_status operator_sweep(struct linear_operator *op, double relax, struct limits limits,
+                             double *misfit, struct error *error)
+{
+    struct pass_job job = {
+        op, subsets_of(op, EVERY_SUBSET),
+        .update = {(float)relax, (float)limits.low, (float)limits.high, RULE_CORRECT}};
+    TRY(workers_run(&op->workers, op->demands.rounds == ROUNDS_BY_CLASS ? art : sart, &job, error));
+    TRY(slices_average(op, limits, error));
+    return operator_sum_slabs(op, take_misfit, NULL, misfit, error);
+}

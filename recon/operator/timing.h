@@ -1,0 +1,22 @@
+/* Kernel times of single slabs, each with a device to itself. */
+#ifndef RECON_OPERATOR_TIMING_H
+#define RECON_OPERATOR_TIMING_H
+
+#include "exchange/model/link_model.h"
+#include "recon/operator/operator.h"
+
+struct timing {
+    struct linear_operator *op; /* planned, and never opened */
+    struct kernel_times *times; /* [round of the plan][worker] */
+};
+
+/* Plans the job, and runs an iteration of each slab in turn on the hardware's first device. */
+sartre_status time_workers(struct timing *timing, const struct hardware *hardware,
+                           const struct geometry *geometry, const struct grid *grid, int subsets,
+                           struct error *error);
+void timing_free(struct timing *timing);
+
+/* The kernel seconds of an iteration, for the worker that takes longest. */
+double slowest_worker(const struct timing *timing);
+
+#endif

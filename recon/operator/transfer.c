@@ -1,0 +1,189 @@
+#include "recon/operator/transfer.h"
+
+#include "recon/operator/average.h"
+#include "recon/operator/passes.h"
+
+struct loading {
+    const struct array *array;
+    const struct page_reader *pages;
+    double factor;
+    double *largest; /* [worker] */
+};
+
+static sartre_status raise_largest(void *largest, int subset, double size, struct error *error)
+{
+    (void)subset, (void)error;
+    *(double *)largest = fmax(*(double *)largest, size);
+    return SARTRE_OK;
+}
+
+static sartre_status load_slab(struct linear_operator *op, struct store *store, int slab,
+                               const void *context, struct error *error)
+{
+    const struct loading *job = context;
+    if (job->array->kind == ARRAY_VOLUME)
+        return slab_load_slices(store, slab, job->array, job->pages, error);
+    const struct ray_target target = {job->array, NULL, raise_largest,
+                                      &job->largest[op->pair.plan.slabs[slab].worker]};
+    return slab_load_rays(store, &op->pair.layouts[slab], job->pages, job->factor, target, error);
+}
+
+sartre_status operator_load(struct linear_operator *op, const struct array *array,
+                            const struct page_reader *pages, struct error *error)
+{
+    return operator_each_slab(op, load_slab,
+                              &(struct loading){array, pages, 1, (double[MAX_WORKERS]){0}}, error);
+}
+
+sartre_status operator_load_measured(struct linear_operator *op,
+                                     const struct page_reader *projections, double *energy,
+                                     struct error *error)
+{
+    double largest[MAX_WORKERS] = {0};
+    const struct loading job = {&measured_array, projections, 1 / op->pair.matrices.grid.voxel,
+                                largest};
+    TRY(operator_each_slab(op, load_slab, &job, error));
+    FOR_SPAN (worker, op->local_workers)
+        op->largest = fmax(op->largest, largest[worker]);
+    ranks_combine(&op->hardware.ranks, MAX_DOUBLES, &op->largest, 1);
+    return array_dot(op, &measured_array, &measured_array, energy, error);
+}
+
+struct dumping {
+    const struct array *array;
+    struct row_writer writer;
+    int first; /* the slices that are being put */
+    const struct image *pages;
+};
+
+static sartre_status put_slice(void *context, int page, struct error *error)
+{
+    const struct dumping *job = context;
+    return job->writer.put(job->writer.context, job->first + page,
+                           (struct span){0, job->pages->rows}, image_row(job->pages, page, 0),
+                           error);
+}
+
+static sartre_status put_slices(void *context, int first, const struct image *pages,
+                                struct error *error)
+{
+    const struct dumping *job = context;
+    return threads_try(pages->pages, put_slice, &(struct dumping){NULL, job->writer, first, pages},
+                       error);
+}
+
+static sartre_status dump_slab(struct linear_operator *op, struct store *store, int slab,
+                               const void *context, struct error *error)
+{
+    struct dumping job = *(const struct dumping *)context;
+    if (job.array->kind == ARRAY_VOLUME)
+        return slab_save_slices(store, slab, job.array, &op->pair.matrices.grid,
+                                &(struct page_writer){NULL, put_slices, &job}, error);
+    for (int subset = 0; subset < op->pair.schedule.subset_count; subset++) {
+        struct operand rays;
+        TRY(store_take(store, slab, job.array, subset, USE_READ, &rays, error));
+        TRY(slab_save_rays(store, slab, subset, rays, 1, job.writer, error));
+    }
+    return SARTRE_OK;
+}
+
+sartre_status operator_dump(struct linear_operator *op, const struct array *array,
+                            struct row_writer writer, struct error *error)
+{
+    return operator_each_slab(op, dump_slab, &(struct dumping){array, .writer = writer}, error);
+}
+
+sartre_status operator_save_volume(struct linear_operator *op, const struct grid *window,
+                                   const struct page_writer *writer, struct error *error)
+{
+    const struct ranks *ranks = &op->hardware.ranks;
+    const struct image shape = {window->nx, window->ny, window->nz, NULL};
+    struct limits range;
+    TRY(array_range(op, &volume_array, window, &range, error));
+    const struct statistics values = {(float)range.low, (float)range.high, image_count(&shape)};
+    TRY(writer->begin(writer->context, shape,
+                      isfinite(range.high) ? values : (struct statistics){0}, error));
+    for (int turn = 0; turn <= ranks->others; turn++) {
+        for (int i = op->local_slabs.first; turn == ranks->rank && i < op->local_slabs.end; i++)
+            TRY(slab_save_slices(op->pair.projectors[i].store, i, &volume_array, window, writer,
+                                 error));
+        ranks_meet(ranks);
+    }
+    return SARTRE_OK;
+}
+
+struct adding {
+    const struct page_reader *projections;
+    enum rule rule;
+    struct linear_operator *op;
+    struct projector *projector;
+    int slab;
+};
+
+/* Each subset gets the scale that suits it, since none meets another but in float32. */
+static sartre_status add_subset(void *context, int subset, double largest, struct error *error)
+{
+    const struct adding *job = context;
+    const struct operand rays = projector_partial(job->projector);
+    if (job->rule == RULE_SUM)
+        return slab_add_transpose(job->op, job->slab, subset, rays,
+                                  job->op->pair.matrices.grid.voxel, &volume_array, largest, error);
+    struct operand volume;
+    TRY(store_take(job->projector->store, job->slab, &volume_array, 0, USE_CHANGE, &volume, error));
+    return job->projector->variant->back(job->projector, subset, rays, volume,
+                                         (struct update){1, -INFINITY, INFINITY, RULE_FILTERED},
+                                         largest, error);
+}
+
+static sartre_status add_to_slab(struct linear_operator *op, struct store *store, int slab,
+                                 const void *context, struct error *error)
+{
+    struct adding job = *(const struct adding *)context;
+    const bool second = job.rule == RULE_FILTERED && op->second.projectors;
+    job.projector = &(second ? &op->second : &op->pair)->projectors[slab];
+    job.slab = slab;
+    sartre_status status = second ? projector_open(job.projector, store, error) : SARTRE_OK;
+    const struct ray_target target = {NULL, projector_partial(job.projector).buffer, add_subset,
+                                      &job};
+    if (status == SARTRE_OK)
+        status = slab_load_rays(store, job.projector->layout, job.projections, 1, target, error);
+    if (second) {
+        device_drain(store->device); /* so that its memory is free for the next slab's */
+        projector_close(job.projector);
+    }
+    return status;
+}
+
+sartre_status operator_add_rays(struct linear_operator *op, const struct page_reader *projections,
+                                enum rule rule, struct error *error)
+{
+    TRY(operator_each_slab(op, add_to_slab, &(struct adding){projections, rule, .op = op}, error));
+    return rule == RULE_SUM ? slices_sum(op, &volume_array, error) : SARTRE_OK;
+}
+
+struct projecting {
+    struct linear_operator *op;
+    double largest;
+    struct row_writer writer;
+};
+
+static sartre_status project_and_put(void *context, int worker, struct error *error)
+{
+    const struct projecting *job = context;
+    struct linear_operator *op = job->op;
+    for (int subset = 0; subset < op->pair.schedule.subset_count; subset++) {
+        TRY(worker_project(op, worker, subset, &volume_array, job->largest, error));
+        FOR_SPAN (slab, op->stores[worker].slabs)
+            TRY(slab_save_rays(&op->stores[worker], slab, subset,
+                               projector_partial(&op->pair.projectors[slab]),
+                               op->pair.matrices.grid.voxel, job->writer, error));
+    }
+    return SARTRE_OK;
+}
+
+sartre_status operator_put_projections(struct linear_operator *op, double largest,
+                                       struct row_writer writer, struct error *error)
+{
+    return workers_run(&op->workers, project_and_put, &(struct projecting){op, largest, writer},
+                       error);
+}

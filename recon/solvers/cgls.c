@@ -1,0 +1,68 @@
+/* Conjugate gradients on the least-squares problem |measured - A x|^2, after Hestenes and Stiefel.
+ * The recurrences hold only with the exact transpose, and with no limits or prior in between. */
+#include "recon/solvers/solver.h"
+
+static const struct array direction = {"direction", ARRAY_VOLUME, .saved = true};
+static const struct array gradient = {"gradient", .kind = ARRAY_VOLUME}; /* transpose(A) residual */
+static const struct array residual = {"residual", ARRAY_RAYS, .saved = true};
+static const struct array projected = {"projected", .kind = ARRAY_RAYS}; /* A direction */
+
+enum { GAMMA }; /* |gradient|^2 */
+
+/* On phantoms with 1e4 photons, the error is least after 10 to 30 iterations. */
+static sartre_status complete(struct method *method, const struct geometry *geometry,
+                              const struct grid *grid, struct error *error)
+{
+    (void)geometry, (void)grid, (void)error;
+    if (method->iterations == 0)
+        method->iterations = method->tolerance > 0 ? 1000 : 15;
+    return SARTRE_OK;
+}
+
+static void declare(const struct method *method, struct demands *demands)
+{
+    (void)method;
+    demands->exact = true;
+    arrays_add(&demands->arrays, &direction);
+    arrays_add(&demands->arrays, &gradient);
+    arrays_add(&demands->arrays, &residual);
+    arrays_add(&demands->arrays, &projected);
+}
+
+/* Finds the gradient, and makes the next direction conjugate to the last. */
+static sartre_status turn(struct solving *solving, struct error *error)
+{
+    struct linear_operator *op = solving->op;
+    double *gamma = &solving->numbers[GAMMA], last = *gamma;
+    TRY(operator_adjoint(op, EVERY_SUBSET, &residual, &gradient, error));
+    TRY(array_dot(op, &gradient, &gradient, gamma, error));
+    return array_axpby(op, 1, &gradient, last > 0 ? *gamma / last : 0, &direction, error);
+}
+
+static sartre_status start(struct solving *solving, struct error *error)
+{
+    TRY(operator_residual(solving->op, EVERY_SUBSET, &volume_array, &residual, error));
+    return turn(solving, error);
+}
+
+static sartre_status step(struct solving *solving, double *misfit, struct error *error)
+{
+    struct linear_operator *op = solving->op;
+    double curvature;
+    TRY(operator_forward(op, EVERY_SUBSET, &direction, &projected, error));
+    TRY(array_dot(op, &projected, &projected, &curvature, error));
+    const double alpha = curvature > 0 ? solving->numbers[GAMMA] / curvature : 0;
+    TRY(array_axpby(op, alpha, &direction, 1, &volume_array, error));
+    TRY(array_axpby(op, -alpha, &projected, 1, &residual, error));
+    TRY(array_dot(op, &residual, &residual, misfit, error));
+    return turn(solving, error);
+}
+
+const struct solver cgls_solver = {
+    .settings = {"iterations", "tolerance", "init", "filter"},
+    .numbers = {[GAMMA] = "gamma"},
+    .complete = complete,
+    .declare = declare,
+    .start = start,
+    .step = step,
+};

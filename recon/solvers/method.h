@@ -1,0 +1,61 @@
+/* The algorithm and its settings. */
+#ifndef RECON_SOLVERS_METHOD_H
+#define RECON_SOLVERS_METHOD_H
+
+#include "data/prep/filter.h"
+#include "recon/priors/prior.h"
+
+/* Each row has the algorithm's tag, its name and its struct solver. Checkpoints of format 1 know
+ * the first five by their places. */
+#define SOLVERS(X)                                                                                 \
+    X(OS_SART, "os-sart", sart_solver)                                                             \
+    X(SART, "sart", sart_solver)                                                                   \
+    X(SIRT, "sirt", sart_solver)                                                                   \
+    X(ART, "art", sart_solver)                                                                     \
+    X(FBP, "fbp", fbp_solver)                                                                      \
+    X(CGLS, "cgls", cgls_solver)
+
+#define SOLVER_TAG(tag, name, solver) ALGORITHM_##tag,
+enum algorithm { SOLVERS(SOLVER_TAG) ALGORITHM_COUNT };
+
+extern const char *const algorithm_names[];
+
+enum momentum { MOMENTUM_UNSTATED, MOMENTUM_ON, MOMENTUM_OFF };
+enum start { START_ZERO, START_FBP, START_GIVEN };
+
+/* Zeros stand for the defaults, except where NaN does. settings.c describes each member. */
+struct method {
+    enum algorithm algorithm;
+    int iterations, subsets;
+    enum momentum momentum;
+    double relax, decay;  /* after k iterations the relaxation is relax / (1 + k decay) */
+    struct limits limits; /* `low` and `decay` are NaN for the default */
+    double tolerance;     /* stop when the residual changes by less than this part of itself */
+    double weights[PRIOR_COUNT]; /* in 1/mm, or WEIGHT_AUTO; at most one is not 0 */
+    enum start start;
+    const char *start_path;
+    enum window window;
+};
+
+struct method method_default(void);
+
+/* Fills in the defaults for this scan, and refuses settings that contradict it or each other. */
+sartre_status method_complete(struct method *method, const struct geometry *geometry,
+                              const struct grid *grid, struct error *error);
+
+/* Replaces WEIGHT_AUTO by a weight that suits the data. */
+sartre_status method_weigh_prior(struct method *method, const struct page_reader *projections,
+                                 const struct geometry *geometry, struct error *error);
+
+/* The prior that has a weight, or NULL. */
+const struct prior *method_prior(const struct method *method);
+
+bool method_iterates(const struct method *method);
+
+/* Whether the result in one slice depends on the others, even where no ray crosses both. */
+bool method_couples_slices(const struct method *method);
+
+/* What the solver and the prior declare. */
+struct demands method_demands(const struct method *method);
+
+#endif

@@ -1,0 +1,94 @@
+/* SART and its kin. SART, OS-SART and SIRT are one method, with one view, some views or all views
+ * in a subset. ART corrects classes of rays instead, through the exact transpose. */
+#include "recon/solvers/solver.h"
+
+/* The last iterate, for momentum. */
+static const struct array previous = {"previous", ARRAY_VOLUME, .saved = true};
+
+/* Detail of one voxel emerges after about as many full-strength updates as the grid is wide, and
+ * later updates mostly fit the noise. The defaults spread those over a few iterations. */
+static void fill_defaults(struct method *method, const struct geometry *geometry,
+                          const struct grid *grid)
+{
+    enum { ITERATIONS = 5 };
+    const int view_count = geometry->view_count;
+    const int least = orbit_defect(geometry) ? 32 : 16; /* a helix converges more slowly */
+    const bool simultaneous = method->algorithm == ALGORITHM_SIRT;
+    /* In each iteration. ART's exact transpose blurs less, so one of its updates is worth two. */
+    const int updates = MAX(least, MAX(grid->nx, grid->ny) / ITERATIONS) /
+                        (method->algorithm == ALGORITHM_ART ? 2 : 1);
+    if (method->subsets == 0)
+        method->subsets = simultaneous                             ? 1
+                          : method->algorithm == ALGORITHM_OS_SART ? MIN(view_count, updates)
+                                                                   : view_count;
+    /* With subsets, momentum gains no more than more of them would, and it takes memory. */
+    if (method->momentum == MOMENTUM_UNSTATED)
+        method->momentum = simultaneous && method->relax == 0 ? MOMENTUM_ON : MOMENTUM_OFF;
+    const bool momentum = method->momentum == MOMENTUM_ON;
+    if (isnan(method->decay))
+        method->decay = method->relax == 0 && method->subsets > 1 ? 0.1 : 0;
+    if (method->relax == 0)
+        method->relax =
+            simultaneous && !momentum ? 1.5 : fmin(1, (double)updates / method->subsets);
+    /* Momentum makes k iterations worth about k^2 / 8. */
+    const double plain = (method->start == START_FBP ? 2 : ITERATIONS) *
+                         fmax(1, updates / (method->subsets * method->relax));
+    const double needed =
+        (momentum ? fmin(plain, sqrt(8 * plain)) : plain) * (method_prior(method) ? 2 : 1);
+    if (method->iterations == 0)
+        method->iterations = method->tolerance > 0 ? 1000 : (int)lround(fmin(needed, 100));
+    if (isnan(method->limits.low))
+        method->limits.low = 0;
+}
+
+static sartre_status complete(struct method *method, const struct geometry *geometry,
+                              const struct grid *grid, struct error *error)
+{
+    const int view_count = geometry->view_count;
+    const int own_subsets = method->algorithm == ALGORITHM_SIRT ? 1 : view_count;
+    fill_defaults(method, geometry, grid);
+    if (method->algorithm != ALGORITHM_OS_SART && method->subsets != own_subsets)
+        return REFUSE(error, "--subsets is for os-sart; %s always has %d here, so leave it out",
+                      algorithm_names[method->algorithm], own_subsets);
+    if (method->subsets > view_count)
+        return REFUSE(error, "--subsets %d is more than the %d views; give at most that",
+                      method->subsets, view_count);
+    return SARTRE_OK;
+}
+
+static void declare(const struct method *method, struct demands *demands)
+{
+    demands->sweeps = true;
+    demands->exact = method->algorithm == ALGORITHM_ART;
+    demands->rounds = demands->exact ? ROUNDS_BY_CLASS : ROUNDS_BY_SUBSET;
+    if (method->momentum == MOMENTUM_ON)
+        arrays_add(&demands->arrays, &previous);
+}
+
+static sartre_status start(struct solving *solving, struct error *error)
+{
+    return array_clamp(solving->op, &volume_array, solving->method->limits, error);
+}
+
+static sartre_status step(struct solving *solving, double *misfit, struct error *error)
+{
+    const struct method *method = solving->method;
+    const double length = convergence_step_length(&solving->convergence, method);
+    const struct formula onwards = {OPERATION_EXTRAPOLATE,
+                                    (float)convergence_momentum(&solving->convergence, method), 1,
+                                    (float)method->limits.low, (float)method->limits.high};
+    if (method->momentum == MOMENTUM_ON)
+        TRY(array_combine(solving->op, onwards, &previous, &volume_array, error));
+    TRY(operator_sweep(solving->op, length * method->relax, method->limits, misfit, error));
+    return solving_apply_prior(solving, length, error);
+}
+
+const struct solver sart_solver = {
+    .settings = {"iterations", "subsets", "relax", "relax-decay", "momentum", "tolerance", "init",
+                 "filter", "min", "max"},
+    .takes_prior = true,
+    .complete = complete,
+    .declare = declare,
+    .start = start,
+    .step = step,
+};

@@ -1,0 +1,131 @@
+#include "recon/solvers/settings.h"
+
+#include "recon/settings/values.h"
+#include "recon/solvers/solver.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *parse_start(const struct option *option, const char *text, void *field)
+{
+    struct method *method = field;
+    if (parse_choice(option, text, &method->start))
+        method->start = START_GIVEN;
+    method->start_path = method->start == START_GIVEN ? text : NULL;
+    return NULL;
+}
+
+#define FIELD(member) offsetof(struct method, member)
+#define BAR_AND_NAME(tag, name, solver) "|" name
+#define PRIOR_ROW(tag, prior, option, help)                                                        \
+    {option, "WEIGHT|auto", FOR_SOLVING, parse_weight, FIELD(weights[PRIOR_##tag]), help},
+
+// clang-format off
+const struct option method_settings[] = {
+    HEADING("Algorithm"),
+    {"algorithm", &SOLVERS(BAR_AND_NAME)[1], FOR_SOLVING, parse_choice, FIELD(algorithm),
+     "os-sart by default; on a cone, fbp is FDK"},
+    {"iterations", "N", FOR_COMPARE, parse_count, FIELD(iterations),
+     "passes over all views, of which the first is not timed; 6 by default"},
+    {"iterations", "N", FOR_VOLUME | FOR_VALIDATE, parse_count, FIELD(iterations),
+     "passes over all views; for os-sart 5 by default, 2 after fbp, and twice that if it smooths"},
+    {"subsets", "N", FOR_SOLVING, parse_count, FIELD(subsets),
+     "for os-sart; by default a fifth of the grid's width, and at least 16"},
+    {"relax", "FACTOR", FOR_SOLVING, parse_relax, FIELD(relax),
+     "a constant size for the corrections; by default it starts at up to 1, and falls"},
+    {"relax-decay", "RATE", FOR_SOLVING, parse_decay, FIELD(decay),
+     "divide it by 1 + RATE x the iterations done; 0.1 by default, and 0 with --relax"},
+    {"momentum", "on|off", FOR_SOLVING, parse_stated, FIELD(momentum),
+     "start each iteration from beyond the last; by default only in sirt"},
+    {"tolerance", "FRACTION", FOR_SOLVING, parse_fraction, FIELD(tolerance),
+     "stop once the residual changes by less than this twice running, such as 0.01"},
+    {"init", "zero|fbp|FILE", FOR_SOLVING, parse_start, 0,
+     "what to start from, such as a volume or a checkpoint; zero by default"},
+    {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, parse_choice, FIELD(window),
+     "for fbp, from the sharpest to the smoothest; ramp by default"},
+    PRIORS(PRIOR_ROW)
+    {"min", "VALUE|none", FOR_SOLVING, parse_low, FIELD(limits.low),
+     "the least a voxel may be, in 1/mm; by default 0, for fbp none"},
+    {"max", "VALUE|none", FOR_SOLVING, parse_high, FIELD(limits.high),
+     "the most a voxel may be, in 1/mm; none by default"},
+    HEADING(NULL),
+};
+// clang-format on
+
+static bool is_taken(const struct method *method, const struct option *option)
+{
+    const struct solver *solver = solver_of(method);
+    for (const char *const *name = solver->settings; *name; name++)
+        if (strcmp(*name, option->name) == 0)
+            return true;
+    return option == &method_settings[1] || (option->parse == parse_weight && solver->takes_prior);
+}
+
+static json_t *word_at(const char *choices, int index)
+{
+    while (index-- > 0)
+        choices = strchr(choices, '|') + 1;
+    return json_stringn(choices, strcspn(choices, "|"));
+}
+
+/* The parser tells the field's type. */
+static json_t *value_of(const struct method *method, const struct option *option, bool *is_active)
+{
+    const void *field = (const char *)method + option->field;
+    const int whole = option->parse == parse_start ? (int)method->start : *(const int *)field;
+    *is_active = option->parse == parse_stated ? whole == 1 : whole != 0;
+    if (option->parse == parse_count)
+        return json_integer(whole);
+    if (option->parse == parse_stated)
+        return json_boolean(*is_active);
+    if (option->parse == parse_choice || option->parse == parse_start)
+        return word_at(option->parse == parse_start ? "zero|fbp|file" : option->value, whole);
+    const double number = *(const double *)field;
+    *is_active = isfinite(number) &&
+                 (number != 0 || option->parse == parse_low || option->parse == parse_high);
+    return isfinite(number) ? json_real(number) : json_null();
+}
+
+json_t *settings_values(const struct method *method, enum selection_of_settings which)
+{
+    json_t *values = json_object();
+    for (const struct option *option = method_settings; option->help; option++) {
+        if (!(option->commands & FOR_RECORD))
+            continue;
+        bool is_active;
+        json_t *value = value_of(method, option, &is_active);
+        if (which == SETTINGS_ALL ||
+            (which == SETTINGS_TAKEN ? is_taken(method, option) : is_active))
+            json_object_set(values, option->name, value);
+        json_decref(value);
+    }
+    return values;
+}
+
+/* A number gets 15 digits where those give it back. */
+json_t *setting_text(const json_t *value, int digits)
+{
+    if (!json_is_number(value))
+        return json_string(json_is_string(value)  ? json_string_value(value)
+                           : json_is_true(value)  ? "on"
+                           : json_is_false(value) ? "off"
+                                                  : "none");
+    char text[32];
+    const double number = json_number_value(value);
+    snprintf(text, sizeof text, "%.15g", number);
+    return digits > 15 && strtod(text, NULL) == number ? json_string(text)
+                                                       : json_sprintf("%.*g", digits, number);
+}
+
+sartre_status settings_check(const struct method *method, struct error *error)
+{
+    for (const struct option *option = method_settings + 1; option->help; option++) {
+        bool is_active;
+        json_decref(value_of(method, option, &is_active));
+        if (is_active && !is_taken(method, option))
+            return REFUSE(error, "%s does not %s, so leave out --%s",
+                          algorithm_names[method->algorithm],
+                          method_iterates(method) ? "use it" : "iterate", option->name);
+    }
+    return SARTRE_OK;
+}
