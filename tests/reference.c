@@ -223,7 +223,8 @@ static void apply_rays(struct model *model, const struct problem *problem,
 {
     struct view_matrices matrices;
     OK(matrices_create(&matrices, problem->geometry, &problem->grid, ERROR));
-    const struct classes classes = classes_for(&matrices);
+    struct classes classes;
+    OK(classes_for(&matrices, &classes, ERROR));
     for (int index = 0; index < classes_count(classes); index++)
         for (int row = index / classes.columns; row < matrices.rows; row += classes.rows)
             for (int column = index % classes.columns; column < matrices.columns;
@@ -242,10 +243,67 @@ static struct image image_of(struct model model)
     return volume;
 }
 
+/* rays = A voxels or, backwards, voxels += transpose(A) rays. A has no row where `measured` is NaN.
+ * Returns the sum of the rays' squares. */
+static double multiply(const struct model *model, const struct image *measured, double *voxels,
+                       double *rays, bool backwards)
+{
+    double squares = 0;
+    for (int i = 0; i < image_count(measured); i++) {
+        struct equation row = {0};
+        if (!isnan(measured->values[i]))
+            joseph(model, i / measured->columns / measured->rows,
+                   i / measured->columns % measured->rows, i % measured->columns, &row);
+        rays[i] = backwards && !isnan(measured->values[i]) ? rays[i] : 0;
+        for (int k = 0; k < row.count; k++)
+            if (backwards)
+                voxels[row.voxels[k]] += row.weights[k] * rays[i];
+            else
+                rays[i] += row.weights[k] * voxels[row.voxels[k]];
+        squares += rays[i] * rays[i];
+    }
+    return squares;
+}
+
+/* Returns the relative residual. */
+static double cgls(struct model *model, const struct image *measured, int iterations)
+{
+    const int64_t n = (int64_t)model->size[0] * model->size[1] * model->size[2],
+                  m = image_count(measured);
+    double *r, *q, *p, *s, energy = 0, misfit = 0, last = INFINITY;
+    OK(ALLOCATE(r, 2 * (m + n), ERROR));
+    q = r + m, p = q + m, s = p + n;
+    for (int64_t i = 0; i < m; i++)
+        r[i] = measured->values[i];
+    for (int iteration = 0; iteration <= iterations; iteration++) {
+        memset(s, 0, (size_t)n * sizeof *s);
+        misfit = multiply(model, measured, s, r, true);
+        energy = iteration == 0 ? misfit : energy;
+        double gamma = 0;
+        for (int64_t i = 0; i < n; i++)
+            gamma += s[i] * s[i];
+        for (int64_t i = 0; i < n; i++)
+            p[i] = s[i] + gamma / last * p[i];
+        last = gamma;
+        const double alpha =
+            iteration < iterations ? gamma / multiply(model, measured, p, q, false) : 0;
+        for (int64_t i = 0; i < n; i++)
+            model->voxels[i] += alpha * p[i];
+        for (int64_t i = 0; i < m; i++)
+            r[i] -= alpha * q[i];
+    }
+    free(r);
+    return sqrt(misfit / energy);
+}
+
 struct image reference_solve(const struct problem *problem, const struct method *method,
                              double *residual)
 {
     struct model model = model_create(problem->geometry, &problem->grid);
+    if (method->algorithm == ALGORITHM_CGLS) {
+        *residual = cgls(&model, problem->projections.context, method->iterations);
+        return image_of(model);
+    }
     struct schedule schedule;
     double *residuals;
     OK(schedule_create(&schedule, problem->geometry, method->subsets, ERROR));

@@ -1,5 +1,6 @@
-/* The oracle: the projectors, SART and ART in plain float64, in mm, from the twelve numbers of each
- * view. It shares no arithmetic with the product: no frames, no slabs and no padding. */
+/* The oracle: the projectors, SART, ART and CGLS in plain float64, in mm, from the twelve numbers
+ * of each view. It shares no arithmetic with the product: no view matrices, no slabs and no
+ * padding. */
 #ifndef TESTS_REFERENCE_H
 #define TESTS_REFERENCE_H
 

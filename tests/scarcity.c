@@ -6,7 +6,8 @@ static struct device_usage plan_first(const struct scene *scene, const struct me
     const struct problem problem = scene_problem(scene);
     struct usage usage;
     struct error refusal;
-    OK(reconstruct_plan(&problem, method, hardware, &usage, &refusal, ERROR));
+    OK(reconstruct_plan((struct run){&problem, method, .hardware = hardware}, &usage, &refusal,
+                        ERROR));
     ck_assert_msg(!refusal.message[0], "the scene is too small to divide: %s", refusal.message);
     return usage.devices[0];
 }

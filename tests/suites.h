@@ -7,10 +7,10 @@
 /* The longest come first, so that a parallel run ends evenly. */
 // clang-format off
 #define SUITES(X) \
-    X(projectors) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
-    X(art) X(fbp) X(sart) X(pace) X(overlap) X(models) X(plan) X(discovery) \
+    X(variants) X(solvers) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
+    X(art) X(fbp) X(sart) X(momentum) X(overlap) X(models) X(plan) X(discovery) \
     X(sound_scans) X(library) X(together) X(installed) \
-    X(defaults) X(framing) X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
+    X(defaults) X(framing) X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(old_checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
     X(stripes) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) \
     X(geometry) X(phantom) X(catalogue) X(noise) X(scores) X(picture) X(metrics) \
     X(units) X(outputs) X(handover) X(growth) \

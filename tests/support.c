@@ -1,6 +1,7 @@
 #include "tests/support.h"
 
 #include "data/phantom/phantom.h"
+#include "recon/operator/images.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -201,4 +202,30 @@ struct run_record scene_solve(const struct scene *scene, struct method method,
     struct run_record record = {0};
     OK(reconstruct((struct run){&problem, &method, .hardware = hardware}, &record, ERROR));
     return record;
+}
+
+struct image scene_project(const struct scene *scene, const struct hardware *hardware,
+                           struct usage *usage)
+{
+    const struct geometry *scan = &scene->geometry;
+    struct linear_operator *op = NULL;
+    struct image views;
+    OK(image_create(&views, scan->columns, scan->rows, scan->view_count, ERROR));
+    OK(operator_for_images(&op, hardware, scan, &scene->grid, false, ERROR));
+    OK(operator_project(op, &scene->truth, &views, ERROR));
+    *usage = operator_usage(op);
+    operator_free(op);
+    return views;
+}
+
+struct image scene_backproject(const struct scene *scene, const struct hardware *hardware,
+                               bool exact)
+{
+    struct linear_operator *op = NULL;
+    struct image volume;
+    OK(image_create(&volume, scene->grid.nx, scene->grid.ny, scene->grid.nz, ERROR));
+    OK(operator_for_images(&op, hardware, &scene->geometry, &scene->grid, exact, ERROR));
+    OK(operator_backproject(op, &scene->projections, &volume, ERROR));
+    operator_free(op);
+    return volume;
 }

@@ -4,6 +4,7 @@
 
 #include "data/phantom/dice.h"
 #include "recon/job/run/run.h"
+#include "recon/settings/values.h"
 
 #include <check.h>
 #include <stdlib.h>
@@ -79,5 +80,11 @@ struct method test_method(int subsets, int iterations);
 struct problem scene_problem(const struct scene *scene);
 struct run_record scene_solve(const struct scene *scene, struct method method,
                               const struct hardware *hardware);
+
+/* The scene's truth projected, and its projections backprojected. The caller frees the images. */
+struct image scene_project(const struct scene *scene, const struct hardware *hardware,
+                           struct usage *usage);
+struct image scene_backproject(const struct scene *scene, const struct hardware *hardware,
+                               bool exact);
 
 #endif

@@ -13,6 +13,7 @@ test test-all: $(BUILD)/run-tests stage
 WRAP_FLAGS = $$(nm $(BUILD)/tests/faults/*.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 
 $(BUILD)/run-tests: $(call objects,$(TEST_SOURCES) $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
+	@ln -sfn "$(CURDIR)/tests/fixtures" $(BUILD)/fixtures
 	$(call link,$$(pkg-config --libs check) $(WRAP_FLAGS))
 
 # An installation beside the runner, in which the manual's examples are tried. Its `cc` has this

@@ -34,7 +34,7 @@ struct formula {
 };
 
 /* What a stencil's kernel knows of its slab. See recon/operator/stencil.h. */
-struct site {
+struct stencil_site {
     offset_t below, above; /* where the neighbours' slices start in the halos, stored [y][x] */
     int first, end;        /* the slab's own slices */
     int nz;

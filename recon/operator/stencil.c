@@ -51,8 +51,9 @@ static sartre_status launch(struct linear_operator *op, int worker, int slab,
     const struct place below = halo_arrival(op->exchange, plan, slab, SIDE_BELOW),
                        above = halo_arrival(op->exchange, plan, slab, SIDE_ABOVE);
     const float *given = call->parameters;
-    const struct site site = {below.offset / 4, above.offset / 4, own.first,
-                              own.end,          grid->nz,         {given[0], given[1], given[2]}};
+    const struct stencil_site site = {below.offset / 4, above.offset / 4,
+                                      own.first,        own.end,
+                                      grid->nz,         {given[0], given[1], given[2]}};
     cl_mem halos = below.buffer ? below.buffer : above.buffer;
     struct box boxes[COUNT(call->arrays)];
     struct operand operands[COUNT(call->arrays)];

@@ -1,6 +1,6 @@
 /* Kernels in which a voxel depends on its neighbours, such as a prior's. A kernel's arguments are
  *
- *     struct site site, global const float *halos
+ *     struct stencil_site site, global const float *halos
  *
  * and then a `struct box` and a `global float *` for each array of the call. Both structs are in
  * partition/memory/box.h. The work-items are [y][x][z], with z running fastest through the slab's

@@ -97,6 +97,42 @@ START_TEST(projection_matches_the_reference_and_has_its_transpose)
 }
 END_TEST
 
+START_TEST(an_operator_lasts_and_repeats_the_single_calls)
+{
+    SET(ball.job, "devices", "0,0");
+    SET(ball.job, "algorithm", _i ? "cgls" : NULL);
+    struct image once, again, smeared;
+    OK(image_create(&once, ball.scan.columns, ball.scan.rows, ball.scan.pages, ERROR));
+    OK(image_create(&again, once.columns, once.rows, once.pages, ERROR));
+    OK(image_create(&smeared, ball.grid.columns, ball.grid.rows, ball.grid.pages, ERROR));
+    OK(CALL(project, ball.truth.values, ball.grid, once.values, ball.scan));
+    OK(CALL(backproject, once.values, ball.scan, smeared.values, ball.grid));
+    sartre_operator *pair;
+    REFUSED(CALL(operator_open, ball.scan, (sartre_shape){29, 26, 0}, &pair), "29 x 26 x 0");
+    ck_assert(!pair &&
+              sartre_operator_project(pair, ball.truth.values, again.values) == SARTRE_FAILED);
+    OK(CALL(operator_open, ball.scan, ball.grid, &pair));
+    sartre_destroy(ball.job);
+    ball.job = NULL;
+    for (int call = 0; call < 3; call++) {
+        ball.volume.values[5] = NAN;
+        ck_assert_int_eq(sartre_operator_project(pair, ball.volume.values, again.values),
+                         SARTRE_BAD_INPUT);
+        expect_words(sartre_operator_error(pair), "NaN");
+        ck_assert_int_eq(sartre_operator_project(pair, ball.truth.values, again.values), SARTRE_OK);
+        ck_assert_int_eq(sartre_operator_backproject(pair, again.values, ball.volume.values),
+                         SARTRE_OK);
+        ck_assert_str_eq(sartre_operator_error(pair), "");
+        ck_assert(relative_error(&again, &once) == 0 &&
+                  relative_error(&ball.volume, &smeared) == 0);
+    }
+    sartre_operator_close(pair);
+    image_free(&once);
+    image_free(&again);
+    image_free(&smeared);
+}
+END_TEST
+
 START_TEST(vectors_reconstruct_too_and_nan_leaves_a_ray_out)
 {
     describe_by_vectors();
@@ -350,6 +386,7 @@ Suite *library_suite(void)
     tcase_add_loop_test(tests, a_ball_comes_back_where_it_was, 0, 3);
     tcase_add_test(tests, arrays_give_what_the_program_gives);
     tcase_add_loop_test(tests, projection_matches_the_reference_and_has_its_transpose, 0, 4);
+    tcase_add_loop_test(tests, an_operator_lasts_and_repeats_the_single_calls, 0, 2);
     tcase_add_test(tests, vectors_reconstruct_too_and_nan_leaves_a_ray_out);
     tcase_add_test(tests, counts_are_refused_until_the_job_says_what_they_are);
     tcase_add_test(tests, a_job_tells_what_it_found);

@@ -46,6 +46,49 @@ START_TEST(a_run_that_had_converged_goes_on_to_a_tighter_tolerance)
 }
 END_TEST
 
+/* A later version with other defaults is played by a run whose record of what was stated is edited:
+ * it then looks as if --subsets 3 and --center 9.25 had been its own choice. */
+START_TEST(a_run_resumes_with_the_settings_that_it_found)
+{
+    const char *job = "sartre reconstruct p.tif " SCAN " --kernels portable --tv auto";
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "%s --subsets 3 --center 9.25 --iterations 4 -o plain.tif", job);
+    shell(0, "%s --subsets 3 --center 9.25 --iterations 2 --checkpoint c -o a.tif", job);
+    struct checkpoint_file saved = {.path = "c/checkpoint.sartre"}, edited = saved;
+    OK(checkpoint_open(&saved, ERROR));
+    json_t *stated = json_object_get(json_object_get(saved.header, "settings"), "stated");
+    ck_assert(json_object_del(stated, "subsets") == 0 && json_object_del(stated, "center") == 0);
+    OK(checkpoint_begin(&edited, saved.shape, json_incref(saved.header), saved.data_bytes, ERROR));
+    const struct section slices = {.floats = (int64_t)saved.shape.columns * saved.shape.rows};
+    float page[4096];
+    ck_assert_int_le(slices.floats, COUNT(page));
+    for (int i = 0; section_after(slices, i).offset < saved.data_bytes; i++) {
+        OK(checkpoint_get(&saved, slices, i, page, ERROR));
+        OK(checkpoint_put(&edited, slices, i, page, ERROR));
+    }
+    OK(checkpoint_commit(&edited, true, ERROR));
+    checkpoint_close(&saved);
+    checkpoint_close(&edited);
+    expect_words(shell(0, "%s --iterations 4 --checkpoint c --resume -o b.tif", job),
+                 "after iteration 2");
+    ck_assert_double_eq(file_error("b.tif", "plain.tif"), 0);
+}
+END_TEST
+
+/* The margins are part of the start, so that one more iteration is what the first run would do. */
+START_TEST(a_checkpoint_can_be_the_start_of_another_job)
+{
+    const char *job = "sartre reconstruct p.tif " SCAN " --kernels portable --relax 0.7 --extend 3";
+    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "%s --iterations 3 -o plain.tif && %s --iterations 2 --checkpoint c -o a.tif", job,
+          job);
+    shell(0, "cp c/checkpoint.sartre kept && %s --iterations 1 --init kept -o b.tif", job);
+    ck_assert_double_eq(file_error("b.tif", "plain.tif"), 0);
+    expect_words(shell(2, "%s --init c --checkpoint c --force -o x.tif", job), "is an input too");
+    expect_words(shell(2, "%s --init c --size 18 -o x.tif", job), "another grid");
+}
+END_TEST
+
 /* Most of such a run is spent in saving, so most kills fall there. Each run is killed soon after it
  * has done an iteration, and is far from its end. */
 START_TEST(a_killed_run_loses_nothing)
@@ -111,6 +154,8 @@ START_TEST(a_damaged_or_foreign_checkpoint_is_refused_and_left_alone)
             mismatches[i].options);
         expect_words(said, mismatches[i].words);
         expect_words(said, "c/checkpoint.sartre");
+        if (strcmp(mismatches[i].damage, "true") == 0 && mismatches[i].options[0])
+            expect_words(said, "--init");
         shell(0, "cmp before c/checkpoint.sartre && test ! -e b.tif");
     }
 }
@@ -163,6 +208,8 @@ Suite *checkpoints_suite(void)
     TCase *tests = new_case(&suite, "checkpoints");
     tcase_add_test(tests, a_run_goes_on_bit_for_bit_or_on_other_devices);
     tcase_add_test(tests, a_run_that_had_converged_goes_on_to_a_tighter_tolerance);
+    tcase_add_test(tests, a_run_resumes_with_the_settings_that_it_found);
+    tcase_add_test(tests, a_checkpoint_can_be_the_start_of_another_job);
     tcase_add_test(tests, a_killed_run_loses_nothing);
     tcase_add_loop_test(tests, an_interrupt_saves_and_stops, 0, 2);
     tcase_add_test(tests, a_damaged_or_foreign_checkpoint_is_refused_and_left_alone);

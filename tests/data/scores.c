@@ -15,25 +15,25 @@ static const struct known {
     {7, 7, 7, 0, {0.129186376, 0.164365107, 20.0377796, 0.934868606, 0.941311058}},
 };
 
-struct pair {
+struct images {
     struct image a, b;
 };
 
-static struct pair pair_create(int columns, int rows, int pages)
+static struct images pair_create(int columns, int rows, int pages)
 {
-    struct pair pair;
+    struct images pair;
     OK(image_create(&pair.a, columns, rows, pages, ERROR));
     OK(image_create(&pair.b, columns, rows, pages, ERROR));
     return pair;
 }
 
-static void pair_free(struct pair *pair)
+static void pair_free(struct images *pair)
 {
     image_free(&pair->a);
     image_free(&pair->b);
 }
 
-static void fill_pair(const struct pair *pair)
+static void fill_pair(const struct images *pair)
 {
     for (int z = 0; z < pair->a.pages; z++)
         for (int y = 0; y < pair->a.rows; y++)
@@ -48,7 +48,7 @@ static void fill_pair(const struct pair *pair)
 START_TEST(scores_are_those_of_scikit_image)
 {
     const struct known *wanted = &known[_i];
-    struct pair pair = pair_create(wanted->columns, wanted->rows, wanted->pages);
+    struct images pair = pair_create(wanted->columns, wanted->rows, wanted->pages);
     struct scores got;
     fill_pair(&pair);
     OK(scores_of(&pair.a, &pair.b, wanted->range, &got, ERROR));
@@ -91,7 +91,7 @@ static void add_wave(const struct image *image, vec3 frequency, double degrees)
 START_TEST(waves_correlate_by_their_phase_in_their_own_shell)
 {
     static const int shapes[][3] = {{32, 32, 1}, {64, 32, 3}, {32, 32, 32}, {64, 32, 16}};
-    struct pair pair = pair_create(shapes[_i][0], shapes[_i][1], shapes[_i][2]);
+    struct images pair = pair_create(shapes[_i][0], shapes[_i][1], shapes[_i][2]);
     const bool deep = pair.a.pages >= 16;
     const vec3 fifth = {3.0 / 32, deep ? 0 : -4.0 / 32, deep ? 4.0 / 32 : 0};
     add_wave(&pair.a, fifth, 0);
@@ -119,7 +119,7 @@ END_TEST
 /* White noise, against itself plus as much again, gives 1 / sqrt(2) at every frequency. */
 START_TEST(added_noise_lowers_every_shell_alike)
 {
-    struct pair pair = pair_create(45, 45, 45);
+    struct images pair = pair_create(45, 45, 45);
     random_fill(&pair.a, 1, -1, 1);
     random_fill(&pair.b, 2, -1, 1);
     for (int64_t i = 0; i < image_count(&pair.a); i++)

@@ -34,7 +34,7 @@ static float with_fault(enum fault fault, float value, int column, struct dice *
 
 static struct image slice_of(struct scene scene, const struct image *projections)
 {
-    const struct method fbp = {ALGORITHM_FBP, .low = -INFINITY, .high = INFINITY};
+    const struct method fbp = {ALGORITHM_FBP, .limits = {-INFINITY, INFINITY}};
     scene.projections = *projections;
     struct run_record record = scene_solve(&scene, fbp, test_hardware(1, KERNELS_AUTO));
     const struct image slice = record.volume;

@@ -7,28 +7,27 @@ enum { WORKERS = 3, SLABS = 5, SHEETS = 6, LINES = 7, INDICES = 20, ROUNDS = 3 }
 static const struct span worker_slabs[WORKERS] = {{0, 2}, {2, 3}, {3, 5}};
 static struct span rounds[ROUNDS] = {{0, 1}, {1, 4}, {4, 6}};
 
-struct rig {
+struct trial_of_sums {
     struct sharing sharing;
     struct holding holdings[SLABS * SHEETS];
     float parts[SLABS][SHEETS][LINES][INDICES], totals[SLABS][SHEETS][LINES][INDICES];
-    struct exchange *exchange;
+    struct rig own;
     cl_mem buffers[SLABS];
     struct overlap *overlaps[WORKERS];
 };
 
 static sartre_status take_part(void *context, int worker, struct error *error)
 {
-    struct rig *rig = context;
-    struct device *device = exchange_device(rig->exchange, worker);
+    struct trial_of_sums *rig = context;
+    struct device *device = &rig->own.workers.devices[worker];
     const struct span slabs = worker_slabs[worker];
     FOR_SPAN (slab, slabs)
         TRY(device_allocate(device, sizeof rig->parts[slab], rig->parts[slab], &rig->buffers[slab],
                             error));
-    TRY(overlap_open(&rig->overlaps[worker], &rig->sharing, rig->exchange, worker,
-                     rig->buffers + slabs.first, error));
+    TRY(overlap_open(&rig->overlaps[worker], &rig->sharing, rig->own.exchange, worker, error));
     for (int round = 0; round < ROUNDS; round++) {
-        TRY(overlap_send(rig->overlaps[worker], round, error));
-        TRY(overlap_sum(rig->overlaps[worker], round, error));
+        TRY(overlap_send(rig->overlaps[worker], round, rig->buffers + slabs.first, error));
+        TRY(overlap_sum(rig->overlaps[worker], round, rig->buffers + slabs.first, error));
     }
     FOR_SPAN (slab, slabs) {
         TRY(device_read(device, rig->buffers[slab], 0, sizeof rig->totals[slab], rig->totals[slab],
@@ -39,7 +38,7 @@ static sartre_status take_part(void *context, int worker, struct error *error)
     return SARTRE_OK;
 }
 
-static void deal(struct rig *rig, uint64_t seed)
+static void deal(struct trial_of_sums *rig, uint64_t seed)
 {
     struct dice dice = {seed};
     rig->sharing = (struct sharing){SLABS,  WORKERS,      SHEETS, LINES,
@@ -53,7 +52,7 @@ static void deal(struct rig *rig, uint64_t seed)
     random_fill(&(struct image){INDICES, LINES, SLABS * SHEETS, rig->parts[0][0][0]}, seed, -1, 1);
 }
 
-static void expect_totals(const struct rig *rig, int sheet, int line, int index)
+static void expect_totals(const struct trial_of_sums *rig, int sheet, int line, int index)
 {
     float total = 0;
     for (int slab = 0; slab < SLABS; slab++)
@@ -69,21 +68,22 @@ static void expect_totals(const struct rig *rig, int sheet, int line, int index)
 
 START_TEST(every_holder_gets_the_sum_in_slab_order)
 {
-    static struct rig rig;
+    static struct trial_of_sums rig;
     static struct traffic largest;
     largest = (struct traffic){0};
+    rig.own = (struct rig){0};
     deal(&rig, (uint64_t)_i);
     traffic_reserve(&largest, &rig.sharing);
     struct hardware *hardware = separate_hardware(WORKERS);
     hardware->exchange.strategy = strategy_at(_i % STRATEGY_COUNT);
     hardware->exchange.contexts = _i / STRATEGY_COUNT ? CONTEXTS_SHARED : CONTEXTS_AUTO;
     hardware->exchange.gsm.capacity = 200; /* less than most messages */
-    OK(exchange_connect(&rig.exchange, &hardware->exchange, &hardware->devices, &largest, ERROR));
-    OK(exchange_run(rig.exchange, take_part, &rig, ERROR));
+    OK(rig_open(&rig.own, hardware->exchange, &hardware->devices, &largest, ERROR));
+    OK(workers_run(&rig.own.workers, take_part, &rig, ERROR));
     for (int i = 0; i < SHEETS * LINES * INDICES; i++)
         expect_totals(&rig, i / INDICES / LINES, i / INDICES % LINES, i % INDICES);
-    ck_assert_int_eq(exchange_summarize(rig.exchange).bytes, sharing_total_bytes(&rig.sharing));
-    exchange_close(rig.exchange);
+    ck_assert_int_eq(exchange_summarize(rig.own.exchange).bytes, sharing_total_bytes(&rig.sharing));
+    rig_close(&rig.own);
 }
 END_TEST
 
@@ -91,7 +91,7 @@ static sartre_status forget_to_fetch(struct exchange *exchange, int worker, stru
 {
     TRY(port_announce(exchange, worker, error));
     FOR_PEERS (peer, exchange, &exchange->ports[worker])
-        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+        TRY(mailbox_await(&exchange->workers->mailboxes, peer, worker, true, error));
     return SARTRE_OK;
 }
 
@@ -99,12 +99,14 @@ static sartre_status try_connect(const struct hardware *hardware, struct exchang
 {
     static struct traffic largest;
     traffic_chain(&largest, hardware->devices.count, 4096);
-    struct exchange *exchange = NULL;
-    const sartre_status status =
-        exchange_connect(&exchange, &hardware->exchange, &hardware->devices, &largest, ERROR);
+    struct rig rig = {0};
+    struct exchange_settings settings = hardware->exchange;
+    sartre_status status = exchange_choose(&settings, &hardware->devices, &largest, ERROR);
     if (status == SARTRE_OK)
-        *summary = exchange_summarize(exchange);
-    exchange_close(exchange);
+        status = rig_open(&rig, settings, &hardware->devices, &largest, ERROR);
+    if (status == SARTRE_OK)
+        *summary = exchange_summarize(rig.exchange);
+    rig_close(&rig);
     return status;
 }
 

@@ -8,12 +8,13 @@
 #include <string.h>
 
 #define PATH "checkpoint.sartre"
+#define HEADER "{\"marks\": {\"geometry\": 1, \"grid\": 2, \"method\": {}, \"data\": 3}}"
 
 enum { PREAMBLE_BYTES = 40 };
 
 static bool read_checkpoint(size_t size)
 {
-    struct checkpoint checkpoint = {.path = PATH};
+    struct checkpoint_file checkpoint = {.path = PATH};
     float *page = NULL;
     bool read = accepted(checkpoint_open(&checkpoint, ERROR));
     if (read) {
@@ -22,7 +23,10 @@ static bool read_checkpoint(size_t size)
         REQUIRE(accepted(ALLOCATE(page, image_count(shape) / shape->pages, ERROR)));
     }
     for (int i = 0; read && i < checkpoint.shape.pages; i++)
-        read = accepted(checkpoint_get(&checkpoint, i, page, ERROR));
+        read = accepted(checkpoint_get(
+            &checkpoint,
+            (struct section){.floats = (int64_t)checkpoint.shape.columns * checkpoint.shape.rows},
+            i, page, ERROR));
     free(page);
     checkpoint_close(&checkpoint);
     return read;
@@ -31,11 +35,13 @@ static bool read_checkpoint(size_t size)
 void fuzz_prepare(void)
 {
     for (int pages = 1; pages <= 3; pages++) {
-        struct checkpoint checkpoint = {.path = PATH};
-        REQUIRE(accepted(checkpoint_begin(&checkpoint, (struct image){3, 2, pages, NULL},
-                                          (double[]){1, 2}, pages - 1, ERROR)));
+        struct checkpoint_file checkpoint = {.path = PATH};
+        REQUIRE(
+            accepted(checkpoint_begin(&checkpoint, (struct image){3, 2, pages, NULL},
+                                      json_loads(HEADER, 0, NULL), INT64_C(28) * pages, ERROR)));
         for (int i = 0; i < pages; i++)
-            REQUIRE(accepted(checkpoint_put(&checkpoint, i, (float[6]){1, 2, 3}, ERROR)));
+            REQUIRE(accepted(checkpoint_put(&checkpoint, (struct section){.floats = 6}, i,
+                                            (float[6]){1, 2, 3}, ERROR)));
         REQUIRE(accepted(checkpoint_commit(&checkpoint, true, ERROR)));
         checkpoint_close(&checkpoint);
         REQUIRE(read_checkpoint(SIZE_MAX));

@@ -15,7 +15,7 @@ static void plan_scene(struct planned *planned, int subsets, const struct share 
     OK(matrices_create(&planned->matrices, &planned->scene.geometry, &planned->scene.grid, ERROR));
     OK(schedule_create(&planned->schedule, &planned->scene.geometry, subsets, ERROR));
     OK(plan_create(&planned->plan, &planned->matrices, &planned->schedule, planned->sync,
-                   (struct needs){0}, shares, workers, ERROR));
+                   ROUNDS_BY_SUBSET, shares, workers, ERROR));
     ck_assert_ptr_nonnull(planned->plan.slabs);
 }
 

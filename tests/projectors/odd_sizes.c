@@ -8,8 +8,9 @@ static const struct method OS_SART = {ALGORITHM_OS_SART, 1, .subsets = 2},
                            SIRT = {ALGORITHM_SIRT, .iterations = 1},
                            MOMENTUM = {ALGORITHM_SIRT, 2, .momentum = MOMENTUM_ON},
                            ART = {ALGORITHM_ART, .iterations = 1},
+                           CGLS = {ALGORITHM_CGLS, 2, .limits.low = NAN},
                            FBP = {.algorithm = ALGORITHM_FBP},
-                           SMOOTH_FBP = {ALGORITHM_FBP, .tv = 1e-4};
+                           SMOOTH_FBP = {ALGORITHM_FBP, .weights[PRIOR_TV] = 1e-4};
 
 /* The grid is size + 1 by size - 2 by size - 1. */
 static const struct {
@@ -27,6 +28,7 @@ static const struct {
     {SCENE_CONE, 10, 3, KERNELS_GPU, "upright", &OS_SART, 1},
     {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_GPU, "upright", &SIRT, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},
+    {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &CGLS, 1},
     {SCENE_CONE, 6, 5, KERNELS_GPU, "upright", &FBP, 1},
     {SCENE_FAN, 6, 5, KERNELS_GPU, "stack", &SMOOTH_FBP, 1},
     {SCENE_CONE, 8, 5, KERNELS_AUTO, "portable", &SMOOTH_FBP, 2},

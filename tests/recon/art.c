@@ -1,4 +1,3 @@
-#include "recon/operator/images.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
@@ -57,13 +56,11 @@ static double misfit_of(struct scene *scene, const struct image *x)
 START_TEST(its_pair_passes_the_dot_product_test)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 20, 13);
-    struct image *x = &scene.truth, *y = &scene.projections, smeared;
+    struct image *x = &scene.truth, *y = &scene.projections;
     random_fill(x, 1, -0.1, 0.3);
     random_fill(y, 2, -1, 2);
     struct image projected = reference_project(&scene.geometry, &scene.grid, x);
-    const struct page_writer writer = writer_into(&smeared);
-    OK(backproject(y, &scene.geometry, &scene.grid, TRANSPOSE_EXACT, test_hardware(2, KERNELS_AUTO),
-                   &writer, ERROR));
+    struct image smeared = scene_backproject(&scene, test_hardware(2, KERNELS_AUTO), true);
     const double transposed = image_dot(x, &smeared);
     ck_assert_double_eq_tol(image_dot(&projected, y) / transposed, 1, 1e-5);
 
@@ -89,11 +86,8 @@ START_TEST(the_backprojector_of_sart_is_close_to_the_transpose)
     if (rough)
         random_fill(&scene.projections, 3, -1, 1);
     struct image volumes[2];
-    for (enum transpose which = TRANSPOSE_EXACT; which <= TRANSPOSE_INTERPOLATED; which++) {
-        const struct page_writer writer = writer_into(&volumes[which]);
-        OK(backproject(&scene.projections, &scene.geometry, &scene.grid, which,
-                       test_hardware(1, KERNELS_PORTABLE), &writer, ERROR));
-    }
+    for (int i = 0; i < 2; i++)
+        volumes[i] = scene_backproject(&scene, test_hardware(1, KERNELS_PORTABLE), i == 0);
     BELOW(relative_error(&volumes[1], &volumes[0]), rough ? 0.3 : 0.03);
     image_free(&volumes[0]);
     image_free(&volumes[1]);

@@ -16,7 +16,7 @@ struct job {
     struct scene scene;
     struct method method;
     struct hardware hardware;
-    struct monitor monitor;
+    struct run run; /* its writer, observer and checkpoints */
     struct run_record record;
     struct image expected; /* from the first run */
     bool warned;
@@ -41,7 +41,11 @@ static sartre_status solve(void *context, struct error *error)
 {
     struct job *job = context;
     const struct problem problem = scene_problem(&job->scene);
-    return reconstruct(&problem, &job->method, &job->hardware, &job->monitor, &job->record, error);
+    struct run run = job->run;
+    run.problem = &problem;
+    run.method = &job->method;
+    run.hardware = &job->hardware;
+    return reconstruct(run, &job->record, error);
 }
 
 static const char *inspect_volume(void *context, bool succeeded)
@@ -86,9 +90,10 @@ START_TEST(each_strategy_fails_cleanly)
 END_TEST
 
 static const struct method methods[] = {
-    {ALGORITHM_OS_SART, 2, 2, .tv = 1e-4, .momentum = MOMENTUM_ON},
+    {ALGORITHM_OS_SART, 2, 2, .weights[PRIOR_TV] = 1e-4, .momentum = MOMENTUM_ON},
     {ALGORITHM_OS_SART, 1, 2, .start = START_FBP},
     {ALGORITHM_ART, .iterations = 1},
+    {ALGORITHM_CGLS, 1, .limits.low = NAN},
 };
 
 START_TEST(each_method_fails_cleanly)
@@ -120,13 +125,14 @@ END_TEST
 
 static bool checkpoint_is_whole(void)
 {
-    struct checkpoint saved = {.path = "saved/checkpoint.sartre"};
+    struct checkpoint_file saved = {.path = "saved/checkpoint.sartre"};
     struct image page = {0};
     bool whole = checkpoint_open(&saved, ERROR) == SARTRE_OK;
     if (whole)
         OK(image_create(&page, saved.shape.columns, saved.shape.rows, 1, ERROR));
-    for (int i = 0; whole && i < saved.shape.pages; i++)
-        whole = checkpoint_get(&saved, i, page.values, ERROR) == SARTRE_OK;
+    const struct section slices = {.floats = image_count(&page)};
+    for (int i = 0; whole && section_after(slices, i).offset < saved.data_bytes; i++)
+        whole = checkpoint_get(&saved, slices, i, page.values, ERROR) == SARTRE_OK;
     image_free(&page);
     checkpoint_close(&saved);
     return whole;
@@ -147,7 +153,7 @@ START_TEST(resuming_and_saving_fail_cleanly)
 {
     struct job job = job_create("host", 8);
     job.method.momentum = MOMENTUM_ON;
-    job.monitor.checkpointing = (struct saving){"saved", .every = 1, .resume = true};
+    job.run.checkpointing = (struct checkpointing){"saved", .every = 1, .resume = true};
     job.method.iterations = 1;
     OK(solve(&job, ERROR));
     record_free(&job.record);
@@ -171,13 +177,13 @@ static sartre_status solve_to_file(void *context, struct error *error)
     sartre_status status =
         output_claim(&output, &(struct file_set){0}, &(struct file_set){0}, error);
     const struct page_writer writer = output_writer(&output, (struct metadata){.pixel = 1});
-    job->monitor.writer = &writer;
+    job->run.writer = &writer;
     if (status == SARTRE_OK)
         status = solve(job, error);
     if (status == SARTRE_OK)
         status = output_commit(&output, error);
     output_discard(&output);
-    job->monitor.writer = NULL;
+    job->run.writer = NULL;
     return status;
 }
 
@@ -200,8 +206,8 @@ static const char *inspect_files(void *context, bool succeeded)
 START_TEST(a_run_to_a_checkpoint_and_a_tiff_fails_cleanly_at_every_call)
 {
     struct job job = job_create("host", 8);
-    job.monitor.checkpointing =
-        (struct saving){"saved", .every = 1, .notes = &(struct notes){hear, &job}};
+    job.run.checkpointing = (struct checkpointing){"saved", .every = 1};
+    job.run.observer.notes = (struct notes){hear, &job};
     ck_assert(mkdir("out", 0777) == 0 && mkdir("saved", 0777) == 0);
     trial_fail_every_call(&(struct trial){FAULT_ANY, solve_to_file, inspect_files, &job});
     job_free(&job);

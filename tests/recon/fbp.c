@@ -4,7 +4,7 @@
 
 static struct method fbp(enum window window)
 {
-    return (struct method){ALGORITHM_FBP, .low = -INFINITY, .high = INFINITY, .window = window};
+    return (struct method){ALGORITHM_FBP, .limits = {-INFINITY, INFINITY}, .window = window};
 }
 
 enum { SIZE = 96 };

@@ -58,13 +58,13 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
     hardware->devices.entries[0].max_buffer = hardware->devices.entries[1].max_buffer = 110000;
     expect_same_result(&scene, &whole, hardware);
 
-    struct team *team = NULL;
-    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, (struct needs){.subsets = 6},
-                 ERROR));
-    ck_assert_int_gt(team->plan.slab_count, 2);
+    struct linear_operator *op = NULL;
+    OK(operator_plan(&op, hardware, &scene.geometry, &scene.grid, (struct demands){.subsets = 6},
+                     ERROR));
+    ck_assert_int_gt(op->pair.plan.slab_count, 2);
     hardware->devices.entries[0].memory = 500000;
-    REFUSED(fit_check(team, ERROR), "the job needs");
-    team_free(team);
+    REFUSED(memory_plan_check(op, ERROR), "the job needs");
+    operator_free(op);
     record_free(&whole);
     scene_free(&scene);
 }

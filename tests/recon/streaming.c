@@ -1,16 +1,14 @@
 /* However little of the job is on the devices at once, the result is the same. */
-#include "recon/operator/images.h"
-#include "recon/solve.h"
 #include "tests/suites.h"
 
 static struct method method_number(int index, const struct scene *scene)
 {
     static const struct method methods[] = {
         {ALGORITHM_OS_SART, 3, 12, .momentum = MOMENTUM_ON},
-        {ALGORITHM_OS_SART, 2, 12, .tv = 1e-4, .start = START_FBP},
+        {ALGORITHM_OS_SART, 2, 12, .weights[PRIOR_TV] = 1e-4, .start = START_FBP},
         {ALGORITHM_SART, .iterations = 1},
         {ALGORITHM_ART, .iterations = 1},
-        {ALGORITHM_FBP, .tv = 1e-4},
+        {ALGORITHM_FBP, .weights[PRIOR_TV] = 1e-4},
     };
     struct method method = methods[index];
     method.limits.high = INFINITY;
@@ -57,7 +55,8 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     struct error refusal = {""};
     for (hardware->device_memory = plain.usage.devices->peak_bytes; !refusal.message[0];
          hardware->device_memory -= hardware->device_memory / 20) {
-        OK(solve_plan(&problem, &method, hardware, &planned, &refusal, ERROR));
+        OK(reconstruct_plan((struct run){&problem, &method, .hardware = hardware}, &planned,
+                            &refusal, ERROR));
         if (refusal.message[0] || planned.devices->streaming == last)
             continue;
         ck_assert_int_gt(planned.devices->streaming, last);
@@ -83,7 +82,7 @@ START_TEST(a_volume_larger_than_the_device_can_be_projected)
     struct image views[2];
     struct usage usage;
     for (int i = 0; i < 2; i++) {
-        OK(project(&scene.truth, &scene.grid, &scene.geometry, hardware, &views[i], &usage, ERROR));
+        views[i] = scene_project(&scene, hardware, &usage);
         hardware->device_memory = 4 * image_count(&scene.truth);
     }
     ck_assert_int_ge(usage.devices->streaming, STREAM_SLABS);

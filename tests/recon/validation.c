@@ -8,10 +8,10 @@ static int rounds[MAX_WORKERS];
 /* After some sound rounds, messages are acknowledged and never copied. */
 static sartre_status receive_nothing(struct exchange *exchange, int worker, struct error *error)
 {
-    if (exchange->worker_count == 1 || rounds[worker]++ < sound_rounds)
+    if (exchange->workers->count == 1 || rounds[worker]++ < sound_rounds)
         return host_strategy.receive(exchange, worker, error);
     FOR_PEERS (peer, exchange, &exchange->ports[worker])
-        TRY(mailbox_await(&exchange->mailboxes, peer, worker, true, error));
+        TRY(mailbox_await(&exchange->workers->mailboxes, peer, worker, true, error));
     return SARTRE_OK;
 }
 

@@ -17,11 +17,11 @@ START_TEST(a_step_shrinks_by_the_weight_over_its_width)
     struct method method = test_method(1, 40);
     method.relax = 0;
     method.start = START_GIVEN;
-    method.tv = 0.003;
+    method.weights[PRIOR_TV] = 0.003;
     struct run_record record = {0};
     OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(3, KERNELS_PORTABLE)},
                    &record, ERROR));
-    const double moved = 40 * method.tv;
+    const double moved = 40 * method.weights[PRIOR_TV];
     for (int i = 0; i < image_count(step); i++)
         ck_assert_double_eq_tol(
             record.volume.values[i],
@@ -36,7 +36,7 @@ static struct method with_everything(enum algorithm algorithm, const struct scen
 {
     struct method method = method_default();
     method.algorithm = algorithm;
-    method.tv = tv ? 2e-4 : 0;
+    method.weights[PRIOR_TV] = tv ? 2e-4 : 0;
     if (algorithm != ALGORITHM_FBP) {
         method.iterations = 4;
         method.momentum = MOMENTUM_ON;
@@ -77,7 +77,7 @@ START_TEST(halos_pass_between_slabs_that_share_no_rows_or_one_worker)
     struct run_record cut = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&cut.volume, &one.volume), 1e-5);
     ck_assert_int_eq(cut.usage.planned_bytes,
-                     INT64_C(4) * 23 * 20 * 2 * method_needs(&method).smoothing_steps);
+                     INT64_C(4) * 23 * 20 * 2 * method_demands(&method).halo_rounds);
     record_free(&one);
     record_free(&cut);
     scene_free(&scene);
@@ -93,8 +93,8 @@ START_TEST(the_automatic_weight_cleans_few_noisy_views)
     const struct page_reader reader = reader_of(&scene.projections);
     struct method method = test_method(10, 10);
     struct run_record plain = scene_solve(&scene, method, hardware);
-    method.tv = TV_AUTO;
-    OK(method_weigh_tv(&method, &reader, &scene.geometry, ERROR));
+    method.weights[PRIOR_TV] = WEIGHT_AUTO;
+    OK(method_weigh_prior(&method, &reader, &scene.geometry, ERROR));
     struct run_record smooth = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&smooth.volume, &scene.truth),
           0.7 * relative_error(&plain.volume, &scene.truth));

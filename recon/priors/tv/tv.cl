@@ -5,7 +5,7 @@
  * A slab also works out the dual in the slice below its own. The slab below does that too, and in
  * the same way, so only voxels need to travel. */
 
-static float voxel_at(struct site site, global const float *halos, const struct box *box,
+static float voxel_at(struct stencil_site site, global const float *halos, const struct box *box,
                       global const float *volume, int x, int y, int z)
 {
     if (z >= site.first && z < site.end)
@@ -14,7 +14,7 @@ static float voxel_at(struct site site, global const float *halos, const struct 
 }
 
 /* The parameter is the weight. */
-kernel void ascend(struct site site, global const float *halos, struct box box,
+kernel void ascend(struct stencil_site site, global const float *halos, struct box box,
                    global const float *volume, struct box duals, global float *dual_x,
                    struct box same_y, global float *dual_y, struct box same_z, global float *dual_z)
 {
@@ -39,7 +39,7 @@ kernel void ascend(struct site site, global const float *halos, struct box box,
 }
 
 /* The parameters are the limits of a voxel. */
-kernel void denoise(struct site site, global const float *halos, struct box box,
+kernel void denoise(struct stencil_site site, global const float *halos, struct box box,
                     global float *volume, struct box duals, global const float *dual_x,
                     struct box same_y, global const float *dual_y, struct box same_z,
                     global const float *dual_z, struct box same, global const float *noisy)

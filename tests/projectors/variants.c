@@ -1,6 +1,7 @@
 /* Every kernel variant against the float64 reference, on noise, which hides no error. */
 #include "data/phantom/phantom.h"
-#include "recon/operator/images.h"
+#include "recon/operator/passes.h"
+#include "recon/operator/transfer.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
@@ -39,11 +40,10 @@ START_TEST(forward_equals_the_reference)
 {
     struct scene scene = scene_create(cases[_i].scene, 38, 13);
     random_fill(&scene.truth, 5, 0, 1);
-    struct image expected = reference_project(&scene.geometry, &scene.grid, &scene.truth),
-                 got = {0};
+    struct image expected = reference_project(&scene.geometry, &scene.grid, &scene.truth);
     struct usage usage;
-    OK(project(&scene.truth, &scene.grid, &scene.geometry,
-               test_hardware(cases[_i].slabs, cases[_i].kernels), &got, &usage, ERROR));
+    struct image got =
+        scene_project(&scene, test_hardware(cases[_i].slabs, cases[_i].kernels), &usage);
     ck_assert_str_eq(usage.devices[0].kernels, cases[_i].variant);
     BELOW(relative_error(&got, &expected), tolerance(_i));
     image_free(&expected);
@@ -68,6 +68,71 @@ START_TEST(back_equals_the_reference)
     image_free(&expected);
     record_free(&got);
     scene_free(&scene);
+}
+END_TEST
+
+static const struct array rays = {"rays", .kind = ARRAY_RAYS},
+                          smeared = {"smeared", .kind = ARRAY_VOLUME};
+
+static struct linear_operator *plan_case(int index, const struct scene *scene, bool exact)
+{
+    struct linear_operator *op = NULL;
+    const struct demands demands = {3, .exact = exact,
+                                    .arrays = {{&measured_array, &rays, &smeared}, 3}};
+    OK(operator_plan(&op, test_hardware(cases[index].slabs, cases[index].kernels), &scene->geometry,
+                     &scene->grid, demands, ERROR));
+    return op;
+}
+
+/* <A x, y> = <x, transpose(A) y>, for one subset and for all. An exact transpose must pass on
+ * noise, and an interpolating backprojector is close on smooth data. */
+START_TEST(the_backprojector_is_adjoint_to_the_projector)
+{
+    const bool exact = _i % 2;
+    struct scene scene = scene_create(cases[_i / 2].scene, 38, 13);
+    struct linear_operator *op = plan_case(_i / 2, &scene, false);
+    const struct variant *variant = op->pair.projectors->variant;
+    operator_free(op);
+    op = plan_case(_i / 2, &scene, exact);
+    if (exact) {
+        random_fill(&scene.truth, 1, -0.1, 0.3);
+        random_fill(&scene.projections, 2, -1, 2);
+    }
+    ck_assert(op->pair.projectors->variant == variant || !variant->transpose);
+    const struct page_reader x = reader_of(&scene.truth), y = reader_of(&scene.projections);
+    for (int subset = 1; subset >= EVERY_SUBSET && op->pair.projectors->variant == variant;
+         subset -= 2) {
+        double forwards, backwards;
+        if (!op->exchange) {
+            OK(operator_open(op, ERROR));
+            OK(operator_load(op, &volume_array, &x, ERROR));
+            OK(operator_load_measured(op, &y, &forwards, ERROR));
+        }
+        OK(operator_forward(op, subset, &volume_array, &rays, ERROR));
+        OK(operator_adjoint(op, subset, &measured_array, &smeared, ERROR));
+        OK(array_dot(op, &rays, &measured_array, &forwards, ERROR));
+        OK(array_dot(op, &volume_array, &smeared, &backwards, ERROR));
+        ck_assert_double_eq_tol(forwards / backwards, 1, exact ? 1e-5 : 0.02);
+    }
+    operator_free(op);
+    scene_free(&scene);
+}
+END_TEST
+
+/* A GPU never runs the variant that is meant for CPUs. */
+START_TEST(every_variant_has_a_case)
+{
+    for (const struct variant *const *variant = variants; *variant; variant++) {
+        int uses = !test_hardware(1, KERNELS_AUTO)->devices.entries->is_cpu;
+        for (int i = 0; i < COUNT(cases); i++) {
+            struct scene scene = scene_create(cases[i].scene, 8, 3);
+            struct linear_operator *op = plan_case(i, &scene, false);
+            uses += op->pair.projectors->variant == *variant;
+            operator_free(op);
+            scene_free(&scene);
+        }
+        ck_assert_msg(uses > 0, "no case runs a variant named %s", (*variant)->name);
+    }
 }
 END_TEST
 
@@ -111,11 +176,11 @@ START_TEST(wide_cones_and_long_helices_keep_the_tuned_kernels)
     scene.grid.nz *= _i ? 16 : 1;
     struct hardware *hardware = test_hardware(1, KERNELS_GPU);
     hardware->devices.entries->local_memory = 32 << 10;
-    struct team *team = NULL;
-    OK(team_plan(&team, hardware, &scene.geometry, &scene.grid, (struct needs){.subsets = 1},
-                 ERROR));
-    ck_assert_str_eq(team->layouts->variant.name, "upright");
-    team_free(team);
+    struct linear_operator *op = NULL;
+    OK(operator_plan(&op, hardware, &scene.geometry, &scene.grid, (struct demands){.subsets = 1},
+                     ERROR));
+    ck_assert_str_eq(op->pair.projectors->variant->name, "upright");
+    operator_free(op);
     scene_free(&scene);
 }
 END_TEST
@@ -145,12 +210,14 @@ START_TEST(blocks_and_batches_change_nothing)
 }
 END_TEST
 
-Suite *projectors_suite(void)
+Suite *variants_suite(void)
 {
     Suite *suite;
-    TCase *tests = new_case(&suite, "projectors");
+    TCase *tests = new_case(&suite, "variants");
     tcase_add_loop_test(tests, forward_equals_the_reference, 0, COUNT(cases));
     tcase_add_loop_test(tests, back_equals_the_reference, 0, COUNT(cases));
+    tcase_add_loop_test(tests, the_backprojector_is_adjoint_to_the_projector, 0, 2 * COUNT(cases));
+    tcase_add_test(tests, every_variant_has_a_case);
     tcase_add_loop_test(tests, halves_serve_data_of_any_scale, 0, 4);
     tcase_add_loop_test(tests, blocks_and_batches_change_nothing, 0, 4);
     tcase_add_test(tests, halves_serve_a_scan_whose_views_are_mostly_faint);

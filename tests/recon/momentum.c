@@ -1,12 +1,12 @@
 #include "recon/solvers/convergence.h"
 #include "tests/suites.h"
 
-static struct pace after(const struct method *method, const double *residuals, int count)
+static struct convergence after(const struct method *method, const double *residuals, int count)
 {
-    struct pace pace = {0};
+    struct convergence state = {0};
     for (int i = 0; i < count; i++)
-        OK(pace_record(&pace, method, residuals[i], ERROR));
-    return pace;
+        OK(convergence_record(&state, method, residuals[i], ERROR));
+    return state;
 }
 
 START_TEST(momentum_builds_up_and_starts_again_when_the_residual_rises)
@@ -15,8 +15,8 @@ START_TEST(momentum_builds_up_and_starts_again_when_the_residual_rises)
     const double residuals[] = {1, 0.5, 0.3, 0.31, 0.2, 0.1},
                  expected[] = {0, 0, 0.25, 0.4, 0, 0, 0.25};
     for (int i = 0; i < COUNT(expected); i++) {
-        const struct pace pace = after(&method, residuals, i);
-        ck_assert_double_eq_tol(pace_momentum(&pace, &method), expected[i], 1e-12);
+        const struct convergence state = after(&method, residuals, i);
+        ck_assert_double_eq_tol(convergence_momentum(&state, &method), expected[i], 1e-12);
     }
 }
 END_TEST
@@ -27,8 +27,8 @@ START_TEST(only_a_tolerance_ends_a_stalled_run_early)
     const double residuals[] = {1, 0.5, 0.499, 0.4, 0.4, 0.4};
     for (int i = 0; i < 2 * COUNT(residuals); i++) {
         method.tolerance = i % 2 ? 0.01 : 0;
-        const struct pace pace = after(&method, residuals, i / 2 + 1);
-        ck_assert_int_eq(pace_finished(&pace, &method), i == 11);
+        const struct convergence state = after(&method, residuals, i / 2 + 1);
+        ck_assert_int_eq(convergence_finished(&state, &method), i == 11);
     }
 }
 END_TEST
@@ -39,8 +39,9 @@ START_TEST(a_stated_relaxation_is_constant)
     struct method method = method_default();
     method.relax = _i ? 0.7 : 0;
     OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
-    const double first = method.relax * pace_length(&(struct pace){0}, &method),
-                 later = method.relax * pace_length(&(struct pace){.done = 9}, &method);
+    const double first = method.relax * convergence_step_length(&(struct convergence){0}, &method),
+                 later = method.relax *
+                         convergence_step_length(&(struct convergence){.done = 9}, &method);
     ck_assert(_i ? first == 0.7 && later == 0.7 : later < first);
     scene_free(&scene);
 }
@@ -95,10 +96,10 @@ START_TEST(a_diverging_run_stops_and_gives_no_volume)
 }
 END_TEST
 
-Suite *pace_suite(void)
+Suite *momentum_suite(void)
 {
     Suite *suite;
-    TCase *tests = new_case(&suite, "pace");
+    TCase *tests = new_case(&suite, "momentum");
     tcase_add_test(tests, momentum_builds_up_and_starts_again_when_the_residual_rises);
     tcase_add_test(tests, only_a_tolerance_ends_a_stalled_run_early);
     tcase_add_loop_test(tests, a_stated_relaxation_is_constant, 0, 2);
