@@ -1,6 +1,7 @@
 #include "data/error.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,4 +56,12 @@ struct size_text size_text(int64_t bytes)
     struct size_text size;
     snprintf(size.text, sizeof size.text, "%.*f %s", unit > 0, value, units[unit]);
     return size;
+}
+
+struct length_text length_text(double length, int digits, bool in_pixels)
+{
+    struct length_text result;
+    const char *pixels = fabs(length - 1) < 1e-9 ? "pixel" : "pixels";
+    snprintf(result.text, sizeof result.text, "%.*g %s", digits, length, in_pixels ? pixels : "mm");
+    return result;
 }

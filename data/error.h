@@ -6,6 +6,7 @@
 
 #include "include/sartre.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -54,5 +55,12 @@ struct size_text {
 };
 
 struct size_text size_text(int64_t bytes);
+
+/* A length for messages, such as "0.5 mm" or "2 pixels". */
+struct length_text {
+    char text[48];
+};
+
+struct length_text length_text(double length, int digits, bool in_pixels);
 
 #endif

@@ -99,8 +99,8 @@ static sartre_status run_with(const struct options *given, struct job *job, stru
     struct error too_large;
     const struct run planned = job_as_run(job, (struct observer){.notes = {print_line, NULL}});
     TRY(reconstruct_plan(planned, &usage, &too_large, error));
-    job_tell(job, &planned.observer.notes);
-    run_tell_usage(&planned, &usage);
+    units_tell(&planned.observer.notes, &job->scan.setup, job->in_pixels);
+    run_tell_summary(&planned, &usage);
     if (too_large.message[0])
         printf("memory  %s\n", too_large.message);
     fflush(stdout);

@@ -44,7 +44,7 @@ static sartre_status solve(const struct options *options, struct scoring *scorin
     struct run run = job_as_run(job, options->observer);
     run.snapshots = options->csv || options->chart ? &snapshots : NULL;
     TRY(ALLOCATE(scoring->curve.points, job->method.iterations, error));
-    job_tell(job, &options->observer.notes);
+    units_tell(&options->observer.notes, &job->scan.setup, job->in_pixels);
     TRY(reconstruct(run, &scoring->record, error));
     double seconds = 0;
     for (int i = 0; i < scoring->curve.count; i++) {

@@ -25,7 +25,7 @@ static sartre_status solve(const struct options *options, struct work *work,
     run.checkpointing = options->checkpointing;
     run.checkpointing.replace = options->force;
     run.checkpointing.settings = work->settings;
-    job_tell(&work->job, &options->observer.notes);
+    units_tell(&options->observer.notes, &work->job.scan.setup, work->job.in_pixels);
     return reconstruct(run, &work->record, error);
 }
 

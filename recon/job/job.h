@@ -42,10 +42,8 @@ void job_close(struct job *job);
 /* The job as a run, with no writer and no checkpoints. */
 static inline struct run job_as_run(const struct job *job, struct observer observer)
 {
-    return (struct run){&job->problem, &job->method, &job->hardware, .observer = observer};
+    return (struct run){&job->problem, &job->method, &job->hardware, observer,
+                        .in_pixels = job->in_pixels};
 }
-
-/* Tells the scan, the grid and the method, as lines of the summary. */
-void job_tell(const struct job *job, const struct notes *notes);
 
 #endif

@@ -80,11 +80,3 @@ sartre_status units_convert(struct converted *converted, const struct sequence *
          converted->factor);
     return SARTRE_OK;
 }
-
-struct length_text length_text(double length, int digits, bool in_pixels)
-{
-    struct length_text result;
-    const char *pixels = fabs(length - 1) < 1e-9 ? "pixel" : "pixels";
-    snprintf(result.text, sizeof result.text, "%.*g %s", digits, length, in_pixels ? pixels : "mm");
-    return result;
-}

@@ -30,11 +30,4 @@ sartre_status units_convert(struct converted *converted, const struct sequence *
                             const struct grid *grid, bool in_pixels, const struct notes *notes,
                             struct error *error);
 
-/* A length for messages, such as "0.5 mm" or "2 pixels". */
-struct length_text {
-    char text[48];
-};
-
-struct length_text length_text(double length, int digits, bool in_pixels);
-
 #endif

@@ -42,28 +42,30 @@ END_TEST
 #define SCAN "--beam cone --sod 60 --sdd 120 --pixel 2 --views 24"
 #define JOB "sartre reconstruct p.tif " SCAN " --kernels portable --algorithm %s "
 
-/* The second has too little memory to hold all the rays. */
-static const struct {
-    const char *launcher, *options;
-} ways[] = {
-    {"", ""},
-    {"", "--devices 0,0 --device-memory 95K"},
+enum { WAY_PLAIN, WAY_STREAMED, WAY_RANKS };
+
 #ifdef HAVE_MPI
-    {MPIRUN "-n 2 ", ""},
+enum { WAYS = WAY_RANKS + 1 };
+#else
+enum { WAYS = WAY_RANKS };
 #endif
-};
 
 START_TEST(a_run_resumes_bit_for_bit_however_it_is_spread)
 {
-    const struct method method = {.algorithm = (enum algorithm)(_i / COUNT(ways))};
+    const struct method method = {.algorithm = (enum algorithm)(_i / WAYS)};
+    const int way = _i % WAYS;
     const char *name = algorithm_names[method.algorithm],
-               *launcher = ways[_i % COUNT(ways)].launcher,
-               *options = ways[_i % COUNT(ways)].options;
+               *launcher = way == WAY_RANKS ? MPIRUN "-n 2 " : "";
     const bool iterates = method_iterates(&method);
     const char *all = iterates ? "--iterations 3" : "";
     shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
-    shell(0, JOB "%s -o alone.tif", name, all);
-    shell(0, "%s" JOB "%s %s -o whole.tif", launcher, name, options, all);
+    shell(0, JOB "%s -o alone.tif --report r.json", name, all);
+    char options[64] = "";
+    if (way == WAY_STREAMED)
+        snprintf(options, sizeof options, "--device-memory %.0f",
+                 0.85 * report_number("r.json", "devices/0/planned_bytes"));
+    const char *said = shell(0, "%s" JOB "%s %s -o whole.tif", launcher, name, options, all);
+    ck_assert_int_eq(strstr(said, " streams ") != NULL, way == WAY_STREAMED);
     BELOW(file_error("whole.tif", "alone.tif"), 1e-5);
     if (!iterates)
         return;
@@ -72,7 +74,7 @@ START_TEST(a_run_resumes_bit_for_bit_however_it_is_spread)
                        launcher, name, options, all),
                  "after iteration 2");
     ck_assert_double_eq(file_error("resumed.tif", "whole.tif"), 0);
-    if (launcher[0] || options[0]) {
+    if (way != WAY_PLAIN) {
         shell(0, JOB "%s --checkpoint copy --resume -o moved.tif", name, all);
         BELOW(file_error("moved.tif", "alone.tif"), 1e-5);
     }
@@ -139,7 +141,7 @@ Suite *solvers_suite(void)
     TCase *tests = new_case(&suite, "solvers");
     tcase_add_loop_test(tests, slabs_and_streaming_change_only_the_rounding, 0, ALGORITHM_COUNT);
     tcase_add_loop_test(tests, a_run_resumes_bit_for_bit_however_it_is_spread, 0,
-                        ALGORITHM_COUNT * COUNT(ways));
+                        ALGORITHM_COUNT * WAYS);
     tcase_add_loop_test(tests, cgls_equals_its_float64_twin, 0, SCENE_COUNT);
     tcase_add_loop_test(tests, cgls_serves_data_of_any_scale_and_an_empty_scan, 0, 3);
     tcase_add_test(tests, a_setting_that_the_solver_does_not_take_is_refused);

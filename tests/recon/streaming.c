@@ -1,4 +1,5 @@
 /* However little of the job is on the devices at once, the result is the same. */
+#include "recon/job/run/chunks.h"
 #include "tests/suites.h"
 
 static struct method method_number(int index, const struct scene *scene)
@@ -51,16 +52,15 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     hardware->exchange.strategy = strategy_named("pinned");
     struct run_record plain = scene_solve(&scene, method, hardware);
     enum streaming last = STREAM_NOTHING;
-    struct usage planned;
-    struct error refusal = {""};
-    for (hardware->device_memory = plain.usage.devices->peak_bytes; !refusal.message[0];
+    struct chunk whole = {0};
+    for (hardware->device_memory = plain.usage.devices->peak_bytes; !whole.refusal.message[0];
          hardware->device_memory -= hardware->device_memory / 20) {
-        OK(reconstruct_plan((struct run){&problem, &method, .hardware = hardware}, &planned,
-                            &refusal, ERROR));
-        if (refusal.message[0] || planned.devices->streaming == last)
+        OK(chunk_plan(&whole, &(struct run){&problem, &method, .hardware = hardware}, 0,
+                      scene.grid.nz, ERROR));
+        if (whole.refusal.message[0] || whole.usage.devices->streaming == last)
             continue;
-        ck_assert_int_gt(planned.devices->streaming, last);
-        last = planned.devices->streaming;
+        ck_assert_int_gt(whole.usage.devices->streaming, last);
+        last = whole.usage.devices->streaming;
         struct run_record capped = scene_solve(&scene, method, hardware);
         BELOW(relative_error(&capped.volume, &plain.volume), _i ? 3e-4 : 1e-5);
         ck_assert_double_eq_tol(capped.iterations[1].residual / plain.iterations[1].residual, 1,
@@ -69,7 +69,8 @@ START_TEST(less_and_less_memory_streams_more_and_more)
         record_free(&capped);
     }
     ck_assert_int_eq(last, STREAM_TIGHTLY);
-    ck_assert_ptr_nonnull(strstr(refusal.message, "raise --device-memory"));
+    ck_assert_ptr_nonnull(strstr(whole.refusal.message, "raise --device-memory"));
+    chunk_free(&whole);
     record_free(&plain);
     scene_free(&scene);
 }

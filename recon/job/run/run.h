@@ -13,6 +13,7 @@ struct run {
     const struct method *method;
     const struct hardware *hardware;
     struct observer observer;
+    bool in_pixels;                      /* the summary gives lengths in pixels, and not in mm */
     const struct page_writer *writer;    /* if set, it gets the volume instead of the record */
     const struct page_writer *snapshots; /* gets the volume after each iteration */
     struct checkpointing checkpointing;
@@ -25,7 +26,7 @@ sartre_status reconstruct(struct run run, struct run_record *record, struct erro
 sartre_status reconstruct_plan(struct run run, struct usage *usage, struct error *refusal,
                                struct error *error);
 
-/* Tells the chunks, the memory and each device's part, as lines of the summary. */
-void run_tell_usage(const struct run *run, const struct usage *usage);
+/* Tells the observer the scan, the grid, the method, the memory and each device's part. */
+void run_tell_summary(const struct run *run, const struct usage *usage);
 
 #endif

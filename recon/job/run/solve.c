@@ -36,7 +36,7 @@ static sartre_status announce(const struct work *work, struct error *error)
 {
     const struct usage usage = usage_so_far(work);
     if (work->chunk->own.first == 0)
-        run_tell_usage(work->run, &usage);
+        run_tell_summary(work->run, &usage);
     return is_cancelled(
                work, (sartre_progress){SARTRE_STARTED, .iterations = work->run->method->iterations})
                ? CANCEL(error, "interrupted before the next step began")

@@ -1,10 +1,44 @@
-/* The lines of the summary that tell what a run takes. */
+/* The summary: what a run is, and what it takes. */
 #include "recon/job/run/host_memory.h"
 #include "recon/job/run/run.h"
+#include "recon/solvers/settings.h"
+
+#include <string.h>
 
 static const char *plural(int count)
 {
     return count > 1 ? "s" : "";
+}
+
+static void tell_problem(const struct notes *notes, const struct problem *problem, bool in_pixels)
+{
+    const struct geometry *geometry = problem->geometry;
+    const struct grid *grid = &problem->grid, solved = grid_extend(*grid, problem->margins);
+    char margins[64] = "";
+    if (solved.nx > grid->nx || solved.nz > grid->nz)
+        snprintf(margins, sizeof margins, ", solved as %d x %d x %d", solved.nx, solved.ny,
+                 solved.nz);
+    tell(notes, SARTRE_SUMMARY, "scan    %s beam, %d views of %d x %d pixels",
+         beam_names[geometry->beam], geometry->view_count, geometry->columns, geometry->rows);
+    tell(notes, SARTRE_SUMMARY, "grid    %d x %d x %d voxels of %s%s", grid->nx, grid->ny, grid->nz,
+         length_text(grid->voxel, 4, in_pixels).text, margins);
+}
+
+/* The algorithm, and its active settings as options. */
+static void tell_method(const struct notes *notes, const struct method *method)
+{
+    json_t *values = settings_values(method, SETTINGS_ACTIVE), *value;
+    const char *name;
+    char line[512] = "";
+    json_object_del(values, "algorithm");
+    json_object_foreach (values, name, value) {
+        json_t *text = setting_text(value, json_is_integer(value) ? 7 : 3);
+        snprintf(line + strlen(line), sizeof line - strlen(line), " --%s %s", name,
+                 text ? json_string_value(text) : "");
+        json_decref(text);
+    }
+    json_decref(values);
+    tell(notes, SARTRE_SUMMARY, "method  %s%s", algorithm_names[method->algorithm], line);
 }
 
 static void tell_device(const struct notes *notes, const struct hardware *hardware, int index,
@@ -37,10 +71,12 @@ static void tell_links(const struct notes *notes, const struct usage *usage)
          sync_names[usage->sync], size_text(usage->planned_bytes).text);
 }
 
-void run_tell_usage(const struct run *run, const struct usage *usage)
+void run_tell_summary(const struct run *run, const struct usage *usage)
 {
     const struct notes *notes = &run->observer.notes;
     const struct prior *prior = method_prior(run->method);
+    tell_problem(notes, run->problem, run->in_pixels);
+    tell_method(notes, run->method);
     if (usage->chunk_count > 1)
         tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s, one after another, each as follows",
              usage->chunk_count, usage->chunk_height, plural(usage->chunk_height));
