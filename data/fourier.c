@@ -49,7 +49,10 @@ void fourier_forward(const struct fourier *fourier, float *values)
     fftwf_execute_dft_r2c(fourier->forward, values, (fftwf_complex *)values);
 }
 
-void fourier_inverse(const struct fourier *fourier, float *values)
+void fourier_filter(const struct fourier *fourier, const float *response, float *values)
 {
+    fourier_forward(fourier, values);
+    for (int64_t i = 0; i < (int64_t)fourier->pages * fourier->rows * fourier->pitch / 2; i++)
+        values[2 * i] *= response[i], values[2 * i + 1] *= response[i];
     fftwf_execute_dft_c2r(fourier->inverse, (fftwf_complex *)values, values);
 }

@@ -24,9 +24,11 @@ void fourier_free(struct fourier *fourier);
 /* Allocates an array of zeros, aligned as the plans need. Release it with fftwf_free. */
 sartre_status fourier_allocate(const struct fourier *fourier, float **values, struct error *error);
 
-/* Threads may transform their own arrays at once. A round trip multiplies by the array's size. */
+/* Threads may transform their own arrays at once. */
 void fourier_forward(const struct fourier *fourier, float *values);
-void fourier_inverse(const struct fourier *fourier, float *values);
+
+/* Multiplies each frequency by its real `response`, and the whole by the array's size. */
+void fourier_filter(const struct fourier *fourier, const float *response, float *values);
 
 /* The frequency of a spectrum's index, in cycles a sample, from -1/2 to 1/2. */
 static inline double fourier_frequency(int index, int count)

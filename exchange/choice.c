@@ -1,5 +1,4 @@
 /* The strategies, and the choice of one and of its contexts. */
-#include "exchange/probe.h"
 #include "exchange/strategy.h"
 
 #include <string.h>
@@ -93,7 +92,8 @@ static void choose_fastest(struct exchange_settings *settings, const struct devi
         settings->strategy = strategies[i];
         if (strategies[i]->emulated ||
             rig_open(&rig, *settings, devices, largest, &ignored) != SARTRE_OK ||
-            probe_pattern(rig.exchange, largest, 5, &trials[i], &ignored) != SARTRE_OK)
+            exchange_probe(rig.exchange, largest, PROBE_PATTERN, 5, &trials[i], &ignored) !=
+                SARTRE_OK)
             trials[i] = 0;
         rig_close(&rig);
         if (trials[i] > 0 && (trials[best] == 0 || trials[i] < trials[best]))

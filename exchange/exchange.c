@@ -1,5 +1,4 @@
 /* What all strategies share: the ports, and the order of a round. */
-#include "exchange/probe.h"
 #include "exchange/strategy.h"
 
 #include <stdlib.h>
@@ -36,8 +35,9 @@ sartre_status exchange_open(struct exchange **opened, struct workers *workers,
     TRY(settings->strategy->open(exchange, error));
     FOR_SPAN (worker, workers->local)
         TRY(device_finish(&workers->devices[worker], error));
-    return traffic_total(largest) > 0 ? probe_pattern(exchange, largest, 1, &(double){0}, error)
-                                      : SARTRE_OK;
+    return traffic_total(largest) > 0
+               ? exchange_probe(exchange, largest, PROBE_PATTERN, 1, &(double){0}, error)
+               : SARTRE_OK;
 }
 
 static void release_buffers(struct port *port)
@@ -51,6 +51,8 @@ static void release_buffers(struct port *port)
     event_release(&port->consumed);
     device_release(port->device, &port->outbox);
     device_release(port->device, &port->inbox);
+    pinned_free(&port->pinned_out, port->device);
+    pinned_free(&port->pinned_in, port->device);
 }
 
 void exchange_close(struct exchange *exchange)
@@ -62,6 +64,8 @@ void exchange_close(struct exchange *exchange)
         device_drain(exchange->ports[i].device);
     for (int i = 0; i < exchange->workers->count; i++)
         release_buffers(&exchange->ports[i]);
+    for (int i = 0; i < exchange->workers->count; i++)
+        free(exchange->ports[i].host); /* last, since other ports' buffers may lie in it */
     if (exchange->settings.strategy->close)
         exchange->settings.strategy->close(exchange);
     free(exchange);

@@ -51,6 +51,14 @@ sartre_status exchange_open(struct exchange **opened, struct workers *workers,
                             struct error *error);
 void exchange_close(struct exchange *exchange);
 
+/* With PROBE_PATTERN, kernels write a pattern that differs for each message and round, and check it
+ * on arrival; a wrong value refuses the strategy. PROBE_COPIES runs no kernels. */
+enum probing { PROBE_PATTERN, PROBE_COPIES };
+
+/* Runs rounds with no reconstruction. `seconds` is a round's median time, kernels included. */
+sartre_status exchange_probe(struct exchange *exchange, const struct traffic *traffic,
+                             enum probing what, int rounds, double *seconds, struct error *error);
+
 /* An exchange with workers of its own, for timing it alone. Starts as zeros, and must not move. */
 struct rig {
     struct workers workers;

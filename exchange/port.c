@@ -15,13 +15,21 @@ int64_t port_size(const struct exchange *exchange, const struct port *port)
 
 sartre_status ports_allocate(struct exchange *exchange, struct error *error)
 {
-    for (struct port *port = exchange->ports + exchange->workers->local.first;
-         port < exchange->ports + exchange->workers->local.end; port++) {
-        TRY(device_allocate(port->device, port->slots[port->device->worker], NULL, &port->outbox,
-                            error));
+    FOR_SPAN (worker, exchange->workers->local) {
+        struct port *port = &exchange->ports[worker];
+        TRY(device_allocate(port->device, port->slots[worker], NULL, &port->outbox, error));
         TRY(device_allocate(port->device, port_size(exchange, port), NULL, &port->inbox, error));
     }
     return SARTRE_OK;
+}
+
+sartre_status ports_allocate_pinned(struct exchange *exchange, struct error *error)
+{
+    FOR_SPAN (worker, exchange->workers->local) {
+        struct port *port = &exchange->ports[worker];
+        TRY(pinned_create(&port->pinned_out, port->device, port->slots[worker], error));
+    }
+    return ports_allocate(exchange, error);
 }
 
 struct copy {
@@ -70,6 +78,16 @@ sartre_status port_fetch(struct port *port, struct place from, int64_t offset, i
     copy.code = clEnqueueCopyBuffer(copy.queue, from.buffer, port->inbox, (size_t)from.offset,
                                     (size_t)offset, (size_t)bytes, 1, &port->packed, &copy.event);
     return follow_copy(port, copy, done, error);
+}
+
+sartre_status port_send_pinned(struct exchange *exchange, int worker, struct error *error)
+{
+    struct port *port = &exchange->ports[worker];
+    FOR_PEERS (peer, exchange, port)
+        TRY(port_download(port, port->out_queue, port->slots[peer], port->bytes[peer],
+                          (char *)port->pinned_out.memory + port->slots[peer], &port->copies[peer],
+                          error));
+    return SARTRE_OK;
 }
 
 sartre_status port_wait(struct port *port, cl_event event, struct error *error)

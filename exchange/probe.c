@@ -1,7 +1,7 @@
-#include "exchange/probe.h"
+/* Rounds of exchange with no reconstruction round them, to check a path and to time it. */
+#include "exchange/strategy.h"
 
 #include "data/metrics/summary.h"
-#include "exchange/strategy.h"
 #include "partition/device/program.h"
 
 #include <stdlib.h>
@@ -103,24 +103,14 @@ static sartre_status run_worker(void *context, int worker, struct error *error)
     return status;
 }
 
-static sartre_status run_probe(struct probe probe, double *seconds, struct error *error)
+sartre_status exchange_probe(struct exchange *exchange, const struct traffic *traffic,
+                             enum probing what, int rounds, double *seconds, struct error *error)
 {
+    struct probe probe = {exchange, traffic, what == PROBE_PATTERN, rounds + 1, NULL};
     TRY(ALLOCATE(probe.times, probe.rounds, error));
-    const sartre_status status = workers_run(probe.exchange->workers, run_worker, &probe, error);
-    *seconds = summarize(probe.times + 1, probe.rounds - 1).median; /* the first warms up */
+    const sartre_status status = workers_run(exchange->workers, run_worker, &probe, error);
+    *seconds = summarize(probe.times + 1, rounds).median; /* the first warms up */
     free(probe.times);
-    exchange_reset(probe.exchange);
+    exchange_reset(exchange);
     return status;
-}
-
-sartre_status probe_pattern(struct exchange *exchange, const struct traffic *traffic, int rounds,
-                            double *seconds, struct error *error)
-{
-    return run_probe((struct probe){exchange, traffic, true, rounds + 1, NULL}, seconds, error);
-}
-
-sartre_status probe_copies(struct exchange *exchange, const struct traffic *traffic, int rounds,
-                           double *seconds, struct error *error)
-{
-    return run_probe((struct probe){exchange, traffic, false, rounds + 1, NULL}, seconds, error);
 }

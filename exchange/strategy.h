@@ -3,6 +3,7 @@
 #define EXCHANGE_STRATEGY_H
 
 #include "exchange/exchange.h"
+#include "partition/memory/staging.h"
 
 /* One worker's end of the exchange. Its outbox and inbox have a slot for each peer. The inbox ends
  * with one for the worker itself. */
@@ -17,8 +18,9 @@ struct port {
     cl_event consumed;          /* this round's inbox is read */
     int64_t bytes_sent;
 
-    /* For the strategy. The exchange releases all but `host`. */
-    void *host;
+    /* A strategy sets those of the rest that it needs, and exchange_close releases them. */
+    void *host; /* ordinary host memory */
+    struct pinned pinned_out, pinned_in;
     cl_mem peer_buffers[MAX_WORKERS]; /* if set, kernels write there instead of the outbox */
     cl_event copies[MAX_WORKERS];
 };
@@ -59,6 +61,12 @@ int64_t port_size(const struct exchange *exchange, const struct port *port);
 
 /* Gives every port its outbox and inbox in device memory. */
 sartre_status ports_allocate(struct exchange *exchange, struct error *error);
+
+/* Like ports_allocate, and gives every port a `pinned_out` as large as its outbox. */
+sartre_status ports_allocate_pinned(struct exchange *exchange, struct error *error);
+
+/* A `send` that starts to copy each message to `pinned_out`, with its event in `copies`. */
+sartre_status port_send_pinned(struct exchange *exchange, int worker, struct error *error);
 
 /* Queues a copy from the outbox, or to the inbox, to follow `packed`. It blocks unless `done` is
  * given, which then gets its event in place of an earlier one. */

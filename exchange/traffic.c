@@ -13,10 +13,11 @@ void traffic_reserve(struct traffic *traffic, const struct sharing *sharing)
 {
     traffic->workers = sharing->worker_count;
     for (int a = 0; a < traffic->workers; a++)
-        for (int b = 0; b <= a; b++) {
-            const int64_t bytes = sharing_largest_message(sharing, a, b);
-            traffic->bytes[a][b] = traffic->bytes[b][a] = MAX(traffic->bytes[a][b], bytes);
-        }
+        for (int b = 0; b <= a; b++)
+            for (int round = 0; round < sharing->round_count; round++) {
+                const int64_t bytes = sharing_message_bytes(sharing, a, b, round);
+                traffic->bytes[a][b] = traffic->bytes[b][a] = MAX(traffic->bytes[a][b], bytes);
+            }
 }
 
 void traffic_chain(struct traffic *traffic, int workers, int64_t bytes)

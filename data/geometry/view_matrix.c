@@ -66,8 +66,8 @@ static bool is_upright(const struct view_matrices *matrices, const struct view_m
      * slope of 1/sqrt(2) it crosses planes of x or y faster than slices. */
     const vec3 normal = {u.y, -u.x, 0};
     const double level = fabs(vec3_dot(matrix->corner.direction, normal)) / vec3_length(normal);
-    const double rise = fmax(fabs(matrix->corner.direction.z),
-                             fabs(matrix_ray(matrix, 0, matrices->rows - 1).direction.z));
+    const struct ray last = ray_step(matrix->corner, matrices->rows - 1, matrix->per_row);
+    const double rise = fmax(fabs(matrix->corner.direction.z), fabs(last.direction.z));
     return rise < 0.7 * level;
 }
 
@@ -132,11 +132,6 @@ void matrices_free(struct view_matrices *matrices)
 {
     free(matrices->views);
     *matrices = (struct view_matrices){0};
-}
-
-struct ray matrix_ray(const struct view_matrix *matrix, double column, double row)
-{
-    return ray_step(ray_step(matrix->corner, column, matrix->per_column), row, matrix->per_row);
 }
 
 double matrix_column(const struct view_matrix *matrix, vec3 point)

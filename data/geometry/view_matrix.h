@@ -46,7 +46,6 @@ sartre_status matrices_create(struct view_matrices *matrices, const struct geome
                               const struct grid *grid, struct error *error);
 void matrices_free(struct view_matrices *matrices);
 
-struct ray matrix_ray(const struct view_matrix *matrix, double column, double row);
 double matrix_column(const struct view_matrix *matrix, vec3 point);
 double matrix_row(const struct view_matrices *matrices, int view, vec3 point);
 

@@ -37,16 +37,6 @@ static int kept_columns(const struct sequence *sequence)
                                              : sequence->stored.columns;
 }
 
-/* Copies the kept columns of each row to `values`, which may be the image's own. */
-static void keep_columns(const struct sequence *sequence, const struct image *whole, float *values)
-{
-    const int64_t kept = kept_columns(sequence);
-    for (int64_t line = 0; line < (int64_t)whole->pages * whole->rows; line++)
-        memmove(values + line * kept,
-                whole->values + line * whole->columns + sequence->columns.first,
-                sizeof *values * (size_t)kept);
-}
-
 int sequence_views(const struct sequence *sequence, enum page_layout layout)
 {
     return layout == LAYOUT_SINOGRAMS ? sequence->stored.rows : sequence->stored.pages;
@@ -64,7 +54,8 @@ static void swap_values(float *a, float *b)
     *b = value;
 }
 
-static void undo_flips(const struct sequence *sequence, const struct image *views)
+/* Undoes the flips, and copies each row's kept columns to `values`, which may be the views' own. */
+static void flip_and_cut(const struct sequence *sequence, const struct image *views, float *values)
 {
     const int rows = views->rows, columns = views->columns;
     for (int view = 0; view < views->pages; view++) {
@@ -77,29 +68,25 @@ static void undo_flips(const struct sequence *sequence, const struct image *view
                 swap_values(image_row(views, view, row) + i,
                             image_row(views, view, row) + columns - 1 - i);
     }
-}
-
-static sartre_status read_upright(const struct sequence *sequence, int page, struct span rows,
-                                  float *values, struct error *error)
-{
-    const struct page_reader *stored = &sequence->stored;
-    rows = sequence->rows_flipped ? span_mirror(rows, stored->rows) : rows;
-    TRY(stored->read(stored->context, page, rows, values, error));
-    undo_flips(sequence, &(struct image){stored->columns, span_count(rows), 1, values});
-    return SARTRE_OK;
+    const int64_t kept = kept_columns(sequence);
+    for (int64_t line = 0; kept < columns && line < (int64_t)views->pages * rows; line++)
+        memmove(values + line * kept, views->values + line * columns + sequence->columns.first,
+                sizeof *values * (size_t)kept);
 }
 
 static sartre_status read_page(const void *context, int page, struct span rows, float *values,
                                struct error *error)
 {
     const struct sequence *sequence = context;
-    if (kept_columns(sequence) == sequence->stored.columns)
-        return read_upright(sequence, page, rows, values, error);
-    struct image whole;
-    TRY(image_create(&whole, sequence->stored.columns, span_count(rows), 1, error));
-    const sartre_status status = read_upright(sequence, page, rows, whole.values, error);
-    keep_columns(sequence, &whole, values);
-    image_free(&whole);
+    const struct page_reader *stored = &sequence->stored;
+    struct image whole = {stored->columns, span_count(rows), 1, values};
+    if (kept_columns(sequence) < whole.columns)
+        TRY(ALLOCATE(whole.values, image_count(&whole), error));
+    rows = sequence->rows_flipped ? span_mirror(rows, stored->rows) : rows;
+    const sartre_status status = stored->read(stored->context, page, rows, whole.values, error);
+    flip_and_cut(sequence, &whole, values);
+    if (whole.values != values)
+        image_free(&whole);
     return status;
 }
 
@@ -140,9 +127,7 @@ sartre_status sequence_read(const struct sequence *sequence, enum page_layout la
             : reader_fill(stored, pages.first, lines.first, image, error));
     if (layout == LAYOUT_SINOGRAMS)
         TRY(swap_pages_and_rows(image, error));
-    undo_flips(sequence, image);
-    if (kept_columns(sequence) < image->columns)
-        keep_columns(sequence, image, image->values);
+    flip_and_cut(sequence, image, image->values);
     image->columns = kept_columns(sequence);
     return SARTRE_OK;
 }

@@ -41,13 +41,6 @@ struct page_writer sections_writer(struct sections *sections)
     return (struct page_writer){begin_sections, cut_pages, sections};
 }
 
-sartre_status sections_of(const struct image *volume, struct sections *sections,
-                          struct error *error)
-{
-    TRY(begin_sections(sections, *volume, (struct statistics){0}, error));
-    return cut_pages(sections, 0, volume, error);
-}
-
 void sections_free(struct sections *sections)
 {
     for (int i = 0; i < PLANE_COUNT; i++)

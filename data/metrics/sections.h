@@ -15,9 +15,6 @@ struct sections {
 /* A writer that cuts the sections from the pages it gets. The sections must start as zeros. */
 struct page_writer sections_writer(struct sections *sections);
 
-/* Cuts the sections from a volume in memory. */
-sartre_status sections_of(const struct image *volume, struct sections *sections,
-                          struct error *error);
 void sections_free(struct sections *sections);
 
 /* A grey window that outliers do not spoil: from the 0.5th percentile of the finite values to the

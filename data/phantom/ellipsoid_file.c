@@ -25,9 +25,9 @@ static sartre_status parse(struct reading *reading, struct error *error)
 {
     const struct table *decimal = &reading->decimal;
     TRY(text_read(reading->path, &reading->text, error));
-    TRY(table_parse(reading->text, COMMA_SEPARATES, reading->path, &reading->table, error));
+    TRY(table_parse(reading->text, COMMA_SEPARATES, reading->path, &reading->table, NULL, error));
     const bool marks = table_parse(reading->text, COMMA_IS_DECIMAL, reading->path,
-                                   &reading->decimal, error) == SARTRE_OK &&
+                                   &reading->decimal, NULL, error) == SARTRE_OK &&
                        decimal->lines == reading->table.lines &&
                        decimal->count > decimal->lines * (WITH_ANGLE / 2);
     if (reading->table.lines > MAX_ELLIPSOIDS)
@@ -35,8 +35,8 @@ static sartre_status parse(struct reading *reading, struct error *error)
                       reading->path, reading->table.lines, MAX_ELLIPSOIDS);
     TRY(ALLOCATE(reading->lines, reading->table.lines, error));
     table_free(&reading->table);
-    return table_parse_lines(reading->text, marks ? COMMA_IS_DECIMAL : COMMA_SEPARATES,
-                             reading->path, &reading->table, reading->lines, error);
+    return table_parse(reading->text, marks ? COMMA_IS_DECIMAL : COMMA_SEPARATES, reading->path,
+                       &reading->table, reading->lines, error);
 }
 
 /* Eight numbers could also be a line number and an ellipsoid with no angle. */

@@ -1,4 +1,6 @@
-#include "data/prep/air.h"
+/* Removes the source's drift, by making the air beside the object read zero in each view. All rows
+ * share one correction, since correcting each alone would turn noise into streaks. */
+#include "data/prep/corrections.h"
 
 #include "data/prep/order.h"
 #include "data/threads.h"
@@ -8,6 +10,11 @@
 
 /* A tall detector is sampled in a few bands, each of which is one read. */
 enum { BANDS = 4, BAND_ROWS = 16 };
+
+/* What a view reads in air: level + slope * column. */
+struct baseline {
+    float level, slope;
+};
 
 static sartre_status sample_bands(const struct page_reader *from, int view, struct image *sample,
                                   struct error *error)
@@ -52,29 +59,29 @@ static struct baseline baseline_of(const struct image *sample, const struct span
 
 static sartre_status measure_view(void *context, int view, struct error *error)
 {
-    const struct air *job = context;
+    const struct corrector *job = context;
     struct image sample = {0};
     float *room = NULL;
-    sartre_status status = sample_bands(&job->from, view, &sample, error);
+    sartre_status status = sample_bands(&job->drifting, view, &sample, error);
     if (status == SARTRE_OK)
         status = ALLOCATE(room, image_count(&sample), error);
     if (status == SARTRE_OK)
-        job->baselines[view] = baseline_of(&sample, job->columns, room);
+        job->baselines[view] = baseline_of(&sample, job->settings.air, room);
     free(room);
     image_free(&sample);
     return status;
 }
 
 /* A view with no usable air gets the baseline of the view before, or else of the first with any. */
-static sartre_status lend_baselines(const struct air *job, struct error *error)
+static sartre_status lend_baselines(const struct corrector *job, struct error *error)
 {
     int lender = 0;
-    while (lender < job->from.pages && isnan(job->baselines[lender].level))
+    while (lender < job->drifting.pages && isnan(job->baselines[lender].level))
         lender++;
-    if (lender == job->from.pages)
+    if (lender == job->drifting.pages)
         return REFUSE(error, "--air-columns holds no usable ray in any view; choose columns that "
                              "the beam reaches");
-    for (int view = 0; view < job->from.pages; view++) {
+    for (int view = 0; view < job->drifting.pages; view++) {
         if (isnan(job->baselines[view].level))
             job->baselines[view] = job->baselines[lender];
         lender = view;
@@ -85,19 +92,18 @@ static sartre_status lend_baselines(const struct air *job, struct error *error)
 static sartre_status read_levelled(const void *context, int view, struct span rows, float *values,
                                    struct error *error)
 {
-    const struct air *job = context;
+    const struct corrector *job = context;
     const struct baseline baseline = job->baselines[view];
-    TRY(job->from.read(job->from.context, view, rows, values, error));
+    TRY(job->drifting.read(job->drifting.context, view, rows, values, error));
     FOR_SPAN (row, rows)
-        for (int column = 0; column < job->from.columns; column++)
+        for (int column = 0; column < job->drifting.columns; column++)
             *values++ -= baseline.level + baseline.slope * (float)column;
     return SARTRE_OK;
 }
 
-sartre_status air_open(struct air *job, const struct span columns[2],
-                       struct page_reader *projections, struct error *error)
+sartre_status air_open(struct corrector *job, struct page_reader *projections, struct error *error)
 {
-    *job = (struct air){*projections, {columns[0], columns[1]}, NULL};
+    job->drifting = *projections;
     TRY(ALLOCATE(job->baselines, projections->pages, error));
     TRY(threads_try(projections->pages, measure_view, job, error));
     reader_rest(projections);
@@ -107,9 +113,4 @@ sartre_status air_open(struct air *job, const struct span columns[2],
     projections->memory.held +=
         MIN(projections->rows, BANDS * BAND_ROWS) * projections->memory.row_bytes;
     return SARTRE_OK;
-}
-
-void air_close(struct air *job)
-{
-    free(job->baselines);
 }

@@ -1,5 +1,7 @@
 #include "data/prep/corrections.h"
 
+#include <stdlib.h>
+
 static bool is_given(struct span columns)
 {
     return columns.first != 0 || columns.end != 0;
@@ -111,34 +113,34 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                              struct error *error)
 {
     TRY(corrections_check(settings, geometry, error));
-    const double threshold = settings->spot_threshold;
+    corrector->settings = *settings;
+    if (settings->spot_threshold == 0)
+        corrector->settings.spot_threshold = DEFAULT_SPOT_THRESHOLD;
     const int width = settings->stripe_width;
-    const struct propagation propagation = {settings->delta_beta, settings->energy,
-                                            settings->distance};
     struct page_reader reader = *projections;
     /* Phase retrieval brings in the rows round those that are read. */
     const bool all = span_count(settings->rows) == 0 || settings->delta_beta > 0;
     const struct span rows = all ? (struct span){0, reader.rows} : settings->rows;
     if (settings->spots)
-        spots_open(&corrector->spots, threshold > 0 ? threshold : DEFAULT_SPOT_THRESHOLD, &reader);
+        spots_open(corrector, &reader);
     if (is_given(settings->air[0]) || is_given(settings->air[1]))
-        TRY(air_open(&corrector->air, settings->air, &reader, error));
+        TRY(air_open(corrector, &reader, error));
     if (settings->stripes)
         TRY(stripes_open(&corrector->stripes, width > 0 ? width : DEFAULT_STRIPE_WIDTH, rows,
                          geometry, &reader, error));
     if (settings->delta_beta > 0)
-        TRY(paganin_open(&corrector->paganin, propagation, geometry, &reader, error));
+        TRY(paganin_open(&corrector->paganin, settings, geometry, &reader, error));
     if (settings->hardening_count > 0)
-        hardening_open(&corrector->hardening, settings->hardening, settings->hardening_count,
-                       &reader);
+        hardening_open(corrector, &reader);
     *projections = reader;
     return SARTRE_OK;
 }
 
 void corrector_close(struct corrector *corrector)
 {
-    air_close(&corrector->air);
-    stripes_close(&corrector->stripes);
-    paganin_close(&corrector->paganin);
+    free(corrector->baselines);
+    free(corrector->stripes.responses);
+    fourier_free(&corrector->paganin.fourier);
+    free(corrector->paganin.response);
     *corrector = (struct corrector){0};
 }

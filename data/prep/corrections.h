@@ -3,31 +3,40 @@
 #ifndef DATA_PREP_CORRECTIONS_H
 #define DATA_PREP_CORRECTIONS_H
 
-#include "data/prep/air.h"
-#include "data/prep/hardening.h"
-#include "data/prep/paganin.h"
-#include "data/prep/spots.h"
+#include "data/fourier.h"
 #include "data/prep/stripes/stripes.h"
+
+#define DEFAULT_SPOT_THRESHOLD 5.0
+
+enum { MAX_HARDENING_TERMS = 6 };
 
 /* The settings. Zeros turn all corrections off. */
 struct corrections {
     bool spots, stripes;
-    int stripe_width;                      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
-    double spot_threshold;                 /* 0 for DEFAULT_SPOT_THRESHOLD */
-    struct span air[2];                    /* columns; empty if not given */
+    int stripe_width;      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
+    double spot_threshold; /* in deviations of the local noise; 0 for DEFAULT_SPOT_THRESHOLD */
+    struct span air[2];    /* columns, or empty; one range alone gives no slope */
     double hardening[MAX_HARDENING_TERMS]; /* p becomes C1 p + C2 p^2 + ... */
     int hardening_count;
-    double delta_beta, energy, distance; /* as in struct propagation */
-    struct span rows;                    /* the only rows that will be read; empty for all */
+    double delta_beta, energy; /* for phase retrieval; the energy is in keV */
+    double distance;  /* mm from the sample to the detector; 0 takes it from a fan or a cone */
+    struct span rows; /* the only rows that will be read; empty for all */
+};
+
+struct paganin {
+    struct page_reader from;
+    int tile_rows, row_margin, column_margin;
+    struct fourier fourier; /* of a tile and its margins */
+    float *response;        /* [row][frequency] */
 };
 
 /* The state of the corrections. It starts as zeros, and must not move. */
 struct corrector {
-    struct spots spots;
-    struct air air;
+    struct corrections settings;                       /* with the defaults filled in */
+    struct page_reader with_spots, drifting, hardened; /* what spots, air and hardening wrap */
+    struct baseline *baselines;                        /* [view]: what it reads in air */
     struct stripes stripes;
     struct paganin paganin;
-    struct hardening hardening;
 };
 
 /* Refuses settings that contradict each other or this detector. It reads no pixels. */
@@ -40,5 +49,13 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                              const struct geometry *geometry, struct page_reader *projections,
                              struct error *error);
 void corrector_close(struct corrector *corrector);
+
+/* The steps of corrector_open. Each wraps the reader in one correction. */
+void spots_open(struct corrector *job, struct page_reader *projections);
+sartre_status air_open(struct corrector *job, struct page_reader *projections, struct error *error);
+sartre_status paganin_open(struct paganin *job, const struct corrections *settings,
+                           const struct geometry *geometry, struct page_reader *projections,
+                           struct error *error);
+void hardening_open(struct corrector *job, struct page_reader *projections);
 
 #endif

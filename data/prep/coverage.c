@@ -61,9 +61,7 @@ sartre_status coverage_of(const struct geometry *geometry, const struct grid *gr
     if (orbit_defect(geometry))
         return SARTRE_OK;
     struct redundancy sides;
-    const sartre_status status = redundancy_create(&sides, geometry, error);
-    redundancy_free(&sides);
-    TRY(status);
+    TRY(redundancy_find(&sides, geometry, NULL, error));
     struct tour tour = {.geometry = geometry};
     TRY(ALLOCATE(tour.stations, 2 * (int64_t)geometry->view_count, error));
     tour.step = usual_step(geometry, tour.stations);

@@ -1,6 +1,5 @@
 #include "data/prep/extent.h"
 
-#include "data/prep/outline.h"
 #include "data/threads.h"
 
 #include <stdlib.h>

@@ -46,4 +46,20 @@ sartre_status extend_for_grid(int voxels, int context, struct selection *selecti
                               const struct grid *grid, struct margins *margins,
                               struct error *error);
 
+/* The mean line integral of each column of a view, or of each row. NaN where there is none. */
+struct profile {
+    const double *means;
+    int count;
+    double rays; /* how many rays each mean is of */
+};
+
+/* The spans of the columns and of the rows that show the object. They may be empty. */
+struct outline {
+    struct span columns, rows;
+};
+
+/* Finds the outline that the margins are measured by, in one view. */
+sartre_status outline_find(struct profile columns, struct profile rows, struct outline *outline,
+                           struct error *error);
+
 #endif

@@ -35,7 +35,7 @@ static sartre_status make_response(struct filtering *job, enum window window, st
         job->response[lag] = job->response[length - lag] = (float)(-1 / pow(M_PI * lag, 2));
     fourier_forward(&job->fourier, job->response);
     for (int i = 0; i < job->fourier.pitch; i += 2)
-        job->response[i] = job->response[i + 1] =
+        job->response[i / 2] =
             (float)(job->response[i] * window_at(window, i / 2.0 / length) / length);
     return SARTRE_OK;
 }
@@ -48,8 +48,8 @@ static void weigh_columns(const struct filtering *job, int index, float *weights
     const struct view *view = &geometry->views[index];
     const vec3 normal = vec3_cross(view->u, view->v);
     const double pitch = vec3_length(view->u) * view_reduction(view, geometry->beam);
-    const double factor = job->redundancy.spacings[index] / pitch * vec3_length(normal) /
-                          fabs(vec3_dot(view->source, normal));
+    const double factor =
+        job->spacings[index] / pitch * vec3_length(normal) / fabs(vec3_dot(view->source, normal));
     for (int column = -job->fade; column < geometry->columns + job->fade; column++) {
         const int beyond = MAX(0, MAX(-column, column - (geometry->columns - 1)));
         *weights++ = (float)(factor * redundancy_share(&job->redundancy, index, column) *
@@ -72,10 +72,7 @@ static void filter_row(const struct filtering *job, int view, int row, const flo
         line[i] = measured[MIN(MAX(i - job->fade, 0), geometry->columns - 1)] * weights[i] * cosine;
     }
     memset(line + count, 0, (size_t)(job->fourier.pitch - count) * sizeof *line);
-    fourier_forward(&job->fourier, line);
-    for (int i = 0; i < job->fourier.pitch; i++)
-        line[i] *= job->response[i];
-    fourier_inverse(&job->fourier, line);
+    fourier_filter(&job->fourier, job->response, line);
 }
 
 /* Beyond the detector's first and last row, the object is taken to go on unchanged. */
@@ -208,7 +205,8 @@ sartre_status filtering_create(struct filtering *job, const struct page_reader *
     const int columns = geometry->columns;
     *job = (struct filtering){
         .from = *projections, .columns = {0, columns}, .rows = {0, geometry->rows}};
-    TRY(redundancy_create(&job->redundancy, geometry, error));
+    TRY(ALLOCATE(job->spacings, geometry->view_count, error));
+    TRY(redundancy_find(&job->redundancy, geometry, job->spacings, error));
     TRY(enlarge_detector(job, geometry, grid, error));
     job->reader = (struct page_reader){
         span_count(job->columns), span_count(job->rows), geometry->view_count, read_filtered, job,
@@ -225,7 +223,7 @@ sartre_status filtering_create(struct filtering *job, const struct page_reader *
 void filtering_free(struct filtering *job)
 {
     geometry_free(&job->geometry);
-    redundancy_free(&job->redundancy);
+    free(job->spacings);
     fourier_free(&job->fourier);
     fftwf_free(job->response);
 }

@@ -23,6 +23,7 @@ struct filtering {
     struct span columns, rows; /* the enlarged detector, in the real one's indices */
     int fade;                  /* columns over which a cut-off row is continued */
     struct redundancy redundancy;
+    double *spacings; /* [view]: see redundancy_find */
     struct fourier fourier;
     float *response; /* [frequency] */
 };

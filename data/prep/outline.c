@@ -1,4 +1,5 @@
-#include "data/prep/outline.h"
+/* Finds where a view shows the object, by comparison with the level and the noise of air. */
+#include "data/prep/extent.h"
 
 #include "data/prep/order.h"
 

@@ -1,4 +1,9 @@
-#include "data/prep/paganin.h"
+/* Paganin's phase retrieval, for an object of one material. The transmission exp(-p) is filtered by
+ * 1 / (1 + pi wavelength distance delta/beta f^2), and turned back into a line integral.
+ *
+ * The detector is cut into fixed tiles of whole rows. Each is filtered with a margin, whatever part
+ * of it is asked for, so a few rows cost less than a view and a ray always gets the same value. */
+#include "data/prep/corrections.h"
 
 #include "data/prep/gaps.h"
 
@@ -15,19 +20,19 @@ enum { LEAST_TILE_ROWS = 128 };
 
 /* The filter's kernel falls by e over this many mm, at the axis. A beam that magnifies by M acts
  * there like a parallel one over 1/M of the distance. */
-static double decay_length(struct propagation propagation, const struct geometry *geometry)
+static double decay_length(const struct corrections *settings, const struct geometry *geometry)
 {
     double distance = 0;
     for (int i = 0; i < geometry->view_count; i++) {
         const struct view *view = &geometry->views[i];
         const vec3 normal = vec3_cross(view->u, view->v);
-        const double gap = propagation.distance > 0
-                               ? propagation.distance
+        const double gap = settings->distance > 0
+                               ? settings->distance
                                : fabs(vec3_dot(view->detector, normal)) / vec3_length(normal);
         distance += gap * view_reduction(view, geometry->beam) / geometry->view_count;
     }
-    const double wavelength = WAVELENGTH_AT_1_KEV / propagation.energy;
-    return sqrt(propagation.delta_beta * wavelength * distance / (4 * M_PI));
+    const double wavelength = WAVELENGTH_AT_1_KEV / settings->energy;
+    return sqrt(settings->delta_beta * wavelength * distance / (4 * M_PI));
 }
 
 /* The margin in pixels at which the kernel is below 1e-4, but at most the detector's size. */
@@ -112,14 +117,6 @@ static void pad_tile(const struct paganin *job, struct tile *tile)
         }
 }
 
-static void filter_tile(const struct paganin *job, const struct tile *tile)
-{
-    fourier_forward(&job->fourier, tile->padded);
-    for (int64_t i = 0; i < (int64_t)job->fourier.rows * job->fourier.pitch; i++)
-        tile->padded[i] *= job->response[i / 2];
-    fourier_inverse(&job->fourier, tile->padded);
-}
-
 /* A true blur is never darker than its input, but ringing and rounding can be, hence the floor. */
 static void take_row(const struct paganin *job, const struct tile *tile, int row, float *values)
 {
@@ -143,7 +140,7 @@ static sartre_status retrieve_rows(const struct paganin *job, int view, struct s
                                         (struct span){0, from->rows});
             TRY(from->read(from->context, view, tile->real, tile->given.values, error));
             pad_tile(job, tile);
-            filter_tile(job, tile);
+            fourier_filter(&job->fourier, job->response, tile->padded);
         }
         take_row(job, tile, row, values + (int64_t)(row - rows.first) * from->columns);
     }
@@ -160,11 +157,11 @@ static sartre_status read_retrieved(const void *context, int view, struct span r
     return status;
 }
 
-sartre_status paganin_open(struct paganin *job, struct propagation propagation,
+sartre_status paganin_open(struct paganin *job, const struct corrections *settings,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error)
 {
-    const double length = decay_length(propagation, geometry);
+    const double length = decay_length(settings, geometry);
     const struct pitch pitch = geometry_pitch(geometry);
     const struct pitch decay = {length / pitch.column, length / pitch.row}; /* in pixels */
     if (!isfinite(decay.column + decay.row))
@@ -179,10 +176,4 @@ sartre_status paganin_open(struct paganin *job, struct propagation propagation,
     projections->memory.held +=
         MIN(2 * job->fourier.rows, projections->rows) * projections->memory.row_bytes;
     return SARTRE_OK;
-}
-
-void paganin_close(struct paganin *job)
-{
-    fourier_free(&job->fourier);
-    free(job->response);
 }

@@ -87,7 +87,8 @@ static double find_arc(struct redundancy *redundancy, struct tour *tour, double 
 
 /* Each angle stands for half the gaps beside it, and views at one angle share that. Under a half
  * turn, the spacings are stretched to total 180 degrees, which keeps the mean value. */
-static void find_spacings(struct redundancy *redundancy, const struct tour *tour)
+static void find_spacings(const struct redundancy *redundancy, const struct tour *tour,
+                          double *spacings)
 {
     const int count = redundancy->geometry->view_count;
     const double stretch = fmax(1, 180 / redundancy->arc);
@@ -102,7 +103,7 @@ static void find_spacings(struct redundancy *redundancy, const struct tour *tour
             continue;
         }
         for (int j = first; j <= i; j++)
-            redundancy->spacings[tour->stations[j % count].view] =
+            spacings[tour->stations[j % count].view] =
                 (angle + gap / 2) * stretch * DEGREE / (i + 1 - first);
         first = i + 1;
         angle = gap / 2;
@@ -128,11 +129,10 @@ bool redundancy_is_far_off(const struct redundancy *redundancy)
     return fabs(redundancy->far) > 2 * fabs(redundancy->near);
 }
 
-sartre_status redundancy_create(struct redundancy *redundancy, const struct geometry *geometry,
-                                struct error *error)
+sartre_status redundancy_find(struct redundancy *redundancy, const struct geometry *geometry,
+                              double *spacings, struct error *error)
 {
     *redundancy = (struct redundancy){.geometry = geometry, .period = 360};
-    TRY(ALLOCATE(redundancy->spacings, geometry->view_count, error));
     struct tour tour;
     TRY(ALLOCATE(tour.stations, geometry->view_count, error));
     const double missing = find_arc(redundancy, &tour, OFFSET_GAP);
@@ -145,15 +145,10 @@ sartre_status redundancy_create(struct redundancy *redundancy, const struct geom
     } else if (!redundancy->offset) {
         find_arc(redundancy, &tour, SMALL_GAP);
     }
-    find_spacings(redundancy, &tour);
+    if (spacings)
+        find_spacings(redundancy, &tour, spacings);
     free(tour.stations);
     return SARTRE_OK;
-}
-
-void redundancy_free(struct redundancy *redundancy)
-{
-    free(redundancy->spacings);
-    redundancy->spacings = NULL;
 }
 
 /* A smooth step from 0 at 0 to 1 at 1, level at both ends. */
@@ -191,23 +186,20 @@ double redundancy_share(const struct redundancy *redundancy, int view, double co
     return own > 0 ? own / (own + claim(redundancy, angle + 180 - 2 * fan, -distance)) : 0;
 }
 
-/* Finds whether the axis is far off centre in a full circle. `redundancy` needs no freeing. */
-static sartre_status find_offset(struct redundancy *redundancy, const struct geometry *geometry,
-                                 struct error *error)
+/* Whether the scan is a full circle with the axis far off centre. */
+static bool is_offset_circle(const struct redundancy *redundancy)
 {
-    const sartre_status status = redundancy_create(redundancy, geometry, error);
-    redundancy_free(redundancy);
-    redundancy->offset &= redundancy_is_far_off(redundancy) && !orbit_defect(geometry);
-    return status;
+    return redundancy->offset && redundancy_is_far_off(redundancy) &&
+           !orbit_defect(redundancy->geometry);
 }
 
 sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometry,
                                struct error *error)
 {
     struct redundancy redundancy;
-    TRY(find_offset(&redundancy, geometry, error));
+    TRY(redundancy_find(&redundancy, geometry, NULL, error));
     const double factor = 2 * redundancy.far / (redundancy.far - redundancy.near);
-    if (redundancy.offset)
+    if (is_offset_circle(&redundancy))
         grid->nx = grid->ny = (int)fmin(round(factor * grid->nx), MAX_DIMENSION);
     return SARTRE_OK;
 }
@@ -216,11 +208,11 @@ sartre_status widen_for_offset(struct grid *grid, const struct geometry *geometr
 sartre_status fade_for_offset(struct geometry *geometry, struct error *error)
 {
     struct redundancy redundancy;
-    TRY(find_offset(&redundancy, geometry, error));
+    TRY(redundancy_find(&redundancy, geometry, NULL, error));
     const bool near_is_last =
         fabs(distance_of(geometry, 0, 0)) > fabs(distance_of(geometry, 0, geometry->columns - 1));
     const double overlap = fmax(-2 * redundancy.near / (redundancy.far - redundancy.near), 0);
-    if (redundancy.offset)
+    if (is_offset_circle(&redundancy))
         geometry->fades[near_is_last] = (int)(overlap * geometry->columns);
     return SARTRE_OK;
 }

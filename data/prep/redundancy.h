@@ -7,7 +7,6 @@
 
 struct redundancy {
     const struct geometry *geometry;
-    double *spacings;  /* [view]: the angle that it stands for, in radians */
     double period;     /* 180 if opposite views are taken as one, or 360 */
     double start, arc; /* the angles covered */
     double near, far;  /* mm from the axis to the detector's two sides, with signs */
@@ -17,9 +16,9 @@ struct redundancy {
 /* Why the scan is not close to a circle round z with a level detector, or NULL. */
 const char *orbit_defect(const struct geometry *geometry);
 
-sartre_status redundancy_create(struct redundancy *redundancy, const struct geometry *geometry,
-                                struct error *error);
-void redundancy_free(struct redundancy *redundancy);
+/* If `spacings` is given, it gets the angle that each view stands for, in radians. */
+sartre_status redundancy_find(struct redundancy *redundancy, const struct geometry *geometry,
+                              double *spacings, struct error *error);
 
 /* Whether the axis lies outside the detector's middle third. */
 bool redundancy_is_far_off(const struct redundancy *redundancy);

@@ -1,4 +1,9 @@
-#include "data/prep/spots.h"
+/* Removes bright spots (zingers), which stray photons leave by hitting the sensor itself.
+ *
+ * A ray is judged against the ring of 16 rays two pixels away, so that a spot may be 2 x 2 pixels.
+ * An edge or a line brightens at least two of the ring as well, and is spared. A detector of one
+ * row takes the views before and after for its missing rows. */
+#include "data/prep/corrections.h"
 
 #include "data/prep/order.h"
 
@@ -83,13 +88,13 @@ static sartre_status read_patch(const struct page_reader *from, int view, struct
     return SARTRE_OK;
 }
 
-static void clean_patch(const struct spots *job, const struct image *patch, float *values)
+static void clean_patch(const struct image *patch, float threshold, float *values)
 {
     for (int row = RING_REACH; row < patch->rows - RING_REACH; row++) {
         const float *ray = image_row(patch, 0, row) + SIDE_MARGIN;
-        for (int column = 0; column < job->from.columns; column++, ray++)
+        for (int column = 0; column < patch->columns - 2 * SIDE_MARGIN; column++, ray++)
             *values++ = may_be_spot(ray, patch->columns)
-                            ? without_spot(ray, patch->columns, job->threshold)
+                            ? without_spot(ray, patch->columns, threshold)
                             : *ray;
     }
 }
@@ -97,21 +102,21 @@ static void clean_patch(const struct spots *job, const struct image *patch, floa
 static sartre_status read_without_spots(const void *context, int view, struct span rows,
                                         float *values, struct error *error)
 {
-    const struct spots *job = context;
+    const struct corrector *job = context;
     struct image patch, lines = {0};
-    TRY(image_create(&patch, job->from.columns + 2 * SIDE_MARGIN, span_count(rows) + 2 * RING_REACH,
-                     1, error));
-    const sartre_status status = read_patch(&job->from, view, rows, &patch, &lines, error);
+    TRY(image_create(&patch, job->with_spots.columns + 2 * SIDE_MARGIN,
+                     span_count(rows) + 2 * RING_REACH, 1, error));
+    const sartre_status status = read_patch(&job->with_spots, view, rows, &patch, &lines, error);
     if (status == SARTRE_OK)
-        clean_patch(job, &patch, values);
+        clean_patch(&patch, (float)job->settings.spot_threshold, values);
     image_free(&lines);
     image_free(&patch);
     return status;
 }
 
-void spots_open(struct spots *job, double threshold, struct page_reader *projections)
+void spots_open(struct corrector *job, struct page_reader *projections)
 {
-    *job = (struct spots){*projections, (float)threshold};
+    job->with_spots = *projections;
     projections->read = read_without_spots;
     projections->context = job;
 }

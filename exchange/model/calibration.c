@@ -1,7 +1,5 @@
 #include "exchange/model/calibration.h"
 
-#include "exchange/probe.h"
-
 static const int64_t sizes[CALIBRATION_SIZES] = {64 << 10, 256 << 10, 1 << 20, 2 << 20,
                                                  4 << 20,  8 << 20,   16 << 20};
 enum { SMALL = 1, LARGE = 5 }; /* the two that are fitted */
@@ -14,7 +12,7 @@ static sartre_status time_sizes(struct exchange *exchange, int workers,
         points[i] =
             (struct calibration_point){.bytes = sizes[i], .fitted = i == SMALL || i == LARGE};
         traffic_chain(&traffic, workers, sizes[i]);
-        TRY(probe_copies(exchange, &traffic, 41, &points[i].measured, error));
+        TRY(exchange_probe(exchange, &traffic, PROBE_COPIES, 41, &points[i].measured, error));
     }
     return SARTRE_OK;
 }

@@ -2,8 +2,6 @@
  * queue of its kernels. */
 #include "exchange/strategy.h"
 
-#include <stdlib.h>
-
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
     for (int i = 0; i < exchange->workers->count; i++) {
@@ -12,12 +10,6 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
             return SARTRE_FAILED;
     }
     return ports_allocate(exchange, error);
-}
-
-static void close_ports(struct exchange *exchange)
-{
-    for (int i = 0; i < exchange->workers->count; i++)
-        free(exchange->ports[i].host);
 }
 
 static sartre_status send(struct exchange *exchange, int worker, struct error *error)
@@ -48,7 +40,6 @@ const struct strategy host_strategy = {
     .path = "blocking copies through ordinary host memory",
     .may_be_staged = true,
     .open = open_ports,
-    .close = close_ports,
     .send = send,
     .receive = receive,
 };

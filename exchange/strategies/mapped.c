@@ -58,12 +58,6 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
     return SARTRE_OK;
 }
 
-static void close_ports(struct exchange *exchange)
-{
-    for (int i = 0; i < exchange->workers->count; i++)
-        free(exchange->ports[i].host);
-}
-
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     TRY(port_announce(exchange, worker, error));
@@ -77,6 +71,5 @@ const struct strategy mapped_strategy = {
     .path = "kernels write and read host memory in place",
     .needs_one_context = has_extension,
     .open = open_ports,
-    .close = close_ports,
     .receive = receive,
 };

@@ -1,51 +1,21 @@
 /* Between the ranks of an MPI run: messages pass through pinned host memory at both ends, and go
  * only to workers that share something. */
 #include "exchange/strategy.h"
-#include "partition/memory/staging.h"
 
 #ifdef HAVE_MPI
 
 #include <mpi.h>
 #include <sched.h>
-#include <stdlib.h>
-
-struct ends {
-    struct pinned out, in;
-};
 
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
-    struct ends *ends;
-    TRY(ALLOCATE(ends, exchange->workers->count, error));
-    exchange->state = ends;
     FOR_SPAN (i, exchange->workers->local) {
         struct port *port = &exchange->ports[i];
         if (port->slots[i] / 4 > INT32_MAX)
             return REFUSE(error, "a round of exchange is too large for MPI; add --subsets");
-        TRY(pinned_create(&ends[i].out, port->device, port->slots[i], error));
-        TRY(pinned_create(&ends[i].in, port->device, port->slots[i], error));
+        TRY(pinned_create(&port->pinned_in, port->device, port->slots[i], error));
     }
-    return ports_allocate(exchange, error);
-}
-
-static void close_ports(struct exchange *exchange)
-{
-    struct ends *ends = exchange->state;
-    for (int i = exchange->workers->local.first; ends && i < exchange->workers->local.end; i++) {
-        pinned_free(&ends[i].out, exchange->ports[i].device);
-        pinned_free(&ends[i].in, exchange->ports[i].device);
-    }
-    free(ends);
-}
-
-static sartre_status send(struct exchange *exchange, int worker, struct error *error)
-{
-    struct port *port = &exchange->ports[worker];
-    char *out = ((struct ends *)exchange->state)[worker].out.memory;
-    FOR_PEERS (peer, exchange, port)
-        TRY(port_download(port, port->out_queue, port->slots[peer], port->bytes[peer],
-                          out + port->slots[peer], &port->copies[peer], error));
-    return SARTRE_OK;
+    return ports_allocate_pinned(exchange, error);
 }
 
 /* Polls, so that it notices when another worker of this rank has failed. */
@@ -68,8 +38,7 @@ static sartre_status await_all(struct exchange *exchange, MPI_Request *requests,
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
-    const struct ends *ends = (struct ends *)exchange->state + worker;
-    char *out = ends->out.memory, *in = ends->in.memory;
+    char *out = port->pinned_out.memory, *in = port->pinned_in.memory;
     FOR_PEERS (peer, exchange, port)
         TRY(port_wait(port, port->copies[peer], error));
     MPI_Request requests[2 * MAX_WORKERS];
@@ -96,8 +65,7 @@ const struct strategy mpi_strategy = {
     .path = "MPI messages between pinned host memory",
     .may_be_staged = true,
     .open = open_ports,
-    .close = close_ports,
-    .send = send,
+    .send = port_send_pinned,
     .receive = receive,
 };
 

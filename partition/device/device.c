@@ -85,16 +85,6 @@ sartre_status device_queued(struct device *device, cl_int code, cl_event event, 
     return device->timeline ? timeline_add(device->timeline, event, name, lane, error) : SARTRE_OK;
 }
 
-static sartre_status device_write(struct device *device, cl_mem buffer, int64_t offset,
-                                  int64_t bytes, const void *from, struct error *error)
-{
-    if (bytes == 0)
-        return SARTRE_OK;
-    const cl_int code = clEnqueueWriteBuffer(device->queue, buffer, CL_TRUE, (size_t)offset,
-                                             (size_t)bytes, from, 0, NULL, NULL);
-    return device_check(device, code, "copying to the device", error);
-}
-
 sartre_status device_allocate(struct device *device, int64_t bytes, const void *contents,
                               cl_mem *buffer, struct error *error)
 {
@@ -112,8 +102,11 @@ sartre_status device_allocate(struct device *device, int64_t bytes, const void *
     TRY(device_check(device, code, "allocating a buffer", error));
     device->bytes += size;
     device->peak_bytes = MAX(device->peak_bytes, device->bytes);
-    return contents ? device_write(device, *buffer, 0, bytes, contents, error)
-                    : device_fill(device, *buffer, size, 0, error);
+    if (!contents || bytes == 0)
+        return device_fill(device, *buffer, size, 0, error);
+    code = clEnqueueWriteBuffer(device->queue, *buffer, CL_TRUE, 0, (size_t)bytes, contents, 0,
+                                NULL, NULL);
+    return device_check(device, code, "copying to the device", error);
 }
 
 void device_release(struct device *device, cl_mem *buffer)

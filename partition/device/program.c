@@ -129,7 +129,6 @@ sartre_status kernel_launch(struct device *device, const struct kernel *kernel,
                                       device->timeline ? &event : NULL);
     const sartre_status status =
         device_queued(device, code, event, kernel->name, kernel->lane, error);
-    if (event)
-        clReleaseEvent(event);
+    event_release(&event);
     return status;
 }

@@ -93,8 +93,7 @@ sartre_status timeline_resolve(struct timeline *timeline, const char *device_nam
 void timeline_free(struct timeline *timeline)
 {
     for (int i = timeline->resolved; i < timeline->count; i++)
-        if (timeline->activities[i].event)
-            clReleaseEvent(timeline->activities[i].event);
+        event_release(&timeline->activities[i].event);
     free(timeline->activities);
     *timeline = (struct timeline){0};
 }

@@ -1,4 +1,5 @@
-#include "partition/plan/bands.h"
+/* The two ways to give a plan's slabs their detector rows. */
+#include "partition/plan/plan.h"
 
 /* Taken in the order of their first rows, each band counts what those before it left uncovered,
  * and is alone from there until the next one begins. That holds for any tilt of the detector. */

@@ -1,7 +1,5 @@
 #include "partition/plan/plan.h"
 
-#include "partition/plan/bands.h"
-
 #include <stdlib.h>
 
 const char *const sync_names[] = {"subset", "iteration"};

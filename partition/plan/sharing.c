@@ -28,16 +28,6 @@ int64_t sharing_message_bytes(const struct sharing *sharing, int a, int b, int r
     return indices * sharing->lines * (int64_t)sizeof(float);
 }
 
-int64_t sharing_largest_message(const struct sharing *sharing, int a, int b)
-{
-    int64_t largest = 0;
-    for (int round = 0; round < sharing->round_count; round++) {
-        const int64_t bytes = sharing_message_bytes(sharing, a, b, round);
-        largest = MAX(largest, bytes);
-    }
-    return largest;
-}
-
 int64_t sharing_total_bytes(const struct sharing *sharing)
 {
     int64_t total = 0;

@@ -35,9 +35,6 @@ bool sharing_any(const struct sharing *sharing);
  * With a == b: what that worker's own slabs pass to each other. */
 int64_t sharing_message_bytes(const struct sharing *sharing, int a, int b, int round);
 
-/* The largest such message of any round. */
-int64_t sharing_largest_message(const struct sharing *sharing, int a, int b);
-
 /* What passes between different workers in all rounds together. */
 int64_t sharing_total_bytes(const struct sharing *sharing);
 

@@ -24,4 +24,15 @@ extern const struct command *const commands[];
 void help_overview(void);
 void help_command(const struct command *command);
 
+struct console {
+    const struct options *options;
+    double seconds, last_line; /* of the iterations */
+};
+
+/* It lasts as long as `console`. Warnings are printed even with --quiet, but nothing is on ranks
+ * that would only repeat the first. */
+struct observer console_observer(struct console *console);
+
+void console_error(const struct error *error);
+
 #endif

@@ -2,8 +2,6 @@
 #include "recon/cli/display/comparison.h"
 #include "recon/job/trace.h"
 
-#include <stdlib.h>
-
 #include <strings.h>
 
 static void override(double *figure, double stated)
@@ -49,7 +47,6 @@ static sartre_status add_prediction(const struct options *options, struct compar
     tell(progress, SARTRE_REMARK, "checking the link model against these devices");
     TRY(calibrate(&job->hardware.devices, job->hardware.exchange.contexts, &comparison->calibration,
                   error));
-    comparison->calibrated = true;
     choose_links(options, comparison);
     comparison->prediction.slowdown = options->slowdown > 0 ? options->slowdown : 1;
     tell(progress, SARTRE_REMARK, "timing the slabs of 1 to %d GPUs, one at a time",

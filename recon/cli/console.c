@@ -1,7 +1,8 @@
-#include "recon/cli/console.h"
+/* What the program says while it works, on standard error, and how it takes an interrupt. */
+#include "recon/cli/command.h"
 
-#include "recon/cli/signals.h"
-
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -57,16 +58,33 @@ static void print_iteration(struct console *console, const sartre_progress *now)
         fputc('\n', stderr);
 }
 
+static atomic_int caught_signal; /* global, because a signal handler has no context */
+
+static void remember(int number)
+{
+    caught_signal = number;
+}
+
+/* From now on SIGINT, SIGTERM and SIGHUP are only noted, and a file too large is a failed write. */
+static void defer_signals(void)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (int i = 0; i < COUNT(signals); i++)
+        if (signal(signals[i], remember) == SIG_IGN)
+            signal(signals[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
 /* Until there is something to save or to clear away, a signal may end the program at once. */
 static int follow(void *context, const sartre_progress *now)
 {
     struct console *console = context;
     const struct options *options = console->options;
     if (now->stage == SARTRE_WRITING || (options->checkpointing.folder && now->iterations > 0))
-        signals_defer();
+        defer_signals();
     if (now->stage == SARTRE_ITERATED && options->ranks.rank == 0 && !options->quiet)
         print_iteration(console, now);
-    return signals_caught();
+    return caught_signal != 0;
 }
 
 struct observer console_observer(struct console *console)

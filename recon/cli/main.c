@@ -1,5 +1,4 @@
 #include "recon/cli/command.h"
-#include "recon/cli/console.h"
 
 #include <stdio.h>
 #include <string.h>

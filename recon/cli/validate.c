@@ -1,6 +1,5 @@
 #include "recon/cli/command.h"
-#include "recon/cli/scoring.h"
-#include "recon/cli/study/validation.h"
+#include "recon/cli/study/checks.h"
 #include "recon/job/report.h"
 #include "recon/job/setup.h"
 

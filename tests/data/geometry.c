@@ -53,7 +53,12 @@ START_TEST(points_on_a_ray_land_on_its_pixel)
     OK(matrices_create(&matrices, &scene.geometry, &scene.grid, ERROR));
     ck_assert_int_eq(matrices.alignment, expected[_i]);
     for (int view = 0; view < matrices.count; view++) {
-        const struct ray ray = matrix_ray(&matrices.views[view], 3.25, 2.5);
+        const struct view_matrix *m = &matrices.views[view];
+        const struct ray ray = {
+            vec3_step(vec3_step(m->corner.origin, 3.25, m->per_column.origin), 2.5,
+                      m->per_row.origin),
+            vec3_step(vec3_step(m->corner.direction, 3.25, m->per_column.direction), 2.5,
+                      m->per_row.direction)};
         const vec3 point = vec3_step(ray.origin, 4 / vec3_length(ray.direction), ray.direction);
         ck_assert_double_eq_tol(matrix_column(&matrices.views[view], point), 3.25, 1e-9);
         ck_assert_double_eq_tol(matrix_row(&matrices, view, point), 2.5, 1e-9);

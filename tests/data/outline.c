@@ -1,5 +1,5 @@
 /* The oracles are the chords of cylinders. */
-#include "data/prep/outline.h"
+#include "data/prep/extent.h"
 
 #include "tests/suites.h"
 

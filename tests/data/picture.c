@@ -77,7 +77,8 @@ START_TEST(a_large_slice_is_averaged_in_a_window_that_ignores_outliers)
         slice.values[i] = i % 2 ? 3 : 1;
     slice.values[0] = 1e6F;
     slice.values[2] = NAN;
-    OK(sections_of(&slice, &sections, ERROR));
+    const struct page_writer cutter = sections_writer(&sections);
+    OK(writer_take(&cutter, &slice, ERROR));
     struct image greys =
         read_back(&(struct panel_row){&sections, 0, 0}, 1, (struct grid){1024, 100, 1, 1, 1});
     ck_assert(greys.columns == 512 + 2 * GAP && greys.rows == 50 + 2 * GAP + FOOTER);
@@ -95,7 +96,8 @@ START_TEST(a_thin_volume_has_no_side_views)
     struct image volume;
     struct sections sections = {0};
     OK(image_create(&volume, 256, 256, 7, ERROR));
-    OK(sections_of(&volume, &sections, ERROR));
+    const struct page_writer cutter = sections_writer(&sections);
+    OK(writer_take(&cutter, &volume, ERROR));
     struct image greys =
         read_back(&(struct panel_row){&sections, 0, 1}, 1, (struct grid){256, 256, 7, 1, 1});
     ck_assert_int_eq(greys.columns, 256 + 2 * GAP);

@@ -5,7 +5,7 @@
 #define TESTS_DATA_TURNINGS_H
 
 #include "data/phantom/phantom.h"
-#include "data/prep/consistency/turning.h"
+#include "data/prep/consistency/bands.h"
 #include "tests/support.h"
 
 enum { MAX_VIEWS = 1500, MAX_PARTS = 41 };

@@ -1,5 +1,5 @@
-#include "recon/cli/study/validation.h"
 #include "exchange/strategy.h"
+#include "recon/cli/study/checks.h"
 #include "tests/suites.h"
 
 static int sound_rounds;

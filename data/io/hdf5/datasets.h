@@ -37,4 +37,15 @@ sartre_status hdf5_sequence_open(struct sequence *sequence, const struct hdf5_gr
                                  const char *name, const struct table *keys, int key,
                                  struct error *error);
 
+enum { KEY_VIEW, KEY_FLAT, KEY_DARK }; /* NXtomo's image keys */
+
+/* Completes the setup of a scan whose sequences are open, and marks them as flipped if they are.
+ * `keys` has KEY_VIEW, KEY_FLAT or KEY_DARK for each frame. */
+sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
+                              struct scan *scan, const struct notes *notes, struct error *error);
+
+/* Reads the detector's flips and tilt. It is the last step of nxtomo_geometry. */
+sartre_status nxtomo_attitude(const struct hdf5_group *entry, struct scan *scan,
+                              const struct notes *notes, struct error *error);
+
 #endif

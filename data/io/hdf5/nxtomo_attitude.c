@@ -1,7 +1,7 @@
 /* The flips and the tilt of an NXtomo entry's detector. */
 #ifdef HAVE_HDF5
 #include "data/io/format.h"
-#include "data/io/hdf5/nxtomo_geometry.h"
+#include "data/io/hdf5/datasets.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
+/* The pixel and the distances in an NXtomo entry. */
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/nxtomo_geometry.h"
+#include "data/io/hdf5/datasets.h"
 
 #include "data/io/format.h"
 

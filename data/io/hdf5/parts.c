@@ -18,27 +18,20 @@ static int compare_keys(const void *a, const void *b)
 sartre_status hdf5_places_add(struct hdf5_places *places, const char *file, const char *name,
                               struct error *error)
 {
-    char real[PATH_MAX];
-    TRY(paths_add(&places->keys, error, "%s\n%s", realpath(file, real) ? real : file, name));
-    const char *key = places->keys.list[places->keys.count - 1];
-    const char *const *found = tsearch(key, &places->seen, compare_keys);
-    if (!found)
-        return FAIL(error, "%s: out of host memory for its links", file);
-    if (*found != key)
+    char real[PATH_MAX], key[3 * PATH_MAX];
+    snprintf(key, sizeof key, "%s\n%s", realpath(file, real) ? real : file, name);
+    if (tfind(key, &places->seen, compare_keys))
         return SARTRE_OK;
+    char *kept = strdup(key);
+    if (!kept || !tsearch(kept, &places->seen, compare_keys))
+        return free(kept), FAIL(error, "%s: out of host memory for its links", file);
     TRY(paths_add(&places->names, error, "%s", name));
     return paths_add(&places->files, error, "%s", file);
 }
 
-static void keep_key(void *key)
-{
-    (void)key;
-}
-
 void hdf5_places_free(struct hdf5_places *places)
 {
-    tdestroy(places->seen, keep_key);
-    paths_free(&places->keys);
+    tdestroy(places->seen, free);
     paths_free(&places->files);
     paths_free(&places->names);
     places->seen = NULL;

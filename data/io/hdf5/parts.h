@@ -8,8 +8,7 @@
 /* A list of objects, each as a file and a name, in order and without repeats. Starts as zeros. */
 struct hdf5_places {
     struct paths files, names;
-    struct paths keys; /* the strings that the search tree `seen` points to */
-    void *seen;
+    void *seen; /* a search tree with a string for each object */
 };
 
 sartre_status hdf5_places_add(struct hdf5_places *places, const char *file, const char *name,

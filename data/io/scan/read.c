@@ -1,9 +1,7 @@
 /* Reads a scan's pixels as line integrals. */
 #include "data/io/scan/scan.h"
 
-#include "data/io/scan/levels.h"
 #include "data/prep/counts.h"
-#include "data/prep/open_beam.h"
 #include "data/sample.h"
 
 /* The rows that a cache unpacks at once from views compressed together, unless it takes all. */
@@ -46,20 +44,6 @@ static sartre_status read_view(const void *context, int view, struct span rows, 
                               memory_order_relaxed);
     }
     return SARTRE_OK;
-}
-
-static sartre_status find_white(struct scan *scan, struct page_reader raw, struct error *error)
-{
-    raw.read = read_raw;
-    struct image sample = {0};
-    sartre_status status = sample_glance(&raw, &sample, error);
-    if (status == SARTRE_OK)
-        status = open_beam_level(&sample, &scan->levels.white, error);
-    image_free(&sample);
-    if (status == SARTRE_OK && scan->levels.white <= 0)
-        return REFUSE(error, "%s: shows no open beam for --white auto; give --white N or --flats",
-                      scan->views.files.list[0]);
-    return status;
 }
 
 static sartre_status check_sample(const struct scan *scan, const struct image *sample,
@@ -128,14 +112,20 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, const struct notes *notes, struct error *error)
 {
     *reader = scan_reader(scan, source);
+    /* A header's level is checked on the whole detector, so that any choice of rows gets the same.
+     */
+    struct page_reader raw = sequence_reader(&scan->views);
+    raw.memory.room = source->room;
     if (scan->white_inferred)
-        TRY(white_level_check(scan, source->room, notes, error));
+        TRY(white_level_find(scan, raw, notes, error));
     TRY(reference_frames_read(scan, reader, notes, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
     if (reader->memory.row_bytes > 0)
         TRY(open_cache(scan, source->few_rows, reader, error));
+    raw = *reader;
+    raw.read = read_raw;
     if (scan->levels.white == WHITE_AUTO)
-        TRY(find_white(scan, *reader, error));
+        TRY(white_level_find(scan, raw, notes, error));
 
     struct image sample = {0};
     sartre_status status = sample_glance(reader, &sample, error);

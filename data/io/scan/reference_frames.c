@@ -1,10 +1,10 @@
-#include "data/io/scan/levels.h"
+/* What a scan's detector reads in the open beam and in the dark, from its flats and darks. */
+#include "data/io/scan/scan.h"
 
 #include "data/prep/strays.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { BAND_ROWS = 4, MOST_NAMED = 8 };
 
@@ -78,25 +78,21 @@ static void name_strays(const struct frames *frames, const struct notes *notes)
     const struct sequence *sequence = frames->sequence;
     const bool own_files =
         frames->layout != LAYOUT_SINOGRAMS && sequence->image_files == frames->maps.count;
-    char names[1024] = "";
+    struct name_list names = {0};
     int count = 0;
     for (int i = 0; i < frames->maps.count; i++) {
-        char *end = names + strlen(names);
-        const size_t room = sizeof names - strlen(names);
-        if (!frames->maps.list[i].stray || ++count > MOST_NAMED)
-            continue;
-        if (own_files)
-            snprintf(end, room, "%s%s", count > 1 ? ", " : "", sequence->files.list[i]);
-        else
-            snprintf(end, room, "%s%d", count > 1 ? ", " : "", i + 1);
+        char number[16];
+        snprintf(number, sizeof number, "%d", i + 1);
+        if (frames->maps.list[i].stray && ++count <= MOST_NAMED)
+            name_list_add(&names, own_files ? sequence->files.list[i] : number);
     }
     const char *more = count > MOST_NAMED ? " and more" : "";
     if (count > 0 && own_files)
         warn(notes, "left out %d of the %d %ss, as unlike the others: %s%s", count,
-             frames->maps.count, frames->kind, names, more);
+             frames->maps.count, frames->kind, names.text, more);
     else if (count > 0)
         warn(notes, "%s: left out %s%s %s%s of %d (counting from 1), as unlike the others",
-             sequence->files.list[0], frames->kind, count > 1 ? "s" : "", names, more,
+             sequence->files.list[0], frames->kind, count > 1 ? "s" : "", names.text, more,
              frames->maps.count);
 }
 

@@ -73,6 +73,17 @@ struct page_reader scan_reader(const struct scan *scan, const struct scan_source
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, const struct notes *notes, struct error *error);
 
+/* A step of scan_read. Sets levels.white to that of the air in the `raw` counts. If the level was
+ * inferred from a header, it stays unless the air's differs. */
+sartre_status white_level_find(struct scan *scan, struct page_reader raw, const struct notes *notes,
+                               struct error *error);
+
+/* A step of scan_read. Fills scan->levels.flat and .dark with the mean frames, for the selected
+ * rows and within the reader's room. Frames unlike the others are left out. They are judged by the
+ * same few rows whatever is selected, so that every part of a run leaves out the same ones. */
+sartre_status reference_frames_read(struct scan *scan, const struct page_reader *reader,
+                                    const struct notes *notes, struct error *error);
+
 /* The layout of the pages of the scan's flats or darks. */
 enum page_layout scan_reference_layout(const struct scan *scan, const struct sequence *frames);
 

@@ -1,4 +1,5 @@
-#include "data/io/scan/levels.h"
+/* The open beam's level, from the air in the views. */
+#include "data/io/scan/scan.h"
 
 #include "data/prep/open_beam.h"
 #include "data/sample.h"
@@ -24,18 +25,22 @@ static void choose_white(struct scan *scan, double brightest, double plateau,
     }
 }
 
-sartre_status white_level_check(struct scan *scan, int64_t room, const struct notes *notes,
-                                struct error *error)
+sartre_status white_level_find(struct scan *scan, struct page_reader raw, const struct notes *notes,
+                               struct error *error)
 {
-    struct page_reader views = sequence_reader(&scan->views);
-    views.memory.room = room;
     struct image sample = {0};
     double brightest = NAN;
-    sartre_status status = sample_glance(&views, &sample, error);
+    sartre_status status = sample_glance(&raw, &sample, error);
     if (status == SARTRE_OK)
         status = open_beam_level(&sample, &brightest, error);
-    if (status == SARTRE_OK)
+    if (status == SARTRE_OK && scan->white_inferred)
         choose_white(scan, brightest, plateau_level(&sample), notes);
     image_free(&sample);
-    return status;
+    if (status != SARTRE_OK || scan->white_inferred)
+        return status;
+    if (brightest <= 0)
+        return REFUSE(error, "%s: shows no open beam for --white auto; give --white N or --flats",
+                      scan->views.files.list[0]);
+    scan->levels.white = brightest;
+    return SARTRE_OK;
 }

@@ -76,7 +76,8 @@ sartre_status header_number(const struct header *header, const char *key, const 
     if (value.contradicted)
         return REFUSE(error, "%s: has two values of '%s'; remove one", header->path, key);
     struct table table = {0};
-    sartre_status status = table_parse(value.text, COMMA_IS_DECIMAL, header->path, &table, error);
+    sartre_status status =
+        table_parse(value.text, COMMA_IS_DECIMAL, header->path, &table, NULL, error);
     if (status == SARTRE_OK && table.count == 1)
         *number = table.values[0];
     else if (status != SARTRE_FAILED)

@@ -1,5 +1,5 @@
 /* Nikon scans, which are described by an .xtekct header. */
-#include "data/io/scanners/nikon_angles.h"
+#include "data/io/scanners/scanner.h"
 
 #include <stdio.h>
 #include <string.h>

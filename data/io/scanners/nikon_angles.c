@@ -1,4 +1,5 @@
-#include "data/io/scanners/nikon_angles.h"
+/* The files of angles that a Nikon scanner leaves beside its header. */
+#include "data/io/scanners/scanner.h"
 
 #include "data/io/text/text.h"
 

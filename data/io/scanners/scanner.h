@@ -47,7 +47,7 @@ sartre_status scanner_open_images(const struct scanner *scanner, const struct he
                                   struct scan *scan, const struct notes *notes,
                                   struct error *error);
 
-/* The rest is for a scanner's `detector`. */
+/* The next two are for a scanner's `detector`. */
 
 /* Whether the scan has a central row, and the options leave it to the header. */
 bool scanner_gives_center_row(const struct scan *scan);
@@ -63,5 +63,18 @@ struct scanner_size {
 sartre_status scanner_fit_images(const struct header *header, const struct scanner_size size[2],
                                  const struct scan *scan, struct orbit *orbit,
                                  const struct notes *notes, struct error *error);
+
+/* Nikon's `angles`. It lists NAME.ang and NAME_ctdata.txt as inputs, used or not. */
+sartre_status nikon_angles(const struct header *header, struct scan *scan,
+                           const struct notes *notes, struct error *error);
+
+#define SKYSCAN_SOD_KEY "Object to Source (mm)"
+
+/* SkyScan's `standing`, for struct format. */
+enum standing skyscan_standing(const char *path);
+
+/* SkyScan's `images`. Refuses the log of a whole connected scan. */
+sartre_status skyscan_images(const struct header *header, struct scanner_images *images,
+                             const struct notes *notes, struct error *error);
 
 #endif

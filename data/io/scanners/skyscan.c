@@ -1,5 +1,5 @@
 /* Bruker SkyScan scans, which are described by a .log header. */
-#include "data/io/scanners/skyscan_logs.h"
+#include "data/io/scanners/scanner.h"
 
 #include <string.h>
 

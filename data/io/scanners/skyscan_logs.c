@@ -1,4 +1,6 @@
-#include "data/io/scanners/skyscan_logs.h"
+/* Which images a SkyScan log stands for. A scan leaves several logs with the same keys: its own,
+ * one for each of its connected parts, and one for each reconstruction. */
+#include "data/io/scanners/scanner.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -177,16 +177,10 @@ static sartre_status parse_text(struct parser *parser, struct error *error)
     return SARTRE_OK;
 }
 
-sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
-                                struct table *table, struct table_line *lines, struct error *error)
+sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
+                          struct table_line *lines, struct error *error)
 {
     return parse_text(&(struct parser){text, path, comma, 0, INT_MAX, table, lines}, error);
-}
-
-sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
-                          struct error *error)
-{
-    return table_parse_lines(text, comma, path, table, NULL, error);
 }
 
 sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,

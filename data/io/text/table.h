@@ -19,15 +19,6 @@ struct table {
     int heading_end; /* the last line taken for a heading, or 0 */
 };
 
-/* Parses text into a table. `path` is only for messages. */
-sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
-                          struct error *error);
-
-/* Like table_parse, for a table that should have at most `numbers` numbers. One with far more is
- * refused without being read to its end. */
-sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
-                                struct table *table, struct error *error);
-
 /* One line of numbers, for callers that judge a table line by line. */
 struct table_line {
     int number;   /* in the text, from 1 */
@@ -36,9 +27,16 @@ struct table_line {
     bool has_gap; /* an empty cell lies between two numbers */
 };
 
-/* Like table_parse, and also fills `lines`. Call table_parse first to learn their number. */
-sartre_status table_parse_lines(const char *text, enum comma comma, const char *path,
-                                struct table *table, struct table_line *lines, struct error *error);
+/* Parses text into a table. `path` is only for messages. `lines` is optional; a first call without
+ * it tells how many there are. */
+sartre_status table_parse(const char *text, enum comma comma, const char *path, struct table *table,
+                          struct table_line *lines, struct error *error);
+
+/* Like table_parse, for a table that should have at most `numbers` numbers. One with far more is
+ * refused without being read to its end. */
+sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
+                                struct table *table, struct error *error);
+
 /* Creates a table with a copy of these numbers. */
 sartre_status table_create(struct table *table, const double *values, int lines, int columns,
                            struct error *error);

@@ -1,5 +1,5 @@
 /* The channels and other axes along which ImageJ, OME and tifffile arrange a TIFF's pages. */
-#include "data/io/tiff/input.h"
+#include "data/io/tiff/tiff.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Lists the pages of TIFFs, and reads what their descriptions say of them. */
-#include "data/io/tiff/input.h"
+#include "data/io/tiff/tiff.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "data/io/tiff/input.h"
+#include "data/io/tiff/tiff.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Reads the pixels of a TIFF's page. */
-#include "data/io/tiff/input.h"
+#include "data/io/tiff/tiff.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,9 +62,10 @@ static bool convert_row(const struct reading *reading, const char *samples, int 
 {
     const struct page_format *format = &reading->format;
     const int stride = format->planar == PLANARCONFIG_SEPARATE ? 1 : format->channels;
-    format->read(samples, stride, count, values);
+    format->read(samples, format->bits, stride, count, values);
     for (int64_t channel = 1; format->photometric == PHOTOMETRIC_RGB && channel < 3; channel++) {
-        format->read(samples + channel * format->bits / 8, stride, count, reading->channel);
+        format->read(samples + channel * format->bits / 8, format->bits, stride, count,
+                     reading->channel);
         if (memcmp(reading->channel, values, (size_t)count * sizeof *values) != 0)
             return false;
     }

@@ -1,5 +1,5 @@
 /* The sample formats of grey TIFFs, and their conversion to float32. */
-#include "data/io/tiff/input.h"
+#include "data/io/tiff/tiff.h"
 
 #include <math.h>
 
@@ -13,8 +13,9 @@ static float from_half(uint16_t bits)
 }
 
 #define READER(name, type, convert)                                                                \
-    static void name(const void *samples, int stride, int count, float *values)                    \
+    static void name(const void *samples, int bits, int stride, int count, float *values)          \
     {                                                                                              \
+        (void)bits;                                                                                \
         for (int i = 0; i < count; i++)                                                            \
             values[i] = (float)convert(((const type *)samples)[(int64_t)i * stride]);              \
     }
@@ -30,14 +31,9 @@ READER(read_float, float, +)
 READER(read_double, double, +)
 
 /* Samples of 9 to 15 bits (and so on) are packed from the most significant bit. */
-#define PACKED_READER(name, bits)                                                                  \
-    static void name(const void *samples, int stride, int count, float *values)                    \
-    {                                                                                              \
-        read_packed(samples, bits, stride, count, values);                                         \
-    }
-
-static void read_packed(const uint8_t *bytes, int bits, int stride, int count, float *values)
+static void read_packed(const void *samples, int bits, int stride, int count, float *values)
 {
+    const uint8_t *bytes = samples;
     for (int i = 0; i < count; i++) {
         const int64_t first = (int64_t)i * stride * bits, end = first + bits;
         uint64_t word = 0;
@@ -47,18 +43,14 @@ static void read_packed(const uint8_t *bytes, int bits, int stride, int count, f
     }
 }
 
-PACKED_READER(read_uint10, 10)
-PACKED_READER(read_uint12, 12)
-PACKED_READER(read_uint14, 14)
-
 sample_reader *sample_reader_for(int format, int bits)
 {
     static const struct {
         int format, bits;
         sample_reader *read;
     } readers[] = {
-        {SAMPLEFORMAT_UINT, 8, read_uint8},    {SAMPLEFORMAT_UINT, 10, read_uint10},
-        {SAMPLEFORMAT_UINT, 12, read_uint12},  {SAMPLEFORMAT_UINT, 14, read_uint14},
+        {SAMPLEFORMAT_UINT, 8, read_uint8},    {SAMPLEFORMAT_UINT, 10, read_packed},
+        {SAMPLEFORMAT_UINT, 12, read_packed},  {SAMPLEFORMAT_UINT, 14, read_packed},
         {SAMPLEFORMAT_UINT, 16, read_uint16},  {SAMPLEFORMAT_UINT, 32, read_uint32},
         {SAMPLEFORMAT_INT, 8, read_int8},      {SAMPLEFORMAT_INT, 16, read_int16},
         {SAMPLEFORMAT_INT, 32, read_int32},    {SAMPLEFORMAT_IEEEFP, 16, read_half},

@@ -129,9 +129,9 @@ static sartre_status read_view(void *context, int station, struct error *error)
     return SARTRE_OK;
 }
 
-sartre_status bands_read_raw(const struct turning *scan, const struct bands *bands,
-                             const struct station *stations, int count, struct image *sinograms,
-                             struct error *error)
+sartre_status bands_read(const struct turning *scan, const struct bands *bands,
+                         const struct station *stations, int count, struct image *sinograms,
+                         struct error *error)
 {
     const struct page_reader *reader = &scan->projections;
     struct reading reading = {scan, bands, slant_of(scan), stations, .lines = sinograms};
@@ -143,15 +143,5 @@ sartre_status bands_read_raw(const struct turning *scan, const struct bands *ban
         TRY(threads_try(count, read_view, &reading, error));
         reader_rest(reader);
     }
-    return SARTRE_OK;
-}
-
-sartre_status bands_read(const struct turning *scan, const struct bands *bands,
-                         const struct station *stations, int count, struct image *sinograms,
-                         struct error *error)
-{
-    TRY(bands_read_raw(scan, bands, stations, count, sinograms, error));
-    for (int band = 0; band < bands->count; band++)
-        TRY(clean_stripes(sinograms, band, error));
     return SARTRE_OK;
 }

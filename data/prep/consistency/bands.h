@@ -4,8 +4,28 @@
 #define DATA_PREP_CONSISTENCY_BANDS_H
 
 #include "data/geometry/circle.h"
-#include "data/image.h"
-#include "data/prep/consistency/turning.h"
+#include "data/geometry/geometry.h"
+#include "data/stream.h"
+
+/* The input of the searches in this folder: a circular scan whose geometry is partly unknown. */
+struct turning {
+    struct page_reader projections; /* line integrals; NaN marks a ray that is left out */
+    enum beam beam;
+    struct orbit orbit;   /* center_row counts the reader's rows, and may lie outside them */
+    const double *angles; /* degrees, one a view, in any order and over any number of turns */
+};
+
+enum data_verdict {
+    DATA_SILENT,     /* the data has nothing against the default, which therefore stands */
+    DATA_DECIDES,    /* the data gives the answer, which may be the default */
+    DATA_CONTRADICTS /* the data rules out the default, but gives no usable answer */
+};
+
+/* The tangent of the angle from one column's ray to the next, at the axis. */
+static inline double turning_spread(const struct turning *scan)
+{
+    return scan->beam == BEAM_PARALLEL ? 0 : scan->orbit.pixel / scan->orbit.sdd;
+}
 
 /* The most bands that are probed, and the most of those that are kept. */
 enum { MAX_CANDIDATES = 128, MAX_BANDS = 4 };
@@ -16,15 +36,11 @@ struct bands {
     bool motion;              /* something on the detector moves as the object turns */
 };
 
-/* Creates the sinograms [band][station][column] of the stations' views, with stripes removed. */
+/* Creates the sinograms [band][station][column] of the stations' views. It leaves stripes in,
+ * since the views may be too few or too alike to reveal them. */
 sartre_status bands_read(const struct turning *scan, const struct bands *bands,
                          const struct station *stations, int count, struct image *sinograms,
                          struct error *error);
-
-/* Like bands_read, but it leaves stripes in. For views too few or too alike to reveal them. */
-sartre_status bands_read_raw(const struct turning *scan, const struct bands *bands,
-                             const struct station *stations, int count, struct image *sinograms,
-                             struct error *error);
 
 /* Converts the axis's column in the sinograms to orbit.center. They differ only with a tilt. */
 double bands_to_center(const struct turning *scan, double column);

@@ -69,6 +69,16 @@ static sartre_status search_without_ends(struct turning scan, const struct bands
     return status;
 }
 
+/* Whether the first finding tells more about the centre than the second. */
+static bool finding_is_better(const struct finding *first, const struct finding *second)
+{
+    const struct centering *a = &first->centering, *b = &second->centering;
+    if (a->verdict == DATA_DECIDES && b->verdict == DATA_DECIDES)
+        return first->rows_disagree == second->rows_disagree ? a->uncertainty < b->uncertainty
+                                                             : second->rows_disagree;
+    return a->verdict == DATA_DECIDES;
+}
+
 /* Searches in the sum of all rows, which may show what thin bands cannot. A contradiction found in
  * thin bands stands unless this search gives an answer. */
 static sartre_status search_whole(const struct turning *scan, struct finding *finding,

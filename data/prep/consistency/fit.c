@@ -56,21 +56,12 @@ static struct rough_fit survey(const struct image *binned, const struct arc *arc
                               .at_edge = best == folds.first || best == folds.end - 1};
 }
 
-static sartre_status pair_up(struct image *pairs, const struct image *sinograms,
-                             const struct arc *arc, struct pairing pairing, struct error *error)
-{
-    TRY(pairs_create(pairs, sinograms, arc, pairing.fan, pairing.pairs, error));
-    if (pairing.moving)
-        pairs_keep_moving(pairs);
-    return SARTRE_OK;
-}
-
 sartre_status fit_roughly(const struct image *sinograms, const struct arc *arc,
                           struct pairing pairing, struct rough_fit *fit, struct error *error)
 {
     const int bin = divide_up(sinograms->columns, ROUGH_COLUMNS);
     struct image pairs = {0}, binned = {0};
-    sartre_status status = pair_up(&pairs, sinograms, arc, pairing, error);
+    sartre_status status = pairs_create(&pairs, sinograms, arc, pairing, error);
     if (status == SARTRE_OK)
         status = pairs_bin(&pairs, bin, &binned, error);
     if (status == SARTRE_OK)
@@ -153,7 +144,7 @@ sartre_status fit_closely(const struct image *sinograms, const struct arc *arc,
     const int fold = (int)lround(2 * pairing.fan.center), folds = (int)(2 * reach + search.scale);
     search.folds = (struct span){fold - folds, fold + folds + 1};
     struct image pairs = {0};
-    sartre_status status = pair_up(&pairs, sinograms, arc, pairing, error);
+    sartre_status status = pairs_create(&pairs, sinograms, arc, pairing, error);
     if (status == SARTRE_OK)
         status = pairs_slopes(&pairs, search.scale, &search.slopes, error);
     if (status == SARTRE_OK)

@@ -15,13 +15,6 @@ struct rough_fit {
     bool at_edge;
 };
 
-/* How pairs are made and compared. */
-struct pairing {
-    struct fan fan; /* with the centre that is assumed, or that is being refined */
-    int pairs;      /* the most pairs to make */
-    bool moving;    /* see pairs_keep_moving */
-};
-
 sartre_status fit_roughly(const struct image *sinograms, const struct arc *arc,
                           struct pairing pairing, struct rough_fit *fit, struct error *error);
 

@@ -48,11 +48,9 @@ static struct strip strip_of(const struct image *sinograms, struct span columns)
 static double air_at(const struct image *sinograms, bool last, double peak)
 {
     const int width = divide_up(sinograms->columns, 64), end = sinograms->columns;
-    const struct strip outer =
-        strip_of(sinograms, last ? (struct span){end - width, end} : (struct span){0, width});
-    const struct strip inner =
-        strip_of(sinograms, last ? (struct span){end - 2 * width, end - width}
-                                 : (struct span){width, 2 * width});
+    const struct span edge = {0, width}, next = {width, 2 * width};
+    const struct strip outer = strip_of(sinograms, last ? span_mirror(edge, end) : edge);
+    const struct strip inner = strip_of(sinograms, last ? span_mirror(next, end) : next);
     const double chance = 4 * sqrt(outer.noise / sinograms->rows);
     const bool still = outer.variance < 1.5 * outer.noise + pow(AIR_CHANGE * peak, 2);
     const bool level = fabs(outer.mean) < AIR_LEVEL * peak ||

@@ -31,41 +31,6 @@ static struct directions directions_of(const struct arc *arc, double half_fan, i
     return (struct directions){meeting - step * (used - 1) / 2, step, used};
 }
 
-sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
-                           const struct arc *arc, struct fan fan, int limit, struct error *error)
-{
-    const int columns = sinograms->columns;
-    const struct directions directions =
-        directions_of(arc, fmin(fabs(fan_angle(fan, 0)), fabs(fan_angle(fan, columns - 1))), limit);
-    TRY(image_create(pairs, columns, 2 * directions.count, sinograms->pages, error));
-    /* All columns of a parallel projection come from the same views. */
-    const int run = fan.spread == 0 ? columns : 1;
-    for (int column = 0; column < columns; column += run) {
-        const double first = directions.first + fan_angle(fan, column);
-        for (int row = 0; row < pairs->rows; row++) {
-            const int pair = row / 2, side = row % 2;
-            const struct blend blend = arc_blend(arc, first + pair * directions.step + 180 * side);
-            for (int band = 0; band < pairs->pages; band++)
-                for (int i = column; i < column + run; i++)
-                    image_row(pairs, band, row)[i] = blend_value(sinograms, band, i, blend);
-        }
-    }
-    return SARTRE_OK;
-}
-
-sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
-                        struct error *error)
-{
-    TRY(image_create(binned, pairs->columns / bin, pairs->rows, pairs->pages, error));
-    for (int row = 0; row < pairs->pages * pairs->rows; row++) {
-        const float *line = image_row(pairs, 0, row);
-        float *means = image_row(binned, 0, row);
-        for (int i = 0; i < binned->columns * bin; i++)
-            means[i / bin] += line[i] / (float)bin;
-    }
-    return SARTRE_OK;
-}
-
 static void subtract_mean(float *values, int count, int64_t stride)
 {
     double sum = 0, known = 0;
@@ -81,12 +46,44 @@ static void subtract_mean(float *values, int count, int64_t stride)
     }
 }
 
-void pairs_keep_moving(struct image *pairs)
+sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
+                           const struct arc *arc, struct pairing pairing, struct error *error)
 {
-    const int64_t both_sides = 2 * (int64_t)pairs->columns;
-    for (int band = 0; band < pairs->pages; band++)
+    const struct fan fan = pairing.fan;
+    const int columns = sinograms->columns;
+    const struct directions directions = directions_of(
+        arc, fmin(fabs(fan_angle(fan, 0)), fabs(fan_angle(fan, columns - 1))), pairing.pairs);
+    TRY(image_create(pairs, columns, 2 * directions.count, sinograms->pages, error));
+    /* All columns of a parallel projection come from the same views. */
+    const int run = fan.spread == 0 ? columns : 1;
+    for (int column = 0; column < columns; column += run) {
+        const double first = directions.first + fan_angle(fan, column);
+        for (int row = 0; row < pairs->rows; row++) {
+            const int pair = row / 2, side = row % 2;
+            const struct blend blend = arc_blend(arc, first + pair * directions.step + 180 * side);
+            for (int band = 0; band < pairs->pages; band++)
+                for (int i = column; i < column + run; i++)
+                    image_row(pairs, band, row)[i] = blend_value(sinograms, band, i, blend);
+        }
+    }
+    const int64_t both_sides = 2 * (int64_t)columns;
+    for (int band = 0; pairing.moving && band < pairs->pages; band++)
         for (int64_t i = 0; i < both_sides; i++)
             subtract_mean(image_row(pairs, band, 0) + i, pairs->rows / 2, both_sides);
+    return SARTRE_OK;
+}
+
+sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
+                        struct error *error)
+{
+    TRY(image_create(binned, pairs->columns / bin, pairs->rows, pairs->pages, error));
+    for (int row = 0; row < pairs->pages * pairs->rows; row++) {
+        const float *line = image_row(pairs, 0, row);
+        float *means = image_row(binned, 0, row);
+        for (int i = 0; i < binned->columns * bin; i++)
+            means[i / bin] += line[i] / (float)bin;
+    }
+    return SARTRE_OK;
 }
 
 static void differentiate(const float *line, int columns, const float *taps, int reach, float sign,

@@ -16,19 +16,24 @@ struct fan {
 /* A column's fan angle g, in degrees. Its ray in view t is parallel to the central ray at t - g. */
 double fan_angle(struct fan fan, double column);
 
-/* Makes at most about `limit` pairs. It interpolates between views but never between columns, which
- * would smooth the noise more at some centres than at others. An error in fan.center does little
- * harm, since it turns both sides nearly alike. */
+/* How pairs are made. */
+struct pairing {
+    struct fan fan; /* with the centre that is assumed, or that is being refined */
+    int pairs;      /* about the most pairs to make */
+    /* Subtract from each column of each side its mean over the pairs. That removes whatever stands
+     * still: an uneven beam, stripes, and any part of the object that is round about the axis. */
+    bool moving;
+};
+
+/* Interpolates between views but never between columns, which would smooth the noise more at some
+ * centres than at others. An error in fan.center does little harm, since it turns both sides nearly
+ * alike. */
 sartre_status pairs_create(struct image *pairs, const struct image *sinograms,
-                           const struct arc *arc, struct fan fan, int limit, struct error *error);
+                           const struct arc *arc, struct pairing pairing, struct error *error);
 
 /* Creates a copy of the pairs, or of any other image, with every `bin` columns averaged. */
 sartre_status pairs_bin(const struct image *pairs, int bin, struct image *binned,
                         struct error *error);
-
-/* Subtracts from each column of each side its mean over the pairs. That removes whatever stands
- * still: an uneven beam, stripes, and any part of the object that is round about the axis. */
-void pairs_keep_moving(struct image *pairs);
 
 /* Creates pairs of slopes, smoothed by a Gaussian. The second side's are negated, so that they too
  * are mirror images. */

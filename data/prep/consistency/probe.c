@@ -115,7 +115,7 @@ sartre_status bands_choose(const struct turning *scan, struct bands *bands, stru
     struct station probed[PROBED_VIEWS];
     TRY(choose_views(scan, probed, error));
     struct image probes = {0};
-    const sartre_status status = bands_read_raw(scan, &all, probed, PROBED_VIEWS, &probes, error);
+    const sartre_status status = bands_read(scan, &all, probed, PROBED_VIEWS, &probes, error);
     if (status == SARTRE_OK)
         *bands = keep_best(scan, &all, &probes);
     image_free(&probes);

@@ -97,8 +97,8 @@ static sartre_status repeat_by_pairs(const struct sketch *sketch, const struct c
     /* The arc starts at the first view, so that each pair's second side is later in the scan. */
     const struct arc arc = {stations, count, angles[count - 1], angles[1], true};
     struct image pairs = {0};
-    sartre_status status =
-        pairs_create(&pairs, &sketch->sinograms, &arc, fan, SKETCHED_VIEWS, error);
+    sartre_status status = pairs_create(&pairs, &sketch->sinograms, &arc,
+                                        (struct pairing){fan, SKETCHED_VIEWS, false}, error);
     if (status == SARTRE_OK)
         status = seam_repeat_by_pairs(&pairs, 360.0 / pairs.rows, fan.center, found, error);
     image_free(&pairs);

@@ -23,7 +23,7 @@ sartre_status seam_read(const struct turning *scan, const struct bands *bands, s
         stations[count++] = (struct station){.view = offset_of(depth)};
         stations[count++] = (struct station){.view = last - offset_of(depth)};
     }
-    return bands_read_raw(scan, bands, stations, count, ends, error);
+    return bands_read(scan, bands, stations, count, ends, error);
 }
 
 /* Smoothed slopes of the scan's end views. In a full turn the last views are reversed left to

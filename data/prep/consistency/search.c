@@ -256,8 +256,8 @@ static sartre_status gather_both(struct inquiry *inquiry, struct error *error)
 static sartre_status read_and_gather(struct inquiry *inquiry, struct error *error)
 {
     struct image *lines = &inquiry->sinograms, *spare = &inquiry->spare;
-    TRY(bands_read_raw(inquiry->scan, inquiry->bands, inquiry->arc.stations, inquiry->arc.count,
-                       spare, error));
+    TRY(bands_read(inquiry->scan, inquiry->bands, inquiry->arc.stations, inquiry->arc.count, spare,
+                   error));
     TRY(image_create(lines, spare->columns, spare->rows, spare->pages, error));
     memcpy(lines->values, spare->values, sizeof(float) * (size_t)image_count(lines));
     for (int band = 0; band < lines->pages; band++)
@@ -362,13 +362,4 @@ sartre_status search_axis(const struct turning *scan, const struct bands *bands,
     image_free(&inquiry.sinograms);
     image_free(&inquiry.spare);
     return status;
-}
-
-bool finding_is_better(const struct finding *first, const struct finding *second)
-{
-    const struct centering *a = &first->centering, *b = &second->centering;
-    if (a->verdict == DATA_DECIDES && b->verdict == DATA_DECIDES)
-        return first->rows_disagree == second->rows_disagree ? a->uncertainty < b->uncertainty
-                                                             : second->rows_disagree;
-    return a->verdict == DATA_DECIDES;
 }

@@ -18,9 +18,6 @@ struct finding {
 sartre_status search_axis(const struct turning *scan, const struct bands *bands, int views,
                           struct finding *finding, struct error *error);
 
-/* Whether the first finding tells more about the centre than the second. */
-bool finding_is_better(const struct finding *first, const struct finding *second);
-
 enum { AS_GIVEN, NEGATED, UNDECIDED };
 
 struct evidence {

@@ -27,6 +27,8 @@ sartre_status sketch_read(struct sketch *sketch, const struct turning *scan,
         stations[i] = (struct station){.view = sketch->views[i]};
     }
     TRY(bands_read(scan, bands, stations, count, &sketch->sinograms, error));
+    for (int band = 0; band < bands->count; band++)
+        TRY(clean_stripes(&sketch->sinograms, band, error));
     return pairs_bin(&sketch->sinograms, bin, &sketch->lines, error);
 }
 

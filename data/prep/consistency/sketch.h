@@ -26,7 +26,7 @@ void sketch_spread_views(const struct sketch *sketch, double range, double angle
 /* How well the data agrees with some angles, at the best centre and in the better direction.
  * Misfits run from 0, for perfect agreement, to about 1 for none or no evidence. */
 struct agreement {
-    double moving;  /* the misfit of conjugate rays, after pairs_keep_moving */
+    double moving;  /* the misfit of conjugate rays, with pairing.moving */
     double whole;   /* their plain misfit, which even a half turn's two ends can give */
     struct fan fan; /* the fan that gave `whole`, in the scan's columns */
     struct moments_fit moments;

@@ -1,6 +1,6 @@
 /* Finds the pixels of a detector row that no correction can save: those that do not respond, and
  * those so erratic that their neighbours tell more about their rays than they do. */
-#include "data/prep/stripes/response.h"
+#include "data/prep/stripes/stripes.h"
 
 #include "data/prep/order.h"
 #include "data/prep/stripes/profile.h"

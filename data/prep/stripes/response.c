@@ -1,6 +1,6 @@
 /* Two profiles are searched for stripes. `all`, of all views, gives the pixels' offsets.
  * `contrast`, the darker half of each pixel's views less the brighter half, gives their gains. */
-#include "data/prep/stripes/response.h"
+#include "data/prep/stripes/stripes.h"
 
 #include "data/prep/gaps.h"
 #include "data/prep/order.h"

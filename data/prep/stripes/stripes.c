@@ -75,6 +75,12 @@ static sartre_status learn_bands(struct lesson *lesson, struct span wanted, stru
     return SARTRE_OK;
 }
 
+static float response_undo(struct response response, float value)
+{
+    const float excess = response.gain * (value - response.middle);
+    return value - response.offset - MIN(MAX(excess, -response.limit), response.limit);
+}
+
 static sartre_status read_without_stripes(const void *context, int view, struct span rows,
                                           float *values, struct error *error)
 {
@@ -101,9 +107,4 @@ sartre_status stripes_open(struct stripes *job, int width, struct span rows,
     projections->memory.held +=
         (int64_t)sizeof *job->responses * projections->rows * projections->columns;
     return SARTRE_OK;
-}
-
-void stripes_close(struct stripes *job)
-{
-    free(job->responses);
 }

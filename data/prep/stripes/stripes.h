@@ -4,7 +4,6 @@
 #define DATA_PREP_STRIPES_STRIPES_H
 
 #include "data/geometry/geometry.h"
-#include "data/prep/stripes/response.h"
 #include "data/stream.h"
 
 enum {
@@ -13,9 +12,16 @@ enum {
     LEAST_FOR_STRIPES = 16 /* the fewest views, and the fewest columns */
 };
 
+/* A pixel that reads p is too high by offset + gain * (p - middle). The second term is held within
+ * +-limit, so as not to trust the line far beyond the values that it was fitted to. */
+struct response {
+    float offset; /* NaN for a pixel that is left out */
+    float gain, middle, limit;
+};
+
 struct stripes {
     struct page_reader from;
-    struct response *responses; /* [row][column] */
+    struct response *responses; /* [row][column]; the owner of the structure frees them */
 };
 
 /* Learns the responses in these rows, and wraps the reader in the correction, which `job` must
@@ -23,6 +29,16 @@ struct stripes {
 sartre_status stripes_open(struct stripes *job, int width, struct span rows,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error);
-void stripes_close(struct stripes *job);
+
+/* Learns how each pixel of a detector row differs from its neighbours. The sinogram is one page
+ * with a row for each view, and is overwritten. `axis` is the column that the axis projects onto,
+ * and `width` is the width of the widest stripe. */
+sartre_status responses_learn(const struct image *sinogram, double axis, int width,
+                              struct response *responses, struct error *error);
+
+/* Sets `defective` for the sinogram's dead and erratic columns, and fills them with NaN. Up to
+ * `width` dead pixels may lie side by side. */
+sartre_status defects_leave_out(const struct image *sinogram, double axis, int width,
+                                bool *defective, struct error *error);
 
 #endif

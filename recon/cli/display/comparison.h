@@ -12,9 +12,8 @@
 struct comparison {
     struct job job;
     struct trials trials;
-    struct prediction prediction; /* of no GPUs, unless it was asked for */
-    struct calibration calibration;
-    bool calibrated;
+    struct prediction prediction;   /* its gpu_count is 0 without --predict */
+    struct calibration calibration; /* made only along with a prediction */
 };
 
 /* Whether some workers took turns on one device, so that their times show no scaling. */

@@ -100,7 +100,7 @@ json_t *comparison_report(const struct comparison *comparison)
         "one_device", measurements(&trials->reference),
         "strategies", strategies,
         "gsm_design", report_gsm_design(&job->hardware.exchange.gsm),
-        "model_check", comparison->calibrated ? list_points(&comparison->calibration) : NULL,
+        "model_check", prediction->gpu_count ? list_points(&comparison->calibration) : NULL,
         "prediction", prediction->gpu_count ? describe_prediction(prediction, job->hardware.sync)
                                             : NULL);
     // clang-format on

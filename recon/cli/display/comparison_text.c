@@ -113,7 +113,7 @@ void comparison_print(FILE *file, const struct comparison *comparison)
             printed[trial->sync] = true;
         }
     }
-    if (comparison->calibrated)
+    if (comparison->prediction.gpu_count > 0)
         print_calibration(file, &comparison->calibration);
     if (comparison->prediction.link_count > 0)
         fprintf(file,

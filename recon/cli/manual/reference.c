@@ -3,8 +3,10 @@
 
 #include <stdio.h>
 
-static void put_roff(const char *text)
+/* The markup as it is, and then the text with the escapes that it needs. */
+static void man(const char *markup, const char *text)
 {
+    fputs(markup, stdout);
     for (; *text; text++)
         fputs(*text == '-'    ? "\\-"
               : *text == '\\' ? "\\e"
@@ -13,24 +15,11 @@ static void put_roff(const char *text)
               stdout);
 }
 
-/* A bar would end a table's cell. */
-static void put_markdown(const char *text)
-{
-    for (; *text; text++)
-        fputs(*text == '|' ? "\\|" : (char[]){*text, 0}, stdout);
-}
-
-/* The markup as it is, and then the text with the escapes that it needs. */
-static void man(const char *markup, const char *text)
-{
-    fputs(markup, stdout);
-    put_roff(text);
-}
-
 static void markdown(const char *markup, const char *text)
 {
     fputs(markup, stdout);
-    put_markdown(text);
+    for (; *text; text++) /* a bar would end a table's cell */
+        fputs(*text == '|' ? "\\|" : (char[]){*text, 0}, stdout);
 }
 
 static const char *space_before(const char *text)

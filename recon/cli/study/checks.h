@@ -3,7 +3,7 @@
 #ifndef RECON_CLI_STUDY_CHECKS_H
 #define RECON_CLI_STUDY_CHECKS_H
 
-#include "recon/job/run/run.h"
+#include "recon/job/job.h"
 #include "recon/operator/images.h"
 
 enum verdict { VERDICT_PASS, VERDICT_FAIL, VERDICT_SKIP };
@@ -54,5 +54,14 @@ sartre_status measure_adjoint(const struct specimen *specimen, bool exact,
 sartre_status measure_solution(const struct problem *problem, const struct method *method,
                                const struct hardware *hardware, const struct image *expected,
                                double *difference, struct error *error);
+
+/* Each device's projectors, each algorithm on all devices, and many slabs against one by the stated
+ * exchange strategy or else by each. What fails on the devices is a failed check, not an error. */
+sartre_status validate(const struct hardware *hardware, struct checks *checks, struct error *error);
+
+/* Adds its checks, and fills in the contents of the outputs that the job has claimed. `report` is
+ * the caller's to finish. */
+sartre_status score_job(const struct options *options, const struct job *job, struct checks *checks,
+                        struct contents *contents, json_t **report, struct error *error);
 
 #endif

@@ -1,4 +1,5 @@
-#include "recon/cli/study/validation.h"
+/* The standard checks of some devices, on scans small enough for a CPU. */
+#include "recon/cli/study/checks.h"
 
 #include "data/phantom/phantom.h"
 #include "recon/settings/values.h"

@@ -1,4 +1,5 @@
-#include "recon/cli/scoring.h"
+/* One reconstruction of a phantom, as the options describe it, scored against the truth. */
+#include "recon/cli/study/checks.h"
 
 #include "recon/cli/display/curve.h"
 #include "recon/cli/display/scorecard.h"
@@ -84,9 +85,11 @@ static sartre_status draw(struct scoring *scoring, struct picture *picture, stru
 {
     struct sections *truth = scoring->sections, *result = truth + 1, *difference = truth + 2;
     float low, high;
-    TRY(sections_of(&scoring->specimen.truth, truth, error));
-    TRY(sections_of(&scoring->record.volume, result, error));
-    TRY(sections_of(&scoring->record.volume, difference, error));
+    for (struct sections *each = truth; each <= difference; each++) {
+        const struct page_writer writer = sections_writer(each);
+        TRY(writer_take(&writer, each == truth ? &scoring->specimen.truth : &scoring->record.volume,
+                        error));
+    }
     TRY(sections_window(truth, &low, &high, error));
     for (int plane = 0; plane < truth->count; plane++)
         for (int64_t i = 0; i < image_count(&truth->planes[plane]); i++)
