@@ -66,8 +66,8 @@ void exchange_close(struct exchange *exchange)
         release_buffers(&exchange->ports[i]);
     for (int i = 0; i < exchange->workers->count; i++)
         free(exchange->ports[i].host); /* last, since other ports' buffers may lie in it */
-    if (exchange->settings.strategy->close)
-        exchange->settings.strategy->close(exchange);
+    gsm_model_free(exchange->gsm);
+    free(exchange->state);
     free(exchange);
 }
 

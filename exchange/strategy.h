@@ -30,7 +30,7 @@ struct exchange {
     struct workers *workers;
     struct port ports[MAX_WORKERS];
     struct gsm_model *gsm;
-    void *state; /* the strategy's */
+    void *state; /* one block of memory for the strategy, which exchange_close frees */
 };
 
 /* A strategy fills the mailbox to a peer once that peer may fetch the message. The exchange empties
@@ -40,7 +40,6 @@ struct strategy {
     bool emulated, may_be_staged;
     bool (*needs_one_context)(const struct device_info *device); /* optional */
     sartre_status (*open)(struct exchange *exchange, struct error *error);
-    void (*close)(struct exchange *exchange); /* optional; also follows an `open` that failed */
     sartre_status (*send)(struct exchange *exchange, int worker,
                           struct error *error); /* optional */
     sartre_status (*receive)(struct exchange *exchange, int worker, struct error *error);

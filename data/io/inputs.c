@@ -102,26 +102,20 @@ static sartre_status longest_series(const struct paths *tiffs, const char *folde
     return SARTRE_OK;
 }
 
-static void drop_if(struct paths *paths, int index, bool condition)
-{
-    if (!condition)
-        return;
-    free(paths->list[index]);
-    paths->count--;
-    memmove(paths->list + index, paths->list + index + 1,
-            (size_t)(paths->count - index) * sizeof *paths->list);
-}
-
 static sartre_status add_series(struct paths *files, struct paths *entries, const char *folder,
                                 const struct file_set *excluded, const struct notes *notes,
                                 struct error *error)
 {
     TRY(paths_list_folder(entries, folder, error));
-    for (int i = entries->count - 1; i >= 0; i--) {
-        const char *path = entries->list[i];
-        drop_if(entries, i,
-                !has_image_suffix(path) || is_folder(path) || file_set_holds(excluded, path));
+    int kept = 0;
+    for (int i = 0; i < entries->count; i++) {
+        char *path = entries->list[i];
+        if (has_image_suffix(path) && !is_folder(path) && !file_set_holds(excluded, path))
+            entries->list[kept++] = path;
+        else
+            free(path);
     }
+    entries->count = kept;
     const char *member = NULL, *other = NULL;
     TRY(longest_series(entries, folder, &member, error));
     const int first = files->count;

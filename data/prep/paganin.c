@@ -8,7 +8,6 @@
 #include "data/prep/gaps.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define WAVELENGTH_AT_1_KEV 1.23984198e-6 /* mm */

@@ -3,41 +3,29 @@
  * meets the same finite capacity as the virtual clock, whose times no thread's luck can change. */
 #include "exchange/strategy.h"
 
-#include <stdlib.h>
-
 struct board {
-    char *memory;
     struct traffic traffic;
     struct message messages[MAX_WORKERS * MAX_WORKERS];
+    char memory[]; /* of the design's capacity */
 };
 
 static sartre_status open_board(struct exchange *exchange, struct error *error)
 {
     const struct gsm_design *design = &exchange->settings.gsm;
     TRY(gsm_model_create(&exchange->gsm, design, exchange->workers->count, error));
-    struct board *board;
-    TRY(ALLOCATE(board, 1, error));
-    exchange->state = board;
-    board->traffic.workers = exchange->workers->count;
-    if (ALLOCATE(board->memory, design->capacity, error) != SARTRE_OK)
+    struct board *board = exchange->state =
+        allocate(1, sizeof *board + (size_t)design->capacity, error);
+    if (!board)
         return REFUSE(error, "the host cannot hold a GSM of %s; lower --gsm-capacity",
                       size_text(design->capacity).text);
+    board->traffic.workers = exchange->workers->count;
     return ports_allocate(exchange, error);
-}
-
-static void close_board(struct exchange *exchange)
-{
-    struct board *board = exchange->state;
-    if (board)
-        free(board->memory);
-    free(board);
-    gsm_model_free(exchange->gsm);
 }
 
 static sartre_status move_chunk(void *context, struct gsm_move move, struct error *error)
 {
     struct exchange *exchange = context;
-    const struct board *board = exchange->state;
+    struct board *board = exchange->state;
     struct port *from = &exchange->ports[move.message->from],
                 *to = &exchange->ports[move.message->to];
     if (move.leaves)
@@ -80,6 +68,5 @@ const struct strategy gsm_strategy = {
     .emulated = true,
     .may_be_staged = true,
     .open = open_board,
-    .close = close_board,
     .receive = receive,
 };

@@ -1,6 +1,5 @@
 /* The flips and the tilt of an NXtomo entry's detector. */
 #ifdef HAVE_HDF5
-#include "data/io/format.h"
 #include "data/io/hdf5/datasets.h"
 
 #include <string.h>

@@ -2,8 +2,6 @@
 #ifdef HAVE_HDF5
 #include "data/io/hdf5/datasets.h"
 
-#include "data/io/format.h"
-
 #include <stdlib.h>
 
 static const char SOURCE[] = "instrument/source/distance";

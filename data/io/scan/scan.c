@@ -122,14 +122,6 @@ static sartre_status choose_crop(struct scan *scan, struct crop crop, struct err
     return SARTRE_OK;
 }
 
-static bool vectors_move(const struct table *table)
-{
-    for (int i = VECTOR_NUMBERS; i < table->count; i++)
-        if (table->values[i] != table->values[i % VECTOR_NUMBERS])
-            return true;
-    return table->lines == 1;
-}
-
 static sartre_status make_geometry(struct scan *scan, struct error *error)
 {
     const struct scan_setup *setup = &scan->setup;
@@ -141,7 +133,7 @@ static sartre_status make_geometry(struct scan *scan, struct error *error)
         TRY(views_check_movement(setup, &scan->table, error));
     TRY(views_to_geometry(setup, &scan->table, scan->views.stored.columns, scan->detector_rows,
                           views, &scan->geometry, &scan->orbit, error));
-    if (setup->vectors && !vectors_move(&scan->table))
+    if (setup->vectors && views > 1 && table_repeats(&scan->table, VECTOR_NUMBERS))
         return REFUSE(error, "%s: all its views are the same; give --vectors that move",
                       setup->vectors);
     if (setup->vectors) {

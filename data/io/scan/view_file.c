@@ -16,14 +16,6 @@ struct reading {
     int merit;
 };
 
-static bool all_equal(const struct table *table)
-{
-    for (int i = 1; i < table->count; i++)
-        if (table->values[i] != table->values[0])
-            return false;
-    return true;
-}
-
 /* What makes a reading likely. Most of all, its count of views must fit. Next, one view a line is
  * likelier than several, and commas beside semicolons are likelier to be decimal. */
 enum { MERIT_PLAIN = 1, MERIT_SEMICOLONS = 2, MERIT_ONE_A_LINE = 4, MERIT_FITS = 8 };
@@ -59,7 +51,7 @@ static sartre_status try_comma(const char *text, enum comma comma, const char *p
     double *copy = unnumbered->table.values;
     unnumbered->table = whole->table;
     unnumbered->table.values = copy;
-    if (table_drop_index(&unnumbered->table) && !all_equal(&unnumbered->table))
+    if (table_drop_index(&unnumbered->table) && !table_repeats(&unnumbered->table, 1))
         judge(unnumbered, width, possible, merit);
     return SARTRE_OK;
 }

@@ -1,8 +1,5 @@
 #include "data/io/scan/views.h"
 
-#include "data/image.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -217,6 +217,14 @@ void table_free(struct table *table)
     *table = (struct table){0};
 }
 
+bool table_repeats(const struct table *table, int period)
+{
+    for (int i = period; i < table->count; i++)
+        if (table->values[i] != table->values[i % period])
+            return false;
+    return true;
+}
+
 bool table_drop_index(struct table *table)
 {
     const int columns = table->columns;

@@ -45,6 +45,9 @@ sartre_status table_of_steps(struct table *table, double first, double step, int
                              struct error *error);
 void table_free(struct table *table);
 
+/* Whether the table only repeats its first `period` numbers. */
+bool table_repeats(const struct table *table, int period);
+
 /* Removes the first column if it only counts the lines, and says whether it did. */
 bool table_drop_index(struct table *table);
 

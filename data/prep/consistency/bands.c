@@ -2,8 +2,6 @@
 
 #include "data/threads.h"
 
-#include <stdlib.h>
-
 /* A tilted detector as geometry_fill_orbit lays it out. */
 struct slant {
     double cosine, sine;

@@ -6,7 +6,7 @@
 #include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/pairs.h"
 
-/* All misfits in this file are as match_misfit defines them. */
+/* The misfits of the rough and the close fit are as match_misfit defines them. */
 struct rough_fit {
     double center, reach; /* the true centre should be within `reach` of `center` */
     double misfit;
@@ -35,5 +35,17 @@ struct close_fit {
 sartre_status fit_closely(const struct image *sinograms, const struct arc *arc,
                           struct pairing pairing, double reach, int blur, struct close_fit *fit,
                           struct error *error);
+
+struct moments_fit {
+    bool usable;        /* there is air on both sides in every view, and there are enough views */
+    double misfit;      /* the share of the moments' variation that the conditions do not allow */
+    double samples;     /* about how many independent values the misfit rests on */
+    double mass_change; /* the standard deviation of the mass, over its mean */
+    double center, uncertainty; /* the axis's column, and its standard error */
+};
+
+/* Finds the axis by the moments instead (see moments.c). The fan's centre need only be rough. */
+sartre_status moments_fit(const struct image *sinograms, const struct arc *arc, struct fan fan,
+                          struct moments_fit *fit, struct error *error);
 
 #endif

@@ -1,4 +1,8 @@
-#include "data/prep/consistency/moments.h"
+/* Tests the Helgason-Ludwig conditions. If the object stays within the detector, all its parallel
+ * projections have the same mass, their centroids follow a sinusoid about the axis, and their
+ * central moment of order k has only the harmonics k, k - 2, ... of the angle. Unlike conjugate
+ * rays, these need no half turn, but they do need values that are linear in the object. */
+#include "data/prep/consistency/fit.h"
 
 #include "data/geometry/vec3.h"
 

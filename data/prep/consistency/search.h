@@ -5,7 +5,6 @@
 #include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/center.h"
 #include "data/prep/consistency/fit.h"
-#include "data/prep/consistency/moments.h"
 
 struct finding {
     struct centering centering;

@@ -1,7 +1,5 @@
 #include "data/prep/consistency/sketch.h"
 
-#include "data/prep/consistency/fit.h"
-
 #include <string.h>
 
 enum { SKETCHED_COLUMNS = 56, SKETCHED_PAIRS = 18 };

@@ -3,7 +3,7 @@
 #define DATA_PREP_CONSISTENCY_SKETCH_H
 
 #include "data/prep/consistency/bands.h"
-#include "data/prep/consistency/moments.h"
+#include "data/prep/consistency/fit.h"
 
 enum { SKETCHED_VIEWS = 181 };
 

@@ -3,8 +3,6 @@
 #include "data/prep/order.h"
 #include "data/threads.h"
 
-#include <stdlib.h>
-
 enum { MOST_SAMPLES = 512, BAND_VALUES = 64 << 20 };
 
 _Static_assert(2 * MAX_STRIPE_WIDTH + 1 <= MAX_MEDIAN_WINDOW, "dead pixels are found by a median");

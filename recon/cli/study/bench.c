@@ -1,6 +1,5 @@
 #include "recon/cli/study/bench.h"
 
-#include "data/metrics/summary.h"
 #include "data/phantom/phantom.h"
 #include "recon/operator/timing.h"
 
