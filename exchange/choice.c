@@ -79,8 +79,7 @@ void rig_close(struct rig *rig)
     workers_close(&rig->workers);
 }
 
-/* A strategy that fails its trial is passed over. If all do, the first will say why when it opens.
- */
+/* Skips strategies that fail their trial. If all fail, the first is taken, and fails to open. */
 static void choose_fastest(struct exchange_settings *settings, const struct device_list *devices,
                            const struct traffic *largest)
 {

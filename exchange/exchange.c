@@ -86,8 +86,8 @@ struct place exchange_target(const struct exchange *exchange, int from, int to)
     return (struct place){port->outbox, port->slots[to]};
 }
 
-/* The last round's messages are let go only now, when later kernels are already queued, so that
- * the wait leaves the device busy. */
+/* The last round's mailboxes are emptied here, and not in exchange_end. By now later kernels are
+ * queued, so the device stays busy while this thread waits for the inbox to be read. */
 sartre_status exchange_begin(struct exchange *exchange, int worker, const int64_t *bytes,
                              struct error *error)
 {

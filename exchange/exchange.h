@@ -17,7 +17,7 @@
 struct strategy;
 struct exchange;
 
-/* NULL if there is none of that name or index. */
+/* These two give NULL if no strategy has that name or index. */
 const struct strategy *strategy_named(const char *name);
 const struct strategy *strategy_at(int index);
 const char *strategy_name(const struct strategy *strategy);
@@ -70,7 +70,7 @@ sartre_status rig_open(struct rig *rig, struct exchange_settings settings,
                        struct error *error);
 void rig_close(struct rig *rig);
 
-/* Device memory that a worker's buffers will take, at most. */
+/* The most device memory, in bytes, that a worker's outbox and inbox will take. */
 int64_t exchange_footprint(const struct traffic *largest, int worker);
 
 /* Where a message is to be written, and where it arrives. A worker's inbox is one buffer. */
@@ -87,14 +87,14 @@ sartre_status exchange_end(struct exchange *exchange, int worker, struct error *
 struct exchange_summary {
     const char *strategy, *path;
     bool emulated;
-    bool may_be_staged; /* by the driver, which does not tell */
+    bool may_be_staged; /* the driver may add a copy through host memory, unseen */
     enum contexts contexts;
-    int64_t bytes;                 /* between different workers */
+    int64_t bytes;                 /* sent between different workers */
     double trials[MAX_STRATEGIES]; /* [strategy_at]: seconds a round if it was timed, or 0 */
-    struct gsm_statistics gsm;     /* with no channels, unless that is the strategy */
+    struct gsm_statistics gsm;     /* has no channels unless the strategy is gsm */
 };
 
-/* Between rounds: what has passed since exchange_open or exchange_reset. */
+/* The traffic since exchange_open or exchange_reset. Call both of these only between rounds. */
 struct exchange_summary exchange_summarize(const struct exchange *exchange);
 void exchange_reset(struct exchange *exchange);
 

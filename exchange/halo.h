@@ -4,13 +4,13 @@
 
 #include "exchange/exchange.h"
 
-/* Raises each size to that of such a round. */
+/* Raises each message's size in `traffic` to what a round of halos needs. */
 void halo_reserve(struct traffic *traffic, const struct plan *plan);
 
-/* Between different workers, in one round. */
+/* The bytes that one round of halos sends between different workers. */
 int64_t halo_total_bytes(const struct plan *plan);
 
-/* In place of exchange_begin. */
+/* Begins a round of halos. Call it in place of exchange_begin. */
 sartre_status halo_begin(struct exchange *exchange, const struct plan *plan, int worker,
                          struct error *error);
 

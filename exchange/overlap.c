@@ -18,10 +18,10 @@ enum { GROUP = 64 };
 
 struct neighbour {
     int slab, worker;
-    int widest; /* of its pieces */
+    int widest; /* the most indices that it shares in any sheet */
 };
 
-/* One of the worker's slabs, and those with which it shares anything. It is one of them itself. */
+/* One of the worker's slabs. Its neighbours are the slabs that share values with it, and itself. */
 struct holder {
     cl_mem pieces;
     struct neighbour *neighbours;

@@ -6,7 +6,7 @@
 #include "exchange/exchange.h"
 #include "partition/plan/sharing.h"
 
-/* One worker's side of it. */
+/* One worker's tables and kernels for those sums. */
 struct overlap;
 
 /* Where no slabs share anything, the result is NULL, which the calls below accept. */
@@ -14,7 +14,7 @@ sartre_status overlap_open(struct overlap **opened, const struct sharing *sharin
                            struct exchange *exchange, int worker, struct error *error);
 void overlap_close(struct overlap *overlap);
 
-/* Of its tables on the device. */
+/* The bytes that a worker's tables take on its device. */
 int64_t overlap_footprint(const struct sharing *sharing, int worker);
 
 /* `buffers` has the values of each of the worker's slabs. The kernels that make the shared values

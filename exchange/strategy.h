@@ -48,7 +48,7 @@ struct strategy {
 extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, peer_strategy,
     gsm_strategy, mpi_strategy;
 
-/* The peers of this round. */
+/* Loops over the peers with which the port exchanges a message in this round. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `peer`
 #define FOR_PEERS(peer, exchange, port)                                                            \
     for (int peer = port_next_peer(exchange, port, 0); (peer) < (exchange)->workers->count;        \
@@ -78,7 +78,7 @@ sartre_status port_fetch(struct port *port, struct place from, int64_t offset, i
 
 sartre_status port_wait(struct port *port, cl_event event, struct error *error);
 
-/* Waits for `packed`, and tells all peers so. */
+/* Waits until the worker's messages are written, and then fills its mailbox to each peer. */
 sartre_status port_announce(struct exchange *exchange, int worker, struct error *error);
 
 #endif

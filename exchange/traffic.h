@@ -1,5 +1,4 @@
-/* The sizes of the messages between workers. A worker gets from a peer as much as it sends there.
- */
+/* The sizes of the messages between workers. Two workers always send each other equal amounts. */
 #ifndef EXCHANGE_TRAFFIC_H
 #define EXCHANGE_TRAFFIC_H
 
@@ -7,18 +6,18 @@
 
 struct traffic {
     int workers;
-    int64_t bytes[MAX_WORKERS][MAX_WORKERS]; /* [from][to]; from itself, between its own slabs */
+    int64_t bytes[MAX_WORKERS][MAX_WORKERS]; /* [from][to]; [i][i] is among worker i's own slabs */
 };
 
 void traffic_of_round(struct traffic *traffic, const struct sharing *sharing, int round);
 
-/* Raises each size to the largest of any round. */
+/* Raises each message's size in `traffic` to the largest that any round of the sharing needs. */
 void traffic_reserve(struct traffic *traffic, const struct sharing *sharing);
 
-/* Each worker exchanges this much with the next. */
+/* Sets the traffic of a chain, in which each worker exchanges `bytes` with the next. */
 void traffic_chain(struct traffic *traffic, int workers, int64_t bytes);
 
-/* Between different workers. */
+/* The bytes of all messages between different workers. */
 int64_t traffic_total(const struct traffic *traffic);
 
 /* One message, and its times in a model. */
@@ -28,8 +27,8 @@ struct message {
     double ready, done;
 };
 
-/* Lists those between different workers, by sender and then by receiver, and returns their count.
- * There must be room for workers^2. */
+/* Lists the messages between different workers, by sender and then by receiver, and returns their
+ * count. `messages` must have room for workers^2. */
 int traffic_list(const struct traffic *traffic, struct message *messages);
 
 #endif

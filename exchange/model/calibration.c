@@ -2,7 +2,7 @@
 
 static const int64_t sizes[CALIBRATION_SIZES] = {64 << 10, 256 << 10, 1 << 20, 2 << 20,
                                                  4 << 20,  8 << 20,   16 << 20};
-enum { SMALL = 1, LARGE = 5 }; /* the two that are fitted */
+enum { SMALL = 1, LARGE = 5 }; /* the indices of the two sizes that the model is fitted to */
 
 static sartre_status time_sizes(struct exchange *exchange, int workers,
                                 struct calibration_point *points, struct error *error)
@@ -45,8 +45,8 @@ static sartre_status model_point(const struct link *link, enum path path, int wo
     return status;
 }
 
-/* The small messages mostly tell the latency and the large ones the bandwidth, so correcting each
- * by its own point converges. */
+/* A small message's time is mostly latency, and a large one's mostly bandwidth. So the fit
+ * converges if it corrects the latency by the small one, and the bandwidth by the large one. */
 static sartre_status fit(struct calibration *calibration, enum path path, int workers,
                          struct error *error)
 {

@@ -18,7 +18,7 @@ struct list {
 struct channel {
     struct list free;
     int draining; /* the first free slot whose chunk may still be leaving */
-    int64_t held; /* bytes of slots, with that chunk's and later ones' */
+    int64_t held; /* bytes of the slots in use, including those that are still draining */
 };
 
 struct stream {
@@ -169,7 +169,7 @@ static double request_time(const struct gsm_model *model, int index)
     return slot == NONE ? INFINITY : model->slots[slot].changed;
 }
 
-/* How many receivers come before this one in the arbiter's order. First come has no order. */
+/* How many receivers come before this one in the round robin; 0 with a first-come arbiter. */
 static int turn_of(const struct gsm_model *model, int receiver)
 {
     if (model->design.arbiter == ARBITER_FIRST_COME)

@@ -13,7 +13,7 @@ enum { MAX_CHANNELS = 64 };
 
 enum arbiter { ARBITER_ROUND_ROBIN, ARBITER_FIRST_COME };
 
-/* In bytes and seconds. The latency is paid for each chunk. */
+/* A port's bandwidth in bytes a second, and its latency in seconds, which each chunk pays. */
 struct port_figures {
     double bandwidth, latency;
 };
@@ -28,7 +28,7 @@ struct gsm_design {
 extern const char *const arbiter_names[];
 
 struct gsm_design gsm_design_default(void);
-int64_t gsm_chunk(const struct gsm_design *design); /* as it is used */
+int64_t gsm_chunk(const struct gsm_design *design); /* the chunk's size once it is cut down */
 sartre_status gsm_design_check(const struct gsm_design *design, struct error *error);
 
 /* All times are on the virtual clock. A chunk fills its whole slot, however short it is. */
@@ -54,8 +54,7 @@ struct gsm_move {
     int64_t address;       /* within the memory */
 };
 
-/* Hears of the moves in the order of the clock, in which no slot is ever written before it is read.
- */
+/* Gets the moves in the order of the virtual clock, in which no unread slot is overwritten. */
 struct gsm_observer {
     sartre_status (*moved)(void *context, struct gsm_move move, struct error *error);
     void *context;

@@ -32,7 +32,7 @@ void link_model_free(struct link_model *model)
     *model = (struct link_model){0};
 }
 
-/* Which ends of its way a copy covers. */
+/* A copy runs from a GPU out to the host, from the host in to a GPU, or from GPU to GPU. */
 enum leg { LEG_OUT = 1, LEG_IN = 2, LEG_DIRECT = LEG_OUT | LEG_IN };
 
 /* What a copy occupies: GPUs' own ports until it ends, and bridges while its bytes cross. */
@@ -98,8 +98,8 @@ static void copy_all(struct link_model *model, int count, enum leg leg, struct p
     }
 }
 
-/* Out to the host and in again. Only `pinned` lets the kernels run meanwhile: `host` blocks their
- * queue, and in `mapped` the kernels themselves do the moving. */
+/* Models copies out to the host and in again. Only `pinned` lets the kernels run meanwhile: `host`
+ * blocks their queue, and in `mapped` the kernels themselves do the moving. */
 static void pass_through_host(struct link_model *model, int count, int workers,
                               const struct kernel_times *times)
 {

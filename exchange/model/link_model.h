@@ -9,14 +9,14 @@ enum path { PATH_HOST, PATH_PINNED, PATH_MAPPED, PATH_PEER, PATH_GSM, PATH_COUNT
 
 extern const char *const path_names[PATH_COUNT];
 
-/* Each direction carries one copy at a time. */
+/* How GPUs connect to the host and to each other. Each direction carries one copy at a time. */
 struct link {
     const char *name;
     struct port_figures pinned, pageable, peer;
-    int gpus_a_bridge; /* that share one way to the host, as fast as `pinned` */
+    int gpus_a_bridge; /* how many GPUs share one way to the host, which is as fast as `pinned` */
 };
 
-/* NULL past the last. */
+/* The built-in link of this index, or NULL past the last. */
 const struct link *link_preset(int index);
 
 /* One worker's kernels in one round, in seconds: before its messages are ready, while they travel,
@@ -40,8 +40,7 @@ sartre_status link_model_create(struct link_model *model, const struct link *lin
                                 const struct gsm_design *design, int workers, struct error *error);
 void link_model_free(struct link_model *model);
 
-/* Adds a round, and returns when its last worker finishes. `times` is [worker], or NULL for none.
- */
+/* Adds a round, and returns the time at which it ends. `times` is [worker], or NULL for none. */
 double link_model_round(struct link_model *model, const struct traffic *traffic,
                         const struct kernel_times *times);
 

@@ -50,7 +50,7 @@ static sartre_status carry_round(struct exchange *exchange, struct error *error)
     return SARTRE_OK;
 }
 
-/* While the other threads wait, worker 0's acts as the board. The devices go on computing. */
+/* Worker 0's thread moves all chunks while the other threads wait. The devices go on computing. */
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     struct board *board = exchange->state;

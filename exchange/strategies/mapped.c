@@ -16,7 +16,7 @@ static bool has_extension(const struct device_info *device)
     return find_create_buffer_nv(device->platform) != NULL;
 }
 
-/* The receiver's inbox, for the worker at this port. */
+/* Creates a buffer through which the worker at `port` reaches the receiver's inbox. */
 static sartre_status map_inbox(struct port *port, const struct port *receiver, size_t size,
                                cl_mem *buffer, struct error *error)
 {

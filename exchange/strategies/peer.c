@@ -1,5 +1,5 @@
-/* Each receiver copies from the sender's device buffer to its own, with no host buffer of ours.
- * Whether the driver takes the direct way between two GPUs is its own secret. */
+/* Each receiver copies from the sender's device buffer to its own, with no host buffer of ours. The
+ * driver does not tell whether it copies directly between two GPUs, or through the host. */
 #include "exchange/strategy.h"
 
 static bool always(const struct device_info *device)

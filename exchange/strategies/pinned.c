@@ -24,7 +24,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
 const struct strategy pinned_strategy = {
     .name = "pinned",
     .path = "asynchronous copies through pinned host memory",
-    .may_be_staged = true, /* the receiver's driver need not know that the sender's pinned it */
+    .may_be_staged = true, /* the receiver's driver may not know that the memory is pinned */
     .open = ports_allocate_pinned,
     .send = port_send_pinned,
     .receive = receive,

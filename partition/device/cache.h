@@ -5,10 +5,10 @@
 
 #include "partition/device/discovery.h"
 
-/* Covers this version of Sartre, the device's model and driver, and the given texts. */
+/* A hash of this version of Sartre, the device's model and driver, and the given texts. */
 uint64_t cache_key(const struct device_info *device, const char *const *texts, int count);
 
-/* NULL if there is no sound entry. The caller frees it. */
+/* Gives an entry's contents, which the caller frees, or NULL if it is missing or damaged. */
 void *cache_load(uint64_t key, size_t *size);
 void cache_store(uint64_t key, const void *contents, size_t size);
 

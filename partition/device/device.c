@@ -2,10 +2,10 @@
 
 #include <stdatomic.h>
 
-/* All jobs of a process share these: the tickets of the devices that are open. */
+/* Which tickets the open devices hold, in all jobs of the process. kernels_build says why. */
 static atomic_bool tickets[16 * MAX_WORKERS];
 
-/* The lowest that is free, so that the driver finds its programs in its cache. */
+/* Takes the lowest free ticket, so that tickets recur and the driver's cache has their programs. */
 static sartre_status take_ticket(struct device *device, struct error *error)
 {
     for (int i = 0; i < COUNT(tickets); i++)
@@ -95,8 +95,7 @@ sartre_status device_allocate(struct device *device, int64_t bytes, const void *
                     "--devices, or reduce --size",
                     device->info->name, size_text(bytes).text,
                     size_text(device->info->max_buffer).text);
-    const int64_t size =
-        MAX(bytes + (-bytes & 3), 4); /* whole words, and OpenCL has no empty one */
+    const int64_t size = MAX(bytes + (-bytes & 3), 4); /* whole words, and never empty */
     cl_int code;
     *buffer = clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)size, NULL, &code);
     TRY(device_check(device, code, "allocating a buffer", error));

@@ -26,19 +26,19 @@ struct place {
     int64_t offset; /* bytes */
 };
 
-/* One context for devices of one platform, which may repeat. */
+/* Creates one context for devices of one platform. A device may be listed several times. */
 sartre_status context_create(const struct device_info *devices, int count, cl_context *context,
                              struct error *error);
 
-/* In a context of its own, unless a shared one is given. */
+/* Opens the device in the `shared` context or, if that is NULL, in one of its own. */
 sartre_status device_open(struct device *device, const struct device_info *info, int worker,
                           cl_context shared, bool profiled, struct error *error);
 void device_close(struct device *device);
 
-/* A further in-order queue, which closes with the device. */
+/* Creates a further in-order queue, which closes with the device. */
 sartre_status device_add_queue(struct device *device, cl_command_queue *queue, struct error *error);
 
-/* Waits for all its queues, whatever has become of their commands. */
+/* Waits for all the device's queues, and ignores failed commands. */
 void device_drain(struct device *device);
 
 static inline sartre_status device_check(const struct device *device, cl_int code,
@@ -51,7 +51,7 @@ static inline sartre_status device_check(const struct device *device, cl_int cod
 sartre_status device_queued(struct device *device, cl_int code, cl_event event, const char *name,
                             enum lane lane, struct error *error);
 
-/* A buffer that starts as a copy of `contents` or, without them, as zeros. */
+/* Creates a buffer that starts as a copy of `contents` or, if that is NULL, as zeros. */
 sartre_status device_allocate(struct device *device, int64_t bytes, const void *contents,
                               cl_mem *buffer, struct error *error);
 void device_release(struct device *device, cl_mem *buffer);
@@ -59,17 +59,17 @@ void device_release(struct device *device, cl_mem *buffer);
 sartre_status device_fill(struct device *device, cl_mem buffer, int64_t bytes, float value,
                           struct error *error);
 
-/* Waits for the queue, and for the copy. */
+/* Copies to the host after all queued kernels, and waits until that is done. */
 sartre_status device_read(struct device *device, cl_mem buffer, int64_t offset, int64_t bytes,
                           void *to, struct error *error);
 
 /* Sets `event` to one that follows all kernels queued so far, and starts them. */
 sartre_status device_mark(struct device *device, cl_event *event, struct error *error);
 
-/* Later kernels wait for the event, and the host goes on. */
+/* Makes kernels that are queued later wait for the event. The host does not wait. */
 sartre_status device_hold_kernels(struct device *device, cl_event event, struct error *error);
 
-/* Starts the queued kernels; or waits for them too. */
+/* Both start the queued kernels, and device_finish also waits for them. */
 sartre_status device_flush(struct device *device, struct error *error);
 sartre_status device_finish(struct device *device, struct error *error);
 

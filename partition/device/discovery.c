@@ -76,7 +76,7 @@ static sartre_status list_all(struct device_list *all, struct error *error)
     return SARTRE_OK;
 }
 
-/* A driver starts up at the first question, and PoCL crashes if it is asked another meanwhile. */
+/* A driver starts up at its first call, and PoCL crashes if another thread calls it meanwhile. */
 sartre_status devices_discover(struct device_list *all, struct error *error)
 {
     static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;

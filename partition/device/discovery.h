@@ -23,13 +23,13 @@ static inline bool is_same_device(const struct device_info *a, const struct devi
     return a->index == b->index && a->node == b->node;
 }
 
-/* An entry may stand several times: each is a worker of its own. */
+/* A device may be listed several times, and each entry is then a worker of its own. */
 struct device_list {
     int count;
     struct device_info entries[MAX_WORKERS];
 };
 
-/* Of the first `count` entries, those that are not remote. They stand together. */
+/* This rank's entries among the first `count`. They are always adjacent. */
 struct span devices_local(const struct device_list *devices, int count);
 
 /* Fails if there is no device at all. */
@@ -37,8 +37,8 @@ sartre_status devices_discover(struct device_list *all, struct error *error);
 
 enum { DEVICES_DEFAULT = 0, DEVICES_ALL = -1 };
 
-/* The given indices, or as the count says. Both the default and DEVICES_ALL take all GPUs; with no
- * GPU, the default is the first device and DEVICES_ALL is every one. */
+/* Chooses the devices at `count` indices. A count of DEVICES_DEFAULT or DEVICES_ALL takes all GPUs;
+ * with no GPU, the default takes the first device, and DEVICES_ALL takes every one. */
 sartre_status devices_select(const struct device_list *all, const int *indices, int count,
                              struct device_list *chosen, struct error *error);
 

@@ -30,7 +30,7 @@ void mailbox_set(struct mailboxes *mailboxes, int from, int to, bool full)
     announce(mailboxes, &mailboxes->full[from][to], full);
 }
 
-/* Takes the lock held, and releases it. */
+/* The caller must hold the lock, which this releases. */
 static sartre_status await_and_unlock(struct mailboxes *mailboxes, const bool *flag, bool value,
                                       struct error *error)
 {

@@ -22,7 +22,7 @@ void mailboxes_abort(struct mailboxes *mailboxes);
 
 void mailbox_set(struct mailboxes *mailboxes, int from, int to, bool full);
 
-/* This and both waits fail once the mailboxes are aborted. */
+/* Fails if the mailboxes have been aborted. So do the two waits below. */
 sartre_status mailboxes_check(struct mailboxes *mailboxes, struct error *error);
 
 sartre_status mailbox_await(struct mailboxes *mailboxes, int from, int to, bool full,

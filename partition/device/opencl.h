@@ -28,7 +28,7 @@ typedef cl_mem CL_API_CALL create_buffer_nv(cl_context context, cl_mem_flags fla
 
 create_buffer_nv *find_create_buffer_nv(cl_platform_id platform);
 
-/* Accepts NULL, and leaves it. */
+/* Releases the event, if it is not NULL, and sets it to NULL. */
 void event_release(cl_event *event);
 
 #endif

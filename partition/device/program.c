@@ -22,7 +22,7 @@ static sartre_status fail_with_log(const struct device *device, cl_program progr
     return SARTRE_FAILED;
 }
 
-/* NULL if there is none that the driver accepts. */
+/* Loads a program from the cache. Gives NULL if it has none that the driver accepts. */
 static cl_program load_binary(const struct device *device, uint64_t key, const char *options)
 {
     size_t size = 0;

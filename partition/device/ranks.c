@@ -39,7 +39,8 @@ sartre_status ranks_join(struct ranks *ranks, struct error *error)
     return SARTRE_OK;
 }
 
-/* Bad usage stops all ranks alike, and should be told once. Their tag is no worker's. */
+/* Whether all ranks fail within a few seconds, as with bad usage, which should be reported once.
+ * Each failing rank sends all the others a message, with a tag that no worker uses. */
 static bool all_fail(const struct ranks *ranks)
 {
     enum { TAG = MAX_WORKERS * MAX_WORKERS, PATIENCE = 3 /* seconds */ };

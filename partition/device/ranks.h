@@ -24,7 +24,7 @@ void ranks_leave(const struct ranks *ranks, sartre_status status, const struct e
 
 enum combination { SUM_DOUBLES, MAX_DOUBLES, SUM_FLOATS, MAX_UNSIGNED };
 
-/* Every rank gets the result, in place. */
+/* Replaces each value, on every rank, by its sum or its maximum over the ranks. */
 void ranks_combine(const struct ranks *ranks, enum combination how, void *values, int64_t count);
 
 static inline bool ranks_any(const struct ranks *ranks, bool here)
@@ -34,14 +34,14 @@ static inline bool ranks_any(const struct ranks *ranks, bool here)
     return any;
 }
 
-/* They last as long as `ranks`. */
+/* The ranks as a reader's peers. `ranks` must outlive them. */
 struct peers ranks_as_peers(const struct ranks *ranks);
 
 /* The first rank's bytes replace the others'. */
 void ranks_share(const struct ranks *ranks, void *bytes, size_t count);
 void ranks_meet(const struct ranks *ranks);
 
-/* Leaves this rank its part of a machine's devices. */
+/* Deals a machine's devices out among its ranks, and keeps only this rank's in the list. */
 void ranks_deal_devices(const struct ranks *ranks, struct device_list *devices);
 
 /* Replaces this rank's devices by those of all ranks, in their order. */

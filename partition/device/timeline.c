@@ -39,8 +39,8 @@ sartre_status timeline_append(struct timeline *timeline, const struct timeline *
     return SARTRE_OK;
 }
 
-/* Leaves the times on the device's clock. The command was queued just before we noted it, so the
- * least such delay is the best guess at the offset between the clocks. */
+/* Sets an activity's times, on the device's clock. The host's time was taken just after the command
+ * was queued, so the least difference of the two is the best guess at the clocks' `offset`. */
 static cl_int read_times(struct activity *activity, double *offset)
 {
     static const cl_profiling_info moments[] = {

@@ -7,7 +7,7 @@
 enum lane {
     LANE_COMPUTE, /* kernels of the solver */
     LANE_PACKING, /* kernels of the exchange */
-    LANE_OUT,     /* its copies */
+    LANE_OUT,     /* the exchange's copies from the device, and to it */
     LANE_IN,
     LANE_COUNT
 };
@@ -28,7 +28,7 @@ struct timeline {
 sartre_status timeline_add(struct timeline *timeline, cl_event event, const char *name,
                            enum lane lane, struct error *error);
 
-/* In seconds. Copies may run beside kernels, so `busy` can be less than the sum. */
+/* A device's seconds of work. Copies may run beside kernels, so `busy` can be below the sum. */
 struct workload {
     double compute, exchange, busy;
 };
@@ -37,7 +37,7 @@ struct workload {
 sartre_status timeline_resolve(struct timeline *timeline, const char *device_name,
                                struct workload *workload, struct error *error);
 
-/* Both must be resolved. */
+/* Appends the activities of a later timeline. Both timelines must be resolved. */
 sartre_status timeline_append(struct timeline *timeline, const struct timeline *later,
                               struct error *error);
 void timeline_free(struct timeline *timeline);

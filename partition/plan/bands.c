@@ -1,8 +1,8 @@
 /* The two ways to give a plan's slabs their detector rows. */
 #include "partition/plan/plan.h"
 
-/* Taken in the order of their first rows, each band counts what those before it left uncovered,
- * and is alone from there until the next one begins. That holds for any tilt of the detector. */
+/* Sets a band's `counted` and `alone`. With the bands sorted by their first rows, each counts the
+ * rows that no earlier band covers, and has them alone until the next begins, whatever the tilt. */
 static void divide_rows(struct plan *plan, int index, int step)
 {
     struct band *band = &plan->slabs[index].bands[step];

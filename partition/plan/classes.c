@@ -1,6 +1,6 @@
 #include "partition/plan/classes.h"
 
-/* Two rays that touch one voxel are at most twice their reach apart. The rest is for float32. */
+/* Two rays that touch one voxel are at most twice their reach apart. 0.05 allows for rounding. */
 static int spacing_for(double reach, int pixels)
 {
     return (int)fmin(floor(2 * reach + 0.05) + 1, pixels);

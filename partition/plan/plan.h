@@ -30,8 +30,8 @@ enum side { SIDE_BELOW = -1, SIDE_ABOVE = 1 };
 enum streaming {
     STREAM_NOTHING,
     STREAM_RAYS,
-    STREAM_SLABS,  /* and the rays */
-    STREAM_TIGHTLY /* the same, with no room for copies to run beside the kernels */
+    STREAM_SLABS,  /* the slabs, and the rays too */
+    STREAM_TIGHTLY /* as STREAM_SLABS, with no room for copies to run beside the kernels */
 };
 
 extern const char *const streaming_names[];
@@ -54,7 +54,7 @@ struct slab {
     int worker;
     enum streaming streaming; /* as in its worker's share */
     int spare_slots;    /* with STREAM_SLABS, for how many slabs beyond three its device has room */
-    struct span slices; /* that it holds */
+    struct span slices; /* all the slices that it holds */
     struct span own;    /* of those, the ones that it writes out: each slice has one such slab */
     struct band *bands; /* [step of the schedule] */
     int tallest_band;   /* at least 1 */
@@ -65,7 +65,7 @@ struct plan {
     const struct schedule *schedule;
     enum sync sync;
     enum rounds rounds;
-    struct classes classes; /* with other rounds, each view is one class */
+    struct classes classes; /* without ROUNDS_BY_CLASS, each view is one class */
     int class_count;        /* in all views */
     int worker_count;       /* fewer than asked for, if there are too few slices */
     int slab_count;
@@ -77,8 +77,8 @@ struct plan {
     struct sharing sharing;
 };
 
-/* The slab whose turn it is, of a worker's `count`. They go down in one subset and up in the next,
- * so that those which were streamed in last are still there. */
+/* Which of a worker's `count` slabs comes at this turn. The order reverses from subset to subset,
+ * so that a subset starts with the slabs that are still on the device. */
 static inline int slab_in_turn(int turn, int count, int subset)
 {
     return subset % 2 ? turn : count - 1 - turn;

@@ -14,7 +14,8 @@ static sartre_status find_job(const char *name, const struct bench_job **job, st
     return REFUSE(error, "'%s' is not a job; 'sartre bench --help' lists them", name);
 }
 
-/* By default a CPU gets only the job that is meant for one, unless they are all made smaller. */
+/* With no job named, a CPU runs only cpu-sirt, and a GPU the others. With --size, each runs
+ * both. */
 static bool is_wanted(const struct options *options, const struct bench_job *job, bool on_cpu)
 {
     const struct paths *names = &options->source.inputs;

@@ -6,7 +6,7 @@
 
 struct command {
     const char *name;
-    int flag;                   /* that marks its options in the table */
+    int flag;                   /* the bit that marks its options in the option table */
     int min_inputs, max_inputs; /* arguments that are not options */
     const char *usage, *summary, *description, *examples;
     sartre_status (*run)(const struct options *options, struct error *error);
@@ -15,7 +15,7 @@ struct command {
 extern const struct command reconstruct_command, phantom_command, project_command, compare_command,
     validate_command, info_command, metrics_command, devices_command, bench_command;
 
-/* Ends with NULL. */
+/* All subcommands, and then NULL. */
 extern const struct command *const commands[];
 
 #define PROGRAM_SUMMARY "Sartre reconstructs CT volumes on one or many OpenCL devices."
@@ -26,11 +26,11 @@ void help_command(const struct command *command);
 
 struct console {
     const struct options *options;
-    double seconds, last_line; /* of the iterations */
+    double seconds, last_line; /* iterating time: so far, and when the last line was printed */
 };
 
-/* It lasts as long as `console`. Warnings are printed even with --quiet, but nothing is on ranks
- * that would only repeat the first. */
+/* An observer that prints progress and messages on standard error; `console` must outlive it.
+ * Warnings are printed even with --quiet. Under MPI only the first rank prints. */
 struct observer console_observer(struct console *console);
 
 void console_error(const struct error *error);

@@ -9,7 +9,7 @@ static void override(double *figure, double stated)
     *figure = stated > 0 ? stated : *figure;
 }
 
-/* The user's own figures change the chosen preset, or else PCIe 5. */
+/* Lists the links to predict for. The user's own figures modify the chosen one, or else PCIe 5. */
 static void choose_links(const struct options *options, struct comparison *comparison)
 {
     struct prediction *prediction = &comparison->prediction;

@@ -28,8 +28,8 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     const char *paths[OUT_COUNT] = {
         [OUT_VOLUME] = options->output, [OUT_PROJECTIONS] = options->projections};
     TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
-    TRY(matrices_create(&work->matrices, &work->geometry, &grid,
-                        error)); /* the source is outside */
+    /* The matrices are made only to refuse a grid that reaches the source. */
+    TRY(matrices_create(&work->matrices, &work->geometry, &grid, error));
     TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
     const bool in_pixels = units_are_pixels(options, &options->setup);
     units_tell(&options->observer.notes, &options->setup, in_pixels);

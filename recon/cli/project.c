@@ -26,7 +26,7 @@ static bool match_detector(struct options *options, const struct sequence *input
     return input->voxel == 0;
 }
 
-/* A TIFF holds its voxel to a few digits only, so the geometry's stays if it agrees. */
+/* Takes the volume's voxel size, unless the geometry's agrees with it to a TIFF's few digits. */
 static sartre_status take_voxel(const struct options *options, const struct work *work,
                                 struct grid *grid, struct error *error)
 {

@@ -1,4 +1,4 @@
-/* What `compare` found, and its four forms. In each, measured and modelled times stand apart. */
+/* What `compare` found, as text, CSV, a chart or JSON. Each keeps measured and modelled apart. */
 #ifndef RECON_CLI_DISPLAY_COMPARISON_H
 #define RECON_CLI_DISPLAY_COMPARISON_H
 

@@ -60,7 +60,7 @@ static void draw_panel(FILE *file, const struct prediction *prediction, int link
                        double bottom)
 {
     const double unit = (double)PLOT / MAX_PREDICTED_GPUS;
-    int step = 1; /* of the speed-up's four ticks */
+    int step = 1; /* the speed-up from one of the four ticks to the next */
     for (int i = 0; i < prediction->gpu_count; i++)
         step = MAX(step, (int)ceil(prediction->scaling[0].kernel_seconds /
                                    prediction->scaling[i].kernel_seconds / 4));

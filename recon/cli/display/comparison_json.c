@@ -1,4 +1,4 @@
-/* The comparison as a report. Its keys are a promise too. */
+/* The comparison as a JSON report. Users' scripts rely on its keys, so they must not change. */
 #include "recon/cli/display/comparison.h"
 #include "recon/job/report.h"
 

@@ -14,14 +14,14 @@ struct scorecard {
     double voxel; /* mm, or 0 if unknown */
 };
 
-/* On standard output. */
+/* Prints the scores on standard output. */
 void scorecard_print(const struct scorecard *card);
 
-/* What is infinite or unknown is null. */
+/* In both of these, a value that is infinite or unknown becomes null. */
 json_t *scores_json(const struct scores *scores);
 json_t *scorecard_json(const struct scorecard *card);
 
-/* The shells. */
+/* Writes a scorecard's Fourier shells as CSV. */
 text_writer scorecard_csv;
 
 /* Fails with a message that names every limit missed, of --max-rmse and its like. */

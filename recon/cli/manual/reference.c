@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* The markup as it is, and then the text with the escapes that it needs. */
+/* These two print the markup as it is, and then the text with the escapes that it needs. */
 static void man(const char *markup, const char *text)
 {
     fputs(markup, stdout);

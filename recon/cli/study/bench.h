@@ -21,21 +21,21 @@ struct bench_job {
     bool on_request;   /* it runs only when named */
 };
 
-/* NULL past the last. */
+/* The standard job of this index, or NULL past the last. */
 const struct bench_job *bench_job_at(int index);
 
 struct bench_result {
     struct grid grid;
     int views;
-    double seconds, gups; /* an iteration's median; voxels x views for each of its two projectors */
+    double seconds, gups; /* an iteration's median time, and 2 x voxels x views / 1e9 over it */
     double error;         /* from the phantom, relative L2 */
     double memory;        /* the devices' peak, in units of 2.5 volumes + 1.3 projections */
     double slowest_slab;  /* seconds an iteration, if slabs were timed */
 
     /* The same job made small, after 20 iterations. */
     int check_size;
-    double check_difference; /* of the tuned kernels' volume from the portable ones' */
-    double check_excess;     /* of its error over theirs, relative */
+    double check_difference; /* between the tuned and the portable kernels' volumes */
+    double check_excess;     /* the tuned kernels' error over the portable ones', less 1 */
     bool passed;
 };
 

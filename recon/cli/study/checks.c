@@ -48,7 +48,7 @@ static sartre_status project_truth(const struct specimen *specimen, const struct
     return operator_project(images->op, &specimen->truth, &images->projected, error);
 }
 
-/* To first order, a shift adds a multiple of the slope. */
+/* Finds the shift by least squares: to first order, it adds a multiple of the rows' slope. */
 static struct agreement agreement_of(const struct image *projected, const struct image *measured)
 {
     double misfit = 0, size = 0, along_slope = 0, slopes = 0;

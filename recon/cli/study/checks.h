@@ -17,14 +17,14 @@ struct check {
     struct error reason;
 };
 
-/* Starts as zeros, but for the optional observer. */
+/* Starts as zeros, except `heard`, which is optional and is called with each new check. */
 struct checks {
     struct check *list;
     int count, failed;
     void (*heard)(const struct check *check);
 };
 
-/* Passes if the value is at most the limit. */
+/* Adds a check. Unless it is skipped, it passes if its value is at most its limit. */
 sartre_status checks_add(struct checks *checks, struct check check, struct error *error);
 void checks_free(struct checks *checks);
 
@@ -40,7 +40,7 @@ struct agreement {
     double error, shift;
 };
 
-/* In pixels. A right geometry stays well below it. */
+/* The limit on that shift, in pixels. A correct geometry stays well below it. */
 #define MAX_SHIFT 0.1
 
 sartre_status measure_projection(const struct specimen *specimen, const struct hardware *hardware,
@@ -55,12 +55,13 @@ sartre_status measure_solution(const struct problem *problem, const struct metho
                                const struct hardware *hardware, const struct image *expected,
                                double *difference, struct error *error);
 
-/* Each device's projectors, each algorithm on all devices, and many slabs against one by the stated
- * exchange strategy or else by each. What fails on the devices is a failed check, not an error. */
+/* Checks each device's projectors, each algorithm, and many slabs against one (by the stated
+ * exchange strategy, or else by each). What fails on the devices is a failed check, not an
+ * error. */
 sartre_status validate(const struct hardware *hardware, struct checks *checks, struct error *error);
 
-/* Adds its checks, and fills in the contents of the outputs that the job has claimed. `report` is
- * the caller's to finish. */
+/* Reconstructs and scores the job's phantom. It adds its checks, fills in the contents of the
+ * outputs that the job has claimed, and starts a `report` for the caller to finish. */
 sartre_status score_job(const struct options *options, const struct job *job, struct checks *checks,
                         struct contents *contents, json_t **report, struct error *error);
 

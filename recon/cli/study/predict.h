@@ -9,7 +9,7 @@
 enum { MAX_PREDICTED_GPUS = 16, MAX_LINKS = 8 };
 
 struct prediction {
-    /* Given. */
+    /* The caller sets the first three members. */
     struct link links[MAX_LINKS];
     int link_count;
     double slowdown; /* multiplies the kernel times, to stand for a slower GPU */

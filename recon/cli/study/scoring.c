@@ -80,7 +80,7 @@ static sartre_status judge(const struct options *options, const struct scoring *
     return checks_add(checks, slabs, error);
 }
 
-/* The difference has a window a fifth as wide, round mid-grey. */
+/* Draws the truth, the result and their difference, whose grey window is a fifth as wide. */
 static sartre_status draw(struct scoring *scoring, struct picture *picture, struct error *error)
 {
     struct sections *truth = scoring->sections, *result = truth + 1, *difference = truth + 2;

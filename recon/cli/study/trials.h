@@ -9,7 +9,7 @@ struct trial {
     enum sync sync;
     enum contexts contexts;
     bool usable;
-    struct error reason; /* if it is not */
+    struct error reason; /* why it is not usable */
 
     struct iteration_times times;
     int64_t bytes;            /* in an iteration */
@@ -23,7 +23,7 @@ struct trials {
     int count;
 };
 
-/* What to hold fixed; the rest is varied. */
+/* Which of the hardware's settings to hold fixed. The others are varied. */
 struct restriction {
     bool strategy, sync, contexts;
 };

@@ -8,7 +8,7 @@
 
 enum { SIZE = 48, VIEWS = 72, LEAST_SLABS = 3 };
 
-/* Lopsided, so that a mirrored axis shows. */
+/* The phantom is lopsided, so that a mirrored axis shows. */
 static const struct ellipsoid body[] = {
     {0.02, {0.8, 0.7, 0.72}, {0.05, -0.1, 0.03}, 20},
     {0.03, {0.2, 0.3, 0.25}, {0.35, 0.15, 0.1}, -35},
@@ -89,7 +89,7 @@ static sartre_status check_algorithms(struct bench *bench, struct error *error)
     return SARTRE_OK;
 }
 
-/* With a prior, so that halos travel as well as rows. */
+/* Compares many slabs with one. The method has a prior, so that halos travel as well as rows. */
 static sartre_status check_slabs(struct bench *bench, struct error *error)
 {
     const struct hardware *given = bench->hardware;
