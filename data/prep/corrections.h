@@ -23,6 +23,7 @@ struct corrections {
     struct span rows; /* the only rows that will be read; empty for all */
 };
 
+/* The state of Paganin's phase retrieval. */
 struct paganin {
     struct page_reader from;
     int tile_rows, row_margin, column_margin;
@@ -50,7 +51,7 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                              struct error *error);
 void corrector_close(struct corrector *corrector);
 
-/* The steps of corrector_open. Each wraps the reader in one correction. */
+/* The steps of corrector_open. Each wraps the reader in the correction that its file describes. */
 void spots_open(struct corrector *job, struct page_reader *projections);
 sartre_status air_open(struct corrector *job, struct page_reader *projections, struct error *error);
 sartre_status paganin_open(struct paganin *job, const struct corrections *settings,

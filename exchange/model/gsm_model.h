@@ -2,8 +2,7 @@
  * both the emulation and the prediction. docs/exchange.md states what we assume of it.
  *
  * A sender writes a message chunk by chunk, through its dedicated port, into free slots of the
- * message's channel. Receivers read the chunks through the one common port, as an arbiter allows.
- */
+ * message's channel. Receivers read the chunks through the one common port, under an arbiter. */
 #ifndef EXCHANGE_MODEL_GSM_MODEL_H
 #define EXCHANGE_MODEL_GSM_MODEL_H
 

@@ -94,10 +94,10 @@ sartre_status plan_follow(struct plan *plan, const struct view_matrices *matrice
                           struct error *error);
 void plan_free(struct plan *plan);
 
-/* plan_create sets the bands with one of these. With the first, each slab gets all the rows that it
- * shadows. With the second, each row goes to one slab, which grows to hold all that the row sees.
- */
+/* For plan_create. Each slab gets all the rows that it shadows. */
 void bands_follow_slabs(struct plan *plan);
+
+/* For plan_create. Each row goes to one slab, which grows to hold the slices that the row sees. */
 void bands_cut_rows(struct plan *plan);
 
 #endif

@@ -112,8 +112,7 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, const struct notes *notes, struct error *error)
 {
     *reader = scan_reader(scan, source);
-    /* A header's level is checked on the whole detector, so that any choice of rows gets the same.
-     */
+    /* A header's level is checked on the whole detector, so any choice of rows gets the same. */
     struct page_reader raw = sequence_reader(&scan->views);
     raw.memory.room = source->room;
     if (scan->white_inferred)
