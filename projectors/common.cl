@@ -1,6 +1,7 @@
 /* What all kernel variants share. The host defines:
  *   CONE                      1 if rows diverge
  *   HALVES                    1 if projection reads a packed copy of the volume, in halves
+ *   PACKS                     1 if there is such a copy, which `back` then keeps up to date
  *   VOLUME_PAD                the zeros that surround a slab
  *   GROUP, FORWARD_GROUP      work-items a group
  *   THIN                      see upright/forward.cl
@@ -49,8 +50,7 @@ INLINE offset_t voxel_index(const struct shape *shape, int x, int y, int z)
            (z - shape->first_slice);
 }
 
-/* Halves saturate early enough that neither they nor their differences become infinite. */
-#define FIT_HALF(value) clamp(value, -32000.0f, 32000.0f)
+#define FIT_HALF(value) clamp(value, -LARGEST_HALF, LARGEST_HALF)
 
 /* ---- Rays ---- */
 

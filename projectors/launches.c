@@ -46,10 +46,10 @@ static sartre_status launch_forward(struct projector *projector, int subset, enu
     return SARTRE_OK;
 }
 
-/* The rays are staged times `scale`. Unless `packed` is NULL, it gets the new voxels times that. */
+/* The rays are staged times `scale`. A packed copy gets the new voxels times that too. */
 static sartre_status launch_back(struct projector *projector, int subset, struct operand rays,
                                  struct operand volume, struct update update, float scale,
-                                 cl_mem packed, struct error *error)
+                                 struct error *error)
 {
     const struct span steps = steps_of(projector, subset);
     const struct shape *shape = &projector->shape;
@@ -69,7 +69,8 @@ static sartre_status launch_back(struct projector *projector, int subset, struct
     return kernel_launch(projector->store->device, &projector->kernels[KERNEL_BACK], launch,
                          ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first),
                                    ARGUMENT(steps.end), ARGUMENT(update), BUFFER(staged),
-                                   BUFFER(volume.buffer), ARGUMENT(scale), BUFFER(packed)),
+                                   BUFFER(volume.buffer), ARGUMENT(scale),
+                                   BUFFER(projector->packer->buffers[WORK_PACKED])),
                          error);
 }
 
@@ -85,7 +86,7 @@ sartre_status floats_back(struct projector *projector, int subset, struct operan
                           struct error *error)
 {
     (void)largest;
-    return launch_back(projector, subset, rays, volume, update, 1, NULL, error);
+    return launch_back(projector, subset, rays, volume, update, 1, error);
 }
 
 /* Brings the largest value near 2^13. In SART that is a whole ray's worth in one voxel, so typical
@@ -111,16 +112,19 @@ sartre_status halves_forward(struct projector *projector, int subset, enum rows 
     return launch_forward(projector, subset, rows, halves, scale, error);
 }
 
-/* `back` writes every voxel but not the padding, which lies elsewhere in another slab's copy. */
+/* `back` writes every voxel's half, but not the padding, which lies elsewhere in another slab's
+ * copy. SART's limits are tightened to keep those halves finite, which spares the kernel a second
+ * clamp. Other rules must not clamp, and so leave the copy useless. */
 sartre_status halves_back(struct projector *projector, int subset, struct operand rays,
                           struct operand volume, struct update update, double largest,
                           struct error *error)
 {
     struct packed *packed = &projector->packer->packed;
     const float scale = scale_for_halves(largest);
-    const bool repacks = update.rule == RULE_CORRECT && packed->slab == projector;
-    if (repacks)
-        *packed = (struct packed){projector, volume.version, scale};
-    return launch_back(projector, subset, rays, volume, update, scale,
-                       repacks ? projector->packer->buffers[WORK_PACKED] : NULL, error);
+    const bool fits = update.rule == RULE_CORRECT;
+    update.low = fits ? fmaxf(update.low, -LARGEST_HALF / scale) : update.low;
+    update.high = fits ? fminf(update.high, LARGEST_HALF / scale) : update.high;
+    *packed = (struct packed){fits && packed->slab == projector ? projector : NULL, volume.version,
+                              scale};
+    return launch_back(projector, subset, rays, volume, update, scale, error);
 }

@@ -147,14 +147,16 @@ sartre_status projector_open(struct projector *projector, struct store *store, s
     const struct tuning *tuning = &projector->tuning;
     const char *sources[] = {shared_source, projector->variant->source};
     char defines[320];
-    snprintf(defines, sizeof defines,
-             "-DCONE=%d -DHALVES=%d -DVOLUME_PAD=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
-             "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
-             "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d",
-             projector->layout->plan->matrices->beam == BEAM_CONE, tuning->packed_bytes == 2,
-             VOLUME_PAD, tuning->group, tuning->tile, tuning->forward.lanes, tuning->forward.run,
-             tuning->back.lanes, tuning->back.run, tuning->forward_group, tuning->foot_columns,
-             tuning->foot_rows, tuning->chunks_first, tuning->thin);
+    snprintf(
+        defines, sizeof defines,
+        "-DCONE=%d -DHALVES=%d -DPACKS=%d -DVOLUME_PAD=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
+        "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
+        "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d",
+        projector->layout->plan->matrices->beam == BEAM_CONE, tuning->packed_bytes == 2,
+        projector->packer->bytes[WORK_PACKED] > 0, VOLUME_PAD, tuning->group, tuning->tile,
+        tuning->forward.lanes, tuning->forward.run, tuning->back.lanes, tuning->back.run,
+        tuning->forward_group, tuning->foot_columns, tuning->foot_rows, tuning->chunks_first,
+        tuning->thin);
     return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels,
                          KERNEL_COUNT, error);
 }

@@ -23,7 +23,7 @@ struct geometry {
     enum beam beam;
     int columns, rows, view_count;
     struct view *views;
-    /* For an offset detector: iterative methods fade the rays' weight linearly to 0 over fades[0]
+    /* For an offset detector: SART and ART fade the rays' weight linearly to 0 over fades[0]
      * columns at the start of a row, and fades[1] at its end. */
     int fades[2];
 };

@@ -109,10 +109,9 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int end_ste
     const run values =
         clamp(*voxels + sum * (update.relax / divisor(update, weight)), update.low, update.high);
     *voxels = values;
-#if HALVES
+#if PACKS
     WIDE(ushort) bits;
-    WIDE(vstore_half)(FIT_HALF(scale * values), 0, (half *)&bits);
-    if (packed)
-        *(global WIDE(ushort) *)(packed + item.column + slice) = bits;
+    WIDE(vstore_half)(scale * values, 0, (half *)&bits);
+    *(global WIDE(ushort) *)(packed + item.column + slice) = bits;
 #endif
 }

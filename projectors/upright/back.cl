@@ -186,11 +186,13 @@ INLINE void apply(local const float4 *corrections, const struct shape *shape, in
         const int id = get_local_id(0) + k * GROUP;
         float4 four = clamp(values[k] + corrections[id + id / QUADS], update.low, update.high);
         four = select((float4)(0), four, (int4)(0, 1, 2, 3) < room[k]);
-        const float4 fitted = FIT_HALF(scale * four);
-        if (room[k] > 0)
+        const float4 fitted = scale * four;
+        if (room[k] > 0) {
             *(global float4 *)(volume + indices[k]) = four;
-        if (room[k] > 0 && packed)
-            *(global uint2 *)(packed + indices[k]) = (uint2)(narrow(fitted.xy), narrow(fitted.zw));
+            if (PACKS)
+                *(global uint2 *)(packed + indices[k]) =
+                    (uint2)(narrow(fitted.xy), narrow(fitted.zw));
+        }
     }
 }
 

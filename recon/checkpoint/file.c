@@ -138,13 +138,13 @@ sartre_status checkpoint_list(const char *folder, struct paths *files, struct er
     return status;
 }
 
-struct span checkpoint_first_chunk(const char *folder)
+struct span checkpoint_first_chunk(const char *folder, int slice)
 {
     struct span first = {0, 0};
     DIR *entries = opendir(folder);
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         const struct span slices = checkpoint_chunk_named(entry->d_name);
-        if (slices.end > 0 && (first.end == 0 || slices.first < first.first))
+        if (slices.end > slice && (first.end == 0 || slices.first < first.first))
             first = slices;
     }
     if (entries)

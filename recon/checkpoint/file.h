@@ -1,6 +1,6 @@
 /* The checkpoint file: a header and then records of floats, each with a CRC-32. It is written
  * under another name and then renamed, so the folder always holds a whole one or none.
- * docs/large-jobs.md has the layout. */
+ * docs/internals.md has the layout. */
 #ifndef RECON_CHECKPOINT_FILE_H
 #define RECON_CHECKPOINT_FILE_H
 
@@ -36,8 +36,8 @@ struct section section_after(struct section section, int64_t records);
 sartre_status checkpoint_locate(struct checkpoint_file *file, const char *folder,
                                 struct span slices, bool *exists, struct error *error);
 
-/* The slices of the first chunk that the folder holds, or else none. */
-struct span checkpoint_first_chunk(const char *folder);
+/* The slices of the folder's first chunk that holds this slice or later ones, or else none. */
+struct span checkpoint_first_chunk(const char *folder, int slice);
 
 /* The slices in a chunk's name, or else none. */
 struct span checkpoint_chunk_named(const char *name);

@@ -8,7 +8,7 @@ sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, bool i
     const struct checkpointing *wanted = &folder->wanted;
     if (!wanted->folder)
         return SARTRE_OK;
-    const struct span chunk = checkpoint_first_chunk(wanted->folder);
+    const struct span chunk = checkpoint_first_chunk(wanted->folder, 0);
     const bool in_chunks = chunk.end > 0;
     bool exists;
     TRY(checkpoint_locate(&folder->first, wanted->folder, chunk, &exists, error));
@@ -46,7 +46,7 @@ static bool locate_resumed(const struct checkpointing *wanted, struct checkpoint
     struct error ignored;
     bool exists = false;
     if (wanted->resume && wanted->folder)
-        checkpoint_locate(file, wanted->folder, checkpoint_first_chunk(wanted->folder), &exists,
+        checkpoint_locate(file, wanted->folder, checkpoint_first_chunk(wanted->folder, 0), &exists,
                           &ignored);
     return exists;
 }

@@ -45,10 +45,11 @@ static sartre_status read_from(const struct checkpoint_start *start, struct chec
     struct span chunk = {0, 0};
     bool exists = true;
     memcpy(file->path, start->path.text, sizeof file->path);
-    if (start->height > 0) {
-        chunk.first = page / start->height * start->height;
-        chunk.end = MIN(chunk.first + start->height, start->grid.nz);
-        TRY(checkpoint_locate(file, folder_of(start->path.text).text, chunk, &exists, error));
+    if (checkpoint_chunk_named(base_name(file->path)).end > 0) {
+        const struct long_path folder = folder_of(start->path.text);
+        chunk = checkpoint_first_chunk(folder.text, page);
+        TRY(checkpoint_locate(file, folder.text, chunk, &exists, error));
+        exists &= span_holds(chunk, page);
     }
     memset(values, 0, row_bytes * (size_t)span_count(rows));
     if (!exists)
@@ -85,9 +86,7 @@ sartre_status checkpoint_start_open(struct checkpoint_start *start, const char *
                                     struct error *error)
 {
     const struct span chunk = checkpoint_chunk_named(base_name(path));
-    *start = (struct checkpoint_start){
-        .grid = *grid,
-        .height = chunk.end > 0 ? span_count(checkpoint_first_chunk(folder_of(path).text)) : 0};
+    *start = (struct checkpoint_start){.grid = *grid};
     struct checkpoint_file file = {0};
     snprintf(file.path, sizeof file.path, "%s", path);
     memcpy(start->path.text, file.path, sizeof file.path);

@@ -9,7 +9,6 @@
 struct checkpoint_start {
     struct long_path path;
     struct grid grid;
-    int height;             /* of the chunks, or 0 if the job was in one piece */
     struct margins margins; /* that were saved round the grid */
     struct page_reader reader;
 };

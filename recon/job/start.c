@@ -18,7 +18,7 @@ sartre_status start_open(struct job *job, const struct options *options, struct 
             sequence_open(&job->start_files, &(struct paths){&path, 1}, &(struct paths){0},
                           &options->observer.notes, error);
         if (status == SARTRE_BAD_INPUT && is_folder(path))
-            TRY(checkpoint_locate(&saved, path, checkpoint_first_chunk(path), &is_saved, error));
+            TRY(checkpoint_locate(&saved, path, checkpoint_first_chunk(path, 0), &is_saved, error));
         if (!is_saved)
             return status;
     }

@@ -64,9 +64,11 @@ static sartre_status find_weight(struct linear_operator *op, struct store *store
     struct operand weight;
     TRY(store_take(store, slab, &shares_array, 0, USE_CHANGE, &weight, error));
     TRY(device_fill(store->device, ones.buffer, projector->layout->subset_bytes, 1, error));
-    for (int subset = 0; subset < op->pair.schedule.subset_count; subset++)
+    const int subsets = op->pair.schedule.subset_count; /* each adds up to 1 */
+    for (int subset = 0; subset < subsets; subset++)
         TRY(projector->variant->back(projector, subset, ones, weight,
-                                     (struct update){1, 0, INFINITY, RULE_CORRECT}, 1, error));
+                                     (struct update){1, 0, INFINITY, RULE_CORRECT}, subsets,
+                                     error));
     return slab_combine(store, slab, (struct formula){OPERATION_SHIFT, 1e-6F, 1, 0, INFINITY}, NULL,
                         &shares_array, projector->layout->slab->own, error);
 }

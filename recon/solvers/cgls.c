@@ -9,13 +9,15 @@ static const struct array projected = {"projected", .kind = ARRAY_RAYS}; /* A di
 
 enum { GAMMA }; /* |gradient|^2 */
 
-/* On phantoms with 1e4 photons, the error is least after 10 to 30 iterations. */
+/* Later iterations fit the noise and the grid's own error. On phantoms the error was least after 6
+ * to 9 iterations at a width of 48, and after about 15 at 256. */
 static sartre_status complete(struct method *method, const struct geometry *geometry,
                               const struct grid *grid, struct error *error)
 {
-    (void)geometry, (void)grid, (void)error;
+    (void)geometry, (void)error;
+    const double usual = sqrt(MAX(grid->nx, grid->ny)) / (method->start == START_FBP ? 3 : 1);
     if (method->iterations == 0)
-        method->iterations = method->tolerance > 0 ? 1000 : 15;
+        method->iterations = method->tolerance > 0 ? 1000 : (int)lround(fmax(usual, 1));
     return SARTRE_OK;
 }
 

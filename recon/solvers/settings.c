@@ -45,7 +45,7 @@ const struct option method_settings[] = {
      "for fbp, from the sharpest to the smoothest; ramp by default"},
     PRIORS(PRIOR_ROW)
     {"min", "VALUE|none", FOR_SOLVING, parse_low, FIELD(limits.low),
-     "the least a voxel may be, in 1/mm; by default 0, for fbp none"},
+     "the least a voxel may be, in 1/mm; by default 0, but none for fbp and cgls"},
     {"max", "VALUE|none", FOR_SOLVING, parse_high, FIELD(limits.high),
      "the most a voxel may be, in 1/mm; none by default"},
     HEADING(NULL),

@@ -44,11 +44,13 @@ END_TEST
 
 START_TEST(its_chunks_can_be_the_start_and_the_missing_ones_are_zeros)
 {
+    if (_i == 2)
+        shell(0, "rm chunks/checkpoint-0-6.sartre");
     shell(0, PARALLEL STANDING_STILL "--init %s -o v.tif",
           _i ? "chunks" : "chunks/checkpoint-18-24.sartre");
     struct image got = load_tiff("v.tif"), expected = load_tiff("two.tif");
     for (int slice = 0; slice < expected.pages; slice++)
-        if (slice / 6 != 0 && slice / 6 != 3)
+        if ((slice / 6 != 0 || _i == 2) && slice / 6 != 3)
             memset(image_row(&expected, slice, 0), 0, sizeof(float[6][6]));
     BELOW(relative_error(&got, &expected), 1e-5);
     image_free(&got);
@@ -64,6 +66,6 @@ Suite *old_checkpoints_suite(void)
     tcase_add_test(tests, it_resumes_when_its_settings_are_stated_and_is_saved_anew);
     tcase_add_test(tests, with_other_settings_it_can_be_the_start);
     tcase_add_test(tests, its_chunks_resume);
-    tcase_add_loop_test(tests, its_chunks_can_be_the_start_and_the_missing_ones_are_zeros, 0, 2);
+    tcase_add_loop_test(tests, its_chunks_can_be_the_start_and_the_missing_ones_are_zeros, 0, 3);
     return suite;
 }
