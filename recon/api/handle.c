@@ -1,6 +1,6 @@
 #include "recon/api/handle.h"
 
-#include "recon/job/config.h"
+#include "recon/job/options.h"
 
 #include <stdlib.h>
 #include <string.h>

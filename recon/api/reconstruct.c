@@ -1,7 +1,7 @@
 /* The library's reconstructions: of files, and of arrays. */
 #include "recon/api/arrays.h"
 #include "recon/api/handle.h"
-#include "recon/job/execute.h"
+#include "recon/job/job.h"
 
 /* With no arrays, it is of files. */
 static sartre_status execute(sartre_job *job, struct options *options, void *context)

@@ -1,6 +1,6 @@
 #include "recon/cli/command.h"
 #include "recon/cli/display/comparison.h"
-#include "recon/job/trace.h"
+#include "recon/job/report.h"
 
 #include <strings.h>
 

@@ -1,5 +1,5 @@
 #include "recon/cli/command.h"
-#include "recon/job/execute.h"
+#include "recon/job/job.h"
 
 static sartre_status run(const struct options *options, struct error *error)
 {

@@ -1,8 +1,9 @@
-#include "recon/job/angles.h"
+/* Checks a circular scan's angles against its data. It finds their range if none is given, and
+ * their unit if that is not stated. */
 
 #include "data/prep/consistency/backing.h"
 #include "data/prep/consistency/range.h"
-#include "recon/job/axis.h"
+#include "recon/job/steps.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-#include "recon/job/axis.h"
+/* Settles the centre and the direction of a job's circular scan, from the options and the data. */
+#include "recon/job/steps.h"
 
 #include "data/prep/consistency/backing.h"
 

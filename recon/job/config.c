@@ -1,9 +1,11 @@
-#include "recon/job/config.h"
+/* Options from a file: an INI file with their long names, or the settings that a TIFF or a report
+ * has recorded. */
+#include "recon/job/options.h"
 
 #include "data/io/format.h"
 #include "data/io/text/ini.h"
 #include "data/io/text/text.h"
-#include "recon/job/settings.h"
+#include "recon/job/job.h"
 
 #include <ctype.h>
 #include <jansson.h>

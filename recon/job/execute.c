@@ -1,11 +1,10 @@
-#include "recon/job/execute.h"
+/* A reconstruction from its options to its outputs. */
 
 #include "data/checksum.h"
+#include "recon/job/job.h"
 #include "recon/job/report.h"
-#include "recon/job/run/center_sweep.h"
 #include "recon/job/run/host_memory.h"
-#include "recon/job/settings.h"
-#include "recon/job/trace.h"
+#include "recon/job/run/run.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,7 @@
-#include "recon/job/input.h"
+/* A job's projections and their geometry, from the user's scan. */
 
-#include "recon/job/angles.h"
-#include "recon/job/axis.h"
-#include "recon/job/layout.h"
 #include "recon/job/setup.h"
+#include "recon/job/steps.h"
 
 /* Options count columns on the whole detector, and corrections count those that are read. */
 static sartre_status crop_corrections(const struct scan *scan, const struct options *options,

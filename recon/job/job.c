@@ -1,11 +1,9 @@
 #include "recon/job/job.h"
 
 #include "data/prep/coverage.h"
-#include "recon/job/input.h"
 #include "recon/job/run/host_memory.h"
 #include "recon/job/setup.h"
-#include "recon/job/simulation.h"
-#include "recon/job/start.h"
+#include "recon/job/steps.h"
 
 static sartre_status note_unmeasured(const struct job *job, const struct notes *notes,
                                      struct error *error)

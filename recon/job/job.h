@@ -46,4 +46,17 @@ static inline struct run job_as_run(const struct job *job, struct observer obser
                         .in_pixels = job->in_pixels};
 }
 
+/* Opens, runs and delivers a job. The volume goes to --output, to `writer`, or to both. After a
+ * success, `used`, unless it is NULL, gets the settings as they are recorded, which the caller
+ * releases. */
+sartre_status job_execute(const struct options *options, const struct page_writer *writer,
+                          json_t **used, struct error *error);
+
+/* The settings that repeat the job: strings, or lists of them for paths that may be repeated.
+ * The member "stated" is the same for only what the user gave. */
+json_t *settings_of(const struct job *job, const struct options *options);
+
+/* Only the options that were given, without the inputs. */
+json_t *settings_given(const struct options *options);
+
 #endif

@@ -1,7 +1,6 @@
-#include "recon/job/options.h"
 
+#include "recon/job/options.h"
 #include "data/prep/extent.h"
-#include "recon/job/config.h"
 
 #include <string.h>
 

@@ -83,4 +83,9 @@ sartre_status options_parse(struct options *options, const char *command_name, i
                             char *const *arguments, struct error *error);
 void options_free(struct options *options);
 
+/* Adds the options of `options->config`, if it is set, that the command takes and that have not
+ * been given. Relative paths start at the file's folder. A run that resumes then takes the settings
+ * that its checkpoint has recorded. */
+sartre_status config_read(struct options *options, int command, struct error *error);
+
 #endif

@@ -1,6 +1,5 @@
-#include "recon/job/outputs.h"
 
-#include "recon/job/claims.h"
+#include "recon/job/outputs.h"
 
 #include <stdlib.h>
 #include <string.h>

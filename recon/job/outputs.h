@@ -61,4 +61,9 @@ struct contents {
 sartre_status outputs_deliver(struct outputs *outputs, struct contents contents,
                               struct error *error);
 
+/* Claims outputs that output_name has started. `sequences`, ending with NULL, are the inputs. The
+ * caller must discard the outputs afterwards, also after a failure. */
+sartre_status claims_make(struct output *outputs, int count, const struct options *options,
+                          const struct sequence *const *sequences, struct error *error);
+
 #endif

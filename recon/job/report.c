@@ -1,7 +1,7 @@
 #include "recon/job/report.h"
 
+#include "recon/job/job.h"
 #include "recon/job/run/host_memory.h"
-#include "recon/job/settings.h"
 #include "recon/solvers/settings.h"
 
 #include <string.h>

@@ -25,4 +25,11 @@ json_t *report_gsm_design(const struct gsm_design *design);
 /* Takes both objects over, and returns one with all their keys. */
 json_t *report_merge(json_t *report, json_t *more);
 
+/* A timeline for --trace. */
+json_t *trace_create(void);
+
+/* Adds a process for each worker, with a thread for each lane. Every run starts at time 0. */
+void trace_add(json_t *trace, const char *label, const struct device_list *devices,
+               const struct run_record *record);
+
 #endif

@@ -1,4 +1,6 @@
-#include "recon/job/settings.h"
+/* Everything that shapes a job's volume, in the words of the options, so that --config can repeat
+ * it. What was left to a default or found from the data is spelt out. */
+#include "recon/job/job.h"
 
 #include "recon/solvers/settings.h"
 

@@ -1,6 +1,6 @@
 #include "recon/job/setup.h"
 
-#include "recon/operator/weights.h"
+#include "recon/operator/timing.h"
 
 sartre_status setup_devices(const struct options *options, struct hardware *hardware,
                             struct error *error)

@@ -1,4 +1,5 @@
-#include "recon/job/simulation.h"
+/* A job with no input: the scan of a phantom. */
+#include "recon/job/steps.h"
 
 #include "data/phantom/noise.h"
 #include "recon/job/setup.h"

@@ -1,4 +1,6 @@
-#include "recon/job/start.h"
+/* The file that --init names: a volume, or a checkpoint. Without one, these functions do nothing.
+ */
+#include "recon/job/steps.h"
 
 #include "data/sample.h"
 

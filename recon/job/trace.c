@@ -1,4 +1,5 @@
-#include "recon/job/trace.h"
+/* Timelines in the Trace Event format, which Perfetto and chrome://tracing open. */
+#include "recon/job/report.h"
 
 json_t *trace_create(void)
 {

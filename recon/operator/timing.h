@@ -19,4 +19,9 @@ void timing_free(struct timing *timing);
 /* The kernel seconds of an iteration, for the worker that takes longest. */
 double slowest_worker(const struct timing *timing);
 
+/* Where the devices are unlike, sets their weights by their speed on a standard job with this
+ * beam. Each kind of device is measured once, and then found in the cache. */
+sartre_status weigh_devices(struct hardware *hardware, enum beam beam, const struct notes *notes,
+                            struct error *error);
+
 #endif

@@ -1,7 +1,7 @@
-#include "recon/operator/weights.h"
+/* How much of the work each device takes. */
+#include "recon/operator/timing.h"
 
 #include "partition/device/cache.h"
-#include "recon/operator/timing.h"
 
 #include <stdlib.h>
 

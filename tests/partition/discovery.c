@@ -1,4 +1,4 @@
-#include "recon/operator/weights.h"
+#include "recon/operator/timing.h"
 #include "tests/suites.h"
 
 START_TEST(gpus_are_chosen_wherever_they_are_listed)

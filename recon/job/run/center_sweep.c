@@ -1,4 +1,5 @@
-#include "recon/job/run/center_sweep.h"
+/* One slice at a range of centres of rotation, to choose among by eye. */
+#include "recon/job/run/run.h"
 
 #include <string.h>
 

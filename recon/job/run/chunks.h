@@ -27,4 +27,9 @@ void chunk_free(struct chunk *chunk);
 /* The slices in a chunk, or the grid's if it is best left whole. All ranks get the same. */
 sartre_status chunks_choose(const struct run *run, int *height, struct error *error);
 
+/* Gives the chunk's own slices to the run's writer, and adds its record to that of the job. */
+sartre_status chunk_solve(struct chunk *chunk, const struct run *run,
+                          struct checkpoint_folder *folder, struct run_record *whole,
+                          struct error *error);
+
 #endif

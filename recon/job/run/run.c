@@ -1,4 +1,4 @@
-#include "recon/job/run/solve.h"
+#include "recon/job/run/chunks.h"
 
 #include <string.h>
 

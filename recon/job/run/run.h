@@ -29,4 +29,16 @@ sartre_status reconstruct_plan(struct run run, struct usage *usage, struct error
 /* Tells the observer the scan, the grid, the method, the memory and each device's part. */
 void run_tell_summary(const struct run *run, const struct usage *usage);
 
+/* How far to move the axis along the detector's rows, in mm. */
+struct shifts {
+    double first, step;
+    int count;
+};
+
+/* Creates an image with a page for each shift: the middle of the grid, by the method, which is fbp.
+ */
+sartre_status sweep_centers(const struct problem *problem, const struct method *method,
+                            const struct hardware *hardware, struct shifts shifts,
+                            struct image *slices, struct error *error);
+
 #endif

@@ -1,4 +1,5 @@
-#include "recon/job/run/solve.h"
+/* One chunk, from its plan to its slices. */
+#include "recon/job/run/chunks.h"
 
 #include "recon/checkpoint/checkpoint.h"
 #include "recon/operator/transfer.h"

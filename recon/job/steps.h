@@ -1,0 +1,41 @@
+/* The steps of job_open, each in a file of its own. Private to recon/job/. */
+#ifndef RECON_JOB_STEPS_H
+#define RECON_JOB_STEPS_H
+
+#include "recon/job/job.h"
+
+/* Opens the scan, and refuses whatever settings can be seen to be wrong without its pixels. */
+sartre_status input_open(struct job *job, const struct options *options, struct error *error);
+
+/* Finds what the options leave open of the geometry, and gives the problem a reader of
+ * corrected line integrals. */
+sartre_status input_read(struct job *job, const struct options *options, struct error *error);
+
+/* Opens the scan's files, and finds whether a page is a view or a sinogram. */
+sartre_status open_in_layout(struct job *job, const struct options *options, struct error *error);
+
+/* Finds the angles' range or unit. It does not yet change the scan's geometry. */
+sartre_status settle_angles(struct job *job, const struct options *options, struct error *error);
+
+/* The scan with its present orbit and angles, for the searches in data/prep/consistency. */
+struct turning turning_of(const struct scan *scan, struct page_reader projections);
+
+/* Chooses the bands of rows that the searches read, unless the job has them already. */
+sartre_status need_bands(struct job *job, struct error *error);
+
+/* Finds the centre and the direction. It does not yet change the scan's geometry. */
+sartre_status settle_axis(struct job *job, const struct options *options, struct error *error);
+
+/* With no input: sets a phantom, a grid and a scan, which by default is the standard cone. */
+sartre_status simulation_open(struct job *job, const struct options *options, struct error *error);
+
+/* Makes the phantom's projections. */
+sartre_status simulation_run(struct job *job, const struct options *options, struct error *error);
+
+/* Opens the file that --init names, if there is one. */
+sartre_status start_open(struct job *job, const struct options *options, struct error *error);
+
+/* Once the grid and its margins are known: checks the file, and makes it the problem's start. */
+sartre_status start_read(struct job *job, const struct notes *notes, struct error *error);
+
+#endif
