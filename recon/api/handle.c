@@ -195,7 +195,7 @@ static sartre_status read_options(const sartre_job *job, struct options *options
     }
     if (job->views.values)
         TRY(setup_list_views(&options->setup, &job->views, error));
-    return config_read(options, FOR_RECONSTRUCT, error);
+    return options->config ? config_read(options, FOR_RECONSTRUCT, error) : SARTRE_OK;
 }
 
 /* These two give the caller's handlers the caller's locale. */

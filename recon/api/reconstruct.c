@@ -12,6 +12,7 @@ static sartre_status execute(sartre_job *job, struct options *options, void *con
         TRY(arrays_take_shapes(options, arrays, &job->error));
         TRY(arrays_check(arrays, &job->error));
     }
+    TRY(options_resume(options, &job->error));
     json_decref(job->used);
     job->used = NULL;
     return job_execute(options, arrays ? &writer : NULL, &job->used, &job->error);

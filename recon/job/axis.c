@@ -3,6 +3,8 @@
 
 #include "data/prep/consistency/backing.h"
 
+#include <string.h>
+
 struct turning turning_of(const struct scan *scan, struct page_reader projections)
 {
     struct turning turning = {projections, scan->geometry.beam, scan->orbit, scan->angles};
@@ -103,6 +105,26 @@ static sartre_status check_fan(const struct job *job, struct error *error)
     return SARTRE_OK;
 }
 
+static double resumed_number(const struct options *options, const char *name)
+{
+    const char *text = json_string_value(json_object_get(options->resumed, name));
+    return text ? strtod(text, NULL) : 0;
+}
+
+/* In place of the search. A tilt whose size the scan's file states must still have that size. */
+static void take_resumed_axis(struct job *job, const struct options *options)
+{
+    struct orbit *orbit = &job->scan.orbit;
+    const char *direction = json_string_value(json_object_get(options->resumed, "direction"));
+    const double tilt = resumed_number(options, "tilt");
+    if (direction && strcmp(direction, "reversed") == 0 && !job->reversed)
+        reverse(job);
+    if (orbit->tilt == 0 || fabs(orbit->tilt) == fabs(tilt))
+        orbit->tilt = tilt;
+    if (isnan(job->scan.setup.orbit.center))
+        job->centering.center = orbit->center = resumed_number(options, "center");
+}
+
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error)
 {
     struct scan *scan = &job->scan;
@@ -111,8 +133,10 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
     const bool open = isnan(scan->setup.orbit.center);
     if (options->direction == DIRECTION_REVERSED)
         reverse(job);
-    if (!open && !options->only_plan && !scan->tilt_sign_unknown &&
-        scan->geometry.beam == BEAM_PARALLEL)
+    if (options->resumed)
+        take_resumed_axis(job, options);
+    if (options->resumed || (!open && !options->only_plan && !scan->tilt_sign_unknown &&
+                             scan->geometry.beam == BEAM_PARALLEL))
         return SARTRE_OK;
 
     const struct turning turning = turning_of(scan, job->problem.projections);

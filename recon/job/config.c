@@ -5,7 +5,7 @@
 #include "data/io/format.h"
 #include "data/io/text/ini.h"
 #include "data/io/text/text.h"
-#include "recon/job/job.h"
+#include "recon/job/options.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -45,7 +45,7 @@ static bool is_overridden(const struct reading *reading, const char *name)
 static sartre_status keep(struct options *options, bool is_path, const char **text,
                           struct error *error)
 {
-    const char *file = options->config ? options->config : "";
+    const char *file = options->config;
     const int folder = is_path && !strchr("/~", **text) ? (int)(base_name(file) - file) : 0;
     TRY(paths_add(&options->kept, error, "%.*s%s", folder, file, *text));
     *text = options->kept.list[options->kept.count - 1];
@@ -169,7 +169,7 @@ static sartre_status read_record(struct reading *reading, const char *path, stru
     return status;
 }
 
-static sartre_status read_file(struct options *options, int command, struct error *error)
+sartre_status config_read(struct options *options, int command, struct error *error)
 {
     struct reading reading = {options, *options, command};
     const char *path = options->config, *suffix = strrchr(path, '.');
@@ -179,68 +179,4 @@ static sartre_status read_file(struct options *options, int command, struct erro
     if (is_volume || (suffix && strcasecmp(suffix, ".json") == 0))
         return read_record(&reading, path, error);
     return ini_read(path, take_entry, &reading, error);
-}
-
-/* The options that may change when a run resumes. */
-static bool is_adjustable(const char *name)
-{
-    static const char *const names[] = {"iterations", "tolerance", "kernels",
-                                        "sync",       "bits",      "window"};
-    for (int i = 0; i < COUNT(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
-/* Whether the user states what the saved run was given. Files may have moved. */
-static bool states_the_same(const json_t *now, const json_t *then)
-{
-    FOR_OPTIONS (option) {
-        if (!(option->commands & FOR_RECORD) || is_adjustable(option->name))
-            continue;
-        const json_t *a = json_object_get(now, option->name),
-                     *b = json_object_get(then, option->name);
-        const bool moved =
-            a && b && (json_is_array(a) || option_takes_path(option, json_string_value(a)));
-        if ((a || b) && !moved && !json_equal(a, b))
-            return false;
-    }
-    return true;
-}
-
-/* A run that resumes takes over what the saved one found or left to a default, whatever this
- * version would find or choose. If other things are stated now, the fingerprint decides. */
-static sartre_status recall(struct options *options, json_t *saved, json_t *now,
-                            struct error *error)
-{
-    const json_t *then = json_object_get(saved, "stated");
-    if (!states_the_same(now, then))
-        return SARTRE_OK;
-    const char *name;
-    json_t *value;
-    json_object_foreach ((json_t *)then, name, value)
-        if (is_adjustable(name))
-            json_object_del(saved, name);
-    if (json_object_get(now, "tolerance") || json_object_get(then, "tolerance"))
-        json_object_del(saved, "iterations");
-    json_object_del(saved, "beam"); /* which would keep a scanner's file from being read */
-    for (int i = options->given_count - 1; i >= 0; i--) {
-        struct given *given = &options->given[i];
-        if (strcasecmp(given->text, "auto") == 0 && json_object_get(saved, given->option->name))
-            *given = options->given[--options->given_count];
-    }
-    options->stated = json_incref(now);
-    return take_all(&(struct reading){options, *options, FOR_RECONSTRUCT}, saved, then, error);
-}
-
-sartre_status config_read(struct options *options, int command, struct error *error)
-{
-    if (options->config)
-        TRY(read_file(options, command, error));
-    json_t *saved = options->stated ? NULL : checkpoint_recall_settings(&options->checkpointing);
-    json_t *now = saved ? settings_given(options) : NULL;
-    const sartre_status status = now ? recall(options, saved, now, error) : SARTRE_OK;
-    json_decref(saved);
-    json_decref(now);
-    return status;
 }

@@ -87,7 +87,9 @@ sartre_status options_parse(struct options *options, const char *command_name, i
         const char *text = equals ? equals + 1 : option->value && *arguments ? *arguments++ : NULL;
         TRY(option_set(options, option, text, error));
     }
-    return options->help ? SARTRE_OK : config_read(options, command, error);
+    if (options->config && !options->help)
+        TRY(config_read(options, command, error));
+    return options_resume(options, error);
 }
 
 void options_free(struct options *options)
@@ -97,4 +99,5 @@ void options_free(struct options *options)
     paths_free(&options->source.darks);
     paths_free(&options->kept);
     json_decref(options->stated);
+    json_decref(options->resumed);
 }

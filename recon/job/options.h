@@ -53,7 +53,8 @@ struct options {
         const char *text; /* the last, if there were several */
     } given[MAX_OPTIONS];
     int given_count;
-    json_t *stated; /* what the user gave to the run whose record is being followed, or NULL */
+    json_t *stated;  /* what the user gave to the run whose record is being followed, or NULL */
+    json_t *resumed; /* the settings of the checkpoint that is taken over, or NULL */
     struct ranks ranks;
     struct observer observer;
     struct paths kept; /* the texts that came from --config */
@@ -83,9 +84,11 @@ sartre_status options_parse(struct options *options, const char *command_name, i
                             char *const *arguments, struct error *error);
 void options_free(struct options *options);
 
-/* Adds the options of `options->config`, if it is set, that the command takes and that have not
- * been given. Relative paths start at the file's folder. A run that resumes then takes the settings
- * that its checkpoint has recorded. */
+/* Adds the options of `options->config` that the command takes and that have not been given.
+ * Relative paths start at the file's folder. */
 sartre_status config_read(struct options *options, int command, struct error *error);
+
+/* With --resume, adds what the checkpoint has recorded, if the same options are stated as then. */
+sartre_status options_resume(struct options *options, struct error *error);
 
 #endif

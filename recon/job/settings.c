@@ -75,10 +75,11 @@ static void add_scan(json_t *settings, const struct job *job)
     if (job->source.layout != LAYOUT_UNKNOWN)
         set_word(settings, "layout",
                  scan->layout == LAYOUT_SINOGRAMS ? "sinograms" : "projections");
-    if (job->found_range) {
+    if (job->found_range)
         json_object_set_new(settings, "range", json_sprintf("0:%.17g", scan->setup.range[1]));
-        json_object_del(settings, "angle-unit");
-    }
+    if (json_object_get(settings, "range") &&
+        !json_object_get(json_object_get(settings, "stated"), "range"))
+        json_object_del(settings, "angle-unit"); /* a range that was found is in degrees */
     if (job->found_unit != UNIT_UNSTATED)
         set_word(settings, "angle-unit", job->found_unit == UNIT_RADIANS ? "rad" : "deg");
     if (scan->levels.white > 0 && scan->values == VALUES_COUNTS)

@@ -25,11 +25,11 @@ sartre_status start_open(struct job *job, const struct options *options, struct 
             return status;
     }
     memcpy(job->saved_start.path.text, saved.path, sizeof saved.path);
-    const char *folder = options->checkpointing.folder;
-    if (folder && is_checkpoint_name(base_name(saved.path)) &&
-        strcmp(folder_of(path_followed(saved.path).text).text, path_followed(folder).text) == 0)
-        return REFUSE(error, "%s: is an input too; give --checkpoint another folder", saved.path);
-    return SARTRE_OK;
+    /* They are listed as inputs, so that no output replaces them. */
+    struct paths *files = &job->start_files.files;
+    return checkpoint_chunk_named(base_name(saved.path)).end > 0
+               ? checkpoint_list(folder_of(saved.path).text, files, error)
+               : paths_add(files, error, "%s", saved.path);
 }
 
 sartre_status start_read(struct job *job, const struct notes *notes, struct error *error)

@@ -56,7 +56,8 @@ static int prior_index(const struct method *method)
 
 const struct prior *method_prior(const struct method *method)
 {
-    return prior_index(method) < PRIOR_COUNT ? priors[prior_index(method)] : NULL;
+    const int index = prior_index(method);
+    return index < PRIOR_COUNT ? priors[index] : NULL;
 }
 
 sartre_status method_weigh_prior(struct method *method, const struct page_reader *projections,

@@ -52,13 +52,15 @@ const struct option method_settings[] = {
 };
 // clang-format on
 
+#define ALGORITHM_ROW (&method_settings[1])
+
 static bool is_taken(const struct method *method, const struct option *option)
 {
     const struct solver *solver = solver_of(method);
     for (const char *const *name = solver->settings; *name; name++)
         if (strcmp(*name, option->name) == 0)
             return true;
-    return option == &method_settings[1] || (option->parse == parse_weight && solver->takes_prior);
+    return option == ALGORITHM_ROW || (option->parse == parse_weight && solver->takes_prior);
 }
 
 static json_t *word_at(const char *choices, int index)
@@ -73,7 +75,7 @@ static json_t *value_of(const struct method *method, const struct option *option
 {
     const void *field = (const char *)method + option->field;
     const int whole = option->parse == parse_start ? (int)method->start : *(const int *)field;
-    *is_active = option->parse == parse_stated ? whole == 1 : whole != 0;
+    *is_active = option->parse == parse_stated ? whole == 1 : whole != 0 || option == ALGORITHM_ROW;
     if (option->parse == parse_count)
         return json_integer(whole);
     if (option->parse == parse_stated)
@@ -123,9 +125,9 @@ sartre_status settings_check(const struct method *method, struct error *error)
         bool is_active;
         json_decref(value_of(method, option, &is_active));
         if (is_active && !is_taken(method, option))
-            return REFUSE(error, "%s does not %s, so leave out --%s",
-                          algorithm_names[method->algorithm],
-                          method_iterates(method) ? "use it" : "iterate", option->name);
+            return REFUSE(error, "%s %s, so leave out --%s", algorithm_names[method->algorithm],
+                          method_iterates(method) ? "has no such setting" : "does not iterate",
+                          option->name);
     }
     return SARTRE_OK;
 }

@@ -13,7 +13,7 @@ extern const struct option method_settings[];
 enum selection_of_settings {
     SETTINGS_ALL,
     SETTINGS_TAKEN, /* by the method's solver */
-    SETTINGS_ACTIVE /* not off, 0, none or the first of their choices */
+    SETTINGS_ACTIVE /* the algorithm, and those that are not off, 0, none or their first choice */
 };
 
 /* An object, by the options' names. A value is a number, a word, a boolean, or null for none. */

@@ -107,6 +107,10 @@ START_TEST(an_operator_lasts_and_repeats_the_single_calls)
     OK(image_create(&smeared, ball.grid.columns, ball.grid.rows, ball.grid.pages, ERROR));
     OK(CALL(project, ball.truth.values, ball.grid, once.values, ball.scan));
     OK(CALL(backproject, once.values, ball.scan, smeared.values, ball.grid));
+    SET(ball.job, "checkpoint", "saved"); /* which is for reconstructing, and must not matter */
+    SET(ball.job, "resume", "true");
+    SET(ball.job, "iterations", "1");
+    OK(RECONSTRUCT());
     sartre_operator *pair;
     REFUSED(CALL(operator_open, ball.scan, (sartre_shape){29, 26, 0}, &pair), "29 x 26 x 0");
     ck_assert(!pair &&

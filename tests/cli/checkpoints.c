@@ -75,6 +75,31 @@ START_TEST(a_run_resumes_with_the_settings_that_it_found)
 }
 END_TEST
 
+/* What a scan's file states is not taken from the checkpoint. */
+START_TEST(a_scan_whose_header_or_size_has_changed_is_another_job)
+{
+    const char *job =
+        "sartre reconstruct s.xtekct --checkpoint c --resume --force -o v.tif --report r.json";
+    shell(0, "sartre phantom --size 20 " SCAN " --projections views/ && cd views && n=0 && "
+             "for f in *.tif; do n=$((n + 1)); mv $f ../s_$(printf %%04d $n).tif; done");
+    write_text("s.xtekct",
+               "[XTekCT]\nName=s\nSrcToObject=60\nSrcToDetector=120\nDetectorPixelsX=20\n"
+               "DetectorPixelsY=20\nDetectorPixelSizeX=2\nDetectorPixelSizeY=2\n"
+               "Projections=24\nInitialAngle=0\nAngularStep=15\nWhiteLevel=60000\n");
+    shell(0, "%s --values attenuation --iterations 1", job);
+    expect_words(shell(0, "%s --values attenuation --iterations 2", job), "after iteration 1");
+    ck_assert_double_eq(report_number("r.json", "center_found"), 9.5);
+    shell(0, "sed -i s/SrcToObject=60/SrcToObject=50/ s.xtekct");
+    expect_words(shell(2, "%s --values attenuation --iterations 3", job), "another job");
+
+    job = "--layout projections --angle-unit rad --checkpoint d --resume --force -o v.tif";
+    shell(0, "for n in 6 8; do sartre phantom --size 20x20x$n --projections $n.tif; done");
+    shell(0, "sartre reconstruct 6.tif %s", job);
+    expect_words(shell(0, "sartre reconstruct 6.tif %s", job), "resuming");
+    expect_words(shell(2, "sartre reconstruct 8.tif %s", job), "another job");
+}
+END_TEST
+
 /* The margins are part of the start, so that one more iteration is what the first run would do. */
 START_TEST(a_checkpoint_can_be_the_start_of_another_job)
 {
@@ -85,6 +110,8 @@ START_TEST(a_checkpoint_can_be_the_start_of_another_job)
     shell(0, "cp c/checkpoint.sartre kept && %s --iterations 1 --init kept -o b.tif", job);
     ck_assert_double_eq(file_error("b.tif", "plain.tif"), 0);
     expect_words(shell(2, "%s --init c --checkpoint c --force -o x.tif", job), "is an input too");
+    shell(2, "%s --init c --report c/checkpoint.sartre --force -o x.tif", job);
+    shell(0, "cmp kept c/checkpoint.sartre");
     expect_words(shell(2, "%s --init c --size 18 -o x.tif", job), "another grid");
 }
 END_TEST
@@ -210,6 +237,7 @@ Suite *checkpoints_suite(void)
     tcase_add_test(tests, a_run_that_had_converged_goes_on_to_a_tighter_tolerance);
     tcase_add_test(tests, a_run_resumes_with_the_settings_that_it_found);
     tcase_add_test(tests, a_checkpoint_can_be_the_start_of_another_job);
+    tcase_add_test(tests, a_scan_whose_header_or_size_has_changed_is_another_job);
     tcase_add_test(tests, a_killed_run_loses_nothing);
     tcase_add_loop_test(tests, an_interrupt_saves_and_stops, 0, 2);
     tcase_add_test(tests, a_damaged_or_foreign_checkpoint_is_refused_and_left_alone);

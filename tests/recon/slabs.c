@@ -62,7 +62,7 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
     OK(operator_plan(&op, hardware, &scene.geometry, &scene.grid, (struct demands){.subsets = 6},
                      ERROR));
     ck_assert_int_gt(op->pair.plan.slab_count, 2);
-    hardware->devices.entries[0].memory = 300000;
+    op->hardware.devices.entries[0].memory = 500000;
     REFUSED(memory_plan_check(op, ERROR), "the job needs");
     operator_free(op);
     record_free(&whole);

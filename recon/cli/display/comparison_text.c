@@ -14,9 +14,9 @@ static void print_measured(FILE *file, const struct comparison *comparison)
     const struct job *job = &comparison->job;
     const struct geometry *geometry = job->problem.geometry;
     const struct grid grid = grid_extend(job->problem.grid, job->problem.margins);
-    fprintf(file, "%d x %d x %d voxels, %d %s-beam views, %s with %d subsets, %d iterations, on\n",
-            grid.nx, grid.ny, grid.nz, geometry->view_count, beam_names[geometry->beam],
-            algorithm_names[job->method.algorithm], job->method.subsets, job->method.iterations);
+    fprintf(file, "%d x %d x %d voxels, %d %s-beam views, %s, %d iterations, on\n", grid.nx,
+            grid.ny, grid.nz, geometry->view_count, beam_names[geometry->beam],
+            algorithm_names[job->method.algorithm], job->method.iterations);
     for (int i = 0; i < job->hardware.devices.count; i++)
         fprintf(file, "  device %d: %s\n", job->hardware.devices.entries[i].index,
                 job->hardware.devices.entries[i].name);
