@@ -33,8 +33,8 @@ struct method {
     double tolerance;     /* stop when the residual changes by less than this part of itself */
     double weights[PRIOR_COUNT]; /* in 1/mm, or WEIGHT_AUTO; at most one is not 0 */
     enum start start;
-    const char *start_path;
     enum window window;
+    const char *start_path;
 };
 
 struct method method_default(void);
