@@ -36,8 +36,8 @@ static void *serve(void *argument)
 static sartre_status start_threads(struct workers *workers, struct error *error)
 {
     struct span *started = &workers->started;
-    for (started->first = started->end = workers->local.first + 1;
-         started->end < workers->local.end; started->end++) {
+    for (started->first = started->end = workers->local.first; started->end < workers->local.end;
+         started->end++) {
         struct worker_thread *thread = &workers->threads[started->end];
         thread->workers = workers;
         sem_init(&thread->go, 0, 0);
@@ -82,13 +82,12 @@ void workers_close(struct workers *workers)
 sartre_status workers_run(struct workers *workers, fallible_task *task, void *context,
                           struct error *error)
 {
-    if (workers->status == SARTRE_OK && span_count(workers->local) > 0) {
+    if (workers->status == SARTRE_OK) {
         workers->task = task;
         workers->context = context;
         workers->locale = uselocale((locale_t)0);
         FOR_SPAN (i, workers->started)
             sem_post(&workers->threads[i].go);
-        take_part(workers, workers->local.first);
         FOR_SPAN (i, workers->started)
             await(&workers->threads[i].done);
     }

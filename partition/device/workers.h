@@ -24,7 +24,8 @@ struct workers {
         pthread_t thread;
         sem_t go, done;
     } threads[MAX_WORKERS];
-    struct span started; /* The first local worker has no thread: it runs on the caller's. */
+    struct span
+        started; /* Even one worker has a thread, since a driver's compiler needs a large stack. */
     fallible_task *task; /* NULL tells the threads to end */
     void *context;
     locale_t locale;

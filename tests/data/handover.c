@@ -60,6 +60,17 @@ static void draft(struct output *output, const char *path, bool replaces, int pa
 }
 
 /* Returns whether the kill came before the end. */
+/* An allocator makes such calls when it likes, a sanitizer's above all, so they are not counted. */
+static bool is_in_memory_call(pid_t child)
+{
+    char path[64], line[256] = "";
+    snprintf(path, sizeof path, "/proc/%d/syscall", child);
+    FILE *file = fopen(path, "r");
+    const long call = file && fgets(line, sizeof line, file) ? strtol(line, NULL, 10) : -1;
+    ck_assert(!file || fclose(file) == 0);
+    return call == SYS_mmap || call == SYS_munmap || call == SYS_brk || call == SYS_madvise;
+}
+
 static bool commit_until(struct output *output, enum disk disk, int calls)
 {
     const pid_t child = fork();
@@ -74,6 +85,7 @@ static bool commit_until(struct output *output, enum disk disk, int calls)
     for (int stop = 0; stop < 2 * calls && WIFSTOPPED(ended); stop++) { /* on entry and on exit */
         ck_assert_int_eq(ptrace(PTRACE_SYSCALL, child, NULL, NULL), 0);
         waitpid(child, &ended, 0);
+        stop -= is_in_memory_call(child);
     }
     if (WIFEXITED(ended)) {
         ck_assert_int_eq(WEXITSTATUS(ended), 0);

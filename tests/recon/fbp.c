@@ -150,7 +150,7 @@ END_TEST
 START_TEST(all_algorithms_agree_on_a_uniform_region)
 {
     struct scene scene = disc_scene(circles[_i ? 6 : 0], 0.8);
-    for (enum algorithm algorithm = 0; algorithm_names[algorithm]; algorithm++) {
+    for (enum algorithm algorithm = 0; algorithm < ALGORITHM_COUNT; algorithm++) {
         struct method method = method_default();
         method.algorithm = algorithm;
         OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
