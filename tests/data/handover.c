@@ -59,7 +59,6 @@ static void draft(struct output *output, const char *path, bool replaces, int pa
     OK(writer_take(&writer, &(struct image){1, 1, pages, values}, ERROR));
 }
 
-/* Returns whether the kill came before the end. */
 /* An allocator makes such calls when it likes, a sanitizer's above all, so they are not counted. */
 static bool is_in_memory_call(pid_t child)
 {
@@ -71,6 +70,7 @@ static bool is_in_memory_call(pid_t child)
     return call == SYS_mmap || call == SYS_munmap || call == SYS_brk || call == SYS_madvise;
 }
 
+/* Returns whether the kill came before the end. */
 static bool commit_until(struct output *output, enum disk disk, int calls)
 {
     const pid_t child = fork();
