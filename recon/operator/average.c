@@ -83,7 +83,6 @@ sartre_status average_prepare(struct linear_operator *op, struct error *error)
     TRY(slices_sum(op, &volume_array, error));
     TRY(array_combine(op, (struct formula){OPERATION_DIVIDE, 1, 1, -INFINITY, INFINITY},
                       &volume_array, &shares_array, error));
-    exchange_reset(op->exchange);
     return array_axpby(op, 0, NULL, 0, &volume_array, error);
 }
 
