@@ -1,5 +1,6 @@
 /* What all kernel variants share. The host defines:
  *   CONE                      1 if rows diverge
+ *   PTX                       NVIDIA's compute capability times 10, or 0 to use no inline PTX
  *   HALVES                    1 if projection reads a packed copy of the volume, in halves
  *   PACKS                     1 if there is such a copy, which `back` then keeps up to date
  *   VOLUME_PAD                the zeros that surround a slab

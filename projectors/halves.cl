@@ -8,7 +8,7 @@ typedef uint pair; /* two halves */
 #define ROUNDER 12582912.0f
 #define ROUNDER_BITS 0x4B400000
 
-#ifdef __NV_CL_C_VERSION
+#if PTX
 
 INLINE float2 widen(pair both)
 {
@@ -26,18 +26,6 @@ INLINE pair narrow(float2 values)
         : "=r"(both)
         : "f"(values.x), "f"(values.y));
     return both;
-}
-
-INLINE pair pair_fma(pair a, pair b, pair c)
-{
-    asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"(a) : "r"(a), "r"(b), "r"(c));
-    return a;
-}
-
-INLINE pair pair_sub(pair a, pair b)
-{
-    asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
-    return a;
 }
 
 /* floor(value) + ROUNDER */
@@ -74,16 +62,6 @@ INLINE pair narrow(float2 values)
     return both;
 }
 
-INLINE pair pair_fma(pair a, pair b, pair c)
-{
-    return narrow(widen(a) * widen(b) + widen(c));
-}
-
-INLINE pair pair_sub(pair a, pair b)
-{
-    return narrow(widen(a) - widen(b));
-}
-
 INLINE float raised_floor(float value)
 {
     return floor(value) + ROUNDER;
@@ -97,6 +75,35 @@ INLINE float saturate(float value)
 INLINE float reciprocal(float value)
 {
     return 1 / value;
+}
+
+#endif
+
+/* Arithmetic on halves came with compute capability 5.3, and on 6.1 has 1/64 of the rate. */
+#if PTX >= 53 && PTX != 61
+
+INLINE pair pair_fma(pair a, pair b, pair c)
+{
+    asm("fma.rn.f16x2 %0, %1, %2, %3;" : "=r"(a) : "r"(a), "r"(b), "r"(c));
+    return a;
+}
+
+INLINE pair pair_sub(pair a, pair b)
+{
+    asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
+    return a;
+}
+
+#else
+
+INLINE pair pair_fma(pair a, pair b, pair c)
+{
+    return narrow(widen(a) * widen(b) + widen(c));
+}
+
+INLINE pair pair_sub(pair a, pair b)
+{
+    return narrow(widen(a) - widen(b));
 }
 
 #endif

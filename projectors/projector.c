@@ -9,6 +9,7 @@ static const char shared_source[] = {
 #include "projectors/records.h.inc"
 #include "projectors/common.cl.inc"
 #include "projectors/halves.cl.inc"
+#include "projectors/tensor.cl.inc"
 #include "projectors/residual.cl.inc"
 #include "projectors/art/kaczmarz.cl.inc"
     // clang-format on
@@ -88,6 +89,7 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
                              struct error *error)
 {
     const struct plan *plan = request.plan;
+    projector->ptx = request.ptx = ptx_for(request.device, request.kernels);
     projector->variant =
         variant_choose(request, beside ? beside->variant : NULL, &projector->tuning);
     const struct tuning *master = beside ? &beside->tuning : &projector->tuning;
@@ -151,12 +153,12 @@ sartre_status projector_open(struct projector *projector, struct store *store, s
         defines, sizeof defines,
         "-DCONE=%d -DHALVES=%d -DPACKS=%d -DVOLUME_PAD=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
         "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
-        "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d",
+        "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d -DPTX=%d",
         projector->layout->plan->matrices->beam == BEAM_CONE, tuning->packed_bytes == 2,
         projector->packer->bytes[WORK_PACKED] > 0, VOLUME_PAD, tuning->group, tuning->tile,
         tuning->forward.lanes, tuning->forward.run, tuning->back.lanes, tuning->back.run,
         tuning->forward_group, tuning->foot_columns, tuning->foot_rows, tuning->chunks_first,
-        tuning->thin);
+        tuning->thin, projector->ptx);
     return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels,
                          KERNEL_COUNT, error);
 }

@@ -38,6 +38,7 @@ struct projector {
     const struct layout *layout;
     const struct variant *variant;
     struct tuning tuning;
+    int ptx;                /* as in struct request */
     struct classes classes; /* of ART, and of the exact transpose */
     struct shape shape;
     struct view_record *views; /* [step] */

@@ -9,8 +9,15 @@
 enum kernels {
     KERNELS_AUTO,
     KERNELS_PORTABLE,
-    KERNELS_GPU /* what a GPU would run, on any device: for testing their logic on a CPU */
+    /* These two hold on any device, so that a CPU can test the logic of a GPU's kernels. */
+    KERNELS_NO_PTX, /* what a GPU runs if it is not NVIDIA's */
+    KERNELS_GPU     /* what a GPU runs, with as much PTX as the device knows */
 };
+
+static inline int ptx_for(const struct device_info *device, enum kernels kernels)
+{
+    return kernels == KERNELS_AUTO || kernels == KERNELS_GPU ? device->compute_capability : 0;
+}
 
 /* The slab that needs a projector. */
 struct request {
@@ -20,7 +27,8 @@ struct request {
     enum kernels kernels;
     bool exact; /* the variant must have a `transpose` */
 
-    /* variant_choose sets the rest. */
+    /* projector_plan and variant_choose set the rest. */
+    int ptx; /* the compute capability whose PTX the kernels may use, such as 90, or 0 for none */
     int depth;
     bool for_gpu, few_views; /* the latter: a subset has at most 4 */
 };

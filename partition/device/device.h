@@ -17,6 +17,7 @@ struct device {
     cl_command_queue queues[MAX_QUEUES];
     int queue_count;
     bool profiled;
+    bool rejected;             /* its compiler has rejected a program */
     struct timeline *timeline; /* while set, commands are recorded; that needs `profiled` */
     int64_t bytes, peak_bytes; /* in buffers */
 };

@@ -2,8 +2,23 @@
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
+#include <string.h>
 
 enum { MAX_PLATFORMS = 16 };
+
+/* Asks cl_nv_device_attribute_query, which other drivers refuse. PoCL's CUDA devices may answer it,
+ * but their compiler is not the one that the inline PTX is written for. */
+static int compute_capability(const struct device_info *info)
+{
+    static const cl_device_info questions[] = {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+                                               CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV};
+    cl_uint digits[2] = {0};
+    for (int i = 0; i < COUNT(digits); i++)
+        if (!strstr(info->platform_name, "NVIDIA") ||
+            clGetDeviceInfo(info->id, questions[i], sizeof *digits, &digits[i], NULL) != CL_SUCCESS)
+            return 0;
+    return (int)(10 * digits[0] + digits[1]);
+}
 
 static sartre_status describe(struct device_info *info, struct error *error)
 {
@@ -35,6 +50,7 @@ static sartre_status describe(struct device_info *info, struct error *error)
     info->is_gpu = type & CL_DEVICE_TYPE_GPU;
     info->is_cpu = type & CL_DEVICE_TYPE_CPU;
     info->compute_units = (int)units;
+    info->compute_capability = compute_capability(info);
     info->max_group = (int)MIN(max_group, 1024);
     info->memory = (int64_t)memory;
     info->local_memory = (int64_t)local_memory;

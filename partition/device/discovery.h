@@ -14,6 +14,7 @@ struct device_info {
     bool remote;    /* it is another rank's, and its handles mean nothing here */
     bool is_gpu, is_cpu;
     int compute_units;
+    int compute_capability;                   /* NVIDIA's, times 10; 0 for other drivers */
     int max_group;                            /* work-items */
     int64_t memory, max_buffer, local_memory; /* bytes */
 };

@@ -14,9 +14,7 @@ static sartre_status fail_with_log(const struct device *device, cl_program progr
     char *log;
     TRY(ALLOCATE(log, (int64_t)size + 1, error));
     clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(error,
-              "%s: the driver could not build the kernels; try --kernels portable or other "
-              "--devices. Its log: %s",
+    error_set(error, "%s: the driver could not build the kernels; try other --devices. Its log: %s",
               device->info->name, log);
     free(log);
     return SARTRE_FAILED;
@@ -73,7 +71,9 @@ static sartre_status build_program(struct device *device, const char **sources, 
         clCreateProgramWithSource(device->context, (cl_uint)source_count, sources, NULL, &code);
     if (code == CL_SUCCESS)
         code = clBuildProgram(*program, 1, &device->info->id, options, NULL, NULL);
-    if (code == CL_BUILD_PROGRAM_FAILURE)
+    /* NVIDIA's driver gives the second code if its assembler rejects the PTX. */
+    device->rejected = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY;
+    if (device->rejected)
         return fail_with_log(device, *program, error);
     if (code == CL_SUCCESS && cached)
         store_binary(device, *program, key);

@@ -156,8 +156,9 @@ static const struct option after_method[] = {
      "exchange in every subset, which is exact and the default, or once an iteration"},
     {"contexts", "auto|per-device|shared", FOR_HARDWARE, parse_choice, FIELD(exchange.contexts),
      "auto shares an OpenCL context only where the exchange needs it"},
-    {"kernels", "auto|portable", FOR_HARDWARE | FOR_RECORD, parse_choice, FIELD(kernels),
-     "auto takes tuned kernels where it can; portable is float32 throughout"},
+    {"kernels", "auto|portable|no-ptx|gpu", FOR_HARDWARE | FOR_RECORD, parse_choice, FIELD(kernels),
+     "auto takes tuned kernels where it can; portable is float32 throughout; no-ptx takes a GPU's "
+     "kernels without NVIDIA's own instructions and tensor cores; gpu tests a GPU's on a CPU"},
 
     HEADING("The emulated Global Shared Memory"),
     {"gsm-capacity", "BYTES", FOR_HARDWARE, parse_bytes, FIELD(exchange.gsm.capacity),

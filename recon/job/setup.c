@@ -10,7 +10,8 @@ sartre_status setup_devices(const struct options *options, struct hardware *hard
                                   .sync = (enum sync)MAX(options->sync - 1, 0),
                                   .kernels = options->kernels,
                                   .device_memory = options->device_memory,
-                                  .host_memory = options->host_memory};
+                                  .host_memory = options->host_memory,
+                                  .notes = options->observer.notes};
     hardware->profiled = options->trace != NULL;
     struct device_list all;
     int indices[MAX_WORKERS];

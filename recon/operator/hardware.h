@@ -15,6 +15,7 @@ struct hardware {
     enum kernels kernels;
     int64_t device_memory; /* the most for each device, or 0 for all that it has */
     int64_t host_memory;   /* the same for each rank */
+    struct notes notes;    /* hears of kernels that do not build */
     bool profiled;         /* the devices can keep timelines */
 };
 
@@ -35,5 +36,9 @@ static inline void hardware_repeat(struct hardware *to, const struct hardware *f
         to->weights[i] = 1;
     }
 }
+
+/* After a driver has rejected a program: switches PTX off or, if none was in use, takes the
+ * portable kernels, and warns of it. */
+void hardware_fall_back(struct hardware *hardware, const char *reason);
 
 #endif

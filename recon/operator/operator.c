@@ -6,6 +6,7 @@
 #include "recon/operator/stencil.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const struct array volume_array = {"volume", ARRAY_VOLUME, .saved = true};
 const struct array measured_array = {"measured", .kind = ARRAY_RAYS};
@@ -16,6 +17,18 @@ static sartre_status describe_scan(struct pair *pair, const struct geometry *geo
     const int views = geometry->view_count, batches = MAX(divide_up(views, 32), MIN(views, 12));
     TRY(matrices_create(&pair->matrices, geometry, grid, error));
     return schedule_create(&pair->schedule, geometry, subsets > 0 ? subsets : batches, error);
+}
+
+static sartre_status plan_slabs(struct linear_operator *op, struct error *error)
+{
+    TRY(memory_plan_make(op, error));
+    const struct plan *plan = &op->pair.plan;
+    const struct span workers = op->local_workers =
+        devices_local(&op->hardware.devices, plan->worker_count);
+    if (span_count(workers) > 0)
+        op->local_slabs =
+            span_hull(plan->worker_slabs[workers.first], plan->worker_slabs[workers.end - 1]);
+    return SARTRE_OK;
 }
 
 sartre_status operator_plan(struct linear_operator **planned, const struct hardware *hardware,
@@ -35,14 +48,7 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
     const struct pitch pitch = geometry_pitch(geometry);
     op->rays_a_voxel = grid->voxel / pitch.column * grid->spacing / pitch.row;
     average_declare(op);
-    TRY(memory_plan_make(op, error));
-    const struct plan *plan = &op->pair.plan;
-    const struct span workers = op->local_workers =
-        devices_local(&hardware->devices, plan->worker_count);
-    if (span_count(workers) > 0)
-        op->local_slabs =
-            span_hull(plan->worker_slabs[workers.first], plan->worker_slabs[workers.end - 1]);
-    return SARTRE_OK;
+    return plan_slabs(op, error);
 }
 
 static sartre_status open_worker(void *context, int worker, struct error *error)
@@ -56,7 +62,7 @@ static sartre_status open_worker(void *context, int worker, struct error *error)
     return overlap_open(&op->overlaps[worker], &op->pair.plan.sharing, op->exchange, worker, error);
 }
 
-sartre_status operator_open(struct linear_operator *op, struct error *error)
+static sartre_status open_devices(struct linear_operator *op, struct error *error)
 {
     struct hardware *hardware = &op->hardware;
     TRY(memory_plan_check(op, error));
@@ -64,23 +70,50 @@ sartre_status operator_open(struct linear_operator *op, struct error *error)
     TRY(workers_open(&op->workers, &hardware->devices, op->pair.plan.worker_count,
                      hardware->exchange.contexts == CONTEXTS_SHARED, hardware->profiled, error));
     TRY(exchange_open(&op->exchange, &op->workers, &hardware->exchange, &op->largest_round, error));
-    TRY(workers_run(&op->workers, open_worker, op, error));
-    return average_prepare(op, error);
+    return workers_run(&op->workers, open_worker, op, error);
+}
+
+static void close_devices(struct linear_operator *op)
+{
+    FOR_SPAN (slab, op->local_slabs)
+        projector_close(&op->pair.projectors[slab]);
+    FOR_SPAN (worker, op->local_workers) {
+        overlap_close(op->overlaps[worker]);
+        op->overlaps[worker] = NULL;
+        kernels_release(op->stencils[worker], COUNT(op->stencils[worker]));
+        store_close(&op->stores[worker]);
+    }
+    exchange_close(op->exchange);
+    workers_close(&op->workers);
+    op->exchange = NULL;
+    op->local_slabs = op->local_workers = (struct span){0, 0};
+    memset(&op->workers, 0, sizeof op->workers);
+}
+
+/* Other kernels need another layout, so after a rejected program all ranks plan anew. */
+sartre_status operator_open(struct linear_operator *op, struct error *error)
+{
+    for (;;) {
+        const sartre_status status = open_devices(op, error);
+        bool rejected = false;
+        FOR_SPAN (worker, op->local_workers)
+            rejected |= op->workers.devices[worker].rejected;
+        if (status != SARTRE_OK && (!rejected || op->hardware.kernels == KERNELS_PORTABLE))
+            return status;
+        if (!ranks_any(&op->hardware.ranks, rejected))
+            return average_prepare(op, error);
+        hardware_fall_back(&op->hardware,
+                           rejected ? error->message : "another rank could not build the kernels");
+        close_devices(op);
+        TRY(plan_slabs(op, error));
+    }
 }
 
 void operator_free(struct linear_operator *op)
 {
     if (!op)
         return;
-    FOR_SPAN (slab, op->local_slabs)
-        projector_close(&op->pair.projectors[slab]);
-    FOR_SPAN (worker, op->local_workers) {
-        overlap_close(op->overlaps[worker]);
-        kernels_release(op->stencils[worker], COUNT(op->stencils[worker]));
-        store_close(&op->stores[worker]);
-    }
-    exchange_close(op->exchange);
-    workers_close(&op->workers);
+    close_devices(op);
     memory_plan_free(op);
     for (struct pair *pair = &op->pair; pair; pair = pair == &op->pair ? &op->second : NULL) {
         schedule_free(&pair->schedule);

@@ -57,6 +57,8 @@ struct linear_operator {
 sartre_status operator_plan(struct linear_operator **planned, const struct hardware *hardware,
                             const struct geometry *geometry, const struct grid *grid,
                             struct demands demands, struct error *error);
+
+/* If a driver cannot build the kernels, this falls back on simpler ones, and plans anew. */
 sartre_status operator_open(struct linear_operator *op, struct error *error);
 void operator_free(struct linear_operator *op);
 

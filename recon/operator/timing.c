@@ -70,15 +70,11 @@ static sartre_status time_slab(const struct timing *timing, int index, struct st
     return SARTRE_OK;
 }
 
-sartre_status time_workers(struct timing *timing, const struct hardware *hardware,
-                           const struct geometry *geometry, const struct grid *grid, int subsets,
-                           struct error *error)
+static sartre_status time_slabs(struct timing *timing, const struct hardware *hardware,
+                                const struct geometry *geometry, const struct grid *grid,
+                                int subsets, bool *rejected, struct error *error)
 {
-    struct hardware apart = *hardware;
-    apart.device_memory = 0;
-    for (int i = 0; i < apart.devices.count; i++) /* they are never on the device at once */
-        apart.devices.entries[i].index = i;
-    TRY(operator_plan(&timing->op, &apart, geometry, grid,
+    TRY(operator_plan(&timing->op, hardware, geometry, grid,
                       (struct demands){subsets, .arrays = {{&measured_array}, 1}}, error));
     const struct plan *plan = &timing->op->pair.plan;
     for (int i = 0; i < plan->slab_count; i++)
@@ -97,9 +93,30 @@ sartre_status time_workers(struct timing *timing, const struct hardware *hardwar
         store_close(&watch.store);
         timeline_free(&watch.timeline);
     }
+    *rejected = watch.device.rejected;
     device_close(&watch.device);
     free(watch.marks);
     return status;
+}
+
+sartre_status time_workers(struct timing *timing, const struct hardware *hardware,
+                           const struct geometry *geometry, const struct grid *grid, int subsets,
+                           struct error *error)
+{
+    struct hardware apart = *hardware;
+    apart.device_memory = 0;
+    for (int i = 0; i < apart.devices.count; i++) /* they are never on the device at once */
+        apart.devices.entries[i].index = i;
+    for (;;) {
+        bool rejected = false;
+        const sartre_status status =
+            time_slabs(timing, &apart, geometry, grid, subsets, &rejected, error);
+        if (!rejected || apart.kernels == KERNELS_PORTABLE)
+            return status;
+        hardware_fall_back(&apart, error->message);
+        timing_free(timing);
+        *timing = (struct timing){0};
+    }
 }
 
 void timing_free(struct timing *timing)

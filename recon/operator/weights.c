@@ -40,8 +40,8 @@ static sartre_status measure_speed(const struct hardware *alone, enum beam beam,
 
 static uint64_t speed_key(const struct hardware *hardware, int device, enum beam beam)
 {
-    const char *const texts[] = {"speed", beam_names[beam],
-                                 hardware->kernels == KERNELS_PORTABLE ? "portable" : "tuned"};
+    static const char *const kernels[] = {"tuned", "portable", "no-ptx", "gpu"};
+    const char *const texts[] = {"speed", beam_names[beam], kernels[hardware->kernels]};
     return cache_key(&hardware->devices.entries[device], texts, COUNT(texts));
 }
 

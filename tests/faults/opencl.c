@@ -4,8 +4,14 @@
 #include "tests/faults/sites.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
-static atomic_int objects;
+static atomic_int objects, rejections;
+
+void builds_reject(int programs)
+{
+    rejections = programs;
+}
 
 int opencl_objects(void)
 {
@@ -178,6 +184,8 @@ cl_int wrapped_clBuildProgram(cl_program program, cl_uint devices, const cl_devi
                               const char *options, build_listener *observer, void *data)
 {
     (void)observer, (void)data;
+    if (rejections > 0 && strstr(options, "-DPTX=") && rejections-- > 0)
+        return CL_BUILD_PROGRAM_FAILURE;
     return FAILS(FAULT_OPENCL, clBuildProgram) ? CL_OUT_OF_RESOURCES
                                                : reused_build(program, devices, ids, options);
 }

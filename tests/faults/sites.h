@@ -40,6 +40,9 @@ int sites_count(void);
 const struct site *site_at(int index);
 void site_print(const struct site *site); /* for addr2line */
 
+/* The compiler rejects the next so many projector programs. */
+void builds_reject(int programs);
+
 /* Created or retained, less those released. */
 int opencl_objects(void);
 

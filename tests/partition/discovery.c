@@ -1,5 +1,9 @@
+#include "recon/operator/images.h"
 #include "recon/operator/timing.h"
+#include "tests/faults/sites.h"
 #include "tests/suites.h"
+
+#include <stdio.h>
 
 START_TEST(gpus_are_chosen_wherever_they_are_listed)
 {
@@ -34,6 +38,59 @@ START_TEST(a_failed_build_reports_the_compilers_log)
 }
 END_TEST
 
+static char heard[8192];
+
+static void hear(void *context, sartre_message_kind kind, const char *text)
+{
+    (void)context;
+    if (kind == SARTRE_WARNING)
+        snprintf(heard + strlen(heard), sizeof heard - strlen(heard), "%s\n", text);
+}
+
+/* A device that claims to know PTX, and whose compiler rejects the first so many programs. */
+static struct hardware *rejecting(int programs)
+{
+    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    hardware->devices.entries->compute_capability = 90;
+    hardware->notes = (struct notes){hear, NULL};
+    heard[0] = 0;
+    builds_reject(programs);
+    return hardware;
+}
+
+START_TEST(rejected_kernels_fall_back_on_no_ptx_and_then_on_portable_ones)
+{
+    struct scene scene = scene_create(SCENE_PARALLEL, 10, 5);
+    const struct method method = test_method(1, 1);
+    struct run_record got = scene_solve(&scene, method, rejecting(_i));
+    ck_assert(strstr(heard, "--kernels no-ptx") && strstr(heard, "could not build"));
+    ck_assert_int_eq(strstr(heard, "--kernels portable") != NULL, _i == 2);
+    struct run_record expected =
+        scene_solve(&scene, method, test_hardware(1, _i == 1 ? KERNELS_NO_PTX : KERNELS_PORTABLE));
+    ck_assert(relative_error(&got.volume, &expected.volume) == 0);
+    record_free(&got);
+    record_free(&expected);
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(a_job_fails_if_the_portable_kernels_are_rejected_too)
+{
+    struct scene scene = scene_create(SCENE_PARALLEL, 10, 5);
+    struct linear_operator *op = NULL;
+    struct timing timing = {0};
+    FAILED(operator_for_images(&op, rejecting(3), &scene.geometry, &scene.grid, false, ERROR),
+           "could not build");
+    FAILED(time_workers(&timing, rejecting(3), &scene.geometry, &scene.grid, 1, ERROR),
+           "could not build");
+    ck_assert(strstr(heard, "--kernels no-ptx") && strstr(heard, "--kernels portable"));
+    operator_free(op);
+    timing_free(&timing);
+    ck_assert_int_eq(opencl_objects(), 0);
+    scene_free(&scene);
+}
+END_TEST
+
 START_TEST(unlike_devices_are_measured_once_and_like_ones_never)
 {
     setenv("XDG_CACHE_HOME", "cache", 1);
@@ -58,6 +115,9 @@ Suite *discovery_suite(void)
     TCase *tests = new_case(&suite, "discovery");
     tcase_add_test(tests, gpus_are_chosen_wherever_they_are_listed);
     tcase_add_test(tests, a_failed_build_reports_the_compilers_log);
+    tcase_add_loop_test(tests, rejected_kernels_fall_back_on_no_ptx_and_then_on_portable_ones, 1,
+                        3);
+    tcase_add_test(tests, a_job_fails_if_the_portable_kernels_are_rejected_too);
     tcase_add_test(tests, unlike_devices_are_measured_once_and_like_ones_never);
     return suite;
 }
