@@ -1,6 +1,6 @@
 # Builds and runs the tests. docs/testing.md explains each part.
 
-TEST_SOURCES := $(filter-out tests/fuzz/%,$(call files,tests,c))
+TEST_SOURCES := $(filter-out tests/fuzz/% tests/ptx/%,$(call files,tests,c))
 SOURCES += $(TEST_SOURCES)
 
 .PHONY: test test-all stage
@@ -25,6 +25,22 @@ stage: all $(BUILD)/commands.md
 	@$(MAKE) -s install DESTDIR= PREFIX="$(STAGE)"
 	@printf '#!/bin/sh\nexec %s "$$@"\n' "$$(command -v $(CC)) $(CFLAGS)" >"$(STAGE)/bin/cc"
 	@chmod +x "$(STAGE)/bin/cc"
+
+# `make ptx` compiles every variant for several of NVIDIA's GPUs, into $(BUILD)/ptx. PTXAS names an
+# assembler that knows them all.
+SOURCES += tests/ptx/programs.c
+PROGRAMS_FLAGS = -Wl,--wrap=kernels_build,--wrap=device_allocate
+
+.PHONY: ptx
+
+$(BUILD)/write-programs: $(call objects,tests/ptx/programs.c $(LIBRARY_SOURCES))
+	$(call link,$(PROGRAMS_FLAGS))
+
+ptx: $(BUILD)/write-programs
+	@rm -rf $(BUILD)/ptx && mkdir $(BUILD)/ptx
+	@cd $(BUILD)/ptx && ../write-programs
+	@ls $(BUILD)/ptx/*.cl | xargs -P $$(nproc) -n 1 tests/ptx/check.sh
+	@echo "$$(ls $(BUILD)/ptx/*.cubin | wc -l) programs assemble"
 
 # Fuzzing. `make fuzz` runs each target for FUZZ_SECONDS, and `make fuzz FUZZERS=tiff` runs one.
 FUZZ_SOURCES = $(wildcard tests/fuzz/*.c)
