@@ -28,7 +28,7 @@ static bool is_wanted(const struct options *options, const struct bench_job *job
 
 static void print_result(const char *name, const struct bench_result *result, int slabs)
 {
-    printf("%-18s %5d %5d %9.4g %7.4g %7.3f %7.2f %6d %10.2g %+10.1e  %s\n", name, result->grid.nx,
+    printf("%-21s %5d %5d %9.4g %7.4g %7.3f %7.2f %6d %10.2g %+10.1e  %s\n", name, result->grid.nx,
            result->views, result->seconds, result->gups, result->error, result->memory,
            result->check_size, result->check_difference, result->check_excess,
            result->passed ? "ok" : "FAILED");
@@ -75,9 +75,9 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
                             : 128,
         options->slabs};
 
-    printf("%s, %d slab(s)\n%64s%s\n%s\n", device->name, hardware.devices.count, "",
+    printf("%s, %d slab(s)\n%67s%s\n%s\n", device->name, hardware.devices.count, "",
            "tuned against portable",
-           "job                 size views   seconds    GUPS   error  memory   size difference "
+           "job                    size views   seconds    GUPS   error  memory   size difference "
            "excess error");
     int failed = 0;
     for (int i = 0; (job = bench_job_at(i)); i++)
@@ -117,10 +117,11 @@ const struct command bench_command = {
         "Times an iteration on a phantom, and checks the tuned kernels against the portable ones.\n"
         "By default a CPU runs cpu-sirt, and a GPU cone-512, cone-1024, cone-512-sart,\n"
         "cone-512-sirt, parallel-512, parallel-1024, cone-500-real, cone-1001-real,\n"
-        "parallel-500-real, parallel-1001-real, cone-512-tilt and cone-512-art. Those are OS-SART\n"
-        "with 30 subsets unless the name says otherwise. cone-1024-720 and cone-2048 (1440 views;\n"
-        "70 GiB of host memory) run only when named. 'error' is from the phantom, and 'memory' is\n"
-        "in units of 2.5 volumes plus 1.3 projections.",
+        "parallel-500-real, parallel-1001-real, cone-512-tilt, cone-512-helix,\n"
+        "cone-512-laminography, cone-512-wide, parallel-512-tilt and cone-512-art. Those are\n"
+        "OS-SART with 30 subsets unless the name says otherwise. cone-1024-720 and cone-2048\n"
+        "(1440 views; 70 GiB of host memory) run only when named. 'error' is from the phantom,\n"
+        "and 'memory' is in units of 2.5 volumes plus 1.3 projections.",
     .examples = "  sartre bench\n"
                 "  sartre bench cone-1024 --slabs 8\n"
                 "  sartre bench cone-512 parallel-512 --size 64",

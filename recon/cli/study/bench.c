@@ -14,11 +14,15 @@ const struct bench_job *bench_job_at(int index)
         {"cone-512-sirt", BEAM_CONE, .size = 512, .algorithm = ALGORITHM_SIRT},
         {"parallel-512", BEAM_PARALLEL, .size = 512},
         {"parallel-1024", BEAM_PARALLEL, .size = 1024},
-        {"cone-500-real", BEAM_CONE, .size = 500, .flaw = FLAW_REAL},
-        {"cone-1001-real", BEAM_CONE, .size = 1001, .flaw = FLAW_REAL},
-        {"parallel-500-real", BEAM_PARALLEL, .size = 500, .flaw = FLAW_REAL},
-        {"parallel-1001-real", BEAM_PARALLEL, .size = 1001, .flaw = FLAW_REAL},
-        {"cone-512-tilt", BEAM_CONE, .size = 512, .flaw = FLAW_TILT},
+        {"cone-500-real", BEAM_CONE, .size = 500, .pose = POSE_REAL},
+        {"cone-1001-real", BEAM_CONE, .size = 1001, .pose = POSE_REAL},
+        {"parallel-500-real", BEAM_PARALLEL, .size = 500, .pose = POSE_REAL},
+        {"parallel-1001-real", BEAM_PARALLEL, .size = 1001, .pose = POSE_REAL},
+        {"cone-512-tilt", BEAM_CONE, .size = 512, .pose = POSE_TILT},
+        {"cone-512-helix", BEAM_CONE, .size = 512, .pose = POSE_HELIX},
+        {"cone-512-laminography", BEAM_CONE, .size = 512, .pose = POSE_LAMINOGRAPHY},
+        {"cone-512-wide", BEAM_CONE, .size = 512, .pose = POSE_WIDE},
+        {"parallel-512-tilt", BEAM_PARALLEL, .size = 512, .pose = POSE_TILT},
         {"cone-512-art", BEAM_CONE, .size = 512, .algorithm = ALGORITHM_ART},
         {"cone-1024-720", BEAM_CONE, .size = 1024, .views = 720, .on_request = true},
         {"cone-2048", BEAM_CONE, .size = 2048, .views = 1440, .on_request = true},
@@ -47,19 +51,52 @@ static void stage_free(struct stage *stage)
     geometry_free(&stage->geometry);
 }
 
-static sartre_status add_flaw(struct geometry *geometry, enum flaw flaw, struct error *error)
+/* Turns a vector about an axis of unit length. */
+static vec3 turned(vec3 a, vec3 axis, double degrees)
 {
-    const bool real = flaw == FLAW_REAL;
+    const vec3 along = vec3_scale(vec3_dot(a, axis), axis);
+    return vec3_step(vec3_step(along, cos(degrees * DEGREE), vec3_sub(a, along)),
+                     sin(degrees * DEGREE), vec3_cross(axis, a));
+}
+
+/* Turns the source and the detector together about the origin. The rows keep their direction. */
+static void lean(struct view *view, double degrees)
+{
+    const vec3 axis = vec3_scale(1 / vec3_length(view->u), view->u);
+    view->source = turned(view->source, axis, degrees);
+    view->detector = turned(view->detector, axis, degrees);
+    view->v = turned(view->v, axis, degrees);
+}
+
+static sartre_status take_pose(struct geometry *geometry, enum pose pose, struct error *error)
+{
+    const bool real = pose == POSE_REAL;
+    const int size = geometry->columns, count = geometry->view_count;
+    const double range = geometry->beam == BEAM_PARALLEL ? 180 : pose == POSE_HELIX ? 720 : 360;
     double *angles;
-    TRY(ALLOCATE(angles, geometry->view_count, error));
-    for (int i = 0; i < geometry->view_count; i++)
-        angles[i] = (geometry->beam == BEAM_PARALLEL ? 180 : 360) *
-                    (i + (real ? 0.4 * sin(i) : 0)) / geometry->view_count;
-    struct orbit orbit = orbit_standard(geometry->beam, geometry->columns);
-    orbit.center += real ? 0.02 * geometry->columns + 0.3 : 0;
-    orbit.tilt = flaw == FLAW_TILT ? 1 : 0;
+    TRY(ALLOCATE(angles, count, error));
+    for (int i = 0; i < count; i++)
+        angles[i] = range * (i + (real ? 0.4 * sin(i) : 0)) / count;
+    struct orbit orbit = orbit_standard(geometry->beam, size);
+    orbit.center += real ? 0.02 * size + 0.3 : 0;
+    orbit.tilt = pose == POSE_TILT ? 1 : 0;
+    if (pose == POSE_WIDE) {
+        orbit.sod = 1.5 * size;
+        orbit.sdd = 2 * orbit.sod;
+    }
     geometry_fill_orbit(geometry, &orbit, angles);
     free(angles);
+
+    for (int i = 0; i < count; i++) {
+        struct view *view = &geometry->views[i];
+        if (pose == POSE_LAMINOGRAPHY)
+            lean(view, 30);
+        if (pose == POSE_HELIX) {
+            const double height = size * ((i + 0.5) / count - 0.5);
+            view->source.z += height;
+            view->detector.z += height;
+        }
+    }
     return SARTRE_OK;
 }
 
@@ -69,8 +106,8 @@ static sartre_status stage_job(struct stage *stage, struct bench_job job, int si
     const int views = job.views ? divide_up(job.views * size, job.size) : standard_views(size);
     struct geometry *geometry = &stage->geometry;
     TRY(geometry_standard(geometry, job.beam, size, views, error));
-    if (job.flaw != FLAW_NONE)
-        TRY(add_flaw(geometry, job.flaw, error));
+    if (job.pose != POSE_STANDARD)
+        TRY(take_pose(geometry, job.pose, error));
     geometry->rows = job.slices ? job.slices : size;
 
     struct problem *problem = &stage->problem;

@@ -4,11 +4,14 @@
 
 #include "recon/job/run/run.h"
 
-/* How a job departs from the ideal circle. */
-enum flaw {
-    FLAW_NONE,
-    FLAW_REAL, /* the axis is 2% off centre, and the angles are uneven */
-    FLAW_TILT  /* the detector is turned by 1 degree in its plane */
+/* How a job departs from the standard circle. */
+enum pose {
+    POSE_STANDARD,
+    POSE_REAL,         /* the axis is 2% off centre, and the angles are uneven */
+    POSE_TILT,         /* the detector is turned by 1 degree in its plane */
+    POSE_HELIX,        /* in two turns, the source rises from the grid's bottom to its top */
+    POSE_LAMINOGRAPHY, /* the central ray leans by 30 degrees out of the slices' plane */
+    POSE_WIDE          /* SOD is 1.5 grid widths, and SDD twice that */
 };
 
 struct bench_job {
@@ -16,7 +19,7 @@ struct bench_job {
     enum beam beam;
     int size;
     enum algorithm algorithm; /* OS-SART has 30 subsets */
-    enum flaw flaw;
+    enum pose pose;
     int slices, views; /* 0 for the standard ones */
     bool on_request;   /* it runs only when named */
 };
