@@ -80,7 +80,9 @@ INLINE float reciprocal(float value)
 #endif
 
 /* Arithmetic on halves came with compute capability 5.3, and on 6.1 has 1/64 of the rate. */
-#if PTX >= 53 && PTX != 61
+#define HALF_ARITHMETIC (PTX >= 53 && PTX != 61)
+
+#if HALF_ARITHMETIC
 
 INLINE pair pair_fma(pair a, pair b, pair c)
 {
@@ -119,12 +121,4 @@ INLINE uint4 pairs_lerp(uint4 from, uint4 to, pair fraction)
                    pair_fma(fraction, pair_sub(to.y, from.y), from.y),
                    pair_fma(fraction, pair_sub(to.z, from.z), from.z),
                    pair_fma(fraction, pair_sub(to.w, from.w), from.w));
-}
-
-/* Makes the packed copy of a slab, padding and all. A work-item takes one value. */
-KERNEL void pack(offset_t count, float scale, global const float *volume, global half *packed)
-{
-    const offset_t index = get_global_id(0);
-    if (index < count)
-        vstore_half(FIT_HALF(scale * volume[index]), index, packed);
 }

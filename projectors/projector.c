@@ -1,4 +1,4 @@
-#include "projectors/launches.h"
+#include "projectors/projector.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,11 +29,8 @@ static struct view_record record_of(const struct view_matrix *matrix, const stru
 {
     struct view_record record = {.first_row = band->rows.first,
                                  .end_row = band->rows.end,
-                                 .first_alone = band->alone.first,
-                                 .end_alone = band->alone.end,
                                  .first_counted = band->counted.first};
     put_four(record.column, matrix->column.slope, matrix->column.offset);
-    put_four(record.row, matrix->row.slope, matrix->row.offset);
     put_four(record.depth, matrix->depth.slope, matrix->depth.offset);
     const struct ray rays[3] = {matrix->corner, matrix->per_column, matrix->per_row};
     for (int i = 0; i < 3; i++) {
@@ -43,26 +40,17 @@ static struct view_record record_of(const struct view_matrix *matrix, const stru
     return record;
 }
 
-/* Returns the bytes of the subset's staged residuals. */
-static int64_t record_subset(struct projector *projector, int subset)
+static void record_subset(struct projector *projector, int subset)
 {
     const struct layout *layout = projector->layout;
     const struct plan *plan = layout->plan;
-    int64_t cells = 0;
     FOR_SPAN (step, plan->schedule->subsets[subset]) {
         const struct band *band = &layout->slab->bands[step];
-        const int rows = span_count(band->rows);
         struct view_record *record = &projector->views[step];
         *record = record_of(&plan->matrices->views[plan->schedule->views[step]], band);
-        record->staged_pitch =
-            projector->tuning.by_slice ? projector->shape.x_stride : rows + STAGED_PAD;
-        record->staged_offset = cells;
         record->ray_offset = layout_band(layout, subset, step).origin;
-        cells += (int64_t)record->staged_pitch * (plan->matrices->columns + STAGED_PAD);
-        projector->widest_staged_pitch = MAX(projector->widest_staged_pitch, record->staged_pitch);
-        projector->shares_rows |= span_count(band->alone) < rows;
+        projector->shares_rows |= span_count(band->alone) < span_count(band->rows);
     }
-    return cells * projector->tuning.cell_bytes;
 }
 
 static struct shape shape_of(const struct layout *layout)
@@ -90,25 +78,26 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
 {
     const struct plan *plan = request.plan;
     projector->ptx = request.ptx = ptx_for(request.device, request.kernels);
+    if (plan->matrices->alignment != ALIGNMENT_STACK) {
+        TRY(screens_create(&projector->screens, plan, request.slab, error));
+        request.screens = &projector->screens;
+    }
     projector->variant =
         variant_choose(request, beside ? beside->variant : NULL, &projector->tuning);
     const struct tuning *master = beside ? &beside->tuning : &projector->tuning;
-    if (master->by_slice != projector->tuning.by_slice)
+    if (!projector->variant || master->by_slice != projector->tuning.by_slice)
         return FAIL(error, "no kernels suit both scans; try --kernels portable");
     TRY(layout_create(layout, plan, request.slab, master->alignment, !master->by_slice, error));
-    if (request.exact)
-        TRY(classes_for(plan->matrices, &projector->classes, error));
     projector->layout = layout;
     projector->packer = projector;
     projector->shape = shape_of(layout);
     TRY(ALLOCATE(projector->views, plan->matrices->count, error));
-    for (int subset = 0; subset < plan->schedule->subset_count; subset++) {
-        const int64_t staged = record_subset(projector, subset);
-        layout->scratch_bytes = MAX(layout->scratch_bytes, staged);
-    }
+    for (int subset = 0; subset < plan->schedule->subset_count; subset++)
+        record_subset(projector, subset);
     int64_t *bytes = projector->bytes;
     bytes[WORK_PARTIAL] = layout->subset_bytes;
     bytes[WORK_VIEWS] = plan->matrices->count * (int64_t)sizeof *projector->views;
+    projector->variant->reserve(projector, layout);
     if (plan->rounds == ROUNDS_NONE)
         return SARTRE_OK;
     bytes[WORK_PACKED] =
@@ -121,6 +110,7 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
 void projector_free(struct projector *projector)
 {
     free(projector->views);
+    screens_free(&projector->screens);
 }
 
 void projectors_share(struct projector *projectors, int count)
@@ -135,32 +125,44 @@ void projectors_share(struct projector *projectors, int count)
 
 sartre_status projector_open(struct projector *projector, struct store *store, struct error *error)
 {
-    static const char *const names[KERNEL_COUNT] = {
-        "forward", "stage", "back", "pack", "residual", "collect", "keep", "gather", "scatter"};
+    static const char *const names[KERNEL_OWN] = {"forward", "back",   "residual", "collect",
+                                                  "keep",    "gather", "scatter"};
+    const void *contents[WORK_COUNT] = {[WORK_VIEWS] = projector->views,
+                                        [WORK_POSES] = projector->screens.poses,
+                                        [WORK_SCREENS] = projector->screens.list};
     projector->store = store;
     projector->packed = (struct packed){0};
+    projector->own_version = -1;
     for (enum work_buffer work = 0; work < WORK_COUNT; work++)
         if (projector->bytes[work] > 0 || work == WORK_PARTIAL)
-            TRY(device_allocate(store->device, projector->bytes[work],
-                                work == WORK_VIEWS ? projector->views : NULL,
+            TRY(device_allocate(store->device, projector->bytes[work], contents[work],
                                 &projector->buffers[work], error));
-    for (int i = 0; i < KERNEL_COUNT; i++)
-        projector->kernels[i].name = names[i];
+    int count = 0;
+    for (; count < KERNEL_OWN; count++)
+        projector->kernels[count].name = names[count];
+    for (const char *const *name = projector->variant->own_kernels; *name; name++)
+        projector->kernels[count++].name = *name;
     const struct tuning *tuning = &projector->tuning;
     const char *sources[] = {shared_source, projector->variant->source};
-    char defines[320];
-    snprintf(
-        defines, sizeof defines,
-        "-DCONE=%d -DHALVES=%d -DPACKS=%d -DVOLUME_PAD=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
-        "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
-        "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d -DPTX=%d",
-        projector->layout->plan->matrices->beam == BEAM_CONE, tuning->packed_bytes == 2,
-        projector->packer->bytes[WORK_PACKED] > 0, VOLUME_PAD, tuning->group, tuning->tile,
-        tuning->forward.lanes, tuning->forward.run, tuning->back.lanes, tuning->back.run,
-        tuning->forward_group, tuning->foot_columns, tuning->foot_rows, tuning->chunks_first,
-        tuning->thin, projector->ptx);
-    return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels,
-                         KERNEL_COUNT, error);
+    char defines[sizeof tuning->defines + 96];
+    snprintf(defines, sizeof defines, "-DPTX=%d -DHALVES=%d -DVOLUME_PAD=%d -DGROUP=%d %s",
+             projector->ptx, tuning->packed_bytes == 2, VOLUME_PAD, tuning->group, tuning->defines);
+    return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels, count,
+                         error);
+}
+
+sartre_status projector_launch(struct projector *projector, int kernel, struct launch launch,
+                               const struct argument *arguments, struct error *error)
+{
+    return kernel_launch(projector->store->device, &projector->kernels[kernel], launch, arguments,
+                         error);
+}
+
+sartre_status launch_plain(struct projector *projector, int kernel, int64_t x, int64_t y,
+                           const struct argument *arguments, struct error *error)
+{
+    return projector_launch(projector, kernel, (struct launch){{x, y, 1}, projector->tuning.group},
+                            arguments, error);
 }
 
 void projector_close(struct projector *projector)

@@ -12,15 +12,14 @@
 
 enum {
     KERNEL_FORWARD,
-    KERNEL_STAGE,
     KERNEL_BACK,
-    KERNEL_PACK,
     KERNEL_RESIDUAL,
     KERNEL_COLLECT,
     KERNEL_KEEP,
     KERNEL_GATHER,
     KERNEL_SCATTER,
-    KERNEL_COUNT
+    KERNEL_OWN, /* the first of the variant's `own_kernels` */
+    KERNEL_COUNT = KERNEL_OWN + 8
 };
 
 /* A projector's own buffers. */
@@ -30,6 +29,9 @@ enum work_buffer {
     WORK_NORMS,   /* of ART's rays */
     WORK_SQUARES, /* [column][row of the band]: the squared residuals so far */
     WORK_VIEWS,
+    WORK_POSES,
+    WORK_SCREENS,
+    WORK_OWN, /* for whatever the variant keeps between launches */
     WORK_COUNT
 };
 
@@ -39,10 +41,9 @@ struct projector {
     const struct variant *variant;
     struct tuning tuning;
     int ptx;                /* as in struct request */
-    struct classes classes; /* of ART, and of the exact transpose */
     struct shape shape;
     struct view_record *views; /* [step] */
-    int widest_staged_pitch;
+    struct screens screens;    /* empty for a stack */
     bool shares_rows;
     int64_t bytes[WORK_COUNT];
     struct projector *packer; /* whose WORK_PACKED it uses: its own, unless slabs are streamed */
@@ -55,6 +56,7 @@ struct projector {
         int64_t version;
         float scale;
     } packed;
+    int64_t own_version; /* of the volume that WORK_OWN describes, or -1 */
 };
 
 /* Chooses the variant and lays out the slab, without touching a device. `beside` is NULL, or the
@@ -70,6 +72,18 @@ void projectors_share(struct projector *projectors, int count);
 /* A projector can be opened again after it has been closed. */
 sartre_status projector_open(struct projector *projector, struct store *store, struct error *error);
 void projector_close(struct projector *projector);
+
+sartre_status projector_launch(struct projector *projector, int kernel, struct launch launch,
+                               const struct argument *arguments, struct error *error);
+
+/* On x by y work-items, in the variant's groups. */
+sartre_status launch_plain(struct projector *projector, int kernel, int64_t x, int64_t y,
+                           const struct argument *arguments, struct error *error);
+
+static inline struct span steps_of(const struct projector *projector, int subset)
+{
+    return projector->layout->plan->schedule->subsets[subset];
+}
 
 /* A power of two that brings `largest` to between 1/2 and 1. */
 double scale_to_one(double largest);

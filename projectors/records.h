@@ -27,32 +27,21 @@ struct shape {
 
 /* One step of the schedule for one slab. Its rays are stored [column][row of the band]. */
 struct view_record {
-    float column[4], row[4], depth[4];   /* the planes of struct view_matrix: x, y, z, offset */
+    float column[4], depth[4];           /* the planes of struct view_matrix: x, y, z, offset */
     float origin[3][4], direction[3][4]; /* its rays: corner, per column, per row */
     int first_row, end_row;              /* struct band */
-    int first_alone, end_alone;
     int first_counted;
-    int staged_pitch;
-    offset_t staged_offset; /* in the subset's staged residuals */
-    offset_t ray_offset;    /* in the subset's rays */
-    offset_t unused;        /* makes the size a multiple of 16 bytes */
+    int unused[3];     /* makes the size a multiple of 16 bytes */
+    offset_t ray_offset; /* in the subset's rays */
 };
 
 /* Which rows of the bands to project. */
 enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
 
-/* One launch of a forward kernel. It takes the samples that lie in a block of the grid, which can
- * stay in the cache through all views. Blocks after the first add to the projections. */
-struct pass {
-    int first_step, rows;
-    int first_x, end_x, first_y, end_y;
-    float unit; /* multiplies the sums, to undo the scale of a packed copy */
-};
-
 /* What a backprojection makes of the rays that reach a voxel. */
 enum rule {
     RULE_CORRECT, /* SART's weighted mean of residuals, or Kaczmarz's step */
-    RULE_SUM,     /* the transpose of the projection: exact, or close to it */
+    RULE_SUM,     /* the transpose of the projection */
     RULE_FILTERED /* the sum weighted by magnification squared */
 };
 

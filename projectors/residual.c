@@ -1,5 +1,5 @@
 /* Launches residual.cl: what becomes of a subset's projections once they are complete. */
-#include "projectors/launches.h"
+#include "projectors/projector.h"
 
 double scale_to_one(double largest)
 {

@@ -1,9 +1,9 @@
 #include "projectors/variant.h"
 
-extern const struct variant stack_halves, stack_floats, upright_halves, portable_floats;
+extern const struct variant stack_tensors, stack_halves, stack_floats, planes_halves, planes_floats;
 
-const struct variant *const variants[] = {&stack_halves, &stack_floats, &upright_halves,
-                                          &portable_floats, NULL};
+const struct variant *const variants[] = {&stack_tensors, &stack_halves,  &stack_floats,
+                                          &planes_halves, &planes_floats, NULL};
 
 const struct variant *variant_choose(struct request request, const struct variant *only,
                                      struct tuning *tuning)
@@ -12,11 +12,11 @@ const struct variant *variant_choose(struct request request, const struct varian
     request.depth = span_count(request.plan->slabs[request.slab].slices);
     request.for_gpu = !request.device->is_cpu || request.kernels >= KERNELS_NO_PTX;
     request.few_views = schedule->view_count <= 4 * schedule->subset_count;
-    only = request.kernels == KERNELS_PORTABLE ? &portable_floats : only;
+    bool allowed = !only;
     for (const struct variant *const *variant = variants;; variant++) {
-        const bool allowed = !only || *variant == only || *variant == &portable_floats;
-        if (allowed && (!request.exact || (*variant)->transpose) &&
-            (*variant)->tune(tuning, request))
+        allowed |= *variant == only;
+        if (!*variant || (allowed && (*variant)->tune(tuning, request) &&
+            (request.kernels != KERNELS_PORTABLE || tuning->packed_bytes == 0)))
             return *variant;
     }
 }
@@ -27,14 +27,4 @@ int power_covering(int count, int limit)
     while (power < count && power < limit)
         power *= 2;
     return power;
-}
-
-struct tuning tuning_with_groups(struct tuning tuning, struct request request, int group)
-{
-    tuning.group = tuning.forward_group =
-        request.for_gpu && request.device->max_group >= group ? group : 64;
-    tuning.chunks_first = request.for_gpu && request.few_views;
-    for (tuning.tile = 1; tuning.tile * tuning.tile < tuning.group / tuning.back.lanes;)
-        tuning.tile *= 2;
-    return tuning;
 }

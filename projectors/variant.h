@@ -4,7 +4,10 @@
 #define PROJECTORS_VARIANT_H
 
 #include "partition/memory/store.h"
+#include "projectors/planes/screens.h"
+#include "projectors/planes/tuning.h"
 #include "projectors/records.h"
+#include "projectors/stack/tuning.h"
 
 enum kernels {
     KERNELS_AUTO,
@@ -25,17 +28,12 @@ struct request {
     int slab;
     const struct device_info *device;
     enum kernels kernels;
-    bool exact; /* the variant must have a `transpose` */
 
     /* projector_plan and variant_choose set the rest. */
     int ptx; /* the compute capability whose PTX the kernels may use, such as 90, or 0 for none */
     int depth;
+    const struct screens *screens; /* NULL for a stack */
     bool for_gpu, few_views; /* the latter: a subset has at most 4 */
-};
-
-/* Along z, `lanes` neighbouring work-items take `run` rows or slices each. */
-struct tiling {
-    int lanes, run;
 };
 
 /* How a variant lays out its work on one slab. */
@@ -44,11 +42,10 @@ struct tuning {
     int alignment;    /* of a column of voxels, at least */
     int packed_bytes; /* for each voxel of its packed copy, or 0 if it has none */
     int cell_bytes;   /* of a staged residual */
-    int block;        /* the widest block of a forward pass, or 0 for the whole grid */
-    /* These become the defines that common.cl explains. */
-    struct tiling forward, back;
-    bool chunks_first, thin;
-    int group, forward_group, tile, foot_columns, foot_rows;
+    int group;        /* work-items a group, unless a kernel has its own number */
+    char defines[320]; /* for the variant's own kernels */
+    struct stack_tuning stack;
+    struct planes_tuning planes;
 };
 
 struct projector;
@@ -66,21 +63,20 @@ struct variant {
     const char *name, *source;
     bool (*tune)(struct tuning *tuning, struct request request); /* false if it does not suit */
     variant_forward *forward;
-    variant_back *back;      /* interpolates, and so is only close to the transpose */
-    variant_back *transpose; /* optional: exact, for RULE_SUM */
+    variant_back *back;
+    const char *const *own_kernels; /* the names of those from KERNEL_OWN on, and then NULL */
+    /* Sets the bytes of the work buffers that only it uses, and raises `scratch_bytes`. */
+    void (*reserve)(struct projector *projector, struct layout *layout);
 };
 
 /* From the fastest to the most general, and then NULL. */
 extern const struct variant *const variants[];
 
-/* The first that suits. If `only` is set, no other but the portable one is tried. */
+/* The first that suits. If `only` is set, no faster one is tried. */
 const struct variant *variant_choose(struct request request, const struct variant *only,
                                      struct tuning *tuning);
 
 /* For `tune`: the least power of two that covers `count`, up to `limit`. */
 int power_covering(int count, int limit);
-
-/* For `tune`: fills in the work-groups, which on a GPU have `group` work-items if it can. */
-struct tuning tuning_with_groups(struct tuning tuning, struct request request, int group);
 
 #endif

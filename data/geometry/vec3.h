@@ -10,6 +10,12 @@ typedef struct vec3 {
     double x, y, z;
 } vec3;
 
+/* Axes are numbered x, y, z. */
+static inline double vec3_at(vec3 a, int axis)
+{
+    return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
+}
+
 /* a + factor * b */
 static inline vec3 vec3_step(vec3 a, double factor, vec3 b)
 {

@@ -1,5 +1,7 @@
 #include "data/geometry/view_matrix.h"
 
+#include "data/geometry/facing.h"
+
 #include <stdlib.h>
 
 /* Misalignment by less than this many voxels or rows across the whole grid is rounding. */
@@ -174,43 +176,45 @@ struct stretch matrices_stretch(const struct view_matrices *matrices, vec3 box)
     const bool cone = matrices->beam == BEAM_CONE;
     const struct span slices = {0, matrices->grid.nz + (int)box.z};
     const struct plane flat = {{0, 0, 0}, 1};
-    struct stretch most = {0, 0, 0};
+    struct stretch most = {0, 0};
     for (int view = 0; view < matrices->count; view++) {
         const struct view_matrix *matrix = &matrices->views[view];
-        double nearest = INFINITY, farthest = 0, columns[8], rows[8];
+        double nearest = INFINITY, columns[8], rows[8];
         for (int corner = 0; corner < 8; corner++) {
             const vec3 point = support_corner(&matrices->grid, slices, corner);
             nearest = fmin(nearest, plane_at(matrix->depth, point));
-            farthest = fmax(farthest, plane_at(matrix->depth, point));
             columns[corner] = matrix_column(matrix, point);
             rows[corner] = matrix_row(matrices, view, point);
         }
-        farthest += spread(matrix->depth, 0, matrix->depth, box);
         most = (struct stretch){
             fmax(most.columns,
                  span_of(matrix->column, columns, matrices->columns, matrix->depth, nearest, box)),
             fmax(most.rows, span_of(matrix->row, rows, matrices->rows, cone ? matrix->depth : flat,
-                                    cone ? nearest : 1, box)),
-            fmax(most.slices_a_row, (cone ? farthest : 1) / fabs(matrix->row.slope.z))};
+                                    cone ? nearest : 1, box))};
     }
     return most;
 }
 
+/* A voxel reaches to the far side of each cell that it overlaps, which is up to 1.11 voxels beyond
+ * its own side. From there the pixels' tents and the view's filter reach further. In a sideways
+ * view, the resampling's second pass also moves along the rows. */
 struct span matrices_shadow(const struct view_matrices *matrices, int view, struct span slices)
 {
+    if (matrices->alignment == ALIGNMENT_STACK)
+        return (struct span){MIN(MAX(slices.first + matrices->row_shift, 0), matrices->rows),
+                             MIN(MAX(slices.end + matrices->row_shift, 0), matrices->rows)};
+    const struct facing facing = facing_of(matrices, view);
+    const double reach = 1.01 + facing_radius(facing.spans[1]) + facing.sideways;
     double low = INFINITY, high = -INFINITY;
     for (int corner = 0; corner < 8; corner++) {
-        /* A ray samples the interpolated slices; a voxel samples the interpolated rows. */
-        const vec3 outer = support_corner(&matrices->grid, slices, corner);
-        const vec3 inner = {outer.x + (corner & 1 ? -1 : 1), outer.y + (corner & 2 ? -1 : 1),
-                            outer.z + (corner & 4 ? -1 : 1)};
-        const double ray = matrix_row(matrices, view, outer),
-                     voxel = matrix_row(matrices, view, inner);
-        low = fmin(low, fmin(ray, voxel - 1));
-        high = fmax(high, fmax(ray, voxel + 1));
+        const vec3 outwards = {corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1};
+        const vec3 point =
+            vec3_step(support_corner(&matrices->grid, slices, corner), 0.61, outwards);
+        if (plane_at(matrices->views[view].depth, point) <= 0)
+            return (struct span){0, matrices->rows};
+        low = fmin(low, matrix_row(matrices, view, point) - reach);
+        high = fmax(high, matrix_row(matrices, view, point) + reach);
     }
-    /* Rows exactly at `low` and `high` have weight 0, but float32's rounding may give them some. */
-    const double slack = matrices->alignment == ALIGNMENT_STACK ? 0 : 0.01;
-    const double first = fmin(fmax(floor(low - slack) + 1, 0), matrices->rows);
-    return (struct span){(int)first, (int)fmin(fmax(ceil(high + slack), first), matrices->rows)};
+    const double first = fmin(fmax(floor(low) + 1, 0), matrices->rows);
+    return (struct span){(int)first, (int)fmin(fmax(ceil(high), first), matrices->rows)};
 }

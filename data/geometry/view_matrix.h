@@ -52,7 +52,6 @@ double matrix_row(const struct view_matrices *matrices, int view, vec3 point);
 /* Bounds on how a box of voxels projects, in any view, in the grid or up to its size beyond it. */
 struct stretch {
     double columns, rows; /* the most that the box spans, if it touches the detector */
-    double slices_a_row;  /* the most slices between two rows; for upright views only */
 };
 
 struct stretch matrices_stretch(const struct view_matrices *matrices, vec3 box);

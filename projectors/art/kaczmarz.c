@@ -1,10 +1,8 @@
 #include "projectors/art/kaczmarz.h"
 
-#include "projectors/launches.h"
-
 static struct ray_class class_of(const struct projector *projector, int round)
 {
-    const struct classes classes = projector->classes;
+    const struct classes classes = projector->layout->plan->classes;
     const int step = round / classes_count(classes), index = round % classes_count(classes);
     const struct span rows = class_rows(classes, index, projector->layout->slab->bands[step].rows);
     return (struct ray_class){.step = step,
@@ -50,15 +48,4 @@ sartre_status art_scatter(struct projector *projector, int round, struct operand
                                   BUFFER(buffers[WORK_NORMS]), BUFFER(buffers[WORK_SQUARES]),
                                   BUFFER(volume.buffer)),
                         error);
-}
-
-sartre_status art_transpose(struct projector *projector, int subset, struct operand rays,
-                            struct operand volume, struct update update, double largest,
-                            struct error *error)
-{
-    const struct span steps = steps_of(projector, subset);
-    const int classes = classes_count(projector->classes);
-    for (int round = steps.first * classes; round < steps.end * classes; round++)
-        TRY(art_scatter(projector, round, rays, volume, update, largest, error));
-    return SARTRE_OK;
 }

@@ -101,8 +101,7 @@ KERNEL void gather(struct shape shape, view_ref views, struct ray_class rays,
     norms[get_global_id(0)] = norm;
 }
 
-/* Adds each ray's correction along it or, unless the rule is RULE_CORRECT, its measured value.
- * The second axis of the launch deals a ray's planes out to several work-items. */
+/* Adds each ray's correction along it. The second axis of the launch deals a ray's planes out to several work-items. */
 KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, struct update update,
                     float scale, global const float *measured, offset_t start,
                     global const float *partial, global const float *norms, global float *squares,
@@ -117,14 +116,12 @@ KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, s
                             (offset_t)pixel.x * (view->end_row - view->first_row) + in_band];
     if (isnan(amount))
         return;
-    if (update.rule == RULE_CORRECT) {
-        amount -= partial[get_global_id(0)];
-        if (get_global_id(1) == 0 && pixel.y >= view->first_counted)
-            squares[(offset_t)pixel.x * shape.tallest_band + in_band] +=
-                (scale * amount) * (scale * amount);
-        amount *= column_weight(pixel.x, &shape) /
-                  max(norms[get_global_id(0)], 0.25f * least_length(&shape));
-    }
+    amount -= partial[get_global_id(0)];
+    if (get_global_id(1) == 0 && pixel.y >= view->first_counted)
+        squares[(offset_t)pixel.x * shape.tallest_band + in_band] +=
+            (scale * amount) * (scale * amount);
+    amount *= column_weight(pixel.x, &shape) /
+              max(norms[get_global_id(0)], 0.25f * least_length(&shape));
     amount *= update.relax;
 
     const struct walk walk =

@@ -1,5 +1,5 @@
 /* ART on one slab, a class of rays at a time. A round is one class of one view, counted through the
- * whole schedule. The projector must have been planned as exact. */
+ * whole schedule. */
 #ifndef PROJECTORS_ART_KACZMARZ_H
 #define PROJECTORS_ART_KACZMARZ_H
 
@@ -14,8 +14,5 @@ sartre_status art_gather(struct projector *projector, int round, struct operand 
 sartre_status art_scatter(struct projector *projector, int round, struct operand measured,
                           struct operand volume, struct update update, double largest,
                           struct error *error);
-
-/* Scatters all classes of a subset, which is the exact transpose of Joseph's projector. */
-variant_back art_transpose;
 
 #endif

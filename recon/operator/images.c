@@ -7,9 +7,9 @@
 
 sartre_status operator_for_images(struct linear_operator **opened, const struct hardware *hardware,
                                   const struct geometry *geometry, const struct grid *grid,
-                                  bool exact, struct error *error)
+                                  struct error *error)
 {
-    TRY(operator_plan(opened, hardware, geometry, grid, (struct demands){.exact = exact}, error));
+    TRY(operator_plan(opened, hardware, geometry, grid, (struct demands){0}, error));
     return operator_open(*opened, error);
 }
 

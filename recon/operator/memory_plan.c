@@ -35,7 +35,7 @@ static sartre_status lay_out_slabs(struct linear_operator *op, struct pair *pair
     for (int slab = 0; slab < plan->slab_count; slab++) {
         const struct request request = {
             plan, slab, &op->hardware.devices.entries[plan->slabs[slab].worker],
-            op->hardware.kernels, .exact = op->demands.exact && !is_second};
+            .kernels = op->hardware.kernels};
         struct layout *own = &pair->layouts[slab], *first = &op->pair.layouts[slab];
         TRY(projector_plan(&pair->projectors[slab], own, request,
                            is_second ? &op->pair.projectors[slab] : NULL, error));

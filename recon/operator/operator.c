@@ -45,8 +45,6 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
     TRY(describe_scan(&op->pair, geometry, grid, demands.subsets, error));
     if (demands.second_scan)
         TRY(describe_scan(&op->second, demands.second_scan, grid, 0, error));
-    const struct pitch pitch = geometry_pitch(geometry);
-    op->rays_a_voxel = grid->voxel / pitch.column * grid->spacing / pitch.row;
     average_declare(op);
     return plan_slabs(op, error);
 }

@@ -18,7 +18,6 @@ extern const struct array volume_array, measured_array;
 struct demands {
     int subsets; /* 0 for batches of views, whose only purpose is to bound the memory */
     enum rounds rounds;
-    bool exact;  /* operator_adjoint must be the exact transpose */
     bool sweeps; /* operator_sweep will be called */
     struct arrays arrays;
     const struct stencil *stencil; /* NULL, or the kernels for operator_apply */
@@ -40,7 +39,6 @@ struct linear_operator {
     struct hardware hardware;
     struct demands demands;
     struct pair pair, second; /* `second` has no slabs unless there is a second scan */
-    double rays_a_voxel;      /* that cross one at the axis, in each view */
     struct traffic largest_round;
     struct span local_workers, local_slabs; /* of this rank; only they are opened */
     struct store stores[MAX_WORKERS];

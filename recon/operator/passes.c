@@ -104,18 +104,15 @@ sartre_status operator_residual(struct linear_operator *op, int subset, const st
                          error);
 }
 
-/* An interpolating backprojector gives a voxel one ray's worth of all those that cross it. */
 sartre_status slab_add_transpose(struct linear_operator *op, int slab, int subset,
                                  struct operand rays, double factor, const struct array *x,
                                  double largest, struct error *error)
 {
     struct projector *projector = &op->pair.projectors[slab];
-    const bool exact = op->demands.exact;
-    const struct update update = {(float)(factor * (exact ? 1 : op->rays_a_voxel)), -INFINITY,
-                                  INFINITY, RULE_SUM};
+    const struct update update = {(float)factor, -INFINITY, INFINITY, RULE_SUM};
     struct operand volume;
     TRY(store_take(projector->store, slab, x, 0, USE_CHANGE, &volume, error));
-    return (exact ? projector->variant->transpose : projector->variant->back)(
+    return projector->variant->back(
         projector, subset, rays, volume, update, largest, error);
 }
 

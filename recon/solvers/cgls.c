@@ -24,7 +24,6 @@ static sartre_status complete(struct method *method, const struct geometry *geom
 static void declare(const struct method *method, struct demands *demands)
 {
     (void)method;
-    demands->exact = true;
     arrays_add(&demands->arrays, &direction);
     arrays_add(&demands->arrays, &gradient);
     arrays_add(&demands->arrays, &residual);

@@ -59,8 +59,7 @@ static sartre_status complete(struct method *method, const struct geometry *geom
 static void declare(const struct method *method, struct demands *demands)
 {
     demands->sweeps = true;
-    demands->exact = method->algorithm == ALGORITHM_ART;
-    demands->rounds = demands->exact ? ROUNDS_BY_CLASS : ROUNDS_BY_SUBSET;
+    demands->rounds = method->algorithm == ALGORITHM_ART ? ROUNDS_BY_CLASS : ROUNDS_BY_SUBSET;
     if (method->momentum == MOMENTUM_ON)
         arrays_add(&demands->arrays, &previous);
 }

@@ -1,0 +1,31 @@
+/* How a view faces the grid: the planes of voxels that its rays cross, and how their voxels compare
+ * with its pixels. docs/internals.md explains the discretisation that rests on this. */
+#ifndef DATA_GEOMETRY_FACING_H
+#define DATA_GEOMETRY_FACING_H
+
+#include "data/geometry/view_matrix.h"
+
+/* The grid's axes are numbered x, y, z, and the detector's are column, row. */
+struct facing {
+    int axis;     /* the planes lie across it */
+    int sides[2]; /* the axes of a plane; the second is z if it can be */
+    /* The second side runs more along the detector's rows than along its columns. */
+    bool sideways;
+    /* The pixels that a voxel spans on each axis of the detector, at the depth of the grid's
+     * centre. */
+    double spans[2];
+    vec3 source; /* for a parallel beam, the rays' direction */
+};
+
+struct facing facing_of(const struct view_matrices *matrices, int view);
+
+/* The filter that smooths and sharpens a view along one axis of the detector has this many taps on
+ * each side of its middle. */
+int facing_radius(double span);
+enum { MAX_RADIUS = 15 };
+
+/* Its taps, from the middle outwards. The matched filter serves the projector and its transpose,
+ * and the other serves SART's corrections and FBP. */
+void facing_taps(double span, bool matched, float taps[MAX_RADIUS + 1]);
+
+#endif

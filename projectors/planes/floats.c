@@ -1,0 +1,53 @@
+/* The variant that suits every scan but a stack, on any device. */
+#include "projectors/planes/planes.h"
+
+#include "data/image.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char source[] = {
+// clang-format off
+#include "projectors/planes/records.h.inc"
+#include "projectors/planes/screens.cl.inc"
+#include "projectors/planes/resample.cl.inc"
+#include "projectors/planes/weights.cl.inc"
+#include "projectors/planes/floats.cl.inc"
+    // clang-format on
+    0};
+
+/* A GPU has too few registers for a block of 8 x 8 columns. */
+static bool tune(struct tuning *tuning, struct request request)
+{
+    *tuning = (struct tuning){0};
+    planes_tune(tuning, request);
+    struct planes_tuning *planes = &tuning->planes;
+    const int side = request.for_gpu ? 4 : 8;
+    planes->forward_items = planes->back_items = tuning->group;
+    planes->forward_cells[0] = planes->back_voxels[0] = tuning->group / 8 * side;
+    planes->forward_cells[1] = planes->back_voxels[2] = 64;
+    planes->back_voxels[1] = side;
+    planes->pass = MAX_DIMENSION;
+    const size_t used = strlen(tuning->defines);
+    snprintf(tuning->defines + used, sizeof tuning->defines - used, " -DSIDE=%d", side);
+    return request.screens;
+}
+
+static sartre_status forward(struct projector *projector, int subset, enum rows rows,
+                             struct operand volume, double largest, struct error *error)
+{
+    (void)largest;
+    return planes_forward(projector, subset, rows, volume.buffer, 1, error);
+}
+
+static sartre_status back(struct projector *projector, int subset, struct operand rays,
+                          struct operand volume, struct update update, double largest,
+                          struct error *error)
+{
+    (void)largest;
+    return planes_back(projector, subset, rays, volume.buffer, update, (struct scales){1, 0}, error);
+}
+
+static const char *const kernels[] = {PLANES_KERNELS, NULL};
+
+const struct variant planes_floats = {"portable", source, tune, forward, back, kernels, planes_reserve};

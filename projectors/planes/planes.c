@@ -1,0 +1,287 @@
+#include "projectors/planes/planes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_BATCH = 65535 }; /* screens or views: the most groups along a GPU's slow axes */
+
+int knob(const char *name, int value);
+int knob(const char *name, int value) { return getenv(name) ? atoi(getenv(name)) : value; }
+
+void planes_tune(struct tuning *tuning, struct request request)
+{
+    struct planes_tuning *planes = &tuning->planes;
+    const bool for_gpu = request.for_gpu;
+    tuning->alignment = 8;
+    tuning->group = for_gpu && request.device->max_group >= 256 ? 256 : 64;
+    planes->lanes = for_gpu ? 1 : 8;
+    planes->wide = for_gpu ? 32 : 4;
+    planes->narrow = for_gpu ? 8 : 4;
+    planes->rounds = for_gpu ? knob("ROUNDS", request.few_views ? 2 : 4) : 1;
+    planes->chunks_first = for_gpu && request.few_views;
+    snprintf(tuning->defines, sizeof tuning->defines,
+             "-DLANES=%d -DWIDE=%d -DNARROW=%d -DROUNDS=%d -DCHUNKS_FIRST=%d", planes->lanes,
+             planes->wide, planes->narrow, planes->rounds, planes->chunks_first);
+}
+
+/* ---- Batches: the views whose values fit in the scratch buffer together ---- */
+
+struct needs {
+    int64_t cells, halfway, images;
+};
+
+static struct needs needs_of(const struct screens *screens, struct span steps)
+{
+    const struct pose *first = &screens->poses[steps.first], *end = &screens->poses[steps.end];
+    const struct screen *from = &screens->list[first->first_screen],
+                        *to = &screens->list[end->first_screen];
+    return (struct needs){to->cells.start - from->cells.start,
+                          to->halfway.start - from->halfway.start,
+                          end->image.start - first->image.start};
+}
+
+/* The half-filtered images use the place of the halfway values. */
+static int64_t resampling_floats(struct needs needs)
+{
+    return MAX(needs.halfway, needs.images) + needs.images;
+}
+
+/* The scratch buffer may add a fraction to the slab's memory, beside a copy of a subset's rays. Of
+ * that, resampling gets what the cells leave, but no more than a GPU's cache holds. */
+void planes_reserve(struct projector *projector, struct layout *layout)
+{
+    const struct screens *screens = &projector->screens;
+    const struct plan *plan = layout->plan;
+    const bool halves = projector->tuning.packed_bytes > 0;
+    int64_t cells[2] = {0}, resampling[2] = {0}; /* of the largest view, and subset */
+    for (int i = 0; i < plan->matrices->count + plan->schedule->subset_count; i++) {
+        const int subset = i - plan->matrices->count, whole = subset >= 0;
+        const struct needs needs =
+            needs_of(screens, whole ? plan->schedule->subsets[subset] : (struct span){i, i + 1});
+        cells[whole] = MAX(cells[whole], needs.cells);
+        resampling[whole] = MAX(resampling[whole], resampling_floats(needs));
+    }
+    const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4;
+    const int64_t budget = voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) +
+                           layout->subset_bytes / (halves ? 2 : 4);
+    struct planes_tuning *tuning = &projector->tuning.planes;
+    const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), (int64_t)knob("CHUNK", 16) << 20);
+    tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
+    tuning->cell_room = MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
+    layout->scratch_bytes =
+        MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
+    projector->bytes[WORK_POSES] = plan->matrices->count * (int64_t)sizeof *screens->poses;
+    projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
+}
+
+/* The first of these steps whose cells fit, with `each` in the room of a float. */
+static struct batch batch_of(const struct projector *projector, struct span steps, int each)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    const struct screens *screens = &projector->screens;
+    const int first_screen = screens->poses[steps.first].first_screen;
+    int end = steps.first + 1;
+    while (end < steps.end && screens->poses[end].end_screen - first_screen <= MAX_BATCH &&
+           needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
+        end++;
+    return (struct batch){.cells =
+                              each * tuning->resampling_room - screens->list[first_screen].cells.start,
+                          .first_step = steps.first,
+                          .end_step = end,
+                          .first_screen = first_screen,
+                          .end_screen = screens->poses[end].first_screen};
+}
+
+/* The steps of a batch, from `first` on, that can be resampled together. */
+static struct batch part_of(const struct projector *projector, struct batch batch, int first)
+{
+    const struct screens *screens = &projector->screens;
+    int end = first + 1;
+    while (end < MIN(batch.end_step, first + MAX_BATCH) &&
+           resampling_floats(needs_of(screens, (struct span){first, end + 1})) <=
+               projector->tuning.planes.resampling_room)
+        end++;
+    const struct needs needs = needs_of(screens, (struct span){first, end});
+    const struct pose *pose = &screens->poses[first];
+    return (struct batch){batch.cells,
+                          -screens->list[pose->first_screen].halfway.start,
+                          MAX(needs.halfway, needs.images) - pose->image.start,
+                          -pose->image.start,
+                          first,
+                          end,
+                          pose->first_screen,
+                          screens->poses[end].first_screen};
+}
+
+/* ---- Launches ---- */
+
+enum regions { IMAGES, HALFWAY, CELLS };
+
+/* The most values along each side of a batch's regions, and then how many regions there are. */
+static void measure(const struct projector *projector, struct batch batch, enum regions regions,
+                    int sizes[3])
+{
+    const struct screens *screens = &projector->screens;
+    const struct span all = regions == IMAGES ? (struct span){batch.first_step, batch.end_step}
+                                              : (struct span){batch.first_screen, batch.end_screen};
+    sizes[0] = sizes[1] = 0;
+    sizes[2] = span_count(all);
+    FOR_SPAN (i, all)
+        for (int side = 0; side < 2; side++)
+            sizes[side] = MAX(sizes[side], region_size(regions == IMAGES    ? &screens->poses[i].image
+                                                       : regions == HALFWAY ? &screens->list[i].halfway
+                                                                            : &screens->list[i].cells,
+                                                       side));
+}
+
+/* The counterpart of find_place in resample.cl. All its kernels start with the same arguments. */
+static sartre_status resample(struct projector *projector, int kernel, struct batch batch,
+                              enum regions regions, int axis, const struct argument *more,
+                              struct error *error)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    const int group = projector->tuning.group;
+    const int wide = kernel == KERNEL_FILTER_TO_IMAGE ? tuning->narrow : tuning->wide;
+    int sizes[3];
+    measure(projector, batch, regions, sizes);
+    struct argument arguments[12] = {ARGUMENT(batch), BUFFER(projector->buffers[WORK_POSES]),
+                                     BUFFER(projector->store->scratch)};
+    for (int i = 0; more[i].value; i++)
+        arguments[3 + i] = more[i];
+    const struct launch launch = {{(int64_t)divide_up(sizes[axis], wide * tuning->lanes) * group,
+                                   divide_up(sizes[!axis], group / wide * tuning->rounds), sizes[2]},
+                                  group};
+    return projector_launch(projector, kernel, launch, arguments, error);
+}
+
+static sartre_status filter_lines(struct projector *projector, struct batch part, int matched,
+                                  int from_rays, struct operand rays, struct error *error)
+{
+    return resample(projector, KERNEL_FILTER_LINES, part, IMAGES, 1,
+                    ARGUMENTS(ARGUMENT(matched), ARGUMENT(from_rays),
+                              BUFFER(projector->buffers[WORK_VIEWS]),
+                              ARGUMENT(projector->shape.columns), BUFFER(rays.buffer),
+                              ARGUMENT(rays.start)),
+                    error);
+}
+
+static sartre_status cells_to_rays(struct projector *projector, struct batch part, float scale,
+                                   struct error *error)
+{
+    const cl_mem *buffers = projector->buffers;
+    TRY(resample(projector, KERNEL_CELLS_TO_HALFWAY, part, HALFWAY, 1,
+                 ARGUMENTS(BUFFER(buffers[WORK_SCREENS])), error));
+    TRY(resample(projector, KERNEL_HALFWAY_TO_IMAGE, part, IMAGES, 1,
+                 ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
+    TRY(filter_lines(projector, part, true, false, projector_partial(projector), error));
+    return resample(projector, KERNEL_FILTER_TO_RAYS, part, IMAGES, 1,
+                    ARGUMENTS(BUFFER(buffers[WORK_VIEWS]), ARGUMENT(projector->shape.columns),
+                              BUFFER(buffers[WORK_PARTIAL])),
+                    error);
+}
+
+static sartre_status rays_to_cells(struct projector *projector, struct batch part, int matched,
+                                   struct operand rays, float scale, struct error *error)
+{
+    const struct argument *screens = ARGUMENTS(BUFFER(projector->buffers[WORK_SCREENS]));
+    const int axis = projector->tuning.packed_bytes == 0;
+    TRY(filter_lines(projector, part, matched, true, rays, error));
+    TRY(resample(projector, KERNEL_FILTER_TO_IMAGE, part, IMAGES, axis,
+                 ARGUMENTS(ARGUMENT(matched), ARGUMENT(scale)), error));
+    TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, part, HALFWAY, axis, screens, error));
+    return resample(projector, KERNEL_HALFWAY_TO_CELLS, part, CELLS, axis, screens, error);
+}
+
+static sartre_status planes_to_cells(struct projector *projector, struct batch batch, cl_mem values,
+                                     struct error *error)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    const struct shape *shape = &projector->shape;
+    int sizes[3];
+    measure(projector, batch, CELLS, sizes);
+    const struct launch launch = {
+        {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, sizes[2],
+         divide_up(sizes[1], tuning->forward_cells[1])},
+        tuning->forward_items};
+    for (int first = 0; first < MAX(shape->nx, shape->ny); first += tuning->pass) {
+        const int end = first + tuning->pass;
+        TRY(projector_launch(projector, KERNEL_FORWARD, launch,
+                             ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch),
+                                       BUFFER(projector->buffers[WORK_SCREENS]), ARGUMENT(first),
+                                       ARGUMENT(end), BUFFER(values),
+                                       BUFFER(projector->store->scratch)),
+                             error));
+    }
+    return SARTRE_OK;
+}
+
+/* A screen serves all rows of a band, so those that the slab has alone come with the shared ones. */
+sartre_status planes_forward(struct projector *projector, int subset, enum rows rows, cl_mem values,
+                             float scale, struct error *error)
+{
+    if (rows == ROWS_ALONE && projector->shares_rows)
+        return SARTRE_OK;
+    for (struct span steps = steps_of(projector, subset); steps.first < steps.end;) {
+        const struct batch batch = batch_of(projector, steps, 1);
+        TRY(planes_to_cells(projector, batch, values, error));
+        while (steps.first < batch.end_step) {
+            const struct batch part = part_of(projector, batch, steps.first);
+            TRY(cells_to_rays(projector, part, 1 / scale, error));
+            steps.first = part.end_step;
+        }
+    }
+    return SARTRE_OK;
+}
+
+/* The counterpart of group_place in screens.cl. */
+static sartre_status cells_to_volume(struct projector *projector, struct batch batch,
+                                     struct correction correction, cl_mem volume, float scale,
+                                     struct error *error)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    const struct shape *shape = &projector->shape;
+    const int sizes[3] = {shape->nx, shape->ny, shape->depth};
+    struct launch launch = {.group = tuning->back_items};
+    for (int i = 0; i < 3; i++)
+        launch.items[(i + tuning->chunks_first) % 3] = divide_up(sizes[i], tuning->back_voxels[i]);
+    launch.items[0] *= launch.group;
+    return projector_launch(
+        projector, KERNEL_BACK, launch,
+        ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch), BUFFER(projector->buffers[WORK_SCREENS]),
+                  BUFFER(projector->buffers[WORK_POSES]), ARGUMENT(correction),
+                  BUFFER(projector->store->scratch), BUFFER(volume), ARGUMENT(scale),
+                  BUFFER(projector->packer->buffers[WORK_PACKED])),
+        error);
+}
+
+sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
+                          cl_mem volume, struct update update, struct scales scales,
+                          struct error *error)
+{
+    struct span steps = steps_of(projector, subset);
+    const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
+    const bool at_once = batch_of(projector, steps, each).end_step == steps.end;
+    const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
+    struct correction correction = {update.relax / scales.cells, -INFINITY, INFINITY,
+                                    WEIGH_UP,                    steps.first, steps.end};
+    if (weighs_apart)
+        TRY(cells_to_volume(projector, (struct batch){0}, correction, volume, 0, error));
+    correction.weighing = update.rule == RULE_CORRECT && at_once ? WEIGH_SUM : WEIGH_NOTHING;
+    for (bool done = false; !done;) {
+        struct batch batch = {0};
+        if (steps.first < steps.end)
+            batch = batch_of(projector, steps, each);
+        else
+            correction.weighing = WEIGH_DOWN;
+        while (steps.first < batch.end_step) {
+            const struct batch part = part_of(projector, batch, steps.first);
+            TRY(rays_to_cells(projector, part, update.rule == RULE_SUM, rays, scales.cells, error));
+            steps.first = part.end_step;
+        }
+        done = weighs_apart ? correction.weighing == WEIGH_DOWN : steps.first == steps.end;
+        correction.low = done ? update.low : -INFINITY;
+        correction.high = done ? update.high : INFINITY;
+        TRY(cells_to_volume(projector, batch, correction, volume, done ? scales.packed : 0, error));
+    }
+    return SARTRE_OK;
+}

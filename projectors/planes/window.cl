@@ -1,0 +1,201 @@
+/* The inner step of forward.cl and back.cl: a window of halves in local memory is scaled, shifted and added to a
+ * tile of sums. The weights are those of floats.cl. A pair of coordinates is first along the
+ * window's lines, and then across them.
+ *
+ * The step comes in two forms, which deal out a tile's sums in different ways. Each defines:
+ *   SUMS               how many a work-item has
+ *   forward_corner()   where the item's share starts in a forward tile
+ *   back_corner()      the same in a plane of a back tile, and then that plane
+ *   sum_place(i)       where sum i lies from that corner */
+
+/* The corner of a share lies at `at` in the window, and each step from it moves by `scale`. */
+struct sight {
+    float2 at;
+    float scale, inverse, gain;
+};
+
+/* The first input that a run of outputs reaches, if the first of them lies at `at`. The inputs are
+ * counted so that they keep step with the outputs, of which the last is `last`. */
+INLINE int first_input(float at, float scale, int last)
+{
+    const float lowest = fma(-0.5f, scale, at) + min(0.5f, fma(last, scale, 0.5f - last));
+    return as_int(raised_floor(lowest)) - ROUNDER_BITS;
+}
+
+/* The outputs of a tile lie on 64 lines, and need this many of its window. */
+#define TILE_LINES 74
+
+#if TENSORS
+
+/* A warp takes 16 outputs on each of 64 lines, as two products of banded matrices. */
+#define SUMS 32
+#define WINDOW_ROOM TENSOR_ROOM
+
+INLINE int2 forward_corner(void)
+{
+    return (int2)((uint)get_local_id(0) / 32 * 16, 0);
+}
+
+INLINE int3 back_corner(void)
+{
+    return (int3)(0, 0, (uint)get_local_id(0) / 32);
+}
+
+INLINE int2 sum_place(int i)
+{
+    const uint item = get_local_id(0);
+    return (int2)(item % 32 / 4 + i % 4 / 2 * 8, item % 4 * 2 + i / 4 * 8 + i % 2);
+}
+
+/* top - |distances|, clamped to between 0 and 1. */
+INLINE pair pair_tent(pair distances, pair tops)
+{
+#if PTX >= 80
+    asm("{.reg .b32 d; abs.f16x2 d, %1; sub.sat.f16x2 %0, %2, d;}"
+        : "=r"(tops)
+        : "r"(distances), "r"(tops));
+    return tops;
+#else
+    return narrow(clamp(widen(tops) - fabs(widen(distances)), 0.0f, 1.0f));
+#endif
+}
+
+/* The weights of two neighbouring inputs, which are `step` apart. */
+INLINE pair near_weights(float distance, float step, float top, float gain)
+{
+    return narrow(gain * (float2)(saturate(top - fabs(distance)),
+                                  saturate(top - fabs(distance - step))));
+}
+
+/* A weight is a trapezoid of the distance. Distances are stretched so that its sides have a slope
+ * of 1 and would meet at `top`, which is rounded to a half. The window's lines are `pitch` pairs
+ * long, and the first is the first that the outputs reach. */
+INLINE void add_window(float *sums, local const pair *window, int pitch, struct sight sight,
+                       local uint *tensor_room)
+{
+    const int g = (uint)get_local_id(0) % 32 / 4, t = (uint)get_local_id(0) % 4;
+    const float scale = sight.scale, top = fma(0.5f, max(scale, sight.inverse), 8192.5f) - 8192;
+    const float step = top * reciprocal(fma(0.5f, scale, 0.5f));
+    const float gain = sight.gain * reciprocal(step * step);
+    const int first = first_input(sight.at.x, scale, 0) & ~1;
+    const float2 distance = step * (sight.at - (float2)(first, 0) + fma(g, scale, -2 * t));
+    const float lower = distance.x + 8 * step * scale;
+    const uint4 near = (uint4)(near_weights(distance.x, step, top, gain),
+                               near_weights(lower, step, top, gain),
+                               near_weights(distance.x - 8 * step, step, top, gain),
+                               near_weights(lower - 8 * step, step, top, gain));
+    const uint2 far = (uint2)(0, near_weights(lower - 16 * step, step, top, gain));
+
+    /* The distances across are found in halves, from the middle of each four blocks. */
+    const float drift = 8 * step * (scale - 1);
+    const pair drifts = twice(drift), tops = twice(top);
+    local const pair *line = window + g * pitch + (first >> 1) + t;
+    uint2 before = mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
+    UNROLLED
+    for (int block = 0; block < 8; block++) {
+        line += 8 * pitch;
+        const uint2 after =
+            mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
+        const float2 middle = distance.y + (block / 4 * 4 + 1.5f) * drift - (float2)(0, step);
+        const pair offset = block % 4 == 0   ? 0xBE00BE00  /* -1.5 */
+                            : block % 4 == 1 ? 0xB800B800  /* -0.5 */
+                            : block % 4 == 2 ? 0x38003800
+                                             : 0x3E003E00;
+        const uint2 weights = (uint2)(pair_tent(pair_fma(drifts, offset, narrow(middle)), tops),
+                                      pair_tent(pair_fma(drifts, offset, narrow(middle - 8 * step)), tops));
+        vstore4(mma_floats((uint4)(before, after), weights, vload4(block, sums)), block, sums);
+        before = after;
+    }
+}
+
+#else
+
+/* A work-item takes 8 outputs on each of 8 lines. */
+#define SUMS 64
+#define WINDOW_ROOM(items) local uint *const tensor_room = 0
+
+INLINE int2 forward_corner(void)
+{
+    const uint item = get_local_id(0);
+    return 8 * (int2)(item % (FORWARD_TALL / 8), item / (FORWARD_TALL / 8));
+}
+
+INLINE int3 back_corner(void)
+{
+    const uint item = get_local_id(0);
+    return (int3)(item % 2 * 8, item / 32 * 8, item / 2 % 16);
+}
+
+INLINE int2 sum_place(int i)
+{
+    return (int2)(i % 8, i / 8);
+}
+
+/* Output i's weights for the inputs i, i + 1 and i + 2. */
+INLINE float3 taps_of(float at, float scale, int i)
+{
+    const float position = at + i * (scale - 1);
+    const float low = bound(0.5f + 0.5f * scale - position, 0, scale);
+    const float high = bound(position + (0.5f * scale - 1.5f), 0, scale);
+    return (float3)(low, scale - low - high, high);
+}
+
+INLINE void add_window(float *sums, local const pair *window, int pitch, struct sight sight,
+                       local uint *tensor_room)
+{
+    const int2 first = (int2)(first_input(sight.at.x, sight.scale, 7),
+                              max(first_input(sight.at.y, sight.scale, 7), 0));
+    const float2 at = sight.at - convert_float2(first);
+    float3 along[8];
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        along[i] = sight.gain * taps_of(at.x, sight.scale, i);
+    local const pair *line = window + first.y * pitch + (first.x >> 1);
+#pragma unroll
+    for (int k = 0; k < 10; k++, line += pitch) {
+        float inputs[10];
+#pragma unroll
+        for (int i = 0; i < 5; i++)
+            vstore2(widen((pair)(upsample(line[i + 1], line[i]) >> (first.x & 1) * 16)), i, inputs);
+#pragma unroll
+        for (int i = 0; i < 8; i++) {
+            const float value =
+                along[i].x * inputs[i] + along[i].y * inputs[i + 1] + along[i].z * inputs[i + 2];
+            if (k < 8)
+                sums[8 * k + i] += taps_of(at.y, sight.scale, k).x * value;
+            if (k >= 1 && k < 9)
+                sums[8 * (k - 1) + i] += taps_of(at.y, sight.scale, k - 1).y * value;
+            if (k >= 2)
+                sums[8 * (k - 2) + i] += taps_of(at.y, sight.scale, k - 2).z * value;
+        }
+    }
+}
+
+#endif
+
+/* Where a window comes from, in eights of halves. What is not `wanted` becomes zeros. */
+struct cutting {
+    uint start, stride;
+    short2 eights, lines; /* those that are wanted: the first, and how many */
+};
+
+INLINE short2 wanted_of(int first, int end)
+{
+    return (short2)(first, max(end - first, 0));
+}
+
+/* The group's `items` start to copy a window. */
+INLINE void fetch_window(local uint4 *window, global const uint4 *restrict source,
+                         struct cutting cutting, uint eights, uint lines, uint items)
+{
+    const uint item = get_local_id(0), at_once = items / eights, line = item / eights;
+    const uint count = (uint)(item % eights - cutting.eights.x) < cutting.eights.y ? cutting.lines.y : 0;
+    const uint from = cutting.start + line * cutting.stride + item % eights;
+    if (line >= at_once)
+        return;
+#pragma unroll
+    for (uint done = 0; done < lines; done += at_once)
+        if (done + at_once <= lines || done + line < lines)
+            copy_start(window + item + done * eights, source + (from + done * cutting.stride),
+                       done + line - cutting.lines.x < count);
+}
