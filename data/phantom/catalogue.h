@@ -13,9 +13,6 @@ void phantom_free(struct phantom *phantom);
 
 enum { FOAM_VOIDS = 500 };
 
-/* Fills in the foam's body and up to FOAM_VOIDS voids. Returns the number of ellipsoids. */
-int foam_fill(struct ellipsoid *ellipsoids, int seed);
-
 enum { MAX_ELLIPSOIDS = 10000 };
 
 /* Reads a file of ellipsoids into an array with room for MAX_ELLIPSOIDS. */

@@ -3,7 +3,6 @@
 
 #ifdef HAVE_HDF5
 #include "data/io/hdf5/datasets.h"
-#include "data/io/hdf5/parts.h"
 
 #include <string.h>
 

@@ -44,8 +44,4 @@ enum { KEY_VIEW, KEY_FLAT, KEY_DARK }; /* NXtomo's image keys */
 sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
                               struct scan *scan, const struct notes *notes, struct error *error);
 
-/* Reads the detector's flips and tilt. It is the last step of nxtomo_geometry. */
-sartre_status nxtomo_attitude(const struct hdf5_group *entry, struct scan *scan,
-                              const struct notes *notes, struct error *error);
-
 #endif

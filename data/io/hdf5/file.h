@@ -65,4 +65,13 @@ struct hdf5_text hdf5_text(const struct hdf5_group *group, const char *name, con
 bool hdf5_attribute(const struct hdf5_group *group, const char *name, const char *attribute,
                     double *numbers, int count);
 
+/* Refuses a virtual dataset that lacks a part at any depth, which HDF5 would silently read as
+ * zeros. Sets `interleaved` if the dataset or a part has several frames in one compressed chunk. */
+sartre_status hdf5_parts_check(const struct hdf5_group *group, const char *name, hid_t dataset,
+                               bool *interleaved, struct error *error);
+
+/* Appends every file that this one reaches through links, virtual datasets and external storage,
+ * whether or not a scan reads from it. Broken links are skipped. */
+sartre_status hdf5_linked_files(const char *path, struct paths *files, struct error *error);
+
 #endif

@@ -2,8 +2,6 @@
 #ifdef HAVE_HDF5
 #include "data/io/hdf5/datasets.h"
 
-#include "data/io/hdf5/parts.h"
-
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>

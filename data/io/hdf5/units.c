@@ -1,8 +1,6 @@
 #ifdef HAVE_HDF5
 #include "data/io/hdf5/datasets.h"
 
-#include "data/io/hdf5/parts.h"
-
 #include <string.h>
 
 static sartre_status read_numbers(const char *path, const char *name, hid_t dataset,

@@ -42,11 +42,6 @@ struct scanner {
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
                            const struct notes *notes, struct error *error);
 
-/* Lists and opens the views. It is the first step of scanner_open. */
-sartre_status scanner_open_images(const struct scanner *scanner, const struct header *header,
-                                  struct scan *scan, const struct notes *notes,
-                                  struct error *error);
-
 /* The next two are for a scanner's `detector`. */
 
 /* Whether the scan has a central row, and the options leave it to the header. */
@@ -67,14 +62,5 @@ sartre_status scanner_fit_images(const struct header *header, const struct scann
 /* Nikon's `angles`. It lists NAME.ang and NAME_ctdata.txt as inputs, used or not. */
 sartre_status nikon_angles(const struct header *header, struct scan *scan,
                            const struct notes *notes, struct error *error);
-
-#define SKYSCAN_SOD_KEY "Object to Source (mm)"
-
-/* SkyScan's `standing`, for struct format. */
-enum standing skyscan_standing(const char *path);
-
-/* SkyScan's `images`. Refuses the log of a whole connected scan. */
-sartre_status skyscan_images(const struct header *header, struct scanner_images *images,
-                             const struct notes *notes, struct error *error);
 
 #endif
