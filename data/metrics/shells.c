@@ -1,4 +1,4 @@
-#include "data/metrics/shells.h"
+#include "data/metrics/scores.h"
 
 #include "data/fourier.h"
 #include "data/span.h"

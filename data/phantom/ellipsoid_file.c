@@ -1,6 +1,6 @@
 /* The user's own phantom: a text file with one ellipsoid a line, as a value, three radii, a centre
  * and perhaps an angle, in the units of struct ellipsoid. */
-#include "data/phantom/catalogue.h"
+#include "data/phantom/phantom.h"
 
 #include "data/io/text/table.h"
 #include "data/io/text/text.h"

@@ -1,8 +1,9 @@
-/* Objects made of ellipsoids, whose projections are known exactly. */
+/* Objects made of ellipsoids, whose projections are known exactly, and a detector's noise. */
 #ifndef DATA_PHANTOM_PHANTOM_H
 #define DATA_PHANTOM_PHANTOM_H
 
 #include "data/geometry/geometry.h"
+#include "data/image.h"
 #include "data/stream.h"
 
 /* Lengths are in the grid's half-widths: the grid runs from -1 to 1 along each axis. */
@@ -43,5 +44,25 @@ sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
                              const struct grid *grid, const struct geometry *geometry,
                              struct page_reader *reader, struct error *error);
 void drawing_free(struct drawing *drawing);
+
+/* `name` is shepp-logan (or NULL), defrise, foam, or else a path. Only the foam uses the seed. */
+sartre_status phantom_open(struct phantom *phantom, const char *name, int seed,
+                           struct error *error);
+
+/* Frees a phantom that phantom_open filled, or one that is zeros. */
+void phantom_free(struct phantom *phantom);
+
+enum { FOAM_VOIDS = 500 };
+
+enum { MAX_ELLIPSOIDS = 10000 };
+
+/* Reads a file of ellipsoids into an array with room for MAX_ELLIPSOIDS. */
+sartre_status ellipsoids_read(const char *path, struct ellipsoid *ellipsoids, int *count,
+                              struct error *error);
+
+/* Replaces each line integral by one measured from a Poisson count, with a mean of `photons` in the
+ * open beam. Phantoms are far denser than matter, so the object is first scaled until its thickest
+ * ray transmits e^-2, and then scaled back. A count of 0 is taken as 0.5. NaN stays NaN. */
+sartre_status noise_add(struct image *projections, double photons, int seed, struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "exchange/model/calibration.h"
+#include "exchange/model/link_model.h"
 
 static const int64_t sizes[CALIBRATION_SIZES] = {64 << 10, 256 << 10, 1 << 20, 2 << 20,
                                                  4 << 20,  8 << 20,   16 << 20};

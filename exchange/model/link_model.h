@@ -3,7 +3,7 @@
 #ifndef EXCHANGE_MODEL_LINK_MODEL_H
 #define EXCHANGE_MODEL_LINK_MODEL_H
 
-#include "exchange/model/gsm_model.h"
+#include "exchange/exchange.h"
 
 enum path { PATH_HOST, PATH_PINNED, PATH_MAPPED, PATH_PEER, PATH_GSM, PATH_COUNT };
 
@@ -43,5 +43,22 @@ void link_model_free(struct link_model *model);
 /* Adds a round, and returns the time at which it ends. `times` is [worker], or NULL for none. */
 double link_model_round(struct link_model *model, const struct traffic *traffic,
                         const struct kernel_times *times);
+
+enum { CALIBRATION_SIZES = 7 };
+
+struct calibration {
+    struct link link;
+    /* Rounds in which each worker exchanges one message with the next. */
+    struct calibration_point {
+        int64_t bytes; /* of a message */
+        bool fitted;
+        double measured, modelled; /* seconds a round */
+    } points[PATH_PINNED + 1][CALIBRATION_SIZES];
+};
+
+/* Fits the model to the devices at hand, of which there must be two or more, and tests it on sizes
+ * that it was not fitted to. */
+sartre_status calibrate(const struct device_list *devices, enum contexts contexts,
+                        struct calibration *calibration, struct error *error);
 
 #endif

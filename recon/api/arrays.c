@@ -1,4 +1,4 @@
-#include "recon/api/arrays.h"
+#include "recon/api/handle.h"
 
 #include <string.h>
 

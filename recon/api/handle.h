@@ -1,4 +1,4 @@
-/* What is behind a sartre_job. */
+/* What the library's functions share: the job behind a sartre_job, and the caller's arrays. */
 #ifndef RECON_API_HANDLE_H
 #define RECON_API_HANDLE_H
 
@@ -20,5 +20,25 @@ struct sartre_job {
 typedef sartre_status handle_task(sartre_job *job, struct options *options, void *context);
 sartre_status handle_run(sartre_job *job, const struct image *projections, handle_task *task,
                          void *context);
+
+/* Only one of the two is written. */
+struct callers_arrays {
+    struct image projections, volume;
+};
+
+struct callers_arrays arrays_of(const float *projections, sartre_shape scan, const float *volume,
+                                sartre_shape grid);
+
+/* Refuses shapes that cannot be, and options that are for files. The volume's shape becomes --size.
+ */
+sartre_status arrays_take_shapes(struct options *options, const struct callers_arrays *arrays,
+                                 struct error *error);
+
+/* Refuses arrays that are NULL, or that overlap. Their shapes must have been checked. */
+sartre_status arrays_check(const struct callers_arrays *arrays, struct error *error);
+
+/* `names` ends with NULL. */
+sartre_status refuse_given(const struct options *options, const char *const *names,
+                           const char *reason, struct error *error);
 
 #endif

@@ -1,5 +1,4 @@
 /* The library's projector pair: lasting, or opened for one call. */
-#include "recon/api/arrays.h"
 #include "recon/api/handle.h"
 #include "recon/job/setup.h"
 #include "recon/operator/images.h"

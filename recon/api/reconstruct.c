@@ -1,5 +1,4 @@
 /* The library's reconstructions: of files, and of arrays. */
-#include "recon/api/arrays.h"
 #include "recon/api/handle.h"
 #include "recon/job/job.h"
 

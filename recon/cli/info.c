@@ -1,6 +1,6 @@
 #include "recon/cli/command.h"
 #include "recon/job/report.h"
-#include "recon/job/units.h"
+#include "recon/job/setup.h"
 
 static void print_files(const char *label, const struct sequence *sequence, int frames)
 {

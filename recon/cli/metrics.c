@@ -1,7 +1,6 @@
 #include "recon/cli/command.h"
 #include "recon/cli/display/scorecard.h"
-#include "recon/job/outputs.h"
-#include "recon/job/units.h"
+#include "recon/job/setup.h"
 
 enum { IMAGE, REFERENCE, INPUTS };
 

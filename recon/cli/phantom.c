@@ -1,10 +1,8 @@
+#include "data/phantom/phantom.h"
 #include "data/geometry/view_matrix.h"
-#include "data/phantom/catalogue.h"
-#include "data/phantom/noise.h"
 #include "recon/cli/command.h"
 #include "recon/job/outputs.h"
 #include "recon/job/setup.h"
-#include "recon/job/units.h"
 
 struct work {
     struct phantom phantom;

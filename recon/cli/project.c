@@ -2,7 +2,6 @@
 #include "recon/job/outputs.h"
 #include "recon/job/report.h"
 #include "recon/job/setup.h"
-#include "recon/job/units.h"
 #include "recon/operator/images.h"
 
 struct work {

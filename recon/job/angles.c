@@ -1,8 +1,7 @@
 /* Checks a circular scan's angles against its data. It finds their range if none is given, and
  * their unit if that is not stated. */
 
-#include "data/prep/consistency/backing.h"
-#include "data/prep/consistency/range.h"
+#include "data/prep/consistency/consistency.h"
 #include "recon/job/steps.h"
 
 #include <stdlib.h>

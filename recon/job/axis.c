@@ -1,7 +1,7 @@
 /* Settles the centre and the direction of a job's circular scan, from the options and the data. */
 #include "recon/job/steps.h"
 
-#include "data/prep/consistency/backing.h"
+#include "data/prep/consistency/consistency.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #include "recon/job/options.h"
 
 #include "data/io/format.h"
-#include "data/io/text/ini.h"
 #include "data/io/text/text.h"
 #include "recon/job/options.h"
 

@@ -1,4 +1,3 @@
-#include "recon/job/framing.h"
 
 #include "data/prep/redundancy.h"
 #include "recon/job/setup.h"

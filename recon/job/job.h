@@ -3,13 +3,12 @@
 #ifndef RECON_JOB_JOB_H
 #define RECON_JOB_JOB_H
 
-#include "data/phantom/catalogue.h"
-#include "data/prep/consistency/center.h"
-#include "recon/checkpoint/start.h"
-#include "recon/job/framing.h"
+#include "data/phantom/phantom.h"
+#include "data/prep/consistency/consistency.h"
+#include "recon/checkpoint/folder.h"
 #include "recon/job/outputs.h"
 #include "recon/job/run/run.h"
-#include "recon/job/units.h"
+#include "recon/job/setup.h"
 
 struct job {
     struct scan_source source;

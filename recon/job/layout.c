@@ -1,7 +1,7 @@
 /* Opens a job's scan. Where nothing else tells whether its pages are views or sinograms, it reads
  * them both ways and takes the one in which they change as a turning object's do. */
 
-#include "data/prep/consistency/backing.h"
+#include "data/prep/consistency/consistency.h"
 #include "recon/job/steps.h"
 
 /* In sinograms each row is a whole page to read, so a large scan is first judged by this many. */

@@ -5,7 +5,6 @@
 #include "data/io/output/output.h"
 #include "data/io/preview/picture.h"
 #include "recon/job/options.h"
-#include "recon/job/text.h"
 
 enum output_kind {
     OUT_VOLUME,
@@ -60,6 +59,14 @@ struct contents {
  * spare name because its own was taken during the run, all are written, but it still fails. */
 sartre_status outputs_deliver(struct outputs *outputs, struct contents contents,
                               struct error *error);
+
+/* These two make such texts, and give NULL if memory ran out. json_text takes the value over. */
+typedef void text_writer(FILE *file, const void *subject);
+char *text_of(text_writer *write, const void *subject);
+char *json_text(json_t *value, bool indented);
+
+/* JSON has no NaN or infinity. */
+json_t *number_or_null(double value);
 
 /* Claims outputs that output_name has started. `sequences`, ending with NULL, are the inputs. The
  * caller must discard the outputs afterwards, also after a failure. */

@@ -1,4 +1,5 @@
-#include "recon/job/text.h"
+/* Results as text in memory. */
+#include "recon/job/outputs.h"
 
 #include <math.h>
 

@@ -1,9 +1,49 @@
-/* The kinds of value that options take, each with the type of its field. */
+/* A row of a table of options, and the kinds of value that options take. Such tables give the
+ * parser, the help and the manual. */
 #ifndef RECON_SETTINGS_VALUES_H
 #define RECON_SETTINGS_VALUES_H
 
 #include "partition/plan/plan.h"
-#include "recon/settings/option.h"
+
+#include <stddef.h>
+
+/* Sets of subcommands. */
+enum {
+    FOR_RECONSTRUCT = 1 << 0,
+    FOR_PHANTOM = 1 << 1,
+    FOR_PROJECT = 1 << 2,
+    FOR_DEVICES = 1 << 3,
+    FOR_COMPARE = 1 << 4,
+    FOR_BENCH = 1 << 5,
+    FOR_METRICS = 1 << 6,
+    FOR_VALIDATE = 1 << 7,
+    FOR_INFO = 1 << 8,
+    FOR_RECORD = 1 << 9, /* no subcommand: the option shapes a volume, and is recorded with it */
+
+    FOR_VOLUME = FOR_RECONSTRUCT | FOR_INFO | FOR_RECORD,
+    FOR_SCANS = FOR_VOLUME | FOR_COMPARE,
+    FOR_SOLVING = FOR_SCANS | FOR_VALIDATE,
+};
+
+struct option;
+
+/* Stores the value in the option's field. If it cannot, it returns what was expected instead. */
+typedef const char *value_parser(const struct option *option, const char *text, void *field);
+
+/* A table ends with a row that has no help. */
+struct option {
+    const char *name;  /* NULL for a heading in the help */
+    const char *value; /* as the help shows it; NULL for a switch. Choices stand between bars. */
+    int commands;
+    value_parser *parse; /* NULL for a list of paths, which grows each time */
+    size_t field;
+    const char *help;
+};
+
+#define HEADING(text)                                                                              \
+    {                                                                                              \
+        NULL, NULL, 0, NULL, 0, text                                                               \
+    }
 
 struct number_list {
     double values[MAX_WORKERS];
@@ -17,6 +57,7 @@ struct series {
 
 enum { WEIGHT_AUTO = -1 };
 
+/* Each has the type of its field beside it. */
 value_parser parse_switch;           /* bool */
 value_parser parse_path;             /* const char * */
 value_parser parse_choice;           /* enum, from 0 in the order of the option's value */

@@ -3,7 +3,7 @@
 #ifndef RECON_SOLVERS_SETTINGS_H
 #define RECON_SOLVERS_SETTINGS_H
 
-#include "recon/settings/option.h"
+#include "recon/settings/values.h"
 #include "recon/solvers/method.h"
 
 #include <jansson.h>

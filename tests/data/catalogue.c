@@ -1,4 +1,4 @@
-#include "data/phantom/catalogue.h"
+#include "data/phantom/phantom.h"
 #include "tests/suites.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "data/prep/consistency/center.h"
+#include "data/prep/consistency/consistency.h"
 
 #include "data/phantom/phantom.h"
 #include "tests/data/turnings.h"

@@ -1,6 +1,6 @@
 #include "tests/data/correcting.h"
 
-#include "data/phantom/catalogue.h"
+#include "data/phantom/phantom.h"
 
 double random_normal(struct dice *dice)
 {

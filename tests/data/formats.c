@@ -1,5 +1,5 @@
 /* Folders of TIFFs, alone or with a scanner's header, as far as their line integrals. */
-#include "data/io/text/ini.h"
+#include "data/io/text/text.h"
 #include "tests/data/opening.h"
 #include "tests/files.h"
 #include "tests/suites.h"

@@ -1,4 +1,4 @@
-#include "data/prep/consistency/range.h"
+#include "data/prep/consistency/consistency.h"
 
 #include "tests/data/turnings.h"
 #include "tests/suites.h"

@@ -1,5 +1,4 @@
 #include "data/metrics/scores.h"
-#include "data/metrics/shells.h"
 #include "tests/suites.h"
 
 /* From scikit-image 0.26.0 and numpy.corrcoef, on the images of fill_pair as float64. */

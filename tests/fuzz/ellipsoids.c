@@ -1,5 +1,5 @@
 /* A user's phantom, read and then drawn. */
-#include "data/phantom/catalogue.h"
+#include "data/phantom/phantom.h"
 #include "tests/fuzz/harness.h"
 
 void fuzz_prepare(void)

@@ -1,4 +1,3 @@
-#include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
 #include "tests/suites.h"
 

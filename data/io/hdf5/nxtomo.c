@@ -2,7 +2,7 @@
 #include "data/io/format.h"
 
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/datasets.h"
+#include "data/io/hdf5/file.h"
 
 #include <limits.h>
 #include <stdio.h>

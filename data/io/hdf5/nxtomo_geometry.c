@@ -1,6 +1,6 @@
 /* The geometry in an NXtomo entry: the detector's flips and tilt, the pixel and the distances. */
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/datasets.h"
+#include "data/io/hdf5/file.h"
 
 #include <stdlib.h>
 #include <string.h>

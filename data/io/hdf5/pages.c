@@ -1,6 +1,6 @@
 /* Reads the frames of an HDF5 dataset as pages. */
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/datasets.h"
+#include "data/io/hdf5/file.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 #ifdef HAVE_HDF5
-#include "data/io/hdf5/datasets.h"
+#include "data/io/hdf5/file.h"
 
 #include <string.h>
 

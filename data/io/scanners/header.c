@@ -1,6 +1,5 @@
-#include "data/io/scanners/header.h"
+#include "data/io/scanners/scanner.h"
 
-#include "data/io/text/ini.h"
 #include "data/io/text/table.h"
 #include "data/io/text/text.h"
 

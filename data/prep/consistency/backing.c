@@ -1,4 +1,4 @@
-#include "data/prep/consistency/backing.h"
+#include "data/prep/consistency/consistency.h"
 
 #include "data/prep/consistency/sketch.h"
 

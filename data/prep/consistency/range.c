@@ -1,6 +1,6 @@
-#include "data/prep/consistency/range.h"
+#include "data/prep/consistency/consistency.h"
 
-#include "data/prep/consistency/turns.h"
+#include "data/prep/consistency/range.h"
 #include "data/threads.h"
 
 enum { LEAST_VIEWS = 10, LEAST_COLUMNS = 16 };

@@ -1,4 +1,4 @@
-#include "data/prep/consistency/seam.h"
+#include "data/prep/consistency/range.h"
 
 #include "data/prep/consistency/pairs.h"
 

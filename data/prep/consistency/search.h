@@ -3,7 +3,7 @@
 #define DATA_PREP_CONSISTENCY_SEARCH_H
 
 #include "data/prep/consistency/bands.h"
-#include "data/prep/consistency/center.h"
+#include "data/prep/consistency/consistency.h"
 #include "data/prep/consistency/fit.h"
 
 struct finding {

@@ -1,4 +1,4 @@
-#include "data/prep/consistency/turns.h"
+#include "data/prep/consistency/range.h"
 
 /* Whether, by this witness, some other range fits well and far better than the candidate. */
 static bool is_beaten(const struct hearing *hearing, const struct candidate *candidate,

@@ -2,8 +2,7 @@
 #ifndef RECON_CLI_DISPLAY_COMPARISON_H
 #define RECON_CLI_DISPLAY_COMPARISON_H
 
-#include "exchange/model/calibration.h"
-#include "recon/cli/study/predict.h"
+#include "exchange/model/link_model.h"
 #include "recon/cli/study/trials.h"
 #include "recon/job/job.h"
 

@@ -1,4 +1,4 @@
-#include "recon/cli/display/curve.h"
+#include "recon/cli/display/scorecard.h"
 
 #include "recon/cli/display/svg.h"
 

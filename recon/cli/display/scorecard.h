@@ -3,9 +3,7 @@
 #define RECON_CLI_DISPLAY_SCORECARD_H
 
 #include "data/metrics/scores.h"
-#include "data/metrics/shells.h"
-#include "recon/job/options.h"
-#include "recon/job/text.h"
+#include "recon/job/outputs.h"
 
 struct scorecard {
     struct scores scores;
@@ -27,5 +25,17 @@ text_writer scorecard_csv;
 /* Fails with a message that names every limit missed, of --max-rmse and its like. */
 sartre_status scores_check(const struct scores *scores, const struct options *options,
                            struct error *error);
+
+/* How a reconstruction of a phantom converges. */
+struct curve {
+    struct point {
+        double seconds; /* of all iterations so far */
+        double residual;
+        struct scores scores;
+    } * points; /* [iteration] */
+    int count;
+};
+
+text_writer curve_csv, curve_chart;
 
 #endif

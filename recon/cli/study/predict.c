@@ -1,4 +1,4 @@
-#include "recon/cli/study/predict.h"
+#include "recon/cli/study/trials.h"
 
 #include "recon/operator/timing.h"
 

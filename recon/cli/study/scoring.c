@@ -1,7 +1,6 @@
 /* One reconstruction of a phantom, as the options describe it, scored against the truth. */
 #include "recon/cli/study/checks.h"
 
-#include "recon/cli/display/curve.h"
 #include "recon/cli/display/scorecard.h"
 #include "recon/job/report.h"
 

@@ -1,4 +1,4 @@
-#include "data/metrics/sections.h"
+#include "data/io/preview/picture.h"
 
 #include <math.h>
 #include <stdlib.h>
