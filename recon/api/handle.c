@@ -112,7 +112,7 @@ static sartre_status set(sartre_job *job, void *context)
         TRY(check_value(option, value, error));
         TRY(paths_add(&job->words, error, "--%s=%s", name, value));
     }
-    if (option->parse || !value)
+    if (option->kind != VALUE_PATHS || !value)
         forget(&job->words, earlier, option);
     return SARTRE_OK;
 }

@@ -71,7 +71,7 @@ static sartre_status set(struct reading *reading, const char *name, const char *
         return SARTRE_OK;
     TRY(keep(options, option_takes_path(option, text), &text, error));
     const char *earlier = option_text(options, option);
-    if (earlier && option->parse && strcmp(earlier, text) != 0)
+    if (earlier && option->kind != VALUE_PATHS && strcmp(earlier, text) != 0)
         return REFUSE(error, "%s is set twice, to %s and to %s; keep one", name, earlier, text);
     return option_set(options, option, text, error);
 }

@@ -53,15 +53,17 @@ sartre_status option_set(struct options *options, const struct option *option, c
     options->describes_job |= !(option->commands & FOR_BENCH);
     options->predict |=
         strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0;
-    if (!option->parse)
+    if (option->kind == VALUE_PATHS)
         return paths_add(field, error, "%s", text);
     options->setup.beam_stated |= strcmp(option->name, "beam") == 0;
-    const char *expected = option->parse(option, text, field);
+    const char *expected = value_parse(option, text, field);
     if (expected)
         return REFUSE(error, "--%s %s: expected %s%s", option->name, text, expected,
                       text && option->value && strchr(text, ',') && !strpbrk(option->value, ",")
                           ? ", with a decimal point"
                           : "");
+    if (option->kind == VALUE_START)
+        options->method.start_path = options->method.start == START_GIVEN ? text : NULL;
     return SARTRE_OK;
 }
 

@@ -44,7 +44,7 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
     if (is_adjustable(name) && json_object_get(now, name))
         return false;
     if (stated && strcasecmp(stated, "auto") == 0)
-        return option->parse == parse_white || option->parse == parse_weight;
+        return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT;
     bool may_differ = strcmp(name, "layout") == 0 || strcmp(name, "range") == 0 ||
                       strcmp(name, "angle-unit") == 0 || strcmp(name, "size") == 0;
     for (const struct option *setting = method_settings; setting->help; setting++)

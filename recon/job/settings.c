@@ -54,7 +54,7 @@ json_t *settings_given(const struct options *options)
         if (!text || !(option->commands & FOR_RECORD))
             continue;
         json_object_set_new(settings, option->name,
-                            !option->parse
+                            option->kind == VALUE_PATHS
                                 ? path_list((const void *)((const char *)options + option->field))
                             : option_takes_path(option, text) ? path_text(text)
                                                               : json_string(text));

@@ -5,8 +5,6 @@
 
 #include "partition/plan/plan.h"
 
-#include <stddef.h>
-
 /* Sets of subcommands. */
 enum {
     FOR_RECONSTRUCT = 1 << 0,
@@ -25,25 +23,55 @@ enum {
     FOR_SOLVING = FOR_SCANS | FOR_VALIDATE,
 };
 
-struct option;
-
-/* Stores the value in the option's field. If it cannot, it returns what was expected instead. */
-typedef const char *value_parser(const struct option *option, const char *text, void *field);
+/* Each has the type of its field beside it. */
+enum value_kind {
+    VALUE_PATHS,     /* struct paths, which option_set adds to */
+    VALUE_SWITCH,    /* bool */
+    VALUE_PATH,      /* const char * */
+    VALUE_CHOICE,    /* enum, from 0 in the order of the option's value */
+    VALUE_STATED,    /* the same from 1, where 0 means not stated */
+    VALUE_START,     /* enum, where any other text is the choice FILE */
+    VALUE_WORD,      /* const char *, one of those choices in any letter case */
+    VALUE_COUNT,     /* int, at least 1 */
+    VALUE_INDEX,     /* int, at least 0 */
+    VALUE_NUMBER,    /* double */
+    VALUE_POSITIVE,  /* double */
+    VALUE_BANDWIDTH, /* double, from GB/s to bytes a second */
+    VALUE_LATENCY,   /* double, from microseconds to seconds */
+    VALUE_BYTES,     /* int64_t */
+    VALUE_RELAX,     /* double */
+    VALUE_FRACTION,  /* double, from 0 to below 1 */
+    VALUE_WEIGHT,    /* double, or WEIGHT_AUTO */
+    VALUE_LOW,       /* double, or none */
+    VALUE_HIGH,      /* double, or none */
+    VALUE_RANGE,     /* double[2] */
+    VALUE_WINDOW,    /* double[2], rising */
+    VALUE_WHITE,     /* double, or WHITE_AUTO */
+    VALUE_CENTER,    /* struct scan_setup */
+    VALUE_SERIES,    /* struct series */
+    VALUE_TILT,      /* struct scan_setup */
+    VALUE_DECAY,     /* double */
+    VALUE_AIR,       /* struct span[2] */
+    VALUE_HARDENING, /* struct corrections */
+    VALUE_ROWS,      /* struct span */
+    VALUE_CROP,      /* struct crop */
+    VALUE_GRID_SIZE, /* int[3] */
+    VALUE_DETECTOR,  /* int[3] */
+    VALUE_EXTEND,    /* int */
+    VALUE_DEVICES,   /* struct number_list */
+    VALUE_WEIGHTS,   /* struct number_list */
+    VALUE_STRATEGY,  /* const struct strategy * */
+};
 
 /* A table ends with a row that has no help. */
 struct option {
     const char *name;  /* NULL for a heading in the help */
     const char *value; /* as the help shows it; NULL for a switch. Choices stand between bars. */
     int commands;
-    value_parser *parse; /* NULL for a list of paths, which grows each time */
+    enum value_kind kind;
     size_t field;
     const char *help;
 };
-
-#define HEADING(text)                                                                              \
-    {                                                                                              \
-        NULL, NULL, 0, NULL, 0, text                                                               \
-    }
 
 struct number_list {
     double values[MAX_WORKERS];
@@ -57,40 +85,8 @@ struct series {
 
 enum { WEIGHT_AUTO = -1 };
 
-/* Each has the type of its field beside it. */
-value_parser parse_switch;           /* bool */
-value_parser parse_path;             /* const char * */
-value_parser parse_choice;           /* enum, from 0 in the order of the option's value */
-value_parser parse_stated;           /* the same from 1, where 0 means not stated */
-value_parser parse_word;             /* const char *, one of those choices in any letter case */
-value_parser parse_count;            /* int, at least 1 */
-value_parser parse_index;            /* int, at least 0 */
-value_parser parse_number;           /* double */
-value_parser parse_positive;         /* double */
-value_parser parse_bandwidth;        /* double, from GB/s to bytes a second */
-value_parser parse_latency;          /* double, from microseconds to seconds */
-value_parser parse_bytes;            /* int64_t */
-value_parser parse_relax;            /* double */
-value_parser parse_fraction;         /* double, from 0 to below 1 */
-value_parser parse_weight;           /* double, or WEIGHT_AUTO */
-value_parser parse_low;              /* double, or none */
-value_parser parse_high;             /* double, or none */
-value_parser parse_range;            /* double[2] */
-value_parser parse_window;           /* double[2], rising */
-value_parser parse_white;            /* double, or WHITE_AUTO */
-value_parser parse_center;           /* struct scan_setup */
-value_parser parse_series;           /* struct series */
-value_parser parse_tilt;             /* struct scan_setup */
-value_parser parse_decay;            /* double */
-value_parser parse_air;              /* struct span[2] */
-value_parser parse_hardening;        /* struct corrections */
-value_parser parse_crop, parse_rows; /* struct span */
-value_parser parse_grid_size;        /* int[3] */
-value_parser parse_detector;         /* int[3] */
-value_parser parse_extend;           /* int */
-value_parser parse_devices;          /* struct number_list */
-value_parser parse_weights;          /* struct number_list */
-value_parser parse_strategy;         /* const struct strategy * */
+/* Stores the value in the option's field. If it cannot, it returns what was expected instead. */
+const char *value_parse(const struct option *option, const char *text, void *field);
 
 /* Whether this text names a file, and is not one of the option's own words. */
 bool option_takes_path(const struct option *option, const char *text);

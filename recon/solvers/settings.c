@@ -6,49 +6,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *parse_start(const struct option *option, const char *text, void *field)
-{
-    struct method *method = field;
-    if (parse_choice(option, text, &method->start))
-        method->start = START_GIVEN;
-    method->start_path = method->start == START_GIVEN ? text : NULL;
-    return NULL;
-}
-
 #define FIELD(member) offsetof(struct method, member)
 #define BAR_AND_NAME(tag, name, solver) "|" name
 #define PRIOR_ROW(tag, prior, option, help)                                                        \
-    {option, "WEIGHT|auto", FOR_SOLVING, parse_weight, FIELD(weights[PRIOR_##tag]), help},
+    {option, "WEIGHT|auto", FOR_SOLVING, VALUE_WEIGHT, FIELD(weights[PRIOR_##tag]), help},
 
 // clang-format off
 const struct option method_settings[] = {
-    HEADING("Algorithm"),
-    {"algorithm", &SOLVERS(BAR_AND_NAME)[1], FOR_SOLVING, parse_choice, FIELD(algorithm),
+    {.help = "Algorithm"},
+    {"algorithm", &SOLVERS(BAR_AND_NAME)[1], FOR_SOLVING, VALUE_CHOICE, FIELD(algorithm),
      "os-sart by default; on a cone, fbp is FDK"},
-    {"iterations", "N", FOR_COMPARE, parse_count, FIELD(iterations),
+    {"iterations", "N", FOR_COMPARE, VALUE_COUNT, FIELD(iterations),
      "passes over all views, of which the first is not timed; 6 by default"},
-    {"iterations", "N", FOR_VOLUME | FOR_VALIDATE, parse_count, FIELD(iterations),
+    {"iterations", "N", FOR_VOLUME | FOR_VALIDATE, VALUE_COUNT, FIELD(iterations),
      "passes over all views; for os-sart 5 by default, 2 after fbp, and twice that if it smooths"},
-    {"subsets", "N", FOR_SOLVING, parse_count, FIELD(subsets),
+    {"subsets", "N", FOR_SOLVING, VALUE_COUNT, FIELD(subsets),
      "for os-sart; by default a fifth of the grid's width, and at least 16"},
-    {"relax", "FACTOR", FOR_SOLVING, parse_relax, FIELD(relax),
+    {"relax", "FACTOR", FOR_SOLVING, VALUE_RELAX, FIELD(relax),
      "a constant size for the corrections; by default it starts at up to 1, and falls"},
-    {"relax-decay", "RATE", FOR_SOLVING, parse_decay, FIELD(decay),
+    {"relax-decay", "RATE", FOR_SOLVING, VALUE_DECAY, FIELD(decay),
      "divide it by 1 + RATE x the iterations done; 0.1 by default, and 0 with --relax"},
-    {"momentum", "on|off", FOR_SOLVING, parse_stated, FIELD(momentum),
+    {"momentum", "on|off", FOR_SOLVING, VALUE_STATED, FIELD(momentum),
      "start each iteration from beyond the last; by default only in sirt"},
-    {"tolerance", "FRACTION", FOR_SOLVING, parse_fraction, FIELD(tolerance),
+    {"tolerance", "FRACTION", FOR_SOLVING, VALUE_FRACTION, FIELD(tolerance),
      "stop once the residual changes by less than this twice running, such as 0.01"},
-    {"init", "zero|fbp|FILE", FOR_SOLVING, parse_start, 0,
+    {"init", "zero|fbp|FILE", FOR_SOLVING, VALUE_START, FIELD(start),
      "what to start from, such as a volume or a checkpoint; zero by default"},
-    {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, parse_choice, FIELD(window),
+    {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, VALUE_CHOICE, FIELD(window),
      "for fbp, from the sharpest to the smoothest; ramp by default"},
     PRIORS(PRIOR_ROW)
-    {"min", "VALUE|none", FOR_SOLVING, parse_low, FIELD(limits.low),
+    {"min", "VALUE|none", FOR_SOLVING, VALUE_LOW, FIELD(limits.low),
      "the least a voxel may be, in 1/mm; by default 0, but none for fbp and cgls"},
-    {"max", "VALUE|none", FOR_SOLVING, parse_high, FIELD(limits.high),
+    {"max", "VALUE|none", FOR_SOLVING, VALUE_HIGH, FIELD(limits.high),
      "the most a voxel may be, in 1/mm; none by default"},
-    HEADING(NULL),
+    {0},
 };
 // clang-format on
 
@@ -60,7 +51,7 @@ static bool is_taken(const struct method *method, const struct option *option)
     for (const char *const *name = solver->settings; *name; name++)
         if (strcmp(*name, option->name) == 0)
             return true;
-    return option == ALGORITHM_ROW || (option->parse == parse_weight && solver->takes_prior);
+    return option == ALGORITHM_ROW || (option->kind == VALUE_WEIGHT && solver->takes_prior);
 }
 
 static json_t *word_at(const char *choices, int index)
@@ -70,21 +61,20 @@ static json_t *word_at(const char *choices, int index)
     return json_stringn(choices, strcspn(choices, "|"));
 }
 
-/* The parser tells the field's type. */
 static json_t *value_of(const struct method *method, const struct option *option, bool *is_active)
 {
     const void *field = (const char *)method + option->field;
-    const int whole = option->parse == parse_start ? (int)method->start : *(const int *)field;
-    *is_active = option->parse == parse_stated ? whole == 1 : whole != 0 || option == ALGORITHM_ROW;
-    if (option->parse == parse_count)
+    const int whole = *(const int *)field;
+    *is_active = option->kind == VALUE_STATED ? whole == 1 : whole != 0 || option == ALGORITHM_ROW;
+    if (option->kind == VALUE_COUNT)
         return json_integer(whole);
-    if (option->parse == parse_stated)
+    if (option->kind == VALUE_STATED)
         return json_boolean(*is_active);
-    if (option->parse == parse_choice || option->parse == parse_start)
-        return word_at(option->parse == parse_start ? "zero|fbp|file" : option->value, whole);
+    if (option->kind == VALUE_CHOICE || option->kind == VALUE_START)
+        return word_at(option->kind == VALUE_START ? "zero|fbp|file" : option->value, whole);
     const double number = *(const double *)field;
     *is_active = isfinite(number) &&
-                 (number != 0 || option->parse == parse_low || option->parse == parse_high);
+                 (number != 0 || option->kind == VALUE_LOW || option->kind == VALUE_HIGH);
     return isfinite(number) ? json_real(number) : json_null();
 }
 
