@@ -1,4 +1,4 @@
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 
 #include "data/phantom/dice.h"
 #include "data/threads.h"

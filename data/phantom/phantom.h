@@ -1,4 +1,4 @@
-/* Objects made of ellipsoids, whose projections are known exactly, and a detector's noise. */
+/* Objects made of ellipsoids, whose projections are known exactly. */
 #ifndef DATA_PHANTOM_PHANTOM_H
 #define DATA_PHANTOM_PHANTOM_H
 
@@ -59,10 +59,5 @@ enum { MAX_ELLIPSOIDS = 10000 };
 /* Reads a file of ellipsoids into an array with room for MAX_ELLIPSOIDS. */
 sartre_status ellipsoids_read(const char *path, struct ellipsoid *ellipsoids, int *count,
                               struct error *error);
-
-/* Replaces each line integral by one measured from a Poisson count, with a mean of `photons` in the
- * open beam. Phantoms are far denser than matter, so the object is first scaled until its thickest
- * ray transmits e^-2, and then scaled back. A count of 0 is taken as 0.5. NaN stays NaN. */
-sartre_status noise_add(struct image *projections, double photons, int seed, struct error *error);
 
 #endif

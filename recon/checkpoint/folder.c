@@ -1,5 +1,7 @@
 #include "recon/checkpoint/folder.h"
 
+#include "recon/checkpoint/start.h"
+
 sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, bool is_stack, int slices,
                                         int *height, struct error *error)
 {

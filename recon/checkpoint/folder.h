@@ -3,7 +3,6 @@
 #ifndef RECON_CHECKPOINT_FOLDER_H
 #define RECON_CHECKPOINT_FOLDER_H
 
-#include "data/io/files/paths.h"
 #include "data/prep/extent.h"
 #include "partition/device/ranks.h"
 #include "recon/checkpoint/file.h"
@@ -44,20 +43,5 @@ sartre_status checkpoint_folder_claim(struct checkpoint_folder *folder, const st
 json_t *checkpoint_recall_settings(const struct checkpointing *wanted);
 void checkpoint_recall_margins(const struct checkpointing *wanted, const struct grid *grid,
                                struct margins *margins);
-
-/* The volume in a checkpoint, for a new run to start from or to take its margins from. It must not
- * move. */
-struct checkpoint_start {
-    struct long_path path;
-    struct grid grid;
-    struct margins margins; /* that were saved round the grid */
-    struct page_reader reader;
-};
-
-/* One chunk's file stands for all that lie beside it, and slices that none holds are zeros. The
- * reader covers the grid and as much of `margins` as was saved. Another grid is refused. */
-sartre_status checkpoint_start_open(struct checkpoint_start *start, const char *path,
-                                    const struct grid *grid, struct margins margins,
-                                    struct error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "recon/checkpoint/folder.h"
+#include "recon/checkpoint/start.h"
 
 #include "recon/checkpoint/file.h"
 #include "recon/checkpoint/format1.h"

@@ -1,8 +1,10 @@
+#include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
 #include "data/geometry/view_matrix.h"
 #include "recon/cli/command.h"
 #include "recon/job/outputs.h"
 #include "recon/job/setup.h"
+#include "recon/job/units.h"
 
 struct work {
     struct phantom phantom;

@@ -1,3 +1,4 @@
+#include "recon/job/framing.h"
 
 #include "data/prep/redundancy.h"
 #include "recon/job/setup.h"

@@ -5,10 +5,11 @@
 
 #include "data/phantom/phantom.h"
 #include "data/prep/consistency/consistency.h"
-#include "recon/checkpoint/folder.h"
+#include "recon/checkpoint/start.h"
+#include "recon/job/framing.h"
 #include "recon/job/outputs.h"
 #include "recon/job/run/run.h"
-#include "recon/job/setup.h"
+#include "recon/job/units.h"
 
 struct job {
     struct scan_source source;

@@ -1,7 +1,7 @@
 /* A job with no input: the scan of a phantom. */
 #include "recon/job/steps.h"
 
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 #include "recon/job/setup.h"
 
 sartre_status simulation_open(struct job *job, const struct options *options, struct error *error)

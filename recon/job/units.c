@@ -1,4 +1,4 @@
-#include "recon/job/setup.h"
+#include "recon/job/units.h"
 
 #include "data/io/format.h"
 

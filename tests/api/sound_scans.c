@@ -1,5 +1,6 @@
 /* A seeded property: no sound scan is refused, and none comes out worse with its geometry left open
  * than with it stated. The oracle is the phantom. */
+#include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
 #include "tests/api/ball.h"
 #include "tests/data/turnings.h"

@@ -1,5 +1,5 @@
 /* What is guessed from the values alone: that they are counts, and their white level. */
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 #include "data/prep/counts.h"
 #include "tests/data/opening.h"
 #include "tests/files.h"

@@ -1,4 +1,4 @@
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 #include "tests/suites.h"
 
 enum { COLUMNS = 1000, VIEWS = 200, RAYS = COLUMNS * VIEWS };

@@ -1,5 +1,5 @@
 /* Frames that do not belong among the flats or the darks. */
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 #include "tests/data/opening.h"
 #include "tests/files.h"
 #include "tests/suites.h"

@@ -1,6 +1,6 @@
 #include "tests/data/turnings.h"
 
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 
 enum { GRAINS = MAX_PARTS - 1 };
 

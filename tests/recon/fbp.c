@@ -1,3 +1,4 @@
+#include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
 #include "tests/suites.h"
 

@@ -1,5 +1,5 @@
 /* Total variation. */
-#include "data/phantom/phantom.h"
+#include "data/phantom/noise.h"
 #include "tests/suites.h"
 
 /* Known on paper: of a step between layers m and n voxels thick, each side moves by the weight over
