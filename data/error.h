@@ -31,6 +31,15 @@ PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
             return tried;                                                                          \
     } while (0)
 
+/* TRY for callers with something to release. It sets their `status`, and after a failure goes to
+ * their one label, `clean_up`. All that is released there must be set before the first ATTEMPT. */
+#define ATTEMPT(call)                                                                              \
+    do {                                                                                           \
+        status = (call);                                                                           \
+        if (status != SARTRE_OK)                                                                   \
+            goto clean_up;                                                                         \
+    } while (0)
+
 /* Zeroed memory for `count` items, or NULL with a message. */
 void *allocate(int64_t count, size_t size, struct error *error);
 

@@ -88,32 +88,27 @@ static void list_shells(const struct analysis *job, struct shells *shells)
     }
 }
 
-static sartre_status analyse(struct analysis *job, struct shells *shells, struct error *error)
-{
-    const struct image *shape = job->images[0];
-    const int depth = shells->rings ? 1 : shape->pages;
-    TRY(fourier_create(&job->fourier, shape->columns, shape->rows, depth, error));
-    job->side = shell_side(&job->fourier);
-    TRY(ALLOCATE(job->powers, job->side + 1, error));
-    TRY(ALLOCATE(shells->list, job->side / 2, error));
-    for (int i = 0; i < 2; i++)
-        TRY(fourier_allocate(&job->fourier, &job->spectra[i], error));
-    for (; job->first_page < shape->pages; job->first_page += depth) {
-        threads_each(2, transform_block, job);
-        for (int page = 0; page < depth; page++)
-            for (int row = 0; row < shape->rows; row++)
-                add_row(job, page, row);
-    }
-    list_shells(job, shells);
-    return SARTRE_OK;
-}
-
 sartre_status shells_of(const struct image *a, const struct image *b, struct shells *shells,
                         struct error *error)
 {
     struct analysis job = {.images = {a, b}};
     *shells = (struct shells){.rings = a->pages < MIN_PAGES};
-    const sartre_status status = analyse(&job, shells, error);
+    const int depth = shells->rings ? 1 : a->pages;
+    sartre_status status;
+    ATTEMPT(fourier_create(&job.fourier, a->columns, a->rows, depth, error));
+    job.side = shell_side(&job.fourier);
+    ATTEMPT(ALLOCATE(job.powers, job.side + 1, error));
+    ATTEMPT(ALLOCATE(shells->list, job.side / 2, error));
+    for (int i = 0; i < 2; i++)
+        ATTEMPT(fourier_allocate(&job.fourier, &job.spectra[i], error));
+    for (; job.first_page < a->pages; job.first_page += depth) {
+        threads_each(2, transform_block, &job);
+        for (int page = 0; page < depth; page++)
+            for (int row = 0; row < a->rows; row++)
+                add_row(&job, page, row);
+    }
+    list_shells(&job, shells);
+clean_up:
     free(job.powers);
     fftwf_free(job.spectra[0]);
     fftwf_free(job.spectra[1]);

@@ -96,23 +96,18 @@ static sartre_status convert_line(const char *path, struct table_line line, cons
     return defect ? REFUSE(error, "%s, line %d: %s", path, line.number, defect) : SARTRE_OK;
 }
 
-static sartre_status read_with(struct reading *reading, struct ellipsoid *ellipsoids,
-                               struct error *error)
-{
-    TRY(parse(reading, error));
-    TRY(drop_line_numbers(reading, error));
-    mark_leading_gaps(reading->lines, reading->table.lines);
-    const double *values = reading->table.values;
-    for (int i = 0; i < reading->table.lines; values += reading->lines[i++].count)
-        TRY(convert_line(reading->path, reading->lines[i], values, &ellipsoids[i], error));
-    return SARTRE_OK;
-}
-
 sartre_status ellipsoids_read(const char *path, struct ellipsoid *ellipsoids, int *count,
                               struct error *error)
 {
     struct reading reading = {.path = path};
-    const sartre_status status = read_with(&reading, ellipsoids, error);
+    sartre_status status;
+    ATTEMPT(parse(&reading, error));
+    ATTEMPT(drop_line_numbers(&reading, error));
+    mark_leading_gaps(reading.lines, reading.table.lines);
+    const double *values = reading.table.values;
+    for (int i = 0; i < reading.table.lines; values += reading.lines[i++].count)
+        ATTEMPT(convert_line(path, reading.lines[i], values, &ellipsoids[i], error));
+clean_up:
     *count = status == SARTRE_OK ? reading.table.lines : 0;
     free(reading.text);
     free(reading.lines);

@@ -52,23 +52,15 @@ static bool all_whole(const struct image *image)
     return true;
 }
 
-/* The mean of a column in one view, or in all if `view` is negative. */
-static double column_mean(const struct image *views, const double *means, int view, int column)
-{
-    if (view < 0)
-        return means[column];
-    const struct image one = {views->columns, views->rows, 1, image_row(views, view, 0)};
-    return strip_of(&one, (struct span){column, column + 1}).mean;
-}
-
 /* How many adjacent columns, from one side inwards, have a mean no higher than `level`. */
-static int dark_columns(const struct image *views, const double *means, int view, bool last,
-                        double level)
+static int dark_columns(const struct image *views, bool last, double level)
 {
     int depth = 0;
-    while (depth < views->columns &&
-           !(column_mean(views, means, view, last ? views->columns - 1 - depth : depth) > level))
-        depth++;
+    for (; depth < views->columns; depth++) {
+        const int column = last ? views->columns - 1 - depth : depth;
+        if (strip_of(views, (struct span){column, column + 1}).mean > level)
+            break;
+    }
     return depth;
 }
 
@@ -76,13 +68,14 @@ static int dark_columns(const struct image *views, const double *means, int view
  * beam's edge stands still. An object's moves or, if it is round, rises like a chord. */
 static bool is_air(const struct image *views, const double *means, bool last, double top)
 {
-    const int columns = views->columns, edge = dark_columns(views, means, -1, last, top / 10);
-    const int width = columns - edge - dark_columns(views, means, -1, !last, top / 10);
+    const int columns = views->columns, edge = dark_columns(views, last, top / 10);
+    const int width = columns - edge - dark_columns(views, !last, top / 10);
     if (edge == 0 || width < 1 || means[last ? columns - 1 : 0] > top / 25)
         return false;
     int nearest = columns, furthest = 0;
     for (int view = 0; view < views->pages; view++) {
-        const int own = dark_columns(views, means, view, last, top / 10);
+        const struct image one = {columns, views->rows, 1, image_row(views, view, 0)};
+        const int own = dark_columns(&one, last, top / 10);
         nearest = MIN(nearest, own);
         furthest = own < columns ? MAX(furthest, own) : furthest;
     }
@@ -91,7 +84,7 @@ static bool is_air(const struct image *views, const double *means, bool last, do
         const int depth = edge + (int)(width * (double[]){0.02, 0.08, 0.2}[i]);
         rise[i] = means[last ? columns - 1 - depth : depth];
     }
-    const bool is_abrupt = edge - dark_columns(views, means, -1, last, top / 50) <= 1 + width / 100;
+    const bool is_abrupt = edge - dark_columns(views, last, top / 50) <= 1 + width / 100;
     return furthest - nearest > 2 + width / 25 ||
            (is_abrupt && rise[1] > 1.2 * rise[0] && rise[2] > 1.1 * rise[1]);
 }

@@ -203,9 +203,8 @@ static sartre_status read_selected(const void *context, int view, struct span ro
     return SARTRE_OK;
 }
 
-/* Finds the rows that see the grid (all, if none does) and, optionally, the views that do not. */
-static sartre_status find_seeing(const struct geometry *geometry, const struct grid *grid,
-                                 bool *blind, struct span *seen, struct error *error)
+sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid, bool *blind,
+                          struct span *seen, struct error *error)
 {
     struct view_matrices matrices;
     const sartre_status status = matrices_create(&matrices, geometry, grid, error);
@@ -222,18 +221,12 @@ static sartre_status find_seeing(const struct geometry *geometry, const struct g
     return status;
 }
 
-sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
-                          struct span *rows, struct error *error)
-{
-    return find_seeing(geometry, grid, NULL, rows, error);
-}
-
 static sartre_status select_rays(struct selection *selection, struct page_reader *projections,
                                  struct geometry *geometry, struct grid grid, struct error *error)
 {
     struct span seen;
     TRY(ALLOCATE(selection->blind, geometry->view_count, error));
-    TRY(find_seeing(geometry, &grid, selection->blind, &seen, error));
+    TRY(rows_seeing(geometry, &grid, selection->blind, &seen, error));
     geometry_crop(geometry, (struct span){0, geometry->columns}, seen);
     reader_keep_rows(projections, seen, &selection->window);
     selection->from = *projections;

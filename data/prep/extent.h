@@ -28,9 +28,10 @@ void selection_free(struct selection *selection);
 sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
                             double *radius, struct error *error);
 
-/* The span of rows that see the grid in any view, or all rows if none does. */
-sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
-                          struct span *rows, struct error *error);
+/* The span of rows that see the grid in any view, or all rows if none does. Unless it is NULL,
+ * `blind` gets for each view whether it misses the grid. */
+sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid, bool *blind,
+                          struct span *seen, struct error *error);
 
 /* Chooses margins of `voxels` or, with EXTEND_AUTO, those that hold the object in the projections.
  * If each row sees exactly one slice, there is no margin in z.

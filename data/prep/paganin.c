@@ -126,31 +126,27 @@ static void take_row(const struct paganin *job, const struct tile *tile, int row
         values[i] = isnan(given[i]) ? NAN : -logf(MAX(filtered[i], least));
 }
 
-static sartre_status retrieve_rows(const struct paganin *job, int view, struct span rows,
-                                   struct tile *tile, float *values, struct error *error)
-{
-    const struct page_reader *from = &job->from;
-    TRY(image_create(&tile->given, from->columns, MIN(job->fourier.rows, from->rows), 1, error));
-    TRY(fourier_allocate(&job->fourier, &tile->padded, error));
-    FOR_SPAN (row, rows) {
-        if (row == rows.first || row % job->tile_rows == 0) {
-            tile->top = row - row % job->tile_rows - job->row_margin;
-            tile->real = span_intersect((struct span){tile->top, tile->top + job->fourier.rows},
-                                        (struct span){0, from->rows});
-            TRY(from->read(from->context, view, tile->real, tile->given.values, error));
-            pad_tile(job, tile);
-            fourier_filter(&job->fourier, job->response, tile->padded);
-        }
-        take_row(job, tile, row, values + (int64_t)(row - rows.first) * from->columns);
-    }
-    return SARTRE_OK;
-}
-
 static sartre_status read_retrieved(const void *context, int view, struct span rows, float *values,
                                     struct error *error)
 {
+    const struct paganin *job = context;
     struct tile tile = {0};
-    const sartre_status status = retrieve_rows(context, view, rows, &tile, values, error);
+    const struct page_reader *from = &job->from;
+    sartre_status status;
+    ATTEMPT(image_create(&tile.given, from->columns, MIN(job->fourier.rows, from->rows), 1, error));
+    ATTEMPT(fourier_allocate(&job->fourier, &tile.padded, error));
+    FOR_SPAN (row, rows) {
+        if (row == rows.first || row % job->tile_rows == 0) {
+            tile.top = row - row % job->tile_rows - job->row_margin;
+            tile.real = span_intersect((struct span){tile.top, tile.top + job->fourier.rows},
+                                       (struct span){0, from->rows});
+            ATTEMPT(from->read(from->context, view, tile.real, tile.given.values, error));
+            pad_tile(job, &tile);
+            fourier_filter(&job->fourier, job->response, tile.padded);
+        }
+        take_row(job, &tile, row, values + (int64_t)(row - rows.first) * from->columns);
+    }
+clean_up:
     image_free(&tile.given);
     fftwf_free(tile.padded);
     return status;

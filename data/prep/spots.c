@@ -65,29 +65,6 @@ static float without_spot(const float *ray, int64_t pitch, float threshold)
     return *ray;
 }
 
-/* Fills the patch with the rows and their surroundings, which are NaN beyond the detector. */
-static sartre_status read_patch(const struct page_reader *from, int view, struct span rows,
-                                const struct image *patch, struct image *lines, struct error *error)
-{
-    const bool by_views = from->rows == 1;
-    const int first = (by_views ? view : rows.first) - RING_REACH;
-    const struct span real = span_intersect((struct span){first, first + patch->rows},
-                                            (struct span){0, by_views ? from->pages : from->rows});
-    TRY(image_create(lines, from->columns, span_count(real), 1, error));
-    if (by_views)
-        FOR_SPAN (page, real)
-            TRY(from->read(from->context, page, rows, image_row(lines, 0, page - real.first),
-                           error));
-    else
-        TRY(from->read(from->context, view, real, lines->values, error));
-    for (int64_t i = 0; i < image_count(patch); i++)
-        patch->values[i] = NAN;
-    FOR_SPAN (line, real)
-        memcpy(image_row(patch, 0, line - first) + SIDE_MARGIN,
-               image_row(lines, 0, line - real.first), sizeof(float) * (size_t)from->columns);
-    return SARTRE_OK;
-}
-
 static void clean_patch(const struct image *patch, float threshold, float *values)
 {
     for (int row = RING_REACH; row < patch->rows - RING_REACH; row++) {
@@ -99,16 +76,34 @@ static void clean_patch(const struct image *patch, float threshold, float *value
     }
 }
 
+/* Works on a patch of the rows and their surroundings, which are NaN beyond the detector. */
 static sartre_status read_without_spots(const void *context, int view, struct span rows,
                                         float *values, struct error *error)
 {
     const struct corrector *job = context;
+    const struct page_reader *from = &job->with_spots;
     struct image patch, lines = {0};
-    TRY(image_create(&patch, job->with_spots.columns + 2 * SIDE_MARGIN,
-                     span_count(rows) + 2 * RING_REACH, 1, error));
-    const sartre_status status = read_patch(&job->with_spots, view, rows, &patch, &lines, error);
-    if (status == SARTRE_OK)
-        clean_patch(&patch, (float)job->settings.spot_threshold, values);
+    TRY(image_create(&patch, from->columns + 2 * SIDE_MARGIN, span_count(rows) + 2 * RING_REACH, 1,
+                     error));
+    const bool by_views = from->rows == 1;
+    const int first = (by_views ? view : rows.first) - RING_REACH;
+    const struct span real = span_intersect((struct span){first, first + patch.rows},
+                                            (struct span){0, by_views ? from->pages : from->rows});
+    sartre_status status;
+    ATTEMPT(image_create(&lines, from->columns, span_count(real), 1, error));
+    if (by_views)
+        FOR_SPAN (page, real)
+            ATTEMPT(from->read(from->context, page, rows, image_row(&lines, 0, page - real.first),
+                               error));
+    else
+        ATTEMPT(from->read(from->context, view, real, lines.values, error));
+    for (int64_t i = 0; i < image_count(&patch); i++)
+        patch.values[i] = NAN;
+    FOR_SPAN (line, real)
+        memcpy(image_row(&patch, 0, line - first) + SIDE_MARGIN,
+               image_row(&lines, 0, line - real.first), sizeof(float) * (size_t)from->columns);
+    clean_patch(&patch, (float)job->settings.spot_threshold, values);
+clean_up:
     image_free(&lines);
     image_free(&patch);
     return status;

@@ -1,7 +1,5 @@
 #include "exchange/model/link_model.h"
 
-#include <stdlib.h>
-
 const char *const path_names[PATH_COUNT] = {"host", "pinned", "mapped", "peer", "gsm"};
 
 /* PCIe 5 is as measured on an H100. The rest are assumed, at about 80% of their nominal rates. */
@@ -15,21 +13,6 @@ const struct link *link_preset(int index)
         {"nvlink", {55e9, 9e-6}, {11e9, 15e-6}, {360e9, 9e-6}, 1},
     };
     return index < COUNT(presets) ? &presets[index] : NULL;
-}
-
-sartre_status link_model_create(struct link_model *model, const struct link *link, enum path path,
-                                const struct gsm_design *design, int workers, struct error *error)
-{
-    *model = (struct link_model){.link = *link, .path = path};
-    TRY(ALLOCATE(model->messages, (int64_t)workers * workers, error));
-    return path == PATH_GSM ? gsm_model_create(&model->gsm, design, workers, error) : SARTRE_OK;
-}
-
-void link_model_free(struct link_model *model)
-{
-    gsm_model_free(model->gsm);
-    free(model->messages);
-    *model = (struct link_model){0};
 }
 
 /* A copy runs from a GPU out to the host, from the host in to a GPU, or from GPU to GPU. */

@@ -25,20 +25,16 @@ struct kernel_times {
     double before, during, after;
 };
 
+/* Starts with the first three members. */
 struct link_model {
     struct link link;
     enum path path;
-    struct gsm_model *gsm;
-    struct message *messages;
+    struct gsm_model *gsm; /* a fresh one for PATH_GSM, and otherwise unused */
+    struct message messages[MAX_WORKERS * MAX_WORKERS];
     double clocks[MAX_WORKERS]; /* when each worker has finished its last round */
     double out_free[MAX_WORKERS], in_free[MAX_WORKERS];
     double up_free[MAX_WORKERS], down_free[MAX_WORKERS]; /* [bridge] */
 };
-
-/* The design matters only for PATH_GSM. */
-sartre_status link_model_create(struct link_model *model, const struct link *link, enum path path,
-                                const struct gsm_design *design, int workers, struct error *error);
-void link_model_free(struct link_model *model);
 
 /* Adds a round, and returns the time at which it ends. `times` is [worker], or NULL for none. */
 double link_model_round(struct link_model *model, const struct traffic *traffic,

@@ -1,7 +1,5 @@
 #include "recon/api/handle.h"
 
-#include "recon/job/options.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,9 +41,8 @@ void sartre_on_message(sartre_job *job, sartre_message_handler *handler, void *c
         job->observer.notes = (struct notes){handler, context};
 }
 
-/* The caller's own locale may write a decimal comma. */
-static sartre_status
-in_c_locale(sartre_job *job, sartre_status (*call)(sartre_job *job, void *context), void *context)
+/* Until `leave`, a call runs in the C locale, since the caller's may write a decimal comma. */
+static sartre_status enter(sartre_job *job)
 {
     if (!job)
         return SARTRE_FAILED;
@@ -53,18 +50,16 @@ in_c_locale(sartre_job *job, sartre_status (*call)(sartre_job *job, void *contex
     if (!plain)
         return FAIL(&job->error, "out of host memory");
     job->callers = uselocale(plain);
-    const sartre_status status = call(job, context);
-    uselocale(job->callers);
-    freelocale(plain);
+    return SARTRE_OK;
+}
+
+static sartre_status leave(sartre_job *job, sartre_status status)
+{
+    freelocale(uselocale(job->callers));
     if (status == SARTRE_OK)
         job->error.message[0] = 0;
     return status;
 }
-
-struct setting {
-    const char *name, *value;
-    const double *number; /* in place of the value */
-};
 
 static sartre_status check_value(const struct option *option, const char *value,
                                  struct error *error)
@@ -79,23 +74,16 @@ static void forget(struct paths *words, int count, const struct option *option)
 {
     int kept = 0;
     for (int i = 0; i < words->count; i++)
-        if (i < count && option_named(words->list[i] + 2, FOR_RECONSTRUCT) == option)
+        if (i < count && option_named(words->list[i], FOR_RECONSTRUCT) == option)
             free(words->list[i]);
         else
             words->list[kept++] = words->list[i];
     words->count = kept;
 }
 
-static sartre_status set(sartre_job *job, void *context)
+static sartre_status set(sartre_job *job, const char *name, const char *value)
 {
-    const struct setting *setting = context;
-    const char *name = setting->name ? setting->name : "", *value = setting->value;
     struct error *error = &job->error;
-    char digits[32];
-    if (setting->number) {
-        snprintf(digits, sizeof digits, "%.17g", *setting->number);
-        value = digits;
-    }
     if (strcmp(name, "input") == 0) {
         if (!value)
             paths_free(&job->inputs);
@@ -110,7 +98,7 @@ static sartre_status set(sartre_job *job, void *context)
     const int earlier = job->words.count;
     if (value) {
         TRY(check_value(option, value, error));
-        TRY(paths_add(&job->words, error, "--%s=%s", name, value));
+        TRY(paths_add(&job->words, error, "%s=%s", name, value));
     }
     if (option->kind != VALUE_PATHS || !value)
         forget(&job->words, earlier, option);
@@ -119,37 +107,35 @@ static sartre_status set(sartre_job *job, void *context)
 
 sartre_status sartre_set(sartre_job *job, const char *name, const char *value)
 {
-    return in_c_locale(job, set, &(struct setting){name, value, NULL});
+    TRY(enter(job));
+    return leave(job, set(job, name ? name : "", value));
 }
 
 sartre_status sartre_set_number(sartre_job *job, const char *name, double value)
 {
-    return in_c_locale(job, set, &(struct setting){name, NULL, &value});
+    TRY(enter(job));
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.17g", value);
+    return leave(job, set(job, name ? name : "", digits));
 }
 
-struct question {
-    const char *name;
-    double *answer;
-};
-
-static sartre_status look_up(sartre_job *job, void *context)
+static sartre_status look_up(sartre_job *job, const char *name, double *answer)
 {
-    const struct question *question = context;
-    const char *name = question->name ? question->name : "";
     if (!job->used)
         return REFUSE(&job->error, "there is no '%s' until a reconstruction has succeeded", name);
     const char *text = json_string_value(json_object_get(job->used, name));
     char *end = NULL;
     const double number = text ? strtod(text, &end) : 0;
-    if (!text || *end || !question->answer)
+    if (!text || *end || !answer)
         return REFUSE(&job->error, "the last reconstruction used no number for '%s'", name);
-    *question->answer = number;
+    *answer = number;
     return SARTRE_OK;
 }
 
 sartre_status sartre_get_used(sartre_job *job, const char *name, double *value)
 {
-    return in_c_locale(job, look_up, &(struct question){name, value});
+    TRY(enter(job));
+    return leave(job, look_up(job, name ? name : "", value));
 }
 
 static sartre_status set_views(sartre_job *job, const double *numbers, int views, int width)
@@ -183,21 +169,6 @@ sartre_status sartre_set_vectors(sartre_job *job, const double *vectors, int vie
     return set_views(job, vectors, views, VECTOR_NUMBERS);
 }
 
-static sartre_status read_options(const sartre_job *job, struct options *options,
-                                  struct error *error)
-{
-    for (int i = 0; i < job->inputs.count; i++)
-        TRY(paths_add(&options->source.inputs, error, "%s", job->inputs.list[i]));
-    for (int i = 0; i < job->words.count; i++) {
-        const char *word = job->words.list[i];
-        TRY(option_set(options, option_named(word + 2, FOR_RECONSTRUCT), strchr(word, '=') + 1,
-                       error));
-    }
-    if (job->views.values)
-        TRY(setup_list_views(&options->setup, &job->views, error));
-    return options->config ? config_read(options, FOR_RECONSTRUCT, error) : SARTRE_OK;
-}
-
 /* These two give the caller's handlers the caller's locale. */
 static void pass_message(void *context, sartre_message_kind kind, const char *line)
 {
@@ -216,27 +187,28 @@ static int pass_progress(void *context, const sartre_progress *progress)
     return cancels;
 }
 
-struct call {
-    const struct image *projections;
-    handle_task *task;
-    void *context;
-};
-
-static sartre_status run(sartre_job *job, void *context)
-{
-    const struct call *call = context;
-    struct options options = options_default();
-    options.source.array = call->projections;
-    sartre_status status = read_options(job, &options, &job->error);
-    options.observer = (struct observer){{pass_message, job}, pass_progress, job};
-    if (status == SARTRE_OK)
-        status = call->task(job, &options, call->context);
-    options_free(&options);
-    return status;
-}
-
 sartre_status handle_run(sartre_job *job, const struct image *projections, handle_task *task,
                          void *context)
 {
-    return in_c_locale(job, run, &(struct call){projections, task, context});
+    TRY(enter(job));
+    struct error *error = &job->error;
+    struct options options = options_default();
+    options.source.array = projections;
+    options.observer = (struct observer){{pass_message, job}, pass_progress, job};
+    sartre_status status;
+    for (int i = 0; i < job->inputs.count; i++)
+        ATTEMPT(paths_add(&options.source.inputs, error, "%s", job->inputs.list[i]));
+    for (int i = 0; i < job->words.count; i++) {
+        const char *word = job->words.list[i];
+        ATTEMPT(option_set(&options, option_named(word, FOR_RECONSTRUCT), strchr(word, '=') + 1,
+                           error));
+    }
+    if (job->views.values)
+        ATTEMPT(setup_list_views(&options.setup, &job->views, error));
+    if (options.config)
+        ATTEMPT(config_read(&options, FOR_RECONSTRUCT, error));
+    status = task(job, &options, context);
+clean_up:
+    options_free(&options);
+    return leave(job, status);
 }

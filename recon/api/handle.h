@@ -7,7 +7,7 @@
 #include <locale.h>
 
 struct sartre_job {
-    struct paths words, inputs; /* the settings, as "--name=value", and those of "input" */
+    struct paths words, inputs; /* the settings, as "name=value", and those of "input" */
     struct table views;         /* a line of angles or vectors for each, or none */
     struct observer observer;
     locale_t callers; /* during a call */

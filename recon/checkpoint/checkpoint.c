@@ -71,6 +71,7 @@ struct passage {
     struct checkpoint_file *file;
     struct section section;
     int records_a_page;
+    bool is_saving;
     atomic_bool failed;
     struct error cause;
 };
@@ -81,18 +82,16 @@ static void keep_failure(struct passage *passage, sartre_status status, const st
         passage->cause = *error;
 }
 
-static struct span records_of(const struct passage *passage, struct span rows)
-{
-    return passage->records_a_page > 1 ? rows : (struct span){0, 1};
-}
-
-static sartre_status get_rows(const void *context, int page, struct span rows, float *values,
-                              struct error *error)
+static sartre_status move_rows(const void *context, int page, struct span rows, float *values,
+                               struct error *error)
 {
     const struct passage *passage = context;
-    FOR_SPAN (record, records_of(passage, rows)) {
-        TRY(checkpoint_get(passage->file, passage->section,
-                           (int64_t)page * passage->records_a_page + record, values, error));
+    const struct span records = passage->records_a_page > 1 ? rows : (struct span){0, 1};
+    FOR_SPAN (i, records) {
+        const int64_t record = (int64_t)page * passage->records_a_page + i;
+        TRY(passage->is_saving
+                ? checkpoint_put(passage->file, passage->section, record, values, error)
+                : checkpoint_get(passage->file, passage->section, record, values, error));
         values += passage->section.floats;
     }
     return SARTRE_OK;
@@ -102,23 +101,14 @@ static sartre_status put_rows(void *context, int page, struct span rows, const f
                               struct error *error)
 {
     struct passage *passage = context;
-    FOR_SPAN (record, records_of(passage, rows)) {
-        if (!passage->failed)
-            keep_failure(passage,
-                         checkpoint_put(passage->file, passage->section,
-                                        (int64_t)page * passage->records_a_page + record, values,
-                                        error),
-                         error);
-        values += passage->section.floats;
-    }
+    if (!passage->failed)
+        keep_failure(passage, move_rows(passage, page, rows, (float *)values, error), error);
     return SARTRE_OK;
 }
 
-enum motion { MOVE_NOTHING, MOVE_IN, MOVE_OUT };
-
-/* Goes through the saved arrays, and leaves the passage's section at their end. */
-static sartre_status move_arrays(struct linear_operator *op, enum motion motion,
-                                 struct passage *passage, struct error *error)
+/* Leaves the passage's section at the end of the saved arrays, and on the way `moves` them. */
+static sartre_status move_arrays(struct linear_operator *op, bool moves, struct passage *passage,
+                                 struct error *error)
 {
     const struct view_matrices *scan = &op->pair.matrices;
     passage->section = (struct section){0};
@@ -129,13 +119,13 @@ static sartre_status move_arrays(struct linear_operator *op, enum motion motion,
             continue;
         const struct page_reader pages = {
             rays ? scan->columns : scan->grid.nx, rays ? scan->rows : scan->grid.ny,
-            rays ? scan->count : scan->grid.nz, get_rows, .context = passage};
+            rays ? scan->count : scan->grid.nz, move_rows, .context = passage};
         passage->records_a_page = rays ? pages.rows : 1;
         passage->section.floats = (int64_t)pages.columns * pages.rows / passage->records_a_page;
-        if (motion != MOVE_NOTHING)
-            TRY(motion == MOVE_IN
-                    ? operator_load(op, array, &pages, error)
-                    : operator_dump(op, array, (struct row_writer){put_rows, passage}, error));
+        if (moves)
+            TRY(passage->is_saving
+                    ? operator_dump(op, array, (struct row_writer){put_rows, passage}, error)
+                    : operator_load(op, array, &pages, error));
         passage->section =
             section_after(passage->section, (int64_t)pages.pages * passage->records_a_page);
     }
@@ -156,7 +146,7 @@ static sartre_status restore_arrays(struct checkpoint *checkpoint, struct error 
     struct linear_operator *op = checkpoint->solving->op;
     struct checkpoint_file *file = &checkpoint->file;
     struct passage passage = {.file = file};
-    TRY(move_arrays(op, MOVE_NOTHING, &passage, error));
+    TRY(move_arrays(op, false, &passage, error));
     json_t *names = list_arrays(&op->demands.arrays);
     const bool same =
         file->version == 1 || json_equal(names, json_object_get(file->header, "arrays"));
@@ -164,7 +154,7 @@ static sartre_status restore_arrays(struct checkpoint *checkpoint, struct error 
     if (!same || passage.section.offset != file->data_bytes)
         return REFUSE(error, "%s: holds other arrays than this job has; start afresh, " OR_INIT,
                       file->path);
-    TRY(move_arrays(op, MOVE_IN, &passage, error));
+    TRY(move_arrays(op, true, &passage, error));
     const json_t *largest = json_object_get(file->header, "largest");
     op->largest = largest ? json_number_value(largest) : op->largest;
     return largest ? SARTRE_OK : array_bound(op, &volume_array, &op->largest, error);
@@ -253,7 +243,7 @@ static sartre_status save(struct checkpoint *checkpoint, struct passage *passage
     const struct ranks *ranks = &op->hardware.ranks;
     const struct grid *grid = &op->pair.matrices.grid;
     struct checkpoint_file *file = &checkpoint->file;
-    TRY(move_arrays(op, MOVE_NOTHING, passage, error));
+    TRY(move_arrays(op, false, passage, error));
     if (ranks->rank == 0)
         keep_failure(passage,
                      checkpoint_begin(file, (struct image){grid->nx, grid->ny, grid->nz, NULL},
@@ -264,7 +254,7 @@ static sartre_status save(struct checkpoint *checkpoint, struct passage *passage
     ranks_share(ranks, &file->header_bytes, sizeof file->header_bytes);
     if (ranks->rank > 0)
         keep_failure(passage, checkpoint_join(file, error), error);
-    TRY(move_arrays(op, MOVE_OUT, passage, error));
+    TRY(move_arrays(op, true, passage, error));
     if (!passage->failed)
         keep_failure(passage, checkpoint_flush(file, error), error);
     if (goes_well(passage, ranks) && ranks->rank == 0)
@@ -300,7 +290,7 @@ sartre_status checkpoint_update(struct checkpoint *checkpoint, bool cancelled, s
     if (!ranks_any(&solving->op->hardware.ranks, due) && !cancelled &&
         !convergence_finished(&solving->convergence, solving->method))
         return SARTRE_OK;
-    struct passage passage = {.file = &checkpoint->file};
+    struct passage passage = {.file = &checkpoint->file, .is_saving = true};
     TRY(save(checkpoint, &passage, error));
     checkpoint_close(&checkpoint->file);
     tell_how_it_went(checkpoint->folder, &passage, done, cancelled);

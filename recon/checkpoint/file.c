@@ -252,31 +252,26 @@ sartre_status checkpoint_get(const struct checkpoint_file *file, struct section 
     return read_part(file, record_part(file, section, record), values, error);
 }
 
-static sartre_status write_head(struct checkpoint_file *file, struct image shape,
-                                const char *header, int64_t data_bytes, struct error *error)
-{
-    file->header_bytes = (int64_t)strlen(header);
-    struct preamble head = {"",         VERSION,     shape.columns,
-                            shape.rows, shape.pages, (int32_t)file->header_bytes};
-    memcpy(head.magic, MAGIC, sizeof MAGIC);
-    TRY(open_draft(file, true, error));
-    if (ftruncate(file->descriptor,
-                  record_part(file, (struct section){0}, 0).offset + data_bytes) != 0)
-        return cannot_write(file->path, error);
-    TRY(write_part(file, PREAMBLE, &head, error));
-    return write_part(file, header_part(file), header, error);
-}
-
 sartre_status checkpoint_begin(struct checkpoint_file *file, struct image shape, json_t *header,
                                int64_t data_bytes, struct error *error)
 {
-    char *text = json_object_set_new(header, "data_bytes", json_integer(data_bytes)) == 0
-                     ? json_dumps(header, JSON_COMPACT)
-                     : NULL;
+    const bool is_whole = json_object_set_new(header, "data_bytes", json_integer(data_bytes)) == 0;
+    char *text = is_whole ? json_dumps(header, JSON_COMPACT) : NULL;
     json_decref(header);
-    const sartre_status status =
-        text ? write_head(file, shape, text, data_bytes, error)
-             : FAIL(error, "%s: out of host memory while composing it", file->path);
+    if (!text)
+        return FAIL(error, "%s: out of host memory while composing it", file->path);
+    file->header_bytes = (int64_t)strlen(text);
+    struct preamble head = {"",         VERSION,     shape.columns,
+                            shape.rows, shape.pages, (int32_t)file->header_bytes};
+    memcpy(head.magic, MAGIC, sizeof MAGIC);
+    sartre_status status;
+    ATTEMPT(open_draft(file, true, error));
+    if (ftruncate(file->descriptor,
+                  record_part(file, (struct section){0}, 0).offset + data_bytes) != 0)
+        ATTEMPT(cannot_write(file->path, error));
+    ATTEMPT(write_part(file, PREAMBLE, &head, error));
+    status = write_part(file, header_part(file), text, error);
+clean_up:
     free(text);
     return status;
 }

@@ -36,46 +36,41 @@ static sartre_status open_volume(struct checkpoint_file *file, struct grid grid,
                   file->path, grid.nx, grid.ny, whole, grid.voxel);
 }
 
-static sartre_status read_from(const struct checkpoint_start *start, struct checkpoint_file *file,
-                               int page, struct span rows, float *values, struct image *saved,
-                               struct error *error)
+static sartre_status read_slice(const void *context, int page, struct span rows, float *values,
+                                struct error *error)
 {
+    const struct checkpoint_start *start = context;
+    struct checkpoint_file file = {0};
+    struct image saved = {0};
     const struct page_reader *reader = &start->reader;
     const size_t row_bytes = sizeof *values * (size_t)reader->columns;
     struct span chunk = {0, 0};
     bool exists = true;
-    memcpy(file->path, start->path.text, sizeof file->path);
-    if (checkpoint_chunk_named(base_name(file->path)).end > 0) {
+    memcpy(file.path, start->path.text, sizeof file.path);
+    sartre_status status = SARTRE_OK;
+    if (checkpoint_chunk_named(base_name(file.path)).end > 0) {
         const struct long_path folder = folder_of(start->path.text);
         chunk = checkpoint_first_chunk(folder.text, page);
-        TRY(checkpoint_locate(file, folder.text, chunk, &exists, error));
+        ATTEMPT(checkpoint_locate(&file, folder.text, chunk, &exists, error));
         exists &= span_holds(chunk, page);
     }
     memset(values, 0, row_bytes * (size_t)span_count(rows));
     if (!exists)
-        return SARTRE_OK;
+        goto clean_up;
     struct margins margins;
     int first;
-    TRY(open_volume(file, start->grid, chunk, &margins, &first, error));
-    const int around = (file->shape.columns - reader->columns) / 2;
+    ATTEMPT(open_volume(&file, start->grid, chunk, &margins, &first, error));
+    const int around = (file.shape.columns - reader->columns) / 2;
     if (around < 0)
-        return REFUSE(error, "%s: is of another job than the chunks beside it", file->path);
-    TRY(image_create(saved, file->shape.columns, file->shape.rows, 1, error));
-    TRY(checkpoint_get(file, (struct section){.floats = image_count(saved)},
-                       page - first + margins.above - (reader->pages - start->grid.nz) / 2,
-                       saved->values, error));
+        ATTEMPT(REFUSE(error, "%s: is of another job than the chunks beside it", file.path));
+    ATTEMPT(image_create(&saved, file.shape.columns, file.shape.rows, 1, error));
+    ATTEMPT(checkpoint_get(&file, (struct section){.floats = image_count(&saved)},
+                           page - first + margins.above - (reader->pages - start->grid.nz) / 2,
+                           saved.values, error));
     FOR_SPAN (row, rows)
         memcpy(values + (int64_t)(row - rows.first) * reader->columns,
-               image_row(saved, 0, row + around) + around, row_bytes);
-    return SARTRE_OK;
-}
-
-static sartre_status read_slice(const void *start, int page, struct span rows, float *values,
-                                struct error *error)
-{
-    struct checkpoint_file file = {0};
-    struct image saved = {0};
-    const sartre_status status = read_from(start, &file, page, rows, values, &saved, error);
+               image_row(&saved, 0, row + around) + around, row_bytes);
+clean_up:
     image_free(&saved);
     checkpoint_close(&file);
     return status;

@@ -68,11 +68,11 @@ static json_t *trace_of(const struct comparison *comparison)
     return trace;
 }
 
-static sartre_status run_with(const struct options *given, struct comparison *comparison,
-                              struct error *error)
+static sartre_status run(const struct options *given, struct error *error)
 {
+    struct comparison comparison = {0};
     struct options options = *given;
-    struct job *job = &comparison->job;
+    struct job *job = &comparison.job;
     const struct notes *progress = &options.observer.notes;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options.report,
                                     [OUT_TRACE] = options.trace,
@@ -87,40 +87,34 @@ static sartre_status run_with(const struct options *given, struct comparison *co
     if (options.predict && (method_demands(&options.method).exact || method_prior(&options.method)))
         return REFUSE(error, "the prediction models only os-sart, sart and sirt, with no "
                              "smoothing; leave out --predict");
-    TRY(job_open(job, &options, paths, error));
+    sartre_status status;
+    ATTEMPT(job_open(job, &options, paths, error));
     if (job->hardware.devices.count == 1) {
         const struct hardware one = job->hardware;
         hardware_repeat(&job->hardware, &one, 0, 2);
     }
     const int slices = grid_extend(job->problem.grid, job->problem.margins).nz;
     if (slices < job->hardware.devices.count)
-        return REFUSE(
+        ATTEMPT(REFUSE(
             error,
             "%d slabs need as many slices, and there are %d; use more --rows or fewer --devices",
-            job->hardware.devices.count, slices);
-    const struct restriction restriction = {options.exchange.strategy != NULL, options.sync != 0,
-                                            options.exchange.contexts != CONTEXTS_AUTO};
-    TRY(trials_run(&job->problem, &job->method, &job->hardware, restriction, progress,
-                   &comparison->trials, error));
+            job->hardware.devices.count, slices));
+    ATTEMPT(trials_run(&job->problem, &job->method, &job->hardware, options.sync != 0, progress,
+                       &comparison.trials, error));
     if (options.predict)
-        TRY(add_prediction(&options, comparison, progress, error));
+        ATTEMPT(add_prediction(&options, &comparison, progress, error));
 
-    comparison_print(stdout, comparison);
+    comparison_print(&comparison);
     fflush(stdout);
     const struct contents contents = {
-        .texts = {[OUT_REPORT] = json_text(comparison_report(comparison), true),
-                  [OUT_TRACE] = options.trace ? json_text(trace_of(comparison), false) : NULL,
-                  [OUT_CSV] = text_of(comparison_csv, comparison),
-                  [OUT_CHART] = text_of(comparison_chart, comparison)}};
-    return outputs_deliver(&job->outputs, contents, error);
-}
-
-static sartre_status run(const struct options *options, struct error *error)
-{
-    struct comparison comparison = {0};
-    const sartre_status status = run_with(options, &comparison, error);
+        .texts = {[OUT_REPORT] = json_text(comparison_report(&comparison), true),
+                  [OUT_TRACE] = options.trace ? json_text(trace_of(&comparison), false) : NULL,
+                  [OUT_CSV] = text_of(comparison_csv, &comparison),
+                  [OUT_CHART] = text_of(comparison_chart, &comparison)}};
+    status = outputs_deliver(&job->outputs, contents, error);
+clean_up:
     trials_free(&comparison.trials);
-    job_close(&comparison.job);
+    job_close(job);
     return status;
 }
 

@@ -83,37 +83,34 @@ static void print_line(void *context, sartre_message_kind kind, const char *line
     puts(line);
 }
 
-static sartre_status run_with(const struct options *given, struct job *job, struct error *error)
+static sartre_status run(const struct options *given, struct error *error)
 {
+    struct job job = {0};
     struct options options = *given;
     options.only_plan = true;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options.report};
-    TRY(job_open(job, &options, paths, error));
-    print_images(job);
-    if (job->scan.angles)
-        print_orbit(job);
+    sartre_status status;
+    ATTEMPT(job_open(&job, &options, paths, error));
+    print_images(&job);
+    if (job.scan.angles)
+        print_orbit(&job);
     else
         printf("vectors from %s\n", options.setup.vectors);
 
     struct usage usage;
     struct error too_large;
-    const struct run planned = job_as_run(job, (struct observer){.notes = {print_line, NULL}});
-    TRY(reconstruct_plan(planned, &usage, &too_large, error));
-    units_tell(&planned.observer.notes, &job->scan.setup, job->in_pixels);
+    const struct run planned = job_as_run(&job, (struct observer){.notes = {print_line, NULL}});
+    ATTEMPT(reconstruct_plan(planned, &usage, &too_large, error));
+    units_tell(&planned.observer.notes, &job.scan.setup, job.in_pixels);
     run_tell_summary(&planned, &usage);
     if (too_large.message[0])
         printf("memory  %s\n", too_large.message);
     fflush(stdout);
     const struct contents contents = {
         .texts[OUT_REPORT] = json_text(
-            report_merge(report_plan(job, &usage), report_settings(job, &options)), true)};
-    return outputs_deliver(&job->outputs, contents, error);
-}
-
-static sartre_status run(const struct options *options, struct error *error)
-{
-    struct job job = {0};
-    const sartre_status status = run_with(options, &job, error);
+            report_merge(report_plan(&job, &usage), report_settings(&job, &options)), true)};
+    status = outputs_deliver(&job.outputs, contents, error);
+clean_up:
     job_close(&job);
     return status;
 }

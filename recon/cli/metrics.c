@@ -42,33 +42,29 @@ static sartre_status score(const struct options *options, struct work *work, str
     return shells_of(image, reference, &card->shells, error);
 }
 
-static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
-{
-    const struct paths *inputs = &options->source.inputs;
-    if (inputs->count < INPUTS)
-        return REFUSE(error, "no reference given; usage: sartre metrics A B");
-    for (int i = 0; i < INPUTS; i++)
-        TRY(sequence_open(&work->sequences[i], &(struct paths){&inputs->list[i], 1},
-                          &(struct paths){0}, &options->observer.notes, error));
-    struct outputs outputs;
-    const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report, [OUT_CSV] = options->csv};
-    const struct sequence *sequences[] = {&work->sequences[IMAGE], &work->sequences[REFERENCE],
-                                          NULL};
-    TRY(outputs_claim(&outputs, paths, options, sequences, error));
-
-    TRY(score(options, work, error));
-    scorecard_print(&work->card);
-    const struct contents contents = {
-        .texts = {[OUT_REPORT] = json_text(scorecard_json(&work->card), true),
-                  [OUT_CSV] = text_of(scorecard_csv, &work->card)}};
-    TRY(outputs_deliver(&outputs, contents, error));
-    return scores_check(&work->card.scores, options, error);
-}
-
 static sartre_status run(const struct options *options, struct error *error)
 {
     struct work work = {0};
-    const sartre_status status = run_with(options, &work, error);
+    const struct paths *inputs = &options->source.inputs;
+    if (inputs->count < INPUTS)
+        return REFUSE(error, "no reference given; usage: sartre metrics A B");
+    sartre_status status;
+    for (int i = 0; i < INPUTS; i++)
+        ATTEMPT(sequence_open(&work.sequences[i], &(struct paths){&inputs->list[i], 1},
+                              &(struct paths){0}, &options->observer.notes, error));
+    struct outputs outputs;
+    const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report, [OUT_CSV] = options->csv};
+    const struct sequence *sequences[] = {&work.sequences[IMAGE], &work.sequences[REFERENCE], NULL};
+    ATTEMPT(outputs_claim(&outputs, paths, options, sequences, error));
+
+    ATTEMPT(score(options, &work, error));
+    scorecard_print(&work.card);
+    const struct contents contents = {
+        .texts = {[OUT_REPORT] = json_text(scorecard_json(&work.card), true),
+                  [OUT_CSV] = text_of(scorecard_csv, &work.card)}};
+    ATTEMPT(outputs_deliver(&outputs, contents, error));
+    status = scores_check(&work.card.scores, options, error);
+clean_up:
     shells_free(&work.card.shells);
     for (int i = 0; i < INPUTS; i++) {
         image_free(&work.images[i]);

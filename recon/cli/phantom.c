@@ -1,25 +1,23 @@
-#include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
 #include "data/geometry/view_matrix.h"
+#include "data/phantom/noise.h"
 #include "recon/cli/command.h"
 #include "recon/job/outputs.h"
 #include "recon/job/setup.h"
 #include "recon/job/units.h"
 
-struct work {
-    struct phantom phantom;
-    struct geometry geometry;
-    struct view_matrices matrices;
-    struct image volume, projections;
-};
-
-static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
+static sartre_status run(const struct options *options, struct error *error)
 {
+    struct phantom phantom = {0};
+    struct geometry geometry = {0};
+    struct view_matrices matrices = {0};
+    struct image volume = {0}, projections = {0};
     if (!options->output && !options->projections)
         return REFUSE(error, "no output given; add -o VOLUME.tif, --projections FILE.tif or both");
     if (options->photons > 0 && !options->projections)
         return REFUSE(error, "--photons adds noise to projections; add --projections FILE.tif");
-    TRY(phantom_open(&work->phantom, options->phantom, options->seed, error));
+    sartre_status status;
+    ATTEMPT(phantom_open(&phantom, options->phantom, options->seed, error));
     const bool sized = options->size[0] > 0 || options->detector[0] > 0;
     const int *size = sized ? options->size : (const int[3]){128};
     struct orbit orbit;
@@ -27,35 +25,28 @@ static sartre_status run_with(const struct options *options, struct work *work, 
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {
         [OUT_VOLUME] = options->output, [OUT_PROJECTIONS] = options->projections};
-    TRY(setup_simulation(options, size, &work->geometry, &orbit, &grid, error));
+    ATTEMPT(setup_simulation(options, size, &geometry, &orbit, &grid, error));
     /* The matrices are made only to refuse a grid that reaches the source. */
-    TRY(matrices_create(&work->matrices, &work->geometry, &grid, error));
-    TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
+    ATTEMPT(matrices_create(&matrices, &geometry, &grid, error));
+    ATTEMPT(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
     const bool in_pixels = units_are_pixels(options, &options->setup);
     units_tell(&options->observer.notes, &options->setup, in_pixels);
 
     if (options->output)
-        TRY(phantom_volume(work->phantom, &grid, &work->volume, error));
+        ATTEMPT(phantom_volume(phantom, &grid, &volume, error));
     if (options->projections)
-        TRY(phantom_project(work->phantom, &grid, &work->geometry, &work->projections, error));
+        ATTEMPT(phantom_project(phantom, &grid, &geometry, &projections, error));
     if (options->photons > 0)
-        TRY(noise_add(&work->projections, options->photons, options->seed, error));
-    const struct contents contents = {.volume = &work->volume,
-                                      .projections = &work->projections,
-                                      .grid = &grid,
-                                      .in_pixels = in_pixels};
-    return outputs_deliver(&outputs, contents, error);
-}
-
-static sartre_status run(const struct options *options, struct error *error)
-{
-    struct work work = {0};
-    const sartre_status status = run_with(options, &work, error);
-    image_free(&work.volume);
-    image_free(&work.projections);
-    matrices_free(&work.matrices);
-    geometry_free(&work.geometry);
-    phantom_free(&work.phantom);
+        ATTEMPT(noise_add(&projections, options->photons, options->seed, error));
+    const struct contents contents = {
+        .volume = &volume, .projections = &projections, .grid = &grid, .in_pixels = in_pixels};
+    status = outputs_deliver(&outputs, contents, error);
+clean_up:
+    image_free(&volume);
+    image_free(&projections);
+    matrices_free(&matrices);
+    geometry_free(&geometry);
+    phantom_free(&phantom);
     return status;
 }
 

@@ -4,13 +4,6 @@
 #include "recon/job/setup.h"
 #include "recon/operator/images.h"
 
-struct work {
-    struct sequence input;
-    struct geometry geometry;
-    struct image volume, projections;
-    struct linear_operator *op;
-};
-
 /* With no --pixel and no --voxel, the detector gets a pixel for each voxel that the volume records.
  * Returns whether the lengths are in pixels. */
 static bool match_detector(struct options *options, const struct sequence *input)
@@ -26,67 +19,65 @@ static bool match_detector(struct options *options, const struct sequence *input
 }
 
 /* Takes the volume's voxel size, unless the geometry's agrees with it to a TIFF's few digits. */
-static sartre_status take_voxel(const struct options *options, const struct work *work,
-                                struct grid *grid, struct error *error)
+static sartre_status take_voxel(const struct options *options, const struct sequence *input,
+                                const struct geometry *geometry, struct grid *grid,
+                                struct error *error)
 {
-    const struct sequence *input = &work->input;
     if (options->voxel > 0 || input->voxel == 0 || fabs(input->voxel / grid->voxel - 1) <= 1e-3)
         return SARTRE_OK;
     tell(&options->observer.notes, SARTRE_REMARK,
          "%s: has voxels of %.6g mm, which are used in place of this geometry's %.6g mm",
          input->files.list[0], input->voxel, grid->voxel);
-    return setup_grid((const int[3]){grid->nx, grid->ny, grid->nz}, input->voxel, &work->geometry,
-                      grid, error);
-}
-
-static sartre_status run_with(const struct options *options, struct work *work, struct error *error)
-{
-    if (!options->output)
-        return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
-    const struct sequence *input = &work->input;
-    TRY(sequence_open(&work->input, &options->source.inputs, &(struct paths){0},
-                      &options->observer.notes, error));
-    struct orbit orbit;
-    struct grid grid;
-    struct outputs outputs;
-    struct hardware hardware;
-    const int size[3] = {input->stored.columns, input->stored.rows, input->stored.pages};
-    const char *paths[OUT_COUNT] = {
-        [OUT_PROJECTIONS] = options->output, [OUT_REPORT] = options->report};
-    struct options matched = *options;
-    const bool in_pixels = match_detector(&matched, input);
-    TRY(setup_simulation(&matched, size, &work->geometry, &orbit, &grid, error));
-    TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){&work->input, NULL},
-                      error));
-    TRY(setup_hardware(options, options->setup.beam, &hardware, error));
-    TRY(take_voxel(options, work, &grid, error));
-    if (in_pixels || options->voxel > 0)
-        units_tell(&options->observer.notes, &options->setup, in_pixels);
-
-    struct converted volume;
-    TRY(units_convert(&volume, &work->input, &grid, in_pixels, &options->observer.notes, error));
-    TRY(reader_load(&volume.reader, &work->volume, error));
-    const struct geometry *scan = &work->geometry;
-    TRY(image_create(&work->projections, scan->columns, scan->rows, scan->view_count, error));
-    TRY(operator_for_images(&work->op, &hardware, scan, &grid, false, error));
-    TRY(operator_project(work->op, &work->volume, &work->projections, error));
-    const struct usage usage = operator_usage(work->op);
-    const struct contents contents = {
-        .projections = &work->projections,
-        .texts[OUT_REPORT] = json_text(
-            report_job(&work->geometry, &orbit, &grid, in_pixels, &hardware, &usage), true)};
-    return outputs_deliver(&outputs, contents, error);
+    return setup_grid((const int[3]){grid->nx, grid->ny, grid->nz}, input->voxel, geometry, grid,
+                      error);
 }
 
 static sartre_status run(const struct options *options, struct error *error)
 {
-    struct work work = {0};
-    const sartre_status status = run_with(options, &work, error);
-    operator_free(work.op);
-    image_free(&work.volume);
-    image_free(&work.projections);
-    geometry_free(&work.geometry);
-    sequence_close(&work.input);
+    struct sequence input = {0};
+    struct geometry scan = {0};
+    struct image volume = {0}, projections = {0};
+    struct linear_operator *op = NULL;
+    if (!options->output)
+        return REFUSE(error, "no output given; add -o FILE.tif or -o FOLDER/");
+    sartre_status status;
+    ATTEMPT(sequence_open(&input, &options->source.inputs, &(struct paths){0},
+                          &options->observer.notes, error));
+    struct orbit orbit;
+    struct grid grid;
+    struct outputs outputs;
+    struct hardware hardware;
+    const int size[3] = {input.stored.columns, input.stored.rows, input.stored.pages};
+    const char *paths[OUT_COUNT] = {
+        [OUT_PROJECTIONS] = options->output, [OUT_REPORT] = options->report};
+    struct options matched = *options;
+    const bool in_pixels = match_detector(&matched, &input);
+    ATTEMPT(setup_simulation(&matched, size, &scan, &orbit, &grid, error));
+    ATTEMPT(
+        outputs_claim(&outputs, paths, options, (const struct sequence *[]){&input, NULL}, error));
+    ATTEMPT(setup_hardware(options, options->setup.beam, &hardware, error));
+    ATTEMPT(take_voxel(options, &input, &scan, &grid, error));
+    if (in_pixels || options->voxel > 0)
+        units_tell(&options->observer.notes, &options->setup, in_pixels);
+
+    struct converted converted;
+    ATTEMPT(units_convert(&converted, &input, &grid, in_pixels, &options->observer.notes, error));
+    ATTEMPT(reader_load(&converted.reader, &volume, error));
+    ATTEMPT(image_create(&projections, scan.columns, scan.rows, scan.view_count, error));
+    ATTEMPT(operator_for_images(&op, &hardware, &scan, &grid, false, error));
+    ATTEMPT(operator_project(op, &volume, &projections, error));
+    const struct usage usage = operator_usage(op);
+    const struct contents contents = {
+        .projections = &projections,
+        .texts[OUT_REPORT] =
+            json_text(report_job(&scan, &orbit, &grid, in_pixels, &hardware, &usage), true)};
+    status = outputs_deliver(&outputs, contents, error);
+clean_up:
+    operator_free(op);
+    image_free(&volume);
+    image_free(&projections);
+    geometry_free(&scan);
+    sequence_close(&input);
     return status;
 }
 

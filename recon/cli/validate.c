@@ -27,40 +27,36 @@ static json_t *describe(const struct checks *checks)
                      "checks", list);
 }
 
-static sartre_status run_with(const struct options *options, struct job *job, struct checks *checks,
-                              struct error *error)
+static sartre_status run(const struct options *options, struct error *error)
 {
+    struct job job = {0};
+    struct checks checks = {.heard = print_check};
     const char *paths[OUT_COUNT] = {[OUT_PREVIEW] = options->preview,
                                     [OUT_REPORT] = options->report,
                                     [OUT_CSV] = options->csv,
                                     [OUT_CHART] = options->chart};
     struct contents contents = {0};
     json_t *report = NULL;
+    sartre_status status;
     if (options->describes_job) {
-        TRY(job_open(job, options, paths, error));
-        TRY(score_job(options, job, checks, &contents, &report, error));
+        ATTEMPT(job_open(&job, options, paths, error));
+        ATTEMPT(score_job(options, &job, &checks, &contents, &report, error));
     } else {
-        TRY(setup_hardware(options, BEAM_CONE, &job->hardware, error));
-        TRY(outputs_claim(&job->outputs, paths, options, (const struct sequence *[]){NULL}, error));
-        for (int i = 0; i < job->hardware.devices.count; i++)
-            printf("device %d is %s\n", job->hardware.devices.entries[i].index,
-                   job->hardware.devices.entries[i].name);
-        TRY(validate(&job->hardware, checks, error));
+        ATTEMPT(setup_hardware(options, BEAM_CONE, &job.hardware, error));
+        ATTEMPT(
+            outputs_claim(&job.outputs, paths, options, (const struct sequence *[]){NULL}, error));
+        for (int i = 0; i < job.hardware.devices.count; i++)
+            printf("device %d is %s\n", job.hardware.devices.entries[i].index,
+                   job.hardware.devices.entries[i].name);
+        ATTEMPT(validate(&job.hardware, &checks, error));
         report = json_object();
     }
-    contents.texts[OUT_REPORT] = json_text(report_merge(report, describe(checks)), true);
-    TRY(outputs_deliver(&job->outputs, contents, error));
-    if (checks->failed > 0)
-        return FAIL(error, "%d of %d checks failed", checks->failed, checks->count);
+    contents.texts[OUT_REPORT] = json_text(report_merge(report, describe(&checks)), true);
+    ATTEMPT(outputs_deliver(&job.outputs, contents, error));
+    if (checks.failed > 0)
+        ATTEMPT(FAIL(error, "%d of %d checks failed", checks.failed, checks.count));
     puts("No check failed.");
-    return SARTRE_OK;
-}
-
-static sartre_status run(const struct options *options, struct error *error)
-{
-    struct job job = {0};
-    struct checks checks = {.heard = print_check};
-    const sartre_status status = run_with(options, &job, &checks, error);
+clean_up:
     checks_free(&checks);
     job_close(&job);
     return status;

@@ -8,7 +8,6 @@
 
 struct claims {
     struct paths images;      /* the files, folders and patterns that stand for images */
-    struct paths texts;       /* the other inputs */
     struct paths checkpoints; /* the checkpoint files that exist already */
     struct file_set inputs;
     struct file_set written; /* what the checkpoint and the outputs so far will replace */
@@ -29,8 +28,7 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
                            options->config};
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])
-            TRY(paths_add(&claims->texts, error, "%s", texts[i]));
-    TRY(file_set_add(&claims->inputs, &claims->texts, error));
+            TRY(file_set_add(&claims->inputs, &(struct paths){(char **)&texts[i], 1}, error));
     TRY(file_set_add(&claims->inputs, &claims->images, error));
     for (; *sequences; sequences++)
         TRY(file_set_add(&claims->inputs, &(*sequences)->files, error));
@@ -61,37 +59,30 @@ static bool meets_checkpoints(const struct output *output, const char *folder)
     return output_writes(output, folder);
 }
 
-static sartre_status claim_each(struct claims *claims, struct output *outputs, int count,
-                                const struct options *options,
-                                const struct sequence *const *sequences, struct error *error)
-{
-    const char *saved = options->checkpointing.folder;
-    TRY(gather_inputs(claims, options, sequences, error));
-    if (saved)
-        TRY(claim_checkpoints(claims, saved, error));
-    for (struct output *output = outputs; output < outputs + count; output++) {
-        if (!output->path)
-            continue;
-        TRY(output_claim(output, &claims->inputs, &claims->written, error));
-        TRY(rereading_check(output, &claims->images, sequences, error));
-        if (saved && meets_checkpoints(output, saved))
-            return REFUSE(error, "%s: is a name that --checkpoint %s needs; give each its own",
-                          output->path, saved);
-        for (const struct output *other = outputs; other < output; other++)
-            if (output_collides(output, other))
-                return REFUSE(error, "%s: is named for two outputs, by %s too; give each its own",
-                              output->path, other->path);
-    }
-    return SARTRE_OK;
-}
-
 sartre_status claims_make(struct output *outputs, int count, const struct options *options,
                           const struct sequence *const *sequences, struct error *error)
 {
     struct claims claims = {0};
-    const sartre_status status = claim_each(&claims, outputs, count, options, sequences, error);
+    const char *saved = options->checkpointing.folder;
+    sartre_status status;
+    ATTEMPT(gather_inputs(&claims, options, sequences, error));
+    if (saved)
+        ATTEMPT(claim_checkpoints(&claims, saved, error));
+    for (struct output *output = outputs; output < outputs + count; output++) {
+        if (!output->path)
+            continue;
+        ATTEMPT(output_claim(output, &claims.inputs, &claims.written, error));
+        ATTEMPT(rereading_check(output, &claims.images, sequences, error));
+        if (saved && meets_checkpoints(output, saved))
+            ATTEMPT(REFUSE(error, "%s: is a name that --checkpoint %s needs; give each its own",
+                           output->path, saved));
+        for (const struct output *other = outputs; other < output; other++)
+            if (output_collides(output, other))
+                ATTEMPT(REFUSE(error, "%s: is named for two outputs, by %s too; give each its own",
+                               output->path, other->path));
+    }
+clean_up:
     paths_free(&claims.images);
-    paths_free(&claims.texts);
     paths_free(&claims.checkpoints);
     file_set_free(&claims.inputs);
     file_set_free(&claims.written);

@@ -4,7 +4,6 @@
 
 #include "data/io/format.h"
 #include "data/io/text/text.h"
-#include "recon/job/options.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -126,11 +125,11 @@ static sartre_status take_all(struct reading *reading, json_t *settings, const j
         reading->options->voxel_is_in_pixels =
             !json_object_get(stated, "voxel") && !was_typed(reading, "voxel");
     }
-    for (void *entry = json_object_iter(settings); entry;
-         entry = json_object_iter_next(settings, entry))
-        if (strcmp(json_object_iter_key(entry), "stated") != 0)
-            TRY(take_setting(reading, json_object_iter_key(entry), json_object_iter_value(entry),
-                             error));
+    const char *name;
+    json_t *value;
+    json_object_foreach (settings, name, value)
+        if (strcmp(name, "stated") != 0)
+            TRY(take_setting(reading, name, value, error));
     return SARTRE_OK;
 }
 
@@ -158,13 +157,11 @@ static sartre_status read_record(struct reading *reading, const char *path, stru
     json_t *root = status == SARTRE_OK ? json_loads(text, 0, &flaw) : NULL;
     free(text);
     TRY(status);
-    struct error cause;
-    status = root
-                 ? take_settings(reading, volume ? root : json_object_get(root, "settings"), &cause)
-                 : REFUSE(&cause, "is not JSON, in line %d: %s", flaw.line, flaw.text);
+    status = root ? take_settings(reading, volume ? root : json_object_get(root, "settings"), error)
+                  : REFUSE(error, "is not JSON, in line %d: %s", flaw.line, flaw.text);
     json_decref(root);
     if (status != SARTRE_OK)
-        error_set(error, "%s: %s", path, cause.message);
+        error_set(error, "%s: %s", path, error->message);
     return status;
 }
 

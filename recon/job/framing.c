@@ -95,31 +95,26 @@ sartre_status frame_scan(struct framing *framing, const struct scan *scan,
     return SARTRE_OK;
 }
 
-static sartre_status find_needed_rows(const struct scan *scan, const struct options *options,
-                                      struct problem problem, struct geometry *geometry,
-                                      struct span *rows, struct error *error)
-{
-    struct framing framing = {0};
-    TRY(geometry_copy(geometry, &scan->geometry, error));
-    TRY(frame_scan(&framing, scan, options, geometry, &problem, error));
-    *rows = own_rows(&framing, scan);
-    if (!framing.is_cut)
-        return SARTRE_OK;
-    geometry_free(geometry);
-    TRY(geometry_copy(geometry, &scan->geometry, error));
-    geometry_lower(geometry, framing.rise);
-    /* Binning and resampling each reach about a slice further. */
-    problem.grid.nz += 2 * (framing_context(&framing) + 3);
-    return rows_seeing(geometry, &problem.grid, rows, error);
-}
-
 sartre_status framing_needed_rows(const struct scan *scan, const struct options *options,
                                   struct page_reader projections, struct span *rows,
                                   struct error *error)
 {
+    struct problem problem = {.projections = projections};
     struct geometry geometry = {0};
-    const sartre_status status = find_needed_rows(
-        scan, options, (struct problem){.projections = projections}, &geometry, rows, error);
+    struct framing framing = {0};
+    sartre_status status;
+    ATTEMPT(geometry_copy(&geometry, &scan->geometry, error));
+    ATTEMPT(frame_scan(&framing, scan, options, &geometry, &problem, error));
+    *rows = own_rows(&framing, scan);
+    if (!framing.is_cut)
+        goto clean_up;
+    geometry_free(&geometry);
+    ATTEMPT(geometry_copy(&geometry, &scan->geometry, error));
+    geometry_lower(&geometry, framing.rise);
+    /* Binning and resampling each reach about a slice further. */
+    problem.grid.nz += 2 * (framing_context(&framing) + 3);
+    status = rows_seeing(&geometry, &problem.grid, NULL, rows, error);
+clean_up:
     geometry_free(&geometry);
     return status;
 }

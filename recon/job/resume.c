@@ -52,12 +52,14 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
     return may_differ && !stated;
 }
 
-static sartre_status take_over(struct options *options, json_t *saved, json_t *now,
-                               struct error *error)
+sartre_status options_resume(struct options *options, struct error *error)
 {
+    json_t *saved = options->stated ? NULL : checkpoint_recall_settings(&options->checkpointing);
+    json_t *now = saved ? settings_given(options) : NULL;
     const json_t *then = json_object_get(saved, "stated");
-    if (!states_the_same(now, then))
-        return SARTRE_OK;
+    sartre_status status = SARTRE_OK;
+    if (!now || !states_the_same(now, then))
+        goto clean_up;
     options->stated = json_incref(now);
     options->resumed = json_incref(saved);
     /* A range that was found is recorded in degrees, whatever unit is stated. */
@@ -70,16 +72,9 @@ static sartre_status take_over(struct options *options, json_t *saved, json_t *n
                                ? json_string_value(json_object_get(saved, option->name))
                                : NULL;
         if (text && is_recalled(option, now, then))
-            TRY(option_set(options, option, text, error));
+            ATTEMPT(option_set(options, option, text, error));
     }
-    return SARTRE_OK;
-}
-
-sartre_status options_resume(struct options *options, struct error *error)
-{
-    json_t *saved = options->stated ? NULL : checkpoint_recall_settings(&options->checkpointing);
-    json_t *now = saved ? settings_given(options) : NULL;
-    const sartre_status status = now ? take_over(options, saved, now, error) : SARTRE_OK;
+clean_up:
     json_decref(saved);
     json_decref(now);
     return status;

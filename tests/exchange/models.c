@@ -35,13 +35,13 @@ START_TEST(each_path_takes_the_hand_computed_time)
     const struct kernel_times times[] = {{3, 15, 4}, {3, 15, 4}, {3, 15, 4}};
     struct link link = example;
     link.gpus_a_bridge = cases[_i].gpus_a_bridge;
-    struct link_model model;
+    struct link_model model = {link, .path = cases[_i].path};
     traffic_chain(&traffic, cases[_i].workers, 100);
-    OK(link_model_create(&model, &link, cases[_i].path, &small, traffic.workers, ERROR));
+    OK(gsm_model_create(&model.gsm, &small, traffic.workers, ERROR));
     SAME(link_model_round(&model, &traffic, times), cases[_i].seconds);
     if (cases[_i].path == PATH_HOST)
         SAME(link_model_round(&model, &traffic, times), 2 * cases[_i].seconds);
-    link_model_free(&model);
+    gsm_model_free(model.gsm);
 }
 END_TEST
 

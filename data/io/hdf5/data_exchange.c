@@ -36,39 +36,36 @@ static sartre_status read_layout(const struct hdf5_group *root, struct scan *sca
 /* The format's reference says that a length with no unit is in metres. But writers also forget the
  * unit of microns, so metres are assumed only if that gives a pixel that a detector could have. */
 static sartre_status read_pitch(const struct hdf5_group *root, const char *name, double *pitch,
-                                const struct notes *notes, struct error *error)
+                                struct error *error)
 {
     const double largest_metres = 0.005;
     TRY(hdf5_number(root, name, pitch, error));
     if (hdf5_text(root, name, "units").text[0] || !(fabs(*pitch) <= largest_metres))
-        return hdf5_length(root, name, pitch, notes, error);
+        return hdf5_length(root, name, pitch, error);
     *pitch = fabs(*pitch) * 1000;
     return SARTRE_OK;
 }
 
 /* Reads the pixel's size at the sample. The key pixel_size is not used: it is the camera's, behind
  * optics of unknown magnification. */
-static sartre_status read_pixel(const struct hdf5_group *root, double *pixel,
-                                const struct notes *notes, struct error *error)
+static sartre_status read_pixel(const struct hdf5_group *root, double *pixel, struct error *error)
 {
     static const char *const resolutions[] = {
         "measurement/instrument/detection_system/objective/resolution",
         "measurement/instrument/objective/resolution"};
     for (int i = 0; i < COUNT(resolutions) && isnan(*pixel); i++)
-        TRY(read_pitch(root, resolutions[i], pixel, notes, error));
+        TRY(read_pitch(root, resolutions[i], pixel, error));
     if (!isnan(*pixel))
         return SARTRE_OK;
     double height;
-    TRY(read_pitch(root, "measurement/instrument/detector/actual_pixel_size_x", pixel, notes,
-                   error));
-    TRY(read_pitch(root, "measurement/instrument/detector/actual_pixel_size_y", &height, notes,
-                   error));
+    TRY(read_pitch(root, "measurement/instrument/detector/actual_pixel_size_x", pixel, error));
+    TRY(read_pitch(root, "measurement/instrument/detector/actual_pixel_size_y", &height, error));
     return format_check_pixel(root->path, *pixel, height, error);
 }
 
 /* The APS writes theta only when a scan is over. Until then, the file has only planned angles. */
 static sartre_status read_planned_angles(const struct hdf5_group *root, struct scan *scan,
-                                         const struct notes *notes, struct error *error)
+                                         struct error *error)
 {
     static const char STEP[] = "process/acquisition/rotation/rotation_step";
     double first, step, count;
@@ -77,33 +74,11 @@ static sartre_status read_planned_angles(const struct hdf5_group *root, struct s
     TRY(hdf5_number(root, "process/acquisition/rotation/num_angles", &count, error));
     if (isnan(step) || count != sequence_views(&scan->views, scan->layout))
         return SARTRE_OK;
-    tell(notes, SARTRE_REMARK, "%s has no exchange/theta, so the angles are by %s", root->path,
-         STEP);
+    tell(root->notes, SARTRE_REMARK, "%s has no exchange/theta, so the angles are by %s",
+         root->path, STEP);
     TRY(table_of_steps(&scan->table, isnan(first) ? 0 : first, step, (int)count, error));
     return scan->setup.unit == UNIT_UNSTATED ? hdf5_angle_unit(root, STEP, &scan->setup.unit, error)
                                              : SARTRE_OK;
-}
-
-static sartre_status read_root(const struct hdf5_group *root, struct scan *scan,
-                               const struct notes *notes, struct error *error)
-{
-    TRY(hdf5_sequence_open(&scan->views, root, VIEWS, NULL, 0, error));
-    if (scan->views.stored.pages == 0)
-        return REFUSE(error, "%s: has no views in %s; check the file", root->path, VIEWS);
-    if (scan->layout == LAYOUT_UNKNOWN && scan->views.stored.pages > 1)
-        TRY(read_layout(root, scan, error));
-    if (format_gives_open_beam(scan))
-        TRY(hdf5_sequence_open(&scan->flats, root, "exchange/data_white", NULL, 0, error));
-    if (format_gives_darks(scan))
-        TRY(hdf5_sequence_open(&scan->darks, root, "exchange/data_dark", NULL, 0, error));
-    struct scan_setup *setup = &scan->setup;
-    if (!setup->vectors && isnan(setup->orbit.pixel))
-        TRY(read_pixel(root, &setup->orbit.pixel, notes, error));
-    if (!setup_states_views(setup))
-        TRY(hdf5_angles(root, "exchange/theta", NULL, 0, scan, error));
-    if (!setup_states_views(setup) && scan->table.lines == 0)
-        TRY(read_planned_angles(root, scan, notes, error));
-    return hdf5_linked_files(root->path, &scan->views.files, error);
 }
 
 static sartre_status open_data_exchange(struct scan *scan, const struct notes *notes,
@@ -111,7 +86,26 @@ static sartre_status open_data_exchange(struct scan *scan, const struct notes *n
 {
     struct hdf5_group root;
     TRY(hdf5_open(&root, scan->path, error));
-    const sartre_status status = read_root(&root, scan, notes, error);
+    root.notes = notes;
+    sartre_status status;
+    ATTEMPT(hdf5_sequence_open(&scan->views, &root, VIEWS, NULL, 0, error));
+    if (scan->views.stored.pages == 0)
+        ATTEMPT(REFUSE(error, "%s: has no views in %s; check the file", root.path, VIEWS));
+    if (scan->layout == LAYOUT_UNKNOWN && scan->views.stored.pages > 1)
+        ATTEMPT(read_layout(&root, scan, error));
+    if (format_gives_open_beam(scan))
+        ATTEMPT(hdf5_sequence_open(&scan->flats, &root, "exchange/data_white", NULL, 0, error));
+    if (format_gives_darks(scan))
+        ATTEMPT(hdf5_sequence_open(&scan->darks, &root, "exchange/data_dark", NULL, 0, error));
+    struct scan_setup *setup = &scan->setup;
+    if (!setup->vectors && isnan(setup->orbit.pixel))
+        ATTEMPT(read_pixel(&root, &setup->orbit.pixel, error));
+    if (!setup_states_views(setup))
+        ATTEMPT(hdf5_angles(&root, "exchange/theta", NULL, 0, scan, error));
+    if (!setup_states_views(setup) && scan->table.lines == 0)
+        ATTEMPT(read_planned_angles(&root, scan, error));
+    status = hdf5_linked_files(root.path, &scan->views.files, error);
+clean_up:
     hdf5_close(&root);
     return status;
 }

@@ -49,7 +49,7 @@ sartre_status hdf5_open(struct hdf5_group *root, const char *path, struct error 
         return REFUSE(error, "%s: %s; check the path", path, strerror(errno));
     hdf5_silence();
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    *root = (struct hdf5_group){file < 0 ? file : H5Gopen2(file, "/", H5P_DEFAULT), path};
+    *root = (struct hdf5_group){file < 0 ? file : H5Gopen2(file, "/", H5P_DEFAULT), path, NULL};
     const sartre_status status = root->id < 0 ? hdf5_failed(path, "it as HDF5", error) : SARTRE_OK;
     H5Fclose(file);
     return status;

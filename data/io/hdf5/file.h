@@ -10,7 +10,8 @@
 
 struct hdf5_group {
     hid_t id;
-    const char *path; /* of the file */
+    const char *path;          /* of the file */
+    const struct notes *notes; /* for what is worth telling of it; hdf5_open leaves it NULL */
 };
 
 /* Opens the root. Datasets that are still open outlive hdf5_close. */
@@ -101,7 +102,7 @@ double hdf5_millimetres(const struct hdf5_group *group, const char *name);
 
 /* The magnitude of hdf5_number, in mm. An unknown unit gives NaN and a warning. */
 sartre_status hdf5_length(const struct hdf5_group *group, const char *name, double *length,
-                          const struct notes *notes, struct error *error);
+                          struct error *error);
 
 /* Opens a dataset [frame][row][column], or a single frame. `keys` and `key` select frames as in
  * hdf5_angles. The sequence has no pages if the dataset is absent or no frame is selected. */
@@ -114,6 +115,6 @@ enum { KEY_VIEW, KEY_FLAT, KEY_DARK }; /* NXtomo's image keys */
 /* Completes the setup of a scan whose sequences are open, and marks them as flipped if they are.
  * `keys` has KEY_VIEW, KEY_FLAT or KEY_DARK for each frame. */
 sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
-                              struct scan *scan, const struct notes *notes, struct error *error);
+                              struct scan *scan, struct error *error);
 
 #endif

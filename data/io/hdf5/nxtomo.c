@@ -68,41 +68,36 @@ static sartre_status find_entry(const struct hdf5_group *root, const char *wante
                   root->path);
 }
 
-static sartre_status read_frames(const struct hdf5_group *entry, struct table *keys,
-                                 struct scan *scan, struct error *error)
+static sartre_status read_entry(const struct hdf5_group *root, const char *name, struct scan *scan,
+                                struct error *error)
 {
+    const struct hdf5_group entry = {H5Gopen2(root->id, name, H5P_DEFAULT), root->path,
+                                     root->notes};
+    struct table keys = {0};
+    sartre_status status;
     /* The ESRF's image_key_control also marks alignment frames, which image_key calls views. */
-    TRY(hdf5_numbers(entry, "instrument/detector/image_key_control", keys, error));
-    if (keys->count == 0)
-        TRY(hdf5_numbers(entry, "instrument/detector/image_key", keys, error));
-    if (keys->count == 0)
-        return REFUSE(error, "%s: has no instrument/detector/image_key; check the file",
-                      entry->path);
-    TRY(hdf5_sequence_open(&scan->views, entry, FRAMES, keys, KEY_VIEW, error));
+    ATTEMPT(hdf5_numbers(&entry, "instrument/detector/image_key_control", &keys, error));
+    if (keys.count == 0)
+        ATTEMPT(hdf5_numbers(&entry, "instrument/detector/image_key", &keys, error));
+    if (keys.count == 0)
+        ATTEMPT(
+            REFUSE(error, "%s: has no instrument/detector/image_key; check the file", entry.path));
+    ATTEMPT(hdf5_sequence_open(&scan->views, &entry, FRAMES, &keys, KEY_VIEW, error));
     if (scan->views.stored.pages == 0)
-        return REFUSE(error, "%s: has no views (image_key 0) in %s; check the file", entry->path,
-                      FRAMES);
+        ATTEMPT(REFUSE(error, "%s: has no views (image_key 0) in %s; check the file", entry.path,
+                       FRAMES));
     if (scan->layout == LAYOUT_UNKNOWN)
         scan->layout = LAYOUT_PROJECTIONS;
     if (format_gives_open_beam(scan))
-        TRY(hdf5_sequence_open(&scan->flats, entry, FRAMES, keys, KEY_FLAT, error));
+        ATTEMPT(hdf5_sequence_open(&scan->flats, &entry, FRAMES, &keys, KEY_FLAT, error));
     if (format_gives_darks(scan))
-        TRY(hdf5_sequence_open(&scan->darks, entry, FRAMES, keys, KEY_DARK, error));
-    if (setup_states_views(&scan->setup))
-        return SARTRE_OK;
-    return hdf5_angles(entry, "sample/rotation_angle", keys, KEY_VIEW, scan, error);
-}
-
-static sartre_status read_entry(const struct hdf5_group *root, const char *name, struct scan *scan,
-                                const struct notes *notes, struct error *error)
-{
-    const struct hdf5_group entry = {H5Gopen2(root->id, name, H5P_DEFAULT), root->path};
-    struct table keys = {0};
-    sartre_status status = read_frames(&entry, &keys, scan, error);
-    if (status == SARTRE_OK && !scan->setup.vectors)
-        status = nxtomo_geometry(&entry, &keys, scan, notes, error);
-    if (status == SARTRE_OK)
-        status = hdf5_linked_files(root->path, &scan->views.files, error);
+        ATTEMPT(hdf5_sequence_open(&scan->darks, &entry, FRAMES, &keys, KEY_DARK, error));
+    if (!setup_states_views(&scan->setup))
+        ATTEMPT(hdf5_angles(&entry, "sample/rotation_angle", &keys, KEY_VIEW, scan, error));
+    if (!scan->setup.vectors)
+        ATTEMPT(nxtomo_geometry(&entry, &keys, scan, error));
+    status = hdf5_linked_files(root->path, &scan->views.files, error);
+clean_up:
     table_free(&keys);
     hdf5_close(&entry);
     return status;
@@ -114,11 +109,12 @@ static sartre_status open_nxtomo(struct scan *scan, const struct notes *notes, s
     const char *wanted;
     const struct long_path file = format_file_of(scan->path, &wanted);
     TRY(hdf5_open(&root, file.text, error));
+    root.notes = notes;
     struct paths names = {0};
     const char *entry = NULL;
     sartre_status status = find_entry(&root, wanted, &names, &entry, error);
     if (status == SARTRE_OK)
-        status = read_entry(&root, entry, scan, notes, error);
+        status = read_entry(&root, entry, scan, error);
     paths_free(&names);
     hdf5_close(&root);
     return status;

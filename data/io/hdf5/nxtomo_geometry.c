@@ -98,7 +98,7 @@ static sartre_status read_attitude(const struct hdf5_group *entry, const struct 
 }
 
 static sartre_status take_attitude(const struct hdf5_group *entry, struct scan *scan,
-                                   const struct notes *notes, struct error *error)
+                                   struct error *error)
 {
     struct attitude attitude = {0};
     TRY(read_attitude(entry, scan, &attitude, error));
@@ -109,14 +109,14 @@ static sartre_status take_attitude(const struct hdf5_group *entry, struct scan *
         sequences[i]->columns_flipped = attitude.columns_flipped;
     }
     if (attitude.rows_flipped || attitude.columns_flipped)
-        tell(notes, SARTRE_REMARK, "%s: its frames are flipped %s, and are read upright",
+        tell(entry->notes, SARTRE_REMARK, "%s: its frames are flipped %s, and are read upright",
              entry->path,
              !attitude.columns_flipped ? "top to bottom"
              : !attitude.rows_flipped  ? "left to right"
                                        : "both ways");
     return scan->setup.tilt_stated
                ? SARTRE_OK
-               : format_take_tilt(scan, TRANSFORMATIONS, attitude.tilt, notes, error);
+               : format_take_tilt(scan, TRANSFORMATIONS, attitude.tilt, entry->notes, error);
 }
 
 static const char SOURCE[] = "instrument/source/distance";
@@ -124,7 +124,7 @@ static const char DETECTOR[] = "instrument/detector/distance";
 
 /* Reads the pixel's size at the sample if the file has that, and otherwise at the detector. */
 static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, bool *at_sample,
-                                const struct notes *notes, struct error *error)
+                                struct error *error)
 {
     static const char *const names[][2] = {
         {"sample/x_pixel_size", "sample/y_pixel_size"},
@@ -133,11 +133,11 @@ static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, b
         {"instrument/detector/x_pixel_size", "instrument/detector/y_pixel_size"}};
     for (int i = 0; i < COUNT(names); i++) {
         double height;
-        TRY(hdf5_length(entry, names[i][0], pixel, notes, error));
+        TRY(hdf5_length(entry, names[i][0], pixel, error));
         if (isnan(*pixel))
             continue;
         *at_sample = i < COUNT(names) - 1;
-        TRY(hdf5_length(entry, names[i][1], &height, notes, error));
+        TRY(hdf5_length(entry, names[i][1], &height, error));
         return format_check_pixel(entry->path, *pixel, height, error);
     }
     return SARTRE_OK;
@@ -177,18 +177,18 @@ static sartre_status check_parallel(const struct hdf5_group *entry, const struct
 }
 
 static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *scan,
-                                const struct notes *notes, struct error *error)
+                                struct error *error)
 {
     struct scan_setup *setup = &scan->setup;
     struct orbit orbit = setup->orbit;
     double behind = NAN;
     bool at_sample = false;
     if (isnan(orbit.pixel))
-        TRY(read_pixel(entry, &orbit.pixel, &at_sample, notes, error));
+        TRY(read_pixel(entry, &orbit.pixel, &at_sample, error));
     if (isnan(orbit.sod))
-        TRY(hdf5_length(entry, SOURCE, &orbit.sod, notes, error));
+        TRY(hdf5_length(entry, SOURCE, &orbit.sod, error));
     if (isnan(orbit.sdd) && !isnan(orbit.sod)) {
-        TRY(hdf5_length(entry, DETECTOR, &behind, notes, error));
+        TRY(hdf5_length(entry, DETECTOR, &behind, error));
         orbit.sdd = orbit.sod + behind;
     }
     const double magnification = isnan(orbit.sdd / orbit.sod) ? 1 : orbit.sdd / orbit.sod;
@@ -253,16 +253,16 @@ static sartre_status check_translation(const struct hdf5_group *entry, const cha
 }
 
 sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
-                              struct scan *scan, const struct notes *notes, struct error *error)
+                              struct scan *scan, struct error *error)
 {
     static const char *const moves[] = {"sample/x_translation", "sample/y_translation",
                                         "sample/z_translation"};
     const struct orbit *orbit = &scan->setup.orbit;
-    TRY(read_orbit(entry, scan, notes, error));
+    TRY(read_orbit(entry, scan, error));
     const double reduction = scan->setup.beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
     for (int i = 0; i < COUNT(moves); i++)
         TRY(check_translation(entry, moves[i], keys, scan->views.stored.pages,
                               orbit->pixel * reduction, error));
-    return take_attitude(entry, scan, notes, error);
+    return take_attitude(entry, scan, error);
 }
 #endif

@@ -3,26 +3,6 @@
 
 #include <string.h>
 
-static sartre_status read_numbers(const char *path, const char *name, hid_t dataset,
-                                  struct table *table, struct error *error)
-{
-    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
-    const hssize_t count =
-        H5Tget_class(type) == H5T_STRING ? 0 : H5Sget_simple_extent_npoints(space);
-    H5Tclose(type);
-    H5Sclose(space);
-    if (count > MAX_DIMENSION)
-        return REFUSE(error, "%s: %s has more than %d numbers; check the file", path, name,
-                      MAX_DIMENSION);
-    if (count <= 0)
-        return SARTRE_OK;
-    *table = (struct table){.count = (int)count, .lines = (int)count, .columns = 1};
-    TRY(ALLOCATE(table->values, count, error));
-    if (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, table->values) < 0)
-        return hdf5_failed(path, name, error);
-    return SARTRE_OK;
-}
-
 sartre_status hdf5_numbers(const struct hdf5_group *group, const char *name, struct table *table,
                            struct error *error)
 {
@@ -30,10 +10,23 @@ sartre_status hdf5_numbers(const struct hdf5_group *group, const char *name, str
     TRY(hdf5_open_dataset(group, name, &dataset, error));
     if (dataset < 0)
         return SARTRE_OK;
-    bool interleaved;
-    sartre_status status = hdf5_parts_check(group, name, dataset, &interleaved, error);
-    if (status == SARTRE_OK)
-        status = read_numbers(group->path, name, dataset, table, error);
+    sartre_status status;
+    ATTEMPT(hdf5_parts_check(group, name, dataset, &(bool){false}, error));
+    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
+    const hssize_t count =
+        H5Tget_class(type) == H5T_STRING ? 0 : H5Sget_simple_extent_npoints(space);
+    H5Tclose(type);
+    H5Sclose(space);
+    if (count > MAX_DIMENSION)
+        ATTEMPT(REFUSE(error, "%s: %s has more than %d numbers; check the file", group->path, name,
+                       MAX_DIMENSION));
+    if (count <= 0)
+        goto clean_up;
+    *table = (struct table){.count = (int)count, .lines = (int)count, .columns = 1};
+    ATTEMPT(ALLOCATE(table->values, count, error));
+    if (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, table->values) < 0)
+        ATTEMPT(hdf5_failed(group->path, name, error));
+clean_up:
     H5Dclose(dataset);
     return status;
 }
@@ -112,13 +105,13 @@ sartre_status hdf5_number(const struct hdf5_group *group, const char *name, doub
 }
 
 sartre_status hdf5_length(const struct hdf5_group *group, const char *name, double *length,
-                          const struct notes *notes, struct error *error)
+                          struct error *error)
 {
     double number;
     TRY(hdf5_number(group, name, &number, error));
     *length = fabs(number) * hdf5_millimetres(group, name);
     if (isnan(*length) && !isnan(number))
-        warn(notes, "warning: %s: %s is not used, because its unit '%s' is no known length",
+        warn(group->notes, "warning: %s: %s is not used, because its unit '%s' is no known length",
              group->path, name, hdf5_text(group, name, "units").text);
     return SARTRE_OK;
 }

@@ -2,27 +2,23 @@
 #include "data/io/format.h"
 #include "data/io/inputs.h"
 
-static sartre_status open_plain_views(struct scan *scan, struct paths *references,
-                                      const struct notes *notes, struct error *error)
-{
-    const bool sinograms = scan->layout == LAYOUT_SINOGRAMS;
-    for (int i = 0; i < scan->flats.files.count; i++)
-        TRY(paths_add(references, error, "%s", scan->flats.files.list[i]));
-    for (int i = 0; i < scan->darks.files.count; i++)
-        TRY(paths_add(references, error, "%s", scan->darks.files.list[i]));
-    TRY(references_set_aside(&scan->inputs, references, notes, error));
-    TRY(inputs_expand(&scan->views.files, &scan->inputs, references, notes, error));
-    TRY(sequence_open_listed(&scan->views, sinograms ? PAGES_SINOGRAMS : PAGES_VIEWS, notes,
-                             error));
-    if (!setup_states_views(&scan->setup) && scan->setup.view_count == 0 && !sinograms)
-        TRY(inputs_check_gaps(&scan->views.files, references, error));
-    return references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
-}
-
 sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, struct error *error)
 {
     struct paths references = {0};
-    const sartre_status status = open_plain_views(scan, &references, notes, error);
+    const bool sinograms = scan->layout == LAYOUT_SINOGRAMS;
+    sartre_status status;
+    for (int i = 0; i < scan->flats.files.count; i++)
+        ATTEMPT(paths_add(&references, error, "%s", scan->flats.files.list[i]));
+    for (int i = 0; i < scan->darks.files.count; i++)
+        ATTEMPT(paths_add(&references, error, "%s", scan->darks.files.list[i]));
+    ATTEMPT(references_set_aside(&scan->inputs, &references, notes, error));
+    ATTEMPT(inputs_expand(&scan->views.files, &scan->inputs, &references, notes, error));
+    ATTEMPT(sequence_open_listed(&scan->views, sinograms ? PAGES_SINOGRAMS : PAGES_VIEWS, notes,
+                                 error));
+    if (!setup_states_views(&scan->setup) && scan->setup.view_count == 0 && !sinograms)
+        ATTEMPT(inputs_check_gaps(&scan->views.files, &references, error));
+    status = references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
+clean_up:
     paths_free(&references);
     scan->format = scan->views.format ? scan->views.format->name : scan->format;
     return status;

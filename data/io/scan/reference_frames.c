@@ -52,27 +52,6 @@ static sartre_status glimpse_white(const struct sequence *views, float *white, s
     return status;
 }
 
-static sartre_status judge(const struct scan *scan, struct frames *flats, struct frames *darks,
-                           struct error *error)
-{
-    float white = (float)scan->levels.white;
-    enum strays_verdict verdict;
-    TRY(map_frames(flats, error));
-    TRY(map_frames(darks, error));
-    if (scan->levels.white == WHITE_AUTO && darks->maps.count > 1)
-        TRY(glimpse_white(&scan->views, &white, error));
-    TRY(strays_find(&flats->maps, &darks->maps, white, &verdict, error));
-    if (verdict == STRAYS_NO_BEAM)
-        return REFUSE(error, "%s: the flats are no brighter than %s; check --flats and --darks",
-                      scan->flats.files.list[0], darks->maps.count > 0 ? "the darks" : "0");
-    if (verdict == STRAYS_SPLIT)
-        return REFUSE(error,
-                      "%s: some flats are over twice as bright as others, and none are the "
-                      "majority; give those that match the views with --flats, or --white",
-                      scan->flats.files.list[0]);
-    return SARTRE_OK;
-}
-
 static void name_strays(const struct frames *frames, const struct notes *notes)
 {
     const struct sequence *sequence = frames->sequence;
@@ -134,14 +113,27 @@ sartre_status reference_frames_read(struct scan *scan, const struct page_reader 
 {
     struct frames flats = {"flat", &scan->flats, scan_reference_layout(scan, &scan->flats), {0}};
     struct frames darks = {"dark", &scan->darks, scan_reference_layout(scan, &scan->darks), {0}};
-    sartre_status status = judge(scan, &flats, &darks, error);
-    if (status == SARTRE_OK) {
-        name_strays(&flats, notes);
-        name_strays(&darks, notes);
-        status = average(&flats, scan->rows, reader, &scan->levels.flat, error);
-    }
-    if (status == SARTRE_OK)
-        status = average(&darks, scan->rows, reader, &scan->levels.dark, error);
+    float white = (float)scan->levels.white;
+    enum strays_verdict verdict;
+    sartre_status status;
+    ATTEMPT(map_frames(&flats, error));
+    ATTEMPT(map_frames(&darks, error));
+    if (scan->levels.white == WHITE_AUTO && darks.maps.count > 1)
+        ATTEMPT(glimpse_white(&scan->views, &white, error));
+    ATTEMPT(strays_find(&flats.maps, &darks.maps, white, &verdict, error));
+    if (verdict == STRAYS_NO_BEAM)
+        ATTEMPT(REFUSE(error, "%s: the flats are no brighter than %s; check --flats and --darks",
+                       scan->flats.files.list[0], darks.maps.count > 0 ? "the darks" : "0"));
+    if (verdict == STRAYS_SPLIT)
+        ATTEMPT(REFUSE(error,
+                       "%s: some flats are over twice as bright as others, and none are the "
+                       "majority; give those that match the views with --flats, or --white",
+                       scan->flats.files.list[0]));
+    name_strays(&flats, notes);
+    name_strays(&darks, notes);
+    ATTEMPT(average(&flats, scan->rows, reader, &scan->levels.flat, error));
+    status = average(&darks, scan->rows, reader, &scan->levels.dark, error);
+clean_up:
     free(flats.maps.list);
     free(darks.maps.list);
     return status;

@@ -56,21 +56,6 @@ static sartre_status try_comma(const char *text, enum comma comma, const char *p
     return SARTRE_OK;
 }
 
-static sartre_status try_readings(const char *path, int width, struct view_counts possible,
-                                  struct reading *readings, struct error *error)
-{
-    char *text = NULL;
-    sartre_status status = text_read(path, &text, error);
-    /* Text that fails with separating commas would fail with decimal commas too. */
-    if (status == SARTRE_OK)
-        status = try_comma(text, COMMA_SEPARATES, path, width, possible, readings, error);
-    if (status == SARTRE_OK && strchr(text, ',') &&
-        try_comma(text, COMMA_IS_DECIMAL, path, width, possible, readings, error) == SARTRE_FAILED)
-        status = SARTRE_FAILED;
-    free(text);
-    return status;
-}
-
 static sartre_status choose_reading(const char *path, int width, struct view_counts possible,
                                     struct reading *readings, struct table *table,
                                     struct error *error)
@@ -114,9 +99,17 @@ sartre_status view_file_read(const char *path, int width, struct view_counts pos
                              struct table *table, struct error *error)
 {
     struct reading readings[READINGS] = {0};
-    sartre_status status = try_readings(path, width, possible, readings, error);
-    if (status == SARTRE_OK)
+    char *text = NULL;
+    sartre_status status;
+    ATTEMPT(text_read(path, &text, error));
+    /* Text that fails with separating commas would fail with decimal commas too. */
+    ATTEMPT(try_comma(text, COMMA_SEPARATES, path, width, possible, readings, error));
+    if (strchr(text, ','))
+        status = try_comma(text, COMMA_IS_DECIMAL, path, width, possible, readings, error);
+    if (status != SARTRE_FAILED)
         status = choose_reading(path, width, possible, readings, table, error);
+clean_up:
+    free(text);
     for (int i = 0; i < READINGS; i++)
         table_free(&readings[i].table);
     return status;

@@ -144,17 +144,17 @@ sartre_status white_level_find(struct scan *scan, struct page_reader raw, const 
 {
     struct image sample = {0};
     double brightest = NAN;
-    sartre_status status = sample_glance(&raw, &sample, error);
-    if (status == SARTRE_OK)
-        status = open_beam_level(&sample, &brightest, error);
-    if (status == SARTRE_OK && scan->white_inferred)
+    sartre_status status;
+    ATTEMPT(sample_glance(&raw, &sample, error));
+    ATTEMPT(open_beam_level(&sample, &brightest, error));
+    if (scan->white_inferred)
         choose_white(scan, brightest, plateau_level(&sample), notes);
+    else if (brightest <= 0)
+        status = REFUSE(error, "%s: shows no open beam for --white auto; give --white N or --flats",
+                        scan->views.files.list[0]);
+    else
+        scan->levels.white = brightest;
+clean_up:
     image_free(&sample);
-    if (status != SARTRE_OK || scan->white_inferred)
-        return status;
-    if (brightest <= 0)
-        return REFUSE(error, "%s: shows no open beam for --white auto; give --white N or --flats",
-                      scan->views.files.list[0]);
-    scan->levels.white = brightest;
-    return SARTRE_OK;
+    return status;
 }

@@ -1,17 +1,7 @@
 #include "data/io/scanners/scanner.h"
 
-#include "data/io/text/table.h"
-#include "data/io/text/text.h"
-
 #include <stdio.h>
 #include <string.h>
-
-sartre_status header_read(struct header *header, const char *path, const char *section,
-                          struct error *error)
-{
-    *header = (struct header){path, section, NULL};
-    return text_read(path, &header->text, error);
-}
 
 struct search {
     const char *key;

@@ -5,9 +5,8 @@
 #include <string.h>
 
 static sartre_status name_images(const struct header *header, struct scanner_images *images,
-                                 const struct notes *notes, struct error *error)
+                                 struct error *error)
 {
-    (void)notes;
     struct header_value name = header_text(header, "InputName");
     if (!name.text[0])
         name = header_text(header, "Name");
@@ -39,7 +38,7 @@ static sartre_status read_pixel(const struct header *header, double *pixel, stru
 /* The Region keys give the part of the detector that Nikon's own program reconstructs from. They
  * matter only if the images were cut down to that part. */
 static sartre_status read_size(const struct header *header, const struct scan *scan,
-                               struct orbit *orbit, const struct notes *notes, struct error *error)
+                               struct orbit *orbit, struct error *error)
 {
     struct scanner_size size[] = {{"DetectorPixelsX", NAN}, {"DetectorPixelsY", NAN}};
     double columns = NAN, rows = NAN, first_row = 0;
@@ -49,7 +48,7 @@ static sartre_status read_size(const struct header *header, const struct scan *s
     TRY(header_number(header, "RegionPixelsY", NULL, &rows, error));
     TRY(header_number(header, "RegionStartY", NULL, &first_row, error));
     if (columns != scan->views.stored.columns || rows != scan->views.stored.rows)
-        return scanner_fit_images(header, size, scan, orbit, notes, error);
+        return scanner_fit_images(header, size, scan, orbit, error);
     if (size[1].count > rows)
         orbit->center_row = (size[1].count - 1) / 2 - first_row;
     return SARTRE_OK;
@@ -119,13 +118,12 @@ static sartre_status check_axis_offset(const struct header *header, const struct
 
 /* Instead of ObjectRoll, older headers give the axis's place in mm at the top and the bottom. */
 static sartre_status read_tilt(const struct header *header, struct scan *scan,
-                               const struct orbit *orbit, const struct notes *notes,
-                               struct error *error)
+                               const struct orbit *orbit, struct error *error)
 {
     double roll = 0, top = NAN, bottom = NAN, rows = NAN, pitch = NAN;
     TRY(header_number(header, "ObjectRoll", NULL, &roll, error));
     if (roll != 0)
-        return format_take_tilt(scan, "ObjectRoll", roll, notes, error);
+        return format_take_tilt(scan, "ObjectRoll", roll, header->notes, error);
     TRY(header_number(header, "CentreOfRotationTop", NULL, &top, error));
     TRY(header_number(header, "CentreOfRotationBottom", NULL, &bottom, error));
     if (isnan(bottom - top) || bottom == top)
@@ -135,12 +133,11 @@ static sartre_status read_tilt(const struct header *header, struct scan *scan,
     const double height =
         isnan(rows * pitch) ? scan->views.stored.rows * orbit->pixel : rows * pitch;
     return format_take_tilt(scan, "CentreOfRotationTop' and 'CentreOfRotationBottom",
-                            atan2(bottom - top, height) / DEGREE, notes, error);
+                            atan2(bottom - top, height) / DEGREE, header->notes, error);
 }
 
 static sartre_status read_detector(const struct header *header, struct scan *scan,
-                                   struct orbit *orbit, const struct notes *notes,
-                                   struct error *error)
+                                   struct orbit *orbit, struct error *error)
 {
     const struct header_value unit = header_text(header, "Units");
     if (unit.text[0] && strcasecmp(unit.text, "mm") != 0)
@@ -148,10 +145,10 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
                       unit.text);
     if (isnan(orbit->pixel))
         TRY(read_pixel(header, &orbit->pixel, error));
-    TRY(read_size(header, scan, orbit, notes, error));
+    TRY(read_size(header, scan, orbit, error));
     TRY(read_central_plane(header, scan, orbit, error));
     TRY(check_axis_offset(header, scan, orbit, error));
-    return scan->setup.tilt_stated ? SARTRE_OK : read_tilt(header, scan, orbit, notes, error);
+    return scan->setup.tilt_stated ? SARTRE_OK : read_tilt(header, scan, orbit, error);
 }
 
 static enum standing standing(const char *path)

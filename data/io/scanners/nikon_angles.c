@@ -1,8 +1,6 @@
 /* The files of angles that a Nikon scanner leaves beside its header. */
 #include "data/io/scanners/scanner.h"
 
-#include "data/io/text/text.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,8 +80,7 @@ static bool keeps_step(const struct table *lines, double step)
 }
 
 static sartre_status take_angles(const struct header *header, const char *path,
-                                 const struct table *lines, struct scan *scan,
-                                 const struct notes *notes, struct error *error)
+                                 const struct table *lines, struct scan *scan, struct error *error)
 {
     const int views = scan->views.stored.pages;
     int listed = 0;
@@ -102,12 +99,11 @@ static sartre_status take_angles(const struct header *header, const char *path,
     TRY(table_create(&scan->table, lines->values, views, 1, error));
     for (int view = 0; view < views; view++)
         scan->table.values[view] = angle_on(lines, view);
-    tell(notes, SARTRE_REMARK, "using the angles in %s", path);
+    tell(header->notes, SARTRE_REMARK, "using the angles in %s", path);
     return SARTRE_OK;
 }
 
-sartre_status nikon_angles(const struct header *header, struct scan *scan,
-                           const struct notes *notes, struct error *error)
+sartre_status nikon_angles(const struct header *header, struct scan *scan, struct error *error)
 {
     static const char *const suffixes[] = {".ang", "_ctdata.txt"};
     const struct header_value names[] = {header_stem(header), header_text(header, "InputName"),
@@ -123,15 +119,16 @@ sartre_status nikon_angles(const struct header *header, struct scan *scan,
     if (files->count == first || setup_states_views(&scan->setup))
         return SARTRE_OK;
     const char *path = files->list[first];
-    if (header_says(&(struct header){header->path, NULL, header->text}, "AngleFile_Use", "False")) {
-        tell(notes, SARTRE_REMARK, "'AngleFile_Use' is False, so the angles in %s are not used",
-             path);
+    if (header_says(&(struct header){header->path, .text = header->text}, "AngleFile_Use",
+                    "False")) {
+        tell(header->notes, SARTRE_REMARK,
+             "'AngleFile_Use' is False, so the angles in %s are not used", path);
         return SARTRE_OK;
     }
     struct table lines = {0};
     sartre_status status = read_lines(path, scan->views.stored.pages, &lines, error);
     if (status == SARTRE_OK)
-        status = take_angles(header, path, &lines, scan, notes, error);
+        status = take_angles(header, path, &lines, scan, error);
     table_free(&lines);
     return status;
 }

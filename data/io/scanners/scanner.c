@@ -17,8 +17,8 @@ static long image_number(const char *path, const char *prefix)
 }
 
 /* Refuses a gap, since an image's angle follows from its place, and all later ones would be off. */
-static sartre_status take_series(const struct paths *entries, const char *prefix, int count,
-                                 struct paths *files, const struct notes *notes,
+static sartre_status take_series(const struct header *header, const struct paths *entries,
+                                 const char *prefix, int count, struct paths *files,
                                  struct error *error)
 {
     long last = 0;
@@ -38,22 +38,21 @@ static sartre_status take_series(const struct paths *entries, const char *prefix
         last = number;
     }
     if (extra > 0)
-        warn(notes, "took %d views, and left out %d after %s", count, extra,
+        warn(header->notes, "took %d views, and left out %d after %s", count, extra,
              files->list[count - 1]);
     return SARTRE_OK;
 }
 
 static sartre_status list_images(const struct scanner *scanner, const struct header *header,
                                  const struct scanner_images *images, int count,
-                                 struct paths *files, const struct notes *notes,
-                                 struct error *error)
+                                 struct paths *files, struct error *error)
 {
     const struct long_path beside = header_beside(header, images->folder, "");
     const char *folder = beside.text[0] ? beside.text : ".";
     struct paths entries = {0};
     sartre_status status = paths_list_folder(&entries, folder, error);
     if (status == SARTRE_OK)
-        status = take_series(&entries, images->prefix, count, files, notes, error);
+        status = take_series(header, &entries, images->prefix, count, files, error);
     paths_free(&entries);
     TRY(status);
     if (files->count == 0)
@@ -65,16 +64,16 @@ static sartre_status list_images(const struct scanner *scanner, const struct hea
                       "or give --views %d",
                       header->path, count, base_name(files->list[0]), files->count, files->count);
     if (files->count < count)
-        warn(notes, "%s: counts %d files, of which %d are views", header->path, count,
+        warn(header->notes, "%s: counts %d files, of which %d are views", header->path, count,
              files->count);
     return SARTRE_OK;
 }
 
 static sartre_status open_views(const struct scanner *scanner, const struct header *header,
-                                struct scan *scan, const struct notes *notes, struct error *error)
+                                struct scan *scan, struct error *error)
 {
     struct scanner_images images = {0};
-    TRY(scanner->images(header, &images, notes, error));
+    TRY(scanner->images(header, &images, error));
     double count = scan->setup.view_count;
     if (count == 0)
         TRY(header_positive(header, scanner->keys.count, "--views", &count, error));
@@ -82,8 +81,8 @@ static sartre_status open_views(const struct scanner *scanner, const struct head
         return REFUSE(error, "%s: '%s' is %g, not a whole number up to %d; correct it",
                       header->path, scanner->keys.count, count, MAX_DIMENSION);
     struct sequence *views = &scan->views;
-    TRY(list_images(scanner, header, &images, (int)count, &views->files, notes, error));
-    TRY(sequence_open_listed(views, PAGES_VIEWS, notes, error));
+    TRY(list_images(scanner, header, &images, (int)count, &views->files, error));
+    TRY(sequence_open_listed(views, PAGES_VIEWS, header->notes, error));
     if (scan->layout == LAYOUT_UNKNOWN)
         scan->layout = LAYOUT_PROJECTIONS;
     return paths_add(&views->files, error, "%s", header->path); /* no output may replace it */
@@ -101,8 +100,7 @@ static sartre_status read_distance(const struct header *header, const char *key,
 }
 
 static sartre_status read_orbit(const struct scanner *scanner, const struct header *header,
-                                struct scan *scan, struct orbit *orbit, const struct notes *notes,
-                                struct error *error)
+                                struct scan *scan, struct orbit *orbit, struct error *error)
 {
     const struct scanner_keys *keys = &scanner->keys;
     const struct orbit *stated = &scan->setup.orbit;
@@ -112,7 +110,7 @@ static sartre_status read_orbit(const struct scanner *scanner, const struct head
         return REFUSE(error, "%s: '%s' is less than '%s'; correct them, or give --sod and --sdd",
                       header->path, keys->sdd, keys->sod);
     orbit->pixel = stated->pixel;
-    return scanner->detector(header, scan, orbit, notes, error);
+    return scanner->detector(header, scan, orbit, error);
 }
 
 bool scanner_gives_center_row(const struct scan *scan)
@@ -122,8 +120,7 @@ bool scanner_gives_center_row(const struct scan *scan)
 }
 
 sartre_status scanner_fit_images(const struct header *header, const struct scanner_size size[2],
-                                 const struct scan *scan, struct orbit *orbit,
-                                 const struct notes *notes, struct error *error)
+                                 const struct scan *scan, struct orbit *orbit, struct error *error)
 {
     const int width = scan->views.stored.columns, height = scan->views.stored.rows;
     const double across = size[0].count / width, down = size[1].count / height;
@@ -135,7 +132,7 @@ sartre_status scanner_fit_images(const struct header *header, const struct scann
                       header->path, size[0].key, size[0].count, width, orbit->pixel * across,
                       orbit->pixel);
     if (other_width && isnan(scan->setup.orbit.pixel))
-        warn(notes,
+        warn(header->notes,
              "%s: '%s' is %g, and the images have %d columns but all the rows, so the pixel stays",
              header->path, size[0].key, size[0].count, width);
     if (isnan(down) || down == 1 || !scanner_gives_center_row(scan))
@@ -161,31 +158,27 @@ static sartre_status read_steps(const struct scanner_keys *keys, const struct he
     return table_of_steps(&scan->table, first, step, scan->views.stored.pages, error);
 }
 
-static sartre_status open_with(const struct scanner *scanner, const struct header *header,
-                               struct scan *scan, const struct notes *notes, struct error *error)
-{
-    struct scan_setup *setup = &scan->setup;
-    struct orbit orbit = scan_setup_default().orbit;
-    TRY(open_views(scanner, header, scan, notes, error));
-    if (!setup->vectors)
-        TRY(read_orbit(scanner, header, scan, &orbit, notes, error));
-    if (format_gives_open_beam(scan))
-        TRY(scanner->white(header, scan, error));
-    setup_complete(setup, BEAM_CONE, orbit);
-    TRY(scanner->angles(header, scan, notes, error));
-    if (setup_states_views(setup))
-        return SARTRE_OK;
-    setup->unit = UNIT_DEGREES;
-    return scan->table.lines > 0 ? SARTRE_OK : read_steps(&scanner->keys, header, scan, error);
-}
-
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
                            const struct notes *notes, struct error *error)
 {
-    struct header header;
-    sartre_status status = header_read(&header, scan->path, scanner->keys.section, error);
-    if (status == SARTRE_OK)
-        status = open_with(scanner, &header, scan, notes, error);
+    struct header header = {scan->path, scanner->keys.section, .notes = notes};
+    struct scan_setup *setup = &scan->setup;
+    struct orbit orbit = scan_setup_default().orbit;
+    sartre_status status;
+    ATTEMPT(text_read(header.path, &header.text, error));
+    ATTEMPT(open_views(scanner, &header, scan, error));
+    if (!setup->vectors)
+        ATTEMPT(read_orbit(scanner, &header, scan, &orbit, error));
+    if (format_gives_open_beam(scan))
+        ATTEMPT(scanner->white(&header, scan, error));
+    setup_complete(setup, BEAM_CONE, orbit);
+    ATTEMPT(scanner->angles(&header, scan, error));
+    if (setup_states_views(setup))
+        goto clean_up;
+    setup->unit = UNIT_DEGREES;
+    if (scan->table.lines == 0)
+        status = read_steps(&scanner->keys, &header, scan, error);
+clean_up:
     free(header.text);
     return status;
 }

@@ -2,19 +2,16 @@
 #ifndef DATA_IO_SCANNERS_SCANNER_H
 #define DATA_IO_SCANNERS_SCANNER_H
 
-#include "data/io/files/paths.h"
 #include "data/io/format.h"
+#include "data/io/text/text.h"
 
 /* The INI file that a scanner writes beside its images. Keys match in any letter case. */
 struct header {
     const char *path;
     const char *section; /* where keys are sought; NULL for the first section that has the key */
     char *text;
+    const struct notes *notes; /* for what is worth telling of it */
 };
-
-/* Reads the file. The caller frees header->text, also after a failure. */
-sartre_status header_read(struct header *header, const char *path, const char *section,
-                          struct error *error);
 
 struct header_value {
     char text[256]; /* empty if the key is missing */
@@ -59,17 +56,16 @@ struct scanner_images {
 struct scanner {
     struct scanner_keys keys;
     sartre_status (*images)(const struct header *header, struct scanner_images *images,
-                            const struct notes *notes, struct error *error);
+                            struct error *error);
     sartre_status (*white)(const struct header *header, struct scan *scan, struct error *error);
 
     /* Adds the pixel and the central row to an orbit that has its distances. A pixel that is
      * already set is the user's. The views are open, and the setup is as the user stated it. */
     sartre_status (*detector)(const struct header *header, struct scan *scan, struct orbit *orbit,
-                              const struct notes *notes, struct error *error);
+                              struct error *error);
 
     /* Fills the scan's table if the user left the angles open and they are not at even steps. */
-    sartre_status (*angles)(const struct header *header, struct scan *scan,
-                            const struct notes *notes, struct error *error);
+    sartre_status (*angles)(const struct header *header, struct scan *scan, struct error *error);
 };
 
 /* Does a format's `open_scan`. Other programs' readers contradict each other on the direction of
@@ -91,11 +87,9 @@ struct scanner_size {
 /* Images whose size differs from the header's were binned or cropped. This moves the orbit's
  * central row to suit binning, and refuses the cases that only an option can settle. */
 sartre_status scanner_fit_images(const struct header *header, const struct scanner_size size[2],
-                                 const struct scan *scan, struct orbit *orbit,
-                                 const struct notes *notes, struct error *error);
+                                 const struct scan *scan, struct orbit *orbit, struct error *error);
 
 /* Nikon's `angles`. It lists NAME.ang and NAME_ctdata.txt as inputs, used or not. */
-sartre_status nikon_angles(const struct header *header, struct scan *scan,
-                           const struct notes *notes, struct error *error);
+sartre_status nikon_angles(const struct header *header, struct scan *scan, struct error *error);
 
 #endif

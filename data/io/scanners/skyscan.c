@@ -20,7 +20,7 @@ static struct header_value prefix_of(const struct header *header)
 /* NRecon writes a copy of the scan's log, with its own settings added, beside the slices. */
 static bool is_of_slices(const struct header *header)
 {
-    const struct header naming = {header->path, "File name convention", header->text};
+    const struct header naming = {header->path, "File name convention", .text = header->text};
     const char *mark = NULL;
     const struct header_value stem = header_stem(header), prefix = prefix_of(header);
     for (const char *at = stem.text; (at = strcasestr(at, "_rec")); at++)
@@ -60,10 +60,10 @@ static struct parts parts_of(const struct header *header)
 
 static enum standing standing(const char *path)
 {
-    struct header header;
+    struct header header = {.path = path};
     struct error ignored;
     enum standing found = STANDS_FOR_NOTHING;
-    if (header_read(&header, path, NULL, &ignored) == SARTRE_OK &&
+    if (text_read(path, &header.text, &ignored) == SARTRE_OK &&
         header_text(&header, SOD_KEY).found) {
         const struct parts parts = parts_of(&header);
         found = is_of_slices(&header)              ? STANDS_AS_COPY
@@ -76,7 +76,7 @@ static enum standing standing(const char *path)
 
 /* Refuses the log of a whole connected scan. */
 static sartre_status name_images(const struct header *header, struct scanner_images *images,
-                                 const struct notes *notes, struct error *error)
+                                 struct error *error)
 {
     const struct parts parts = parts_of(header);
     if (parts.count > 1 && !parts.own_log)
@@ -85,7 +85,7 @@ static sartre_status name_images(const struct header *header, struct scanner_ima
                       "one part, from %s~00.log to %s~%02d.log",
                       header->path, parts.count, parts.name.text, parts.name.text, parts.count - 1);
     if (parts.count > 1)
-        warn(notes, "%s is one of %d connected scans, so the volume is that part alone",
+        warn(header->notes, "%s is one of %d connected scans, so the volume is that part alone",
              header->path, parts.count);
     snprintf(images->prefix, sizeof images->prefix, "%s", prefix_of(header).text);
     if (is_of_slices(header))
@@ -117,7 +117,7 @@ static bool is_uncorrected(const struct header *header)
 }
 
 static sartre_status read_pixel(const struct header *header, struct orbit *orbit,
-                                const struct notes *notes, struct error *error)
+                                struct error *error)
 {
     static const char *const ratio_keys[] = {"Camera X/Y Ratio", "CameraXYRatio"};
     for (int i = 0; i < COUNT(ratio_keys) && is_uncorrected(header); i++) {
@@ -135,7 +135,8 @@ static sartre_status read_pixel(const struct header *header, struct orbit *orbit
     if (fabs(scaled / at_axis - 1) < 0.05) /* a calibration changes the pixel by less than 5% */
         at_axis = scaled;
     else if (scaled > 0)
-        warn(notes, "%s: took 'Image Pixel Size (um)', since the scaled one, %g, is far from it",
+        warn(header->notes,
+             "%s: took 'Image Pixel Size (um)', since the scaled one, %g, is far from it",
              header->path, scaled);
     orbit->pixel = at_axis / 1000 * orbit->sdd / orbit->sod;
     return SARTRE_OK;
@@ -143,7 +144,7 @@ static sartre_status read_pixel(const struct header *header, struct orbit *orbit
 
 /* If images were stitched from several camera positions, some logs give the columns of only one. */
 static sartre_status read_size(const struct header *header, const struct scan *scan,
-                               struct orbit *orbit, const struct notes *notes, struct error *error)
+                               struct orbit *orbit, struct error *error)
 {
     struct scanner_size size[] = {{"Number of Columns", NAN}, {"Number of Rows", NAN}};
     double positions = 1, overlap = 0;
@@ -157,7 +158,7 @@ static sartre_status read_size(const struct header *header, const struct scan *s
         isnan(size[1].count) ? width : width * size[1].count / scan->views.stored.rows;
     if (fabs(stitched - unbinned) < fabs(size[0].count - unbinned))
         size[0].count = stitched;
-    return scanner_fit_images(header, size, scan, orbit, notes, error);
+    return scanner_fit_images(header, size, scan, orbit, error);
 }
 
 static sartre_status read_center_row(const struct header *header, struct orbit *orbit,
@@ -174,8 +175,7 @@ static sartre_status read_center_row(const struct header *header, struct orbit *
 }
 
 static sartre_status read_detector(const struct header *header, struct scan *scan,
-                                   struct orbit *orbit, const struct notes *notes,
-                                   struct error *error)
+                                   struct orbit *orbit, struct error *error)
 {
     const struct header_value path = header_text(header, "Scanning Trajectory");
     if (strcasestr(path.text, "spiral") || strcasestr(path.text, "helical"))
@@ -185,19 +185,18 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
     if (scanner_gives_center_row(scan))
         TRY(read_center_row(header, orbit, error));
     if (isnan(orbit->pixel))
-        TRY(read_pixel(header, orbit, notes, error));
-    TRY(read_size(header, scan, orbit, notes, error));
+        TRY(read_pixel(header, orbit, error));
+    TRY(read_size(header, scan, orbit, error));
     if (scan->setup.tilt_stated || !is_uncorrected(header))
         return SARTRE_OK;
     double rotation = 0;
     TRY(header_number(header, "Image Rotation", NULL, &rotation, error));
-    return format_take_tilt(scan, "Image Rotation", rotation, notes, error);
+    return format_take_tilt(scan, "Image Rotation", rotation, header->notes, error);
 }
 
 static sartre_status check_steps(const struct header *header, struct scan *scan,
-                                 const struct notes *notes, struct error *error)
+                                 struct error *error)
 {
-    (void)notes;
     if (!setup_states_views(&scan->setup) && header_says(header, "High Aspect Ratio", "YES"))
         return REFUSE(error,
                       "%s: 'High Aspect Ratio' is YES, so its steps are uneven; give --angles",

@@ -131,32 +131,33 @@ static sartre_status judge_last_view(const struct inquiry *inquiry, const struct
     return SARTRE_OK;
 }
 
-static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands, int views,
+static sartre_status find_in(const struct turning *scan, const struct bands *bands, int views,
                              struct ranging *found, struct error *error)
 {
-    const struct turning *scan = inquiry->scan;
-    const struct image *lines = &inquiry->sketch.lines;
-    TRY(sketch_read(&inquiry->sketch, scan, bands, views, error));
+    struct inquiry inquiry = {.scan = scan};
+    const struct image *lines = &inquiry.sketch.lines;
+    sartre_status status;
+    ATTEMPT(sketch_read(&inquiry.sketch, scan, bands, views, error));
     const double variety = lines_variety(lines);
     /* So little variety is only rounding, as in the views of a round object. */
     if (variety < 1e-6)
-        return SARTRE_OK;
+        goto clean_up;
     struct hearing hearing = {.beam = scan->beam,
                               .variety = variety,
                               .noise = lines_misfit(lines, 1) / variety,
                               .recurrence = lines_misfit(lines, lines->rows / 2) / variety,
                               .flat = bands_are_flat(scan, bands)};
     if (hearing.noise > 0.8)
-        return SARTRE_OK;
-    TRY(seam_read(scan, bands, &inquiry->ends, error));
-    TRY(examine(inquiry, 180, &hearing.half, error));
-    TRY(examine(inquiry, 360, &hearing.full, error));
+        goto clean_up;
+    ATTEMPT(seam_read(scan, bands, &inquiry.ends, error));
+    ATTEMPT(examine(&inquiry, 180, &hearing.half, error));
+    ATTEMPT(examine(&inquiry, 360, &hearing.full, error));
     /* A symmetric object's parallel half turn can fit as well; `recurrence` tells it apart. */
-    inquiry->near_full =
+    inquiry.near_full =
         hearing.full.seam.tight && hearing.full.misfits[BY_RAYS] < 0.05 && hearing.recurrence > 0.3;
-    TRY(threads_try(RANGES, try_profile, inquiry, error));
-    TRY(find_best(inquiry, BY_RAYS, &hearing.best[BY_RAYS], error));
-    TRY(find_best(inquiry, BY_MOMENTS, &hearing.best[BY_MOMENTS], error));
+    ATTEMPT(threads_try(RANGES, try_profile, &inquiry, error));
+    ATTEMPT(find_best(&inquiry, BY_RAYS, &hearing.best[BY_RAYS], error));
+    ATTEMPT(find_best(&inquiry, BY_MOMENTS, &hearing.best[BY_MOMENTS], error));
     hearing.offset =
         fabs(hearing.full.without.agreement.fan.center / scan->projections.columns - 0.5) > 1 / 6.0;
 
@@ -166,16 +167,9 @@ static sartre_status inquire(struct inquiry *inquiry, const struct bands *bands,
     else if (!plain_turn_fits(&hearing))
         *found = (struct ranging){DATA_CONTRADICTS, found->turn, false, estimate_range(&hearing)};
     if (found->verdict != DATA_CONTRADICTS)
-        TRY(judge_last_view(inquiry, found->turn == 180 ? &hearing.half : &hearing.full,
-                            halves_mirror(&hearing), &found->repeats, error));
-    return SARTRE_OK;
-}
-
-static sartre_status find_in(const struct turning *scan, const struct bands *bands, int views,
-                             struct ranging *found, struct error *error)
-{
-    struct inquiry inquiry = {.scan = scan};
-    const sartre_status status = inquire(&inquiry, bands, views, found, error);
+        ATTEMPT(judge_last_view(&inquiry, found->turn == 180 ? &hearing.half : &hearing.full,
+                                halves_mirror(&hearing), &found->repeats, error));
+clean_up:
     sketch_free(&inquiry.sketch);
     image_free(&inquiry.ends);
     return status;

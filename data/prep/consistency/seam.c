@@ -165,27 +165,30 @@ static struct estimate estimate_of(const struct products *products, int term, do
                              sums[AFTER][BEFORE] / (change + products->shifted / 4)};
 }
 
-static sartre_status judge_with(struct joint *joint, const struct image *ends, double step,
-                                double axis, struct seam *seam, struct error *error)
+sartre_status seam_judge(const struct image *ends, double step, double axis, struct seam *seam,
+                         struct error *error)
 {
+    *seam = (struct seam){0};
+    struct joint joint = {.pairs = 1};
     const int depths = ends->rows / 2;
     const double radius = ends->columns / 2.0, slack = STAGE_ERROR / step;
     double surest = INFINITY;
     int linear = MIN(2, depths - 1);
+    sartre_status status;
     for (int depth = 2; depth < depths; depth++) {
         const double stretch = offset_of(depth) * step;
         if (depth > 2 && stretch > LINEAR_STRETCH)
             break;
         linear = depth;
-        TRY(joint_create(joint, ends, radius * stretch * DEGREE / 2, axis, error));
+        ATTEMPT(joint_create(&joint, ends, radius * stretch * DEGREE / 2, axis, error));
         struct products products = {0};
         add_products(
-            &products, joint,
+            &products, &joint,
             (struct stencil){0, {depth - 1, depth}, {depth, depth - 1}, offset_of(depth - 1)});
         if (!isnan(axis))
             ignore_shift(&products);
-        const struct estimate gap = estimate_of(&products, JUMP, joint->scale);
-        const struct estimate excess = estimate_of(&products, EXCESS, joint->scale);
+        const struct estimate gap = estimate_of(&products, JUMP, joint.scale);
+        const struct estimate excess = estimate_of(&products, EXCESS, joint.scale);
         seam->open |= gap.signal > 0.5 && fabs(gap.steps - 0.5) > 1 + slack + 4 * gap.uncertainty;
         const bool plausible = fabs(gap.steps - 0.5) < 0.8 + 2 * gap.uncertainty;
         if (plausible && gap.signal > 0.1 && excess.uncertainty / gap.signal < surest) {
@@ -194,27 +197,19 @@ static sartre_status judge_with(struct joint *joint, const struct image *ends, d
         }
     }
 
-    TRY(joint_create(joint, ends, radius / 24, axis, error));
-    const double across = misfit_at(joint, joint->fold), next = misfit_inwards(joint, 1);
+    ATTEMPT(joint_create(&joint, ends, radius / 24, axis, error));
+    const double across = misfit_at(&joint, joint.fold), next = misfit_inwards(&joint, 1);
     double variety = next;
     for (int depth = 2; depth < depths; depth++)
-        variety = fmax(variety, misfit_inwards(joint, depth));
+        variety = fmax(variety, misfit_inwards(&joint, depth));
     /* An uneven beam spoils a mirror image, but cannot make it worse than unrelated views are. */
     const double unevenness = isnan(axis) ? 0.01 : 0.05;
-    seam->open |= across > 2 * misfit_inwards(joint, linear) + unevenness && across < 4 * variety;
+    seam->open |= across > 2 * misfit_inwards(&joint, linear) + unevenness && across < 4 * variety;
     seam->shut = !seam->open && across < variety / 4;
     seam->tight = seam->shut && across < 1.5 * next + variety / 50;
     if (isnan(axis) && across < next / 100) /* only a noiseless repeat matches so well */
         seam->repeat = INFINITY;
-    return SARTRE_OK;
-}
-
-sartre_status seam_judge(const struct image *ends, double step, double axis, struct seam *seam,
-                         struct error *error)
-{
-    *seam = (struct seam){0};
-    struct joint joint = {.pairs = 1};
-    const sartre_status status = judge_with(&joint, ends, step, axis, seam, error);
+clean_up:
     image_free(&joint.slopes);
     return status;
 }

@@ -333,23 +333,6 @@ static sartre_status look_at_round(struct inquiry *inquiry, double noise, struct
     return SARTRE_OK;
 }
 
-static sartre_status inquire(struct inquiry *inquiry, int views, struct finding *finding,
-                             struct error *error)
-{
-    const struct turning *scan = inquiry->scan;
-    TRY(arc_create(&inquiry->arc, scan->angles, scan->projections.pages, views, error));
-    if (scan->projections.columns < LEAST_COLUMNS || inquiry->arc.count < 2)
-        return SARTRE_OK;
-    TRY(read_and_gather(inquiry, error));
-    const double noise = lines_misfit(&inquiry->sinograms, 1);
-    TRY(conclude(inquiry, noise, finding, error));
-    if (inquiry->arc.closed)
-        return look_at_motion(inquiry, noise, finding, error);
-    return finding->centering.verdict == DATA_DECIDES
-               ? SARTRE_OK
-               : look_at_round(inquiry, noise, finding, error);
-}
-
 sartre_status search_axis(const struct turning *scan, const struct bands *bands, int views,
                           struct finding *finding, struct error *error)
 {
@@ -357,7 +340,18 @@ sartre_status search_axis(const struct turning *scan, const struct bands *bands,
                                               "there are too few columns or views",
                                               .tilt = scan->orbit.tilt}};
     struct inquiry inquiry = {.scan = scan, .bands = bands};
-    const sartre_status status = inquire(&inquiry, views, finding, error);
+    sartre_status status;
+    ATTEMPT(arc_create(&inquiry.arc, scan->angles, scan->projections.pages, views, error));
+    if (scan->projections.columns < LEAST_COLUMNS || inquiry.arc.count < 2)
+        goto clean_up;
+    ATTEMPT(read_and_gather(&inquiry, error));
+    const double noise = lines_misfit(&inquiry.sinograms, 1);
+    ATTEMPT(conclude(&inquiry, noise, finding, error));
+    if (inquiry.arc.closed)
+        status = look_at_motion(&inquiry, noise, finding, error);
+    else if (finding->centering.verdict != DATA_DECIDES)
+        status = look_at_round(&inquiry, noise, finding, error);
+clean_up:
     arc_free(&inquiry.arc);
     image_free(&inquiry.sinograms);
     image_free(&inquiry.spare);

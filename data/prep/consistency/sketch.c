@@ -43,18 +43,6 @@ void sketch_spread_views(const struct sketch *sketch, double range, double angle
         angles[i] = range * sketch->views[i] / (sketch->views[count - 1] + 1);
 }
 
-static sartre_status sort_lines(const struct image *lines, const double *angles, struct arc *arc,
-                                struct image *sorted, struct error *error)
-{
-    TRY(arc_create(arc, angles, lines->rows, 2 * SKETCHED_VIEWS, error));
-    TRY(image_create(sorted, lines->columns, arc->count, lines->pages, error));
-    for (int band = 0; band < lines->pages; band++)
-        for (int i = 0; i < arc->count; i++)
-            memcpy(image_row(sorted, band, i), image_row(lines, band, arc->stations[i].view),
-                   sizeof(float) * (size_t)lines->columns);
-    return SARTRE_OK;
-}
-
 static struct fan unbinned(const struct sketch *sketch, struct fan fan)
 {
     return (struct fan){(fan.center + 0.5) * sketch->bin - 0.5, fan.spread / sketch->bin};
@@ -91,13 +79,21 @@ sartre_status sketch_try(const struct sketch *sketch, const double *angles,
 {
     *agreement = (struct agreement){
         1, 1, unbinned(sketch, (struct fan){sketch->center, sketch->spread}), .moments.misfit = 1};
+    const struct image *lines = &sketch->lines;
     struct arc arc = {0};
     struct image sorted = {0};
-    sartre_status status = sort_lines(&sketch->lines, angles, &arc, &sorted, error);
+    sartre_status status;
+    ATTEMPT(arc_create(&arc, angles, lines->rows, 2 * SKETCHED_VIEWS, error));
+    ATTEMPT(image_create(&sorted, lines->columns, arc.count, lines->pages, error));
+    for (int band = 0; band < lines->pages; band++)
+        for (int i = 0; i < arc.count; i++)
+            memcpy(image_row(&sorted, band, i), image_row(lines, band, arc.stations[i].view),
+                   sizeof(float) * (size_t)lines->columns);
     const int directions = arc.count < 4 || sorted.columns < 8 ? 0 : sketch->spread == 0 ? 1 : 2;
-    for (int i = 0; i < directions && status == SARTRE_OK; i++)
-        status =
-            try_direction(sketch, &sorted, &arc, (1 - 2 * i) * sketch->spread, agreement, error);
+    for (int i = 0; i < directions; i++)
+        ATTEMPT(
+            try_direction(sketch, &sorted, &arc, (1 - 2 * i) * sketch->spread, agreement, error));
+clean_up:
     arc_free(&arc);
     image_free(&sorted);
     return status;

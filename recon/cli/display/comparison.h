@@ -27,7 +27,7 @@ static inline bool comparison_share_a_device(const struct comparison *comparison
     return false;
 }
 
-void comparison_print(FILE *file, const struct comparison *comparison);
+void comparison_print(const struct comparison *comparison);
 text_writer comparison_csv, comparison_chart;
 json_t *comparison_report(const struct comparison *comparison);
 

@@ -1,127 +1,118 @@
 /* The comparison as tables: for the terminal, and as CSV. */
 #include "recon/cli/display/comparison.h"
 
-static void print_trial(FILE *file, const struct trial *trial)
+static void print_trial(const struct trial *trial)
 {
-    fprintf(file, "%9.4g %8.2g %9.4g %9.3g %9.3g %10s %9.4g %10.2g\n", trial->times.seconds.median,
-            trial->times.seconds.high - trial->times.seconds.low, trial->times.compute,
-            trial->times.exchange, trial->times.wait, size_text(trial->bytes).text, trial->residual,
-            trial->difference);
+    printf("%9.4g %8.2g %9.4g %9.3g %9.3g %10s %9.4g %10.2g\n", trial->times.seconds.median,
+           trial->times.seconds.high - trial->times.seconds.low, trial->times.compute,
+           trial->times.exchange, trial->times.wait, size_text(trial->bytes).text, trial->residual,
+           trial->difference);
 }
 
-static void print_measured(FILE *file, const struct comparison *comparison)
+static void print_measured(const struct comparison *comparison)
 {
     const struct job *job = &comparison->job;
     const struct geometry *geometry = job->problem.geometry;
     const struct grid grid = grid_extend(job->problem.grid, job->problem.margins);
-    fprintf(file, "%d x %d x %d voxels, %d %s-beam views, %s, %d iterations, on\n", grid.nx,
-            grid.ny, grid.nz, geometry->view_count, beam_names[geometry->beam],
-            algorithm_names[job->method.algorithm], job->method.iterations);
+    printf("%d x %d x %d voxels, %d %s-beam views, %s, %d iterations, on\n", grid.nx, grid.ny,
+           grid.nz, geometry->view_count, beam_names[geometry->beam],
+           algorithm_names[job->method.algorithm], job->method.iterations);
     for (int i = 0; i < job->hardware.devices.count; i++)
-        fprintf(file, "  device %d: %s\n", job->hardware.devices.entries[i].index,
-                job->hardware.devices.entries[i].name);
+        printf("  device %d: %s\n", job->hardware.devices.entries[i].index,
+               job->hardware.devices.entries[i].name);
     if (comparison_share_a_device(comparison))
-        fputs(
-            "Slabs take turns on one device: these are the paths' costs, not multi-GPU scaling.\n",
-            file);
+        puts("Slabs take turns on one device: these are the paths' costs, not multi-GPU scaling.");
 
-    fputs(
-        "\nMEASURED, for one iteration (times in seconds; the spread is slowest - fastest)\n"
-        "strategy sync      contexts      median   spread   compute  exchange      wait      bytes"
-        "  residual difference\n",
-        file);
-    fprintf(file, "%-29s ", "one device");
-    print_trial(file, &comparison->trials.reference);
+    puts("\nMEASURED, for one iteration (times in seconds; the spread is slowest - fastest)\n"
+         "strategy sync      contexts      median   spread   compute  exchange      wait      bytes"
+         "  residual difference");
+    printf("%-29s ", "one device");
+    print_trial(&comparison->trials.reference);
     for (int i = 0; i < comparison->trials.count; i++) {
         const struct trial *trial = &comparison->trials.list[i];
-        fprintf(file, "%-8s %-9s %-10s ", strategy_name(trial->strategy), sync_names[trial->sync],
-                contexts_names[trial->contexts]);
+        printf("%-8s %-9s %-10s ", strategy_name(trial->strategy), sync_names[trial->sync],
+               contexts_names[trial->contexts]);
         if (trial->usable)
-            print_trial(file, trial);
+            print_trial(trial);
         else
-            fprintf(file, " unusable: %s\n", trial->reason.message);
+            printf(" unusable: %s\n", trial->reason.message);
     }
-    fputs("gsm's times are the emulator's, not a GSM's. Whether the driver stages a copy is "
-          "unknown.\n",
-          file);
+    puts("gsm's times are the emulator's, not a GSM's. Whether the driver stages a copy is "
+         "unknown.");
 }
 
-static void print_channels(FILE *file, const struct trial *trial)
+static void print_channels(const struct trial *trial)
 {
     const struct gsm_statistics *gsm = &trial->record.usage.exchange.gsm;
     const double iterations = trial->record.iteration_count;
-    fprintf(file,
-            "\nMODELLED: the GSM's virtual clock with sync %s takes %.4g s an iteration\n"
-            "channel   chunks  mean fill  peak fill   stalls  stalled (s)  at arbiter (s)\n",
-            sync_names[trial->sync], gsm->seconds / iterations);
+    printf("\nMODELLED: the GSM's virtual clock with sync %s takes %.4g s an iteration\n"
+           "channel   chunks  mean fill  peak fill   stalls  stalled (s)  at arbiter (s)\n",
+           sync_names[trial->sync], gsm->seconds / iterations);
     for (int i = 0; i < gsm->channel_count; i++) {
         const struct channel_statistics *channel = &gsm->channels[i];
-        fprintf(file, "%7d %8.0f %9.1f%% %9.1f%% %8.0f %12.3g %15.3g\n", i,
-                (double)channel->chunks / iterations, 100 * channel_occupancy(gsm, i),
-                100 * (double)channel->peak_bytes / (double)channel->capacity,
-                (double)channel->stalls / iterations, channel->stall_seconds / iterations,
-                channel->arbiter_seconds / iterations);
+        printf("%7d %8.0f %9.1f%% %9.1f%% %8.0f %12.3g %15.3g\n", i,
+               (double)channel->chunks / iterations, 100 * channel_occupancy(gsm, i),
+               100 * (double)channel->peak_bytes / (double)channel->capacity,
+               (double)channel->stalls / iterations, channel->stall_seconds / iterations,
+               channel->arbiter_seconds / iterations);
     }
 }
 
-static void print_calibration(FILE *file, const struct calibration *calibration)
+static void print_calibration(const struct calibration *calibration)
 {
-    fputs("\nThe link model against these devices, for one round of messages between neighbours\n"
-          "path      message  measured (s)  modelled (s)    error\n",
-          file);
+    puts("\nThe link model against these devices, for one round of messages between neighbours\n"
+         "path      message  measured (s)  modelled (s)    error");
     for (int path = PATH_HOST; path <= PATH_PINNED; path++)
         for (int i = 0; i < CALIBRATION_SIZES; i++) {
             const struct calibration_point *point = &calibration->points[path][i];
-            fprintf(file, "%-6s %10s %13.3g %13.3g %+7.0f%%%s\n", path_names[path],
-                    size_text(point->bytes).text, point->measured, point->modelled,
-                    100 * (point->modelled / point->measured - 1),
-                    point->fitted ? "  (fitted)" : "");
+            printf("%-6s %10s %13.3g %13.3g %+7.0f%%%s\n", path_names[path],
+                   size_text(point->bytes).text, point->measured, point->modelled,
+                   100 * (point->modelled / point->measured - 1),
+                   point->fitted ? "  (fitted)" : "");
         }
 }
 
-static void print_prediction(FILE *file, const struct prediction *prediction, int index)
+static void print_prediction(const struct prediction *prediction, int index)
 {
     const struct link *link = &prediction->links[index];
-    fprintf(file,
-            "\nMODELLED seconds an iteration on %s (%.3g GB/s pinned, %.3g pageable, %.3g peer, "
-            "GPUs a bridge: %d)",
-            link->name, link->pinned.bandwidth / 1e9, link->pageable.bandwidth / 1e9,
-            link->peer.bandwidth / 1e9, link->gpus_a_bridge);
+    printf("\nMODELLED seconds an iteration on %s (%.3g GB/s pinned, %.3g pageable, %.3g peer, "
+           "GPUs a bridge: %d)",
+           link->name, link->pinned.bandwidth / 1e9, link->pageable.bandwidth / 1e9,
+           link->peer.bandwidth / 1e9, link->gpus_a_bridge);
     if (prediction->slowdown != 1)
-        fprintf(file, ", kernels %g times slower", prediction->slowdown);
-    fprintf(file, "\nGPUs %10s %11s", "bytes", "no exchange");
+        printf(", kernels %g times slower", prediction->slowdown);
+    printf("\nGPUs %10s %11s", "bytes", "no exchange");
     for (int path = 0; path < PATH_COUNT; path++)
-        fprintf(file, " %9s", path_names[path]);
+        printf(" %9s", path_names[path]);
     for (int i = 0; i < prediction->gpu_count; i++) {
         const struct scaling *scaling = &prediction->scaling[i];
-        fprintf(file, "\n%4d %10s %11.4g", i + 1, size_text(scaling->bytes).text,
-                prediction->slowdown * scaling->kernel_seconds);
+        printf("\n%4d %10s %11.4g", i + 1, size_text(scaling->bytes).text,
+               prediction->slowdown * scaling->kernel_seconds);
         for (int path = 0; path < PATH_COUNT; path++)
-            fprintf(file, " %9.4g", scaling->seconds[index][path]);
+            printf(" %9.4g", scaling->seconds[index][path]);
     }
-    fputc('\n', file);
+    putchar('\n');
 }
 
-void comparison_print(FILE *file, const struct comparison *comparison)
+void comparison_print(const struct comparison *comparison)
 {
-    print_measured(file, comparison);
+    print_measured(comparison);
     bool printed[SYNC_ITERATION + 1] = {false}; /* the contexts make no difference to the clock */
     for (int i = 0; i < comparison->trials.count; i++) {
         const struct trial *trial = &comparison->trials.list[i];
         if (trial->record.usage.exchange.gsm.seconds > 0 && !printed[trial->sync]) {
-            print_channels(file, trial);
+            print_channels(trial);
             printed[trial->sync] = true;
         }
     }
     if (comparison->prediction.gpu_count > 0)
-        print_calibration(file, &comparison->calibration);
+        print_calibration(&comparison->calibration);
     if (comparison->prediction.link_count > 0)
-        fprintf(file,
-                "\nThe prediction is for sync %s. Its gsm puts all the GPUs on one board, whatever "
-                "the link.\n",
-                sync_names[comparison->job.hardware.sync]);
+        printf("\nThe prediction is for sync %s. Its gsm puts all the GPUs on one board, whatever "
+               "the link.\n",
+               sync_names[comparison->job.hardware.sync]);
     for (int i = 0; i < comparison->prediction.link_count; i++)
-        print_prediction(file, &comparison->prediction, i);
+        print_prediction(&comparison->prediction, i);
 }
 
 static void csv_trial(FILE *file, const char *name, int slabs, const struct trial *trial)

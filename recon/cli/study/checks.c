@@ -24,30 +24,6 @@ void checks_free(struct checks *checks)
     free(checks->list);
 }
 
-struct images {
-    struct image measured, projected, smeared;
-    struct linear_operator *op;
-};
-
-static void images_free(struct images *images)
-{
-    operator_free(images->op);
-    image_free(&images->measured);
-    image_free(&images->projected);
-    image_free(&images->smeared);
-}
-
-static sartre_status project_truth(const struct specimen *specimen, const struct hardware *hardware,
-                                   bool exact, struct images *images, struct error *error)
-{
-    const struct problem *problem = &specimen->problem;
-    const struct geometry *scan = problem->geometry;
-    TRY(reader_load(&problem->projections, &images->measured, error));
-    TRY(image_create(&images->projected, scan->columns, scan->rows, scan->view_count, error));
-    TRY(operator_for_images(&images->op, hardware, scan, &problem->grid, exact, error));
-    return operator_project(images->op, &specimen->truth, &images->projected, error);
-}
-
 /* Finds the shift by least squares: to first order, it adds a multiple of the rows' slope. */
 static struct agreement agreement_of(const struct image *projected, const struct image *measured)
 {
@@ -69,32 +45,30 @@ static struct agreement agreement_of(const struct image *projected, const struct
                               slopes > 0 ? fabs(along_slope) / slopes : 0};
 }
 
-sartre_status measure_projection(const struct specimen *specimen, const struct hardware *hardware,
-                                 struct agreement *agreement, struct error *error)
+sartre_status measure_pair(const struct specimen *specimen, const struct hardware *hardware,
+                           bool exact, struct agreement *agreement, double *gap,
+                           struct error *error)
 {
-    struct images images = {0};
-    const sartre_status status = project_truth(specimen, hardware, false, &images, error);
-    if (status == SARTRE_OK)
-        *agreement = agreement_of(&images.projected, &images.measured);
-    images_free(&images);
-    return status;
-}
-
-sartre_status measure_adjoint(const struct specimen *specimen, bool exact,
-                              const struct hardware *hardware, double *gap, struct error *error)
-{
+    const struct geometry *scan = specimen->problem.geometry;
     const struct grid *grid = &specimen->problem.grid;
-    struct images images = {0};
-    sartre_status status = project_truth(specimen, hardware, exact, &images, error);
-    if (status == SARTRE_OK)
-        status = image_create(&images.smeared, grid->nx, grid->ny, grid->nz, error);
-    if (status == SARTRE_OK)
-        status = operator_backproject(images.op, &images.measured, &images.smeared, error);
-    if (status == SARTRE_OK)
-        *gap = fabs(image_dot(&images.projected, &images.measured) /
-                        image_dot(&specimen->truth, &images.smeared) -
-                    1);
-    images_free(&images);
+    struct image measured = {0}, projected = {0}, smeared = {0};
+    struct linear_operator *op = NULL;
+    sartre_status status;
+    ATTEMPT(reader_load(&specimen->problem.projections, &measured, error));
+    ATTEMPT(image_create(&projected, scan->columns, scan->rows, scan->view_count, error));
+    ATTEMPT(operator_for_images(&op, hardware, scan, grid, exact, error));
+    ATTEMPT(operator_project(op, &specimen->truth, &projected, error));
+    *agreement = agreement_of(&projected, &measured);
+    if (!gap)
+        goto clean_up;
+    ATTEMPT(image_create(&smeared, grid->nx, grid->ny, grid->nz, error));
+    ATTEMPT(operator_backproject(op, &measured, &smeared, error));
+    *gap = fabs(image_dot(&projected, &measured) / image_dot(&specimen->truth, &smeared) - 1);
+clean_up:
+    operator_free(op);
+    image_free(&measured);
+    image_free(&projected);
+    image_free(&smeared);
     return status;
 }
 

@@ -43,12 +43,11 @@ struct agreement {
 /* The limit on that shift, in pixels. A correct geometry stays well below it. */
 #define MAX_SHIFT 0.1
 
-sartre_status measure_projection(const struct specimen *specimen, const struct hardware *hardware,
-                                 struct agreement *agreement, struct error *error);
-
-/* |<Ax, y> / <x, By> - 1| for the truth x, the scan y, and the backprojector B. */
-sartre_status measure_adjoint(const struct specimen *specimen, bool exact,
-                              const struct hardware *hardware, double *gap, struct error *error);
+/* Unless it is NULL, `gap` gets |<Ax, y> / <x, By> - 1| for the truth x, the scan y, and the
+ * backprojector B, which is A's transpose if `exact`. */
+sartre_status measure_pair(const struct specimen *specimen, const struct hardware *hardware,
+                           bool exact, struct agreement *agreement, double *gap,
+                           struct error *error);
 
 /* The relative L2 difference of a reconstruction from an expected one. */
 sartre_status measure_solution(const struct problem *problem, const struct method *method,

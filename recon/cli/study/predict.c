@@ -6,16 +6,18 @@ static sartre_status model_iteration(const struct timing *timing, const struct l
                                      enum path path, double *seconds, struct error *error)
 {
     const struct sharing *sharing = &timing->op->pair.plan.sharing;
-    struct link_model model;
+    struct link_model model = {*link, .path = path};
     struct traffic traffic;
-    const sartre_status status = link_model_create(
-        &model, link, path, &timing->op->hardware.exchange.gsm, sharing->worker_count, error);
+    const sartre_status status =
+        path == PATH_GSM ? gsm_model_create(&model.gsm, &timing->op->hardware.exchange.gsm,
+                                            sharing->worker_count, error)
+                         : SARTRE_OK;
     for (int round = 0; round < sharing->round_count && status == SARTRE_OK; round++) {
         traffic_of_round(&traffic, sharing, round);
         *seconds = link_model_round(&model, &traffic,
                                     timing->times + (int64_t)round * sharing->worker_count);
     }
-    link_model_free(&model);
+    gsm_model_free(model.gsm);
     return status;
 }
 

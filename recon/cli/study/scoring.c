@@ -61,7 +61,7 @@ static sartre_status judge(const struct options *options, const struct scoring *
     const struct scores *scores = &scoring->scores;
     printf("RMSE %.4g/mm, PSNR %.2f dB, SSIM %.4f\n", scores->rmse, scores->psnr, scores->ssim);
     struct agreement agreement;
-    TRY(measure_projection(&scoring->specimen, &job->hardware, &agreement, error));
+    TRY(measure_pair(&scoring->specimen, &job->hardware, false, &agreement, NULL, error));
     TRY(checks_add(checks, (struct check){"axis, in pixels", agreement.shift, .limit = MAX_SHIFT},
                    error));
     TRY(checks_add(checks,
@@ -99,32 +99,24 @@ static sartre_status draw(struct scoring *scoring, struct picture *picture, stru
     return picture_create(picture, rows, COUNT(rows), &scoring->job->problem.grid, false, error);
 }
 
-static sartre_status score_with(const struct options *options, struct scoring *scoring,
-                                struct checks *checks, struct contents *contents,
-                                struct error *error)
-{
-    const struct job *job = scoring->job;
-    if (!method_iterates(&job->method) && (options->csv || options->chart))
-        return REFUSE(error,
-                      "fbp does not iterate, so it has no curve; leave out --csv and --chart");
-    TRY(phantom_volume(job->phantom, &job->problem.grid, &scoring->specimen.truth, error));
-    TRY(solve(options, scoring, error));
-    TRY(judge(options, scoring, checks, error));
-    if (options->preview)
-        TRY(draw(scoring, &contents->preview, error));
-    contents->texts[OUT_CSV] = text_of(curve_csv, &scoring->curve);
-    contents->texts[OUT_CHART] = options->chart ? text_of(curve_chart, &scoring->curve) : NULL;
-    return SARTRE_OK;
-}
-
 sartre_status score_job(const struct options *options, const struct job *job, struct checks *checks,
                         struct contents *contents, json_t **report, struct error *error)
 {
     struct scoring scoring = {job, .specimen.problem = job->problem};
-    const sartre_status status = score_with(options, &scoring, checks, contents, error);
-    if (status == SARTRE_OK)
-        *report = report_merge(report_reconstruction(job, &scoring.record),
-                               json_pack("{s:o}", "scores", scores_json(&scoring.scores)));
+    if (!method_iterates(&job->method) && (options->csv || options->chart))
+        return REFUSE(error,
+                      "fbp does not iterate, so it has no curve; leave out --csv and --chart");
+    sartre_status status;
+    ATTEMPT(phantom_volume(job->phantom, &job->problem.grid, &scoring.specimen.truth, error));
+    ATTEMPT(solve(options, &scoring, error));
+    ATTEMPT(judge(options, &scoring, checks, error));
+    if (options->preview)
+        ATTEMPT(draw(&scoring, &contents->preview, error));
+    contents->texts[OUT_CSV] = text_of(curve_csv, &scoring.curve);
+    contents->texts[OUT_CHART] = options->chart ? text_of(curve_chart, &scoring.curve) : NULL;
+    *report = report_merge(report_reconstruction(job, &scoring.record),
+                           json_pack("{s:o}", "scores", scores_json(&scoring.scores)));
+clean_up:
     for (int i = 0; i < COUNT(scoring.sections); i++)
         sections_free(&scoring.sections[i]);
     image_free(&scoring.snapshot);

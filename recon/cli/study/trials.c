@@ -18,27 +18,27 @@ static sartre_status run_trial(struct trial *trial, const struct problem *proble
     return record_times(record, &trial->times, error);
 }
 
-static void list_trials(struct trials *trials, const struct hardware *hardware,
-                        struct restriction restriction)
+static void list_trials(struct trials *trials, const struct hardware *hardware, bool sync_stated)
 {
     for (enum sync sync = SYNC_SUBSET; sync <= SYNC_ITERATION; sync++)
         for (int i = 0; strategy_at(i); i++)
             for (enum contexts contexts = CONTEXTS_PER_DEVICE; contexts <= CONTEXTS_SHARED;
                  contexts++)
-                if ((!restriction.sync || sync == hardware->sync) &&
-                    (!restriction.strategy || strategy_at(i) == hardware->exchange.strategy) &&
-                    (!restriction.contexts || contexts == hardware->exchange.contexts))
+                if ((!sync_stated || sync == hardware->sync) &&
+                    (!hardware->exchange.strategy ||
+                     strategy_at(i) == hardware->exchange.strategy) &&
+                    (!hardware->exchange.contexts || contexts == hardware->exchange.contexts))
                     trials->list[trials->count++] = (struct trial){
                         .strategy = strategy_at(i), .sync = sync, .contexts = contexts};
 }
 
 sartre_status trials_run(const struct problem *problem, const struct method *method,
-                         const struct hardware *hardware, struct restriction restriction,
+                         const struct hardware *hardware, bool sync_stated,
                          const struct notes *progress, struct trials *trials, struct error *error)
 {
     TRY(gsm_design_check(&hardware->exchange.gsm, error));
     TRY(ALLOCATE(trials->list, INT64_C(4) * MAX_STRATEGIES, error));
-    list_trials(trials, hardware, restriction);
+    list_trials(trials, hardware, sync_stated);
     struct hardware varied;
     hardware_repeat(&varied, hardware, 0, 1);
     tell(progress, SARTRE_REMARK, "running on one device");

@@ -25,15 +25,10 @@ struct trials {
     int count;
 };
 
-/* Which of the hardware's settings to hold fixed. The others are varied. */
-struct restriction {
-    bool strategy, sync, contexts;
-};
-
-/* A setting that the devices cannot do becomes a trial that is not usable. If all are so, the
- * comparison is refused. */
+/* Varies the strategy and the contexts if the hardware leaves them open, and the sync unless it is
+ * stated. A setting that the devices cannot do is not usable; if all are so, it is refused. */
 sartre_status trials_run(const struct problem *problem, const struct method *method,
-                         const struct hardware *hardware, struct restriction restriction,
+                         const struct hardware *hardware, bool sync_stated,
                          const struct notes *progress, struct trials *trials, struct error *error);
 void trials_free(struct trials *trials);
 

@@ -24,18 +24,6 @@ struct bench {
     struct run_record one_slab;
 };
 
-static sartre_status prepare(struct bench *bench, enum beam beam, struct error *error)
-{
-    const struct phantom phantom = {body, COUNT(body)};
-    struct problem *problem = &bench->specimen.problem;
-    TRY(geometry_standard(&bench->geometry, beam, SIZE, VIEWS, error));
-    *problem = (struct problem){.geometry = &bench->geometry, .grid = {SIZE, SIZE, SIZE, 1, 1}};
-    TRY(phantom_volume(phantom, &problem->grid, &bench->specimen.truth, error));
-    TRY(phantom_project(phantom, &problem->grid, &bench->geometry, &bench->projections, error));
-    problem->projections = reader_of(&bench->projections);
-    return SARTRE_OK;
-}
-
 static struct check check_of(const struct bench *bench, const char *who, const char *what,
                              double limit)
 {
@@ -56,12 +44,11 @@ static sartre_status check_projectors(struct bench *bench, int device, struct er
                              check_of(bench, who, "adjoint of ART", 1e-5),
                              check_of(bench, who, "adjoint of SART", 0.02)};
     struct agreement agreement = {NAN, NAN};
-    measure_projection(&bench->specimen, &alone, &agreement, &checks[0].reason);
+    measure_pair(&bench->specimen, &alone, false, &agreement, &checks[3].value, &checks[3].reason);
     checks[0].value = agreement.error;
     checks[1].value = agreement.shift;
-    checks[1].reason = checks[0].reason;
-    measure_adjoint(&bench->specimen, true, &alone, &checks[2].value, &checks[2].reason);
-    measure_adjoint(&bench->specimen, false, &alone, &checks[3].value, &checks[3].reason);
+    checks[0].reason = checks[1].reason = checks[3].reason;
+    measure_pair(&bench->specimen, &alone, true, &agreement, &checks[2].value, &checks[2].reason);
     for (int i = 0; i < COUNT(checks); i++)
         TRY(checks_add(bench->checks, checks[i], error));
     return SARTRE_OK;
@@ -127,26 +114,35 @@ static bool is_repeat(const struct device_list *devices, int entry)
     return false;
 }
 
-static sartre_status check_beam(struct bench *bench, enum beam beam, struct error *error)
+static sartre_status check_beam(const struct hardware *hardware, enum beam beam,
+                                struct checks *checks, struct error *error)
 {
-    TRY(prepare(bench, beam, error));
-    for (int i = 0; i < bench->hardware->devices.count; i++)
-        if (!is_repeat(&bench->hardware->devices, i))
-            TRY(check_projectors(bench, i, error));
-    TRY(check_algorithms(bench, error));
-    return beam == BEAM_CONE ? check_slabs(bench, error) : SARTRE_OK;
+    const struct phantom phantom = {body, COUNT(body)};
+    struct bench bench = {.hardware = hardware, .checks = checks};
+    struct problem *problem = &bench.specimen.problem;
+    *problem = (struct problem){.geometry = &bench.geometry, .grid = {SIZE, SIZE, SIZE, 1, 1}};
+    sartre_status status;
+    ATTEMPT(geometry_standard(&bench.geometry, beam, SIZE, VIEWS, error));
+    ATTEMPT(phantom_volume(phantom, &problem->grid, &bench.specimen.truth, error));
+    ATTEMPT(phantom_project(phantom, &problem->grid, &bench.geometry, &bench.projections, error));
+    problem->projections = reader_of(&bench.projections);
+    for (int i = 0; i < hardware->devices.count; i++)
+        if (!is_repeat(&hardware->devices, i))
+            ATTEMPT(check_projectors(&bench, i, error));
+    ATTEMPT(check_algorithms(&bench, error));
+    if (beam == BEAM_CONE)
+        status = check_slabs(&bench, error);
+clean_up:
+    record_free(&bench.one_slab);
+    image_free(&bench.specimen.truth);
+    image_free(&bench.projections);
+    geometry_free(&bench.geometry);
+    return status;
 }
 
 sartre_status validate(const struct hardware *hardware, struct checks *checks, struct error *error)
 {
-    sartre_status status = SARTRE_OK;
-    for (enum beam beam = BEAM_PARALLEL; beam <= BEAM_CONE && status == SARTRE_OK; beam++) {
-        struct bench bench = {.hardware = hardware, .checks = checks};
-        status = check_beam(&bench, beam, error);
-        record_free(&bench.one_slab);
-        image_free(&bench.specimen.truth);
-        image_free(&bench.projections);
-        geometry_free(&bench.geometry);
-    }
-    return status;
+    for (enum beam beam = BEAM_PARALLEL; beam <= BEAM_CONE; beam++)
+        TRY(check_beam(hardware, beam, checks, error));
+    return SARTRE_OK;
 }
