@@ -32,52 +32,45 @@ sartre_status ports_allocate_pinned(struct exchange *exchange, struct error *err
     return ports_allocate(exchange, error);
 }
 
-struct copy {
-    cl_command_queue queue;
-    enum lane lane;
-    cl_int code;
-    cl_event event;
-};
-
-static sartre_status follow_copy(struct port *port, struct copy copy, cl_event *done,
-                                 struct error *error)
+static sartre_status follow_copy(struct port *port, cl_command_queue queue, enum lane lane,
+                                 cl_int code, cl_event copy, cl_event *done, struct error *error)
 {
-    const char *name = copy.lane == LANE_OUT ? "copy out" : "copy in";
-    sartre_status status =
-        device_queued(port->device, copy.code, copy.event, name, copy.lane, error);
+    const char *name = lane == LANE_OUT ? "copy out" : "copy in";
+    sartre_status status = device_queued(port->device, code, copy, name, lane, error);
     if (status == SARTRE_OK)
-        status = device_check(port->device, clFlush(copy.queue), name, error);
-    event_release(done ? done : &copy.event);
+        status = device_check(port->device, clFlush(queue), name, error);
+    event_release(done ? done : &copy);
     if (done)
-        *done = copy.event;
+        *done = copy;
     return status;
 }
 
 sartre_status port_download(struct port *port, cl_command_queue queue, int64_t offset,
                             int64_t bytes, void *to, cl_event *done, struct error *error)
 {
-    struct copy copy = {.queue = queue, .lane = LANE_OUT};
-    copy.code = clEnqueueReadBuffer(queue, port->outbox, !done, (size_t)offset, (size_t)bytes, to,
-                                    1, &port->packed, &copy.event);
-    return follow_copy(port, copy, done, error);
+    cl_event copy = NULL;
+    const cl_int code = clEnqueueReadBuffer(queue, port->outbox, !done, (size_t)offset,
+                                            (size_t)bytes, to, 1, &port->packed, &copy);
+    return follow_copy(port, queue, LANE_OUT, code, copy, done, error);
 }
 
 sartre_status port_upload(struct port *port, cl_command_queue queue, int64_t offset, int64_t bytes,
                           const void *from, cl_event *done, struct error *error)
 {
-    struct copy copy = {.queue = queue, .lane = LANE_IN};
-    copy.code = clEnqueueWriteBuffer(queue, port->inbox, !done, (size_t)offset, (size_t)bytes, from,
-                                     1, &port->packed, &copy.event);
-    return follow_copy(port, copy, done, error);
+    cl_event copy = NULL;
+    const cl_int code = clEnqueueWriteBuffer(queue, port->inbox, !done, (size_t)offset,
+                                             (size_t)bytes, from, 1, &port->packed, &copy);
+    return follow_copy(port, queue, LANE_IN, code, copy, done, error);
 }
 
 sartre_status port_fetch(struct port *port, struct place from, int64_t offset, int64_t bytes,
                          cl_event *done, struct error *error)
 {
-    struct copy copy = {.queue = port->in_queue, .lane = LANE_IN};
-    copy.code = clEnqueueCopyBuffer(copy.queue, from.buffer, port->inbox, (size_t)from.offset,
-                                    (size_t)offset, (size_t)bytes, 1, &port->packed, &copy.event);
-    return follow_copy(port, copy, done, error);
+    cl_event copy = NULL;
+    const cl_int code =
+        clEnqueueCopyBuffer(port->in_queue, from.buffer, port->inbox, (size_t)from.offset,
+                            (size_t)offset, (size_t)bytes, 1, &port->packed, &copy);
+    return follow_copy(port, port->in_queue, LANE_IN, code, copy, done, error);
 }
 
 sartre_status port_send_pinned(struct exchange *exchange, int worker, struct error *error)

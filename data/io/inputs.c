@@ -102,34 +102,35 @@ static sartre_status longest_series(const struct paths *tiffs, const char *folde
     return SARTRE_OK;
 }
 
-static sartre_status add_series(struct paths *files, struct paths *entries, const char *folder,
+static sartre_status add_series(struct paths *files, const char *folder,
                                 const struct file_set *excluded, const struct notes *notes,
                                 struct error *error)
 {
-    TRY(paths_list_folder(entries, folder, error));
-    int kept = 0;
-    for (int i = 0; i < entries->count; i++) {
-        char *path = entries->list[i];
+    struct paths entries = {0}, tiffs = {0};
+    sartre_status status;
+    ATTEMPT(paths_list_folder(&entries, folder, error));
+    for (int i = 0; i < entries.count; i++) {
+        const char *path = entries.list[i];
         if (has_image_suffix(path) && !is_folder(path) && !file_set_holds(excluded, path))
-            entries->list[kept++] = path;
-        else
-            free(path);
+            ATTEMPT(paths_add(&tiffs, error, "%s", path));
     }
-    entries->count = kept;
     const char *member = NULL, *other = NULL;
-    TRY(longest_series(entries, folder, &member, error));
+    ATTEMPT(longest_series(&tiffs, folder, &member, error));
     const int first = files->count;
-    for (int i = 0; i < entries->count; i++) {
-        if (same_series(member, entries->list[i]))
-            TRY(paths_add(files, error, "%s", entries->list[i]));
+    for (int i = 0; i < tiffs.count; i++) {
+        if (same_series(member, tiffs.list[i]))
+            ATTEMPT(paths_add(files, error, "%s", tiffs.list[i]));
         else
-            other = entries->list[i];
+            other = tiffs.list[i];
     }
     if (other)
         warn(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s",
-             folder, files->count - first, base_name(member),
-             entries->count - (files->count - first), base_name(other));
-    return SARTRE_OK;
+             folder, files->count - first, base_name(member), tiffs.count - (files->count - first),
+             base_name(other));
+clean_up:
+    paths_free(&entries);
+    paths_free(&tiffs);
+    return status;
 }
 
 static sartre_status add_matches(struct paths *files, const char *pattern,
@@ -158,10 +159,7 @@ static sartre_status add_input(struct paths *files, const char *input,
         return add_matches(files, input, excluded, error);
     if (whole || !is_folder(input))
         return file_set_holds(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
-    struct paths entries = {0};
-    const sartre_status status = add_series(files, &entries, input, excluded, notes, error);
-    paths_free(&entries);
-    return status;
+    return add_series(files, input, excluded, notes, error);
 }
 
 sartre_status inputs_expand(struct paths *files, const struct paths *inputs,

@@ -16,20 +16,6 @@ struct baseline {
     float level, slope;
 };
 
-static sartre_status sample_bands(const struct page_reader *from, int view, struct image *sample,
-                                  struct error *error)
-{
-    TRY(image_create(sample, from->columns, MIN(from->rows, BANDS * BAND_ROWS), 1, error));
-    if (sample->rows == from->rows)
-        return from->read(from->context, view, (struct span){0, from->rows}, sample->values, error);
-    for (int band = 0; band < BANDS; band++) {
-        const int first = (2 * band + 1) * from->rows / (2 * BANDS) - BAND_ROWS / 2;
-        TRY(from->read(from->context, view, (struct span){first, first + BAND_ROWS},
-                       image_row(sample, 0, band * BAND_ROWS), error));
-    }
-    return SARTRE_OK;
-}
-
 /* The level in these columns, or NaN. Using the middle half ignores bad pixels and shadows. */
 static float level_in(const struct image *sample, struct span columns, float *room)
 {
@@ -60,13 +46,20 @@ static struct baseline baseline_of(const struct image *sample, const struct span
 static sartre_status measure_view(void *context, int view, struct error *error)
 {
     const struct corrector *job = context;
+    const struct page_reader *from = &job->drifting;
     struct image sample = {0};
     float *room = NULL;
-    sartre_status status = sample_bands(&job->drifting, view, &sample, error);
-    if (status == SARTRE_OK)
-        status = ALLOCATE(room, image_count(&sample), error);
-    if (status == SARTRE_OK)
-        job->baselines[view] = baseline_of(&sample, job->settings.air, room);
+    sartre_status status;
+    ATTEMPT(image_create(&sample, from->columns, MIN(from->rows, BANDS * BAND_ROWS), 1, error));
+    const int bands = sample.rows < from->rows ? BANDS : 1, height = sample.rows / bands;
+    for (int band = 0; band < bands; band++) {
+        const int first = (2 * band + 1) * from->rows / (2 * bands) - height / 2;
+        ATTEMPT(from->read(from->context, view, (struct span){first, first + height},
+                           image_row(&sample, 0, band * height), error));
+    }
+    ATTEMPT(ALLOCATE(room, image_count(&sample), error));
+    job->baselines[view] = baseline_of(&sample, job->settings.air, room);
+clean_up:
     free(room);
     image_free(&sample);
     return status;

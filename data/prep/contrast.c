@@ -35,36 +35,32 @@ static void tally_row(struct tally *tally, const float *row, int columns)
     }
 }
 
-static void estimate(const struct image *sample, const struct geometry *geometry,
-                     struct tally *tally, struct contrast *contrast)
-{
-    for (int page = 0; page < sample->pages; page++)
-        for (int row = 0; row < sample->rows; row++)
-            tally_row(tally, image_row(sample, page, row), sample->columns);
-    *contrast = (struct contrast){0, 0};
-    if (tally->count == 0)
-        return;
-    /* The median ignores edges. For Gaussian noise it is 0.6745 sqrt(20) standard deviations. */
-    const double deviation = summarize(tally->bends, tally->count).median / 3.016;
-    /* The ramp and linear interpolation pass on 0.6 of the noise, which the views average. */
-    const double pitch = geometry_pitch(geometry).column;
-    *contrast = (struct contrast){tally->attenuation / tally->squares / pitch,
-                                  0.6 * deviation / pitch / sqrt(geometry->view_count)};
-}
-
 sartre_status contrast_of(const struct page_reader *projections, const struct geometry *geometry,
                           struct contrast *contrast, struct error *error)
 {
-    struct tally tally = {0};
-    TRY(ALLOCATE(tally.bends, (int64_t)SAMPLED_VIEWS * SAMPLED_ROWS * projections->columns, error));
-    struct image sample = {0};
     const int stride = divide_up(projections->rows, SAMPLED_ROWS);
     int rows[SAMPLED_ROWS], count = 0;
     for (int row = stride / 2; row < projections->rows; row += stride)
         rows[count++] = row;
-    const sartre_status status = sample_rows(projections, rows, count, &sample, error);
-    if (status == SARTRE_OK)
-        estimate(&sample, geometry, &tally, contrast);
+    struct tally tally = {0};
+    struct image sample = {0};
+    sartre_status status;
+    ATTEMPT(
+        ALLOCATE(tally.bends, (int64_t)SAMPLED_VIEWS * SAMPLED_ROWS * projections->columns, error));
+    ATTEMPT(sample_rows(projections, rows, count, &sample, error));
+    for (int page = 0; page < sample.pages; page++)
+        for (int row = 0; row < sample.rows; row++)
+            tally_row(&tally, image_row(&sample, page, row), sample.columns);
+    *contrast = (struct contrast){0, 0};
+    if (tally.count == 0)
+        goto clean_up;
+    /* The median ignores edges. For Gaussian noise it is 0.6745 sqrt(20) standard deviations. */
+    const double deviation = summarize(tally.bends, tally.count).median / 3.016;
+    /* The ramp and linear interpolation pass on 0.6 of the noise, which the views average. */
+    const double pitch = geometry_pitch(geometry).column;
+    *contrast = (struct contrast){tally.attenuation / tally.squares / pitch,
+                                  0.6 * deviation / pitch / sqrt(geometry->view_count)};
+clean_up:
     image_free(&sample);
     free(tally.bends);
     return status;

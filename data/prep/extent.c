@@ -111,9 +111,10 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
     TRY(ALLOCATE(survey->views, reader->pages, error));
     for (int view = 0; view < reader->pages; view++) {
         /* Take the ends of each run of kept views, since in a helix they reach the furthest. */
-        const bool is_end =
-            view == 0 || view == reader->pages - 1 || blind[view - 1] || blind[view + 1];
-        if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
+        const bool is_end = view == 0 || view == reader->pages - 1 ||
+                            (blind && (blind[view - 1] || blind[view + 1]));
+        if (!(blind && blind[view]) &&
+            (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
             survey->views[survey->count++] = view;
     }
     const int64_t sums = 2 * ((int64_t)survey->count + 1) * (reader->columns + reader->rows);
@@ -167,13 +168,10 @@ static sartre_status find_reach(const struct page_reader *projections,
 sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
                             double *radius, struct error *error)
 {
-    bool *blind;
     struct reach reach;
-    TRY(ALLOCATE(blind, geometry->view_count, error));
-    const sartre_status status = find_reach(projections, geometry, blind, false, &reach, error);
-    free(blind);
+    TRY(find_reach(projections, geometry, NULL, false, &reach, error));
     *radius = reach.radius;
-    return status;
+    return SARTRE_OK;
 }
 
 static sartre_status measure(const struct selection *selection,

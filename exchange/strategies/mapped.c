@@ -32,29 +32,24 @@ static sartre_status map_inbox(struct port *port, const struct port *receiver, s
     return device_check(port->device, code, "mapping host memory", error);
 }
 
-static sartre_status open_inbox(struct exchange *exchange, int worker, struct error *error)
-{
-    struct port *port = &exchange->ports[worker];
-    const size_t size = ((size_t)port_size(exchange, port) / PAGE + 1) * PAGE;
-    if (!has_extension(port->device->info)) {
-        port->host = aligned_alloc(PAGE, size);
-        if (!port->host)
-            return FAIL(error, "out of host memory for the exchange; make the job smaller");
-        memset(port->host, 0, size);
-    }
-    TRY(map_inbox(port, port, size, &port->inbox, error));
-    for (int peer = 0; peer < exchange->workers->count; peer++) {
-        struct port *sender = &exchange->ports[peer];
-        if (peer != worker && port->slots[peer + 1] > port->slots[peer])
-            TRY(map_inbox(sender, port, size, &sender->peer_buffers[worker], error));
-    }
-    return SARTRE_OK;
-}
-
 static sartre_status open_ports(struct exchange *exchange, struct error *error)
 {
-    for (int worker = 0; worker < exchange->workers->count; worker++)
-        TRY(open_inbox(exchange, worker, error));
+    for (int worker = 0; worker < exchange->workers->count; worker++) {
+        struct port *port = &exchange->ports[worker];
+        const size_t size = ((size_t)port_size(exchange, port) / PAGE + 1) * PAGE;
+        if (!has_extension(port->device->info)) {
+            port->host = aligned_alloc(PAGE, size);
+            if (!port->host)
+                return FAIL(error, "out of host memory for the exchange; make the job smaller");
+            memset(port->host, 0, size);
+        }
+        TRY(map_inbox(port, port, size, &port->inbox, error));
+        for (int peer = 0; peer < exchange->workers->count; peer++) {
+            struct port *sender = &exchange->ports[peer];
+            if (peer != worker && port->slots[peer + 1] > port->slots[peer])
+                TRY(map_inbox(sender, port, size, &sender->peer_buffers[worker], error));
+        }
+    }
     return SARTRE_OK;
 }
 

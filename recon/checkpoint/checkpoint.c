@@ -2,7 +2,6 @@
 
 #include "recon/checkpoint/format1.h"
 #include "recon/operator/transfer.h"
-#include "recon/solvers/settings.h"
 
 enum { SECONDS_BETWEEN = 300 };
 

@@ -3,7 +3,6 @@
 #include "recon/checkpoint/file.h"
 #include "recon/checkpoint/format1.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Opens a file, and finds the margins and the first slice that its volume has. The grid's mark says

@@ -1,6 +1,5 @@
 #include "recon/cli/command.h"
 #include "recon/cli/display/scorecard.h"
-#include "recon/job/setup.h"
 
 enum { IMAGE, REFERENCE, INPUTS };
 

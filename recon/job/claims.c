@@ -1,7 +1,6 @@
 /* Checks, before any work, that a job's outputs harm no input, checkpoint or other output. */
 #include "recon/job/outputs.h"
 
-#include "data/io/output/output.h"
 #include "recon/checkpoint/file.h"
 
 #include <string.h>

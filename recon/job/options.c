@@ -1,5 +1,5 @@
-
 #include "recon/job/options.h"
+
 #include "data/prep/extent.h"
 
 #include <string.h>
@@ -62,6 +62,9 @@ sartre_status option_set(struct options *options, const struct option *option, c
                       text && option->value && strchr(text, ',') && !strpbrk(option->value, ",")
                           ? ", with a decimal point"
                           : "");
+    options->setup.tilt_stated |= option->kind == VALUE_TILT;
+    if (option->kind == VALUE_CENTER)
+        options->setup.center_auto = isnan(options->setup.orbit.center);
     if (option->kind == VALUE_START)
         options->method.start_path = options->method.start == START_GIVEN ? text : NULL;
     return SARTRE_OK;

@@ -1,6 +1,5 @@
 #include "recon/job/report.h"
 
-#include "recon/job/job.h"
 #include "recon/job/run/host_memory.h"
 #include "recon/solvers/settings.h"
 

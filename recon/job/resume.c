@@ -9,12 +9,7 @@
 /* The options that may change when a run resumes. */
 static bool is_adjustable(const char *name)
 {
-    static const char *const names[] = {"iterations", "tolerance", "kernels",
-                                        "sync",       "bits",      "window"};
-    for (int i = 0; i < COUNT(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
+    return choice_index("iterations|tolerance|kernels|sync|bits|window", name) >= 0;
 }
 
 /* Whether the user states what the saved run was given. Files may have moved. */
@@ -45,8 +40,7 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
         return false;
     if (stated && strcasecmp(stated, "auto") == 0)
         return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT;
-    bool may_differ = strcmp(name, "layout") == 0 || strcmp(name, "range") == 0 ||
-                      strcmp(name, "angle-unit") == 0 || strcmp(name, "size") == 0;
+    bool may_differ = choice_index("layout|range|angle-unit|size", name) >= 0;
     for (const struct option *setting = method_settings; setting->help; setting++)
         may_differ |= option == setting;
     return may_differ && !stated;

@@ -4,7 +4,6 @@
 
 #include "recon/solvers/settings.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 

@@ -2,7 +2,6 @@
 
 #include "data/io/format.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 bool units_know_pixel(const struct scan_setup *setup)

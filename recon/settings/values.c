@@ -31,13 +31,6 @@ static struct number_list numbers_in(const char *text, const char *separators)
     return (struct number_list){.count = 0};
 }
 
-/* NaN unless the text is one number. */
-static double number_in(const char *text)
-{
-    const struct number_list list = numbers_in(text, "");
-    return list.count == 1 ? list.values[0] : NAN;
-}
-
 static bool all_whole(const struct number_list *list, int least)
 {
     for (int i = 0; i < list->count; i++) {
@@ -50,38 +43,9 @@ static bool all_whole(const struct number_list *list, int least)
 
 static bool read_switch(const char *text, void *field)
 {
-    static const char *const answers[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
-    for (int i = 0; i < COUNT(answers); i++)
-        if (strcasecmp(text ? text : "true", answers[i]) == 0) {
-            *(bool *)field = i % 2;
-            return true;
-        }
-    return false;
-}
-
-static bool read_count(const char *text, void *field)
-{
-    const struct number_list list = numbers_in(text, "");
-    *(int *)field = all_whole(&list, 1) ? (int)list.values[0] : 0;
-    return *(int *)field > 0;
-}
-
-static bool read_index(const char *text, void *field)
-{
-    *(int *)field = 0;
-    return number_in(text) == 0 || read_count(text, field);
-}
-
-static bool read_bandwidth(const char *text, void *field)
-{
-    *(double *)field = number_in(text) * 1e9;
-    return number_in(text) >= 1e-12 && number_in(text) <= 1e12;
-}
-
-static bool read_latency(const char *text, void *field)
-{
-    *(double *)field = fmax(number_in(text) * 1e-6, DBL_MIN); /* 0 would mean not stated */
-    return number_in(text) >= 0;
+    const int answer = choice_index("false|true|no|yes|off|on|0|1", text ? text : "true");
+    *(bool *)field = answer % 2 == 1;
+    return answer >= 0;
 }
 
 static bool read_bytes(const char *text, void *field)
@@ -113,14 +77,6 @@ static bool read_window(const char *text, void *field)
     return read_range(text, field) && ends[0] < ends[1];
 }
 
-static bool read_center(const char *text, void *field)
-{
-    struct scan_setup *setup = field;
-    setup->center_auto = strcasecmp(text, "auto") == 0;
-    setup->orbit.center = number_in(text);
-    return setup->center_auto || !isnan(setup->orbit.center);
-}
-
 static bool read_series(const char *text, void *field)
 {
     const struct number_list list = numbers_in(text, ":");
@@ -130,14 +86,6 @@ static bool read_series(const char *text, void *field)
         return false;
     *(struct series *)field = (struct series){list.values[0], step, (int)steps + 1};
     return true;
-}
-
-static bool read_tilt(const char *text, void *field)
-{
-    struct scan_setup *setup = field;
-    setup->tilt_stated = true;
-    setup->orbit.tilt = number_in(text);
-    return fabs(setup->orbit.tilt) < 45;
 }
 
 static bool read_air(const char *text, void *field)
@@ -200,32 +148,28 @@ static bool read_crop(const char *text, void *field)
     return text && !*text;
 }
 
-/* The number of sides given, or 0. Those not given become 0. */
-static int read_sides(const char *text, int sides[3])
+/* Sides that are not given become 0. */
+static bool read_grid_size(const char *text, void *field)
 {
     const struct number_list list = numbers_in(text, "xX");
     if (list.count > 3 || !all_whole(&list, 1))
-        return 0;
+        return false;
     for (int i = 0; i < 3; i++)
-        sides[i] = (int)list.values[i];
-    return list.count;
-}
-
-static bool read_grid_size(const char *text, void *field)
-{
-    return read_sides(text, field) > 0;
+        ((int *)field)[i] = (int)list.values[i];
+    return true;
 }
 
 static bool read_detector(const char *text, void *field)
 {
-    return read_sides(text, field) == 2;
+    return numbers_in(text, "xX").count == 2 && read_grid_size(text, field);
 }
 
 static bool read_extend(const char *text, void *field)
 {
-    *(int *)field = strcasecmp(text, "auto") == 0 ? EXTEND_AUTO : 0;
-    const bool word = *(int *)field != 0 || strcasecmp(text, "none") == 0 || strcmp(text, "0") == 0;
-    return word || read_count(text, field);
+    const int word = choice_index("auto|none|0", text);
+    const struct number_list list = numbers_in(text, "");
+    *(int *)field = word == 0 ? EXTEND_AUTO : all_whole(&list, 1) ? (int)list.values[0] : 0;
+    return word >= 0 || all_whole(&list, 1);
 }
 
 static bool read_devices(const char *text, void *field)
@@ -253,17 +197,18 @@ static bool read_strategy(const char *text, void *field)
     return strategy_named(text) || strcasecmp(text, "auto") == 0;
 }
 
-/* A kind with no `read` is a double from `low` to `high`, or else the `word` for a `meaning`. */
+/* A kind with no `read` is a number from `low` to `high`, or else the `word` for a `meaning`. */
 static const struct kind {
     const char *expected;
     bool (*read)(const char *text, void *field);
     double low, high;
     const char *word;
     double meaning;
+    bool is_whole; /* and so an int, and not a double */
 } kinds[] = {
     [VALUE_SWITCH] = {"no value, or else true or false", .read = read_switch},
-    [VALUE_COUNT] = {"a whole number from 1 to 1000000", .read = read_count},
-    [VALUE_INDEX] = {"a whole number from 0 to 1000000", .read = read_index},
+    [VALUE_COUNT] = {"a whole number from 1 to 1000000", .low = 1, MAX_DIMENSION, .is_whole = true},
+    [VALUE_INDEX] = {"a whole number from 0 to 1000000", .high = MAX_DIMENSION, .is_whole = true},
     [VALUE_NUMBER] = {"a number, such as 12.5", .low = -INFINITY, INFINITY},
     [VALUE_POSITIVE] = {"a positive number, such as 12.5", .low = 1e-12, 1e12},
     [VALUE_RELAX] = {"a number above 0 and below 2, beyond which the iteration diverges",
@@ -275,13 +220,13 @@ static const struct kind {
     [VALUE_WHITE] = {"auto, or a positive number", .low = 1e-12, 1e12, "auto", WHITE_AUTO},
     [VALUE_LOW] = {"a number, or none", .low = -INFINITY, INFINITY, "none", -INFINITY},
     [VALUE_HIGH] = {"a number, or none", .low = -INFINITY, INFINITY, "none", INFINITY},
-    [VALUE_BANDWIDTH] = {"a positive number, such as 12.5", .read = read_bandwidth},
-    [VALUE_LATENCY] = {"0 or more microseconds, such as 0.5", .read = read_latency},
+    [VALUE_BANDWIDTH] = {"a positive number, such as 12.5", .low = 1e-12, 1e12},
+    [VALUE_LATENCY] = {"0 or more microseconds, such as 0.5", .high = INFINITY},
     [VALUE_BYTES] = {"a size, such as 4096, 256K or 1.5G", .read = read_bytes},
     [VALUE_RANGE] = {"two angles, such as 0:360", .read = read_range},
     [VALUE_WINDOW] = {"a value and a larger one, such as 0:0.05", .read = read_window},
-    [VALUE_CENTER] = {"auto, or a column such as 295.5", .read = read_center},
-    [VALUE_TILT] = {"an angle between -45 and 45", .read = read_tilt},
+    [VALUE_CENTER] = {"auto, or a column such as 295.5", .low = -INFINITY, INFINITY, "auto", NAN},
+    [VALUE_TILT] = {"an angle between -45 and 45", .low = -45 + 1e-14, 45 - 1e-14},
     [VALUE_SERIES] =
         {"a first and a last centre and perhaps a step, such as 290:300:0.5, for up to 1000 slices",
          .read = read_series},
@@ -299,8 +244,24 @@ static const struct kind {
     [VALUE_STRATEGY] = {.read = read_strategy},
 };
 
-/* The text's place among choices that stand between bars, or -1. */
-static int choice_index(const char *choices, const char *text)
+static bool read_number(enum value_kind which, const char *text, void *field)
+{
+    const struct kind *kind = &kinds[which];
+    const bool is_word = kind->word && strcasecmp(text, kind->word) == 0;
+    const struct number_list list = numbers_in(text, "");
+    const double number = is_word ? kind->meaning : list.count == 1 ? list.values[0] : NAN;
+    if (!is_word && !(number >= kind->low && number <= kind->high))
+        return false;
+    if (kind->is_whole)
+        *(int *)field = (int)number;
+    else if (which == VALUE_LATENCY)
+        *(double *)field = fmax(number * 1e-6, DBL_MIN); /* 0 would mean not stated */
+    else
+        *(double *)field = which == VALUE_BANDWIDTH ? number * 1e9 : number;
+    return !kind->is_whole || number == floor(number);
+}
+
+int choice_index(const char *choices, const char *text)
 {
     for (int index = 0; *choices; index++, choices += *choices == '|') {
         const size_t length = strcspn(choices, "|");
@@ -317,11 +278,8 @@ const char *value_parse(const struct option *option, const char *text, void *fie
     const char *expected = kind->expected ? kind->expected : option->value;
     if (kind->read)
         return kind->read(text, field) ? NULL : expected;
-    if (kind->expected) {
-        const bool is_word = kind->word && strcasecmp(text, kind->word) == 0;
-        const double number = *(double *)field = is_word ? kind->meaning : number_in(text);
-        return is_word || (number >= kind->low && number <= kind->high) ? NULL : expected;
-    }
+    if (kind->expected)
+        return read_number(option->kind, text, field) ? NULL : expected;
     const int choice = choice_index(option->value, text);
     if (option->kind == VALUE_PATH || option->kind == VALUE_WORD)
         *(const char **)field = text;

@@ -47,9 +47,9 @@ enum value_kind {
     VALUE_RANGE,     /* double[2] */
     VALUE_WINDOW,    /* double[2], rising */
     VALUE_WHITE,     /* double, or WHITE_AUTO */
-    VALUE_CENTER,    /* struct scan_setup */
+    VALUE_CENTER,    /* double, or NaN for auto */
     VALUE_SERIES,    /* struct series */
-    VALUE_TILT,      /* struct scan_setup */
+    VALUE_TILT,      /* double */
     VALUE_DECAY,     /* double */
     VALUE_AIR,       /* struct span[2] */
     VALUE_HARDENING, /* struct corrections */
@@ -84,6 +84,9 @@ struct series {
 };
 
 enum { WEIGHT_AUTO = -1 };
+
+/* The text's place among choices that stand between bars, in any letter case; or -1. */
+int choice_index(const char *choices, const char *text);
 
 /* Stores the value in the option's field. If it cannot, it returns what was expected instead. */
 const char *value_parse(const struct option *option, const char *text, void *field);

@@ -1,6 +1,5 @@
 #include "recon/solvers/settings.h"
 
-#include "recon/settings/values.h"
 #include "recon/solvers/solver.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifdef HAVE_HDF5
 #include "data/io/hdf5/file.h"
 
-#include <search.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,34 +14,28 @@ enum { MOST_LEVELS = 16 };
 /* A list of objects, each as a file and a name, in order and without repeats. Starts as zeros. */
 struct places {
     struct paths files, names;
-    void *seen; /* a search tree with a string for each object */
+    json_t *seen; /* a set, with a key for each object */
 };
-
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
 
 static sartre_status places_add(struct places *places, const char *file, const char *name,
                                 struct error *error)
 {
     char real[PATH_MAX], key[3 * PATH_MAX];
     snprintf(key, sizeof key, "%s\n%s", realpath(file, real) ? real : file, name);
-    if (tfind(key, &places->seen, compare_keys))
+    if (json_object_get(places->seen, key))
         return SARTRE_OK;
-    char *kept = strdup(key);
-    if (!kept || !tsearch(kept, &places->seen, compare_keys))
-        return free(kept), FAIL(error, "%s: out of host memory for its links", file);
+    places->seen = places->seen ? places->seen : json_object();
+    if (json_object_set_new_nocheck(places->seen, key, json_true()) != 0)
+        return FAIL(error, "%s: out of host memory for its links", file);
     TRY(paths_add(&places->names, error, "%s", name));
     return paths_add(&places->files, error, "%s", file);
 }
 
 static void places_free(struct places *places)
 {
-    tdestroy(places->seen, free);
+    json_decref(places->seen);
     paths_free(&places->files);
     paths_free(&places->names);
-    places->seen = NULL;
 }
 
 /* In a part's name, %b stands for a number and %% for a percent sign. Returns whether it has %b. */

@@ -83,25 +83,19 @@ static sartre_status read_flip(const struct hdf5_group *entry, const char *name,
     return SARTRE_OK;
 }
 
-static sartre_status read_attitude(const struct hdf5_group *entry, const struct scan *scan,
-                                   struct attitude *attitude, struct error *error)
-{
-    struct paths names = {0};
-    sartre_status status = hdf5_list(entry, TRANSFORMATIONS, &names, error);
-    attitude->z_up = has_z_up(entry, &names);
-    for (int i = 0; i < names.count && status == SARTRE_OK; i++)
-        status = add_transformation(entry, names.list[i], scan, attitude, error);
-    paths_free(&names);
-    TRY(status);
-    TRY(read_flip(entry, "instrument/detector/x_flipped", &attitude->columns_flipped, error));
-    return read_flip(entry, "instrument/detector/y_flipped", &attitude->rows_flipped, error);
-}
-
 static sartre_status take_attitude(const struct hdf5_group *entry, struct scan *scan,
                                    struct error *error)
 {
     struct attitude attitude = {0};
-    TRY(read_attitude(entry, scan, &attitude, error));
+    struct paths names = {0};
+    sartre_status status = hdf5_list(entry, TRANSFORMATIONS, &names, error);
+    attitude.z_up = has_z_up(entry, &names);
+    for (int i = 0; i < names.count && status == SARTRE_OK; i++)
+        status = add_transformation(entry, names.list[i], scan, &attitude, error);
+    paths_free(&names);
+    TRY(status);
+    TRY(read_flip(entry, "instrument/detector/x_flipped", &attitude.columns_flipped, error));
+    TRY(read_flip(entry, "instrument/detector/y_flipped", &attitude.rows_flipped, error));
 
     struct sequence *sequences[] = {&scan->views, &scan->flats, &scan->darks};
     for (int i = 0; i < COUNT(sequences); i++) {

@@ -128,19 +128,6 @@ static void draw_panel(const struct canvas *canvas, struct box box, const struct
         }
 }
 
-static sartre_status draw_row(const struct canvas *canvas, const struct layout *layout, int index,
-                              struct panel_row row, struct error *error)
-{
-    if (row.low == row.high)
-        TRY(sections_window(row.sections, &row.low, &row.high, error));
-    for (int i = 0; i < row.sections->count; i++) {
-        struct box box = layout->panels[i];
-        box.top += index * layout->row_height;
-        draw_panel(canvas, box, &row.sections->planes[i], row.low, row.high);
-    }
-    return SARTRE_OK;
-}
-
 /* The bar is 1, 2 or 5 times a power of ten long, and spans at most half the smallest panel. */
 static void draw_scale_bar(const struct canvas *canvas, int top, double pixel, bool in_pixels)
 {
@@ -193,11 +180,19 @@ sartre_status picture_create(struct picture *picture, const struct panel_row *ro
     TRY(ALLOCATE(canvas.greys, (int64_t)canvas.width * canvas.height, error));
     canvas_fill(&canvas, (struct box){0, 0, canvas.width, canvas.height}, BACKGROUND);
     draw_scale_bar(&canvas, footer, layout.pixel, in_pixels);
-    sartre_status status = SARTRE_OK;
-    for (int i = 0; i < count && status == SARTRE_OK; i++)
-        status = draw_row(&canvas, &layout, i, rows[i], error);
-    if (status == SARTRE_OK)
-        status = encode(&canvas, picture, error);
+    sartre_status status;
+    for (int index = 0; index < count; index++) {
+        struct panel_row row = rows[index];
+        if (row.low == row.high)
+            ATTEMPT(sections_window(row.sections, &row.low, &row.high, error));
+        for (int i = 0; i < row.sections->count; i++) {
+            struct box box = layout.panels[i];
+            box.top += index * layout.row_height;
+            draw_panel(&canvas, box, &row.sections->planes[i], row.low, row.high);
+        }
+    }
+    status = encode(&canvas, picture, error);
+clean_up:
     free(canvas.greys);
     return status;
 }

@@ -5,7 +5,6 @@
 #include "data/io/scan/views.h"
 #include "data/io/sequence.h"
 #include "data/prep/attenuation.h"
-#include "data/stream.h"
 
 #include <stdatomic.h>
 

@@ -47,10 +47,9 @@ static sartre_status try_comma(const char *text, enum comma comma, const char *p
     struct reading *whole = &readings[comma], *unnumbered = &readings[comma + 2];
     TRY(table_parse_views(text, comma, path, views * (width + 1), &whole->table, error));
     judge(whole, width, possible, merit);
-    TRY(table_create(&unnumbered->table, whole->table.values, whole->table.count, 1, error));
-    double *copy = unnumbered->table.values;
-    unnumbered->table = whole->table;
-    unnumbered->table.values = copy;
+    const struct table *all = &whole->table;
+    TRY(table_create(&unnumbered->table, all->values, all->lines, all->columns, error));
+    unnumbered->table.heading_end = all->heading_end;
     if (table_drop_index(&unnumbered->table) && !table_repeats(&unnumbered->table, 1))
         judge(unnumbered, width, possible, merit);
     return SARTRE_OK;

@@ -160,12 +160,12 @@ static enum standing standing(const char *path)
 static sartre_status open_nikon(struct scan *scan, const struct notes *notes, struct error *error)
 {
     static const struct scanner nikon = {
-        .keys = {.section = "XTekCT",
-                 .sod = "SrcToObject",
-                 .sdd = "SrcToDetector",
-                 .count = "Projections",
-                 .step = "AngularStep",
-                 .first_angle = "InitialAngle"},
+        .section = "XTekCT",
+        .sod = "SrcToObject",
+        .sdd = "SrcToDetector",
+        .count = "Projections",
+        .step = "AngularStep",
+        .first_angle = "InitialAngle",
         .images = name_images,
         .white = read_white,
         .detector = read_detector,

@@ -35,24 +35,22 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
                                 struct error *error)
 {
     char *text = NULL;
-    sartre_status status = text_read(path, &text, error);
-    struct header_value names = {0};
-    if (status == SARTRE_OK) {
-        names = blank_all_but_columns(text);
-        const bool spaced = strpbrk(text + strcspn(text, "0123456789"), " \t;") != NULL;
-        const enum comma comma = spaced && !strchr(text, '.') ? COMMA_IS_DECIMAL : COMMA_SEPARATES;
-        status = table_parse_views(text, comma, path, 6 * views, lines, error);
-    }
-    free(text);
+    sartre_status status;
+    ATTEMPT(text_read(path, &text, error));
+    const struct header_value names = blank_all_but_columns(text);
+    const bool spaced = strpbrk(text + strcspn(text, "0123456789"), " \t;") != NULL;
+    const enum comma comma = spaced && !strchr(text, '.') ? COMMA_IS_DECIMAL : COMMA_SEPARATES;
+    ATTEMPT(table_parse_views(text, comma, path, 6 * views, lines, error));
     /* A column of times must come after the angles, or it would be taken for them. */
     const char *times = strcasestr(names.text, "time");
-    if (status == SARTRE_OK &&
-        (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle"))))
-        return REFUSE(
-            error,
-            "%s: needs a view's number and then its angle on every line; correct it, or give "
-            "--angles or --range",
-            path);
+    if (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle")))
+        status =
+            REFUSE(error,
+                   "%s: needs a view's number and then its angle on every line; correct it, or "
+                   "give --angles or --range",
+                   path);
+clean_up:
+    free(text);
     return status;
 }
 

@@ -17,32 +17,6 @@ static long image_number(const char *path, const char *prefix)
 }
 
 /* Refuses a gap, since an image's angle follows from its place, and all later ones would be off. */
-static sartre_status take_series(const struct header *header, const struct paths *entries,
-                                 const char *prefix, int count, struct paths *files,
-                                 struct error *error)
-{
-    long last = 0;
-    int extra = 0;
-    for (int i = 0; i < entries->count; i++) {
-        const char *path = entries->list[i];
-        const long number = image_number(path, prefix);
-        extra += number >= 0 && files->count == count;
-        if (number < 0 || files->count == count)
-            continue;
-        if (files->count > 0 && number - 1 != last)
-            return REFUSE(error,
-                          "%s: a gap in the numbers before it, after %s; restore the images, or "
-                          "name them with --beam cone and --angles",
-                          path, base_name(files->list[files->count - 1]));
-        TRY(paths_add(files, error, "%s", path));
-        last = number;
-    }
-    if (extra > 0)
-        warn(header->notes, "took %d views, and left out %d after %s", count, extra,
-             files->list[count - 1]);
-    return SARTRE_OK;
-}
-
 static sartre_status list_images(const struct scanner *scanner, const struct header *header,
                                  const struct scanner_images *images, int count,
                                  struct paths *files, struct error *error)
@@ -50,23 +24,41 @@ static sartre_status list_images(const struct scanner *scanner, const struct hea
     const struct long_path beside = header_beside(header, images->folder, "");
     const char *folder = beside.text[0] ? beside.text : ".";
     struct paths entries = {0};
-    sartre_status status = paths_list_folder(&entries, folder, error);
-    if (status == SARTRE_OK)
-        status = take_series(header, &entries, images->prefix, count, files, error);
-    paths_free(&entries);
-    TRY(status);
+    sartre_status status;
+    ATTEMPT(paths_list_folder(&entries, folder, error));
+    long last = 0;
+    int extra = 0;
+    for (int i = 0; i < entries.count; i++) {
+        const char *path = entries.list[i];
+        const long number = image_number(path, images->prefix);
+        extra += number >= 0 && files->count == count;
+        if (number < 0 || files->count == count)
+            continue;
+        if (files->count > 0 && number - 1 != last)
+            ATTEMPT(REFUSE(error,
+                           "%s: a gap in the numbers before it, after %s; restore the images, or "
+                           "name them with --beam cone and --angles",
+                           path, base_name(files->list[files->count - 1])));
+        ATTEMPT(paths_add(files, error, "%s", path));
+        last = number;
+    }
+    if (extra > 0)
+        warn(header->notes, "took %d views, and left out %d after %s", count, extra,
+             files->list[count - 1]);
     if (files->count == 0)
-        return REFUSE(error, "%s: its images, such as %s0001.tif, are not in %s; %s", header->path,
-                      images->prefix, folder, images->advice ? images->advice : "put them there");
-    if (files->count < count - scanner->keys.count_may_include_reference)
-        return REFUSE(error,
-                      "%s: there should be %d images like %s, but there are %d; restore the rest, "
-                      "or give --views %d",
-                      header->path, count, base_name(files->list[0]), files->count, files->count);
+        ATTEMPT(REFUSE(error, "%s: its images, such as %s0001.tif, are not in %s; %s", header->path,
+                       images->prefix, folder, images->advice ? images->advice : "put them there"));
+    if (files->count < count - scanner->count_may_include_reference)
+        ATTEMPT(REFUSE(error,
+                       "%s: there should be %d images like %s, but there are %d; restore the rest, "
+                       "or give --views %d",
+                       header->path, count, base_name(files->list[0]), files->count, files->count));
     if (files->count < count)
         warn(header->notes, "%s: counts %d files, of which %d are views", header->path, count,
              files->count);
-    return SARTRE_OK;
+clean_up:
+    paths_free(&entries);
+    return status;
 }
 
 static sartre_status open_views(const struct scanner *scanner, const struct header *header,
@@ -76,10 +68,10 @@ static sartre_status open_views(const struct scanner *scanner, const struct head
     TRY(scanner->images(header, &images, error));
     double count = scan->setup.view_count;
     if (count == 0)
-        TRY(header_positive(header, scanner->keys.count, "--views", &count, error));
+        TRY(header_positive(header, scanner->count, "--views", &count, error));
     if (count != floor(count) || count > MAX_DIMENSION)
         return REFUSE(error, "%s: '%s' is %g, not a whole number up to %d; correct it",
-                      header->path, scanner->keys.count, count, MAX_DIMENSION);
+                      header->path, scanner->count, count, MAX_DIMENSION);
     struct sequence *views = &scan->views;
     TRY(list_images(scanner, header, &images, (int)count, &views->files, error));
     TRY(sequence_open_listed(views, PAGES_VIEWS, header->notes, error));
@@ -102,13 +94,12 @@ static sartre_status read_distance(const struct header *header, const char *key,
 static sartre_status read_orbit(const struct scanner *scanner, const struct header *header,
                                 struct scan *scan, struct orbit *orbit, struct error *error)
 {
-    const struct scanner_keys *keys = &scanner->keys;
     const struct orbit *stated = &scan->setup.orbit;
-    TRY(read_distance(header, keys->sod, "--sod", stated->sod, &orbit->sod, error));
-    TRY(read_distance(header, keys->sdd, "--sdd", stated->sdd, &orbit->sdd, error));
+    TRY(read_distance(header, scanner->sod, "--sod", stated->sod, &orbit->sod, error));
+    TRY(read_distance(header, scanner->sdd, "--sdd", stated->sdd, &orbit->sdd, error));
     if (orbit->sdd < orbit->sod && isnan(stated->sod) && isnan(stated->sdd))
         return REFUSE(error, "%s: '%s' is less than '%s'; correct them, or give --sod and --sdd",
-                      header->path, keys->sdd, keys->sod);
+                      header->path, scanner->sdd, scanner->sod);
     orbit->pixel = stated->pixel;
     return scanner->detector(header, scan, orbit, error);
 }
@@ -146,22 +137,23 @@ sartre_status scanner_fit_images(const struct header *header, const struct scann
     return SARTRE_OK;
 }
 
-static sartre_status read_steps(const struct scanner_keys *keys, const struct header *header,
+static sartre_status read_steps(const struct scanner *scanner, const struct header *header,
                                 struct scan *scan, struct error *error)
 {
     double first = 0, step = 0;
-    if (keys->first_angle)
-        TRY(header_number(header, keys->first_angle, NULL, &first, error));
-    TRY(header_number(header, keys->step, "--range", &step, error));
+    if (scanner->first_angle)
+        TRY(header_number(header, scanner->first_angle, NULL, &first, error));
+    TRY(header_number(header, scanner->step, "--range", &step, error));
     if (step == 0)
-        return REFUSE(error, "%s: '%s' is 0; give --angles or --range", header->path, keys->step);
+        return REFUSE(error, "%s: '%s' is 0; give --angles or --range", header->path,
+                      scanner->step);
     return table_of_steps(&scan->table, first, step, scan->views.stored.pages, error);
 }
 
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
                            const struct notes *notes, struct error *error)
 {
-    struct header header = {scan->path, scanner->keys.section, .notes = notes};
+    struct header header = {scan->path, scanner->section, .notes = notes};
     struct scan_setup *setup = &scan->setup;
     struct orbit orbit = scan_setup_default().orbit;
     sartre_status status;
@@ -177,7 +169,7 @@ sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
         goto clean_up;
     setup->unit = UNIT_DEGREES;
     if (scan->table.lines == 0)
-        status = read_steps(&scanner->keys, &header, scan, error);
+        status = read_steps(scanner, &header, scan, error);
 clean_up:
     free(header.text);
     return status;

@@ -37,24 +37,20 @@ sartre_status header_number(const struct header *header, const char *key, const 
 sartre_status header_positive(const struct header *header, const char *key, const char *option,
                               double *number, struct error *error);
 
-/* The names that a scanner's header uses for the usual keys. */
-struct scanner_keys {
-    const char *section;
-    const char *sod, *sdd;            /* in mm */
-    const char *count;                /* the number of views */
-    const char *step, *first_angle;   /* in degrees; the second is optional */
-    bool count_may_include_reference; /* the count may be one more than the number of views */
-};
-
 /* The images are FOLDER/PREFIX, a number and .tif. The folder is relative to the header's. */
 struct scanner_images {
     char folder[256], prefix[512];
     const char *advice; /* optional: what to do if there are none */
 };
 
-/* One make of scanner: its keys, and functions for what takes more than reading a key. */
+/* One make of scanner: the names of its keys, and functions for what takes more than a key. */
 struct scanner {
-    struct scanner_keys keys;
+    const char *section;
+    const char *sod, *sdd;            /* in mm */
+    const char *count;                /* the number of views */
+    const char *step, *first_angle;   /* in degrees; the second is optional */
+    bool count_may_include_reference; /* the count may be one more than the number of views */
+
     sartre_status (*images)(const struct header *header, struct scanner_images *images,
                             struct error *error);
     sartre_status (*white)(const struct header *header, struct scan *scan, struct error *error);

@@ -207,11 +207,11 @@ static sartre_status check_steps(const struct header *header, struct scan *scan,
 static sartre_status open_skyscan(struct scan *scan, const struct notes *notes, struct error *error)
 {
     static const struct scanner skyscan = {
-        .keys = {.sod = SOD_KEY,
-                 .sdd = "Camera to Source (mm)",
-                 .count = "Number of Files",
-                 .step = "Rotation Step (deg)",
-                 .count_may_include_reference = true},
+        .sod = SOD_KEY,
+        .sdd = "Camera to Source (mm)",
+        .count = "Number of Files",
+        .step = "Rotation Step (deg)",
+        .count_may_include_reference = true,
         .images = name_images,
         .white = read_white,
         .detector = read_detector,

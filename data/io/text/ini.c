@@ -1,4 +1,3 @@
-
 #include "data/io/text/text.h"
 
 #include <ctype.h>

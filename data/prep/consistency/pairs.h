@@ -3,7 +3,6 @@
 #ifndef DATA_PREP_CONSISTENCY_PAIRS_H
 #define DATA_PREP_CONSISTENCY_PAIRS_H
 
-#include "data/image.h"
 #include "data/prep/consistency/arc.h"
 #include "data/span.h"
 

@@ -2,7 +2,6 @@
 #ifndef DATA_PREP_CONSISTENCY_RANGE_H
 #define DATA_PREP_CONSISTENCY_RANGE_H
 
-#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/sketch.h"
 
 /* The seam is where a scan's last view meets its first: directly in a full turn, and as its mirror

@@ -158,20 +158,14 @@ static struct centering judge_rays(const struct evidence *evidence, const struct
         found.doubt = "there are too few views";
         return found;
     }
-    if (shortfall > 0)
-        found.doubt = "the views span less than 180 degrees";
-    else if (!evidence_is_mirrored(evidence))
-        found.doubt = "opposite views do not match at any centre";
-    else if (rough->at_edge)
-        found.doubt = "the best fit is at the edge of the range searched";
-    else if (evidence_is_ambiguous(evidence))
-        found.doubt = "another centre fits nearly as well";
-    if (found.doubt && shortfall == 0) {
-        found.verdict = ruled_out ? DATA_CONTRADICTS : DATA_SILENT;
-        return found;
-    }
-    if (shortfall > BRIDGED_SHORTFALL || !evidence_is_mirrored(evidence) || rough->at_edge ||
-        evidence_is_ambiguous(evidence))
+    const char *flaw = !evidence_is_mirrored(evidence) ? "opposite views do not match at any centre"
+                       : rough->at_edge ? "the best fit is at the edge of the range searched"
+                       : evidence_is_ambiguous(evidence) ? "another centre fits nearly as well"
+                                                         : NULL;
+    found.doubt = shortfall > 0 ? "the views span less than 180 degrees" : flaw;
+    if (flaw && shortfall == 0 && ruled_out)
+        found.verdict = DATA_CONTRADICTS;
+    if (flaw || shortfall > BRIDGED_SHORTFALL)
         return found;
     found.verdict = DATA_DECIDES;
     found.doubt = found.doubt ? found.doubt : doubt_of(evidence->close.uncertainty);

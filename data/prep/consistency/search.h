@@ -2,7 +2,6 @@
 #ifndef DATA_PREP_CONSISTENCY_SEARCH_H
 #define DATA_PREP_CONSISTENCY_SEARCH_H
 
-#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/consistency.h"
 #include "data/prep/consistency/fit.h"
 

@@ -2,7 +2,6 @@
 #ifndef DATA_PREP_CONSISTENCY_SKETCH_H
 #define DATA_PREP_CONSISTENCY_SKETCH_H
 
-#include "data/prep/consistency/bands.h"
 #include "data/prep/consistency/fit.h"
 
 enum { SKETCHED_VIEWS = 181 };

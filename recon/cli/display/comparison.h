@@ -2,11 +2,8 @@
 #ifndef RECON_CLI_DISPLAY_COMPARISON_H
 #define RECON_CLI_DISPLAY_COMPARISON_H
 
-#include "exchange/model/link_model.h"
 #include "recon/cli/study/trials.h"
 #include "recon/job/job.h"
-
-#include <stdio.h>
 
 struct comparison {
     struct job job;
