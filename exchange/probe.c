@@ -73,33 +73,31 @@ static sartre_status run_rounds(struct prober *prober, struct error *error)
     return SARTRE_OK;
 }
 
-static sartre_status run_patterned(struct prober *prober, struct error *error)
-{
-    struct device *device = prober->port->device;
-    cl_int wrong = 0;
-    TRY(kernels_build(device, (const char *[]){probe_source}, 1, "", prober->kernels, KERNEL_COUNT,
-                      error));
-    TRY(device_allocate(device, sizeof wrong, NULL, &prober->wrong, error));
-    TRY(run_rounds(prober, error));
-    TRY(device_read(device, prober->wrong, 0, sizeof wrong, &wrong, error));
-    const struct strategy *strategy = prober->probe->exchange->settings.strategy;
-    if (wrong)
-        return REFUSE(error,
-                      "--exchange %s does not work here (%s): a test pattern reached %s "
-                      "changed; choose another",
-                      strategy->name, strategy->path, device->info->name);
-    return SARTRE_OK;
-}
-
 static sartre_status run_worker(void *context, int worker, struct error *error)
 {
     const struct probe *probe = context;
     struct prober prober = {
         probe, &probe->exchange->ports[worker], worker,
         .kernels = {[WRITE] = {.name = "write_pattern"}, [CHECK] = {.name = "check_pattern"}}};
-    const sartre_status status = (probe->patterned ? run_patterned : run_rounds)(&prober, error);
+    if (!probe->patterned)
+        return run_rounds(&prober, error);
+    const struct strategy *strategy = probe->exchange->settings.strategy;
+    struct device *device = prober.port->device;
+    cl_int wrong = 0;
+    sartre_status status;
+    ATTEMPT(kernels_build(device, (const char *[]){probe_source}, 1, "", prober.kernels,
+                          KERNEL_COUNT, error));
+    ATTEMPT(device_allocate(device, sizeof wrong, NULL, &prober.wrong, error));
+    ATTEMPT(run_rounds(&prober, error));
+    ATTEMPT(device_read(device, prober.wrong, 0, sizeof wrong, &wrong, error));
+    if (wrong)
+        status = REFUSE(error,
+                        "--exchange %s does not work here (%s): a test pattern reached %s "
+                        "changed; choose another",
+                        strategy->name, strategy->path, device->info->name);
+clean_up:
     kernels_release(prober.kernels, KERNEL_COUNT);
-    device_release(prober.port->device, &prober.wrong);
+    device_release(device, &prober.wrong);
     return status;
 }
 

@@ -8,12 +8,12 @@ enum { SECONDS_BETWEEN = 300 };
 /* The first name in either object whose values differ, or NULL. */
 static const char *first_difference(json_t *a, json_t *b)
 {
+    const char *name;
+    json_t *value;
     for (int side = 0; side < 2; side++)
-        for (void *entry = json_object_iter(side ? b : a); entry;
-             entry = json_object_iter_next(side ? b : a, entry))
-            if (!json_equal(json_object_iter_value(entry),
-                            json_object_get(side ? a : b, json_object_iter_key(entry))))
-                return json_object_iter_key(entry);
+        json_object_foreach (side ? b : a, name, value)
+            if (!json_equal(value, json_object_get(side ? a : b, name)))
+                return name;
     return NULL;
 }
 

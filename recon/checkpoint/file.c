@@ -200,19 +200,6 @@ bool checkpoint_recognises(const char *path)
     return has_magic;
 }
 
-static sartre_status read_header(struct checkpoint_file *file, struct error *error)
-{
-    double *bytes;
-    TRY(ALLOCATE(bytes, file->header_bytes / 8 + 1, error));
-    const sartre_status status = read_part(file, header_part(file), bytes, error);
-    if (status == SARTRE_OK)
-        file->header = file->version == 1
-                           ? format1_header(bytes, (int)(file->header_bytes / 8))
-                           : json_loadb((char *)bytes, (size_t)file->header_bytes, 0, NULL);
-    free(bytes);
-    return status;
-}
-
 sartre_status checkpoint_open(struct checkpoint_file *file, struct error *error)
 {
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
@@ -238,7 +225,13 @@ sartre_status checkpoint_open(struct checkpoint_file *file, struct error *error)
         volume_bytes > (double)file->data_bytes || file->header_bytes < 0 ||
         file->header_bytes > MAX_HEADER_BYTES)
         return damaged(file, error);
-    TRY(read_header(file, error));
+    double *bytes;
+    TRY(ALLOCATE(bytes, file->header_bytes / 8 + 1, error));
+    if (read_part(file, header_part(file), bytes, error) == SARTRE_OK)
+        file->header = file->version == 1
+                           ? format1_header(bytes, (int)(file->header_bytes / 8))
+                           : json_loadb((char *)bytes, (size_t)file->header_bytes, 0, NULL);
+    free(bytes); /* a header that could not be read has no marks, and so counts as damage */
     const double expected = head.version == 1
                                 ? volume_bytes
                                 : json_number_value(json_object_get(file->header, "data_bytes"));

@@ -3,17 +3,10 @@
 
 enum { IMAGE, REFERENCE, INPUTS };
 
-struct work {
-    struct sequence sequences[INPUTS];
-    struct image images[INPUTS];
-    struct scorecard card;
-};
-
 /* The voxel in mm: the reference's, or else the image's. Warns if the two differ. */
-static double common_voxel(const struct work *work, const struct notes *notes)
+static double common_voxel(const struct sequence *image, const struct sequence *reference,
+                           const struct notes *notes)
 {
-    const struct sequence *image = &work->sequences[IMAGE];
-    const struct sequence *reference = &work->sequences[REFERENCE];
     const double own = fmax(image->voxel, image->voxel_pixels);
     const double other = fmax(reference->voxel, reference->voxel_pixels);
     if (own > 0 && other > 0 && fabs(own / other - 1) > 1e-3)
@@ -23,51 +16,46 @@ static double common_voxel(const struct work *work, const struct notes *notes)
     return reference->voxel > 0 ? reference->voxel : image->voxel;
 }
 
-static sartre_status score(const struct options *options, struct work *work, struct error *error)
-{
-    const struct image *image = &work->images[IMAGE], *reference = &work->images[REFERENCE];
-    char *const *names = options->source.inputs.list;
-    struct scorecard *card = &work->card;
-    for (int i = 0; i < INPUTS; i++)
-        TRY(sequence_read(&work->sequences[i], LAYOUT_PROJECTIONS,
-                          (struct span){0, work->sequences[i].stored.rows}, &work->images[i],
-                          error));
-    card->range = options->data_range > 0 ? options->data_range : scores_range(reference);
-    const sartre_status status = scores_of(image, reference, card->range, &card->scores, error);
-    if (status == SARTRE_BAD_INPUT)
-        return REFUSE(error, "%s against %s: %s", names[IMAGE], names[REFERENCE], error->message);
-    TRY(status);
-    card->voxel = common_voxel(work, &options->observer.notes);
-    return shells_of(image, reference, &card->shells, error);
-}
-
 static sartre_status run(const struct options *options, struct error *error)
 {
-    struct work work = {0};
-    const struct paths *inputs = &options->source.inputs;
-    if (inputs->count < INPUTS)
+    char **names = options->source.inputs.list;
+    if (options->source.inputs.count < INPUTS)
         return REFUSE(error, "no reference given; usage: sartre metrics A B");
+    struct sequence files[INPUTS] = {0};
+    struct image images[INPUTS] = {0};
+    struct scorecard card = {0};
     sartre_status status;
     for (int i = 0; i < INPUTS; i++)
-        ATTEMPT(sequence_open(&work.sequences[i], &(struct paths){&inputs->list[i], 1},
-                              &(struct paths){0}, &options->observer.notes, error));
+        ATTEMPT(sequence_open(&files[i], &(struct paths){&names[i], 1}, &(struct paths){0},
+                              &options->observer.notes, error));
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report, [OUT_CSV] = options->csv};
-    const struct sequence *sequences[] = {&work.sequences[IMAGE], &work.sequences[REFERENCE], NULL};
+    const struct sequence *sequences[] = {&files[IMAGE], &files[REFERENCE], NULL};
     ATTEMPT(outputs_claim(&outputs, paths, options, sequences, error));
 
-    ATTEMPT(score(options, &work, error));
-    scorecard_print(&work.card);
+    for (int i = 0; i < INPUTS; i++)
+        ATTEMPT(sequence_read(&files[i], LAYOUT_PROJECTIONS, (struct span){0, files[i].stored.rows},
+                              &images[i], error));
+    card.range = options->data_range > 0 ? options->data_range : scores_range(&images[REFERENCE]);
+    status = scores_of(&images[IMAGE], &images[REFERENCE], card.range, &card.scores, error);
+    if (status == SARTRE_BAD_INPUT)
+        error_set(error, "%s against %s: %s", names[IMAGE], names[REFERENCE], error->message);
+    if (status != SARTRE_OK)
+        goto clean_up;
+    card.voxel = common_voxel(&files[IMAGE], &files[REFERENCE], &options->observer.notes);
+    ATTEMPT(shells_of(&images[IMAGE], &images[REFERENCE], &card.shells, error));
+
+    scorecard_print(&card);
     const struct contents contents = {
-        .texts = {[OUT_REPORT] = json_text(scorecard_json(&work.card), true),
-                  [OUT_CSV] = text_of(scorecard_csv, &work.card)}};
+        .texts = {[OUT_REPORT] = json_text(scorecard_json(&card), true),
+                  [OUT_CSV] = text_of(scorecard_csv, &card)}};
     ATTEMPT(outputs_deliver(&outputs, contents, error));
-    status = scores_check(&work.card.scores, options, error);
+    status = scores_check(&card.scores, options, error);
 clean_up:
-    shells_free(&work.card.shells);
+    shells_free(&card.shells);
     for (int i = 0; i < INPUTS; i++) {
-        image_free(&work.images[i]);
-        sequence_close(&work.sequences[i]);
+        image_free(&images[i]);
+        sequence_close(&files[i]);
     }
     return status;
 }

@@ -47,13 +47,6 @@ static void settle_direction(struct job *job, enum direction wish, const struct 
     }
 }
 
-static void take_tilt(struct scan *scan, double tilt, const struct notes *notes)
-{
-    if (tilt != scan->orbit.tilt)
-        warn(notes, "found that the axis is tilted by %g degrees", tilt);
-    scan->orbit.tilt = tilt;
-}
-
 static sartre_status settle_center(struct job *job, bool only_plan, const struct notes *notes,
                                    struct error *error)
 {
@@ -150,7 +143,9 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
     /* Rounded, so that what is printed is exactly what is used. */
     found->center = round(100 * (found->center + scan->columns.first)) / 100;
     settle_direction(job, options->direction, notes);
-    take_tilt(scan, found->tilt, notes);
+    if (found->tilt != scan->orbit.tilt)
+        warn(notes, "found that the axis is tilted by %g degrees", found->tilt);
+    scan->orbit.tilt = found->tilt;
     if (open)
         return settle_center(job, options->only_plan, notes, error);
     if (!options->only_plan)

@@ -34,18 +34,6 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
     return SARTRE_OK;
 }
 
-static sartre_status claim_checkpoints(struct claims *claims, const char *folder,
-                                       struct error *error)
-{
-    struct paths *files = &claims->checkpoints;
-    TRY(checkpoint_list(folder, files, error));
-    for (int i = 0; i < files->count; i++)
-        if (file_set_holds(&claims->inputs, files->list[i]))
-            return REFUSE(error, "%s: is an input too; give --checkpoint another folder",
-                          files->list[i]);
-    return file_set_add(&claims->written, files, error);
-}
-
 /* Whether the output would take a checkpoint's name. Its pages may share their folder, though. */
 static bool meets_checkpoints(const struct output *output, const char *folder)
 {
@@ -66,7 +54,12 @@ sartre_status claims_make(struct output *outputs, int count, const struct option
     sartre_status status;
     ATTEMPT(gather_inputs(&claims, options, sequences, error));
     if (saved)
-        ATTEMPT(claim_checkpoints(&claims, saved, error));
+        ATTEMPT(checkpoint_list(saved, &claims.checkpoints, error));
+    for (int i = 0; i < claims.checkpoints.count; i++)
+        if (file_set_holds(&claims.inputs, claims.checkpoints.list[i]))
+            ATTEMPT(REFUSE(error, "%s: is an input too; give --checkpoint another folder",
+                           claims.checkpoints.list[i]));
+    ATTEMPT(file_set_add(&claims.written, &claims.checkpoints, error));
     for (struct output *output = outputs; output < outputs + count; output++) {
         if (!output->path)
             continue;

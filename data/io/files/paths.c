@@ -155,12 +155,11 @@ sartre_status paths_list_folder(struct paths *paths, const char *folder, struct 
     DIR *directory = opendir(folder);
     if (!directory)
         return REFUSE(error, "%s: %s; check the folder", folder, strerror(errno));
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     const int first = paths->count;
     sartre_status status = SARTRE_OK;
     for (const struct dirent *entry; status == SARTRE_OK && (entry = readdir(directory));)
         if (entry->d_name[0] != '.')
-            status = paths_add(paths, error, "%s%s%s", folder, slash, entry->d_name);
+            status = paths_add(paths, error, "%s", path_join(folder, entry->d_name).text);
     closedir(directory);
     paths_sort_from(paths, first);
     return status;

@@ -127,40 +127,34 @@ static sartre_status open_part(const char *path, const char *name, hid_t *part, 
     return status;
 }
 
-static sartre_status check_level(const struct hdf5_group *group, const char *name,
-                                 const struct places *parts, struct places *deeper,
-                                 bool *interleaved, struct error *error)
-{
-    for (int i = 0; i < parts->files.count; i++) {
-        hid_t part;
-        TRY(open_part(parts->files.list[i], parts->names.list[i], &part, error));
-        if (part < 0)
-            return REFUSE(error, "%s: %s has a broken link to %s in %s; restore what it points to",
-                          group->path, name, parts->names.list[i], parts->files.list[i]);
-        *interleaved |= is_interleaved(part);
-        const sartre_status status = add_parts(deeper, part, error);
-        H5Dclose(part);
-        TRY(status);
-    }
-    return SARTRE_OK;
-}
-
 sartre_status hdf5_parts_check(const struct hdf5_group *group, const char *name, hid_t dataset,
                                bool *interleaved, struct error *error)
 {
-    struct places parts = {0};
+    struct places parts = {0}, deeper = {0};
     *interleaved = is_interleaved(dataset);
-    sartre_status status = add_parts(&parts, dataset, error);
-    for (int level = 0; parts.files.count > 0 && status == SARTRE_OK; level++) {
-        struct places deeper = {0};
-        status = level < MOST_LEVELS
-                     ? check_level(group, name, &parts, &deeper, interleaved, error)
-                     : REFUSE(error, "%s: the parts of %s lead back to themselves; check the file",
-                              group->path, name);
+    sartre_status status = add_parts(&deeper, dataset, error);
+    for (int level = 0; deeper.files.count > 0 && status == SARTRE_OK; level++) {
+        if (level == MOST_LEVELS)
+            ATTEMPT(REFUSE(error, "%s: the parts of %s lead back to themselves; check the file",
+                           group->path, name));
         places_free(&parts);
         parts = deeper;
+        deeper = (struct places){0};
+        for (int i = 0; i < parts.files.count && status == SARTRE_OK; i++) {
+            hid_t part;
+            ATTEMPT(open_part(parts.files.list[i], parts.names.list[i], &part, error));
+            if (part < 0)
+                ATTEMPT(REFUSE(error,
+                               "%s: %s has a broken link to %s in %s; restore what it points to",
+                               group->path, name, parts.names.list[i], parts.files.list[i]));
+            *interleaved |= is_interleaved(part);
+            status = add_parts(&deeper, part, error);
+            H5Dclose(part);
+        }
     }
+clean_up:
     places_free(&parts);
+    places_free(&deeper);
     return status;
 }
 

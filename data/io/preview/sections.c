@@ -1,5 +1,7 @@
 #include "data/io/preview/picture.h"
 
+#include "data/prep/order.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,12 +50,6 @@ void sections_free(struct sections *sections)
     sections->count = 0;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const float first = *(const float *)a, second = *(const float *)b;
-    return (first > second) - (first < second);
-}
-
 sartre_status sections_window(const struct sections *sections, float *low, float *high,
                               struct error *error)
 {
@@ -61,17 +57,17 @@ sartre_status sections_window(const struct sections *sections, float *low, float
     int64_t room = 0, count = 0;
     for (int i = 0; i < sections->count; i++)
         room += image_count(&planes[i]);
-    float *sorted;
-    TRY(ALLOCATE(sorted, room, error));
+    float *values;
+    TRY(ALLOCATE(values, room, error));
     for (int i = 0; i < sections->count; i++)
         for (int64_t j = 0; j < image_count(&planes[i]); j++)
             if (isfinite(planes[i].values[j]))
-                sorted[count++] = planes[i].values[j];
-    qsort(sorted, (size_t)count, sizeof *sorted, ascending);
-    const int64_t last = MAX(count - 1, 0), tail = count / 200;
-    const int64_t skipped = sorted[tail] < sorted[last - tail] ? tail : 0;
-    *low = sorted[skipped];
-    *high = sorted[last - skipped];
-    free(sorted);
+                values[count++] = planes[i].values[j];
+    const int taken = (int)MIN(MAX(count, 1), INT32_MAX), tail = taken / 200;
+    *low = order_rank(values, taken, tail);
+    *high = order_rank(values, taken, taken - 1 - tail);
+    if (*low == *high)
+        *low = order_rank(values, taken, 0), *high = order_rank(values, taken, taken - 1);
+    free(values);
     return SARTRE_OK;
 }

@@ -144,13 +144,12 @@ sartre_status fit_closely(const struct image *sinograms, const struct arc *arc,
     const int fold = (int)lround(2 * pairing.fan.center), folds = (int)(2 * reach + search.scale);
     search.folds = (struct span){fold - folds, fold + folds + 1};
     struct image pairs = {0};
-    sartre_status status = pairs_create(&pairs, sinograms, arc, pairing, error);
-    if (status == SARTRE_OK)
-        status = pairs_slopes(&pairs, search.scale, &search.slopes, error);
-    if (status == SARTRE_OK)
-        *fit = examine(&search, &pairs);
-    if (status == SARTRE_OK)
-        status = pairs_median(&search.slopes, (int)lround(2 * fit->center), &fit->median, error);
+    sartre_status status;
+    ATTEMPT(pairs_create(&pairs, sinograms, arc, pairing, error));
+    ATTEMPT(pairs_slopes(&pairs, search.scale, &search.slopes, error));
+    *fit = examine(&search, &pairs);
+    status = pairs_median(&search.slopes, (int)lround(2 * fit->center), &fit->median, error);
+clean_up:
     image_free(&pairs);
     image_free(&search.slopes);
     return status;
