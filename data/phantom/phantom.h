@@ -3,6 +3,7 @@
 #define DATA_PHANTOM_PHANTOM_H
 
 #include "data/geometry/geometry.h"
+#include "data/image.h"
 #include "data/stream.h"
 
 /* Lengths are in the grid's half-widths: the grid runs from -1 to 1 along each axis. */
@@ -43,5 +44,20 @@ sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
                              const struct grid *grid, const struct geometry *geometry,
                              struct page_reader *reader, struct error *error);
 void drawing_free(struct drawing *drawing);
+
+/* `name` is shepp-logan (or NULL), defrise, foam, or else a path. Only the foam uses the seed. */
+sartre_status phantom_open(struct phantom *phantom, const char *name, int seed,
+                           struct error *error);
+
+/* Frees a phantom that phantom_open filled, or one that is zeros. */
+void phantom_free(struct phantom *phantom);
+
+enum { FOAM_VOIDS = 500 };
+
+enum { MAX_ELLIPSOIDS = 10000 };
+
+/* Reads a file of ellipsoids into an array with room for MAX_ELLIPSOIDS. */
+sartre_status ellipsoids_read(const char *path, struct ellipsoid *ellipsoids, int *count,
+                              struct error *error);
 
 #endif

@@ -111,9 +111,10 @@ static sartre_status survey_views(struct survey *survey, const bool *blind, stru
     TRY(ALLOCATE(survey->views, reader->pages, error));
     for (int view = 0; view < reader->pages; view++) {
         /* Take the ends of each run of kept views, since in a helix they reach the furthest. */
-        const bool is_end =
-            view == 0 || view == reader->pages - 1 || blind[view - 1] || blind[view + 1];
-        if (!blind[view] && (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
+        const bool is_end = view == 0 || view == reader->pages - 1 ||
+                            (blind && (blind[view - 1] || blind[view + 1]));
+        if (!(blind && blind[view]) &&
+            (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
             survey->views[survey->count++] = view;
     }
     const int64_t sums = 2 * ((int64_t)survey->count + 1) * (reader->columns + reader->rows);
@@ -167,13 +168,10 @@ static sartre_status find_reach(const struct page_reader *projections,
 sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
                             double *radius, struct error *error)
 {
-    bool *blind;
     struct reach reach;
-    TRY(ALLOCATE(blind, geometry->view_count, error));
-    const sartre_status status = find_reach(projections, geometry, blind, false, &reach, error);
-    free(blind);
+    TRY(find_reach(projections, geometry, NULL, false, &reach, error));
     *radius = reach.radius;
-    return status;
+    return SARTRE_OK;
 }
 
 static sartre_status measure(const struct selection *selection,
@@ -203,9 +201,8 @@ static sartre_status read_selected(const void *context, int view, struct span ro
     return SARTRE_OK;
 }
 
-/* Finds the rows that see the grid (all, if none does) and, optionally, the views that do not. */
-static sartre_status find_seeing(const struct geometry *geometry, const struct grid *grid,
-                                 bool *blind, struct span *seen, struct error *error)
+sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid, bool *blind,
+                          struct span *seen, struct error *error)
 {
     struct view_matrices matrices;
     const sartre_status status = matrices_create(&matrices, geometry, grid, error);
@@ -222,18 +219,12 @@ static sartre_status find_seeing(const struct geometry *geometry, const struct g
     return status;
 }
 
-sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid,
-                          struct span *rows, struct error *error)
-{
-    return find_seeing(geometry, grid, NULL, rows, error);
-}
-
 static sartre_status select_rays(struct selection *selection, struct page_reader *projections,
                                  struct geometry *geometry, struct grid grid, struct error *error)
 {
     struct span seen;
     TRY(ALLOCATE(selection->blind, geometry->view_count, error));
-    TRY(find_seeing(geometry, &grid, selection->blind, &seen, error));
+    TRY(rows_seeing(geometry, &grid, selection->blind, &seen, error));
     geometry_crop(geometry, (struct span){0, geometry->columns}, seen);
     reader_keep_rows(projections, seen, &selection->window);
     selection->from = *projections;

@@ -3,7 +3,7 @@
 #ifndef EXCHANGE_MODEL_LINK_MODEL_H
 #define EXCHANGE_MODEL_LINK_MODEL_H
 
-#include "exchange/model/gsm_model.h"
+#include "exchange/exchange.h"
 
 enum path { PATH_HOST, PATH_PINNED, PATH_MAPPED, PATH_PEER, PATH_GSM, PATH_COUNT };
 
@@ -25,23 +25,36 @@ struct kernel_times {
     double before, during, after;
 };
 
+/* Starts with the first three members. */
 struct link_model {
     struct link link;
     enum path path;
-    struct gsm_model *gsm;
-    struct message *messages;
+    struct gsm_model *gsm; /* a fresh one for PATH_GSM, and otherwise unused */
+    struct message messages[MAX_WORKERS * MAX_WORKERS];
     double clocks[MAX_WORKERS]; /* when each worker has finished its last round */
     double out_free[MAX_WORKERS], in_free[MAX_WORKERS];
     double up_free[MAX_WORKERS], down_free[MAX_WORKERS]; /* [bridge] */
 };
 
-/* The design matters only for PATH_GSM. */
-sartre_status link_model_create(struct link_model *model, const struct link *link, enum path path,
-                                const struct gsm_design *design, int workers, struct error *error);
-void link_model_free(struct link_model *model);
-
 /* Adds a round, and returns the time at which it ends. `times` is [worker], or NULL for none. */
 double link_model_round(struct link_model *model, const struct traffic *traffic,
                         const struct kernel_times *times);
+
+enum { CALIBRATION_SIZES = 7 };
+
+struct calibration {
+    struct link link;
+    /* Rounds in which each worker exchanges one message with the next. */
+    struct calibration_point {
+        int64_t bytes; /* of a message */
+        bool fitted;
+        double measured, modelled; /* seconds a round */
+    } points[PATH_PINNED + 1][CALIBRATION_SIZES];
+};
+
+/* Fits the model to the devices at hand, of which there must be two or more, and tests it on sizes
+ * that it was not fitted to. */
+sartre_status calibrate(const struct device_list *devices, enum contexts contexts,
+                        struct calibration *calibration, struct error *error);
 
 #endif

@@ -32,7 +32,7 @@ static double tile_shift(const struct screen *screen, int side, struct span voxe
     for (int i = 0; i < 4; i++) {
         const double cell = screen_cell(screen, side, i & 1 ? screen->end_plane - 1 : screen->first_plane,
                                         i & 2 ? last : voxels.first);
-        const double seen = fmin(fmax(cell, screen->cells.first[side] - LARGEST_SCALE * (float)tile - 1),
+        const double seen = fmin(fmax(cell, screen->cells.first[side] - (double)LARGEST_SCALE * tile - 1),
                                  screen->cells.end[side] + 1);
         most = fmax(most, fabs(screen->drifts[side] + screen->rate * seen));
     }

@@ -1,7 +1,7 @@
 /* Settles the centre and the direction of a job's circular scan, from the options and the data. */
 #include "recon/job/steps.h"
 
-#include "data/prep/consistency/backing.h"
+#include "data/prep/consistency/consistency.h"
 
 #include <string.h>
 
@@ -45,13 +45,6 @@ static void settle_direction(struct job *job, enum direction wish, const struct 
              "the data does not tell the direction of rotation, so it is taken as given; "
              "--direction states it");
     }
-}
-
-static void take_tilt(struct scan *scan, double tilt, const struct notes *notes)
-{
-    if (tilt != scan->orbit.tilt)
-        warn(notes, "found that the axis is tilted by %g degrees", tilt);
-    scan->orbit.tilt = tilt;
 }
 
 static sartre_status settle_center(struct job *job, bool only_plan, const struct notes *notes,
@@ -150,7 +143,9 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
     /* Rounded, so that what is printed is exactly what is used. */
     found->center = round(100 * (found->center + scan->columns.first)) / 100;
     settle_direction(job, options->direction, notes);
-    take_tilt(scan, found->tilt, notes);
+    if (found->tilt != scan->orbit.tilt)
+        warn(notes, "found that the axis is tilted by %g degrees", found->tilt);
+    scan->orbit.tilt = found->tilt;
     if (open)
         return settle_center(job, options->only_plan, notes, error);
     if (!options->only_plan)

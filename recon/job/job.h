@@ -3,8 +3,8 @@
 #ifndef RECON_JOB_JOB_H
 #define RECON_JOB_JOB_H
 
-#include "data/phantom/catalogue.h"
-#include "data/prep/consistency/center.h"
+#include "data/phantom/phantom.h"
+#include "data/prep/consistency/consistency.h"
 #include "recon/checkpoint/start.h"
 #include "recon/job/framing.h"
 #include "recon/job/outputs.h"

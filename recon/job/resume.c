@@ -9,12 +9,7 @@
 /* The options that may change when a run resumes. */
 static bool is_adjustable(const char *name)
 {
-    static const char *const names[] = {"iterations", "tolerance", "kernels",
-                                        "sync",       "bits",      "window"};
-    for (int i = 0; i < COUNT(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
+    return choice_index("iterations|tolerance|kernels|sync|bits|window", name) >= 0;
 }
 
 /* Whether the user states what the saved run was given. Files may have moved. */
@@ -44,20 +39,21 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
     if (is_adjustable(name) && json_object_get(now, name))
         return false;
     if (stated && strcasecmp(stated, "auto") == 0)
-        return option->parse == parse_white || option->parse == parse_weight;
-    bool may_differ = strcmp(name, "layout") == 0 || strcmp(name, "range") == 0 ||
-                      strcmp(name, "angle-unit") == 0 || strcmp(name, "size") == 0;
+        return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT;
+    bool may_differ = choice_index("layout|range|angle-unit|size", name) >= 0;
     for (const struct option *setting = method_settings; setting->help; setting++)
         may_differ |= option == setting;
     return may_differ && !stated;
 }
 
-static sartre_status take_over(struct options *options, json_t *saved, json_t *now,
-                               struct error *error)
+sartre_status options_resume(struct options *options, struct error *error)
 {
+    json_t *saved = options->stated ? NULL : checkpoint_recall_settings(&options->checkpointing);
+    json_t *now = saved ? settings_given(options) : NULL;
     const json_t *then = json_object_get(saved, "stated");
-    if (!states_the_same(now, then))
-        return SARTRE_OK;
+    sartre_status status = SARTRE_OK;
+    if (!now || !states_the_same(now, then))
+        goto clean_up;
     options->stated = json_incref(now);
     options->resumed = json_incref(saved);
     /* A range that was found is recorded in degrees, whatever unit is stated. */
@@ -70,16 +66,9 @@ static sartre_status take_over(struct options *options, json_t *saved, json_t *n
                                ? json_string_value(json_object_get(saved, option->name))
                                : NULL;
         if (text && is_recalled(option, now, then))
-            TRY(option_set(options, option, text, error));
+            ATTEMPT(option_set(options, option, text, error));
     }
-    return SARTRE_OK;
-}
-
-sartre_status options_resume(struct options *options, struct error *error)
-{
-    json_t *saved = options->stated ? NULL : checkpoint_recall_settings(&options->checkpointing);
-    json_t *now = saved ? settings_given(options) : NULL;
-    const sartre_status status = now ? take_over(options, saved, now, error) : SARTRE_OK;
+clean_up:
     json_decref(saved);
     json_decref(now);
     return status;

@@ -5,11 +5,10 @@
 #include "data/stream.h"
 #include "recon/operator/operator.h"
 
-/* Plans and opens it. With `exact`, the backprojection is the projection's exact transpose;
- * without, it is much faster, and close to that on smooth data. */
+/* Plans and opens it. */
 sartre_status operator_for_images(struct linear_operator **opened, const struct hardware *hardware,
                                   const struct geometry *geometry, const struct grid *grid,
-                                  bool exact, struct error *error);
+                                  struct error *error);
 
 /* The images have the grid's shape and the scan's. A volume must be finite. */
 sartre_status operator_project(struct linear_operator *op, const struct image *volume,

@@ -1,8 +1,6 @@
 /* The files of angles that a Nikon scanner leaves beside its header. */
 #include "data/io/scanners/scanner.h"
 
-#include "data/io/text/text.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,24 +35,22 @@ static sartre_status read_lines(const char *path, int views, struct table *lines
                                 struct error *error)
 {
     char *text = NULL;
-    sartre_status status = text_read(path, &text, error);
-    struct header_value names = {0};
-    if (status == SARTRE_OK) {
-        names = blank_all_but_columns(text);
-        const bool spaced = strpbrk(text + strcspn(text, "0123456789"), " \t;") != NULL;
-        const enum comma comma = spaced && !strchr(text, '.') ? COMMA_IS_DECIMAL : COMMA_SEPARATES;
-        status = table_parse_views(text, comma, path, 6 * views, lines, error);
-    }
-    free(text);
+    sartre_status status;
+    ATTEMPT(text_read(path, &text, error));
+    const struct header_value names = blank_all_but_columns(text);
+    const bool spaced = strpbrk(text + strcspn(text, "0123456789"), " \t;") != NULL;
+    const enum comma comma = spaced && !strchr(text, '.') ? COMMA_IS_DECIMAL : COMMA_SEPARATES;
+    ATTEMPT(table_parse_views(text, comma, path, 6 * views, lines, error));
     /* A column of times must come after the angles, or it would be taken for them. */
     const char *times = strcasestr(names.text, "time");
-    if (status == SARTRE_OK &&
-        (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle"))))
-        return REFUSE(
-            error,
-            "%s: needs a view's number and then its angle on every line; correct it, or give "
-            "--angles or --range",
-            path);
+    if (lines->columns < (times ? 3 : 2) || (times && strcasestr(times, "angle")))
+        status =
+            REFUSE(error,
+                   "%s: needs a view's number and then its angle on every line; correct it, or "
+                   "give --angles or --range",
+                   path);
+clean_up:
+    free(text);
     return status;
 }
 
@@ -82,8 +78,7 @@ static bool keeps_step(const struct table *lines, double step)
 }
 
 static sartre_status take_angles(const struct header *header, const char *path,
-                                 const struct table *lines, struct scan *scan,
-                                 const struct notes *notes, struct error *error)
+                                 const struct table *lines, struct scan *scan, struct error *error)
 {
     const int views = scan->views.stored.pages;
     int listed = 0;
@@ -102,12 +97,11 @@ static sartre_status take_angles(const struct header *header, const char *path,
     TRY(table_create(&scan->table, lines->values, views, 1, error));
     for (int view = 0; view < views; view++)
         scan->table.values[view] = angle_on(lines, view);
-    tell(notes, SARTRE_REMARK, "using the angles in %s", path);
+    tell(header->notes, SARTRE_REMARK, "using the angles in %s", path);
     return SARTRE_OK;
 }
 
-sartre_status nikon_angles(const struct header *header, struct scan *scan,
-                           const struct notes *notes, struct error *error)
+sartre_status nikon_angles(const struct header *header, struct scan *scan, struct error *error)
 {
     static const char *const suffixes[] = {".ang", "_ctdata.txt"};
     const struct header_value names[] = {header_stem(header), header_text(header, "InputName"),
@@ -123,15 +117,16 @@ sartre_status nikon_angles(const struct header *header, struct scan *scan,
     if (files->count == first || setup_states_views(&scan->setup))
         return SARTRE_OK;
     const char *path = files->list[first];
-    if (header_says(&(struct header){header->path, NULL, header->text}, "AngleFile_Use", "False")) {
-        tell(notes, SARTRE_REMARK, "'AngleFile_Use' is False, so the angles in %s are not used",
-             path);
+    if (header_says(&(struct header){header->path, .text = header->text}, "AngleFile_Use",
+                    "False")) {
+        tell(header->notes, SARTRE_REMARK,
+             "'AngleFile_Use' is False, so the angles in %s are not used", path);
         return SARTRE_OK;
     }
     struct table lines = {0};
     sartre_status status = read_lines(path, scan->views.stored.pages, &lines, error);
     if (status == SARTRE_OK)
-        status = take_angles(header, path, &lines, scan, notes, error);
+        status = take_angles(header, path, &lines, scan, error);
     table_free(&lines);
     return status;
 }

@@ -1,5 +1,3 @@
-#include "data/io/text/ini.h"
-
 #include "data/io/text/text.h"
 
 #include <ctype.h>

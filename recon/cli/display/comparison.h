@@ -2,12 +2,8 @@
 #ifndef RECON_CLI_DISPLAY_COMPARISON_H
 #define RECON_CLI_DISPLAY_COMPARISON_H
 
-#include "exchange/model/calibration.h"
-#include "recon/cli/study/predict.h"
 #include "recon/cli/study/trials.h"
 #include "recon/job/job.h"
-
-#include <stdio.h>
 
 struct comparison {
     struct job job;
@@ -28,7 +24,7 @@ static inline bool comparison_share_a_device(const struct comparison *comparison
     return false;
 }
 
-void comparison_print(FILE *file, const struct comparison *comparison);
+void comparison_print(const struct comparison *comparison);
 text_writer comparison_csv, comparison_chart;
 json_t *comparison_report(const struct comparison *comparison);
 

@@ -68,7 +68,7 @@ static void lean(struct view *view, double degrees)
     view->v = turned(view->v, axis, degrees);
 }
 
-static sartre_status take_pose(struct geometry *geometry, enum pose pose, struct error *error)
+static sartre_status take_pose(struct geometry *geometry, enum scan_pose pose, struct error *error)
 {
     const bool real = pose == POSE_REAL;
     const int size = geometry->columns, count = geometry->view_count;

@@ -5,7 +5,7 @@
 #include "recon/job/run/run.h"
 
 /* How a job departs from the standard circle. */
-enum pose {
+enum scan_pose {
     POSE_STANDARD,
     POSE_REAL,         /* the axis is 2% off centre, and the angles are uneven */
     POSE_TILT,         /* the detector is turned by 1 degree in its plane */
@@ -19,7 +19,7 @@ struct bench_job {
     enum beam beam;
     int size;
     enum algorithm algorithm; /* OS-SART has 30 subsets */
-    enum pose pose;
+    enum scan_pose pose;
     int slices, views; /* 0 for the standard ones */
     bool on_request;   /* it runs only when named */
 };
