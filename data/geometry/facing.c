@@ -64,8 +64,8 @@ void facing_taps(double span, bool matched, float taps[MAX_RADIUS + 1])
     const double width = width_of(span), c = fmin(span, 1);
     const double b1 = matched ? knob("A0", 0.2) + knob("A1", 0) * c * c + (width > 1 ? knob("A3", 0) : 0)
                               : knob("B0", 0) + knob("B1", 0.14) * c * c + (width > 1 ? knob("B3", 0) : 0);
-    const double b2 = b1 * (matched ? knob("A2", 0) : knob("B2", 0));
-    const double sharp[5] = {b2, -b1, 1 + 2 * b1 - 2 * b2, -b1, b2};
+    const double b2 = matched ? knob("A2", 0) : knob("B2", 0) * c * c * c * c + knob("B4", 0);
+    const double sharp[5] = {b2, -b1 - 4 * b2, 1 + 2 * b1 + 6 * b2, -b1 - 4 * b2, b2};
     double values[MAX_RADIUS + 1] = {0}, sum = 0;
     for (int i = 0; i <= facing_radius(span); i++) {
         for (int k = 0; k < 5; k++)

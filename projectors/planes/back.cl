@@ -5,6 +5,7 @@
 
 #define BACK_ITEMS (16 * 16 * 64 / SUMS)
 #define VISITS 128     /* screens that are examined at once */
+#define SIGHTS 16      /* visits that are prepared at once */
 #define EXPOSURES 1024 /* views for which the tile's exposure is kept */
 
 /* The tile passes through local memory in parts of PART slices, as [y][x][z]. The padding spreads
@@ -21,7 +22,10 @@ struct visit {
 
 struct back_room {
     union {
-        uint4 windows[BACK_STAGES][BACK_LINES * BACK_EIGHTS];
+        struct {
+            uint4 windows[BACK_STAGES][BACK_LINES * BACK_EIGHTS];
+            struct sight sights[SIGHTS][16];
+        };
         float part[16 * ROW_PITCH];
     };
     struct visit visits[VISITS];
@@ -72,7 +76,7 @@ INLINE int list_visits(local struct back_room *room, screen_ref screens, int cou
         atomic_or(&room->hits[item / 32], 1U << item % 32);
     barrier(CLK_LOCAL_MEM_FENCE);
     int total = 0;
-#pragma unroll
+UNROLL
     for (int i = 0; i < VISITS / 32; i++) {
         if (hit && i == item / 32)
             room->visits[total + popcount(room->hits[i] & ((1U << item % 32) - 1))] = visit;
@@ -91,25 +95,38 @@ INLINE void fetch_visit(local struct back_room *room, int slot, int index, int c
     copies_commit();
 }
 
+/* A plane of the tile that is not among the screen's gets nothing. */
+INLINE struct sight sight_in(local const struct visit *visit, float2 voxel, int plane)
+{
+    const float4 course = visit->course, window = visit->window;
+    const float t = bound(course.w + plane, window.z, window.w);
+    const float scale = reciprocal(fma(t, course.z, 1));
+    const float2 at = (voxel - t * course.xy) * scale - window.xy;
+    const int line = first_input(at.y, scale, 56);
+    struct sight sight = sight_of(at - (float2)(0, line), scale, fabs(course.w + plane - t) < 0.5f);
+    sight.line = line;
+    return sight;
+}
+
 INLINE void add_visits(float *sums, local struct back_room *room, int count, float2 voxel,
                        global const uint4 *restrict cells, local uint *tensor_room)
 {
     const int3 share = back_corner();
-#pragma unroll
+UNROLL
     for (int i = 0; i < BACK_STAGES - 1; i++)
         fetch_visit(room, i, i, count, cells);
     for (int i = 0, slot = 0, spare = BACK_STAGES - 1; i < count; i++) {
         COPIES_WAIT(BACK_STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
         fetch_visit(room, spare, i + BACK_STAGES - 1, count, cells);
-        const float4 course = room->visits[i].course, window = room->visits[i].window;
-        const float plane = course.w + share.z, t = bound(plane, window.z, window.w);
-        const float inverse = fma(t, course.z, 1), scale = reciprocal(inverse);
-        const float2 at = (voxel + convert_float2(share.xy) - t * course.xy) * scale - window.xy;
-        const int line = TENSORS ? first_input(at.y, scale, 56) : 0;
-        add_window(sums, (local const pair *)(room->windows[slot] + line * BACK_EIGHTS), 4 * BACK_EIGHTS,
-                   (struct sight){at - (float2)(0, line), scale, inverse, fabs(plane - t) < 0.5f},
-                   tensor_room);
+        if (i % SIGHTS == 0) {
+            const uint item = get_local_id(0);
+            if (item / 16 < min(SIGHTS, count - i))
+                room->sights[item / 16][item % 16] = sight_in(&room->visits[i + item / 16], voxel, item % 16);
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
+                   room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
         spare = slot;
         slot = slot + 1 < BACK_STAGES ? slot + 1 : 0;
     }
@@ -120,12 +137,13 @@ INLINE void move_sums(float *sums, local float *values, int part, int axis, bool
 {
     const int3 share = back_corner();
     const int2 pitches = axis ? (int2)(COLUMN_PITCH, ROW_PITCH) : (int2)(ROW_PITCH, COLUMN_PITCH);
+    const int2 own = share.xy + first_sum();
+    values += own.x * pitches.x + share.z * pitches.y + own.y - part * PART;
     barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
+    UNROLL
     for (int i = 0; i < SUMS; i++) {
-        const int2 place = share.xy + sum_place(i);
-        local float *value = values + place.x * pitches.x + share.z * pitches.y + (place.y - part * PART);
-        if ((share.y + i / (SUMS / 8) * (TENSORS ? 8 : 0)) / PART != part)
+        local float *value = values + sum_offset(i).x * pitches.x + sum_offset(i).y;
+        if ((share.y + (sum_offset(i).y & ~7)) / PART != part)
             continue;
         if (stores)
             *value = sums[i];
@@ -134,30 +152,50 @@ INLINE void move_sums(float *sums, local float *values, int part, int axis, bool
     }
 }
 
-/* The weights of 16 voxels along z. A view that sees them all gives a parabola. */
-INLINE float16 weights_of_run(local const uchar *exposures, pose_ref poses, int count, float3 voxel)
+/* Adds one view's weights of 16 voxels along z. */
+INLINE void add_partly_seen(float *weights, pose_ref pose, float3 voxel)
 {
-    float16 weights = 0;
+    float2 lines[5]; /* the edges and the depth: at the first voxel, and their slope */
+    UNROLL
+    for (int i = 0; i < 5; i++) {
+        const float4 plane = load4(i < 4 ? pose->edges[i] : pose->depth);
+        lines[i] = (float2)(value_of(plane, voxel), plane.z);
+    }
+    UNROLL
+    for (int k = 0; k < 16; k++) {
+        const float magnification = reciprocal(LEVEL ? lines[4].x : lines[4].x + k * lines[4].y);
+        float weight = magnification * magnification;
+        UNROLL
+        for (int i = 0; i < 4; i += 2)
+            weight *= saturate(magnification *
+                               fmin(lines[i].x + k * lines[i].y, lines[i + 1].x + k * lines[i + 1].y));
+        weights[k] += weight;
+    }
+}
+
+/* The weights of 16 voxels along z. A view that sees them all gives a parabola. */
+INLINE void weigh_run(float *weights, local const uchar *exposures, pose_ref poses, int count, float3 voxel)
+{
     float3 nodes = 0; /* at the first voxel, in the middle, and at the last */
     for (int i = 0; i < count; i++) {
         enum exposure exposure = i < EXPOSURES ? exposures[i] : PARTLY_SEEN;
         const float4 plane = load4(poses[i].depth);
-        if (exposure == PARTLY_SEEN)
+        if (exposure == PARTLY_SEEN) {
             exposure = exposure_of(poses + i, voxel + (float3)(0, 0, 7.5f), (float3)(0, 0, 7.5f));
-        if (exposure == WHOLLY_SEEN) {
-            const float depth = value_of(plane, voxel), first = reciprocal(depth);
-            const float3 magnifications =
-                LEVEL ? (float3)(first)
-                      : (float3)(first, reciprocal(depth + 7.5f * plane.z), reciprocal(depth + 15 * plane.z));
-            nodes += magnifications * magnifications;
-        } else if (exposure == PARTLY_SEEN) {
-            weights.lo += weights_above(poses + i, voxel);
-            weights.hi += weights_above(poses + i, voxel + (float3)(0, 0, 8));
+            if (exposure == PARTLY_SEEN)
+                add_partly_seen(weights, poses + i, voxel);
         }
+        const float depth = value_of(plane, voxel), first = reciprocal(depth);
+        const float3 magnifications =
+            LEVEL ? (float3)(first)
+                  : (float3)(first, reciprocal(depth + 7.5f * plane.z), reciprocal(depth + 15 * plane.z));
+        if (exposure == WHOLLY_SEEN)
+            nodes += magnifications * magnifications;
     }
-    const float16 x = (float16)(EIGHT, EIGHT + 8) / 7.5f - 1;
-    return LEVEL ? weights + nodes.x
-                 : weights + nodes.y + x * (0.5f * (nodes.z - nodes.x) + x * (0.5f * (nodes.x + nodes.z) - nodes.y));
+    const float slope = 0.5f * (nodes.z - nodes.x), bend = 0.5f * (nodes.x + nodes.z) - nodes.y;
+    UNROLL
+    for (int k = 0; k < 16; k++)
+        weights[k] += LEVEL ? nodes.x : nodes.y + (k / 7.5f - 1) * (slope + (k / 7.5f - 1) * bend);
 }
 
 /* Turns a part's sums into the terms of the update. A warp takes a patch of 4 x 8 columns, so that
@@ -168,13 +206,13 @@ INLINE void weigh_part(local struct back_room *room, int3 corner, struct correct
     const int count = correction.weighing == WEIGH_NOTHING ? 0 : correction.end_step - correction.first_step;
     for (uint run = get_local_id(0); run < 16 * PART; run += BACK_ITEMS) {
         const int3 place = (int3)(run % 4 + run / 32 % 4 * 4, run / 4 % 8 + run / 128 % 2 * 8, run / 256 * 16);
-        const float16 weights = weights_of_run(room->exposures, poses + correction.first_step, count,
-                                               convert_float3(corner + place));
+        float weights[16] = {0};
+        weigh_run(weights, room->exposures, poses + correction.first_step, count, convert_float3(corner + place));
         local float4 *values =
             (local float4 *)(room->part + place.y * ROW_PITCH + place.x * COLUMN_PITCH + place.z);
-        const float8 low = term_of(correction, (float8)(values[0], values[1]), weights.lo);
-        const float8 high = term_of(correction, (float8)(values[2], values[3]), weights.hi);
-        values[0] = low.lo, values[1] = low.hi, values[2] = high.lo, values[3] = high.hi;
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            values[i] = terms_of(correction, values[i], vload4(i, weights));
     }
 }
 
@@ -191,19 +229,19 @@ INLINE void update_part(local const float *terms, const struct shape *shape, int
     const int room = voxel.x < shape->nx ? shape->first_slice + shape->depth - voxel.z : 0;
     const offset_t first = voxel_index(shape, voxel.x, voxel.y, voxel.z);
     float4 values[TURNS];
-#pragma unroll
+UNROLL
     for (int i = 0; i < TURNS; i++)
         if (room > 0 && voxel.y + i * ROWS_AT_ONCE < shape->ny)
             values[i] = load4(volume + first + (offset_t)i * ROWS_AT_ONCE * shape->y_stride);
     barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
+UNROLL
     for (int i = 0; i < TURNS; i++) {
         if (room <= 0 || voxel.y + i * ROWS_AT_ONCE >= shape->ny)
             continue;
         const offset_t index = first + (offset_t)i * ROWS_AT_ONCE * shape->y_stride;
         const float4 term = *(local const float4 *)(terms + (place.y + i * ROWS_AT_ONCE) * ROW_PITCH +
                                                     place.x * COLUMN_PITCH + place.z);
-        const float4 four = (int4)(0, 1, 2, 3) < room ? UPDATED(correction, values[i], term) : (float4)(0);
+        const float4 four = (int4)(0, 1, 2, 3) < room ? updated(correction, values[i], term) : (float4)(0);
         *(global float4 *)(volume + index) = four;
         if (scale != 0)
             *(global uint2 *)(packed + index) = (uint2)(narrow(scale * four.lo), narrow(scale * four.hi));
@@ -232,7 +270,7 @@ back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
             const int count = list_visits(&room, screens + first, min(batch.end_screen - first, VISITS),
                                           axis, corner, batch.cells);
             if (count > 0 && dealt == !axis) {
-#pragma unroll
+UNROLL
                 for (int part = 0; part < 64 / PART; part++) {
                     move_sums(sums, room.part, part, 0, true);
                     move_sums(sums, room.part, part, 1, false);
@@ -243,7 +281,7 @@ back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
             add_visits(sums, &room, count, convert_float2(axis ? corner.xz : corner.yz), cells, tensor_room);
         }
 
-#pragma unroll
+UNROLL
     for (int part = 0; part < 64 / PART; part++) {
         const int3 first = corner + (int3)(0, 0, part * PART);
         move_sums(sums, room.part, part, dealt != 0, true);

@@ -198,6 +198,26 @@ INLINE void add_screens(union block *block, int3 corner, struct batch batch, scr
     }
 }
 
+INLINE float8 values_above(global const float *plane, float3 voxel)
+{
+    const float4 p = load4(plane);
+    return value_of(p, voxel) + p.z * EIGHT;
+}
+
+/* One view's weights of a voxel and the next seven along z. */
+INLINE float8 weights_above(pose_ref pose, float3 voxel)
+{
+    const float8 magnifications = 1 / values_above(pose->depth, voxel);
+    float8 weights = magnifications * magnifications;
+#pragma unroll
+    for (int i = 0; i < 4; i += 2) {
+        const float8 nearest =
+            min(values_above(pose->edges[i], voxel), values_above(pose->edges[i + 1], voxel));
+        weights *= min(max(magnifications * nearest, 0.0f), 1.0f);
+    }
+    return weights;
+}
+
 /* Most views see all of a block, and at one depth along z. Those take one division a column. */
 INLINE void add_weights(union block *block, int3 corner, struct correction correction,
                         pose_ref poses)
@@ -243,10 +263,11 @@ KERNEL void back(struct shape shape, struct batch batch, screen_ref screens, pos
     for (int y = 0; y < min(SIDE, shape.ny - corner.y); y++)
         for (int x = 0; x < min(SIDE, shape.nx - corner.x); x++) {
             global float *voxels = volume + voxel_index(&shape, corner.x + x, corner.y + y, corner.z);
-            const float8 terms =
-                term_of(correction, sums.columns[y * SIDE + x], weights.columns[y * SIDE + x]);
-            vstore8(keep_within(UPDATED(correction, vload8(0, voxels), terms), EIGHT, 0,
-                                shape.depth - slice),
-                    0, voxels);
+            const float8 old = vload8(0, voxels), sum = sums.columns[y * SIDE + x],
+                         weight = weights.columns[y * SIDE + x];
+            const float8 values =
+                (float8)(updated(correction, old.lo, terms_of(correction, sum.lo, weight.lo)),
+                         updated(correction, old.hi, terms_of(correction, sum.hi, weight.hi)));
+            vstore8(keep_within(values, EIGHT, 0, shape.depth - slice), 0, voxels);
         }
 }

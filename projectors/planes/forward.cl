@@ -12,14 +12,14 @@ struct course {
     int2 end;
 };
 
+#define STOPS 64 /* planes that are prepared at once */
+
 struct stop {
-    float2 at; /* of the tile's first cell, in the window */
-    float scale;
-    short2 eights;
+    struct sight sight;
+    struct cutting cutting;
 };
 
-INLINE struct stop fetch_plane(local uint4 *window, global const uint4 *restrict volume,
-                               const struct course *course, int plane)
+INLINE struct stop stop_at(const struct course *course, int plane)
 {
     const float t = plane - course->middle, scale = fma(t, course->rate, 1);
     const float2 at = course->corner + t * course->slope, last = at + scale * course->last;
@@ -32,26 +32,52 @@ INLINE struct stop fetch_plane(local uint4 *window, global const uint4 *restrict
     const struct cutting cutting = {
         course->origin + plane * course->plane_stride + origin.y * course->line_stride + origin.x,
         course->line_stride, wanted_of(first.x, end.x), wanted_of(first.y, end.y)};
-    fetch_window(window, volume, cutting, FORWARD_EIGHTS, TILE_LINES, FORWARD_ITEMS);
-    return (struct stop){at - (float2)(8 * origin.x, origin.y), scale, cutting.eights};
+    struct stop stop = {sight_of(at - (float2)(8 * origin.x, origin.y), scale, reciprocal(scale * scale)), cutting};
+    stop.sight.eights = cutting.eights;
+    return stop;
 }
 
-INLINE void add_plane(float *sums, local const uint4 *window, struct stop stop,
-                      local uint *tensor_room)
+struct forward_room {
+    uint4 windows[FORWARD_STAGES][TILE_LINES * FORWARD_EIGHTS];
+    struct stop stops[STOPS];
+};
+
+INLINE void fetch_plane(local struct forward_room *room, int slot, int index, int count,
+                        global const uint4 *restrict volume)
 {
-    const float inverse = reciprocal(stop.scale);
-    const float2 at = stop.at + stop.scale * convert_float2(forward_corner());
-    const bool idle = at.x + 18 < 8 * stop.eights.x || at.x - 1 > 8 * (stop.eights.x + stop.eights.y);
-    if (!idle || (TENSORS && !WARPS_MAY_PART))
-        add_window(sums, (local const pair *)window, 4 * FORWARD_EIGHTS,
-                   (struct sight){at, stop.scale, inverse, inverse * inverse}, tensor_room);
+    if (index < count)
+        fetch_window(room->windows[slot], volume, room->stops[index].cutting, FORWARD_EIGHTS,
+                     TILE_LINES, FORWARD_ITEMS);
+    copies_commit();
+}
+
+/* A share whose cells miss the slab in some plane has nothing to add there. */
+INLINE void add_planes(float *sums, local struct forward_room *room, int count,
+                       global const uint4 *restrict volume, local uint *tensor_room)
+{
+    const int2 share = forward_corner();
+    UNROLL
+    for (int i = 0; i < FORWARD_STAGES - 1; i++)
+        fetch_plane(room, i, i, count, volume);
+    for (int i = 0, slot = 0, spare = FORWARD_STAGES - 1; i < count; i++) {
+        COPIES_WAIT(FORWARD_STAGES - 2);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        fetch_plane(room, spare, i + FORWARD_STAGES - 1, count, volume);
+        const struct sight sight = room->stops[i].sight;
+        const int first = first_input(fma(share.x, sight.scale, sight.at.x), sight.scale, 0);
+        if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 || (TENSORS && !WARPS_MAY_PART))
+            add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight, share,
+                       tensor_room);
+        spare = slot;
+        slot = slot + 1 < FORWARD_STAGES ? slot + 1 : 0;
+    }
 }
 
 kernel __attribute__((reqd_work_group_size(FORWARD_ITEMS, 1, 1))) void
 forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane, int end_plane,
         global const uint4 *restrict volume, global float *scratch)
 {
-    local uint4 windows[FORWARD_STAGES][TILE_LINES * FORWARD_EIGHTS];
+    local struct forward_room room;
     WINDOW_ROOM(FORWARD_ITEMS);
     screen_ref screen = screens + batch.first_screen + get_group_id(1);
     const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
@@ -77,41 +103,24 @@ forward(struct shape shape, struct batch batch, screen_ref screens, int first_pl
         (by_x ? shape.y_stride : shape.x_stride) / 8,
         (int2)((shape.depth + 7) / 8, width)};
     float sums[SUMS] = {0};
-    struct stop stops[FORWARD_STAGES];
-#pragma unroll
-    for (int i = 0; i < FORWARD_STAGES - 1; i++) {
-        if (planes.x + i <= planes.y)
-            stops[i] = fetch_plane(windows[i], volume, &course, planes.x + i);
-        copies_commit();
-    }
-    for (int plane = planes.x, slot = 0, spare = FORWARD_STAGES - 1; plane <= planes.y; plane++) {
-        COPIES_WAIT(FORWARD_STAGES - 2);
+    for (int first = planes.x; first <= planes.y; first += STOPS) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (plane + FORWARD_STAGES - 1 <= planes.y)
-            stops[FORWARD_STAGES - 1] =
-                fetch_plane(windows[spare], volume, &course, plane + FORWARD_STAGES - 1);
-        copies_commit();
-        add_plane(sums, windows[slot], stops[0], tensor_room);
-#pragma unroll
-        for (int i = 0; i < FORWARD_STAGES - 1; i++)
-            stops[i] = stops[i + 1];
-        spare = slot;
-        slot = slot + 1 < FORWARD_STAGES ? slot + 1 : 0;
+        if (get_local_id(0) < STOPS)
+            room.stops[get_local_id(0)] = stop_at(&course, first + get_local_id(0));
+        barrier(CLK_LOCAL_MEM_FENCE);
+        add_planes(sums, &room, min(planes.y + 1 - first, STOPS), volume, tensor_room);
     }
 
-    global float *cells = to.values + index_in(&to, cell);
-#pragma unroll
-    for (int i = 0; i < SUMS; i++) {
-        const int2 place = forward_corner() + sum_place(i);
-        if (adds && place.x < size.y && place.y < size.x)
-            sums[i] += cells[place.y * to.strides.x + place.x];
-    }
-#pragma unroll
-    for (int i = 0; i < SUMS; i++) {
-        const int2 place = forward_corner() + sum_place(i);
-        if (place.x < size.y && place.y < size.x)
-            cells[place.y * to.strides.x + place.x] = sums[i];
-    }
+    const int2 own = forward_corner() + first_sum(), left = size.yx - own;
+    global float *cells = to.values + index_in(&to, cell + own.yx);
+    UNROLL
+    for (int i = 0; i < SUMS; i++)
+        if (adds && sum_offset(i).x < left.x && sum_offset(i).y < left.y)
+            sums[i] += cells[sum_offset(i).y * to.strides.x + sum_offset(i).x];
+    UNROLL
+    for (int i = 0; i < SUMS; i++)
+        if (sum_offset(i).x < left.x && sum_offset(i).y < left.y)
+            cells[sum_offset(i).y * to.strides.x + sum_offset(i).x] = sums[i];
 }
 
 /* Makes the packed copy of a slab, padding and all. A work-item takes four values. */

@@ -22,7 +22,7 @@ static const char source[] = {
 
 int knob(const char *name, int value);
 
-enum { TILE_LINES = 74, TABLE_BYTES = 7300 }; /* see window.cl and back.cl */
+enum { TILE_LINES = 74, TABLE_BYTES = 15500 }; /* see window.cl and back.cl */
 
 /* How far the corner of a back tile can move over a screen, from its first plane to its last. */
 static double tile_shift(const struct screen *screen, int side, struct span voxels)
@@ -93,9 +93,9 @@ static bool tune(struct tuning *tuning, struct request request)
     const size_t used = strlen(tuning->defines);
     snprintf(tuning->defines + used, sizeof tuning->defines - used,
              " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d %s",
+             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d %s",
              tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-             back_stages, roomy ? 32 : 16, is_level(request), getenv("DEFS") ? getenv("DEFS") : "");
+             back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu, getenv("DEFS") ? getenv("DEFS") : "");
     return back_stages >= 2 && memory >= 32 << 10 && request.device->max_group >= planes->back_items;
 }
 

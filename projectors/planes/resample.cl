@@ -140,6 +140,7 @@ INLINE floats filtered(const struct raster *from, pose_ref pose, bool matched, i
     const ints middle = lanes_at(place, along, axis);
     global const float *taps = pose->taps[matched][along];
     floats sum = taps[0] * value_at(&lines, middle);
+#pragma nounroll
     for (int i = 1; i <= pose->radii[along]; i++)
         sum += taps[i] * (value_at(&lines, middle - i) + value_at(&lines, middle + i));
     return sum;
@@ -254,6 +255,7 @@ INLINE floats cell_from_pixels(screen_ref screen, int pass, const struct raster 
     const ints first = floor_within(&lines, low), count = floor_within(&lines, high + 2) - first;
     floats sum = 0, pixel = to_floats(first);
     ints at = lines.starts + first * lines.stride;
+#pragma nounroll
     for (int i = 0, most = most_of(count); i < most; i++, pixel += 1, at += lines.stride)
         sum += (tent_to(high - pixel) - tent_to(low - pixel)) * fetch(lines.values, at, i < count);
     return sum;
@@ -275,6 +277,7 @@ INLINE floats pixel_from_cells(screen_ref screen, int pass, const struct raster 
     const ints count = floor_within(&lines, ends[1] + 1.5f) - first;
     floats sum = 0, edge = to_floats(first) - 0.5f, before = tent_to(pixel_at(&map, edge) - pixel);
     ints at = lines.starts + first * lines.stride;
+#pragma nounroll
     for (int i = 0, most = most_of(count); i < most; i++, at += lines.stride) {
         edge += 1;
         const floats after = tent_to(pixel_at(&map, edge) - pixel);

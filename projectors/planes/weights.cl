@@ -26,49 +26,22 @@ INLINE enum exposure exposure_of(pose_ref pose, float3 middle, float3 reach)
     return hidden ? HIDDEN : whole ? WHOLLY_SEEN : PARTLY_SEEN;
 }
 
-INLINE float8 values_above(global const float *plane, float3 voxel)
+/* The terms of four voxels' update: factors with WEIGH_UP and WEIGH_DOWN, and otherwise summands.
+ * The floor keeps the update continuous where a voxel leaves the detector. */
+INLINE float4 terms_of(struct correction correction, float4 sums, float4 weights)
 {
-    const float4 p = load4(plane);
-    return value_of(p, voxel) + p.z * EIGHT;
-}
-
-INLINE float8 magnifications_of(float8 depths)
-{
-#if PTX
-    return (float8)(reciprocal(depths.s0), reciprocal(depths.s1), reciprocal(depths.s2),
-                    reciprocal(depths.s3), reciprocal(depths.s4), reciprocal(depths.s5),
-                    reciprocal(depths.s6), reciprocal(depths.s7));
-#else
-    return 1 / depths;
-#endif
-}
-
-/* One view's part, for a voxel and the next seven along z. */
-INLINE float8 weights_above(pose_ref pose, float3 voxel)
-{
-    const float8 magnifications = magnifications_of(values_above(pose->depth, voxel));
-    float8 weights = magnifications * magnifications;
-#pragma unroll
-    for (int i = 0; i < 4; i += 2)
-        weights *= min(max(magnifications * min(values_above(pose->edges[i], voxel),
-                                                values_above(pose->edges[i + 1], voxel)),
-                           0.0f),
-                       1.0f);
-    return weights;
-}
-
-/* The term of a voxel's update: a factor with WEIGH_UP and WEIGH_DOWN, and otherwise a summand. The
- * floor keeps the update continuous where a voxel leaves the detector. */
-INLINE float8 term_of(struct correction correction, float8 sums, float8 weights)
-{
+    if (correction.weighing == WEIGH_NOTHING)
+        return correction.relax * sums;
     weights = max(weights, 0.125f);
-    if (correction.weighing == WEIGH_UP)
-        return weights;
-    return (correction.weighing == WEIGH_DOWN ? (float8)(1) : correction.relax * sums) *
-           (correction.weighing == WEIGH_NOTHING ? (float8)(1) : magnifications_of(weights));
+    const float4 inverses = (float4)(reciprocal(weights.x), reciprocal(weights.y),
+                                     reciprocal(weights.z), reciprocal(weights.w));
+    return correction.weighing == WEIGH_SUM  ? correction.relax * sums * inverses
+           : correction.weighing == WEIGH_UP ? weights
+                                             : inverses;
 }
 
-#define UPDATED(correction, voxels, terms)                                                         \
-    min(max((correction).weighing >= WEIGH_UP ? (voxels) * (terms) : (voxels) + (terms),           \
-            (correction).low),                                                                     \
-        (correction).high)
+INLINE float4 updated(struct correction correction, float4 voxels, float4 terms)
+{
+    const float4 values = correction.weighing >= WEIGH_UP ? voxels * terms : voxels + terms;
+    return min(max(values, correction.low), correction.high);
+}

@@ -6,13 +6,33 @@
  *   SUMS               how many a work-item has
  *   forward_corner()   where the item's share starts in a forward tile
  *   back_corner()      the same in a plane of a back tile, and then that plane
- *   sum_place(i)       where sum i lies from that corner */
+ *   first_sum()        where its first sum lies from that corner
+ *   sum_offset(i)      where sum i lies from the first */
 
-/* The corner of a share lies at `at` in the window, and each step from it moves by `scale`. */
+/* A CPU only tests these kernels, and would take minutes to compile them unrolled. */
+#if ON_CPU
+#define UNROLL _Pragma("nounroll")
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+
+/* How a tile lies in a window: its corner is at `at`, and each step from there moves by `scale`. A
+ * weight is a trapezoid of the distance. Distances times `step` give its sides a slope of 1, and
+ * they would meet at `top`. One work-item finds all this, for the many that use it. */
 struct sight {
     float2 at;
-    float scale, inverse, gain;
-};
+    float scale, gain, step, top;
+    int line; /* of the window, from which `at` counts */
+    short2 eights; /* of the window, outside which it is 0: the first, and how many */
+} __attribute__((aligned(16)));
+
+/* The top is rounded to a half. */
+INLINE struct sight sight_of(float2 at, float scale, float gain)
+{
+    const float top = fma(0.5f, max(scale, reciprocal(scale)), 8192.5f) - 8192;
+    const float step = top * reciprocal(fma(0.5f, scale, 0.5f));
+    return (struct sight){at, scale, TENSORS ? gain * reciprocal(step * step) : gain, step, top};
+}
 
 /* The first input that a run of outputs reaches, if the first of them lies at `at`. The inputs are
  * counted so that they keep step with the outputs, of which the last is `last`. */
@@ -41,10 +61,15 @@ INLINE int3 back_corner(void)
     return (int3)(0, 0, (uint)get_local_id(0) / 32);
 }
 
-INLINE int2 sum_place(int i)
+INLINE int2 first_sum(void)
 {
     const uint item = get_local_id(0);
-    return (int2)(item % 32 / 4 + i % 4 / 2 * 8, item % 4 * 2 + i / 4 * 8 + i % 2);
+    return (int2)(item % 32 / 4, item % 4 * 2);
+}
+
+INLINE int2 sum_offset(int i)
+{
+    return (int2)(i % 4 / 2 * 8, i / 4 * 8 + i % 2);
 }
 
 /* top - |distances|, clamped to between 0 and 1. */
@@ -67,19 +92,17 @@ INLINE pair near_weights(float distance, float step, float top, float gain)
                                   saturate(top - fabs(distance - step))));
 }
 
-/* A weight is a trapezoid of the distance. Distances are stretched so that its sides have a slope
- * of 1 and would meet at `top`, which is rounded to a half. The window's lines are `pitch` pairs
- * long, and the first is the first that the outputs reach. */
+/* The window's lines are `pitch` pairs long. Each product across them takes two blocks of 8 lines,
+ * which take turns in the two halves of `blocks`. */
 INLINE void add_window(float *sums, local const pair *window, int pitch, struct sight sight,
-                       local uint *tensor_room)
+                       int2 corner, local uint *tensor_room)
 {
-    const int g = (uint)get_local_id(0) % 32 / 4, t = (uint)get_local_id(0) % 4;
-    const float scale = sight.scale, top = fma(0.5f, max(scale, sight.inverse), 8192.5f) - 8192;
-    const float step = top * reciprocal(fma(0.5f, scale, 0.5f));
-    const float gain = sight.gain * reciprocal(step * step);
-    const int first = first_input(sight.at.x, scale, 0) & ~1;
-    const float2 distance = step * (sight.at - (float2)(first, 0) + fma(g, scale, -2 * t));
-    const float lower = distance.x + 8 * step * scale;
+    const int2 own = first_sum();
+    const float step = sight.step, top = sight.top, gain = sight.gain, stride = step * sight.scale;
+    const float at = fma(corner.x, sight.scale, sight.at.x);
+    const int first = first_input(at, sight.scale, 0) & ~1;
+    const float2 distance = step * (float2)(at - first, sight.at.y) + (own.x * stride - own.y * step);
+    const float lower = distance.x + 8 * stride;
     const uint4 near = (uint4)(near_weights(distance.x, step, top, gain),
                                near_weights(lower, step, top, gain),
                                near_weights(distance.x - 8 * step, step, top, gain),
@@ -87,24 +110,25 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
     const uint2 far = (uint2)(0, near_weights(lower - 16 * step, step, top, gain));
 
     /* The distances across are found in halves, from the middle of each four blocks. */
-    const float drift = 8 * step * (scale - 1);
+    const float drift = 8 * (stride - step);
     const pair drifts = twice(drift), tops = twice(top);
-    local const pair *line = window + g * pitch + (first >> 1) + t;
-    uint2 before = mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
-    UNROLLED
+    local const pair *line = window + ((sight.line + own.x) * pitch + (first + own.y >> 1));
+    uint4 blocks;
+    blocks.lo = mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
+    UNROLL
     for (int block = 0; block < 8; block++) {
         line += 8 * pitch;
-        const uint2 after =
+        const uint2 next =
             mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
+        blocks = block % 2 ? (uint4)(next, blocks.hi) : (uint4)(blocks.lo, next);
         const float2 middle = distance.y + (block / 4 * 4 + 1.5f) * drift - (float2)(0, step);
-        const pair offset = block % 4 == 0   ? 0xBE00BE00  /* -1.5 */
-                            : block % 4 == 1 ? 0xB800B800  /* -0.5 */
+        const pair offset = block % 4 == 0   ? 0xBE00BE00 /* -1.5 */
+                            : block % 4 == 1 ? 0xB800B800 /* -0.5 */
                             : block % 4 == 2 ? 0x38003800
                                              : 0x3E003E00;
         const uint2 weights = (uint2)(pair_tent(pair_fma(drifts, offset, narrow(middle)), tops),
                                       pair_tent(pair_fma(drifts, offset, narrow(middle - 8 * step)), tops));
-        vstore4(mma_floats((uint4)(before, after), weights, vload4(block, sums)), block, sums);
-        before = after;
+        vstore4(mma_floats(blocks, block % 2 ? weights.yx : weights, vload4(block, sums)), block, sums);
     }
 }
 
@@ -126,7 +150,12 @@ INLINE int3 back_corner(void)
     return (int3)(item % 2 * 8, item / 32 * 8, item / 2 % 16);
 }
 
-INLINE int2 sum_place(int i)
+INLINE int2 first_sum(void)
+{
+    return 0;
+}
+
+INLINE int2 sum_offset(int i)
 {
     return (int2)(i % 8, i / 8);
 }
@@ -135,29 +164,30 @@ INLINE int2 sum_place(int i)
 INLINE float3 taps_of(float at, float scale, int i)
 {
     const float position = at + i * (scale - 1);
-    const float low = bound(0.5f + 0.5f * scale - position, 0, scale);
-    const float high = bound(position + (0.5f * scale - 1.5f), 0, scale);
+    const float low = fmin(fmax(0.5f + 0.5f * scale - position, 0), scale);
+    const float high = fmin(fmax(position + (0.5f * scale - 1.5f), 0), scale);
     return (float3)(low, scale - low - high, high);
 }
 
 INLINE void add_window(float *sums, local const pair *window, int pitch, struct sight sight,
-                       local uint *tensor_room)
+                       int2 corner, local uint *tensor_room)
 {
+    sight.at += sight.scale * convert_float2(corner);
     const int2 first = (int2)(first_input(sight.at.x, sight.scale, 7),
                               max(first_input(sight.at.y, sight.scale, 7), 0));
     const float2 at = sight.at - convert_float2(first);
     float3 along[8];
-#pragma unroll
+UNROLL
     for (int i = 0; i < 8; i++)
         along[i] = sight.gain * taps_of(at.x, sight.scale, i);
-    local const pair *line = window + first.y * pitch + (first.x >> 1);
-#pragma unroll
+    local const pair *line = window + ((sight.line + first.y) * pitch + (first.x >> 1));
+UNROLL
     for (int k = 0; k < 10; k++, line += pitch) {
         float inputs[10];
-#pragma unroll
+UNROLL
         for (int i = 0; i < 5; i++)
-            vstore2(widen((pair)(upsample(line[i + 1], line[i]) >> (first.x & 1) * 16)), i, inputs);
-#pragma unroll
+            vstore2(widen(first.x & 1 ? line[i] >> 16 | line[i + 1] << 16 : line[i]), i, inputs);
+UNROLL
         for (int i = 0; i < 8; i++) {
             const float value =
                 along[i].x * inputs[i] + along[i].y * inputs[i + 1] + along[i].z * inputs[i + 2];
@@ -177,7 +207,7 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
 struct cutting {
     uint start, stride;
     short2 eights, lines; /* those that are wanted: the first, and how many */
-};
+} __attribute__((aligned(16)));
 
 INLINE short2 wanted_of(int first, int end)
 {
@@ -193,7 +223,7 @@ INLINE void fetch_window(local uint4 *window, global const uint4 *restrict sourc
     const uint from = cutting.start + line * cutting.stride + item % eights;
     if (line >= at_once)
         return;
-#pragma unroll
+UNROLL
     for (uint done = 0; done < lines; done += at_once)
         if (done + at_once <= lines || done + line < lines)
             copy_start(window + item + done * eights, source + (from + done * cutting.stride),
