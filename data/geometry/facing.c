@@ -59,12 +59,14 @@ int facing_radius(double span)
     return (int)ceil(3 * width_of(span) - 1e-3) - 1;
 }
 
-void facing_taps(double span, bool matched, float taps[MAX_RADIUS + 1])
+void facing_taps(double span, bool level, enum filtering_for use, float taps[MAX_RADIUS + 1])
 {
     const double width = width_of(span), c = fmin(span, 1);
-    const double b1 = matched ? knob("A0", 0.2) + knob("A1", 0) * c * c + (width > 1 ? knob("A3", 0) : 0)
-                              : knob("B0", 0) + knob("B1", 0.14) * c * c + (width > 1 ? knob("B3", 0) : 0);
-    const double b2 = matched ? knob("A2", 0) : knob("B2", 0) * c * c * c * c + knob("B4", 0);
+    const double b1 = use == FOR_FBP ? knob("F1", 0.22) * c * c + knob("F0", 0)
+        : use == FOR_PROJECTING ? (level ? knob("AP", 0.2) : knob("AQ", 0.125)) * (2 + c * c) / 3
+                                : (level ? knob("BP", 0.4) : knob("BQ", 0.125)) * c * c;
+    const double b2 = use == FOR_FBP ? 0 : use == FOR_PROJECTING ? (level ? knob("AP2", 0.04) : knob("AQ2", 0.028))
+                                : (level ? knob("BP2", 0.0) : knob("BQ2", 0.028)) * c * c * c * c;
     const double sharp[5] = {b2, -b1 - 4 * b2, 1 + 2 * b1 + 6 * b2, -b1 - 4 * b2, b2};
     double values[MAX_RADIUS + 1] = {0}, sum = 0;
     for (int i = 0; i <= facing_radius(span); i++) {

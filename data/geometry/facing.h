@@ -24,8 +24,10 @@ struct facing facing_of(const struct view_matrices *matrices, int view);
 int facing_radius(double span);
 enum { MAX_RADIUS = 15 };
 
-/* Its taps, from the middle outwards. The matched filter serves the projector and its transpose,
- * and the other serves SART's corrections and FBP. */
-void facing_taps(double span, bool matched, float taps[MAX_RADIUS + 1]);
+enum filtering_for { FOR_CORRECTING, FOR_PROJECTING, FOR_FBP, FILTER_USES };
+
+/* Its taps, from the middle outwards. `level` is true along the axis of the detector that runs round
+ * the object, and not along z. The filter for projecting also serves the transpose. */
+void facing_taps(double span, bool level, enum filtering_for use, float taps[MAX_RADIUS + 1]);
 
 #endif

@@ -77,7 +77,7 @@ static bool tune(struct tuning *tuning, struct request request)
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
-    const bool tensors = request.ptx >= 80 || (request.device->is_cpu && knob("TWINS", 0));
+    const bool tensors = request.ptx >= 80 || (request.device->is_cpu && request.kernels == KERNELS_GPU);
     const int sums = tensors ? 32 : 64;
     const int64_t memory = request.device->is_cpu ? 48 << 10 : request.device->local_memory;
     const bool roomy = memory >= 48 << 10;

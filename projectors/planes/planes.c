@@ -154,11 +154,11 @@ static sartre_status resample(struct projector *projector, int kernel, struct ba
     return projector_launch(projector, kernel, launch, arguments, error);
 }
 
-static sartre_status filter_lines(struct projector *projector, struct batch part, int matched,
+static sartre_status filter_lines(struct projector *projector, struct batch part, int rule,
                                   int from_rays, struct operand rays, struct error *error)
 {
     return resample(projector, KERNEL_FILTER_LINES, part, IMAGES, 1,
-                    ARGUMENTS(ARGUMENT(matched), ARGUMENT(from_rays),
+                    ARGUMENTS(ARGUMENT(rule), ARGUMENT(from_rays),
                               BUFFER(projector->buffers[WORK_VIEWS]),
                               ARGUMENT(projector->shape.columns), BUFFER(rays.buffer),
                               ARGUMENT(rays.start)),
@@ -173,21 +173,21 @@ static sartre_status cells_to_rays(struct projector *projector, struct batch par
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS])), error));
     TRY(resample(projector, KERNEL_HALFWAY_TO_IMAGE, part, IMAGES, 1,
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
-    TRY(filter_lines(projector, part, true, false, projector_partial(projector), error));
+    TRY(filter_lines(projector, part, RULE_SUM, false, projector_partial(projector), error));
     return resample(projector, KERNEL_FILTER_TO_RAYS, part, IMAGES, 1,
                     ARGUMENTS(BUFFER(buffers[WORK_VIEWS]), ARGUMENT(projector->shape.columns),
                               BUFFER(buffers[WORK_PARTIAL])),
                     error);
 }
 
-static sartre_status rays_to_cells(struct projector *projector, struct batch part, int matched,
+static sartre_status rays_to_cells(struct projector *projector, struct batch part, int rule,
                                    struct operand rays, float scale, struct error *error)
 {
     const struct argument *screens = ARGUMENTS(BUFFER(projector->buffers[WORK_SCREENS]));
     const int axis = projector->tuning.packed_bytes == 0;
-    TRY(filter_lines(projector, part, matched, true, rays, error));
+    TRY(filter_lines(projector, part, rule, true, rays, error));
     TRY(resample(projector, KERNEL_FILTER_TO_IMAGE, part, IMAGES, axis,
-                 ARGUMENTS(ARGUMENT(matched), ARGUMENT(scale)), error));
+                 ARGUMENTS(ARGUMENT(rule), ARGUMENT(scale)), error));
     TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, part, HALFWAY, axis, screens, error));
     return resample(projector, KERNEL_HALFWAY_TO_CELLS, part, CELLS, axis, screens, error);
 }
@@ -275,7 +275,7 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
             correction.weighing = WEIGH_DOWN;
         while (steps.first < batch.end_step) {
             const struct batch part = part_of(projector, batch, steps.first);
-            TRY(rays_to_cells(projector, part, update.rule == RULE_SUM, rays, scales.cells, error));
+            TRY(rays_to_cells(projector, part, update.rule, rays, scales.cells, error));
             steps.first = part.end_step;
         }
         done = weighs_apart ? correction.weighing == WEIGH_DOWN : steps.first == steps.end;

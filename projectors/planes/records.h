@@ -44,7 +44,7 @@ struct pose {
      * its edges: the two sides, and then the first and the last row. */
     float edges[4][4];
     float directions[3][4]; /* of the ray at (0, 0), and their change with p and with q */
-    float taps[2][2][16];   /* [matched][along p or q], as facing_taps gives them */
+    float taps[3][2][16];   /* [rule][along p or q], as facing_taps gives them */
     struct region image;    /* (p, q): the band, with room for the taps round it */
     int radii[2];
     int first_screen, end_screen;

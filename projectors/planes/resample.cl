@@ -133,12 +133,12 @@ INLINE floats value_at(const struct lines *lines, ints position)
     return value == value ? value : (floats)(0); /* NaN is a ray that is left out */
 }
 
-INLINE floats filtered(const struct raster *from, pose_ref pose, bool matched, int along,
+INLINE floats filtered(const struct raster *from, pose_ref pose, int rule, int along,
                        int2 place, int axis)
 {
     const struct lines lines = lines_of(from, along, lanes_at(place, !along, axis));
     const ints middle = lanes_at(place, along, axis);
-    global const float *taps = pose->taps[matched][along];
+    global const float *taps = pose->taps[rule][along];
     floats sum = taps[0] * value_at(&lines, middle);
 #pragma nounroll
     for (int i = 1; i <= pose->radii[along]; i++)
@@ -161,7 +161,7 @@ INLINE floats ray_factor(pose_ref pose, bool matched, int2 place, int axis)
 }
 
 /* The filter's first half: along q from the rays or, unless `from_rays`, from the image. */
-KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch, int matched,
+KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch, int rule,
                          int from_rays, view_ref views, int columns, global float *rays,
                          offset_t start)
 {
@@ -172,11 +172,11 @@ KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scrat
                                          : raster_of(&pose->image, scratch + batch.images, 1);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++)
-        put_floats(filtered(&from, pose, matched, 1, place, 1), to.values + index_in(&to, place));
+        put_floats(filtered(&from, pose, rule, 1, place, 1), to.values + index_in(&to, place));
 }
 
 /* Its second half, along p. The patches are narrow, since this may turn the image over. */
-KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch, int matched,
+KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch, int rule,
                             float scale)
 {
     pose_ref pose = poses + batch.first_step + get_group_id(2);
@@ -184,8 +184,8 @@ KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *sc
     const struct raster to = raster_of(&pose->image, scratch + batch.images, BACK_AXIS);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, NARROW, round); round++)
-        put_floats(scale * filtered(&from, pose, matched, 0, place, BACK_AXIS) *
-                       ray_factor(pose, matched, place, BACK_AXIS),
+        put_floats(scale * filtered(&from, pose, rule, 0, place, BACK_AXIS) *
+                       ray_factor(pose, rule == RULE_SUM, place, BACK_AXIS),
                    to.values + index_in(&to, place));
 }
 
@@ -201,7 +201,7 @@ KERNEL void filter_to_rays(struct batch batch, pose_ref poses, global float *scr
         const union {
             floats all;
             float each[LANES];
-        } sums = {filtered(&from, pose, true, 0, place, 1)};
+        } sums = {filtered(&from, pose, RULE_SUM, 0, place, 1)};
         for (int lane = 0; lane < min(LANES, to.end.y - place.y); lane++)
             to.values[index_in(&to, place + (int2)(0, lane))] = sums.each[lane];
     }

@@ -64,8 +64,9 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
         pose->radii[side] = radius;
         if (span_count(band) > 0)
             region_set(&pose->image, side, pixels[i].first - radius, pixels[i].end + radius);
+        for (enum filtering_for use = 0; use < FILTER_USES; use++)
+            facing_taps(facing->spans[i], side == 0 && facing->axis < 2, use, pose->taps[use][side]);
         for (int k = 0; k < 2; k++) {
-            facing_taps(facing->spans[i], k, pose->taps[k][side]);
             put_plane(pose->edges[2 * i + k],
                       edge_of(i ? matrix->row : matrix->column, matrix->depth,
                               i ? matrices->rows : matrices->columns, k,
