@@ -125,6 +125,9 @@ UNROLL
                 room->sights[item / 16][item % 16] = sight_in(&room->visits[i + item / 16], voxel, item % 16);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
+#ifdef X_NOMATH
+        if (voxel.x == 12345)
+#endif
         add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
                    room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
         spare = slot;
@@ -203,7 +206,11 @@ INLINE void weigh_run(float *weights, local const uchar *exposures, pose_ref pos
 INLINE void weigh_part(local struct back_room *room, int3 corner, struct correction correction,
                        pose_ref poses)
 {
+#ifdef X_NOWEIGH
+    const int count = 1; correction.relax *= 0.01f;
+#else
     const int count = correction.weighing == WEIGH_NOTHING ? 0 : correction.end_step - correction.first_step;
+#endif
     for (uint run = get_local_id(0); run < 16 * PART; run += BACK_ITEMS) {
         const int3 place = (int3)(run % 4 + run / 32 % 4 * 4, run / 4 % 8 + run / 128 % 2 * 8, run / 256 * 16);
         float weights[16] = {0};
@@ -248,8 +255,7 @@ UNROLL
     }
 }
 
-kernel __attribute__((reqd_work_group_size(BACK_ITEMS, 1, 1))) void
-back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
+kernel void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
      struct correction correction, global const uint4 *restrict cells, global float *volume,
      float scale, global half *packed)
 {

@@ -47,7 +47,7 @@ INLINE void fetch_plane(local struct forward_room *room, int slot, int index, in
 {
     if (index < count)
         fetch_window(room->windows[slot], volume, room->stops[index].cutting, FORWARD_EIGHTS,
-                     TILE_LINES, FORWARD_ITEMS);
+                     USED_LINES, FORWARD_ITEMS);
     copies_commit();
 }
 
@@ -65,6 +65,9 @@ INLINE void add_planes(float *sums, local struct forward_room *room, int count,
         fetch_plane(room, spare, i + FORWARD_STAGES - 1, count, volume);
         const struct sight sight = room->stops[i].sight;
         const int first = first_input(fma(share.x, sight.scale, sight.at.x), sight.scale, 0);
+#ifdef X_NOMATH
+        if (first == 12345)
+#endif
         if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 || (TENSORS && !WARPS_MAY_PART))
             add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight, share,
                        tensor_room);
@@ -73,8 +76,7 @@ INLINE void add_planes(float *sums, local struct forward_room *room, int count,
     }
 }
 
-kernel __attribute__((reqd_work_group_size(FORWARD_ITEMS, 1, 1))) void
-forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane, int end_plane,
+kernel void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane, int end_plane,
         global const uint4 *restrict volume, global float *scratch)
 {
     local struct forward_room room;
@@ -102,6 +104,8 @@ forward(struct shape shape, struct batch batch, screen_ref screens, int first_pl
         (by_x ? shape.x_stride : shape.y_stride) / 8,
         (by_x ? shape.y_stride : shape.x_stride) / 8,
         (int2)((shape.depth + 7) / 8, width)};
+    for (int i = get_local_id(0); i < 2 * FORWARD_EIGHTS * FORWARD_STAGES; i += FORWARD_ITEMS)
+        room.windows[i % FORWARD_STAGES][USED_LINES * FORWARD_EIGHTS + i / FORWARD_STAGES] = 0;
     float sums[SUMS] = {0};
     for (int first = planes.x; first <= planes.y; first += STOPS) {
         barrier(CLK_LOCAL_MEM_FENCE);

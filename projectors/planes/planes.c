@@ -12,7 +12,7 @@ void planes_tune(struct tuning *tuning, struct request request)
 {
     struct planes_tuning *planes = &tuning->planes;
     const bool for_gpu = request.for_gpu;
-    tuning->alignment = 8;
+    tuning->alignment = tuning->packed_bytes > 0 ? 16 : 8;
     tuning->group = for_gpu && request.device->max_group >= 256 ? 256 : 64;
     planes->lanes = for_gpu ? 1 : 8;
     planes->wide = for_gpu ? 32 : 4;

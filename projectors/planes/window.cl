@@ -44,6 +44,7 @@ INLINE int first_input(float at, float scale, int last)
 
 /* The outputs of a tile lie on 64 lines, and need this many of its window. */
 #define TILE_LINES 74
+#define USED_LINES 72 /* the others get weights of 0, and need only be finite */
 
 #if TENSORS
 
@@ -214,18 +215,29 @@ INLINE short2 wanted_of(int first, int end)
     return (short2)(first, max(end - first, 0));
 }
 
-/* The group's `items` start to copy a window. */
+/* The group's `items` start to copy a window. Two neighbours take the two halves of a sector of 32
+ * bytes, since the cache would otherwise deliver it twice. */
 INLINE void fetch_window(local uint4 *window, global const uint4 *restrict source,
                          struct cutting cutting, uint eights, uint lines, uint items)
 {
-    const uint item = get_local_id(0), at_once = items / eights, line = item / eights;
-    const uint count = (uint)(item % eights - cutting.eights.x) < cutting.eights.y ? cutting.lines.y : 0;
-    const uint from = cutting.start + line * cutting.stride + item % eights;
-    if (line >= at_once)
+#ifdef X_ODD
+    const uint item = get_local_id(0), at_once = items / eights, line = item / eights, eight = item % eights;
+#else
+    const uint item = get_local_id(0), at_once = items / (eights + 1), line = item / (eights + 1);
+    const uint eight = item % (eights + 1) - cutting.start % 2;
+#endif
+#ifdef X_NOCOPY
+    const uint count = 0;
+#else
+    const uint count = eight - cutting.eights.x < cutting.eights.y ? cutting.lines.y : 0;
+#endif
+    const uint from = cutting.start + line * cutting.stride + eight;
+    if (line >= at_once || eight >= eights)
         return;
-UNROLL
+    window += line * eights + eight;
+    UNROLL
     for (uint done = 0; done < lines; done += at_once)
         if (done + at_once <= lines || done + line < lines)
-            copy_start(window + item + done * eights, source + (from + done * cutting.stride),
+            copy_start(window + done * eights, source + (from + done * cutting.stride),
                        done + line - cutting.lines.x < count);
 }
