@@ -82,7 +82,7 @@ INLINE float2 keep_below(float2 planes, float start, float slope, float limit)
     else if (slope < 0)
         planes.x = max(planes.x, (limit - start) / slope);
     else if (start > limit)
-        planes.y = -1;
+        planes.y = -INFINITY;
     return planes;
 }
 

@@ -80,7 +80,9 @@ INLINE float reciprocal(float value)
 #endif
 
 /* Arithmetic on halves came with compute capability 5.3, and on 6.1 has 1/64 of the rate. */
-#if PTX >= 53 && PTX != 61
+#define HALF_ARITHMETIC (PTX >= 53 && PTX != 61)
+
+#if HALF_ARITHMETIC
 
 INLINE pair pair_fma(pair a, pair b, pair c)
 {

@@ -109,6 +109,8 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
     int64_t *bytes = projector->bytes;
     bytes[WORK_PARTIAL] = layout->subset_bytes;
     bytes[WORK_VIEWS] = plan->matrices->count * (int64_t)sizeof *projector->views;
+    if (projector->variant->reserve)
+        projector->variant->reserve(projector, layout);
     if (plan->rounds == ROUNDS_NONE)
         return SARTRE_OK;
     bytes[WORK_PACKED] =
@@ -135,32 +137,36 @@ void projectors_share(struct projector *projectors, int count)
 
 sartre_status projector_open(struct projector *projector, struct store *store, struct error *error)
 {
-    static const char *const names[KERNEL_COUNT] = {
+    static const char *const names[KERNEL_OWN] = {
         "forward", "stage", "back", "pack", "residual", "collect", "keep", "gather", "scatter"};
     projector->store = store;
     projector->packed = (struct packed){0};
+    projector->own_version = -1;
     for (enum work_buffer work = 0; work < WORK_COUNT; work++)
         if (projector->bytes[work] > 0 || work == WORK_PARTIAL)
             TRY(device_allocate(store->device, projector->bytes[work],
                                 work == WORK_VIEWS ? projector->views : NULL,
                                 &projector->buffers[work], error));
-    for (int i = 0; i < KERNEL_COUNT; i++)
-        projector->kernels[i].name = names[i];
+    int count = 0;
+    for (; count < KERNEL_OWN; count++)
+        projector->kernels[count].name = names[count];
+    for (const char *const *name = projector->variant->own_kernels; name && *name; name++)
+        projector->kernels[count++].name = *name;
     const struct tuning *tuning = &projector->tuning;
     const char *sources[] = {shared_source, projector->variant->source};
-    char defines[320];
+    char defines[576];
     snprintf(
         defines, sizeof defines,
         "-DCONE=%d -DHALVES=%d -DPACKS=%d -DVOLUME_PAD=%d -DGROUP=%d -DTILE=%d -DFORWARD_LANES=%d "
         "-DFORWARD_RUN=%d -DBACK_LANES=%d -DBACK_RUN=%d -DFORWARD_GROUP=%d -DFOOT_COLUMNS=%d "
-        "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d -DPTX=%d",
+        "-DFOOT_ROWS=%d -DCHUNKS_FIRST=%d -DTHIN=%d -DPTX=%d %s",
         projector->layout->plan->matrices->beam == BEAM_CONE, tuning->packed_bytes == 2,
         projector->packer->bytes[WORK_PACKED] > 0, VOLUME_PAD, tuning->group, tuning->tile,
         tuning->forward.lanes, tuning->forward.run, tuning->back.lanes, tuning->back.run,
         tuning->forward_group, tuning->foot_columns, tuning->foot_rows, tuning->chunks_first,
-        tuning->thin, projector->ptx);
-    return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels,
-                         KERNEL_COUNT, error);
+        tuning->thin, projector->ptx, tuning->defines);
+    return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels, count,
+                         error);
 }
 
 void projector_close(struct projector *projector)

@@ -20,7 +20,8 @@ enum {
     KERNEL_KEEP,
     KERNEL_GATHER,
     KERNEL_SCATTER,
-    KERNEL_COUNT
+    KERNEL_OWN, /* the first of the variant's `own_kernels` */
+    KERNEL_COUNT = KERNEL_OWN + 8
 };
 
 /* A projector's own buffers. */
@@ -30,6 +31,7 @@ enum work_buffer {
     WORK_NORMS,   /* of ART's rays */
     WORK_SQUARES, /* [column][row of the band]: the squared residuals so far */
     WORK_VIEWS,
+    WORK_OWN, /* for whatever the variant keeps between launches */
     WORK_COUNT
 };
 
@@ -55,6 +57,7 @@ struct projector {
         int64_t version;
         float scale;
     } packed;
+    int64_t own_version; /* of the volume that WORK_OWN describes, or -1 */
 };
 
 /* Chooses the variant and lays out the slab, without touching a device. `beside` is NULL, or the

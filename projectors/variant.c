@@ -1,9 +1,10 @@
 #include "projectors/variant.h"
 
-extern const struct variant stack_halves, stack_floats, upright_halves, portable_floats;
+extern const struct variant stack_tensors, stack_halves, stack_floats, upright_halves,
+    portable_floats;
 
-const struct variant *const variants[] = {&stack_halves, &stack_floats, &upright_halves,
-                                          &portable_floats, NULL};
+const struct variant *const variants[] = {&stack_tensors,  &stack_halves,    &stack_floats,
+                                          &upright_halves, &portable_floats, NULL};
 
 const struct variant *variant_choose(struct request request, const struct variant *only,
                                      struct tuning *tuning)
@@ -12,11 +13,12 @@ const struct variant *variant_choose(struct request request, const struct varian
     request.depth = span_count(request.plan->slabs[request.slab].slices);
     request.for_gpu = !request.device->is_cpu || request.kernels >= KERNELS_NO_PTX;
     request.few_views = schedule->view_count <= 4 * schedule->subset_count;
-    only = request.kernels == KERNELS_PORTABLE ? &portable_floats : only;
+    bool allowed = !only;
     for (const struct variant *const *variant = variants;; variant++) {
-        const bool allowed = !only || *variant == only || *variant == &portable_floats;
+        allowed = allowed || *variant == only;
         if (allowed && (!request.exact || (*variant)->transpose) &&
-            (*variant)->tune(tuning, request))
+            (*variant)->tune(tuning, request) &&
+            (request.kernels != KERNELS_PORTABLE || tuning->packed_bytes == 0))
             return *variant;
     }
 }

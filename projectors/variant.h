@@ -5,6 +5,7 @@
 
 #include "partition/memory/store.h"
 #include "projectors/records.h"
+#include "projectors/stack/tuning.h"
 
 enum kernels {
     KERNELS_AUTO,
@@ -49,6 +50,8 @@ struct tuning {
     struct tiling forward, back;
     bool chunks_first, thin;
     int group, forward_group, tile, foot_columns, foot_rows;
+    char defines[256]; /* any others, for the variant's own kernels */
+    struct stack_tuning stack;
 };
 
 struct projector;
@@ -68,12 +71,16 @@ struct variant {
     variant_forward *forward;
     variant_back *back;      /* interpolates, and so is only close to the transpose */
     variant_back *transpose; /* optional: exact, for RULE_SUM */
+    /* Optional: the names of further kernels, from KERNEL_OWN on, and then NULL. */
+    const char *const *own_kernels;
+    /* Optional: sets the bytes of WORK_OWN, and raises the layout's `scratch_bytes`. */
+    void (*reserve)(struct projector *projector, struct layout *layout);
 };
 
 /* From the fastest to the most general, and then NULL. */
 extern const struct variant *const variants[];
 
-/* The first that suits. If `only` is set, no other but the portable one is tried. */
+/* The first that suits. If `only` is set, no faster one is tried. */
 const struct variant *variant_choose(struct request request, const struct variant *only,
                                      struct tuning *tuning);
 

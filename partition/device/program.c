@@ -86,7 +86,7 @@ sartre_status kernels_build(struct device *device, const char **sources, int sou
 {
     /* PoCL 3 shares identical programs between contexts, and aborts when two of them run one kernel
      * on different ranges at once. So on a CPU each worker's program is made its own. */
-    char options[512];
+    char options[640];
     snprintf(options, sizeof options, "-cl-std=CL1.2 -w -DWORKER=%d %s", device->ticket, defines);
     cl_program program = NULL;
     sartre_status status = build_program(device, sources, source_count, options, &program, error);

@@ -15,4 +15,4 @@ static bool tune(struct tuning *tuning, struct request request)
 }
 
 const struct variant portable_floats = {"portable",     source,      tune,
-                                        floats_forward, floats_back, art_transpose};
+                                        floats_forward, floats_back, .transpose = art_transpose};

@@ -50,4 +50,5 @@ static bool tune(struct tuning *tuning, struct request request)
            (fit(tuning, request, 32) || fit(tuning, request, 16) || fit(tuning, request, 8));
 }
 
-const struct variant upright_halves = {"upright", source, tune, halves_forward, halves_back, NULL};
+const struct variant upright_halves = {"upright", source, tune, halves_forward,
+                                       .back = halves_back};

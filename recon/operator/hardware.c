@@ -9,6 +9,8 @@ void hardware_fall_back(struct hardware *hardware, const char *reason)
     }
     if (!had_ptx)
         hardware->kernels = KERNELS_PORTABLE;
+    else if (hardware->kernels == KERNELS_GPU)
+        hardware->kernels = KERNELS_NO_PTX;
     warn(&hardware->notes, "warning: going on with the slower --kernels %s, because of this: %s",
          had_ptx ? "no-ptx" : "portable", reason);
 }

@@ -110,7 +110,8 @@ sartre_status slab_add_transpose(struct linear_operator *op, int slab, int subse
                                  double largest, struct error *error)
 {
     struct projector *projector = &op->pair.projectors[slab];
-    const bool exact = op->demands.exact;
+    const bool exact =
+        op->demands.exact || projector->variant->back == projector->variant->transpose;
     const struct update update = {(float)(factor * (exact ? 1 : op->rays_a_voxel)), -INFINITY,
                                   INFINITY, RULE_SUM};
     struct operand volume;

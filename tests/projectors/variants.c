@@ -11,8 +11,8 @@ static const struct {
     int slabs;
     const char *variant;
 } cases[] = {
-    {SCENE_PARALLEL, KERNELS_PORTABLE, 1, "portable"},
-    {SCENE_FAN, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_PARALLEL, KERNELS_PORTABLE, 1, "stack"},
+    {SCENE_FAN, KERNELS_PORTABLE, 2, "stack"},
     {SCENE_CONE, KERNELS_PORTABLE, 1, "portable"},
     {SCENE_PARALLEL_COARSE, KERNELS_PORTABLE, 2, "portable"},
     {SCENE_HELIX, KERNELS_PORTABLE, 2, "portable"},
@@ -21,6 +21,7 @@ static const struct {
     {SCENE_LAMINOGRAPHY, KERNELS_GPU, 2, "portable"},
     {SCENE_PARALLEL, KERNELS_AUTO, 1, "stack"},
     {SCENE_FAN, KERNELS_AUTO, 2, "stack"},
+    {SCENE_PARALLEL, KERNELS_GPU, 1, "stack"},
     {SCENE_PARALLEL, KERNELS_GPU, 2, "stack"},
     {SCENE_FAN, KERNELS_GPU, 2, "stack"},
     {SCENE_CONE, KERNELS_GPU, 1, "upright"},
@@ -33,7 +34,9 @@ static const struct {
 
 static double tolerance(int index)
 {
-    return strcmp(cases[index].variant, "portable") == 0 ? 1e-5 : 3e-4;
+    const bool floats =
+        cases[index].kernels == KERNELS_PORTABLE || strcmp(cases[index].variant, "portable") == 0;
+    return floats ? 1e-5 : 3e-4;
 }
 
 START_TEST(forward_equals_the_reference)
@@ -125,7 +128,7 @@ START_TEST(every_variant_has_a_case)
     for (const struct variant *const *variant = variants; *variant; variant++) {
         int uses = !test_hardware(1, KERNELS_AUTO)->devices.entries->is_cpu;
         for (int i = 0; i < COUNT(cases); i++) {
-            struct scene scene = scene_create(cases[i].scene, 8, 3);
+            struct scene scene = scene_create(cases[i].scene, 17, 15);
             struct linear_operator *op = plan_case(i, &scene, false);
             uses += op->pair.projectors->variant == *variant;
             operator_free(op);

@@ -60,8 +60,9 @@ static sartre_status check_projectors(struct bench *bench, int device, struct er
     checks[0].value = agreement.error;
     checks[1].value = agreement.shift;
     checks[1].reason = checks[0].reason;
-    measure_adjoint(&bench->specimen, true, &alone, &checks[2].value, &checks[2].reason);
     measure_adjoint(&bench->specimen, false, &alone, &checks[3].value, &checks[3].reason);
+    alone.kernels = KERNELS_PORTABLE; /* ART computes in float32 */
+    measure_adjoint(&bench->specimen, true, &alone, &checks[2].value, &checks[2].reason);
     for (int i = 0; i < COUNT(checks); i++)
         TRY(checks_add(bench->checks, checks[i], error));
     return SARTRE_OK;
