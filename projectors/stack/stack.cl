@@ -76,14 +76,14 @@ INLINE float share_in_weight(view_ref view, float2 point, const struct shape *sh
  * Halves hold values times a power of two. Each slice has its own, so that an absurd value in one
  * leaves the others their digits. The buffer `scales` holds these arrays, indexed by slice. */
 enum {
-    SCALES_PEAK,        /* the largest size that `survey` has met, and otherwise 0 */
-    SCALES_BOUND,       /* about the most that a voxel's size can have become */
-    SCALES_OF_VOXELS,   /* multiplies a voxel for the packed copy */
-    SCALES_VOXEL_UNIT,  /* undoes that */
-    SCALES_RAY_UNIT     /* the value of a staged ray of 1 */
+    SCALES_PEAK,       /* the largest size that `survey` has met, and otherwise 0 */
+    SCALES_BOUND,      /* about the most that a voxel's size can have become */
+    SCALES_OF_VOXELS,  /* multiplies a voxel for the packed copy */
+    SCALES_VOXEL_UNIT, /* undoes that */
+    SCALES_RAY_UNIT    /* the value of a staged ray of 1 */
 };
 
-#define SCALES(array) (scales + (array) * shape.x_stride)
+#define SCALES(array) (scales + (array)*shape.x_stride)
 
 /* The power of two that brings a size to between 2^9 and 2^10. Halves then have room for 30 times
  * as much, and keep all their digits down to 2^-24 of it. */
@@ -123,8 +123,8 @@ KERNEL void settle(struct shape shape, int of_rays, struct update update, global
     SCALES(SCALES_PEAK)[z] = 0;
     if (of_rays) {
         SCALES(SCALES_RAY_UNIT)[z] = unit_for(size);
-        size = max(SCALES(SCALES_BOUND)[z] + fabs(update.relax) * size,
-                   max(update.low, -update.high));
+        size =
+            max(SCALES(SCALES_BOUND)[z] + fabs(update.relax) * size, max(update.low, -update.high));
     }
     SCALES(SCALES_BOUND)[z] = size;
     SCALES(SCALES_VOXEL_UNIT)[z] = unit_for(size);

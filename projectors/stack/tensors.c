@@ -2,18 +2,25 @@
 #include "projectors/stack/stack.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static const char source[] = {
 #include "projectors/stack/stack.cl.inc"
 #include "projectors/stack/tensors.cl.inc"
     0};
 
-static int knob(const char *name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
 enum {
     LOCAL_BYTES = 48 << 10, /* the most that NVIDIA's OpenCL gives a group */
-    WIDEST_SPAN = 24        /* beyond it most weights are zeros, and vectors.c is as fast */
+    WIDEST_SPAN = 24,       /* beyond it most weights are zeros */
+    MOST_CLUSTERED = 8,     /* more views would spread so fast that blocks became short */
+    LONGEST_BLOCK = 256,    /* planes; those of the groups in flight should stay in the L2 cache */
+    /* A backprojecting group's voxels. Its sums then take 32 registers an item. */
+    TILE_X = 16,
+    TILE_Y = 8,
+    SLICES = 64,
+    REGISTERS = 80, /* the fewest with which no kernel spills; three groups share a processor */
+    /* The chunks of slices that run together. Two fill a cache line of the packed copy. */
+    FORWARD_TOGETHER = 2,
+    BACK_TOGETHER = 2
 };
 
 /* Across the ray of a column. Its length is the columns a voxel there, times the depth. */
@@ -47,9 +54,9 @@ static struct crowding crowding_of(const struct view_matrices *scan, double marg
         if (nearest < 0.25 || vec3_dot(first, last) < 0.72 * vec3_length(first) * vec3_length(last))
             return (struct crowding){0, INFINITY};
         const vec3 turn = view->depth.slope;
-        const double shortest = scan->beam == BEAM_FAN ? fabs(vec3_cross(first, turn).z) /
-                                                             hypot(turn.x, turn.y)
-                                                       : vec3_length(first);
+        const double shortest = scan->beam == BEAM_FAN
+                                    ? fabs(vec3_cross(first, turn).z) / hypot(turn.x, turn.y)
+                                    : vec3_length(first);
         crowding = (struct crowding){fmin(crowding.least, shortest * M_SQRT1_2 / 1.001 / farthest),
                                      fmax(crowding.most, longest / nearest)};
     }
@@ -66,7 +73,7 @@ static int columns_reaching(int width, int height, double crowding)
 static int cluster_for(const struct schedule *schedule)
 {
     const int views = divide_up(schedule->view_count, 2 * schedule->subset_count);
-    return MAX(divide_up(views, divide_up(views, knob("CLUSTER", 8))), 4);
+    return MAX(divide_up(views, divide_up(views, MOST_CLUSTERED)), 4);
 }
 
 /* A CPU runs the helpers' twins, as a test. Slabs are padded to 16 slices, and thin ones to which
@@ -79,14 +86,14 @@ static bool is_wanted(struct request request)
            request.device->local_memory >= LOCAL_BYTES &&
            request.plan->matrices->alignment == ALIGNMENT_STACK &&
            request.plan->rounds != ROUNDS_BY_CLASS && !request.few_views &&
-           7 * round_up(request.depth, 16) <= 8 * round_up(request.depth, 8) && request.depth > 8 && knob("TENSORS", 1);
+           7 * round_up(request.depth, 16) <= 8 * round_up(request.depth, 8) && request.depth > 8;
 }
 
 static bool tune(struct tuning *tuning, struct request request)
 {
     const struct view_matrices *scan = request.plan->matrices;
     const int narrowest = MIN(scan->grid.nx, scan->grid.ny);
-    const int longest = MIN(round_up(divide_up(narrowest, 3), 4), knob("LONGEST", 256));
+    const int longest = MIN(round_up(divide_up(narrowest, 3), 4), LONGEST_BLOCK);
     const struct crowding crowding =
         is_wanted(request) ? crowding_of(scan, MAX(longest / 2 + 2, 16)) : (struct crowding){0};
     if (7 > (MIN(WIDEST_SPAN, narrowest / 4 * 4) - 2) * crowding.least || crowding.most > 8)
@@ -98,25 +105,27 @@ static bool tune(struct tuning *tuning, struct request request)
     const int window = (LOCAL_BYTES - 1024 - twin_bytes * 32 * cluster) / 512;
     const double strip = 31.98 / crowding.most;
 
-    const int tile_x = knob("TILE_X", 16), tile_y = knob("TILE_Y", 16), slices = knob("SLICES", 64);
     const int shadow = round_up(columns_reaching(4, 4, crowding.most), 8);
-    const int foot = MAX(columns_reaching(tile_x, tile_y, crowding.most), shadow);
-    const int room =
-        (LOCAL_BYTES - 2304 - twin_bytes * 2 * tile_x * tile_y) / (foot * (2 * slices + 16));
-    const int views = knob("VIEWS", room >= 8 ? 4 : 2), stages = MIN(room / views, knob("STAGES", 3));
+    const int foot = MAX(columns_reaching(TILE_X, TILE_Y, crowding.most), shadow);
+    const int windows =
+        (LOCAL_BYTES - 4096 - twin_bytes * 2 * TILE_X * TILE_Y) / (foot * (2 * SLICES + 16));
+    const int views = windows >= 8 ? 4 : 2, stages = MIN(windows / views, 3);
 
-    *tuning = (struct tuning){
-        .by_slice = true,
-        .alignment = 16,
-        .packed_bytes = 2,
-        .cell_bytes = 2,
-        .group = 256,
-        .stack.tensors = {cluster, window, (float)strip, longest, tile_x, tile_y, slices}};
+    *tuning = (struct tuning){.by_slice = true,
+                              .alignment = 16,
+                              .packed_bytes = 2,
+                              .cell_bytes = 2,
+                              .group = 256,
+                              .stack.tensors = {cluster, window, (float)strip, longest}};
+    char cap[32] = "";
+    if (request.ptx >= 80 && request.device->is_gpu)
+        snprintf(cap, sizeof cap, "-cl-nv-maxrregcount=%d", REGISTERS);
     snprintf(tuning->defines, sizeof tuning->defines,
              "-DFAN=%d -DSHUFFLED=1 -DCLUSTER=%d -DWINDOW=%d -DSPAN=%d -DLONGEST=%d -DTILE_X=%d "
-             "-DTILE_Y=%d -DSLICES=%d -DFOOT=%d -DSHADOW=%d -DVIEWS=%d -DSTAGES=%d -DPREFETCH=%d %s%s",
-             scan->beam == BEAM_FAN, cluster, window, span, longest, tile_x, tile_y, slices, foot,
-             shadow, views, stages, knob("PREFETCH", 16), request.ptx >= 80 && request.device->is_gpu ? "-cl-nv-maxrregcount=" : "", request.ptx >= 80 && request.device->is_gpu ? getenv("REGS") ? getenv("REGS") : "64" : "");
+             "-DTILE_Y=%d -DSLICES=%d -DFOOT=%d -DSHADOW=%d -DVIEWS=%d -DSTAGES=%d %s",
+             scan->beam == BEAM_FAN, cluster, window, span, longest, TILE_X, TILE_Y, SLICES, foot,
+             shadow, views, stages, cap);
+    /* A window must leave room for blocks of 16 planes at least. See block_length. */
     return stages >= 2 && strip + 24 <= window;
 }
 
@@ -163,7 +172,8 @@ static bool uses_axis(const struct projector *projector, struct span steps, int 
 
 /* The first run of views with rays along this axis that starts at `from` or later. The views of a
  * subset go round in order, so a parallel beam has one run for each axis, and a fan two. */
-static struct span next_run(const struct projector *projector, struct span steps, int from, int axis)
+static struct span next_run(const struct projector *projector, struct span steps, int from,
+                            int axis)
 {
     const int count = span_count(steps);
     struct span run = {from, from};
@@ -213,8 +223,8 @@ static struct launch over_groups(int group, int x, int y, int chunks, int togeth
     return (struct launch){{(int64_t)x * together * group, y, divide_up(chunks, together)}, group};
 }
 
-static sartre_status project_runs(struct projector *projector, int subset, const struct span runs[2],
-                                  struct error *error)
+static sartre_status project_runs(struct projector *projector, int subset,
+                                  const struct span runs[2], struct error *error)
 {
     const struct shape *shape = &projector->shape;
     const struct span steps = stack_steps(projector, subset);
@@ -224,21 +234,20 @@ static sartre_status project_runs(struct projector *projector, int subset, const
                                                     spread_of(projector, steps, runs[1], 1)));
     const int counted[4] = {runs[0].first, span_count(runs[0]), runs[1].first, span_count(runs[1])};
     const int planes = MAX(shape->nx, shape->ny), chunks = divide_up(shape->depth, 32);
-    const int together = MIN(chunks, knob("FTOGETHER", 2)); /* they fill a cache line */
+    const int together = MIN(chunks, FORWARD_TOGETHER);
     const struct launch launch = over_groups(
         32 * cluster, (int)((planes + length + 4) / (double)strip) + 1,
         divide_up(counted[1], cluster) + divide_up(counted[3], cluster), chunks, together);
     const struct box rays = stack_rays(projector, subset, 0);
     cl_mem *buffers = projector->buffers;
     for (int plane = 0; plane < planes; plane += length)
-        TRY(stack_launch(projector, KERNEL_FORWARD, launch,
-                         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]),
-                                   ARGUMENT(steps.first), ARGUMENT(counted), ARGUMENT(plane),
-                                   ARGUMENT(length), ARGUMENT(strip), ARGUMENT(together),
-                                   BUFFER(projector->packer->buffers[WORK_PACKED]),
-                                   BUFFER(buffers[WORK_OWN]), ARGUMENT(rays),
-                                   BUFFER(buffers[WORK_PARTIAL])),
-                         error));
+        TRY(stack_launch(
+            projector, KERNEL_FORWARD, launch,
+            ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]), ARGUMENT(steps.first),
+                      ARGUMENT(counted), ARGUMENT(plane), ARGUMENT(length), ARGUMENT(strip),
+                      ARGUMENT(together), BUFFER(projector->packer->buffers[WORK_PACKED]),
+                      BUFFER(buffers[WORK_OWN]), ARGUMENT(rays), BUFFER(buffers[WORK_PARTIAL])),
+            error));
     return SARTRE_OK;
 }
 
@@ -271,9 +280,8 @@ static sartre_status back(struct projector *projector, int subset, struct operan
 {
     (void)largest;
     const struct shape *shape = &projector->shape;
-    const struct stack_tuning *tuning = &projector->tuning.stack;
     const struct span steps = stack_steps(projector, subset);
-    const int count = span_count(steps), chunks = divide_up(shape->depth, tuning->tensors.slices);
+    const int count = span_count(steps), chunks = divide_up(shape->depth, SLICES);
     const offset_t factors = stack_staged_bytes(projector, subset) / 4;
     cl_mem views = projector->buffers[WORK_VIEWS], scratch = projector->store->scratch;
     int packs;
@@ -284,17 +292,16 @@ static sartre_status back(struct projector *projector, int subset, struct operan
                                ARGUMENT(count), ARGUMENT(update), BUFFER(scratch),
                                ARGUMENT(factors)),
                      error));
-    const int together = MIN(chunks, knob("BTOGETHER", 2));
-    return stack_launch(
-        projector, update.rule == RULE_SUM ? KERNEL_TRANSPOSE : KERNEL_BACK,
-        over_groups(2 * tuning->tensors.tile_x * tuning->tensors.tile_y,
-                    divide_up(shape->nx, tuning->tensors.tile_x),
-                    divide_up(shape->ny, tuning->tensors.tile_y), chunks, together),
-        ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first), ARGUMENT(count),
-                  ARGUMENT(update), ARGUMENT(together), BUFFER(scratch), ARGUMENT(factors),
-                  BUFFER(projector->buffers[WORK_OWN]), BUFFER(volume.buffer), ARGUMENT(packs),
-                  BUFFER(projector->packer->buffers[WORK_PACKED])),
-        error);
+    const int together = MIN(chunks, BACK_TOGETHER);
+    return stack_launch(projector, update.rule == RULE_SUM ? KERNEL_TRANSPOSE : KERNEL_BACK,
+                        over_groups(2 * TILE_X * TILE_Y, divide_up(shape->nx, TILE_X),
+                                    divide_up(shape->ny, TILE_Y), chunks, together),
+                        ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first),
+                                  ARGUMENT(count), ARGUMENT(update), ARGUMENT(together),
+                                  BUFFER(scratch), ARGUMENT(factors),
+                                  BUFFER(projector->buffers[WORK_OWN]), BUFFER(volume.buffer),
+                                  ARGUMENT(packs), BUFFER(projector->packer->buffers[WORK_PACKED])),
+                        error);
 }
 
 static const char *const kernels[] = {STACK_KERNELS, "weigh", "clear", NULL};

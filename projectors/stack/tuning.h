@@ -16,7 +16,6 @@ struct stack_tuning {
         int window;  /* the voxels of each plane that a forward group can hold */
         float strip; /* a width in voxels that at most 32 rays of a view cross */
         int longest; /* the most planes in a forward pass */
-        int tile_x, tile_y, slices; /* the voxels of a backprojecting group */
     } tensors;
 };
 
