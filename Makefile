@@ -38,7 +38,7 @@ SOURCES = $(LIBRARY_SOURCES) $(COMMAND_SOURCES) recon/cli/main.c $(MANUAL_SOURCE
 KERNELS := $(call files,$(FOLDERS),cl)
 HEADERS := $(call files,$(FOLDERS),h)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) partition/memory/box.h projectors/records.h \
-           exchange/pieces.h)
+           exchange/pieces.h recon/operator/ramp_records.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all always deps demo docs install uninstall dist lint format clean

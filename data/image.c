@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 sartre_status image_check_shape(const struct image *image, struct error *error)
 {
@@ -28,6 +29,28 @@ void image_free(struct image *image)
 {
     free(image->values);
     *image = (struct image){0};
+}
+
+/* Every ray that is read passes through here. A compiler turns the loops over the lanes into vector
+ * instructions, which it may not do for a single running maximum. */
+struct magnitude magnitude_of(const float *values, int64_t count)
+{
+    enum { LANES = 16 };
+    float largest[LANES] = {0}, rest[LANES] = {0};
+    int nans[LANES] = {0};
+    const int64_t whole = count / LANES * LANES;
+    memcpy(rest, values + whole, sizeof *rest * (size_t)(count - whole));
+    for (int64_t first = 0; first <= whole; first += LANES) {
+        const float *run = first < whole ? values + first : rest;
+        for (int i = 0; i < LANES; i++) {
+            largest[i] = MAX(fabsf(run[i]), largest[i]);
+            nans[i] |= isnan(run[i]) != 0;
+        }
+    }
+    struct magnitude all = {0};
+    for (int i = 0; i < LANES; i++)
+        all = (struct magnitude){MAX(all.largest, largest[i]), all.has_nan || nans[i]};
+    return all;
 }
 
 enum { PARTS = 64 };

@@ -39,6 +39,14 @@ double image_difference(const struct image *a, const struct image *b);
 /* The sum of the products of two images of one size. */
 double image_dot(const struct image *a, const struct image *b);
 
+/* The largest magnitude among the values that are not NaN, and whether any is NaN. */
+struct magnitude {
+    float largest;
+    bool has_nan;
+};
+
+struct magnitude magnitude_of(const float *values, int64_t count);
+
 struct statistics {
     float low, high; /* of the finite values; zeros if there are none */
     int64_t finite;

@@ -1,84 +1,87 @@
 #include "data/prep/filter.h"
 
+#include "data/fourier.h"
 #include "data/geometry/view_matrix.h"
 #include "data/prep/gaps.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const char *const window_names[] = {"ramp", "shepp-logan", "cosine", "hamming", "hann", NULL};
 
-static double window_at(enum window window, double frequency)
+static double sinc(double x)
 {
-    const double phase = M_PI * frequency;
+    return x == 0 ? 1 : sin(M_PI * x) / (M_PI * x);
+}
+
+/* The ramp that ends at half a cycle a pixel, as a function of the distance in pixels. */
+static double ramp_at(double lag)
+{
+    return sinc(lag) / 2 - sinc(lag / 2) * sinc(lag / 2) / 4;
+}
+
+/* A window that is a cosine of the frequency is a mean of shifted ramps. */
+static double tap_at(enum window window, double lag)
+{
     switch (window) {
     case WINDOW_SHEPP_LOGAN:
-        return phase > 0 ? sin(phase) / phase : 1;
+        return 2 / (M_PI * M_PI * (1 - 4 * lag * lag));
     case WINDOW_COSINE:
-        return cos(phase);
+        return (ramp_at(lag - 0.5) + ramp_at(lag + 0.5)) / 2;
     case WINDOW_HAMMING:
-        return 0.54 + 0.46 * cos(2 * phase);
+        return 0.54 * ramp_at(lag) + 0.23 * (ramp_at(lag - 1) + ramp_at(lag + 1));
     case WINDOW_HANN:
-        return 0.5 + 0.5 * cos(2 * phase);
+        return 0.5 * ramp_at(lag) + 0.25 * (ramp_at(lag - 1) + ramp_at(lag + 1));
     default:
-        return 1;
+        return ramp_at(lag);
     }
 }
 
 /* Samples the ramp in space. Sampled in frequency, it would wrap round and lower every voxel. */
-static sartre_status make_response(struct filtering *job, enum window window, struct error *error)
+sartre_status filtering_response(const struct filtering *job, float *response, struct error *error)
 {
-    const int length = job->fourier.columns;
-    TRY(fourier_allocate(&job->fourier, &job->response, error));
-    job->response[0] = 0.25F;
-    for (int lag = 1; 2 * lag <= length; lag += 2)
-        job->response[lag] = job->response[length - lag] = (float)(-1 / pow(M_PI * lag, 2));
-    fourier_forward(&job->fourier, job->response);
-    for (int i = 0; i < job->fourier.pitch; i += 2)
-        job->response[i / 2] =
-            (float)(job->response[i] * window_at(window, i / 2.0 / length) / length);
-    return SARTRE_OK;
+    struct fourier fourier;
+    float *taps = NULL;
+    const int count = 2 * job->length;
+    sartre_status status = fourier_create(&fourier, count, 1, 1, error);
+    if (status == SARTRE_OK)
+        status = fourier_allocate(&fourier, &taps, error);
+    if (status == SARTRE_OK) {
+        for (int lag = 0; 2 * lag < job->length; lag++)
+            taps[lag] = taps[(count - lag) % count] = (float)tap_at(job->window, lag);
+        fourier_forward(&fourier, taps);
+        for (int i = 0; i <= count; i += 2)
+            response[i / 2] = taps[i];
+    }
+    fftwf_free(taps);
+    fourier_free(&fourier);
+    return status;
 }
 
-/* The weights of a view's columns, from column -fade on. An object that leaves the detector would
- * end in a cliff, and get a bright rim, so its rows are continued like a cylinder's. */
-static void weigh_columns(const struct filtering *job, int index, float *weights)
+/* An object that leaves the detector would end in a cliff, and get a bright rim, so its rows are
+ * continued like a cylinder's. */
+void filtering_weigh(const struct filtering *job, int view, float *weights)
 {
     const struct geometry *geometry = job->redundancy.geometry;
-    const struct view *view = &geometry->views[index];
-    const vec3 normal = vec3_cross(view->u, view->v);
-    const double pitch = vec3_length(view->u) * view_reduction(view, geometry->beam);
-    const double factor =
-        job->spacings[index] / pitch * vec3_length(normal) / fabs(vec3_dot(view->source, normal));
+    const struct view *pose = &geometry->views[view];
+    const vec3 normal = vec3_cross(pose->u, pose->v);
+    const double pitch = vec3_length(pose->u) * view_reduction(pose, geometry->beam);
+    const double factor = job->spacings[view] / pitch * hypot(pose->source.x, pose->source.y) *
+                          vec3_length(normal) / fabs(vec3_dot(pose->source, normal));
     for (int column = -job->fade; column < geometry->columns + job->fade; column++) {
         const int beyond = MAX(0, MAX(-column, column - (geometry->columns - 1)));
-        *weights++ = (float)(factor * redundancy_share(&job->redundancy, index, column) *
+        *weights++ = (float)(factor * redundancy_share(&job->redundancy, view, column) *
                              cos(M_PI / 2 * beyond / job->fade));
     }
 }
 
-static void filter_row(const struct filtering *job, int view, int row, const float *measured,
-                       const float *weights, float *line)
-{
-    const struct geometry *geometry = job->redundancy.geometry;
-    const int count = geometry->columns + 2 * job->fade;
-    const vec3 source = geometry->views[view].source, outwards = {source.x, source.y, 0};
-    const vec3 first = geometry_ray(geometry, view, -job->fade, row).direction;
-    const vec3 turn = vec3_sub(geometry_ray(geometry, view, 1 - job->fade, row).direction, first);
-    for (int i = 0; i < count; i++) {
-        const vec3 ray = vec3_step(first, i, turn);
-        const float cosine =
-            (float)fabs(vec3_dot(ray, outwards)) / sqrtf((float)vec3_dot(ray, ray));
-        line[i] = measured[MIN(MAX(i - job->fade, 0), geometry->columns - 1)] * weights[i] * cosine;
-    }
-    memset(line + count, 0, (size_t)(job->fourier.pitch - count) * sizeof *line);
-    fourier_filter(&job->fourier, job->response, line);
-}
-
-/* Beyond the detector's first and last row, the object is taken to go on unchanged. */
 static int nearest_row(const struct filtering *job, int row)
 {
     return MIN(MAX(job->rows.first + row, 0), job->from.rows - 1);
+}
+
+struct span filtering_sources(const struct filtering *job, struct span rows)
+{
+    return (struct span){nearest_row(job, rows.first), nearest_row(job, rows.end - 1) + 1};
 }
 
 static bool is_blank(const float *row, int columns)
@@ -120,46 +123,23 @@ static sartre_status replace_blank(const struct filtering *job, int view, int ro
     return SARTRE_OK;
 }
 
-struct room {
-    struct image measured;
-    float *weights, *line;
-};
-
-static sartre_status filter_rows(const struct filtering *job, int view, struct span rows,
-                                 struct room *room, float *values, struct error *error)
+sartre_status filtering_read(const struct filtering *job, int view, struct span rows, float *values,
+                             float *largest, struct error *error)
 {
-    const struct span real = {nearest_row(job, rows.first), nearest_row(job, rows.end - 1) + 1};
     const int columns = job->from.columns;
-    TRY(image_create(&room->measured, columns, span_count(real), 1, error));
-    TRY(ALLOCATE(room->weights, columns + 2 * job->fade, error));
-    TRY(fourier_allocate(&job->fourier, &room->line, error));
-    TRY(job->from.read(job->from.context, view, real, room->measured.values, error));
-    weigh_columns(job, view, room->weights);
+    TRY(job->from.read(job->from.context, view, rows, values, error));
+    *largest = 0;
     FOR_SPAN (row, rows) {
-        const int source = nearest_row(job, row);
-        if (row == rows.first || source != nearest_row(job, row - 1)) {
-            float *measured = image_row(&room->measured, 0, source - real.first);
-            TRY(replace_blank(job, view, source, measured, error));
-            gaps_fill(measured, columns);
-            filter_row(job, view, source, measured, room->weights, room->line);
+        struct magnitude magnitude = magnitude_of(values, columns);
+        if (magnitude.has_nan) {
+            TRY(replace_blank(job, view, row, values, error));
+            gaps_fill(values, columns);
+            magnitude = magnitude_of(values, columns);
         }
-        FOR_SPAN (column, job->columns) {
-            const int place = column + job->fade;
-            *values++ = room->line[place < 0 ? place + job->fourier.columns : place];
-        }
+        *largest = MAX(*largest, magnitude.largest);
+        values += columns;
     }
     return SARTRE_OK;
-}
-
-static sartre_status read_filtered(const void *context, int view, struct span rows, float *values,
-                                   struct error *error)
-{
-    struct room room = {0};
-    const sartre_status status = filter_rows(context, view, rows, &room, values, error);
-    image_free(&room.measured);
-    free(room.weights);
-    fftwf_free(room.line);
-    return status;
 }
 
 /* Grows the span to hold a position, but to no more than `most` beyond the pixels. */
@@ -204,26 +184,22 @@ sartre_status filtering_create(struct filtering *job, const struct page_reader *
 {
     const int columns = geometry->columns;
     *job = (struct filtering){
-        .from = *projections, .columns = {0, columns}, .rows = {0, geometry->rows}};
+        .columns = {0, columns}, .rows = {0, geometry->rows}, *projections, window, .length = 4};
     TRY(ALLOCATE(job->spacings, geometry->view_count, error));
     TRY(redundancy_find(&job->redundancy, geometry, job->spacings, error));
     TRY(enlarge_detector(job, geometry, grid, error));
-    job->reader = (struct page_reader){
-        span_count(job->columns), span_count(job->rows), geometry->view_count, read_filtered, job,
-        projections->memory};
     /* Rows are continued over half the field's radius, as --extend auto also assumes. */
     const double far = job->redundancy.far / (job->redundancy.far - job->redundancy.near);
     job->fade = (int)ceil(columns * fmin(far, 1) / 2);
     const int longest_lag =
         job->fade + MAX(MAX(job->columns.end, columns - job->columns.first), job->fade);
-    TRY(fourier_create(&job->fourier, fourier_length(2 * longest_lag), 1, 1, error));
-    return make_response(job, window, error);
+    while (job->length < 2 * longest_lag)
+        job->length *= 2;
+    return SARTRE_OK;
 }
 
 void filtering_free(struct filtering *job)
 {
     geometry_free(&job->geometry);
     free(job->spacings);
-    fourier_free(&job->fourier);
-    fftwf_free(job->response);
 }

@@ -1,10 +1,10 @@
-/* The first half of filtered backprojection, and of Feldkamp's method on a cone: each detector row
- * is weighted and ramp-filtered. A voxel is then the sum over the views of the filtered value where
+/* The host's part in the first half of filtered backprojection, and of Feldkamp's method on a cone.
+ * It gives the measured rows, their weights and the ramp filter's response, and the devices apply
+ * them (recon/operator/ramp.h). A voxel is then the sum over the views of the filtered value where
  * it lands, times its magnification squared. */
 #ifndef DATA_PREP_FILTER_H
 #define DATA_PREP_FILTER_H
 
-#include "data/fourier.h"
 #include "data/prep/redundancy.h"
 #include "data/stream.h"
 
@@ -15,23 +15,38 @@ enum window { WINDOW_RAMP, WINDOW_SHEPP_LOGAN, WINDOW_COSINE, WINDOW_HAMMING, WI
 extern const char *const window_names[];
 
 struct filtering {
-    /* The result. Filtered rows reach beyond the detector, so it is enlarged to cover the grid. */
+    /* Filtered rows reach beyond the detector, so it is enlarged to cover the grid. */
     struct geometry geometry;
-    struct page_reader reader;
+    struct span columns, rows; /* the enlarged detector, in the real one's indices */
 
     struct page_reader from;
-    struct span columns, rows; /* the enlarged detector, in the real one's indices */
-    int fade;                  /* columns over which a cut-off row is continued */
+    enum window window;
+    int fade;   /* columns over which a cut-off row is continued, on each side */
+    int length; /* a power of two: a row padded to this is filtered without wrapping round */
     struct redundancy redundancy;
     double *spacings; /* [view]: see redundancy_find */
-    struct fourier fourier;
-    float *response; /* [frequency] */
 };
 
-/* The geometry must have no orbit_defect, and must outlive `job`, which must not move. */
+/* The geometry must have no orbit_defect, and must outlive `job`. */
 sartre_status filtering_create(struct filtering *job, const struct page_reader *projections,
                                const struct geometry *geometry, const struct grid *grid,
                                enum window window, struct error *error);
 void filtering_free(struct filtering *job);
+
+/* The real rows that some rows of the enlarged detector are made from. Beyond the detector's first
+ * and last row, the object is taken to go on unchanged. */
+struct span filtering_sources(const struct filtering *job, struct span rows);
+
+/* Reads real rows, and fills their gaps. `largest` gets the largest size of their values. */
+sartre_status filtering_read(const struct filtering *job, int view, struct span rows, float *values,
+                             float *largest, struct error *error);
+
+/* Gives the weights of a view's columns, from column -fade to as far beyond the last. A ray's whole
+ * weight is that times the cosine of its angle to the level line from the axis to the source. */
+void filtering_weigh(const struct filtering *job, int view, float *weights);
+
+/* Gives the filter's response to i / (2 length) cycles a pixel, for i from 0 to `length`. The
+ * filter never makes a row's largest value more than half as large. */
+sartre_status filtering_response(const struct filtering *job, float *response, struct error *error);
 
 #endif

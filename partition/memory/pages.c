@@ -22,14 +22,6 @@ static sartre_status reorder(struct store *store, struct operand operand, struct
                          error);
 }
 
-static sartre_status upload(struct store *store, int half, int64_t start, struct operand operand,
-                            struct box box, double factor, struct error *error)
-{
-    TRY(staging_upload(&store->staging, half, start, store->scratch, box_bytes(box), error));
-    return reorder(store, operand, box, true, (float)factor, (struct place){store->scratch, 0},
-                   error);
-}
-
 static sartre_status download(struct store *store, int half, struct operand operand, struct box box,
                               double factor, struct error *error)
 {
@@ -91,7 +83,8 @@ sartre_status slab_load_slices(struct store *store, int slab, const struct array
             {box.nx, box.ny, box.depth, store->staging.halves[i % 2].memory}};
         TRY(staging_await(&store->staging, i % 2, error));
         TRY(threads_try(box.depth, read_slice, &job, error));
-        TRY(upload(store, i % 2, 0, operand, box, 1, error));
+        TRY(staging_upload(&store->staging, i % 2, 0, store->scratch, box_bytes(box), error));
+        TRY(reorder(store, operand, box, true, 1, (struct place){store->scratch, 0}, error));
     }
     return SARTRE_OK;
 }
@@ -130,59 +123,68 @@ sartre_status slab_export_slice(struct store *store, int slab, const struct arra
 
 enum { MOST_VIEWS = 256 };
 
-/* Some steps of the schedule, which threads read into one half of the staging. */
-struct ray_reading {
+/* Some steps of the schedule, whose packets threads read into one half of the staging. */
+struct band_reading {
     const struct layout *layout;
-    const struct page_reader *reader;
+    struct band_source source;
     struct span steps;
-    float *values;
-    float largest[MOST_VIEWS];
+    float *half;
+    int64_t starts[MOST_VIEWS + 1]; /* of the packets, in floats */
+    double largest[MOST_VIEWS];
 };
 
-/* In floats, from the start of the half. */
-static int64_t place_of(const struct ray_reading *job, int step)
+/* Moves on to as many of the next steps as fit. */
+static void take_steps(struct band_reading *job)
 {
-    return job->layout->ray_starts[step] - job->layout->ray_starts[job->steps.first];
+    const struct layout *layout = job->layout;
+    job->steps.first = job->steps.end;
+    for (int i = 0; i < MOST_VIEWS && job->steps.end < layout->plan->schedule->view_count; i++) {
+        const struct span rows = layout->slab->bands[job->steps.end].rows;
+        job->starts[i + 1] =
+            job->starts[i] +
+            (span_count(rows) > 0 ? job->source.floats(job->source.context, rows) : 0);
+        if (4 * job->starts[i + 1] > layout->staging_bytes)
+            return;
+        job->steps.end++;
+    }
 }
 
-static sartre_status read_band(void *context, int index, struct error *error)
+static sartre_status read_packet(void *context, int index, struct error *error)
 {
-    struct ray_reading *job = context;
+    struct band_reading *job = context;
     const int step = job->steps.first + index;
     const struct span rows = job->layout->slab->bands[step].rows;
-    float *values = job->values + place_of(job, step), largest = 0;
-    if (span_count(rows) > 0)
-        TRY(job->reader->read(job->reader->context, job->layout->plan->schedule->views[step], rows,
-                              values, error));
-    for (int64_t i = 0; i < (int64_t)span_count(rows) * job->reader->columns; i++)
-        largest = fabsf(values[i]) > largest ? fabsf(values[i]) : largest;
-    job->largest[index] = largest;
-    return SARTRE_OK;
+    job->largest[index] = 0;
+    if (span_count(rows) == 0)
+        return SARTRE_OK;
+    return job->source.read(job->source.context, job->layout->plan->schedule->views[step], rows,
+                            job->half + job->starts[index], &job->largest[index], error);
 }
 
-sartre_status slab_load_rays(struct store *store, const struct layout *layout,
-                             const struct page_reader *projections, double factor,
-                             struct ray_target target, struct error *error)
+sartre_status slab_load_bands(struct store *store, const struct layout *layout,
+                              struct band_source source, struct ray_target target,
+                              struct error *error)
 {
     const struct schedule *schedule = layout->plan->schedule;
     const int slab = (int)(layout->slab - layout->plan->slabs);
-    struct ray_reading job = {layout, .reader = projections};
+    struct band_reading job = {layout, .source = source};
     struct operand operand = {.buffer = target.buffer};
     double largest = 0;
     for (int half = 0, subset = 0; job.steps.end < schedule->view_count; half = !half) {
-        job.steps.first = job.steps.end;
-        while (job.steps.end < schedule->view_count && span_count(job.steps) < MOST_VIEWS &&
-               4 * place_of(&job, job.steps.end + 1) <= layout->staging_bytes)
-            job.steps.end++;
-        job.values = store->staging.halves[half].memory;
+        take_steps(&job);
+        job.half = store->staging.halves[half].memory;
         TRY(staging_await(&store->staging, half, error));
-        TRY(threads_try(span_count(job.steps), read_band, &job, error));
+        TRY(threads_try(span_count(job.steps), read_packet, &job, error));
         FOR_SPAN (step, job.steps) {
+            const int64_t *starts = &job.starts[step - job.steps.first];
             if (target.array)
                 TRY(store_take(store, slab, target.array, subset, USE_CHANGE, &operand, error));
-            TRY(upload(store, half, 4 * place_of(&job, step), operand,
-                       layout_band(layout, subset, step), factor, error));
-            largest = fmax(largest, factor * job.largest[step - job.steps.first]);
+            struct box band = layout_band(layout, subset, step);
+            band.origin += operand.start;
+            TRY(staging_upload(&store->staging, half, 4 * starts[0], store->scratch,
+                               4 * (starts[1] - starts[0]), error));
+            TRY(source.unpack(source.context, store, band, operand.buffer, error));
+            largest = fmax(largest, job.largest[step - job.steps.first]);
             if (step + 1 < schedule->subsets[subset].end)
                 continue;
             TRY(target.arrived(target.context, subset++, largest, error));
@@ -190,6 +192,45 @@ sartre_status slab_load_rays(struct store *store, const struct layout *layout,
         }
     }
     return SARTRE_OK;
+}
+
+/* A band_source whose packets are a reader's rows. */
+struct plain_rows {
+    const struct page_reader *reader;
+    double factor;
+};
+
+static int64_t count_rows(const void *context, struct span rows)
+{
+    const struct plain_rows *job = context;
+    return (int64_t)span_count(rows) * job->reader->columns;
+}
+
+static sartre_status read_rows(const void *context, int view, struct span rows, float *packet,
+                               double *largest, struct error *error)
+{
+    const struct plain_rows *job = context;
+    TRY(job->reader->read(job->reader->context, view, rows, packet, error));
+    *largest = job->factor * magnitude_of(packet, count_rows(job, rows)).largest;
+    return SARTRE_OK;
+}
+
+static sartre_status unpack_rows(const void *context, struct store *store, struct box band,
+                                 cl_mem rays, struct error *error)
+{
+    const struct plain_rows *job = context;
+    return reorder(store, (struct operand){.buffer = rays}, band, true, (float)job->factor,
+                   (struct place){store->scratch, 0}, error);
+}
+
+sartre_status slab_load_rays(struct store *store, const struct layout *layout,
+                             const struct page_reader *projections, double factor,
+                             struct ray_target target, struct error *error)
+{
+    const struct plain_rows rows = {projections, factor};
+    return slab_load_bands(store, layout,
+                           (struct band_source){count_rows, read_rows, unpack_rows, &rows}, target,
+                           error);
 }
 
 sartre_status slab_save_rays(struct store *store, int slab, int subset, struct operand rays,

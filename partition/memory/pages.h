@@ -27,8 +27,26 @@ struct ray_target {
     void *context;
 };
 
-/* Reads the layout's bands of all views, and multiplies them by `factor`. Without an array, the
- * layout may be that of another scan than the store's. */
+/* How bands get to the device. The host reads each as a packet of floats, which is copied to the
+ * start of the store's scratch buffer and unpacked from there. */
+struct band_source {
+    int64_t (*floats)(const void *context, struct span rows); /* the size of a packet */
+    /* Threads call this at once. `largest` is a bound on the sizes of the unpacked rays. */
+    sartre_status (*read)(const void *context, int view, struct span rows, float *packet,
+                          double *largest, struct error *error);
+    /* Queues the kernel that fills the band, whose origin counts from the start of `rays`. */
+    sartre_status (*unpack)(const void *context, struct store *store, struct box band, cl_mem rays,
+                            struct error *error);
+    const void *context;
+};
+
+/* Loads the layout's bands of all views. Without an array, the layout may be that of another scan
+ * than the store's. */
+sartre_status slab_load_bands(struct store *store, const struct layout *layout,
+                              struct band_source source, struct ray_target target,
+                              struct error *error);
+
+/* The same for bands that are a reader's rows, multiplied by `factor`. */
 sartre_status slab_load_rays(struct store *store, const struct layout *layout,
                              const struct page_reader *projections, double factor,
                              struct ray_target target, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "exchange/halo.h"
 #include "recon/operator/average.h"
+#include "recon/operator/ramp.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,8 @@ static sartre_status lay_out_slabs(struct linear_operator *op, struct pair *pair
         struct layout *own = &pair->layouts[slab], *first = &op->pair.layouts[slab];
         TRY(projector_plan(&pair->projectors[slab], own, request,
                            is_second ? &op->pair.projectors[slab] : NULL, error));
+        if (op->demands.filtering && (is_second || !op->demands.second_scan))
+            ramp_reserve(ramp_plan(op->demands.filtering, request.device, request.kernels), own);
         first->scratch_bytes = MAX(first->scratch_bytes, own->scratch_bytes);
         first->staging_bytes = MAX(first->staging_bytes, own->staging_bytes);
     }
@@ -93,6 +96,8 @@ struct footprint memory_plan_footprint(const struct linear_operator *op, int wor
         if (op->second.projectors)
             second = MAX(second, work_bytes(&op->second.projectors[slab], largest));
     }
+    if (op->demands.filtering)
+        footprint.device += ramp_table_bytes(op->demands.filtering);
     footprint.device += second + exchange_footprint(&op->largest_round, worker) +
                         overlap_footprint(&op->pair.plan.sharing, worker);
     return footprint;

@@ -23,7 +23,9 @@ struct demands {
     struct arrays arrays;
     const struct stencil *stencil; /* NULL, or the kernels for operator_apply */
     int halo_rounds;               /* how many of those calls in an iteration exchange halos */
-    /* NULL, or a second scan of the same views, for operator_add_rays to backproject. */
+    /* NULL, or what operator_add_filtered will backproject. It must outlive the operator. */
+    const struct filtering *filtering;
+    /* The geometry of its filtered rows, unless that is the operator's own scan. */
     const struct geometry *second_scan;
 };
 

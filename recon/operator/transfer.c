@@ -2,6 +2,7 @@
 
 #include "recon/operator/average.h"
 #include "recon/operator/passes.h"
+#include "recon/operator/ramp.h"
 
 struct loading {
     const struct array *array;
@@ -112,41 +113,57 @@ sartre_status operator_save_volume(struct linear_operator *op, const struct grid
     return SARTRE_OK;
 }
 
+/* One slab's backprojection of rays that are not kept. Each subset gets the scale that suits it,
+ * since none meets another but in float32. */
 struct adding {
-    const struct page_reader *projections;
-    enum rule rule;
     struct linear_operator *op;
     struct projector *projector;
     int slab;
 };
 
-/* Each subset gets the scale that suits it, since none meets another but in float32. */
-static sartre_status add_subset(void *context, int subset, double largest, struct error *error)
+static sartre_status add_transpose(void *context, int subset, double largest, struct error *error)
 {
     const struct adding *job = context;
-    const struct operand rays = projector_partial(job->projector);
-    if (job->rule == RULE_SUM)
-        return slab_add_transpose(job->op, job->slab, subset, rays,
-                                  job->op->pair.matrices.grid.voxel, &volume_array, largest, error);
-    struct operand volume;
-    TRY(store_take(job->projector->store, job->slab, &volume_array, 0, USE_CHANGE, &volume, error));
-    return job->projector->variant->back(job->projector, subset, rays, volume,
-                                         (struct update){1, -INFINITY, INFINITY, RULE_FILTERED},
-                                         largest, error);
+    return slab_add_transpose(job->op, job->slab, subset, projector_partial(job->projector),
+                              job->op->pair.matrices.grid.voxel, &volume_array, largest, error);
 }
 
-static sartre_status add_to_slab(struct linear_operator *op, struct store *store, int slab,
-                                 const void *context, struct error *error)
+static sartre_status add_rays(struct linear_operator *op, struct store *store, int slab,
+                              const void *projections, struct error *error)
 {
-    struct adding job = *(const struct adding *)context;
-    const bool second = job.rule == RULE_FILTERED && op->second.projectors;
-    job.projector = &(second ? &op->second : &op->pair)->projectors[slab];
-    job.slab = slab;
+    struct adding job = {op, &op->pair.projectors[slab], slab};
+    const struct ray_target target = {NULL, projector_partial(job.projector).buffer, add_transpose,
+                                      &job};
+    return slab_load_rays(store, job.projector->layout, projections, 1, target, error);
+}
+
+sartre_status operator_add_rays(struct linear_operator *op, const struct page_reader *projections,
+                                struct error *error)
+{
+    TRY(operator_each_slab(op, add_rays, projections, error));
+    return slices_sum(op, &volume_array, error);
+}
+
+static sartre_status add_weighted(void *context, int subset, double largest, struct error *error)
+{
+    const struct adding *job = context;
+    struct operand volume;
+    TRY(store_take(job->projector->store, job->slab, &volume_array, 0, USE_CHANGE, &volume, error));
+    return job->projector->variant->back(
+        job->projector, subset, projector_partial(job->projector), volume,
+        (struct update){1, -INFINITY, INFINITY, RULE_FILTERED}, largest, error);
+}
+
+static sartre_status add_filtered_slab(struct linear_operator *op, struct store *store, int slab,
+                                       const struct ramp *ramp, struct error *error)
+{
+    const bool second = op->second.projectors;
+    struct adding job = {op, &(second ? &op->second : &op->pair)->projectors[slab], slab};
     sartre_status status = second ? projector_open(job.projector, store, error) : SARTRE_OK;
-    const struct ray_target target = {NULL, projector_partial(job.projector).buffer, add_subset,
+    const struct ray_target target = {NULL, projector_partial(job.projector).buffer, add_weighted,
                                       &job};
     if (status == SARTRE_OK)
-        status = slab_load_rays(store, job.projector->layout, job.projections, 1, target, error);
+        status = slab_load_bands(store, job.projector->layout, ramp_source(ramp), target, error);
     if (second) {
         device_drain(store->device); /* so that its memory is free for the next slab's */
         projector_close(job.projector);
@@ -154,11 +171,21 @@ static sartre_status add_to_slab(struct linear_operator *op, struct store *store
     return status;
 }
 
-sartre_status operator_add_rays(struct linear_operator *op, const struct page_reader *projections,
-                                enum rule rule, struct error *error)
+static sartre_status add_filtered(void *context, int worker, struct error *error)
 {
-    TRY(operator_each_slab(op, add_to_slab, &(struct adding){projections, rule, .op = op}, error));
-    return rule == RULE_SUM ? slices_sum(op, &volume_array, error) : SARTRE_OK;
+    struct linear_operator *op = context;
+    struct store *store = &op->stores[worker];
+    struct ramp ramp = ramp_plan(op->demands.filtering, store->device->info, op->hardware.kernels);
+    sartre_status status = ramp_open(&ramp, store->device, error);
+    for (int slab = store->slabs.first; slab < store->slabs.end && status == SARTRE_OK; slab++)
+        status = add_filtered_slab(op, store, slab, &ramp, error);
+    ramp_close(&ramp, store->device);
+    return status;
+}
+
+sartre_status operator_add_filtered(struct linear_operator *op, struct error *error)
+{
+    return workers_run(&op->workers, add_filtered, op, error);
 }
 
 struct projecting {

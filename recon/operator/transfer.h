@@ -24,11 +24,13 @@ sartre_status operator_dump(struct linear_operator *op, const struct array *arra
 sartre_status operator_save_volume(struct linear_operator *op, const struct grid *window,
                                    const struct page_writer *writer, struct error *error);
 
-/* Adds to volume_array the backprojection of rays that are not kept, each subset as it arrives.
- * RULE_SUM takes line integrals through the transpose. RULE_FILTERED is the second half of FBP, and
- * takes the second scan if there is one. */
+/* Adds to volume_array the transpose of line integrals that are not kept, each subset as it
+ * arrives. */
 sartre_status operator_add_rays(struct linear_operator *op, const struct page_reader *projections,
-                                enum rule rule, struct error *error);
+                                struct error *error);
+
+/* The same for filtered backprojection, of the `filtering` that was demanded. */
+sartre_status operator_add_filtered(struct linear_operator *op, struct error *error);
 
 /* Puts the line integrals through volume_array, as operator_dump would. */
 sartre_status operator_put_projections(struct linear_operator *op, double largest,

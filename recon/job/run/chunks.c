@@ -41,6 +41,8 @@ static sartre_status plan_operator(struct chunk *chunk, const struct run *run, s
     if (run->method->start == START_FBP)
         demands.second_scan = filtered;
     if (demands.second_scan || !iterates)
+        demands.filtering = &chunk->filtering;
+    if (demands.filtering)
         TRY(filtering_create(&chunk->filtering, &problem->projections, problem->geometry, &solved,
                              run->method->window, error));
     return operator_plan(&chunk->op, run->hardware, iterates ? problem->geometry : filtered,

@@ -105,7 +105,7 @@ static sartre_status start_solver(struct work *work, struct error *error)
     if (method->start == START_GIVEN)
         TRY(operator_load(op, &volume_array, &chunk->problem.start, error));
     else if (method->start == START_FBP || !method_iterates(method))
-        TRY(operator_add_rays(op, &chunk->filtering.reader, RULE_FILTERED, error));
+        TRY(operator_add_filtered(op, error));
     reader_rest(&chunk->problem.projections);
     TRY(solver_of(method)->start(&work->solving, error));
     return method_iterates(method) ? array_bound(op, &volume_array, &op->largest, error)
