@@ -2,6 +2,7 @@
 #include "data/io/tiff/tiff.h"
 
 #include "data/io/files/bytes.h"
+#include "data/io/files/ram_disk.h"
 
 #include <errno.h>
 #include <math.h>
@@ -150,13 +151,17 @@ sartre_status tiff_write_pages(const struct volume_file *file, int first, const 
     errno = 0;
     tiff_file_open(&handle, file->path, "r+c");
     bool written = handle.tiff != NULL;
-    for (int page = 0; page < pages->pages && written; page++) {
+    /* Files of one page are written side by side already. */
+    const bool mapped =
+        written && file->shape.pages > 1 && ram_disk_is_faster(TIFFFileno(handle.tiff));
+    const int at_once = levels ? 1 : pages->pages;
+    for (int page = 0; page < pages->pages && written; page += at_once) {
         float *values = image_row(pages, page, 0);
         if (levels)
             to_levels(values, count, &file->metadata, levels);
-        written =
-            write_fully(TIFFFileno(handle.tiff), levels ? (void *)levels : values, bytes,
-                        (int64_t)TIFFGetStrileOffset(handle.tiff, 0) + (first + page) * bytes);
+        written = (mapped ? ram_disk_write : write_fully)(
+            TIFFFileno(handle.tiff), levels ? (void *)levels : values, at_once * bytes,
+            (int64_t)TIFFGetStrileOffset(handle.tiff, 0) + (first + page) * bytes);
     }
     /* A network's disk may report a failure only on a close, and libtiff ignores that result. */
     const int copy = written ? dup(TIFFFileno(handle.tiff)) : -1;
