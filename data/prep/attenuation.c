@@ -1,10 +1,30 @@
 #include "data/prep/attenuation.h"
 
+#include "data/span.h"
+
+#include <float.h>
 #include <math.h>
+
+/* A ray is absurd if it is ABSURD_FACTOR times as large as any in the object. Half floats, which
+ * are scaled for the largest ray, can bear that ratio but not much more. The object counts as at
+ * least LEAST_OBJECT thick, so that no 16-bit number is absurd even if the sample shows only air.
+ */
+static const double ABSURD_FACTOR = 1e4, LEAST_OBJECT = 10;
 
 bool levels_given(const struct levels *levels)
 {
     return levels->flat.values || levels->white > 0;
+}
+
+static int leave_out(float *values, int columns, float absurd)
+{
+    const float limit = absurd > 0 ? absurd : FLT_MAX;
+    const struct magnitude magnitude = magnitude_of(values, columns);
+    int dropped = 0;
+    for (int i = 0; (magnitude.has_nan || magnitude.largest > limit) && i < columns; i++)
+        if (!(fabsf(values[i]) <= limit))
+            values[i] = NAN, dropped++;
+    return dropped;
 }
 
 int attenuation_of_row(float *values, int columns, int row, const struct levels *levels)
@@ -12,16 +32,30 @@ int attenuation_of_row(float *values, int columns, int row, const struct levels 
     const float *flats = levels->flat.values ? image_row(&levels->flat, 0, row) : NULL;
     const float *darks = levels->dark.values ? image_row(&levels->dark, 0, row) : NULL;
     const bool counts = levels_given(levels);
-    int dropped = 0;
-    for (int i = 0; i < columns; i++) {
-        float value = values[i];
-        if (counts) {
-            const float dark = darks ? darks[i] : 0,
-                        open = (flats ? flats[i] : (float)levels->white) - dark;
-            value = open > 0 ? logf(open / (value - dark)) : NAN;
-        }
-        dropped += !isfinite(value);
-        values[i] = isfinite(value) ? value : NAN;
+    for (int i = 0; counts && i < columns; i++) {
+        const float dark = darks ? darks[i] : 0,
+                    open = (flats ? flats[i] : (float)levels->white) - dark;
+        values[i] = open > 0 ? logf(open / (values[i] - dark)) : NAN;
     }
-    return dropped;
+    return leave_out(values, columns, levels->absurd);
+}
+
+/* Only what is three columns wide counts as the object, so bad pixels and columns do not. */
+float attenuation_find_absurd(const struct image *sample)
+{
+    const int lines = sample->pages * sample->rows;
+    float object = 0;
+    for (int line = 0; line < lines; line++) {
+        const float *values = image_row(sample, 0, line);
+        for (int i = 0; i + 2 < sample->columns; i++) {
+            const float a = fabsf(values[i]), b = fabsf(values[i + 1]), c = fabsf(values[i + 2]);
+            if (a > object && b > object && c > object)
+                object = MIN(MIN(a, b), c);
+        }
+    }
+    const float absurd =
+        object > 0 ? (float)fmin(ABSURD_FACTOR * fmax(object, LEAST_OBJECT), FLT_MAX) : 0;
+    for (int line = 0; line < lines; line++)
+        leave_out(image_row(sample, 0, line), sample->columns, absurd);
+    return absurd;
 }

@@ -10,12 +10,17 @@
 struct levels {
     struct image flat, dark; /* each is used only if its `values` are not NULL */
     double white;
+    float absurd; /* a line integral beyond this size is left out; 0 for no limit */
 };
 
 bool levels_given(const struct levels *levels);
 
 /* Converts one detector row in place to -ln((value - dark) / (flat - dark)), if levels are given. A
- * ray that gives no finite number becomes NaN. Returns how many did. */
+ * ray that gives no finite number, or an absurd one, becomes NaN. Returns how many did. */
 int attenuation_of_row(float *values, int columns, int row, const struct levels *levels);
+
+/* Finds from a sample of line integrals how large an absurd one is, and leaves such rays out of the
+ * sample. Gives 0 if the sample shows nothing. */
+float attenuation_find_absurd(const struct image *sample);
 
 #endif

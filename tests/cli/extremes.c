@@ -1,4 +1,4 @@
-/* Scans at the edges of what is usual. Each is of a rod of 1/mm. */
+/* Scans at the edges of what is usual. Most are of a rod of 1/mm. */
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
@@ -64,6 +64,47 @@ START_TEST(rays_that_graze_the_grid_leave_no_streaks)
 }
 END_TEST
 
+/* How far the slices of b.tif that lie `reach` or more from one are from those of a.tif, at worst.
+ */
+static double harm_beyond(int slice, int reach)
+{
+    struct image clean = load_tiff("a.tif"), harmed = load_tiff("b.tif");
+    double worst = 0;
+    for (int z = 0; z < clean.pages; z++)
+        if (abs(z - slice) >= reach)
+            worst = fmax(
+                worst, relative_error(
+                           &(struct image){clean.columns, clean.rows, 1, image_row(&harmed, z, 0)},
+                           &(struct image){clean.columns, clean.rows, 1, image_row(&clean, z, 0)}));
+    image_free(&clean);
+    image_free(&harmed);
+    return worst;
+}
+
+/* The kernels of a GPU scale their half floats for the largest ray. View 0 is among those that are
+ * sampled, and view 7 is not. */
+START_TEST(one_absurd_pixel_spoils_no_other_slice)
+{
+    const bool is_cone = _i & 1, filtered = _i & 2;
+    const char *beam =
+        is_cone ? "--views 48 --beam cone --sod 96 --sdd 192 --pixel 2" : "--views 48";
+    char scan[128];
+    snprintf(scan, sizeof scan, "--size 32x32x16 %s", beam);
+    scan_rod("1 0.6 0.4 100 0.1 0 0\n", scan);
+    struct image views = load_tiff("s.tif");
+    image_row(&views, is_cone == filtered ? 0 : 7, 8)[13] = 1e9F;
+    save_tiff("hit.tif", &views);
+    image_free(&views);
+    const char *algorithm = filtered ? "--algorithm fbp" : "";
+    shell(0, "sartre reconstruct s.tif %s %s --kernels gpu -o a.tif", beam, algorithm);
+    expect_words(
+        shell(0, "sartre reconstruct hit.tif %s %s --kernels gpu -o b.tif", beam, algorithm),
+        "left out 1 rays");
+    BELOW(harm_beyond(8, is_cone ? 3 : 1), 1e-4);
+    BELOW(harm_beyond(8, 0), 0.005);
+}
+END_TEST
+
 Suite *extremes_suite(void)
 {
     Suite *suite;
@@ -72,5 +113,6 @@ Suite *extremes_suite(void)
     tcase_add_loop_test(tests, a_voxel_from_half_to_four_pixels_keeps_the_value_and_has_no_moire, 0,
                         5);
     tcase_add_loop_test(tests, rays_that_graze_the_grid_leave_no_streaks, 0, 3);
+    tcase_add_loop_test(tests, one_absurd_pixel_spoils_no_other_slice, 0, 4);
     return suite;
 }

@@ -7,12 +7,29 @@ START_TEST(counts_become_attenuation_and_bad_rays_are_left_out)
 {
     float counts[] = {60, 110, 10, 5, NAN, INFINITY, 60, 5};
     float flat[] = {110, 110, 110, 110, 110, 110, 10, 8}, dark[] = {10, 10, 10, 10, 10, 10, 10, 10};
-    const struct levels levels = {{8, 1, 1, flat}, {8, 1, 1, dark}, 0};
+    const struct levels levels = {{8, 1, 1, flat}, {8, 1, 1, dark}, 0, 0};
     ck_assert_int_eq(attenuation_of_row(counts, 8, 0, &levels), 6);
     ck_assert_double_eq_tol(counts[0], log(2), 1e-6);
     ck_assert_float_eq(counts[1], 0);
     for (int i = 2; i < COUNT(counts); i++)
         ck_assert_float_nan(counts[i]);
+}
+END_TEST
+
+START_TEST(only_rays_far_beyond_the_object_are_absurd)
+{
+    float thin[] = {0, 1, 2, 3, -1e9F, 1e9F, 0, 65535}, thick[] = {0, 3e6F, 2e6F, 4e6F, 0, 1e9F};
+    const float absurd = attenuation_find_absurd(&(struct image){COUNT(thin), 1, 1, thin});
+    ck_assert(isnan(thin[4]) && isnan(thin[5]) && thin[3] == 3 && thin[7] == 65535);
+    ck_assert_float_eq(attenuation_find_absurd(&(struct image){COUNT(thick), 1, 1, thick}), 2e10F);
+    ck_assert_float_eq(thick[5], 1e9F);
+    float impulse[] = {0, 0, 1e9F, 0, 0};
+    ck_assert_float_eq(attenuation_find_absurd(&(struct image){COUNT(impulse), 1, 1, impulse}), 0);
+    ck_assert_float_eq(impulse[2], 1e9F);
+
+    float row[37] = {[5] = 9e4F, [20] = -2e5F, [36] = 1e9F};
+    ck_assert_int_eq(attenuation_of_row(row, COUNT(row), 0, &(struct levels){.absurd = absurd}), 2);
+    ck_assert(row[5] == 9e4F && isnan(row[20]) && isnan(row[36]));
 }
 END_TEST
 
@@ -115,6 +132,7 @@ Suite *prep_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "prep");
     tcase_add_test(tests, counts_become_attenuation_and_bad_rays_are_left_out);
+    tcase_add_test(tests, only_rays_far_beyond_the_object_are_absurd);
     tcase_add_loop_test(tests, a_resampled_detector_matches_its_new_geometry, 0, 5);
     tcase_add_loop_test(tests, margins_remove_the_bright_rim_and_end_slices, 0, 3);
     tcase_add_loop_test(tests, a_short_grid_in_a_tall_object_has_even_slices, 0, 12);

@@ -128,8 +128,10 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
 
     struct image sample = {0};
     sartre_status status = sample_glance(reader, &sample, error);
-    if (status == SARTRE_OK)
+    if (status == SARTRE_OK) {
+        scan->levels.absurd = attenuation_find_absurd(&sample);
         status = check_sample(scan, &sample, source, error);
+    }
     image_free(&sample);
     return status;
 }

@@ -2,6 +2,7 @@
 #include "data/io/tiff/tiff.h"
 
 #include <math.h>
+#include <string.h>
 
 static float from_half(uint16_t bits)
 {
@@ -27,8 +28,16 @@ READER(read_int8, int8_t, +)
 READER(read_int16, int16_t, +)
 READER(read_int32, int32_t, +)
 READER(read_half, uint16_t, from_half)
-READER(read_float, float, +)
+READER(read_scattered_floats, float, +)
 READER(read_double, double, +)
+
+static void read_float(const void *samples, int bits, int stride, int count, float *values)
+{
+    if (stride == 1)
+        memcpy(values, samples, (size_t)count * sizeof *values);
+    else
+        read_scattered_floats(samples, bits, stride, count, values);
+}
 
 /* Samples of 9 to 15 bits (and so on) are packed from the most significant bit. */
 static void read_packed(const void *samples, int bits, int stride, int count, float *values)
