@@ -52,12 +52,15 @@ static int64_t workspace_floats(const struct ramp *ramp)
     return ramp->local_points > 0 ? 0 : INT64_C(2) * ramp->lanes * ramp->points;
 }
 
+/* Packets are smaller than the bands that the staging was sized for, and pinning takes time. */
 void ramp_reserve(struct ramp ramp, struct layout *layout)
 {
+    const struct plan *plan = layout->plan;
     const int64_t packet =
         4 * packet_floats(&ramp, MIN(layout->slab->tallest_band, ramp.filtering->from.rows));
+    const int64_t slices = INT64_C(4) * 8 * plan->matrices->grid.nx * plan->matrices->grid.ny;
     layout->scratch_bytes = MAX(layout->scratch_bytes, packet + 4 * workspace_floats(&ramp));
-    layout->staging_bytes = MAX(layout->staging_bytes, packet);
+    layout->staging_bytes = MAX(MIN(layout->staging_bytes, MAX(32 * packet, slices)), packet);
 }
 
 static int bit_reversed(int index, int count)

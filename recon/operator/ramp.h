@@ -21,7 +21,7 @@ struct ramp ramp_plan(const struct filtering *filtering, const struct device_inf
                       enum kernels kernels);
 int64_t ramp_table_bytes(const struct filtering *filtering);
 
-/* Makes room in the scratch buffer and the staging. The layout is of the enlarged detector. */
+/* Sizes the scratch buffer and the staging for packets. The layout is of the enlarged detector. */
 void ramp_reserve(struct ramp ramp, struct layout *layout);
 
 sartre_status ramp_open(struct ramp *ramp, struct device *device, struct error *error);
