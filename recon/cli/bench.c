@@ -1,5 +1,5 @@
-#include "recon/cli/study/bench.h"
 #include "recon/cli/command.h"
+#include "recon/cli/study/stopwatch.h"
 #include "recon/job/outputs.h"
 #include "recon/job/setup.h"
 
@@ -28,11 +28,15 @@ static bool is_wanted(const struct options *options, const struct bench_job *job
 
 static void print_result(const char *name, const struct bench_result *result, int slabs)
 {
-    printf("%-21s %5d %5d %9.4g %7.4g %7.3f %7.2f %6d %10.2g %+10.1e  %s\n", name, result->grid.nx,
-           result->views, result->seconds, result->gups, result->error, result->memory,
-           result->check_size, result->check_difference, result->check_excess,
-           result->passed ? "ok" : "FAILED");
-    if (slabs > 0)
+    printf("%-21s %5d %5d %9.4g %7.4g %7.3f ", name, result->grid.nx, result->views,
+           result->seconds, result->gups, result->error);
+    if (result->check_size > 0)
+        printf("%7.2f %6d %10.2g %+10.1e", result->memory, result->check_size,
+               result->check_difference, result->check_excess);
+    else
+        printf("  the whole command, in %-12s", stopwatch_place());
+    printf("  %s\n", result->passed ? "ok" : "FAILED");
+    if (result->slowest_slab > 0)
         printf("  the slowest of %d slabs, timed alone: %.4g s, which is %.2f/%d of the whole\n",
                slabs, result->slowest_slab, slabs * result->slowest_slab / result->seconds, slabs);
     fflush(stdout);
@@ -41,17 +45,21 @@ static void print_result(const char *name, const struct bench_result *result, in
 static json_t *describe(const char *name, const struct bench_result *result)
 {
     // clang-format off
-    return json_pack("{s:s, s:[i,i,i], s:i, s:f, s:f, s:f, s:f, s:o*, s:{s:i, s:f, s:f, s:b}}",
+    const bool checked = result->check_size > 0;
+    return json_pack("{s:s, s:[i,i,i], s:i, s:f, s:f, s:f, s:o*, s:o*, s:o*}",
         "name", name,
         "size", result->grid.nx, result->grid.ny, result->grid.nz,
         "views", result->views,
         "seconds", result->seconds,
         "gups", result->gups,
         "error", result->error,
-        "memory", result->memory,
+        "memory", checked ? json_real(result->memory) : NULL,
         "slowest_slab_seconds", result->slowest_slab > 0 ? json_real(result->slowest_slab) : NULL,
-        "check", "size", result->check_size, "difference", result->check_difference,
-                 "excess_error", result->check_excess, "passed", result->passed);
+        "check", checked ? json_pack("{s:i, s:f, s:f, s:b}",
+                                     "size", result->check_size,
+                                     "difference", result->check_difference,
+                                     "excess_error", result->check_excess,
+                                     "passed", result->passed) : NULL);
     // clang-format on
 }
 
@@ -83,7 +91,9 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
     for (int i = 0; (job = bench_job_at(i)); i++)
         if (is_wanted(options, job, device->is_cpu)) {
             struct bench_result result;
-            TRY(bench_run(*job, settings, &hardware, &result, error));
+            TRY(job->algorithm == ALGORITHM_FBP
+                    ? stopwatch_run(*job, settings, options, &result, error)
+                    : bench_run(*job, settings, &hardware, &result, error));
             print_result(job->name, &result, settings.slabs);
             json_array_append_new(jobs, describe(job->name, &result));
             failed += !result.passed;
@@ -121,9 +131,13 @@ const struct command bench_command = {
         "cone-512-laminography, cone-512-wide, parallel-512-tilt and cone-512-art. Those are\n"
         "OS-SART with 30 subsets unless the name says otherwise. cone-1024-720 and cone-2048\n"
         "(1440 views; 70 GiB of host memory) run only when named. 'error' is from the phantom,\n"
-        "and 'memory' is in units of 2.5 volumes plus 1.3 projections.",
+        "and 'memory' is in units of 2.5 volumes plus 1.3 projections.\n"
+        "fbp-lab, fbp-beamline and fbp-beamline-stripes also run only when named. Each times a\n"
+        "whole 'reconstruct --algorithm fbp' --iterations times, on 11 GiB of files in $TMPDIR or\n"
+        "else in /dev/shm. The last adds --center auto and --remove-stripes.",
     .examples = "  sartre bench\n"
                 "  sartre bench cone-1024 --slabs 8\n"
+                "  sartre bench fbp-lab fbp-beamline\n"
                 "  sartre bench cone-512 parallel-512 --size 64",
     .run = run,
 };

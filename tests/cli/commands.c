@@ -103,6 +103,21 @@ START_TEST(bench_times_and_checks_its_jobs)
 }
 END_TEST
 
+START_TEST(bench_times_whole_commands_and_leaves_no_files)
+{
+    shell(0, "mkdir t && TMPDIR=t sartre bench fbp-lab fbp-beamline-stripes --size 48 --iterations "
+             "1 --report r.json && rmdir t");
+    ck_assert_double_eq(report_number("r.json", "jobs/0/views"), 76);
+    ck_assert_double_eq(report_number("r.json", "jobs/1/size/2"), 6);
+    BELOW(0, report_number("r.json", "jobs/0/seconds"));
+    BELOW(report_number("r.json", "jobs/0/error"), 0.35);
+    /* The command hears of the hardware's options, and its failure is the job's. */
+    expect_words(shell(1, "mkdir t && TMPDIR=t sartre bench fbp-lab --size 48 --device-memory 1K"),
+                 "raise --device-memory");
+    shell(0, "rmdir t");
+}
+END_TEST
+
 START_TEST(the_written_range_is_that_of_the_volume)
 {
     shell(
@@ -138,6 +153,7 @@ Suite *commands_suite(void)
     tcase_add_test(tests, a_folder_holds_the_same_slices_and_force_replaces_only_those);
     tcase_add_test(tests, help_and_devices_answer);
     tcase_add_test(tests, bench_times_and_checks_its_jobs);
+    tcase_add_test(tests, bench_times_whole_commands_and_leaves_no_files);
     tcase_add_test(tests, the_written_range_is_that_of_the_volume);
     return suite;
 }

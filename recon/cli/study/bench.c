@@ -26,6 +26,11 @@ const struct bench_job *bench_job_at(int index)
         {"cone-512-art", BEAM_CONE, .size = 512, .algorithm = ALGORITHM_ART},
         {"cone-1024-720", BEAM_CONE, .size = 1024, .views = 720, .on_request = true},
         {"cone-2048", BEAM_CONE, .size = 2048, .views = 1440, .on_request = true},
+        {"fbp-lab", BEAM_CONE, 1000, ALGORITHM_FBP, .views = 1571, .on_request = true},
+        {"fbp-beamline", BEAM_PARALLEL, 2048, ALGORITHM_FBP, .slices = 256, .views = 1800,
+         .on_request = true},
+        {"fbp-beamline-stripes", BEAM_PARALLEL, 2048, ALGORITHM_FBP, .slices = 256, .views = 1800,
+         .on_request = true, .corrects = true},
         {"cpu-sirt", BEAM_PARALLEL, 256, ALGORITHM_SIRT, .slices = 32, .views = 180},
     };
     return index < COUNT(jobs) ? &jobs[index] : NULL;

@@ -18,10 +18,11 @@ struct bench_job {
     const char *name;
     enum beam beam;
     int size;
-    enum algorithm algorithm; /* OS-SART has 30 subsets */
+    enum algorithm algorithm; /* OS-SART has 30 subsets. An FBP job is for stopwatch_run */
     enum pose pose;
     int slices, views; /* 0 for the standard ones */
     bool on_request;   /* it runs only when named */
+    bool corrects;     /* an FBP job finds the centre and removes stripes */
 };
 
 /* The standard job of this index, or NULL past the last. */
@@ -35,7 +36,7 @@ struct bench_result {
     double memory;        /* the devices' peak, in units of 2.5 volumes + 1.3 projections */
     double slowest_slab;  /* seconds an iteration, if slabs were timed */
 
-    /* The same job made small, after 20 iterations. */
+    /* The same job made small, after 20 iterations. The size is 0 if that was not run. */
     int check_size;
     double check_difference; /* between the tuned and the portable kernels' volumes */
     double check_excess;     /* the tuned kernels' error over the portable ones', less 1 */
