@@ -33,8 +33,8 @@ sartre_status layout_create(struct layout *layout, const struct plan *plan, int 
             layout->ray_starts[step] + (int64_t)scan->columns * span_count(own->bands[step].rows);
     for (int subset = 0; subset < plan->schedule->subset_count; subset++)
         layout->subset_bytes = MAX(layout->subset_bytes, layout_subset_bytes(layout, subset));
-    /* There is room for up to 8 slices, so that they are read from the slab in whole sectors. Views
-     * are staged up to 32 at a time, to keep the host's cores busy with reading them. */
+    /* There is room for 8 slices of a deep slab, so that they are read in whole sectors. Views are
+     * staged up to 32 at a time, to keep the host's cores busy with reading them. */
     const int64_t band = INT64_C(4) * scan->columns * own->tallest_band;
     const int64_t slices = INT64_C(4) * grid->nx * grid->ny * MIN(8, divide_up(depth, 16));
     layout->scratch_bytes = MAX(MAX(band, slices), 512);

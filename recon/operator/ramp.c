@@ -15,9 +15,8 @@ static const char source[] = {
 
 enum { HEAD_FLOATS = sizeof(struct ramp_head) / sizeof(float) };
 
-/* A CPU's vectors have 8 floats or more. It gets room for the same number of points whatever the
- * detector, so that all jobs share one program. Drivers keep a little local memory for themselves.
- */
+/* On a CPU the room does not shrink with the detector, so that most jobs share one program. A row
+ * must not fill the local memory, because drivers keep a little of it for themselves. */
 struct ramp ramp_plan(const struct filtering *filtering, const struct device_info *device,
                       enum kernels kernels)
 {
@@ -100,8 +99,10 @@ static sartre_status load_tables(struct ramp *ramp, struct device *device, struc
     return status;
 }
 
-sartre_status ramp_open(struct ramp *ramp, struct device *device, struct error *error)
+sartre_status ramp_open(struct ramp *ramp, const struct store *store, struct error *error)
 {
+    struct device *device = store->device;
+    ramp->scratch_floats = store_footprint(store).scratch / 4;
     TRY(load_tables(ramp, device, error));
     char defines[64];
     snprintf(defines, sizeof defines, "-DLANES=%d -DGROUP=%d -DLOCAL_POINTS=%d", ramp->lanes,
@@ -110,11 +111,11 @@ sartre_status ramp_open(struct ramp *ramp, struct device *device, struct error *
     return kernels_build(device, (const char *[]){source}, 1, defines, &ramp->kernel, 1, error);
 }
 
-void ramp_close(struct ramp *ramp, struct device *device)
+void ramp_close(struct ramp *ramp, const struct store *store)
 {
-    device_drain(device);
+    device_drain(store->device);
     kernels_release(&ramp->kernel, 1);
-    device_release(device, &ramp->tables);
+    device_release(store->device, &ramp->tables);
 }
 
 static int64_t count_floats(const void *context, struct span rows)
@@ -176,7 +177,7 @@ static sartre_status filter_packet(const void *context, struct store *store, str
                                    .first_row = filtering->rows.first + band.first_z - real.first,
                                    .workspace = (int)packet_floats(ramp, span_count(real))};
     const int groups = divide_up(band.depth, ramp->lanes);
-    const int64_t room = store_footprint(store).scratch / 4 - task.workspace;
+    const int64_t room = ramp->scratch_floats - task.workspace;
     const int most = ramp->local_points > 0 ? groups : (int)(room / workspace_floats(ramp));
     for (int done = 0; done < groups; done += most) {
         const int first = done * ramp->lanes;

@@ -14,6 +14,7 @@ struct ramp {
 
     struct kernel kernel;
     cl_mem tables;
+    int64_t scratch_floats; /* the size of the store's scratch buffer */
 };
 
 /* These three touch no device. */
@@ -24,8 +25,8 @@ int64_t ramp_table_bytes(const struct filtering *filtering);
 /* Sizes the scratch buffer and the staging for packets. The layout is of the enlarged detector. */
 void ramp_reserve(struct ramp ramp, struct layout *layout);
 
-sartre_status ramp_open(struct ramp *ramp, struct device *device, struct error *error);
-void ramp_close(struct ramp *ramp, struct device *device);
+sartre_status ramp_open(struct ramp *ramp, const struct store *store, struct error *error);
+void ramp_close(struct ramp *ramp, const struct store *store);
 
 /* Gives the filtered rows of the enlarged detector. */
 struct band_source ramp_source(const struct ramp *ramp);

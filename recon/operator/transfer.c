@@ -176,10 +176,10 @@ static sartre_status add_filtered(void *context, int worker, struct error *error
     struct linear_operator *op = context;
     struct store *store = &op->stores[worker];
     struct ramp ramp = ramp_plan(op->demands.filtering, store->device->info, op->hardware.kernels);
-    sartre_status status = ramp_open(&ramp, store->device, error);
+    sartre_status status = ramp_open(&ramp, store, error);
     for (int slab = store->slabs.first; slab < store->slabs.end && status == SARTRE_OK; slab++)
         status = add_filtered_slab(op, store, slab, &ramp, error);
-    ramp_close(&ramp, store->device);
+    ramp_close(&ramp, store);
     return status;
 }
 

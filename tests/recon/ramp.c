@@ -127,7 +127,7 @@ START_TEST(filtered_rows_match_float64)
     OK(operator_open(op, ERROR));
     struct ramp ramp = ramp_plan(&filtering, op->stores->device->info, trial.kernels);
     ck_assert_int_eq(ramp.local_points > 0, trial.has_local_memory);
-    OK(ramp_open(&ramp, op->stores->device, ERROR));
+    OK(ramp_open(&ramp, op->stores, ERROR));
     OK(slab_load_bands(op->stores, op->pair.layouts, ramp_source(&ramp),
                        (struct ray_target){&filtered, NULL, note_bound, &judge}, ERROR));
     OK(operator_dump(op, &filtered, (struct row_writer){judge_rows, &judge}, ERROR));
@@ -136,7 +136,7 @@ START_TEST(filtered_rows_match_float64)
     BELOW(judge.worst, 2e-6);
     BELOW(judge.largest, judge.bound);
     BELOW(judge.bound, 30 * judge.largest);
-    ramp_close(&ramp, op->stores->device);
+    ramp_close(&ramp, op->stores);
     operator_free(op);
     filtering_free(&filtering);
     scene_free(&scene);

@@ -62,9 +62,9 @@ static void copy_piece(struct copying *job)
     while (sem_wait(&job->reserved) != 0) /* a signal handler ran */
         continue;
     const struct piece piece = piece_at(job, job->next++);
-    char *mapped = job->failed ? MAP_FAILED
-                               : mmap(NULL, PIECE, PROT_READ | PROT_WRITE, MAP_SHARED, job->file,
-                                      piece.start);
+    char *mapped =
+        job->failed ? MAP_FAILED
+                    : mmap(NULL, PIECE, PROT_READ | PROT_WRITE, MAP_SHARED, job->file, piece.start);
     if (mapped == MAP_FAILED) {
         job->failed = true;
         return;
