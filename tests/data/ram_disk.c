@@ -24,7 +24,7 @@ START_TEST(parts_join_up_and_the_file_ends_with_the_last)
                                  parts[i].first));
     ck_assert_int_eq(lseek(file, 0, SEEK_END), size);
     ck_assert(read_fully(file, (char *)found.values, size, 0));
-    ck_assert(memcmp(given.values, found.values, size) == 0);
+    ck_assert_double_eq(relative_error(&found, &given), 0);
     close(file);
     image_free(&given);
     image_free(&found);

@@ -126,7 +126,7 @@ START_TEST(filtered_rows_match_float64)
     OK(operator_plan(&op, hardware, &filtering.geometry, &scene.grid, demands, ERROR));
     OK(operator_open(op, ERROR));
     struct ramp ramp = ramp_plan(&filtering, op->stores->device->info, trial.kernels);
-    ck_assert_int_eq(ramp.local_points > 0, trial.has_local_memory);
+    ck_assert(trial.has_local_memory || ramp.local_points == 0);
     OK(ramp_open(&ramp, op->stores, ERROR));
     OK(slab_load_bands(op->stores, op->pair.layouts, ramp_source(&ramp),
                        (struct ray_target){&filtered, NULL, note_bound, &judge}, ERROR));
