@@ -4,7 +4,7 @@
 
 #include "data/error.h"
 
-/* Calls `task` once for each index from 0 to count - 1. The indices are handed out in order. */
+/* Calls `task` once for each index from 0 to count - 1. */
 void threads_each(int count, void (*task)(void *context, int index), void *context);
 
 /* Like threads_each, for tasks that can fail. It reports the failure with the lowest index. */
