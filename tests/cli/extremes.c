@@ -101,7 +101,7 @@ START_TEST(one_absurd_pixel_spoils_no_other_slice)
         shell(0, "sartre reconstruct hit.tif %s %s --kernels gpu -o b.tif", beam, algorithm),
         "left out 1 rays");
     BELOW(harm_beyond(8, is_cone ? 3 : 1), 1e-4);
-    BELOW(harm_beyond(8, 0), 0.005);
+    BELOW(harm_beyond(8, 0), 0.02); /* its own slice lacks a ray, which costs up to 1% */
 }
 END_TEST
 
