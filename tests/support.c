@@ -80,22 +80,70 @@ static vec3 rotate(vec3 a, vec3 axis, double degrees)
                      (1 - c) * vec3_dot(unit, a), unit);
 }
 
-static void disturb(struct view *view, enum scene_kind kind, double lift)
+static void roll(struct view *view, double degrees)
 {
     const vec3 normal = vec3_cross(view->u, view->v);
+    view->u = rotate(view->u, normal, degrees);
+    view->v = rotate(view->v, normal, degrees);
+}
+
+/* Tips the whole view about the detector's rows. */
+static void tip(struct view *view, double degrees)
+{
+    view->source = rotate(view->source, view->u, degrees);
+    view->detector = rotate(view->detector, view->u, degrees);
+    view->v = rotate(view->v, view->u, degrees);
+}
+
+/* `progress` runs from -1/2 to 1/2 through the scan. */
+static void disturb(struct view *view, enum scene_kind kind, int size, double progress)
+{
     if (kind == SCENE_HELIX) {
-        view->source.z += lift;
-        view->detector.z += lift;
+        view->source.z += 0.5 * size * progress;
+        view->detector.z += 0.5 * size * progress;
     } else if (kind == SCENE_FLIPPED) {
         view->v = vec3_scale(-1, view->v);
     } else if (kind == SCENE_TILTED) {
-        view->u = rotate(view->u, normal, 7);
-        view->v = rotate(rotate(view->v, normal, 7), view->u, 4);
+        roll(view, 7);
+        view->v = rotate(view->v, view->u, 4);
     } else if (kind == SCENE_LAMINOGRAPHY) {
-        view->source = rotate(view->source, view->u, 42);
-        view->detector = rotate(view->detector, view->u, 42);
-        view->v = rotate(view->v, view->u, 42);
+        tip(view, 42);
+    } else if (kind == SCENE_TILTED_PARALLEL) {
+        tip(view, 20);
+        roll(view, 7);
+    } else if (kind == SCENE_TURNED_90 || kind == SCENE_TURNED_50) {
+        roll(view, kind == SCENE_TURNED_90 ? 90 : 50);
+    } else if (kind == SCENE_TOMOSYNTHESIS) {
+        *view = (struct view){rotate((vec3){0, 0, 1.25 * size}, (vec3){0.2, 1, 0}, 60 * progress),
+                              {0.9, -0.6, -0.4 * size},
+                              {0.7, 0, 0},
+                              {0, 0.7, 0}};
     }
+}
+
+static void create_geometry(struct geometry *geometry, enum scene_kind kind, int size, int views)
+{
+    const bool parallel =
+        kind == SCENE_PARALLEL || kind == SCENE_PARALLEL_COARSE || kind == SCENE_TILTED_PARALLEL;
+    const enum beam beam = parallel ? BEAM_PARALLEL : kind == SCENE_FAN ? BEAM_FAN : BEAM_CONE;
+    const double fineness = kind == SCENE_FINE_PIXELS ? 3 : kind == SCENE_COARSE_PIXELS ? 0.5 : 1;
+    const double distance = kind == SCENE_NEAR_SOURCE ? size / 3.0 : size;
+    const int columns = (int)(fineness * (size + 7)),
+              rows = kind == SCENE_HELIX ? size / 3 : (int)(fineness * (size - 1));
+    const struct orbit orbit = {1.25 * distance,     2 * distance,     (parallel ? 0.5 : 0.8) / fineness,
+                                columns / 2.0 + 1.3, rows / 2.0 - 1.7, 0};
+    double *angles;
+    OK(ALLOCATE(angles, views, ERROR));
+    for (int i = 0; i < views; i++)
+        angles[i] = (kind == SCENE_HELIX ? 1440.0
+                     : parallel          ? 180
+                                         : 360) *
+                    (i + sin(i) / 4) / views;
+    OK(geometry_create(geometry, beam, columns, rows, views, ERROR));
+    geometry_fill_orbit(geometry, &orbit, angles);
+    free(angles);
+    for (int i = 0; i < views; i++)
+        disturb(&geometry->views[i], kind, size, (double)i / views - 0.5);
 }
 
 struct scene scene_create(enum scene_kind kind, int size, int views)
@@ -105,27 +153,12 @@ struct scene scene_create(enum scene_kind kind, int size, int views)
         {0.03, {0.2, 0.3, 0.3}, {0.35, 0.15, 0.3}, -35},
         {-0.015, {0.25, 0.15, 0.25}, {-0.3, -0.3, -0.3}, 60},
     };
-    const bool parallel = kind == SCENE_PARALLEL || kind == SCENE_PARALLEL_COARSE;
-    const enum beam beam = parallel ? BEAM_PARALLEL : kind == SCENE_FAN ? BEAM_FAN : BEAM_CONE;
-    const int columns = size + 7, rows = kind == SCENE_HELIX ? size / 3 : size - 1;
-    const struct orbit orbit = {1.25 * size,         2 * size,         parallel ? 0.5 : 0.8,
-                                columns / 2.0 + 1.3, rows / 2.0 - 1.7, 0};
-    double *angles;
-    OK(ALLOCATE(angles, views, ERROR));
-    for (int i = 0; i < views; i++)
-        angles[i] = (kind == SCENE_HELIX ? 1440.0
-                     : parallel          ? 180
-                                         : 360) *
-                    (i + sin(i) / 4) / views;
-
     struct scene scene;
-    OK(geometry_create(&scene.geometry, beam, columns, rows, views, ERROR));
-    geometry_fill_orbit(&scene.geometry, &orbit, angles);
-    free(angles);
-    for (int i = 0; i < views; i++)
-        disturb(&scene.geometry.views[i], kind, 0.5 * size * ((double)i / views - 0.5));
+    create_geometry(&scene.geometry, kind, size, views);
     const double voxel = kind == SCENE_PARALLEL_COARSE ? 0.6 : 0.5;
     scene.grid = (struct grid){size + 1, size - 2, size - 1, voxel, voxel};
+    if (kind == SCENE_LONG_GRID)
+        scene.grid = (struct grid){3 * size + 1, size / 3, size / 2, voxel, voxel};
     const struct phantom phantom = {lopsided, COUNT(lopsided)};
     OK(phantom_volume(phantom, &scene.grid, &scene.truth, ERROR));
     OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
@@ -211,20 +244,19 @@ struct image scene_project(const struct scene *scene, const struct hardware *har
     struct linear_operator *op = NULL;
     struct image views;
     OK(image_create(&views, scan->columns, scan->rows, scan->view_count, ERROR));
-    OK(operator_for_images(&op, hardware, scan, &scene->grid, false, ERROR));
+    OK(operator_for_images(&op, hardware, scan, &scene->grid, ERROR));
     OK(operator_project(op, &scene->truth, &views, ERROR));
     *usage = operator_usage(op);
     operator_free(op);
     return views;
 }
 
-struct image scene_backproject(const struct scene *scene, const struct hardware *hardware,
-                               bool exact)
+struct image scene_backproject(const struct scene *scene, const struct hardware *hardware)
 {
     struct linear_operator *op = NULL;
     struct image volume;
     OK(image_create(&volume, scene->grid.nx, scene->grid.ny, scene->grid.nz, ERROR));
-    OK(operator_for_images(&op, hardware, &scene->geometry, &scene->grid, exact, ERROR));
+    OK(operator_for_images(&op, hardware, &scene->geometry, &scene->grid, ERROR));
     OK(operator_backproject(op, &scene->projections, &volume, ERROR));
     operator_free(op);
     return volume;

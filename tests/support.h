@@ -51,7 +51,18 @@ enum scene_kind {
     SCENE_FLIPPED, /* detector rows run downwards */
     SCENE_TILTED,
     SCENE_LAMINOGRAPHY, /* some rays are steeper than 45 degrees */
-    SCENE_COUNT
+    SCENE_COUNT,
+
+    /* These strain the projectors. Not all of them determine their volume. */
+    SCENE_TILTED_PARALLEL = SCENE_COUNT,
+    SCENE_TURNED_90, /* the detector, in its own plane */
+    SCENE_TURNED_50,
+    SCENE_TOMOSYNTHESIS, /* the source swings above a level detector */
+    SCENE_NEAR_SOURCE,   /* it passes the grid's corners at a tenth of the grid's width */
+    SCENE_FINE_PIXELS,   /* a third of a voxel */
+    SCENE_COARSE_PIXELS, /* two voxels */
+    SCENE_LONG_GRID,     /* nine times as long as it is wide */
+    SCENE_FULL_COUNT
 };
 
 struct scene {
@@ -84,7 +95,6 @@ struct run_record scene_solve(const struct scene *scene, struct method method,
 /* The scene's truth projected, and its projections backprojected. The caller frees the images. */
 struct image scene_project(const struct scene *scene, const struct hardware *hardware,
                            struct usage *usage);
-struct image scene_backproject(const struct scene *scene, const struct hardware *hardware,
-                               bool exact);
+struct image scene_backproject(const struct scene *scene, const struct hardware *hardware);
 
 #endif

@@ -73,12 +73,11 @@ static void describe_by_vectors(void)
 
 START_TEST(projection_matches_the_reference_and_has_its_transpose)
 {
-    const bool exact = _i % 2;
     if (_i >= 2)
         describe_by_vectors();
     SET(ball.job, "kernels", "portable");
     SET(ball.job, "devices", "0,0");
-    SET(ball.job, "algorithm", exact ? "art" : NULL);
+    SET(ball.job, "algorithm", _i % 2 ? "art" : NULL);
     struct image projected;
     OK(image_create(&projected, ball.scan.columns, ball.scan.rows, ball.scan.pages, ERROR));
     random_fill(&projected, 1, 5, 6);
@@ -92,7 +91,7 @@ START_TEST(projection_matches_the_reference_and_has_its_transpose)
     OK(CALL(backproject, ball.projections.values, ball.scan, ball.volume.values, ball.grid));
     ck_assert_double_eq_tol(image_dot(&projected, &ball.projections) /
                                 image_dot(&ball.truth, &ball.volume),
-                            1, exact ? 1e-5 : 0.02);
+                            1, 1e-5);
     image_free(&projected);
 }
 END_TEST

@@ -1,6 +1,7 @@
 #include "data/phantom/phantom.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
+#include <stdio.h>
 
 START_TEST(a_ball_lies_and_projects_where_it_should)
 {
@@ -34,8 +35,12 @@ START_TEST(the_reference_projector_gives_the_analytic_integrals)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 64, 5);
     struct image projected = reference_project(&scene.geometry, &scene.grid, &scene.truth);
+    struct image by_rays = reference_project_rays(&scene.geometry, &scene.grid, &scene.truth);
+    printf("%d %g %g\n", _i, relative_error(&projected, &scene.projections), relative_error(&by_rays, &scene.projections));fflush(stdout);
     BELOW(relative_error(&projected, &scene.projections), 0.025);
+    BELOW(relative_error(&by_rays, &scene.projections), 0.025);
     image_free(&projected);
+    image_free(&by_rays);
     scene_free(&scene);
 }
 END_TEST
@@ -46,6 +51,6 @@ Suite *phantom_suite(void)
     TCase *tests = new_case(&suite, "phantom");
     tcase_add_test(tests, a_ball_lies_and_projects_where_it_should);
     tcase_add_loop_test(tests, the_reference_projector_gives_the_analytic_integrals, 0,
-                        SCENE_COUNT);
+                        SCENE_FULL_COUNT);
     return suite;
 }

@@ -39,7 +39,7 @@ static void expect_shadow_in_band(struct planned *planned, const struct slab *sl
             const struct image line = {shadow.columns, 1, 1,
                                        image_row(&shadow, planned->schedule.views[step], row)};
             for (int column = 0; column < line.columns; column++)
-                if (line.values[column] > 1e-9 && !span_holds(slab->bands[step].rows, row))
+                if (fabsf(line.values[column]) > 1e-9 && !span_holds(slab->bands[step].rows, row))
                     ck_abort_msg("row %d of step %d is outside its band", row, step);
         }
     image_free(&shadow);
@@ -71,7 +71,7 @@ START_TEST(every_slice_has_one_owner_and_every_touched_row_is_in_its_band)
     const int workers = random_int(&dice, 1, 14), views = random_int(&dice, 1, 12);
     for (int i = 0; i < workers; i++)
         shares[i] = (struct share){random_between(&dice, 0.1, 3), .slabs = random_int(&dice, 1, 2)};
-    const enum scene_kind kind = (enum scene_kind)(_i % SCENE_COUNT);
+    const enum scene_kind kind = (enum scene_kind)(_i % SCENE_FULL_COUNT);
     struct planned planned = {.scene = scene_create(kind, random_int(&dice, 8, 18), views)};
     plan_scene(&planned, random_int(&dice, 1, views), shares, workers);
 
@@ -110,7 +110,7 @@ START_TEST(with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_t
             FOR_SPAN (row, plan->slabs[slab].bands[step].rows) {
                 const struct image line = {rest.columns, 1, 1,
                                            image_row(&rest, planned.schedule.views[step], row)};
-                BELOW(image_statistics(&line).high, 1e-9);
+                BELOW(image_dot(&line, &line), 1e-18);
             }
         image_free(&rest);
     }
@@ -153,11 +153,10 @@ Suite *plan_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "plan");
-    tcase_add_loop_test(tests, every_slice_has_one_owner_and_every_touched_row_is_in_its_band, 0,
-                        48);
+    tcase_add_loop_test(tests, every_slice_has_one_owner_and_every_touched_row_is_in_its_band, 0, 6 * SCENE_FULL_COUNT);
     tcase_add_loop_test(tests,
                         with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_touch,
-                        0, SCENE_COUNT);
+                        0, SCENE_FULL_COUNT);
     tcase_add_test(tests, weights_size_the_slabs);
     tcase_add_test(tests, bands_follow_a_helix);
     return suite;

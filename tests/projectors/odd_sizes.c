@@ -22,14 +22,16 @@ static const struct {
     int slabs; /* at least */
 } jobs[] = {
     {SCENE_TILTED, 6, 3, KERNELS_AUTO, "portable", &MOMENTUM, 1},
-    {SCENE_LAMINOGRAPHY, 6, 3, KERNELS_GPU, "portable", &OS_SART, 1},
+    {SCENE_LAMINOGRAPHY, 6, 3, KERNELS_GPU, "planes", &OS_SART, 1},
+    {SCENE_TOMOSYNTHESIS, 6, 3, KERNELS_NO_PTX, "portable", &OS_SART, 1},
+    {SCENE_TURNED_50, 6, 3, KERNELS_AUTO, "portable", &OS_SART, 1},
     {SCENE_FAN, 6, 3, KERNELS_AUTO, "stack", &OS_SART, 1},
     {SCENE_PARALLEL, 10, 5, KERNELS_GPU, "stack", &SIRT, 1},
-    {SCENE_CONE, 10, 3, KERNELS_GPU, "upright", &OS_SART, 1},
-    {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_GPU, "upright", &SIRT, 1},
+    {SCENE_CONE, 10, 3, KERNELS_NO_PTX, "planes", &OS_SART, 1},
+    {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_NO_PTX, "planes", &SIRT, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &CGLS, 1},
-    {SCENE_CONE, 6, 5, KERNELS_GPU, "upright", &FBP, 1},
+    {SCENE_CONE, 6, 5, KERNELS_NO_PTX, "planes", &FBP, 1},
     {SCENE_FAN, 6, 5, KERNELS_GPU, "stack", &SMOOTH_FBP, 1},
     {SCENE_CONE, 8, 5, KERNELS_AUTO, "portable", &SMOOTH_FBP, 2},
     {SCENE_CONE, 8, 3, KERNELS_AUTO, "portable", &OS_SART, 2},
@@ -53,7 +55,7 @@ START_TEST(an_odd_job_gives_what_the_reference_does)
     else
         expected.volume = reference_solve(&problem, &method, &(double){0});
     const bool halves =
-        jobs[_i].kernels == KERNELS_GPU && strcmp(jobs[_i].variant, "portable") != 0;
+        jobs[_i].kernels >= KERNELS_NO_PTX && strcmp(jobs[_i].variant, "portable") != 0;
     BELOW(relative_error(&record.volume, &expected.volume), halves ? 1e-3 : 1e-5);
     record_free(&expected);
     ck_assert_str_eq(record.usage.devices->kernels, jobs[_i].variant);
@@ -62,7 +64,6 @@ START_TEST(an_odd_job_gives_what_the_reference_does)
 }
 END_TEST
 
-/* Among more than four slabs, the upright kernel projects a band in one piece. */
 START_TEST(thin_slabs_agree_with_one)
 {
     struct scene scene = scene_create(SCENE_CONE, 10, 3);
@@ -70,11 +71,11 @@ START_TEST(thin_slabs_agree_with_one)
     scene.grid.spacing = 0.25;
     const struct method method = test_method(3, 1);
     struct run_record one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
-    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
     split_slabs(&scene, &method, 5, hardware);
     struct run_record thin = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&thin.volume, &one.volume), 1e-3);
-    ck_assert_str_eq(thin.usage.devices->kernels, "upright");
+    ck_assert_str_eq(thin.usage.devices->kernels, "planes");
     record_free(&one);
     record_free(&thin);
     scene_free(&scene);

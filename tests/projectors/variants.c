@@ -18,17 +18,34 @@ static const struct {
     {SCENE_HELIX, KERNELS_PORTABLE, 2, "portable"},
     {SCENE_FLIPPED, KERNELS_PORTABLE, 2, "portable"},
     {SCENE_TILTED, KERNELS_PORTABLE, 2, "portable"},
-    {SCENE_LAMINOGRAPHY, KERNELS_GPU, 2, "portable"},
+    {SCENE_LAMINOGRAPHY, KERNELS_PORTABLE, 2, "portable"},
+    {SCENE_TILTED_PARALLEL, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_TURNED_90, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_TURNED_50, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_TOMOSYNTHESIS, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_NEAR_SOURCE, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_FINE_PIXELS, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_COARSE_PIXELS, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_LONG_GRID, KERNELS_PORTABLE, 3, "portable"},
+    {SCENE_TOMOSYNTHESIS, KERNELS_NO_PTX, 1, "portable"},
     {SCENE_PARALLEL, KERNELS_AUTO, 1, "stack"},
     {SCENE_FAN, KERNELS_AUTO, 2, "stack"},
     {SCENE_PARALLEL, KERNELS_GPU, 2, "stack"},
     {SCENE_FAN, KERNELS_GPU, 2, "stack"},
-    {SCENE_CONE, KERNELS_GPU, 1, "upright"},
-    {SCENE_CONE, KERNELS_GPU, 2, "upright"},
-    {SCENE_CONE, KERNELS_GPU, 5, "upright"}, /* thin slabs */
-    {SCENE_PARALLEL_COARSE, KERNELS_GPU, 1, "upright"},
-    {SCENE_HELIX, KERNELS_GPU, 2, "upright"},
-    {SCENE_FLIPPED, KERNELS_GPU, 2, "upright"},
+    {SCENE_CONE, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_CONE, KERNELS_NO_PTX, 5, "planes"},
+    {SCENE_PARALLEL_COARSE, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_HELIX, KERNELS_NO_PTX, 2, "planes"},
+    {SCENE_FLIPPED, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_TILTED, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_LAMINOGRAPHY, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_TILTED_PARALLEL, KERNELS_NO_PTX, 2, "planes"},
+    {SCENE_TURNED_90, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_TURNED_50, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_NEAR_SOURCE, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_FINE_PIXELS, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_COARSE_PIXELS, KERNELS_NO_PTX, 1, "planes"},
+    {SCENE_LONG_GRID, KERNELS_NO_PTX, 1, "planes"},
 };
 
 static double tolerance(int index)
@@ -71,48 +88,49 @@ START_TEST(back_equals_the_reference)
 }
 END_TEST
 
+START_TEST(the_backprojector_equals_the_references_transpose)
+{
+    struct scene scene = scene_create(cases[_i].scene, 38, 13);
+    random_fill(&scene.projections, 7, -1, 1);
+    struct image expected = reference_transpose(&scene.geometry, &scene.grid, &scene.projections);
+    struct image got = scene_backproject(&scene, test_hardware(cases[_i].slabs, cases[_i].kernels));
+    BELOW(relative_error(&got, &expected), tolerance(_i) == 1e-5 ? 1e-5 : 1e-3);
+    image_free(&expected);
+    image_free(&got);
+    scene_free(&scene);
+}
+END_TEST
+
 static const struct array rays = {"rays", .kind = ARRAY_RAYS},
                           smeared = {"smeared", .kind = ARRAY_VOLUME};
 
-static struct linear_operator *plan_case(int index, const struct scene *scene, bool exact)
+static struct linear_operator *plan_case(int index, const struct scene *scene)
 {
     struct linear_operator *op = NULL;
-    const struct demands demands = {3, .exact = exact,
-                                    .arrays = {{&measured_array, &rays, &smeared}, 3}};
+    const struct demands demands = {3, .arrays = {{&measured_array, &rays, &smeared}, 3}};
     OK(operator_plan(&op, test_hardware(cases[index].slabs, cases[index].kernels), &scene->geometry,
                      &scene->grid, demands, ERROR));
     return op;
 }
 
-/* <A x, y> = <x, transpose(A) y>, for one subset and for all. An exact transpose must pass on
- * noise, and an interpolating backprojector is close on smooth data. */
+/* <A x, y> = <x, transpose(A) y>, for one subset and for all. */
 START_TEST(the_backprojector_is_adjoint_to_the_projector)
 {
-    const bool exact = _i % 2;
-    struct scene scene = scene_create(cases[_i / 2].scene, 38, 13);
-    struct linear_operator *op = plan_case(_i / 2, &scene, false);
-    const struct variant *variant = op->pair.projectors->variant;
-    operator_free(op);
-    op = plan_case(_i / 2, &scene, exact);
-    if (exact) {
-        random_fill(&scene.truth, 1, -0.1, 0.3);
-        random_fill(&scene.projections, 2, -1, 2);
-    }
-    ck_assert(op->pair.projectors->variant == variant || !variant->transpose);
+    struct scene scene = scene_create(cases[_i].scene, 38, 13);
+    random_fill(&scene.truth, 1, -0.1, 0.3);
+    random_fill(&scene.projections, 2, -1, 2);
     const struct page_reader x = reader_of(&scene.truth), y = reader_of(&scene.projections);
-    for (int subset = 1; subset >= EVERY_SUBSET && op->pair.projectors->variant == variant;
-         subset -= 2) {
-        double forwards, backwards;
-        if (!op->exchange) {
-            OK(operator_open(op, ERROR));
-            OK(operator_load(op, &volume_array, &x, ERROR));
-            OK(operator_load_measured(op, &y, &forwards, ERROR));
-        }
+    struct linear_operator *op = plan_case(_i, &scene);
+    double forwards, backwards;
+    OK(operator_open(op, ERROR));
+    OK(operator_load(op, &volume_array, &x, ERROR));
+    OK(operator_load_measured(op, &y, &forwards, ERROR));
+    for (int subset = 1; subset >= EVERY_SUBSET; subset -= 2) {
         OK(operator_forward(op, subset, &volume_array, &rays, ERROR));
         OK(operator_adjoint(op, subset, &measured_array, &smeared, ERROR));
         OK(array_dot(op, &rays, &measured_array, &forwards, ERROR));
         OK(array_dot(op, &volume_array, &smeared, &backwards, ERROR));
-        ck_assert_double_eq_tol(forwards / backwards, 1, exact ? 1e-5 : 0.02);
+        ck_assert_double_eq_tol(forwards / backwards, 1, tolerance(_i));
     }
     operator_free(op);
     scene_free(&scene);
@@ -126,7 +144,7 @@ START_TEST(every_variant_has_a_case)
         int uses = !test_hardware(1, KERNELS_AUTO)->devices.entries->is_cpu;
         for (int i = 0; i < COUNT(cases); i++) {
             struct scene scene = scene_create(cases[i].scene, 8, 3);
-            struct linear_operator *op = plan_case(i, &scene, false);
+            struct linear_operator *op = plan_case(i, &scene);
             uses += op->pair.projectors->variant == *variant;
             operator_free(op);
             scene_free(&scene);
@@ -143,7 +161,7 @@ START_TEST(halves_serve_data_of_any_scale)
         scene.projections.values[i] *= _i < 2 ? 1e-6F : 1e6F;
     scene.geometry.fades[_i / 2] = 20;
     struct run_record tuned =
-        scene_solve(&scene, test_method(5, 20), test_hardware(2, KERNELS_GPU));
+        scene_solve(&scene, test_method(5, 20), test_hardware(2, KERNELS_NO_PTX));
     struct run_record plain =
         scene_solve(&scene, test_method(5, 20), test_hardware(1, KERNELS_PORTABLE));
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
@@ -160,7 +178,7 @@ START_TEST(halves_serve_a_scan_whose_views_are_mostly_faint)
     const int64_t pixels = image_count(&scene.projections) / 60;
     for (int64_t i = 0; i < image_count(&scene.projections); i++)
         scene.projections.values[i] *= i / pixels == 7 ? 1 : 1e-6F;
-    struct run_record tuned = scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_GPU));
+    struct run_record tuned = scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_NO_PTX));
     struct run_record plain =
         scene_solve(&scene, test_method(1, 3), test_hardware(1, KERNELS_PORTABLE));
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
@@ -174,12 +192,12 @@ START_TEST(wide_cones_and_long_helices_keep_the_tuned_kernels)
 {
     struct scene scene = scene_create(_i ? SCENE_HELIX : SCENE_CONE, 64, 8);
     scene.grid.nz *= _i ? 16 : 1;
-    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
     hardware->devices.entries->local_memory = 32 << 10;
     struct linear_operator *op = NULL;
     OK(operator_plan(&op, hardware, &scene.geometry, &scene.grid, (struct demands){.subsets = 1},
                      ERROR));
-    ck_assert_str_eq(op->pair.projectors->variant->name, "upright");
+    ck_assert_str_eq(op->pair.projectors->variant->name, "planes");
     operator_free(op);
     scene_free(&scene);
 }
@@ -199,9 +217,9 @@ START_TEST(blocks_and_batches_change_nothing)
     OK(phantom_project(phantom_shepp_logan(), &grid, &geometry, &projections, ERROR));
     const struct scene scene = {geometry, grid, .projections = projections};
     const struct method method = test_method(_i < 2 ? 1 : 8, 3);
-    struct run_record tuned = scene_solve(&scene, method, test_hardware(1, KERNELS_GPU));
+    struct run_record tuned = scene_solve(&scene, method, test_hardware(1, KERNELS_NO_PTX));
     struct run_record plain = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
-    ck_assert_str_eq(tuned.usage.devices[0].kernels, cone ? "upright" : "stack");
+    ck_assert_str_eq(tuned.usage.devices[0].kernels, cone ? "planes" : "stack");
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);
     record_free(&tuned);
     record_free(&plain);
@@ -216,7 +234,8 @@ Suite *variants_suite(void)
     TCase *tests = new_case(&suite, "variants");
     tcase_add_loop_test(tests, forward_equals_the_reference, 0, COUNT(cases));
     tcase_add_loop_test(tests, back_equals_the_reference, 0, COUNT(cases));
-    tcase_add_loop_test(tests, the_backprojector_is_adjoint_to_the_projector, 0, 2 * COUNT(cases));
+    tcase_add_loop_test(tests, the_backprojector_is_adjoint_to_the_projector, 0, COUNT(cases));
+    tcase_add_loop_test(tests, the_backprojector_equals_the_references_transpose, 0, COUNT(cases));
     tcase_add_test(tests, every_variant_has_a_case);
     tcase_add_loop_test(tests, halves_serve_data_of_any_scale, 0, 4);
     tcase_add_loop_test(tests, blocks_and_batches_change_nothing, 0, 4);

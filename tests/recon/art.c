@@ -53,16 +53,13 @@ static double misfit_of(struct scene *scene, const struct image *x)
     return residual * residual * image_dot(&scene->projections, &scene->projections);
 }
 
-START_TEST(its_pair_passes_the_dot_product_test)
+START_TEST(art_projects_by_josephs_method)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 20, 13);
     struct image *x = &scene.truth, *y = &scene.projections;
     random_fill(x, 1, -0.1, 0.3);
     random_fill(y, 2, -1, 2);
-    struct image projected = reference_project(&scene.geometry, &scene.grid, x);
-    struct image smeared = scene_backproject(&scene, test_hardware(2, KERNELS_AUTO), true);
-    const double transposed = image_dot(x, &smeared);
-    ck_assert_double_eq_tol(image_dot(&projected, y) / transposed, 1, 1e-5);
+    struct image projected = reference_project_rays(&scene.geometry, &scene.grid, x);
 
     /* |y + Ax|^2 - |y - Ax|^2 = 4 <Ax, y>, over the rays that meet the grid. */
     for (int64_t i = 0; i < image_count(y); i++)
@@ -70,27 +67,8 @@ START_TEST(its_pair_passes_the_dot_product_test)
     const double minus = misfit_of(&scene, x);
     for (int64_t i = 0; i < image_count(x); i++)
         x->values[i] *= -1;
-    ck_assert_double_eq_tol((misfit_of(&scene, x) - minus) / 4 / transposed, 1, 1e-5);
+    ck_assert_double_eq_tol((misfit_of(&scene, x) - minus) / 4 / image_dot(&projected, y), 1, 1e-5);
     image_free(&projected);
-    image_free(&smeared);
-    scene_free(&scene);
-}
-END_TEST
-
-/* The figures in docs/algorithms.md. */
-START_TEST(the_backprojector_of_sart_is_close_to_the_transpose)
-{
-    const enum scene_kind kind = (enum scene_kind[]){SCENE_PARALLEL, SCENE_CONE}[_i % 2];
-    const bool rough = _i >= 2;
-    struct scene scene = scene_create(kind, 64, 60);
-    if (rough)
-        random_fill(&scene.projections, 3, -1, 1);
-    struct image volumes[2];
-    for (int i = 0; i < 2; i++)
-        volumes[i] = scene_backproject(&scene, test_hardware(1, KERNELS_PORTABLE), i == 0);
-    BELOW(relative_error(&volumes[1], &volumes[0]), rough ? 0.3 : 0.03);
-    image_free(&volumes[0]);
-    image_free(&volumes[1]);
     scene_free(&scene);
 }
 END_TEST
@@ -111,9 +89,8 @@ Suite *art_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "art");
-    tcase_add_loop_test(tests, art_equals_kaczmarz_one_ray_at_a_time, 0, SCENE_COUNT);
-    tcase_add_loop_test(tests, its_pair_passes_the_dot_product_test, 0, SCENE_COUNT);
-    tcase_add_loop_test(tests, the_backprojector_of_sart_is_close_to_the_transpose, 0, 4);
+    tcase_add_loop_test(tests, art_equals_kaczmarz_one_ray_at_a_time, 0, SCENE_FULL_COUNT);
+    tcase_add_loop_test(tests, art_projects_by_josephs_method, 0, SCENE_COUNT);
     tcase_add_test(tests, art_converges_when_slabs_meet_once_an_iteration);
     return suite;
 }

@@ -87,7 +87,7 @@ START_TEST(a_diverging_run_stops_and_gives_no_volume)
     struct run_record record = {0};
     FAILED(
         reconstruct((struct run){&problem, &method,
-                                 .hardware = test_hardware(1, _i ? KERNELS_GPU : KERNELS_PORTABLE)},
+                                 .hardware = test_hardware(1, _i ? KERNELS_NO_PTX : KERNELS_PORTABLE)},
                     &record, ERROR),
         "diverged");
     ck_assert(record.iteration_count < 10 && !record.volume.values);

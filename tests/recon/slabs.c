@@ -74,7 +74,7 @@ START_TEST(a_run_repeats_bit_for_bit)
 {
     struct scene scene = scene_create(SCENE_CONE, 38, 36);
     const struct hardware *hardware =
-        test_hardware(_i ? 2 : 9, _i ? KERNELS_GPU : KERNELS_PORTABLE);
+        test_hardware(_i ? 2 : 9, _i ? KERNELS_NO_PTX : KERNELS_PORTABLE);
     struct run_record first = scene_solve(&scene, test_method(6, 3), hardware);
     struct run_record second = scene_solve(&scene, test_method(6, 3), hardware);
     ck_assert_double_eq(relative_error(&first.volume, &second.volume), 0);
@@ -108,7 +108,7 @@ Suite *slabs_suite(void)
     TCase *tests = new_case(&suite, "slabs");
     tcase_add_loop_test(tests, two_three_four_and_nine_slabs_agree_with_one, 0, 4);
     tcase_add_loop_test(tests, uneven_slabs_on_separate_devices_agree_in_every_geometry, 0,
-                        SCENE_COUNT);
+                        SCENE_FULL_COUNT);
     tcase_add_test(tests, there_may_be_more_devices_than_slices);
     tcase_add_test(tests, a_share_beyond_the_largest_buffer_becomes_several_slabs);
     tcase_add_loop_test(tests, a_run_repeats_bit_for_bit, 0, 2);

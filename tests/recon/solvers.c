@@ -142,7 +142,7 @@ Suite *solvers_suite(void)
     tcase_add_loop_test(tests, slabs_and_streaming_change_only_the_rounding, 0, ALGORITHM_COUNT);
     tcase_add_loop_test(tests, a_run_resumes_bit_for_bit_however_it_is_spread, 0,
                         ALGORITHM_COUNT * WAYS);
-    tcase_add_loop_test(tests, cgls_equals_its_float64_twin, 0, SCENE_COUNT);
+    tcase_add_loop_test(tests, cgls_equals_its_float64_twin, 0, SCENE_FULL_COUNT);
     tcase_add_loop_test(tests, cgls_serves_data_of_any_scale_and_an_empty_scan, 0, 3);
     tcase_add_test(tests, a_setting_that_the_solver_does_not_take_is_refused);
     return suite;

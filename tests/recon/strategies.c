@@ -100,7 +100,7 @@ static struct scene consistent_scene(void)
 START_TEST(iteration_sync_stays_close_to_the_exact_mode)
 {
     struct scene scene = _i == 2 ? scene_create(SCENE_CONE, 32, 60) : consistent_scene();
-    const enum kernels kernels = _i == 1 ? KERNELS_GPU : KERNELS_PORTABLE;
+    const enum kernels kernels = _i == 1 ? KERNELS_NO_PTX : KERNELS_PORTABLE;
     const double exact = sart_error(&scene, 1, SYNC_SUBSET, kernels, 5);
     const double averaged = sart_error(&scene, 3, SYNC_ITERATION, kernels, 5);
     ck_assert(averaged < 1.15 * exact && averaged != exact);

@@ -48,7 +48,7 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     struct scene scene = scene_create(_i ? SCENE_PARALLEL : SCENE_CONE, 48, 60);
     const struct problem problem = scene_problem(&scene);
     const struct method method = test_method(20, 2);
-    struct hardware *hardware = test_hardware(_i ? 1 : 2, _i ? KERNELS_GPU : KERNELS_PORTABLE);
+    struct hardware *hardware = test_hardware(_i ? 1 : 2, _i ? KERNELS_NO_PTX : KERNELS_PORTABLE);
     hardware->exchange.strategy = strategy_named("pinned");
     struct run_record plain = scene_solve(&scene, method, hardware);
     enum streaming last = STREAM_NOTHING;
