@@ -79,7 +79,7 @@ static bool tune(struct tuning *tuning, struct request request)
     struct planes_tuning *planes = &tuning->planes;
     const bool tensors = request.ptx >= 80 || (request.device->is_cpu && request.kernels == KERNELS_GPU);
     const int sums = tensors ? 32 : 64;
-    const int64_t memory = request.device->is_cpu ? 48 << 10 : request.device->local_memory;
+    const int64_t memory = request.device->local_memory;
     const bool roomy = memory >= 48 << 10;
     const int tall = knob("TALL", roomy && !request.few_views ? 128 : 64);
     const int64_t room = MIN(memory, 48 << 10) - TABLE_BYTES, window = INT64_C(16) * eights * lines;
