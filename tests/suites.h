@@ -7,7 +7,7 @@
 /* The longest come first, so that a parallel run ends evenly. */
 // clang-format off
 #define SUITES(X) \
-    X(variants) X(solvers) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
+    X(variants) X(planes) X(solvers) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
     X(art) X(fbp) X(sart) X(momentum) X(overlap) X(models) X(plan) X(discovery) \
     X(sound_scans) X(library) X(together) X(installed) \
     X(defaults) X(framing) X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(old_checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \

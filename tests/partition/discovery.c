@@ -79,7 +79,7 @@ START_TEST(a_job_fails_if_the_portable_kernels_are_rejected_too)
     struct scene scene = scene_create(SCENE_PARALLEL, 10, 5);
     struct linear_operator *op = NULL;
     struct timing timing = {0};
-    FAILED(operator_for_images(&op, rejecting(3), &scene.geometry, &scene.grid, false, ERROR),
+    FAILED(operator_for_images(&op, rejecting(3), &scene.geometry, &scene.grid, ERROR),
            "could not build");
     FAILED(time_workers(&timing, rejecting(3), &scene.geometry, &scene.grid, 1, ERROR),
            "could not build");

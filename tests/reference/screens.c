@@ -299,7 +299,8 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
     const double span = sight->spans[along == 0 ? sight->p : sight->q];
     const int radius = facing_radius(span);
     float taps[MAX_RADIUS + 1];
-    facing_taps(span, sight->pass != SMEAR, taps);
+    facing_taps(span, along == 0 && sight->axis != 2,
+ sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
             for (int i = -radius; i <= radius; i++)

@@ -1,0 +1,212 @@
+/* The limits of the projectors that work through screens: poses that no scene has, and jobs that
+ * outgrow the scratch buffer, the kernels' tables or local memory. */
+#include "tests/reference.h"
+#include "tests/suites.h"
+
+static double tolerance(const struct hardware *hardware)
+{
+    return hardware->kernels == KERNELS_PORTABLE ? 1e-5 : 1e-3;
+}
+
+/* A scene with another grid or detector than it was made for, full of noise. */
+static void refill(struct scene *scene)
+{
+    const struct geometry *scan = &scene->geometry;
+    image_free(&scene->truth);
+    image_free(&scene->projections);
+    OK(image_create(&scene->truth, scene->grid.nx, scene->grid.ny, scene->grid.nz, ERROR));
+    OK(image_create(&scene->projections, scan->columns, scan->rows, scan->view_count, ERROR));
+    random_fill(&scene->truth, 1, 0, 1);
+    random_fill(&scene->projections, 2, -1, 1);
+}
+
+static void expect_pair(const struct scene *scene, const struct hardware *hardware)
+{
+    struct usage usage;
+    struct image projected = scene_project(scene, hardware, &usage);
+    struct image rays = reference_project(&scene->geometry, &scene->grid, &scene->truth);
+    struct image transposed = scene_backproject(scene, hardware);
+    struct image voxels = reference_transpose(&scene->geometry, &scene->grid, &scene->projections);
+    ck_assert_str_eq(usage.devices->kernels,
+                     hardware->kernels == KERNELS_PORTABLE ? "portable" : "planes");
+    BELOW(relative_error(&projected, &rays), tolerance(hardware));
+    BELOW(relative_error(&transposed, &voxels), tolerance(hardware));
+    image_free(&projected);
+    image_free(&rays);
+    image_free(&transposed);
+    image_free(&voxels);
+}
+
+/* The second iteration of SIRT starts from voxels that are not 0, some of them at their limits. */
+static void expect_sirt(const struct scene *scene, const struct hardware *hardware)
+{
+    const struct problem problem = scene_problem(scene);
+    struct method method = test_method(1, 2);
+    method.relax = 0.8;
+    method.limits = (struct limits){-0.01, 0.015};
+    struct image expected = reference_solve(&problem, &method, &(double){0});
+    struct run_record got = scene_solve(scene, method, hardware);
+    BELOW(relative_error(&got.volume, &expected), tolerance(hardware));
+    image_free(&expected);
+    record_free(&got);
+}
+
+/* How many screens SIRT has, and how many times their cells would fill the room for them. */
+struct crowd {
+    int screens;
+    double batches;
+};
+
+static struct crowd crowd_of(const struct scene *scene, const struct hardware *hardware)
+{
+    struct linear_operator *op = NULL;
+    OK(operator_plan(&op, hardware, &scene->geometry, &scene->grid,
+                     (struct demands){.subsets = 1, .rounds = ROUNDS_BY_SUBSET}, ERROR));
+    const struct projector *projector = op->pair.projectors;
+    const struct screens *screens = &projector->screens;
+    const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
+    const struct crowd crowd = {screens->count,
+                                (double)screens->list[screens->count].cells.start / each /
+                                    (double)projector->tuning.planes.cell_room};
+    operator_free(op);
+    return crowd;
+}
+
+static enum kernels floats_or_halves(int index)
+{
+    return index ? KERNELS_NO_PTX : KERNELS_PORTABLE;
+}
+
+static vec3 random_direction(struct dice *dice)
+{
+    const double z = random_between(dice, -1, 1), angle = random_between(dice, 0, 2 * M_PI);
+    return (vec3){sqrt(1 - z * z) * cos(angle), sqrt(1 - z * z) * sin(angle), z};
+}
+
+/* From any side, onto a detector that is turned, slanted and off centre, with oblong pixels. */
+static struct view random_view(struct dice *dice, enum beam beam, double radius)
+{
+    const vec3 towards = random_direction(dice);
+    const vec3 normal = vec3_step(towards, 0.3, random_direction(dice));
+    const vec3 u = vec3_cross(normal, random_direction(dice)), v = vec3_cross(normal, u);
+    const double pixel = exp(random_between(dice, -0.7, 1));
+    return (struct view){
+        vec3_scale(beam == BEAM_CONE ? radius * random_between(dice, 1.3, 5) : 1, towards),
+        vec3_step(vec3_scale(-radius, towards), 3, random_direction(dice)),
+        vec3_scale(pixel * random_between(dice, 0.7, 1.4) / vec3_length(u), u),
+        vec3_scale((random_int(dice, 0, 1) ? pixel : -pixel) / vec3_length(v), v)};
+}
+
+START_TEST(any_pose_equals_the_reference)
+{
+    struct dice dice = {(uint64_t)_i};
+    struct scene scene = {.grid = {.voxel = 1, .spacing = 1}};
+    scene.grid.nx = random_int(&dice, 4, 30);
+    scene.grid.ny = random_int(&dice, 4, 30);
+    scene.grid.nz = random_int(&dice, 4, 30);
+    const double radius = 1 + vec3_length((vec3){scene.grid.nx, scene.grid.ny, scene.grid.nz}) / 2;
+    const int columns = random_int(&dice, 9, 40), rows = random_int(&dice, 9, 40);
+    OK(geometry_create(&scene.geometry, _i % 3 ? BEAM_CONE : BEAM_PARALLEL, columns, rows, 40, ERROR));
+    for (int i = 0; i < scene.geometry.view_count; i++)
+        scene.geometry.views[i] = random_view(&dice, scene.geometry.beam, radius);
+    refill(&scene);
+    expect_pair(&scene, test_hardware(1 + _i % 2 * 2, KERNELS_PORTABLE));
+    expect_sirt(&scene, test_hardware(1 + _i % 2 * 2, KERNELS_PORTABLE));
+    scene_free(&scene);
+}
+END_TEST
+
+/* With one slice fewer than rows, each row lies between two slices. */
+START_TEST(a_fan_that_is_no_stack_gives_the_integrals_through_a_slab)
+{
+    struct scene scene = scene_create(SCENE_FAN, 20, 5);
+    scene.grid.nz--;
+    refill(&scene);
+    const int64_t page = (int64_t)scene.grid.nx * scene.grid.ny;
+    for (int64_t i = 0; i < image_count(&scene.truth); i++)
+        scene.truth.values[i] = 1 + cosf(0.3F * (float)(int)(i / page));
+    struct usage usage;
+    struct image got = scene_project(&scene, test_hardware(1, KERNELS_PORTABLE), &usage);
+    struct image expected = reference_project_rays(&scene.geometry, &scene.grid, &scene.truth);
+    BELOW(relative_error(&got, &expected), 0.05);
+    image_free(&got);
+    image_free(&expected);
+    scene_free(&scene);
+}
+END_TEST
+
+/* Coarse pixels leave little room, since it grows with the rays. */
+START_TEST(a_subset_may_take_several_batches)
+{
+    struct scene scene = scene_create(SCENE_COARSE_PIXELS, 38, 13);
+    const struct hardware *hardware = test_hardware(1, floats_or_halves(_i));
+    scene.geometry.fades[0] = 5;
+    ck_assert_double_gt(crowd_of(&scene, hardware).batches, 2);
+    expect_sirt(&scene, hardware);
+    scene_free(&scene);
+}
+END_TEST
+
+/* back.cl examines 128 screens at once. */
+START_TEST(a_batch_may_have_more_than_128_screens)
+{
+    struct scene scene = scene_create(SCENE_FINE_PIXELS, 20, 100);
+    const struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
+    const struct crowd crowd = crowd_of(&scene, hardware);
+    ck_assert_double_gt(crowd.screens / ceil(crowd.batches), 128);
+    expect_sirt(&scene, hardware);
+    scene_free(&scene);
+}
+END_TEST
+
+/* A forward launch takes 128 planes, and its tiles are 128 cells tall. A parallel beam has all its
+ * planes on one screen. */
+START_TEST(a_grid_may_have_more_than_128_planes_and_slices)
+{
+    struct scene scene = scene_create(_i % 2 ? SCENE_TILTED : SCENE_TILTED_PARALLEL, 24, 5);
+    scene.grid = (struct grid){139, 11, 133, 0.125, 0.125};
+    geometry_crop(&scene.geometry, (struct span){-4, 35}, (struct span){-8, 31});
+    refill(&scene);
+    expect_pair(&scene, test_hardware(1, floats_or_halves(_i / 2)));
+    scene_free(&scene);
+}
+END_TEST
+
+START_TEST(the_tuned_kernels_work_in_32_kib_of_local_memory)
+{
+    struct scene scene = scene_create(SCENE_TILTED, 38, 13);
+    struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
+    hardware->devices.entries->local_memory = 32 << 10;
+    refill(&scene);
+    expect_pair(&scene, hardware);
+    expect_sirt(&scene, hardware);
+    scene_free(&scene);
+}
+END_TEST
+
+/* A CPU runs them through slow twins of the tensor helpers, so the jobs are tiny. With 3 views the
+ * tiles are short, and with 5 tall. */
+START_TEST(the_tensor_kernels_equal_the_reference)
+{
+    struct scene scene = scene_create(_i ? SCENE_TILTED : SCENE_CONE, 18, _i ? 5 : 3);
+    const struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    refill(&scene);
+    expect_pair(&scene, hardware);
+    expect_sirt(&scene, hardware);
+    scene_free(&scene);
+}
+END_TEST
+
+Suite *planes_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "planes");
+    tcase_add_loop_test(tests, any_pose_equals_the_reference, 0, 12);
+    tcase_add_test(tests, a_fan_that_is_no_stack_gives_the_integrals_through_a_slab);
+    tcase_add_loop_test(tests, a_subset_may_take_several_batches, 0, 2);
+    tcase_add_test(tests, a_batch_may_have_more_than_128_screens);
+    tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 4);
+    tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
+    tcase_add_loop_test(tests, the_tensor_kernels_equal_the_reference, 0, 2);
+    return suite;
+}
