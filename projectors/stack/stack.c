@@ -50,10 +50,9 @@ static sartre_status find_scales(struct projector *projector, struct box box, cl
     const struct shape *shape = &projector->shape;
     cl_mem scales = projector->buffers[WORK_OWN];
     const int group = projector->tuning.group;
-    TRY(stack_launch(projector, KERNEL_SURVEY,
-                     (struct launch){{(int64_t)box.nx * box.depth, 1, 1}, group},
-                     ARGUMENTS(ARGUMENT(*shape), ARGUMENT(box), BUFFER(values), BUFFER(scales)),
-                     error));
+    TRY(stack_launch(
+        projector, KERNEL_SURVEY, (struct launch){{(int64_t)box.nx * box.depth, 1, 1}, group},
+        ARGUMENTS(ARGUMENT(*shape), ARGUMENT(box), BUFFER(values), BUFFER(scales)), error));
     return stack_launch(
         projector, KERNEL_SETTLE, (struct launch){{shape->x_stride, 1, 1}, group},
         ARGUMENTS(ARGUMENT(*shape), ARGUMENT(of_rays), ARGUMENT(update), BUFFER(scales)), error);
@@ -73,13 +72,13 @@ sartre_status stack_pack(struct projector *projector, struct operand volume, str
                         (struct update){0}, error));
     projector->own_version = volume.version;
     *packed = (struct packed){projector, .version = volume.version};
-    return stack_launch(
-        projector, KERNEL_PACK_SLICES,
-        over_box(projector, shape->nx + 2 * VOLUME_PAD, shape->ny + 2 * VOLUME_PAD,
-                 shape->x_stride),
-        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_OWN]), BUFFER(volume.buffer),
-                  BUFFER(projector->packer->buffers[WORK_PACKED])),
-        error);
+    return stack_launch(projector, KERNEL_PACK_SLICES,
+                        over_box(projector, shape->nx + 2 * VOLUME_PAD, shape->ny + 2 * VOLUME_PAD,
+                                 shape->x_stride),
+                        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_OWN]),
+                                  BUFFER(volume.buffer),
+                                  BUFFER(projector->packer->buffers[WORK_PACKED])),
+                        error);
 }
 
 /* SART's update carries the scales and the packed copy from each subset to the next. They lapse
@@ -102,11 +101,11 @@ sartre_status stack_stage(struct projector *projector, int subset, struct operan
         packed->version = volume.version;
     if (has_halves(projector))
         TRY(find_scales(projector, box, rays.buffer, true, update, error));
-    return stack_launch(
-        projector, KERNEL_STAGE,
-        over_box(projector, shape->columns + STAGED_PAD, box.ny, shape->x_stride),
-        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_VIEWS]), ARGUMENT(first_step),
-                  ARGUMENT(update.rule), ARGUMENT(box), BUFFER(rays.buffer),
-                  BUFFER(projector->buffers[WORK_OWN]), BUFFER(projector->store->scratch)),
-        error);
+    return stack_launch(projector, KERNEL_STAGE,
+                        over_box(projector, shape->columns + STAGED_PAD, box.ny, shape->x_stride),
+                        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_VIEWS]),
+                                  ARGUMENT(first_step), ARGUMENT(update.rule), ARGUMENT(box),
+                                  BUFFER(rays.buffer), BUFFER(projector->buffers[WORK_OWN]),
+                                  BUFFER(projector->store->scratch)),
+                        error);
 }

@@ -4,10 +4,16 @@
 
 #define TENSOR_KERNEL(items) kernel __attribute__((reqd_work_group_size(items, 1, 1)))
 
-/* A whole number plus ROUNDER, as an int. */
-INLINE int lowered(float raised)
+/* floor(value), kept from 0 to `most`. */
+INLINE int floor_within(float value, int most)
 {
-    return as_int(raised) - ROUNDER_BITS;
+    return clamp(as_int(raised_floor(value)), ROUNDER_BITS, ROUNDER_BITS + most) - ROUNDER_BITS;
+}
+
+/* Faster than a conversion, for a number that is small. */
+INLINE float small_float(int whole)
+{
+    return as_float(whole + ROUNDER_BITS) - ROUNDER;
 }
 
 /* Groups start in the order of their first index. That counts `together` chunks of slices, and then
@@ -93,39 +99,61 @@ INLINE int2 window_of(local const float4 *outer, struct axes axes, int stage)
     return (int2)(start, clamp(min((int)(high + 2), axes.width) - start, SPAN, WINDOW));
 }
 
-/* A quarter of the items copies each plane, and 4 neighbours copy the 32 slices of a voxel. */
-INLINE void fetch_planes(local uint4 *to, global const half *from, struct axes axes, int stage,
-                         int2 window, bool has_slices)
+/* A quarter of the items copies each plane, and 4 neighbours copy the 32 slices of a voxel. `from`
+ * is this item's part of the first voxel in its plane. */
+INLINE void fetch_planes(local uint4 *to, global const half *from, int side_stride, int2 window,
+                         bool inside)
 {
-    const int item = get_local_id(0), plane = item / (8 * CLUSTER);
-    const int voxel = item / 4 % (2 * CLUSTER), index = axes.first_plane + 4 * stage + plane;
-    to += plane * PLANE_PITCH + 4 * voxel + item % 4;
-    from += (offset_t)min(index, axes.end_plane - 1) * axes.plane_stride +
-            (offset_t)(window.x + voxel) * axes.side_stride;
+    const uint item = get_local_id(0);
+    const int voxel = item / 4 % (2 * CLUSTER);
+    to += item / (8 * CLUSTER) * PLANE_PITCH + item % (8 * CLUSTER);
+    from += (offset_t)(window.x + voxel) * side_stride;
 #pragma unroll
-    for (int k = 0; k < WINDOW; k += 2 * CLUSTER, from += 2 * CLUSTER * (offset_t)axes.side_stride)
-        if (voxel + k < window.y)
-            copy_start(to + 4 * k, from, has_slices && index < axes.end_plane);
+    for (int k = 0; k < WINDOW; k += 2 * CLUSTER, from += 2 * CLUSTER * (offset_t)side_stride)
+        if (k < window.y - voxel)
+            copy_start(to + 4 * k, from, inside);
     copies_commit();
 }
 
-/* The first of a bundle's SPAN voxels in a plane, plus ROUNDER. */
-INLINE float bundle_start(float2 lowest, float plane, float2 limits)
+/* One ray of each of a warp's 4 bundles. Parallel rays are evenly spaced, which spares registers.
+ */
+struct four_rays {
+    float2 rays[FAN ? 4 : 1];
+    float spacing;
+};
+
+/* A fan's rays past the `last` may step along the other axis, so that one stands in for them. */
+INLINE struct four_rays every_eighth(view_ref view, int column, int last, bool along_x)
 {
-    return bound(raised_floor(fma(plane, lowest.y, lowest.x)), limits.x, limits.y);
+    struct four_rays four;
+#pragma unroll
+    for (int i = 0; i < (FAN ? 4 : 1); i++)
+        four.rays[i] = ray_of(view, FAN ? min(column + 8 * i, last) : column);
+    four.spacing = 8 / view->column[along_x];
+    return four;
 }
 
-/* Adds 4 planes to a bundle's sums. `ray` is ray g of the bundle, and `lowest` its lowest. */
-INLINE void project_bundle(float4 sums[2], local const uint4 *stage, int2 window, float first_plane,
-                           float2 ray, float2 lowest, local uint *tensor_room)
+/* Counted from the window's first voxel. */
+INLINE float side_of(const struct four_rays *four, int bundle, float plane, float origin)
 {
-    const int lane = (int)get_local_id(0) % 32, loaded = lane % 8 / 2;
-    const float2 limits = ROUNDER + (float2)(window.x, window.x + window.y - SPAN);
-    const int start = lowered(bundle_start(lowest, first_plane + loaded, limits)) - window.x;
+    const float2 ray = four->rays[FAN ? bundle : 0];
+    const float side = fma(plane, ray.y, ray.x) - origin;
+    return FAN || bundle == 0 ? side : fma(bundle, four->spacing, side);
+}
+
+/* Adds 4 planes to a bundle's sums. `own` has ray g of each bundle, and `lowest` its lowest. */
+INLINE void project_bundle(float4 sums[2], int bundle, local const uint4 *stage, int2 window,
+                           float first_plane, const struct four_rays *own,
+                           const struct four_rays *lowest, local uint *tensor_room)
+{
+    const uint lane = get_local_id(0) % 32, loaded = lane % 8 / 2;
+    const float origin = window.x, plane = first_plane + lane % 4;
+    const int most = window.y - SPAN;
     local const uint4 *row =
-        stage + (loaded * PLANE_PITCH + 4 * (start + lane / 16 * 2 + lane % 2) + lane / 8 % 2);
-    const float plane = first_plane + lane % 4;
-    const float side = fma(plane, ray.y, ray.x) - (bundle_start(lowest, plane, limits) - ROUNDER);
+        stage + (loaded * PLANE_PITCH + 4 * (lane / 16 * 2 + lane % 2) + lane / 8 % 2) +
+        4 * floor_within(side_of(lowest, bundle, first_plane + loaded, origin), most);
+    const float side = side_of(own, bundle, plane, origin) -
+                       small_float(floor_within(side_of(lowest, bundle, plane, origin), most));
     UNROLLED
     for (int k = 0; k < SPAN; k += 4) {
         const uint2 weights =
@@ -136,26 +164,26 @@ INLINE void project_bundle(float4 sums[2], local const uint4 *stage, int2 window
     }
 }
 
-/* This item has the sums of two columns from `column` on, and of every eighth slice from `slice`. */
-INLINE void add_bundle(const float4 sums[2], struct shape shape, view_ref views, int view,
-                       int column, int end_column, int slice, global const float *scales,
-                       struct box box, global float *rays)
+/* This item has the sums of two columns from `column` on, and of every eighth slice. The bits of
+ * `slices` tell which of those have a row. All loads come first, so that they travel together. */
+INLINE void add_bundle(const float4 sums[2], view_ref view, int column, int end_column, int slices,
+                       const float units[4], global float *first, int column_stride)
 {
-    const float values[2][4] = {{sums[0].x, sums[0].z, sums[1].x, sums[1].z},
-                                {sums[0].y, sums[0].w, sums[1].y, sums[1].w}};
-    const int z = shape.first_slice + slice;
-    global float *first = rays + box_index(&box, column, view, z);
-    float totals[2][4];
-#define FOR_OWN_RAYS                                                                               \
-    _Pragma("unroll") for (int i = 0; i < 2; i++) _Pragma("unroll") for (int k = 0; k < 4; k++)    \
-        if (column + i < end_column && (uint)(z + 8 * k - box.first_z) < (uint)box.depth)
-    FOR_OWN_RAYS
-    totals[i][k] = first[i * box.x_stride + 8 * k];
-    const float lengths[2] = {step_length(course_of(views + view, column)),
-                              step_length(course_of(views + view, column + 1))};
-    FOR_OWN_RAYS
-    first[i * box.x_stride + 8 * k] =
-        totals[i][k] + values[i][k] * lengths[i] * SCALES(SCALES_VOXEL_UNIT)[slice + 8 * k];
+    const float values[8] = {sums[0].x, sums[0].z, sums[1].x, sums[1].z,
+                             sums[0].y, sums[0].w, sums[1].y, sums[1].w};
+    const int wanted =
+        (column < end_column ? slices : 0) | (column + 1 < end_column ? slices << 4 : 0);
+    const float lengths[2] = {step_length(course_of(view, FAN ? column : 0)),
+                              step_length(course_of(view, FAN ? column + 1 : 0))};
+    global float *const lines[2] = {first, first + column_stride};
+    float totals[8];
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        totals[i] = wanted >> i & 1 ? lines[i / 4][i % 4 * 8] : 0;
+#pragma unroll
+    for (int i = 0; i < 8; i++)
+        if (wanted >> i & 1)
+            lines[i / 4][i % 4 * 8] = fma(values[i], lengths[i / 4] * units[i % 4], totals[i]);
 }
 
 /* Adds the samples of `length` planes to the rays. The views from runs.x on, runs.y of them, have
@@ -169,7 +197,8 @@ void forward(struct shape shape, view_ref views, int first_step, int4 runs, int 
     local float4 outer[CLUSTER];
     local int2 windows[LONGEST / 4 + 1];
     TENSOR_ROOM(FORWARD_ITEMS);
-    const int item = get_local_id(0), warp = item / 32, g = item % 32 / 4, t = item % 4;
+    const uint item = get_local_id(0);
+    const int warp = item / 32, g = item % 32 / 4, t = item % 4;
     const int first_slice = 32 * chunk_of_group(together);
 
     const int y_clusters = (runs.y + CLUSTER - 1) / CLUSTER;
@@ -201,40 +230,53 @@ void forward(struct shape shape, view_ref views, int first_step, int4 runs, int 
         windows[stage] = window_of(outer, axes, stage);
 
     const float middle = 0.5f * (first_plane + axes.end_plane - 1);
-    const bool rising = fma(middle, ends.y, ends.x) <= fma(middle, ends.w, ends.z);
-    float2 own[4], lowest[4];
+    const bool rising = FAN ? fma(middle, ends.y, ends.x) <= fma(middle, ends.w, ends.z)
+                            : views[view].column[along_x] > 0;
+    const struct four_rays own = every_eighth(views + view, columns.x + g, last, along_x);
+    const struct four_rays lowest =
+        every_eighth(views + view, columns.x + (rising ? 0 : 7), last, along_x);
     float4 sums[4][2];
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
-        own[i] = ray_of(views + view, min(columns.x + 8 * i + g, last));
-        lowest[i] = ray_of(views + view, min(columns.x + 8 * i + (rising ? 0 : 7), last));
+    for (int i = 0; i < 4; i++)
         sums[i][0] = sums[i][1] = 0;
-    }
-    const bool has_slices = first_slice + 8 * t < shape.x_stride;
-    packed += shape.origin + (has_slices ? first_slice + 8 * t : 0);
+    /* This item copies zeros from the stage on in which its plane is past the block's end. */
+    const int plane = first_plane + (int)(item / (8 * CLUSTER)), slice = first_slice + 8 * t;
+    const int own_stages = slice < shape.x_stride ? (axes.end_plane - plane + 3) / 4 : 0;
+    packed += shape.origin + slice + (offset_t)plane * axes.plane_stride;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    int2 next = windows[0];
-    fetch_planes(ring, packed, axes, 0, next, has_slices);
+    fetch_planes(ring, packed, axes.side_stride, windows[0], own_stages > 0);
+#pragma nounroll
     for (int stage = 0; stage < stages; stage++) {
-        int2 window = next;
-        next = windows[stage + 1];
+        const int2 window = windows[stage], next = windows[stage + 1];
+        packed += 4 * (offset_t)axes.plane_stride;
         COPIES_WAIT(0);
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch_planes(ring + (stage + 1) % 2 * STAGE_PITCH, packed, axes, stage + 1, next,
-                     has_slices);
+        fetch_planes(ring + (~stage & 1) * STAGE_PITCH, packed, axes.side_stride, next,
+                     stage + 1 < own_stages);
         if (window.y == 0 || (WARPS_MAY_PART && columns.x == columns.y))
             continue;
         UNROLLED
         for (int i = 0; i < 4; i++)
             if (!WARPS_MAY_PART || i < 3 || columns.x + 8 * i < columns.y)
-                project_bundle(sums[i], ring + stage % 2 * STAGE_PITCH, window,
-                               first_plane + 4 * stage, own[i], lowest[i], tensor_room);
+                project_bundle(sums[i], i, ring + (stage & 1) * STAGE_PITCH, window,
+                               first_plane + 4 * stage, &own, &lowest, tensor_room);
     }
+
+    const int z = shape.first_slice + first_slice + g;
+    int slices = 0;
+    float units[4];
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-        add_bundle(sums[i], shape, views, view, columns.x + 8 * i + 2 * t, columns.y,
-                   first_slice + g, scales, box, rays);
+    for (int k = 0; k < 4; k++) {
+        const bool has_row = (uint)(z + 8 * k - box.first_z) < (uint)box.depth;
+        slices |= has_row << k;
+        units[k] = has_row ? SCALES(SCALES_VOXEL_UNIT)[first_slice + g + 8 * k] : 0;
+    }
+    rays += box_index(&box, columns.x + 2 * t, view, z);
+#pragma unroll
+    for (int i = 0; i < 4; i++, rays += 8 * box.x_stride)
+        add_bundle(sums[i], views + view, columns.x + 8 * i + 2 * t, columns.y, slices, units, rays,
+                   box.x_stride);
 }
 
 /* A work-item takes four values, or what is left. */
@@ -277,28 +319,36 @@ struct sight {
 #endif
 };
 
+/* What a group keeps in local memory, beside its ring. */
+struct tables {
+    struct sight sights[BATCH];
+    int firsts[BATCH]; /* each window's first column */
+    float4 ray_units[SLICES / 4], voxel_scales[SLICES / 4];
+    float factors[TILE_Y][TILE_X];
+};
+
 /* Sets `first` to the window's first column. */
 INLINE struct sight sight_of(view_ref view, float2 middle, bool exact, int columns, int *first)
 {
     *first = (int)floor(bound(column_at(view, middle), -FOOT, columns + FOOT)) - (FOOT / 2 - 1);
     const float4 line = line_of(view, *first);
     struct sight sight;
-    sight.column = (float4)(line.xy, exact ? 1 / max(fabs(line.x), fabs(line.y)) : 1,
-                            value_at(line, middle));
+    sight.column =
+        (float4)(line.xy, exact ? 1 / max(fabs(line.x), fabs(line.y)) : 1, value_at(line, middle));
 #if FAN
     sight.depth = (float4)(load4(view->depth).xyz, value_at(load4(view->depth), middle));
 #endif
     return sight;
 }
 
-/* The first of the SHADOW columns round a patch's middle, plus ROUNDER. */
-INLINE float shadow_start(struct sight sight, float2 patch)
+/* The first of the SHADOW columns round a patch's middle. */
+INLINE int shadow_start(struct sight sight, float2 patch)
 {
     float column = value_at(sight.column, patch);
 #if FAN
     column *= reciprocal(value_at(sight.depth, patch));
 #endif
-    return bound(raised_floor(column - (SHADOW / 2 - 1)), ROUNDER, ROUNDER + (FOOT - SHADOW));
+    return floor_within(column - (SHADOW / 2 - 1), FOOT - SHADOW);
 }
 
 /* The weights that join a voxel to a column and the next. */
@@ -324,26 +374,22 @@ INLINE pair weights_of(struct sight sight, float2 voxel, float column, bool exac
 #endif
 }
 
-/* Items are dealt out evenly to the stage's views. Views past the last get zeros. */
-INLINE void fetch_views(local uint4 *ring, global const half *staged, const struct shape *shape,
-                        local const int *firsts, int batch, int count, int stage, int first_slice)
+/* The items that copy one view's window. Each takes 8 slices of every COPIED_COLUMNS-th column. */
+enum { COPIERS = BACK_ITEMS / VIEWS, COPIED_COLUMNS = COPIERS / (SLICES / 8) };
+
+/* `from` is this item's part of column 0 in its view. Unless `inside`, it copies zeros. */
+INLINE void fetch_views(local uint4 *to, global const half *from, const struct shape *shape,
+                        int first_column, bool inside)
 {
-    enum { PARTS = SLICES / 8, COLUMNS = BACK_ITEMS / VIEWS / PARTS };
-    const int item = get_local_id(0), part = item % PARTS, place = item / PARTS % COLUMNS;
-    const int slot = item / (PARTS * COLUMNS), view = stage * VIEWS + slot;
-    if (stage * VIEWS < count) {
-        const int column = firsts[view] + place, slice = first_slice + 8 * part;
-        const bool exists = view < count && slice < shape->x_stride;
-        local uint4 *to =
-            ring + ((stage % STAGES * VIEWS + slot) * VIEW_PITCH + place * COLUMN_PITCH + part);
-        global const half *from = staged + (staged_column(shape, batch + view, column) + slice);
+    const uint item = get_local_id(0), place = item % COPIERS / (SLICES / 8);
+    const int column = first_column + place;
+    to += item / COPIERS * VIEW_PITCH + place * COLUMN_PITCH + item % (SLICES / 8);
+    from += (offset_t)column * shape->x_stride;
 #pragma unroll
-        for (int k = 0; k < FOOT; k += COLUMNS)
-            if (place + k < FOOT)
-                copy_start(to + k * COLUMN_PITCH, from + k * shape->x_stride,
-                           exists && (uint)(column + k) < (uint)shape->columns);
-    }
-    copies_commit();
+    for (int k = 0; k < FOOT; k += COPIED_COLUMNS)
+        if (k + COPIED_COLUMNS <= FOOT || place + k < FOOT)
+            copy_start(to + k * COLUMN_PITCH, from + k * shape->x_stride,
+                       inside && (uint)(column + k) < (uint)shape->columns);
 }
 
 /* Adds two views to a patch. This item's voxels are `voxel`, and the one 2 further along y. */
@@ -351,16 +397,15 @@ INLINE void add_views(float4 sums[SLICES / 8], local const uint4 *windows,
                       local const struct sight *sights, float2 patch, float2 voxel, bool exact,
                       struct update update, local uint *tensor_room)
 {
-    const int lane = (int)get_local_id(0) % 32, loaded = lane / 8 % 2;
+    const uint lane = get_local_id(0) % 32, loaded = lane / 8 % 2;
     const struct sight a = sights[0], b = sights[1];
-    const float2 starts = (float2)(shadow_start(a, patch), shadow_start(b, patch));
-    local const uint4 *row =
-        windows + (loaded * VIEW_PITCH +
-                   (lowered(loaded ? starts.y : starts.x) + lane % 8) * COLUMN_PITCH + lane / 16);
+    const int2 starts = (int2)(shadow_start(a, patch), shadow_start(b, patch));
+    local const uint4 *row = windows + (loaded * VIEW_PITCH + lane % 8 * COLUMN_PITCH + lane / 16) +
+                             (loaded ? starts.y : starts.x) * COLUMN_PITCH;
     const float2 other = voxel + (float2)(0, 2);
     UNROLLED
     for (int k = 0; k < SHADOW; k += 8) {
-        const float2 columns = starts - (ROUNDER - (k + 2 * (lane % 4)));
+        const float2 columns = as_float2(starts + ROUNDER_BITS) - (ROUNDER - (k + 2 * (lane % 4)));
         const uint4 weights = (uint4)(weights_of(a, voxel, columns.x, exact, update),
                                       weights_of(a, other, columns.x, exact, update),
                                       weights_of(b, voxel, columns.y, exact, update),
@@ -387,35 +432,55 @@ KERNEL void weigh(struct shape shape, view_ref views, int first_step, int count,
     scratch[start + (offset_t)y * shape.nx + x] = update.relax / divisor(update, weight);
 }
 
-/* Updates 4 of every 16 slices from `slice` on, in one of this item's two columns of voxels. All
- * loads come before the first store, so that they are in flight together. */
-INLINE void update_column(const float4 sums[SLICES / 8], bool second, struct shape shape,
-                          int2 voxel, int slice, struct update update, global const float *factors,
-                          global const float *restrict scales, global float *restrict volume,
-                          int packs, global half *restrict packed)
+/* Updates 4 of every 16 slices, in one column of voxels: `count` times from the voxel `first` on.
+ * All loads come before the first store, so that they travel together. */
+INLINE void update_column(float4 sums[SLICES / 16], offset_t first, int count, float factor,
+                          struct update update, local const volatile struct tables *tables,
+                          global float *volume, int packs, global half *packed)
 {
-    if (voxel.x >= shape.nx || voxel.y >= shape.ny)
-        return;
-    const float factor = factors[(offset_t)voxel.y * shape.nx + voxel.x];
-    const offset_t first = voxel_index(&shape, voxel.x, voxel.y, shape.first_slice + slice);
+    const uint t = get_local_id(0) % 4;
+    global float4 *voxels = (global float4 *)(volume + first);
+    global uint2 *halves = (global uint2 *)(packed + first);
     float4 old[SLICES / 16];
 #pragma unroll
-    for (int k = 0; k < SLICES; k += 16)
-        old[k / 16] = slice + k < shape.depth ? load4(volume + first + k) : (float4)(0);
+    for (int k = 0; k < SLICES / 16; k++)
+        old[k] = k < count ? voxels[4 * k] : 0;
 #pragma unroll
-    for (int k = 0; k < SLICES; k += 16) {
-        if (slice + k >= shape.depth)
-            continue;
-        const float4 low = sums[k / 8], high = sums[k / 8 + 1];
-        const float4 sum = second ? (float4)(low.hi, high.hi) : (float4)(low.lo, high.lo);
-        const float4 values =
-            clamp(old[k / 16] + sum * factor * load4(SCALES(SCALES_RAY_UNIT) + slice + k),
-                  update.low, update.high);
-        *(global float4 *)(volume + first + k) = values;
-        if (packs) {
-            const float4 scaled = FIT_HALF(values * load4(SCALES(SCALES_OF_VOXELS) + slice + k));
-            *(global uint2 *)(packed + first + k) = (uint2)(narrow(scaled.lo), narrow(scaled.hi));
-        }
+    for (int k = 0; k < SLICES / 16; k++) {
+        const float4 sum = sums[k] * factor * tables->ray_units[4 * k + t];
+        const float4 values = fmin(fmax(old[k] + sum, update.low), update.high);
+        const float4 scaled =
+            fmin(fmax(values * tables->voxel_scales[4 * k + t], -LARGEST_HALF), LARGEST_HALF);
+        if (k < count)
+            voxels[4 * k] = values;
+        if (k < count && packs)
+            halves[4 * k] = (uint2)(narrow(scaled.lo), narrow(scaled.hi));
+    }
+}
+
+/* The 4 items that share two columns of voxels ask for a cache line each, of every 64 slices. */
+INLINE void prefetch_patch(const struct shape *shape, int2 voxel, int first_slice,
+                           global const float *volume)
+{
+    const int t = get_local_id(0) % 4, y = voxel.y + t / 2 * 2;
+    for (int slice = first_slice + t % 2 * 32; slice < first_slice + SLICES; slice += 64)
+        if (voxel.x < shape->nx && y < shape->ny && slice < shape->depth)
+            prefetch_line(volume + voxel_index(shape, voxel.x, y, shape->first_slice + slice));
+}
+
+/* Reads early what the update will need, so that it waits only for the voxels. */
+INLINE void fill_tables(local struct tables *tables, struct shape shape, int2 tile, int first_slice,
+                        global const float *factors, global const float *scales)
+{
+    const uint item = get_local_id(0), place = item - TILE_X * TILE_Y;
+    if (item < SLICES / 4) {
+        const int slice = min(first_slice + 4 * (int)item, shape.x_stride - 4);
+        tables->ray_units[item] = load4(SCALES(SCALES_RAY_UNIT) + slice);
+        tables->voxel_scales[item] = load4(SCALES(SCALES_OF_VOXELS) + slice);
+    } else if (item >= TILE_X * TILE_Y) {
+        const int x = min(tile.x + (int)(place % TILE_X), shape.nx - 1);
+        const int y = min(tile.y + (int)(place / TILE_X), shape.ny - 1);
+        tables->factors[place / TILE_X][place % TILE_X] = factors[(offset_t)y * shape.nx + x];
     }
 }
 
@@ -423,59 +488,73 @@ INLINE void backproject(bool exact, struct shape shape, view_ref views, int view
                         struct update update, int together, global const half *staged,
                         global const float *factors, global const float *scales,
                         global float *volume, int packs, global half *packed, local uint4 *ring,
-                        local struct sight *sights, local int *firsts, local uint *tensor_room)
+                        local struct tables *tables, local uint *tensor_room)
 {
-    const int item = get_local_id(0), warp = item / 32, g = item % 32 / 4, t = item % 4;
+    const uint item = get_local_id(0), warp = item / 32, g = item % 32 / 4;
     const int first_slice = SLICES * chunk_of_group(together);
     const int2 tile = (int2)((int)get_group_id(0) / together * TILE_X, get_group_id(1) * TILE_Y);
     const int2 corner = 4 * (int2)(warp % (TILE_X / 4), warp / (TILE_X / 4));
-    const int2 own = corner + (int2)(g % 4, g / 4), voxel = tile + own;
+    const int2 own = corner + (int2)(g % 4, g / 4);
     const float2 middle = 0.5f * (float2)(TILE_X - 1, TILE_Y - 1);
+    const int slot = item / COPIERS, copied_slice = first_slice + item % (SLICES / 8) * 8;
+    if (first_slice >= shape.depth)
+        return;
     float4 sums[SLICES / 8];
 #pragma unroll
     for (int i = 0; i < SLICES / 8; i++)
         sums[i] = 0;
-    view_count = first_slice < shape.depth ? view_count : 0;
+    fill_tables(tables, shape, tile, first_slice, factors, scales);
+    staged += staged_column(&shape, slot, 0) + copied_slice;
 
     for (int batch = 0; batch < view_count; batch += BATCH) {
         const int count = min(view_count - batch, (int)BATCH);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (item < BATCH) {
             int first;
-            sights[item] = sight_of(views + batch + min(item, count - 1),
-                                    convert_float2(tile) + middle, exact, shape.columns, &first);
-            firsts[item] = first;
+            tables->sights[item] =
+                sight_of(views + batch + min((int)item, count - 1), convert_float2(tile) + middle,
+                         exact, shape.columns, &first);
+            tables->firsts[item] = first;
         }
-        barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-        for (int stage = 0; stage < STAGES - 1; stage++)
-            fetch_views(ring, staged, &shape, firsts, batch, count, stage, first_slice);
-        for (int stage = 0; stage * VIEWS < count; stage++) {
-            /* The voxels should reach the cache just before the update needs them. */
-            if (PREFETCH && batch + stage * VIEWS == max(view_count - PREFETCH, 0) / VIEWS * VIEWS) {
-#pragma unroll
-                for (int k = 0; k < SLICES; k += 64) {
-                    const int y = voxel.y + t / 2 * 2, slice = first_slice + k + t % 2 * 32;
-                    if (voxel.x < shape.nx && y < shape.ny && slice < shape.depth)
-                        prefetch_line(volume +
-                                      voxel_index(&shape, voxel.x, y, shape.first_slice + slice));
-                }
-            }
+        if (batch + BATCH >= view_count)
+            prefetch_patch(&shape, tile + own, first_slice, volume);
+            /* Each round copies one stage, and multiplies the one that was copied longest ago. */
+#pragma nounroll
+        for (int view = -(STAGES - 1) * VIEWS, stage = 0; view < count; view += VIEWS) {
+            const int copied = view + (STAGES - 1) * VIEWS;
             COPIES_WAIT(STAGES - 2);
             barrier(CLK_LOCAL_MEM_FENCE);
-            fetch_views(ring, staged, &shape, firsts, batch, count, stage + STAGES - 1,
-                        first_slice);
+            if (copied < count) {
+                fetch_views(ring + stage * (VIEWS * VIEW_PITCH), staged, &shape,
+                            tables->firsts[copied + slot],
+                            copied + slot < count && copied_slice < shape.x_stride);
+                staged += staged_column(&shape, VIEWS, -1);
+            }
+            copies_commit();
+            stage = stage + 1 < STAGES ? stage + 1 : 0;
+            if (view < 0)
+                continue;
             UNROLLED
             for (int i = 0; i < VIEWS; i += 2)
-                add_views(sums, ring + (stage % STAGES * VIEWS + i) * VIEW_PITCH,
-                          sights + stage * VIEWS + i, convert_float2(corner) + 1.5f - middle,
-                          convert_float2(own) - middle, exact, update, tensor_room);
+                add_views(sums, ring + (stage * VIEWS + i) * VIEW_PITCH, tables->sights + view + i,
+                          convert_float2(corner) + 1.5f - middle, convert_float2(own) - middle,
+                          exact, update, tensor_room);
         }
     }
 #pragma unroll
-    for (int i = 0; i < 2; i++)
-        update_column(sums, i, shape, voxel + (int2)(0, 2 * i), first_slice + 4 * t, update,
-                      factors, scales, volume, packs, packed);
+    for (int i = 0; i < 2; i++) {
+        float4 column[SLICES / 16];
+#pragma unroll
+        for (int k = 0; k < SLICES / 16; k++)
+            column[k] = i ? (float4)(sums[2 * k].hi, sums[2 * k + 1].hi)
+                          : (float4)(sums[2 * k].lo, sums[2 * k + 1].lo);
+        const int2 voxel = tile + own + (int2)(0, 2 * i);
+        const int slice = first_slice + item % 4 * 4;
+        update_column(column, voxel_index(&shape, voxel.x, voxel.y, shape.first_slice + slice),
+                      voxel.x < shape.nx && voxel.y < shape.ny ? (shape.depth - slice + 15) >> 4
+                                                               : 0,
+                      tables->factors[own.y + 2 * i][own.x], update, tables, volume, packs, packed);
+    }
 }
 
 /* Only a kernel may declare local memory. `scratch` has the staged rays, and then the factors. */
@@ -486,12 +565,11 @@ INLINE void backproject(bool exact, struct shape shape, view_ref views, int view
               global const float *scales, global float *volume, int packs, global half *packed)    \
     {                                                                                              \
         local uint4 ring[STAGES * VIEWS * VIEW_PITCH];                                             \
-        local struct sight sights[BATCH];                                                          \
-        local int firsts[BATCH];                                                                   \
+        local struct tables tables;                                                                \
         TENSOR_ROOM(BACK_ITEMS);                                                                   \
         backproject(exact, shape, views + first_step, count, update, together,                     \
                     (global const half *)scratch, scratch + factors, scales, volume, packs,        \
-                    packed, ring, sights, firsts, tensor_room);                                    \
+                    packed, ring, &tables, tensor_room);                                           \
     }
 
 BACKPROJECTOR(back, false)

@@ -25,14 +25,16 @@ INLINE run load_run(global const stored *first)
 #endif
 }
 
-INLINE run load_between(global const stored *near, int stride, float fraction)
+/* Adds `share` times the interpolation between two runs. */
+INLINE run add_between(run sum, float share, global const stored *near, int stride, float fraction)
 {
 #if HALVES && RUN == 8 && HALF_ARITHMETIC
     const uint4 eight = pairs_lerp(*(global const uint4 *)near,
                                    *(global const uint4 *)(near + stride), twice(fraction));
-    return (float8)(widen(eight.x), widen(eight.y), widen(eight.z), widen(eight.w));
+    return sum + share * (float8)(widen(eight.x), widen(eight.y), widen(eight.z), widen(eight.w));
 #else
-    return (1 - fraction) * load_run(near) + fraction * load_run(near + stride);
+    const float far_share = share * fraction;
+    return sum + (share - far_share) * load_run(near) + far_share * load_run(near + stride);
 #endif
 }
 
@@ -96,7 +98,8 @@ KERNEL void forward(struct shape shape, view_ref views, int first_step, float4 b
         /* Truncation rounds down once the padding is added. Where that addition rounds up, the
          * fraction is a trace below 0, which does no harm. */
         const int whole = (int)(side + VOLUME_PAD) - VOLUME_PAD;
-        total += load_between(plane + (offset_t)whole * side_stride, side_stride, side - whole);
+        total =
+            add_between(total, 1, plane + (offset_t)whole * side_stride, side_stride, side - whole);
     }
     const union {
         run vector;
@@ -160,8 +163,8 @@ KERNEL void back(struct shape shape, view_ref views, int first_step, int count,
         view_ref view = views + first_step + i;
         const float padded = bound(column_at(view, point), -1, shape.columns) + 1;
         const int whole = (int)padded;
-        sum += share_in_sum(magnification_at(view, point), update) *
-               load_between(staged + whole * shape.x_stride, shape.x_stride, padded - whole);
+        sum = add_between(sum, share_in_sum(magnification_at(view, point), update),
+                          staged + whole * shape.x_stride, shape.x_stride, padded - whole);
         weight += share_in_weight(view, point, &shape);
     }
     update_run(shape, voxel, sum * (update.relax / divisor(update, weight)), update, scales, volume,
