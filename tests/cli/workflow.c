@@ -63,6 +63,15 @@ START_TEST(a_sweep_has_the_slice_of_each_centre)
 }
 END_TEST
 
+START_TEST(a_sweep_of_a_fan_with_no_middle_row_takes_the_next)
+{
+    shell(0, "sartre phantom --size 32x32x6 " FAN " --projections s.tif");
+    shell(0, "sartre reconstruct s.tif " FAN " --center-sweep 15.5:16.5 -o pages/");
+    shell(0, "sartre reconstruct s.tif " FAN " --center 15.5 --algorithm fbp -o volume/");
+    BELOW(file_error("pages/slice_0000.tif", "volume/slice_0003.tif"), 1e-5);
+}
+END_TEST
+
 START_TEST(binning_keeps_the_values_and_the_meaning_of_the_centre)
 {
     const char *scan =
@@ -223,6 +232,7 @@ Suite *workflow_suite(void)
     tcase_add_test(tests, the_centre_and_the_direction_come_from_the_data);
     tcase_add_test(tests, a_scanner_folder_needs_no_option_and_repeats);
     tcase_add_test(tests, a_sweep_has_the_slice_of_each_centre);
+    tcase_add_test(tests, a_sweep_of_a_fan_with_no_middle_row_takes_the_next);
     tcase_add_loop_test(tests, binning_keeps_the_values_and_the_meaning_of_the_centre, 0, 2);
     tcase_add_loop_test(tests, an_offset_detector_gets_a_wider_grid_and_no_ring, 0, 4);
     tcase_add_loop_test(tests, a_wide_or_tall_object_has_no_bright_rim_or_end_slices, 0, 4);

@@ -116,21 +116,14 @@ START_TEST(any_pose_equals_the_reference)
 }
 END_TEST
 
-/* With one slice fewer than rows, each row lies between two slices. */
-START_TEST(a_fan_that_is_no_stack_gives_the_integrals_through_a_slab)
+/* Screens cannot describe a fan. With one slice fewer than rows, each row lies between two slices. */
+START_TEST(a_fan_that_is_no_stack_is_refused)
 {
     struct scene scene = scene_create(SCENE_FAN, 20, 5);
     scene.grid.nz--;
-    refill(&scene);
-    const int64_t page = (int64_t)scene.grid.nx * scene.grid.ny;
-    for (int64_t i = 0; i < image_count(&scene.truth); i++)
-        scene.truth.values[i] = 1 + cosf(0.3F * (float)(int)(i / page));
-    struct usage usage;
-    struct image got = scene_project(&scene, test_hardware(1, KERNELS_PORTABLE), &usage);
-    struct image expected = reference_project_rays(&scene.geometry, &scene.grid, &scene.truth);
-    BELOW(relative_error(&got, &expected), 0.05);
-    image_free(&got);
-    image_free(&expected);
+    struct view_matrices matrices;
+    REFUSED(matrices_create(&matrices, &scene.geometry, &scene.grid, ERROR), "between");
+    matrices_free(&matrices);
     scene_free(&scene);
 }
 END_TEST
@@ -202,7 +195,7 @@ Suite *planes_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "planes");
     tcase_add_loop_test(tests, any_pose_equals_the_reference, 0, 12);
-    tcase_add_test(tests, a_fan_that_is_no_stack_gives_the_integrals_through_a_slab);
+    tcase_add_test(tests, a_fan_that_is_no_stack_is_refused);
     tcase_add_loop_test(tests, a_subset_may_take_several_batches, 0, 2);
     tcase_add_test(tests, a_batch_may_have_more_than_128_screens);
     tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 4);
