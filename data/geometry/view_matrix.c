@@ -127,6 +127,9 @@ sartre_status matrices_create(struct view_matrices *matrices, const struct geome
         }
     }
     find_alignment(matrices);
+    if (geometry->beam == BEAM_FAN && matrices->alignment != ALIGNMENT_STACK)
+        return REFUSE(error, "a fan beam has a slice for each detector row, but these rows lie "
+                             "between the slices; use --beam cone");
     return SARTRE_OK;
 }
 

@@ -18,6 +18,9 @@ static sartre_status keep_rows(struct work *work, struct error *error)
     struct margins unused;
     TRY(geometry_copy(&work->geometry, problem->geometry, error));
     problem->geometry = &work->geometry;
+    /* A fan's slice must be one of its rows. */
+    if (work->geometry.beam == BEAM_FAN && problem->grid.nz % 2 == 0)
+        geometry_lower(&work->geometry, problem->grid.spacing / 2);
     problem->grid.nz = 1;
     TRY(extend_for_grid(1, 0, &work->selection, &problem->projections, &work->geometry,
                         &problem->grid, &unused, error));
