@@ -34,8 +34,12 @@ START_TEST(the_reference_projector_gives_the_analytic_integrals)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 64, 5);
     struct image projected = reference_project(&scene.geometry, &scene.grid, &scene.truth);
-    BELOW(relative_error(&projected, &scene.projections), 0.025);
+    struct image by_rays = reference_project_rays(&scene.geometry, &scene.grid, &scene.truth);
+    const double blur = _i == SCENE_LONG_GRID ? 0.05 : 0.025; /* it is only 21 voxels wide */
+    BELOW(relative_error(&projected, &scene.projections), blur);
+    BELOW(relative_error(&by_rays, &scene.projections), blur);
     image_free(&projected);
+    image_free(&by_rays);
     scene_free(&scene);
 }
 END_TEST
@@ -46,6 +50,6 @@ Suite *phantom_suite(void)
     TCase *tests = new_case(&suite, "phantom");
     tcase_add_test(tests, a_ball_lies_and_projects_where_it_should);
     tcase_add_loop_test(tests, the_reference_projector_gives_the_analytic_integrals, 0,
-                        SCENE_COUNT);
+                        SCENE_FULL_COUNT);
     return suite;
 }
