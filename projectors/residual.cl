@@ -6,13 +6,12 @@
 /* The ray's length in the box where the interpolated grid is not zero. */
 INLINE float ray_length(struct ray ray, const struct shape *shape)
 {
-    const float3 direction = ray.direction * rsqrt(dot(ray.direction, ray.direction));
-    float2 inside = (float2)(-1e9f, 1e9f);
-    inside = keep_between(inside, ray.origin.x, direction.x, -1, shape->nx);
-    inside = keep_between(inside, ray.origin.y, direction.y, -1, shape->ny);
-    if (direction.z != 0)
-        inside = keep_between(inside, ray.origin.z, direction.z, -1, shape->nz);
-    return max(inside.y - inside.x, least_length(shape));
+    const float3 along = ray.direction, far = (float3)(shape->nx, shape->ny, shape->nz);
+    const float3 slowness = 1 / (along == 0 ? (float3)(1e-20f) : along);
+    const float3 one = (-1 - ray.origin) * slowness, other = (far - ray.origin) * slowness;
+    const float3 enter = one < other ? one : other, leave = one < other ? other : one;
+    const float inside = min(min(leave.x, leave.y), leave.z) - max(max(enter.x, enter.y), enter.z);
+    return max(inside * sqrt(along.x * along.x + along.y * along.y + along.z * along.z), least_length(shape));
 }
 
 KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, float scale,

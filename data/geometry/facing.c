@@ -1,7 +1,5 @@
 #include "data/geometry/facing.h"
 
-#include <stdlib.h>
-
 /* The planes are those that the source is farthest outside of. Slices must win by a factor, since
  * the kernels are slow on them. The bias between x and y moves their tie away from 45 degrees,
  * where real views lie and rounding would decide. */
@@ -41,17 +39,17 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     facing.sideways = rises[0] > 1.0001 * rises[1];
     facing.spans[!facing.sideways] = rises[!facing.sideways];
     facing.spans[facing.sideways] = area / fmax(rises[!facing.sideways], 1e-9);
+    const bool level = matrices->beam == BEAM_PARALLEL && fabs(along.z) < 1e-9 * vec3_length(along);
+    facing.grains[!facing.sideways] = level ? GRAIN_EXACT : GRAIN_ALONG;
+    facing.grains[facing.sideways] = facing.axis == 2 ? GRAIN_ALONG : GRAIN_ROUND;
     return facing;
 }
 
-static double knob(const char *name, double value)
-{
-    return getenv(name) ? atof(getenv(name)) : value;
-}
-
+/* Where voxels are larger than pixels, the filter stretches with them, and so smooths the steps
+ * between cells. The odd threshold keeps rounding from deciding at a common ratio. */
 static double width_of(double span)
 {
-    return span < knob("KT", 1.123) ? 1 : fmin(span * knob("KW", 1), 5);
+    return span < 1.123 ? 1 : fmin(span, (MAX_RADIUS + 1) / 3.0);
 }
 
 int facing_radius(double span)
@@ -59,19 +57,33 @@ int facing_radius(double span)
     return (int)ceil(3 * width_of(span) - 1e-3) - 1;
 }
 
-void facing_taps(double span, bool level, enum filtering_for use, float taps[MAX_RADIUS + 1])
+/* Resampling blurs, and these undo that. Each pair multiplies the second and the fourth difference,
+ * for voxels and pixels of one size.
+ *
+ * Where voxels fall on cells, projecting and correcting together must not amplify any frequency, or
+ * SIRT would diverge. That sets their pairs along the grain. The others were fitted to errors from
+ * analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as with linear
+ * interpolation of the pixels. */
+static const double sharpening[FILTER_USES][3][2] = {
+    [FOR_CORRECTING] = {{0.4, 0}, {0.125, 0.028}, {0.125, 0.028}},
+    [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0.028}},
+    [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
+
+/* Smaller voxels blur less. The projector still has the pixel's tent to undo. */
+void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1])
 {
-    const double width = width_of(span), c = fmin(span, 1);
-    const double b1 = use == FOR_FBP ? knob("F1", 0.22) * c * c + knob("F0", 0)
-        : use == FOR_PROJECTING ? (level ? knob("AP", 0.2) : knob("AQ", 0.125)) * (2 + c * c) / 3
-                                : (level ? knob("BP", 0.4) : knob("BQ", 0.125)) * c * c;
-    const double b2 = use == FOR_FBP ? 0 : use == FOR_PROJECTING ? (level ? knob("AP2", 0.04) : knob("AQ2", 0.028))
-                                : (level ? knob("BP2", 0.0) : knob("BQ2", 0.028)) * c * c * c * c;
-    const double sharp[5] = {b2, -b1 - 4 * b2, 1 + 2 * b1 + 6 * b2, -b1 - 4 * b2, b2};
+    const double width = width_of(span), size = fmin(span, 1), area = size * size;
+    const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, area * area},
+                                           [FOR_PROJECTING] = {(2 + area) / 3, 1},
+                                           [FOR_FBP] = {size, 0}};
+    const double second = shares[use][0] * sharpening[use][grain][0];
+    const double fourth = shares[use][1] * sharpening[use][grain][1];
+    const double sharp[3] = {1 + 2 * second + 6 * fourth, -second - 4 * fourth, fourth};
+    const int radius = facing_radius(span);
     double values[MAX_RADIUS + 1] = {0}, sum = 0;
-    for (int i = 0; i <= facing_radius(span); i++) {
-        for (int k = 0; k < 5; k++)
-            values[i] += sharp[k] * fmax(0, 1 - fabs(i / width - (k - 2)));
+    for (int i = 0; i <= radius; i++) {
+        for (int k = -2; k <= 2; k++)
+            values[i] += sharp[MAX(k, -k)] * fmax(0, 1 - fabs(i / width - k));
         sum += i ? 2 * values[i] : values[i];
     }
     for (int i = 0; i <= MAX_RADIUS; i++)

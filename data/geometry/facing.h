@@ -5,6 +5,13 @@
 
 #include "data/geometry/view_matrix.h"
 
+/* How an axis of the detector lies against the voxels. */
+enum grain {
+    GRAIN_ROUND, /* it turns round the object, so the voxels fall anywhere between its cells */
+    GRAIN_ALONG, /* it keeps its direction, so in many views they may fall on its cells */
+    GRAIN_EXACT  /* they always do */
+};
+
 /* The grid's axes are numbered x, y, z, and the detector's are column, row. */
 struct facing {
     int axis;     /* the planes lie across it */
@@ -14,6 +21,7 @@ struct facing {
     /* The pixels that a voxel spans on each axis of the detector, at the depth of the grid's
      * centre. */
     double spans[2];
+    enum grain grains[2]; /* of the detector's axes */
     vec3 source; /* for a parallel beam, the rays' direction */
 };
 
@@ -26,8 +34,7 @@ enum { MAX_RADIUS = 15 };
 
 enum filtering_for { FOR_CORRECTING, FOR_PROJECTING, FOR_FBP, FILTER_USES };
 
-/* Its taps, from the middle outwards. `level` is true along the axis of the detector that runs round
- * the object, and not along z. The filter for projecting also serves the transpose. */
-void facing_taps(double span, bool level, enum filtering_for use, float taps[MAX_RADIUS + 1]);
+/* Its taps, from the middle outwards. The filter for projecting also serves the transpose. */
+void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1]);
 
 #endif

@@ -23,11 +23,14 @@ typedef int8 ints;
 #define LANE ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
 #define to_ints convert_int8
 #define to_floats convert_float8
-#define put_floats(values, at) vstore8(values, 0, at)
+#define put_floats(values, at) (EIGHT_AT(at) = (values))
 #define put_halves(values, at) vstore_half8(values, 0, at)
 
-INLINE floats fetch(global const float *values, ints at, ints wanted)
+/* If `in_line`, the lanes' places follow each other. */
+INLINE floats fetch(global const float *values, ints at, ints wanted, bool in_line)
 {
+    if (in_line && wanted.s0 && wanted.s7)
+        return as_float8(as_int8(EIGHT_AT(values + at.s0)) & wanted);
     at &= wanted;
     const floats got = (floats)(values[at.s0], values[at.s1], values[at.s2], values[at.s3],
                                 values[at.s4], values[at.s5], values[at.s6], values[at.s7]);
@@ -50,7 +53,7 @@ typedef int ints;
 #define put_floats(values, at) (*(at) = (values))
 #define put_halves(values, at) vstore_half(values, 0, at)
 
-INLINE floats fetch(global const float *values, ints at, ints wanted)
+INLINE floats fetch(global const float *values, ints at, ints wanted, bool in_line)
 {
     return wanted ? values[at] : 0;
 }
@@ -126,10 +129,10 @@ INLINE ints lanes_at(int2 place, int coordinate, int axis)
 
 /* ---- The filter ---- */
 
-INLINE floats value_at(const struct lines *lines, ints position)
+INLINE floats value_at(const struct lines *lines, ints position, bool in_line)
 {
     const floats value = fetch(lines->values, lines->starts + position * lines->stride,
-                               position >= lines->firsts && position < lines->ends);
+                               position >= lines->firsts && position < lines->ends, in_line);
     return value == value ? value : (floats)(0); /* NaN is a ray that is left out */
 }
 
@@ -139,10 +142,11 @@ INLINE floats filtered(const struct raster *from, pose_ref pose, int rule, int a
     const struct lines lines = lines_of(from, along, lanes_at(place, !along, axis));
     const ints middle = lanes_at(place, along, axis);
     global const float *taps = pose->taps[rule][along];
-    floats sum = taps[0] * value_at(&lines, middle);
+    const bool in_line = (axis ? from->strides.y : from->strides.x) == 1;
+    floats sum = taps[0] * value_at(&lines, middle, in_line);
 #pragma nounroll
     for (int i = 1; i <= pose->radii[along]; i++)
-        sum += taps[i] * (value_at(&lines, middle - i) + value_at(&lines, middle + i));
+        sum += taps[i] * (value_at(&lines, middle - i, in_line) + value_at(&lines, middle + i, in_line));
     return sum;
 }
 
@@ -255,9 +259,10 @@ INLINE floats cell_from_pixels(screen_ref screen, int pass, const struct raster 
     const ints first = floor_within(&lines, low), count = floor_within(&lines, high + 2) - first;
     floats sum = 0, pixel = to_floats(first);
     ints at = lines.starts + first * lines.stride;
+    const bool in_line = pass == 0 && most_of(first) == -most_of(-first);
 #pragma nounroll
     for (int i = 0, most = most_of(count); i < most; i++, pixel += 1, at += lines.stride)
-        sum += (tent_to(high - pixel) - tent_to(low - pixel)) * fetch(lines.values, at, i < count);
+        sum += (tent_to(high - pixel) - tent_to(low - pixel)) * fetch(lines.values, at, i < count, in_line);
     return sum;
 }
 
@@ -277,11 +282,12 @@ INLINE floats pixel_from_cells(screen_ref screen, int pass, const struct raster 
     const ints count = floor_within(&lines, ends[1] + 1.5f) - first;
     floats sum = 0, edge = to_floats(first) - 0.5f, before = tent_to(pixel_at(&map, edge) - pixel);
     ints at = lines.starts + first * lines.stride;
+    const bool in_line = pass == 0 && most_of(first) == -most_of(-first);
 #pragma nounroll
     for (int i = 0, most = most_of(count); i < most; i++, at += lines.stride) {
         edge += 1;
         const floats after = tent_to(pixel_at(&map, edge) - pixel);
-        sum += fabs(after - before) * fetch(lines.values, at, i < count);
+        sum += fabs(after - before) * fetch(lines.values, at, i < count, in_line);
         before = after;
     }
     return sum;

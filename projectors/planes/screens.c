@@ -65,7 +65,7 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
         if (span_count(band) > 0)
             region_set(&pose->image, side, pixels[i].first - radius, pixels[i].end + radius);
         for (enum filtering_for use = 0; use < FILTER_USES; use++)
-            facing_taps(facing->spans[i], side == 0 && facing->axis < 2, use, pose->taps[use][side]);
+            facing_taps(facing->spans[i], facing->grains[i], use, pose->taps[use][side]);
         for (int k = 0; k < 2; k++) {
             put_plane(pose->edges[2 * i + k],
                       edge_of(i ? matrix->row : matrix->column, matrix->depth,

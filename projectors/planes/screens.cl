@@ -9,6 +9,13 @@ typedef global const struct pose *pose_ref;
 
 #define EIGHT ((float8)(0, 1, 2, 3, 4, 5, 6, 7))
 
+/* Eight floats at any address. PoCL moves those of vload8 and vstore8 in four pieces. */
+struct __attribute__((packed, aligned(4))) loose {
+    float8 values;
+};
+
+#define EIGHT_AT(address) (((global struct loose *)(address))->values)
+
 /* A backprojecting group's place along x, y and z. Groups start in the order of their first index.
  * With many views a subset z comes last, so that the groups in flight share cells in the cache. With
  * few there is nothing to share, and z comes first, so that memory is read in long runs. */

@@ -299,7 +299,7 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
     const double span = sight->spans[along == 0 ? sight->p : sight->q];
     const int radius = facing_radius(span);
     float taps[MAX_RADIUS + 1];
-    facing_taps(span, along == 0 && sight->axis != 2,
+    facing_taps(span, along == 0 && sight->axis != 2 ? GRAIN_ROUND : GRAIN_ALONG,
  sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
