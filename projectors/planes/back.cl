@@ -255,6 +255,16 @@ UNROLL
     }
 }
 
+INLINE void prefetch_tile(const struct shape *shape, int3 corner, global const float *volume)
+{
+#ifndef X_NOPRE
+    const uint item = get_local_id(0);
+    const int3 voxel = corner + (int3)(item / 2 % 16, item / 32, item % 2 * 32);
+    if (TENSORS && voxel.x < shape->nx && voxel.y < shape->ny && voxel.z < shape->first_slice + shape->depth)
+        prefetch_line(volume + voxel_index(shape, voxel.x, voxel.y, voxel.z));
+#endif
+}
+
 kernel void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
      struct correction correction, global const uint4 *restrict cells, global float *volume,
      float scale, global half *packed)
@@ -263,6 +273,8 @@ kernel void back(struct shape shape, struct batch batch, screen_ref screens, pos
     WINDOW_ROOM(BACK_ITEMS);
     const int3 corner = group_place() * (int3)(16, 16, 64) + (int3)(0, 0, shape.first_slice);
     const float3 reach = (float3)(7.5f, 7.5f, 31.5f);
+    if (CHUNKS_FIRST)
+        prefetch_tile(&shape, corner, volume);
     for (int i = get_local_id(0);
          correction.weighing != WEIGH_NOTHING && i < min(correction.end_step - correction.first_step, EXPOSURES);
          i += BACK_ITEMS)
@@ -287,6 +299,8 @@ UNROLL
             add_visits(sums, &room, count, convert_float2(axis ? corner.xz : corner.yz), cells, tensor_room);
         }
 
+    if (!CHUNKS_FIRST)
+        prefetch_tile(&shape, corner, volume);
 UNROLL
     for (int part = 0; part < 64 / PART; part++) {
         const int3 first = corner + (int3)(0, 0, part * PART);
