@@ -1,7 +1,7 @@
 #include "data/prep/filter.h"
 
 #include "data/fourier.h"
-#include "data/geometry/view_matrix.h"
+#include "data/geometry/facing.h"
 #include "data/prep/gaps.h"
 
 #include <stdlib.h>
@@ -142,26 +142,37 @@ sartre_status filtering_read(const struct filtering *job, int view, struct span 
     return SARTRE_OK;
 }
 
-/* Grows the span to hold a position, but to no more than `most` beyond the pixels. */
-static void reach_for(struct span *span, double position, int pixels, int most)
+/* Grows the span to hold all within `reach` of a position, but to no more than `most` beyond the
+ * pixels. */
+static void reach_for(struct span *span, double position, double reach, int pixels, int most)
 {
-    span->first = (int)fmin(span->first, fmax(floor(position + 1e-3), -most));
-    span->end = (int)fmax(span->end, fmin(ceil(position - 1e-3) + 1, pixels + most));
+    span->first = (int)fmin(span->first, fmax(floor(position - reach + 1e-3), -most));
+    span->end = (int)fmax(span->end, fmin(ceil(position + reach - 1e-3) + 1, pixels + most));
 }
 
+/* Through screens a voxel reads pixels well beyond its centre, as matrices_shadow explains. */
 static void cover_grid(struct filtering *job, const struct view_matrices *matrices)
 {
     const struct grid *grid = &matrices->grid;
+    const bool is_stack = matrices->alignment == ALIGNMENT_STACK;
     const int sideways = job->redundancy.offset ? 3 * matrices->columns / 2 : matrices->columns / 2;
-    const int upwards = matrices->alignment == ALIGNMENT_STACK ? 0 : matrices->rows / 2 + 1;
-    for (int view = 0; view < matrices->count; view++)
+    const int upwards = is_stack ? 0 : matrices->rows / 2 + 5;
+    for (int view = 0; view < matrices->count; view++) {
+        const struct view_matrix *matrix = &matrices->views[view];
+        const struct facing facing = facing_of(matrices, view);
         for (int corner = 0; corner < 8; corner++) {
             const vec3 voxel = {corner & 1 ? grid->nx - 1 : 0, corner & 2 ? grid->ny - 1 : 0,
                                 corner & 4 ? grid->nz - 1 : 0};
-            reach_for(&job->columns, matrix_column(&matrices->views[view], voxel),
-                      matrices->columns, sideways);
-            reach_for(&job->rows, matrix_row(matrices, view, voxel), matrices->rows, upwards);
+            double reach[2] = {0, 0};
+            for (int i = 0; i < 2 && !is_stack; i++)
+                reach[i] = facing_radius(facing.spans[i]) +
+                           1.61 * facing.spans[i] / plane_at(matrix->depth, voxel);
+            reach_for(&job->columns, matrix_column(matrix, voxel), reach[0], matrices->columns,
+                      sideways);
+            reach_for(&job->rows, matrix_row(matrices, view, voxel), reach[1], matrices->rows,
+                      upwards);
         }
+    }
 }
 
 static sartre_status enlarge_detector(struct filtering *job, const struct geometry *geometry,
