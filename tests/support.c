@@ -130,8 +130,9 @@ static void create_geometry(struct geometry *geometry, enum scene_kind kind, int
     const double distance = kind == SCENE_NEAR_SOURCE ? size / 3.0 : size;
     const int columns = (int)(fineness * (size + 7)),
               rows = kind == SCENE_HELIX ? size / 3 : (int)(fineness * (size - 1));
-    const struct orbit orbit = {1.25 * distance,     2 * distance,     (parallel ? 0.5 : 0.8) / fineness,
-                                columns / 2.0 + 1.3, rows / 2.0 - 1.7, 0};
+    const struct orbit orbit = {
+        1.25 * distance,     2 * distance,     (parallel ? 0.5 : 0.8) / fineness,
+        columns / 2.0 + 1.3, rows / 2.0 - 1.7, 0};
     double *angles;
     OK(ALLOCATE(angles, views, ERROR));
     for (int i = 0; i < views; i++)

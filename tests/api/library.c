@@ -89,9 +89,8 @@ START_TEST(projection_matches_the_reference_and_has_its_transpose)
     BELOW(relative_error(&projected, &expected), 1e-5);
     image_free(&expected);
     OK(CALL(backproject, ball.projections.values, ball.scan, ball.volume.values, ball.grid));
-    ck_assert_double_eq_tol(image_dot(&projected, &ball.projections) /
-                                image_dot(&ball.truth, &ball.volume),
-                            1, 1e-5);
+    ck_assert_double_eq_tol(
+        image_dot(&projected, &ball.projections) / image_dot(&ball.truth, &ball.volume), 1, 1e-5);
     image_free(&projected);
 }
 END_TEST

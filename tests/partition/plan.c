@@ -153,7 +153,8 @@ Suite *plan_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "plan");
-    tcase_add_loop_test(tests, every_slice_has_one_owner_and_every_touched_row_is_in_its_band, 0, 6 * SCENE_FULL_COUNT);
+    tcase_add_loop_test(tests, every_slice_has_one_owner_and_every_touched_row_is_in_its_band, 0,
+                        6 * SCENE_FULL_COUNT);
     tcase_add_loop_test(tests,
                         with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_touch,
                         0, SCENE_FULL_COUNT);

@@ -65,9 +65,9 @@ static struct crowd crowd_of(const struct scene *scene, const struct hardware *h
     const struct projector *projector = op->pair.projectors;
     const struct screens *screens = &projector->screens;
     const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
-    const struct crowd crowd = {screens->count,
-                                (double)screens->list[screens->count].cells.start / each /
-                                    (double)projector->tuning.planes.cell_room};
+    const struct crowd crowd = {screens->count, (double)screens->list[screens->count].cells.start /
+                                                    each /
+                                                    (double)projector->tuning.planes.cell_room};
     operator_free(op);
     return crowd;
 }
@@ -106,7 +106,8 @@ START_TEST(any_pose_equals_the_reference)
     scene.grid.nz = random_int(&dice, 4, 30);
     const double radius = 1 + vec3_length((vec3){scene.grid.nx, scene.grid.ny, scene.grid.nz}) / 2;
     const int columns = random_int(&dice, 9, 40), rows = random_int(&dice, 9, 40);
-    OK(geometry_create(&scene.geometry, _i % 3 ? BEAM_CONE : BEAM_PARALLEL, columns, rows, 40, ERROR));
+    OK(geometry_create(&scene.geometry, _i % 3 ? BEAM_CONE : BEAM_PARALLEL, columns, rows, 40,
+                       ERROR));
     for (int i = 0; i < scene.geometry.view_count; i++)
         scene.geometry.views[i] = random_view(&dice, scene.geometry.beam, radius);
     refill(&scene);
@@ -116,7 +117,8 @@ START_TEST(any_pose_equals_the_reference)
 }
 END_TEST
 
-/* Screens cannot describe a fan. With one slice fewer than rows, each row lies between two slices. */
+/* Screens cannot describe a fan. With one slice fewer than rows, each row lies between two slices.
+ */
 START_TEST(a_fan_that_is_no_stack_is_refused)
 {
     struct scene scene = scene_create(SCENE_FAN, 20, 5);
@@ -143,7 +145,7 @@ END_TEST
 /* back.cl examines 128 screens at once. */
 START_TEST(a_batch_may_have_more_than_128_screens)
 {
-    struct scene scene = scene_create(SCENE_FINE_PIXELS, 20, 100);
+    struct scene scene = scene_create(SCENE_FINE_PIXELS, 14, 60);
     const struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
     const struct crowd crowd = crowd_of(&scene, hardware);
     ck_assert_double_gt(crowd.screens / ceil(crowd.batches), 128);

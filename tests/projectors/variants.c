@@ -181,7 +181,8 @@ START_TEST(halves_serve_a_scan_whose_views_are_mostly_faint)
     const int64_t pixels = image_count(&scene.projections) / 60;
     for (int64_t i = 0; i < image_count(&scene.projections); i++)
         scene.projections.values[i] *= i / pixels == 7 ? 1 : 1e-6F;
-    struct run_record tuned = scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_NO_PTX));
+    struct run_record tuned =
+        scene_solve(&scene, test_method(1, 3), test_hardware(2, KERNELS_NO_PTX));
     struct run_record plain =
         scene_solve(&scene, test_method(1, 3), test_hardware(1, KERNELS_PORTABLE));
     BELOW(relative_error(&tuned.volume, &plain.volume), 1e-3);

@@ -138,7 +138,8 @@ START_TEST(tuned_kernels_filter_alike)
     struct scene scene = scene_create((enum scene_kind)_i, 38, 60);
     struct run_record plain =
         scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_PORTABLE));
-    struct run_record tuned = scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_NO_PTX));
+    struct run_record tuned =
+        scene_solve(&scene, fbp(WINDOW_RAMP), test_hardware(1, KERNELS_NO_PTX));
     BELOW(relative_error(&plain.volume, &scene.truth), 0.16);
     BELOW(relative_error(&tuned.volume, &plain.volume), 3e-4);
     record_free(&plain);

@@ -85,11 +85,11 @@ START_TEST(a_diverging_run_stops_and_gives_no_volume)
     method.limits.low = -INFINITY;
     const struct problem problem = scene_problem(&scene);
     struct run_record record = {0};
-    FAILED(
-        reconstruct((struct run){&problem, &method,
-                                 .hardware = test_hardware(1, _i ? KERNELS_NO_PTX : KERNELS_PORTABLE)},
-                    &record, ERROR),
-        "diverged");
+    FAILED(reconstruct(
+               (struct run){&problem, &method,
+                            .hardware = test_hardware(1, _i ? KERNELS_NO_PTX : KERNELS_PORTABLE)},
+               &record, ERROR),
+           "diverged");
     ck_assert(record.iteration_count < 10 && !record.volume.values);
     record_free(&record);
     scene_free(&scene);

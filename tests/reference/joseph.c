@@ -84,8 +84,8 @@ static void smear(const struct model *model, int view_index, double *sums, doubl
         double at[2];
         find_pixel(model, &view, centre, at);
         for (int row = MAX((int)floor(at[1]), 0); row < fmin(at[1] + 1, geometry->rows); row++)
-            for (int column = MAX((int)floor(at[0]), 0); column < fmin(at[0] + 1, geometry->columns);
-                 column++) {
+            for (int column = MAX((int)floor(at[0]), 0);
+                 column < fmin(at[0] + 1, geometry->columns); column++) {
                 const double share = density * tent(at[1] - row) * tent(at[0] - column);
                 sums[voxel] += share * rays[row * geometry->columns + column];
                 weights[voxel] += share * fade_at(geometry, column);

@@ -35,8 +35,9 @@ struct view view_in_voxels(const struct model *model, int view)
 {
     const struct geometry *geometry = model->geometry;
     const struct view *given = &geometry->views[view];
-    const vec3 corner = vec3_step(vec3_step(given->detector, (1 - geometry->columns) / 2.0, given->u),
-                                  (1 - geometry->rows) / 2.0, given->v);
+    const vec3 corner =
+        vec3_step(vec3_step(given->detector, (1 - geometry->columns) / 2.0, given->u),
+                  (1 - geometry->rows) / 2.0, given->v);
     return (struct view){vec3_step(in_voxels(model, given->source), geometry->beam != BEAM_PARALLEL,
                                    grid_centre(model)),
                          vec3_step(in_voxels(model, corner), 1, grid_centre(model)),

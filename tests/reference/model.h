@@ -9,7 +9,7 @@ struct model {
     const struct geometry *geometry;
     const struct discretisation *discretisation;
     int size[3];
-    double step[3];        /* mm from voxel to voxel; y runs against the rows */
+    double step[3];         /* mm from voxel to voxel; y runs against the rows */
     int64_t voxels, pixels; /* of the grid, and of one view */
 };
 

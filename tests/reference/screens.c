@@ -140,12 +140,14 @@ struct cover {
     double parts[3];
 };
 
-static struct cover cover_of(const struct sight *sight, int side, int cell, double screen, int plane)
+static struct cover cover_of(const struct sight *sight, int side, int cell, double screen,
+                             int plane)
 {
     const double low = carry(sight, side, cell - 0.5, screen, plane),
                  high = carry(sight, side, cell + 0.5, screen, plane);
-    struct cover cover = {.voxels = span_intersect((struct span){(int)round(low), (int)round(high) + 1},
-                                         (struct span){0, sight->model->size[sight->sides[side]]})};
+    struct cover cover = {
+        .voxels = span_intersect((struct span){(int)round(low), (int)round(high) + 1},
+                                 (struct span){0, sight->model->size[sight->sides[side]]})};
     if (span_count(cover.voxels) > COUNT(cover.parts))
         ck_abort_msg("a cell covers %g voxels", high - low);
     FOR_SPAN (voxel, cover.voxels)
@@ -228,11 +230,11 @@ static void join_halfway(const struct sight *sight, double screen, const struct 
 {
     FOR_SPAN (u, halfway->spans[0])
         FOR_SPAN (q, halfway->spans[1])
-            join_interval(
-                sight, sheet_at(halfway, u, q),
-                (double[]){crossing(sight, screen, u - 0.5, q), crossing(sight, screen, u + 0.5, q)},
-                image->spans[0], sheet_at(image, image->spans[0].first, q),
-                span_count(image->spans[1]));
+            join_interval(sight, sheet_at(halfway, u, q),
+                          (double[]){crossing(sight, screen, u - 0.5, q),
+                                     crossing(sight, screen, u + 0.5, q)},
+                          image->spans[0], sheet_at(image, image->spans[0].first, q),
+                          span_count(image->spans[1]));
 }
 
 static void join_group(const struct sight *sight, double *volume, struct span planes, double screen,
@@ -283,10 +285,9 @@ static void weigh_image(const struct sight *sight, const struct sheet *image)
         FOR_SPAN (q, image->spans[1]) {
             const vec3 pixel = sight->p == 0 ? on_detector(view, p, q) : on_detector(view, q, p);
             const vec3 heading = heading_at(sight->model, view, pixel);
-            const double factor =
-                sight->pass == SMEAR
-                    ? shrinking * shrinking * volume_of(view->u, view->v, heading)
-                    : millimetres(sight->model, heading);
+            const double factor = sight->pass == SMEAR
+                                      ? shrinking * shrinking * volume_of(view->u, view->v, heading)
+                                      : millimetres(sight->model, heading);
             *sheet_at(image, p, q) *= fabs(factor / vec3_at(heading, sight->axis));
         }
 }
@@ -300,7 +301,7 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
     const int radius = facing_radius(span);
     float taps[MAX_RADIUS + 1];
     facing_taps(span, along == 0 && sight->axis != 2,
- sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
+                sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
             for (int i = -radius; i <= radius; i++)

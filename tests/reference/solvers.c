@@ -99,8 +99,9 @@ static double take_difference(struct sweep *sweep, int view, int64_t pixel, doub
 static void update(const struct sweep *sweep, int64_t voxel, double change)
 {
     const struct method *method = sweep->method;
-    sweep->volume[voxel] = fmin(
-        fmax(sweep->volume[voxel] + method->relax * change, method->limits.low), method->limits.high);
+    sweep->volume[voxel] =
+        fmin(fmax(sweep->volume[voxel] + method->relax * change, method->limits.low),
+             method->limits.high);
 }
 
 static double least_length(const struct model *model)
@@ -209,7 +210,8 @@ static double keep_measured(const struct image *measured, double *rays)
 }
 
 /* Returns the relative residual. */
-static double cgls(const struct model *model, const struct image *measured, int iterations, double *x)
+static double cgls(const struct model *model, const struct image *measured, int iterations,
+                   double *x)
 {
     const int64_t n = model->voxels, m = image_count(measured);
     double *r = doubles_of(measured), *q = zeros(m), *p = zeros(n), *s = zeros(n), last = INFINITY;
