@@ -216,8 +216,13 @@ END_TEST
 START_TEST(the_plan_allows_for_a_start_by_fbp)
 {
     const char *job = "p.tif --beam cone --sod 96 --sdd 192 --pixel 2 --views 45 --tilt 3";
-    const char *cap = "--kernels portable --device-memory 150K";
     shell(0, "sartre phantom --size 32 --projections %s", job);
+    const char *needs = strstr(
+        shell(0, "sartre info %s --kernels portable --device-memory 1K", job), "the job needs ");
+    ck_assert_ptr_nonnull(needs);
+    char cap[64];
+    snprintf(cap, sizeof cap, "--kernels portable --device-memory %.0fK",
+             strtod(needs + strlen("the job needs "), NULL) + 2);
     ck_assert_ptr_null(strstr(shell(0, "sartre info %s %s", job, cap), "the job needs"));
     expect_words(shell(0, "sartre info %s %s --init fbp", job, cap), "--init zero");
 }
