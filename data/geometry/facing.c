@@ -65,8 +65,8 @@ int facing_radius(double span)
  * analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as with linear
  * interpolation of the pixels. */
 static const double sharpening[FILTER_USES][3][2] = {
-    [FOR_CORRECTING] = {{0.4, 0}, {0.125, 0.028}, {0.125, 0.028}},
-    [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0.028}},
+    [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.025, 0}},
+    [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.1, 0}},
     [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
 
 /* Smaller voxels blur less. The projector still has the pixel's tent to undo. */
