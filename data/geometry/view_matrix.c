@@ -73,11 +73,13 @@ static bool is_upright(const struct view_matrices *matrices, const struct view_m
     return rise < 0.7 * level;
 }
 
+/* A single row that runs through a single slice is a stack, whatever their heights. */
 static bool is_stacked(const struct view_matrices *matrices, const struct view_matrix *matrix)
 {
     const struct grid *grid = &matrices->grid;
     for (int corner = 0; corner < 8; corner++) {
-        const vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
+        vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
+        point.z *= matrices->rows > 1 || grid->nz > 1;
         if (fabs(plane_at(matrix->row, point) - point.z - matrices->row_shift) > ALIGNED)
             return false;
     }

@@ -83,13 +83,17 @@ double fade_at(const struct geometry *geometry, int column)
                         (geometry->columns - column) / (geometry->fades[1] + 1.0)));
 }
 
+/* The heights of a single row and a single slice do not matter. */
 static bool is_stack(const struct model *model)
 {
+    const bool is_flat = model->geometry->rows == 1 && model->size[2] == 1;
     double shift = NAN;
     for (int i = 0; i < 8 * model->geometry->view_count; i++) {
         const struct view view = view_in_voxels(model, i / 8);
         const vec3 corner = {i & 1 ? model->size[0] : -1, i & 2 ? model->size[1] : -1,
-                             i & 4 ? model->size[2] : -1};
+                             is_flat ? 0
+                             : i & 4 ? model->size[2]
+                                     : -1};
         double pixel[2];
         find_pixel(model, &view, corner, pixel);
         shift = i == 0 ? round(pixel[1] - corner.z) : shift;
