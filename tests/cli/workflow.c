@@ -149,6 +149,19 @@ START_TEST(a_wide_or_tall_object_has_no_bright_rim_or_end_slices)
 }
 END_TEST
 
+/* The row is taller than the slice, but the object does not end with the slice. */
+START_TEST(a_single_row_keeps_its_values_in_finer_voxels)
+{
+    const char *scan = _i ? "--beam cone --sod 80 --sdd 160 --pixel 2" : "--pixel 1";
+    write_text("rod.txt", "1 0.7 0.7 100 0 0 0\n");
+    shell(0, "sartre phantom --phantom rod.txt --size 32x32x1 %s --projections s.tif", scan);
+    shell(0, "sartre reconstruct s.tif %s --voxel 0.7 --size 46 -o v.tif", scan);
+    struct image volume = load_tiff("v.tif");
+    ck_assert_double_eq_tol(image_row(&volume, 0, 23)[23], 1, 0.05);
+    image_free(&volume);
+}
+END_TEST
+
 /* Odd names, a start in another folder, and everything automatic. */
 START_TEST(a_run_repeats_from_its_volume_or_its_report)
 {
@@ -232,6 +245,7 @@ Suite *workflow_suite(void)
     tcase_add_test(tests, the_centre_and_the_direction_come_from_the_data);
     tcase_add_test(tests, a_scanner_folder_needs_no_option_and_repeats);
     tcase_add_test(tests, a_sweep_has_the_slice_of_each_centre);
+    tcase_add_loop_test(tests, a_single_row_keeps_its_values_in_finer_voxels, 0, 2);
     tcase_add_test(tests, a_sweep_of_a_fan_with_no_middle_row_takes_the_next);
     tcase_add_loop_test(tests, binning_keeps_the_values_and_the_meaning_of_the_centre, 0, 2);
     tcase_add_loop_test(tests, an_offset_detector_gets_a_wider_grid_and_no_ring, 0, 4);
