@@ -18,12 +18,12 @@ static const struct scan {
     const char *name;
     enum beam beam;
     int slices, subsets;
-    double tilt;
+    double lean; /* of the detector's columns towards the source, as a slope */
 } scans[] = {
     {"parallel", BEAM_PARALLEL, SIZE, 30, 0},
     {"fan", BEAM_FAN, SIZE, 30, 0},
     {"cone", BEAM_CONE, SIZE, 30, 0},
-    {"tilted", BEAM_CONE, SIZE, 30, 1},
+    {"leaning-sart", BEAM_CONE, SIZE, 720, 0.02},
 };
 
 static char path[128]; /* of the next program */
@@ -78,9 +78,11 @@ static sartre_status create_scan(struct geometry *geometry, const struct scan *s
         angles[i] = 360.0 * i / COUNT(angles);
     struct orbit orbit = orbit_standard(scan->beam, SIZE);
     orbit.center_row = (scan->slices - 1) / 2.0;
-    orbit.tilt = scan->tilt;
     TRY(geometry_create(geometry, scan->beam, SIZE, scan->slices, COUNT(angles), error));
     geometry_fill_orbit(geometry, &orbit, angles);
+    for (struct view *view = geometry->views; view < geometry->views + COUNT(angles); view++)
+        view->v =
+            vec3_step(view->v, scan->lean * orbit.pixel / vec3_length(view->source), view->source);
     return SARTRE_OK;
 }
 
