@@ -47,10 +47,13 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
         int end = first + 1;
         while (end < last_end && (below[end] + below[end + 1]) / 2 < below[nz] * taken / total)
             end++;
-        /* Kernels take slices 32 at a time, so a cut moves a little to spare a nearly empty run. */
-        const int rounded = first + (end - first + 16) / 32 * 32;
-        if (end < last_end && rounded <= last_end && 20 * abs(rounded - end) <= end - first)
-            end = rounded;
+        /* Kernels take slices 64 at a time, and write them 32 at a time. So a cut moves a little to
+         * spare a nearly empty run: by up to a tenth of the slab for the first, or a twentieth. */
+        for (int run = 32; run <= 64 && end < last_end; run *= 2) {
+            const int rounded = first + (end - first + run / 2) / run * run;
+            if (rounded <= last_end && 640 / run * abs(rounded - end) <= end - first)
+                end = rounded;
+        }
         slab->slices = slab->own = (struct span){first, end};
         first = end;
     }

@@ -70,7 +70,7 @@ void planes_reserve(struct projector *projector, struct layout *layout)
     tuning->cell_room = MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
     layout->scratch_bytes =
         MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
-    projector->bytes[WORK_POSES] = plan->matrices->count * (int64_t)sizeof *screens->poses;
+    projector->bytes[WORK_POSES] = (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
     projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
 }
 
@@ -86,18 +86,18 @@ static struct batch batch_of(const struct projector *projector, struct span step
         end++;
     return (struct batch){.cells =
                               each * tuning->resampling_room - screens->list[first_screen].cells.start,
-                          .first_step = steps.first,
-                          .end_step = end,
+                          .first_pose = steps.first,
+                          .end_pose = end,
                           .first_screen = first_screen,
                           .end_screen = screens->poses[end].first_screen};
 }
 
 /* The steps of a batch, from `first` on, that can be resampled together. */
-static struct batch part_of(const struct projector *projector, struct batch batch, int first)
+static struct batch piece_of(const struct projector *projector, struct batch batch, int first)
 {
     const struct screens *screens = &projector->screens;
     int end = first + 1;
-    while (end < MIN(batch.end_step, first + MAX_BATCH) &&
+    while (end < MIN(batch.end_pose, first + MAX_BATCH) &&
            resampling_floats(needs_of(screens, (struct span){first, end + 1})) <=
                projector->tuning.planes.resampling_room)
         end++;
@@ -122,7 +122,7 @@ static void measure(const struct projector *projector, struct batch batch, enum 
                     int sizes[3])
 {
     const struct screens *screens = &projector->screens;
-    const struct span all = regions == IMAGES ? (struct span){batch.first_step, batch.end_step}
+    const struct span all = regions == IMAGES ? (struct span){batch.first_pose, batch.end_pose}
                                               : (struct span){batch.first_screen, batch.end_screen};
     sizes[0] = sizes[1] = 0;
     sizes[2] = span_count(all);
@@ -154,10 +154,10 @@ static sartre_status resample(struct projector *projector, int kernel, struct ba
     return projector_launch(projector, kernel, launch, arguments, error);
 }
 
-static sartre_status filter_lines(struct projector *projector, struct batch part, int rule,
+static sartre_status filter_lines(struct projector *projector, struct batch piece, int rule,
                                   int from_rays, struct operand rays, struct error *error)
 {
-    return resample(projector, KERNEL_FILTER_LINES, part, IMAGES, 1,
+    return resample(projector, KERNEL_FILTER_LINES, piece, IMAGES, 1,
                     ARGUMENTS(ARGUMENT(rule), ARGUMENT(from_rays),
                               BUFFER(projector->buffers[WORK_VIEWS]),
                               ARGUMENT(projector->shape.columns), BUFFER(rays.buffer),
@@ -165,31 +165,31 @@ static sartre_status filter_lines(struct projector *projector, struct batch part
                     error);
 }
 
-static sartre_status cells_to_rays(struct projector *projector, struct batch part, float scale,
+static sartre_status cells_to_rays(struct projector *projector, struct batch piece, float scale,
                                    struct error *error)
 {
     const cl_mem *buffers = projector->buffers;
-    TRY(resample(projector, KERNEL_CELLS_TO_HALFWAY, part, HALFWAY, 1,
+    TRY(resample(projector, KERNEL_CELLS_TO_HALFWAY, piece, HALFWAY, 1,
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS])), error));
-    TRY(resample(projector, KERNEL_HALFWAY_TO_IMAGE, part, IMAGES, 1,
+    TRY(resample(projector, KERNEL_HALFWAY_TO_IMAGE, piece, IMAGES, 1,
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
-    TRY(filter_lines(projector, part, RULE_SUM, false, projector_partial(projector), error));
-    return resample(projector, KERNEL_FILTER_TO_RAYS, part, IMAGES, 1,
+    TRY(filter_lines(projector, piece, RULE_SUM, false, projector_partial(projector), error));
+    return resample(projector, KERNEL_FILTER_TO_RAYS, piece, IMAGES, 1,
                     ARGUMENTS(BUFFER(buffers[WORK_VIEWS]), ARGUMENT(projector->shape.columns),
                               BUFFER(buffers[WORK_PARTIAL])),
                     error);
 }
 
-static sartre_status rays_to_cells(struct projector *projector, struct batch part, int rule,
+static sartre_status rays_to_cells(struct projector *projector, struct batch piece, int rule,
                                    struct operand rays, float scale, struct error *error)
 {
     const struct argument *screens = ARGUMENTS(BUFFER(projector->buffers[WORK_SCREENS]));
     const int axis = projector->tuning.packed_bytes == 0;
-    TRY(filter_lines(projector, part, rule, true, rays, error));
-    TRY(resample(projector, KERNEL_FILTER_TO_IMAGE, part, IMAGES, axis,
+    TRY(filter_lines(projector, piece, rule, true, rays, error));
+    TRY(resample(projector, KERNEL_FILTER_TO_IMAGE, piece, IMAGES, axis,
                  ARGUMENTS(ARGUMENT(rule), ARGUMENT(scale)), error));
-    TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, part, HALFWAY, axis, screens, error));
-    return resample(projector, KERNEL_HALFWAY_TO_CELLS, part, CELLS, axis, screens, error);
+    TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, piece, HALFWAY, axis, screens, error));
+    return resample(projector, KERNEL_HALFWAY_TO_CELLS, piece, CELLS, axis, screens, error);
 }
 
 static sartre_status planes_to_cells(struct projector *projector, struct batch batch, cl_mem values,
@@ -215,21 +215,36 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
     return SARTRE_OK;
 }
 
-/* A screen serves all rows of a band, so those that the slab has alone come with the shared ones. */
+static sartre_status project_poses(struct projector *projector, struct span poses, cl_mem values,
+                                   float scale, struct error *error)
+{
+    while (poses.first < poses.end) {
+        const struct batch batch = batch_of(projector, poses, 1);
+        TRY(planes_to_cells(projector, batch, values, error));
+        while (poses.first < batch.end_pose) {
+            const struct batch piece = piece_of(projector, batch, poses.first);
+            TRY(cells_to_rays(projector, piece, 1 / scale, error));
+            poses.first = piece.end_pose;
+        }
+    }
+    return SARTRE_OK;
+}
+
+/* Bands that are not cut go whole, at the first call. */
 sartre_status planes_forward(struct projector *projector, int subset, enum rows rows, cl_mem values,
                              float scale, struct error *error)
 {
-    if (rows == ROWS_ALONE && projector->shares_rows)
+    const struct span steps = steps_of(projector, subset);
+    const int count = projector->layout->plan->matrices->count;
+    struct span parts = {PART_WHOLE, PART_WHOLE + 1};
+    if (rows != ROWS_ALL && projector->screens.parts > 1)
+        parts = rows == ROWS_SHARED ? (struct span){PART_BEFORE, PART_ALONE}
+                                    : (struct span){PART_ALONE, PART_COUNT};
+    else if (rows == ROWS_ALONE && projector->shares_rows)
         return SARTRE_OK;
-    for (struct span steps = steps_of(projector, subset); steps.first < steps.end;) {
-        const struct batch batch = batch_of(projector, steps, 1);
-        TRY(planes_to_cells(projector, batch, values, error));
-        while (steps.first < batch.end_step) {
-            const struct batch part = part_of(projector, batch, steps.first);
-            TRY(cells_to_rays(projector, part, 1 / scale, error));
-            steps.first = part.end_step;
-        }
-    }
+    FOR_SPAN (part, parts)
+        TRY(project_poses(projector, (struct span){part * count + steps.first, part * count + steps.end},
+                          values, scale, error));
     return SARTRE_OK;
 }
 
@@ -260,7 +275,7 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
 {
     struct span steps = steps_of(projector, subset);
     const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
-    const bool at_once = batch_of(projector, steps, each).end_step == steps.end;
+    const bool at_once = batch_of(projector, steps, each).end_pose == steps.end;
     const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
     struct correction correction = {update.relax / scales.cells, -INFINITY, INFINITY,
                                     WEIGH_UP,                    steps.first, steps.end};
@@ -273,10 +288,10 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
             batch = batch_of(projector, steps, each);
         else
             correction.weighing = WEIGH_DOWN;
-        while (steps.first < batch.end_step) {
-            const struct batch part = part_of(projector, batch, steps.first);
-            TRY(rays_to_cells(projector, part, update.rule, rays, scales.cells, error));
-            steps.first = part.end_step;
+        while (steps.first < batch.end_pose) {
+            const struct batch piece = piece_of(projector, batch, steps.first);
+            TRY(rays_to_cells(projector, piece, update.rule, rays, scales.cells, error));
+            steps.first = piece.end_pose;
         }
         done = weighs_apart ? correction.weighing == WEIGH_DOWN : steps.first == steps.end;
         correction.low = done ? update.low : -INFINITY;

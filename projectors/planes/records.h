@@ -32,12 +32,12 @@ struct screen {
     float maps[2][2][4];
     /* In the plane `middle` + t, cell j is at j + t * (drifts[side] + rate * j). */
     float middle, rate, drifts[2];
-    int axis, first_plane, end_plane, step;
+    int axis, first_plane, end_plane, pose;
     struct region cells;   /* (u, v); the first and the last u are spare */
     struct region halfway; /* (u, q) */
 };
 
-/* One step of the schedule. */
+/* Some rows of one view: its band, or a part of that. */
 struct pose {
     float depth[4];
     /* Each, divided by the depth, rises from 0 to 1 as a voxel comes onto the detector over one of
@@ -45,18 +45,18 @@ struct pose {
     float edges[4][4];
     float directions[3][4]; /* of the ray at (0, 0), and their change with p and with q */
     float taps[3][2][16];   /* [rule][along p or q], as facing_taps gives them */
-    struct region image;    /* (p, q): the band, with room for the taps round it */
+    struct region image;    /* (p, q): the rows, with room for the taps round them */
     int radii[2];
     int first_screen, end_screen;
     int axis, sideways;
     float tube; /* the volume that a pixel sweeps along its direction, at depth 1 */
-    int unused[3];
+    int step, first_row, end_row;
 };
 
-/* Some steps, and where in the scratch buffer the regions that start at 0 would lie. */
+/* Some poses, and where in the scratch buffer the regions that start at 0 would lie. */
 struct batch {
     offset_t cells, halfway, images, filtered;
-    int first_step, end_step, first_screen, end_screen;
+    int first_pose, end_pose, first_screen, end_screen;
 };
 
 /* What a backprojection does with SART's weight of a voxel. A subset that takes several batches

@@ -80,10 +80,11 @@ INLINE struct raster raster_of(global const struct region *region, global float 
 
 INLINE struct raster band_of(view_ref view, pose_ref pose, int columns, global float *rays)
 {
-    const int2 first = (int2)(0, view->first_row), end = (int2)(columns, view->end_row);
-    const int2 strides = (int2)(end.y - first.y, 1);
-    return pose->sideways ? (struct raster){rays + view->ray_offset, first.yx, end.yx, strides.yx}
-                          : (struct raster){rays + view->ray_offset, first, end, strides};
+    const int2 first = (int2)(0, pose->first_row), end = (int2)(columns, pose->end_row);
+    const int2 strides = (int2)(view->end_row - view->first_row, 1);
+    rays += view->ray_offset + (pose->first_row - view->first_row);
+    return pose->sideways ? (struct raster){rays, first.yx, end.yx, strides.yx}
+                          : (struct raster){rays, first, end, strides};
 }
 
 INLINE int index_in(const struct raster *raster, int2 place)
@@ -169,10 +170,9 @@ KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scrat
                          int from_rays, view_ref views, int columns, global float *rays,
                          offset_t start)
 {
-    const int step = batch.first_step + get_group_id(2);
-    pose_ref pose = poses + step;
+    pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster to = raster_of(&pose->image, scratch + batch.filtered, 1);
-    const struct raster from = from_rays ? band_of(views + step, pose, columns, rays + start)
+    const struct raster from = from_rays ? band_of(views + pose->step, pose, columns, rays + start)
                                          : raster_of(&pose->image, scratch + batch.images, 1);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++)
@@ -183,7 +183,7 @@ KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scrat
 KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch, int rule,
                             float scale)
 {
-    pose_ref pose = poses + batch.first_step + get_group_id(2);
+    pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster from = raster_of(&pose->image, scratch + batch.filtered, 1);
     const struct raster to = raster_of(&pose->image, scratch + batch.images, BACK_AXIS);
     int2 place;
@@ -196,10 +196,9 @@ KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *sc
 KERNEL void filter_to_rays(struct batch batch, pose_ref poses, global float *scratch,
                            view_ref views, int columns, global float *rays)
 {
-    const int step = batch.first_step + get_group_id(2);
-    pose_ref pose = poses + step;
+    pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster from = raster_of(&pose->image, scratch + batch.filtered, 1);
-    const struct raster to = band_of(views + step, pose, columns, rays);
+    const struct raster to = band_of(views + pose->step, pose, columns, rays);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++) {
         const union {
@@ -298,7 +297,7 @@ KERNEL void image_to_halfway(struct batch batch, pose_ref poses, global float *s
 {
     screen_ref screen = screens + batch.first_screen + get_group_id(2);
     const struct raster from =
-        raster_of(&poses[screen->step].image, scratch + batch.images, BACK_AXIS);
+        raster_of(&poses[screen->pose].image, scratch + batch.images, BACK_AXIS);
     const struct raster to = raster_of(&screen->halfway, scratch + batch.halfway, BACK_AXIS);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, WIDE, round); round++)
@@ -338,7 +337,7 @@ KERNEL void cells_to_halfway(struct batch batch, pose_ref poses, global float *s
 KERNEL void halfway_to_image(struct batch batch, pose_ref poses, global float *scratch,
                              screen_ref screens, float scale)
 {
-    pose_ref pose = poses + batch.first_step + get_group_id(2);
+    pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster to = raster_of(&pose->image, scratch + batch.images, 1);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++) {

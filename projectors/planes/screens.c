@@ -14,7 +14,7 @@ struct viewing {
     struct facing facing;
     struct span voxels[3];
     const struct pose *pose;
-    int step;
+    int index; /* of the pose */
 };
 
 static void put_plane(float to[4], struct plane plane)
@@ -52,6 +52,9 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
     const struct facing *facing = &viewing->facing;
     const struct span pixels[2] = {{0, matrices->columns}, band};
     const struct ray steps[2] = {matrix->per_column, matrix->per_row};
+    pose->step = viewing->index % matrices->count;
+    pose->first_row = band.first;
+    pose->end_row = band.end;
     pose->axis = facing->axis;
     pose->sideways = facing->sideways;
     pose->tube = (float)fabs(
@@ -197,7 +200,7 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
                             .axis = facing->axis,
                             .first_plane = planes.first,
                             .end_plane = planes.end,
-                            .step = viewing->step};
+                            .pose = viewing->index};
     for (int i = 0; i < 2; i++)
         screen.drifts[i] =
             (float)(vec3_at(facing->source, facing->sides[i]) * (cone ? -rate : 1 / source));
@@ -244,22 +247,29 @@ static void add_screens(struct screens *screens, const struct viewing *viewing)
     }
 }
 
+static struct span rows_of(const struct band *band, enum part part)
+{
+    const struct span rows = band->rows;
+    const struct span alone = span_count(band->alone) > 0 ? band->alone : (struct span){rows.end, rows.end};
+    return (struct span[]){rows, {rows.first, alone.first}, {alone.end, rows.end}, alone}[part];
+}
+
 static void add_steps(struct screens *screens, const struct plan *plan, const struct slab *slab)
 {
     const struct view_matrices *matrices = plan->matrices;
     screens->count = 0;
-    for (int step = 0; step < matrices->count; step++) {
-        const int view = plan->schedule->views[step];
-        struct pose *pose = &screens->poses[step];
+    for (int i = 0; i < screens->parts * matrices->count; i++) {
+        const int step = i % matrices->count, view = plan->schedule->views[step];
+        struct pose *pose = &screens->poses[i];
         const struct viewing viewing = {
             matrices,
             &matrices->views[view],
             facing_of(matrices, view),
             {{0, matrices->grid.nx}, {0, matrices->grid.ny}, slab->slices},
             pose,
-            step};
+            i};
         if (!screens->list)
-            describe_pose(pose, &viewing, slab->bands[step].rows);
+            describe_pose(pose, &viewing, rows_of(&slab->bands[step], (enum part)(i / matrices->count)));
         if (region_size(&pose->image, 0) > 0)
             add_screens(screens, &viewing);
         pose->end_screen = pose[1].first_screen = screens->count;
@@ -267,11 +277,15 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
     }
 }
 
+/* Among many thin slabs most rows are shared, and cutting the bands would cost more than it hides. */
 sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
                              struct error *error)
 {
-    *screens = (struct screens){.gains = {1, 1e-9}};
-    TRY(ALLOCATE(screens->poses, plan->matrices->count + 1, error));
+    const bool thin = plan->slab_count > 4 && span_count(plan->slabs[slab].slices) <= 128;
+    const bool overlaps = plan->worker_count > 1 && plan->rounds == ROUNDS_BY_SUBSET &&
+                          plan->sync == SYNC_SUBSET && !thin;
+    *screens = (struct screens){.parts = overlaps ? PART_COUNT : 1, .gains = {1, 1e-9}};
+    TRY(ALLOCATE(screens->poses, screens->parts * plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
     TRY(ALLOCATE(screens->list, screens->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);

@@ -5,9 +5,14 @@
 #include "partition/plan/plan.h"
 #include "projectors/planes/records.h"
 
+/* A band's shared rows lie before and after those that its slab has alone. If they are projected
+ * first, they can travel while the others are computed. */
+enum part { PART_WHOLE, PART_BEFORE, PART_AFTER, PART_ALONE, PART_COUNT };
+
 /* Both lists end with one more entry, which holds only the totals of the regions and screens. */
 struct screens {
-    struct pose *poses; /* [step] */
+    struct pose *poses; /* [part][step] */
+    int parts;          /* 1, or PART_COUNT */
     struct screen *list;
     int count;
     /* The most that a cell can be larger than the rays that it comes from: [matched]. */

@@ -300,7 +300,12 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
     const double span = sight->spans[along == 0 ? sight->p : sight->q];
     const int radius = facing_radius(span);
     float taps[MAX_RADIUS + 1];
-    facing_taps(span, along == 0 && sight->axis != 2 ? GRAIN_ROUND : GRAIN_ALONG,
+    const bool level = !is_cone(sight) && fabs(sight->view.source.z) < 1e-9;
+    const enum grain grain = sight->axis == 2 ? GRAIN_ALONG
+                             : along == 0     ? GRAIN_ROUND
+                             : level          ? GRAIN_EXACT
+                                              : GRAIN_ALONG;
+    facing_taps(span, grain,
                 sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
