@@ -4,8 +4,8 @@
  * instruction issue or, with few views a subset, by the slab's traffic to memory. */
 
 #define BACK_ITEMS (16 * 16 * 64 / SUMS)
-#define VISITS 128     /* screens that are examined at once */
-#define SIGHTS 16      /* visits that are prepared at once */
+#define VISITS (4 * PART)     /* screens that are examined at once */
+#define SIGHTS (PART * PART / 64)      /* visits that are prepared at once */
 #define EXPOSURES 1024 /* views for which the tile's exposure is kept */
 
 /* The tile passes through local memory in parts of PART slices, as [y][x][z]. The padding spreads

@@ -22,7 +22,7 @@ static const char source[] = {
 
 int knob(const char *name, int value);
 
-enum { TILE_LINES = 74, TABLE_BYTES = 15500 }; /* see window.cl and back.cl */
+enum { TILE_LINES = 74 }; /* see window.cl */
 
 /* How far the corner of a back tile can move over a screen, from its first plane to its last. */
 static double tile_shift(const struct screen *screen, int side, struct span voxels)
@@ -82,7 +82,7 @@ static bool tune(struct tuning *tuning, struct request request)
     const int64_t memory = request.device->local_memory;
     const bool roomy = memory >= 48 << 10;
     const int tall = knob("TALL", roomy && !request.few_views ? 128 : 64);
-    const int64_t room = MIN(memory, 48 << 10) - TABLE_BYTES, window = INT64_C(16) * eights * lines;
+    const int64_t room = roomy ? (48 << 10) - 15500 : (32 << 10) - 6300, /* beside back.cl's tables */ window = INT64_C(16) * eights * lines;
     const int back_stages = (int)MIN(room / window, knob("BST", tensors ? 3 : 2));
     planes->forward_items = 64 * tall / sums;
     planes->forward_cells[0] = 64;

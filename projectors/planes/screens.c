@@ -247,7 +247,7 @@ static void add_screens(struct screens *screens, const struct viewing *viewing)
     }
 }
 
-static struct span rows_of(const struct band *band, enum part part)
+static struct span rows_of(const struct band *band, enum band_part part)
 {
     const struct span rows = band->rows;
     const struct span alone = span_count(band->alone) > 0 ? band->alone : (struct span){rows.end, rows.end};
@@ -269,7 +269,7 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
             pose,
             i};
         if (!screens->list)
-            describe_pose(pose, &viewing, rows_of(&slab->bands[step], (enum part)(i / matrices->count)));
+            describe_pose(pose, &viewing, rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
         if (region_size(&pose->image, 0) > 0)
             add_screens(screens, &viewing);
         pose->end_screen = pose[1].first_screen = screens->count;

@@ -7,7 +7,7 @@
 
 /* A band's shared rows lie before and after those that its slab has alone. If they are projected
  * first, they can travel while the others are computed. */
-enum part { PART_WHOLE, PART_BEFORE, PART_AFTER, PART_ALONE, PART_COUNT };
+enum band_part { PART_WHOLE, PART_BEFORE, PART_AFTER, PART_ALONE, PART_COUNT };
 
 /* Both lists end with one more entry, which holds only the totals of the regions and screens. */
 struct screens {
