@@ -77,13 +77,14 @@ static bool is_upright(const struct view_matrices *matrices, const struct view_m
 static bool is_stacked(const struct view_matrices *matrices, const struct view_matrix *matrix)
 {
     const struct grid *grid = &matrices->grid;
+    const bool single = matrices->rows == 1 && grid->nz == 1;
     for (int corner = 0; corner < 8; corner++) {
         vec3 point = support_corner(grid, (struct span){0, grid->nz}, corner);
-        point.z *= matrices->rows > 1 || grid->nz > 1;
+        point.z *= !single;
         if (fabs(plane_at(matrix->row, point) - point.z - matrices->row_shift) > ALIGNED)
             return false;
     }
-    return matrices->beam != BEAM_CONE;
+    return matrices->beam != BEAM_CONE || (single && matrices->row_shift == 0);
 }
 
 static void find_alignment(struct view_matrices *matrices)
@@ -96,6 +97,8 @@ static void find_alignment(struct view_matrices *matrices)
         else if (!is_stacked(matrices, &matrices->views[i]))
             matrices->alignment = ALIGNMENT_UPRIGHT;
     }
+    if (matrices->alignment == ALIGNMENT_STACK && matrices->beam == BEAM_CONE)
+        matrices->beam = BEAM_FAN; /* which is what its one row is */
     /* In a stack each row sees one slice, so make that exact, lest rounding bring in the next. */
     for (int i = 0; i < matrices->count && matrices->alignment == ALIGNMENT_STACK; i++) {
         struct view_matrix *matrix = &matrices->views[i];
