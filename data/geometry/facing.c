@@ -1,5 +1,7 @@
 #include "data/geometry/facing.h"
 
+#include "data/image.h"
+
 /* The planes are those that the source is farthest outside of. Slices must win by a factor, since
  * the kernels are slow on them. The bias between x and y moves their tie away from 45 degrees,
  * where real views lie and rounding would decide. */
@@ -57,6 +59,11 @@ int facing_radius(double span)
     return (int)ceil(3 * width_of(span) - 1e-3) - 1;
 }
 
+int facing_overhang(double span)
+{
+    return (int)ceil(4 * fmin(fmax(span, 1), MAX_DIMENSION) - 0.49);
+}
+
 /* Resampling blurs, and these undo that. Each pair multiplies the second and the fourth difference,
  * for voxels and pixels of one size.
  *
@@ -65,8 +72,8 @@ int facing_radius(double span)
  * analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as with linear
  * interpolation of the pixels. */
 static const double sharpening[FILTER_USES][3][2] = {
-    [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.025, 0}},
-    [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.1, 0}},
+    [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.06, 0}},
+    [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0}},
     [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
 
 /* Smaller voxels blur less. The projector still has the pixel's tent to undo. */

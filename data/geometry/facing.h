@@ -32,6 +32,10 @@ struct facing facing_of(const struct view_matrices *matrices, int view);
 int facing_radius(double span);
 enum { MAX_RADIUS = 15 };
 
+/* SART continues the residuals of the first and the last row over this many more. So every voxel
+ * that those rows see gets a whole correction, and an object that goes on has even end slices. */
+int facing_overhang(double span);
+
 enum filtering_for { FOR_CORRECTING, FOR_PROJECTING, FOR_FBP, FILTER_USES };
 
 /* Its taps, from the middle outwards. The filter for projecting also serves the transpose. */

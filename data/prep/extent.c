@@ -46,11 +46,14 @@ static void widen_reach(struct reach *reach, const struct geometry *geometry, in
         const bool cut_off = column == 0 || column == geometry->columns - 1;
         const double distance =
             approach_of(geometry_ray(geometry, view, column, middle_row)).distance;
-        const struct approach approach =
-            approach_of(geometry_ray(geometry, view, (columns.first + columns.end - 1) / 2.0, row));
-        *reach = (struct reach){fmax(reach->radius, (cut_off ? 1.5 : 1) * distance),
-                                fmax(reach->height, fabs(approach.height)),
-                                fmax(reach->climb, approach.climb)};
+        reach->radius = fmax(reach->radius, (cut_off ? 1.5 : 1) * distance);
+        /* On a tilted detector a row is highest at one end. */
+        for (int i = 0; i <= 2; i++) {
+            const struct approach approach = approach_of(
+                geometry_ray(geometry, view, columns.first + i * (span_count(columns) - 1) / 2.0, row));
+            reach->height = fmax(reach->height, fabs(approach.height));
+            reach->climb = fmax(reach->climb, approach.climb);
+        }
     }
 }
 
@@ -183,8 +186,10 @@ static sartre_status measure(const struct selection *selection,
                    geometry->rows < selection->window.from.rows, &reach, error));
     const int room = room_before_source(geometry, grid);
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
+    /* A ray also takes in the voxels beside it. */
+    const double beside = fmax(geometry_pitch(geometry).row, grid->spacing);
     const int above =
-        voxels_beyond(reach.height + reach.climb * reach.radius, grid->spacing, grid->nz);
+        voxels_beyond(reach.height + reach.climb * reach.radius + beside, grid->spacing, grid->nz);
     /* The height is capped, since for rays along the axis it would be infinite. */
     *margins = (struct margins){MIN(around, room), MIN(above, MAX(grid->nx, geometry->rows))};
     return SARTRE_OK;

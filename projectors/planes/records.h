@@ -51,6 +51,8 @@ struct pose {
     int axis, sideways;
     float tube; /* the volume that a pixel sweeps along its direction, at depth 1 */
     int step, first_row, end_row;
+    int overhang; /* see facing_overhang */
+    int unused[3];
 };
 
 /* Some poses, and where in the scratch buffer the regions that start at 0 would lie. */

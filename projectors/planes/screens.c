@@ -35,14 +35,29 @@ static void region_set(struct region *region, int side, int first, int end)
     region->end[side] = first + round_up(MAX(end - first, 0), 8);
 }
 
-/* The ramp is as wide as the fade or as a voxel, and is half way up in the middle of the fade. */
-static struct plane edge_of(struct plane position, struct plane depth, int pixels, bool last,
-                            int fade, double span)
+/* A ramp from 0 at the position `outer` to 1 at `inner`. */
+static struct plane ramp_of(struct plane position, struct plane depth, double outer, double inner)
 {
-    const double slope = (last ? -1 : 1) / fmax(1 + fade, span);
-    const double shift = 0.5 - slope * (last ? pixels - (fade + 1) / 2.0 : (fade - 1) / 2.0);
-    return (struct plane){vec3_step(vec3_scale(slope, position.slope), shift, depth.slope),
-                          slope * position.offset + shift * depth.offset};
+    const double slope = 1 / (inner - outer);
+    return (struct plane){vec3_scale(slope, vec3_step(position.slope, -outer, depth.slope)),
+                          slope * (position.offset - outer * depth.offset)};
+}
+
+/* A ramp ends outside the blurred edge of the residuals. Otherwise a voxel to which many views give
+ * only that blur would have no weight to divide it by. */
+static void describe_edges(struct pose *pose, const struct viewing *viewing)
+{
+    const struct view_matrices *matrices = viewing->matrices;
+    const struct view_matrix *matrix = viewing->matrix;
+    for (int i = 0; i < 4; i++) {
+        const int axis = i / 2, last = i % 2;
+        const double blur = fmax(viewing->facing.spans[axis], 1), inwards = last ? -1 : 1;
+        const double edge = (last ? (axis ? matrices->rows : matrices->columns) : 0) - 0.5 -
+                            inwards * axis * pose->overhang;
+        const double fade = axis ? 0 : matrices->fades[last] + 0.5;
+        put_plane(pose->edges[i], ramp_of(axis ? matrix->row : matrix->column, matrix->depth,
+                                          edge - inwards * 2 * blur, edge + inwards * fmax(fade, blur)));
+    }
 }
 
 static void describe_pose(struct pose *pose, const struct viewing *viewing, struct span band)
@@ -50,7 +65,11 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
     const struct view_matrices *matrices = viewing->matrices;
     const struct view_matrix *matrix = viewing->matrix;
     const struct facing *facing = &viewing->facing;
-    const struct span pixels[2] = {{0, matrices->columns}, band};
+    pose->overhang = facing_overhang(facing->spans[1]);
+    describe_edges(pose, viewing);
+    const struct span pixels[2] = {{0, matrices->columns},
+                                   {band.first > 0 ? band.first : -pose->overhang,
+                                    band.end + (band.end < matrices->rows ? 0 : pose->overhang)}};
     const struct ray steps[2] = {matrix->per_column, matrix->per_row};
     pose->step = viewing->index % matrices->count;
     pose->first_row = band.first;
@@ -69,12 +88,6 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
             region_set(&pose->image, side, pixels[i].first - radius, pixels[i].end + radius);
         for (enum filtering_for use = 0; use < FILTER_USES; use++)
             facing_taps(facing->spans[i], facing->grains[i], use, pose->taps[use][side]);
-        for (int k = 0; k < 2; k++) {
-            put_plane(pose->edges[2 * i + k],
-                      edge_of(i ? matrix->row : matrix->column, matrix->depth,
-                              i ? matrices->rows : matrices->columns, k,
-                              i ? 0 : matrices->fades[k], facing->spans[i]));
-        }
     }
 }
 

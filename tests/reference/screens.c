@@ -314,21 +314,24 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
                      taps[abs(i)], sheet_at(output, p, q));
 }
 
+/* Rows beyond the detector stand for its nearest. */
 static void join_rays(const struct sight *sight, const struct sheet *filtered, double *rays)
 {
-    const int strides[2] = {1, sight->model->geometry->columns};
+    const struct geometry *geometry = sight->model->geometry;
     FOR_SPAN (p, filtered->spans[0])
-        FOR_SPAN (q, filtered->spans[1])
-            join(sight, sheet_at(filtered, p, q), 1,
-                 &rays[p * strides[sight->p] + q * strides[sight->q]]);
+        FOR_SPAN (q, filtered->spans[1]) {
+            const int row = MIN(MAX(sight->q ? q : p, 0), geometry->rows - 1);
+            join(sight, sheet_at(filtered, p, q), 1, &rays[row * geometry->columns + (sight->q ? p : q)]);
+        }
 }
 
 static void join_all(const struct sight *sight, double *volume, double *rays)
 {
     const struct geometry *geometry = sight->model->geometry;
-    struct span pixels[2] = {{0, geometry->columns}, {0, geometry->rows}}, wider[2];
+    const int overhang = sight->pass == SMEAR ? facing_overhang(sight->spans[1]) : 0;
+    struct span pixels[2] = {{0, geometry->columns}, {-overhang, geometry->rows + overhang}}, wider[2];
     for (int i = 0; i < 2; i++)
-        wider[i] = (struct span){-facing_radius(sight->spans[i]),
+        wider[i] = (struct span){pixels[i].first - facing_radius(sight->spans[i]),
                                  pixels[i].end + facing_radius(sight->spans[i])};
     const struct sheet image = sheet_create(wider[sight->p], wider[sight->q]),
                        half_filtered = sheet_create(pixels[sight->p], wider[sight->q]),
@@ -368,9 +371,11 @@ static void transpose(const struct model *model, int view, double *volume, doubl
 /* How far a voxel at this position has come onto the detector, from 0 to 1. */
 static double ramp(double position, int pixels, const int fades[2], double span)
 {
-    const double rise = (position - (fades[0] - 1) / 2.0) / fmax(1 + fades[0], span),
-                 fall = (pixels - (fades[1] + 1) / 2.0 - position) / fmax(1 + fades[1], span);
-    return fmin(fmax(0.5 + fmin(rise, fall), 0), 1);
+    const double blur = fmax(span, 1), inside[2] = {position + 0.5, pixels - 0.5 - position};
+    double part = 1;
+    for (int i = 0; i < 2; i++)
+        part = fmin(part, (inside[i] + 2 * blur) / (fmax(fades[i] + 0.5, blur) + 2 * blur));
+    return fmax(part, 0);
 }
 
 static void smear(const struct model *model, int view, double *sums, double *weights, double *rays)
@@ -383,9 +388,10 @@ static void smear(const struct model *model, int view, double *sums, double *wei
         const double magnification = magnification_at(model, &sight.view, centre);
         double pixel[2];
         find_pixel(model, &sight.view, centre, pixel);
+        const int overhang = facing_overhang(sight.spans[1]);
         weights[voxel] += magnification * magnification *
                           ramp(pixel[0], geometry->columns, geometry->fades, sight.spans[0]) *
-                          ramp(pixel[1], geometry->rows, (int[]){0, 0}, sight.spans[1]);
+                          ramp(pixel[1] + overhang, geometry->rows + 2 * overhang, (int[]){0, 0}, sight.spans[1]);
     }
 }
 
