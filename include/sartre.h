@@ -63,8 +63,7 @@ sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sart
 sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,
                              float *projections, sartre_shape scan);
 
-/* The transpose of sartre_project: exact if "algorithm" is "art" or "cgls". The usual one is much
- * faster, and close to that on smooth data. */
+/* The transpose of sartre_project. */
 sartre_status sartre_backproject(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid);
 
