@@ -25,6 +25,7 @@ static const struct {
     {SCENE_LAMINOGRAPHY, 6, 3, KERNELS_GPU, "portable", &OS_SART, 1},
     {SCENE_FAN, 6, 3, KERNELS_AUTO, "stack", &OS_SART, 1},
     {SCENE_PARALLEL, 10, 5, KERNELS_GPU, "stack", &SIRT, 1},
+    {SCENE_PARALLEL, 14, 5, KERNELS_GPU, "stack", &SIRT, 1}, /* the tensor kernels */
     {SCENE_CONE, 10, 3, KERNELS_GPU, "upright", &OS_SART, 1},
     {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_GPU, "upright", &SIRT, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},

@@ -98,6 +98,21 @@ START_TEST(every_kernel_equals_the_reference_on_noise)
 }
 END_TEST
 
+/* On a large grid, the rays of a few views spread until they fill a window of the tensor kernel. */
+START_TEST(a_window_holds_all_that_its_rays_sample)
+{
+    const struct stack stack = {250, 243, 10, 330, 10, 14, 1, 180, 0, true};
+    struct scene scene = noisy_scene(&stack);
+    struct linear_operator *op = open_pair(&scene, KERNELS_GPU);
+    struct image expected = reference_project(&scene.geometry, &scene.grid, &scene.truth);
+    OK(operator_project(op, &scene.truth, &scene.projections, ERROR));
+    BELOW(relative_error(&scene.projections, &expected), 1e-3);
+    image_free(&expected);
+    operator_free(op);
+    scene_free(&scene);
+}
+END_TEST
+
 /* Each slice has one voxel of 1, so its projection is a column of the matrix. The grid is so long
  * that float32 rounds positions by more than the tolerance: both kernels must round alike. */
 START_TEST(the_backprojector_is_the_transpose_far_from_the_origin)
@@ -217,6 +232,7 @@ Suite *stack_suite(void)
                         2 * COUNT(kinds));
     tcase_add_loop_test(tests, an_absurd_pixel_changes_no_other_slice, 0, COUNT(kinds));
     tcase_add_loop_test(tests, a_lower_limit_may_lie_far_above_the_rays, 1, COUNT(kinds));
+    tcase_add_test(tests, a_window_holds_all_that_its_rays_sample);
     tcase_add_test(tests, slabs_and_streaming_change_no_bit);
     tcase_add_loop_test(tests, tensors_serve_several_slabs_and_filtered_rays, 0, 2);
     return suite;
