@@ -17,7 +17,7 @@ enum {
     TILE_X = 16,
     TILE_Y = 8,
     SLICES = 64,
-    REGISTERS = 80, /* the fewest with which no kernel spills; three groups share a processor */
+    REGISTERS = 80, /* with fewer the kernels spill; three groups fit on a multiprocessor */
     /* The chunks of slices that run together. Two fill a cache line of the packed copy. */
     FORWARD_TOGETHER = 2,
     BACK_TOGETHER = 2
