@@ -55,7 +55,7 @@ START_TEST(a_share_beyond_the_largest_buffer_becomes_several_slabs)
     struct scene scene = scene_create(SCENE_CONE, 38, 36);
     struct run_record whole = solve_whole(&scene);
     struct hardware *hardware = test_hardware(2, KERNELS_PORTABLE);
-    hardware->devices.entries[0].max_buffer = hardware->devices.entries[1].max_buffer = 110000;
+    hardware->devices.entries[0].max_buffer = hardware->devices.entries[1].max_buffer = 150000;
     expect_same_result(&scene, &whole, hardware);
 
     struct linear_operator *op = NULL;

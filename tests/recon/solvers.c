@@ -58,7 +58,7 @@ START_TEST(a_run_resumes_bit_for_bit_however_it_is_spread)
                *launcher = way == WAY_RANKS ? MPIRUN "-n 2 " : "";
     const bool iterates = method_iterates(&method);
     const char *all = iterates ? "--iterations 3" : "";
-    shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
+    shell(0, "sartre phantom --size 20x20x40 " SCAN " --projections p.tif");
     shell(0, JOB "%s -o alone.tif --report r.json", name, all);
     char options[64] = "";
     if (way == WAY_STREAMED)
