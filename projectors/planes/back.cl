@@ -265,7 +265,7 @@ INLINE void prefetch_tile(const struct shape *shape, int3 corner, global const f
 #endif
 }
 
-kernel void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
+TILE_KERNEL(BACK_ITEMS) void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
      struct correction correction, global const uint4 *restrict cells, global float *volume,
      float scale, global half *packed)
 {

@@ -76,7 +76,7 @@ INLINE void add_planes(float *sums, local struct forward_room *room, int count,
     }
 }
 
-kernel void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane, int end_plane,
+TILE_KERNEL(FORWARD_ITEMS) void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane, int end_plane,
         global const uint4 *restrict volume, global float *scratch)
 {
     local struct forward_room room;

@@ -90,12 +90,17 @@ static bool tune(struct tuning *tuning, struct request request)
     planes->pass = knob("PASS", request.few_views ? MAX_DIMENSION : 128);
     planes->back_items = 16 * 16 * 64 / sums;
     memcpy(planes->back_voxels, (int[]){16, 16, 64}, sizeof planes->back_voxels);
+    /* Two backprojecting groups must fit on a multiprocessor, so that one computes while the other
+     * waits for memory. */
+    char cap[32] = "";
+    if (request.device->compute_capability > 0 && request.device->is_gpu)
+        snprintf(cap, sizeof cap, "-cl-nv-maxrregcount=%d", knob("REGS", 2 * sums));
     const size_t used = strlen(tuning->defines);
     snprintf(tuning->defines + used, sizeof tuning->defines - used,
              " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d %s",
+             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d %s %s",
              tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-             back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu, getenv("DEFS") ? getenv("DEFS") : "");
+             back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu, cap, getenv("DEFS") ? getenv("DEFS") : "");
     return back_stages >= 2 && memory >= 32 << 10 && request.device->max_group >= planes->back_items;
 }
 

@@ -16,6 +16,13 @@
 #define UNROLL _Pragma("unroll")
 #endif
 
+/* NVIDIA's compiler ignores a cap on the registers of a kernel whose group has a stated size. */
+#ifdef X_FIXED
+#define TILE_KERNEL(items) kernel __attribute__((reqd_work_group_size(items, 1, 1)))
+#else
+#define TILE_KERNEL(items) kernel
+#endif
+
 /* How a tile lies in a window: its corner is at `at`, and each step from there moves by `scale`. A
  * weight is a trapezoid of the distance. Distances times `step` give its sides a slope of 1, and
  * they would meet at `top`. One work-item finds all this, for the many that use it. */
