@@ -29,7 +29,8 @@ enum work_buffer {
     WORK_NORMS,   /* of ART's rays */
     WORK_SQUARES, /* [column][row of the band]: the squared residuals so far */
     WORK_VIEWS,
-    WORK_POSES,
+    WORK_POSES, /* these three are the tables of struct screens */
+    WORK_FILTERS,
     WORK_SCREENS,
     WORK_OWN, /* for whatever the variant keeps between launches */
     WORK_COUNT

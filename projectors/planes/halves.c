@@ -40,7 +40,8 @@ static double tile_shift(const struct screen *screen, int side, struct span voxe
 }
 
 /* The eights and the lines of a back window that serves all screens. False if one lies across z.
- * An odd number of eights puts a warp's lines on different banks. */
+ * An odd number of eights puts a warp's lines on different banks. The lines are
+ * rounded, so that similar slabs share a program. */
 static bool find_window(struct request request, int *eights, int *lines)
 {
     const struct grid *grid = &request.plan->matrices->grid;
@@ -54,7 +55,7 @@ static bool find_window(struct request request, int *eights, int *lines)
                           fmin(56 * 15 * 1.25 * fabs((double)screen->rate), 5.5));
     }
     *eights = (int)ceil(fmin(across + 28, 1e4) / 8) | 1;
-    *lines = TILE_LINES + (int)ceil(fmin(up + 2.2, 1e4));
+    *lines = round_up(TILE_LINES + (int)ceil(fmin(up + 2.2, 1e4)), 8);
     return true;
 }
 

@@ -71,6 +71,7 @@ void planes_reserve(struct projector *projector, struct layout *layout)
     layout->scratch_bytes =
         MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
     projector->bytes[WORK_POSES] = (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
+    projector->bytes[WORK_FILTERS] = plan->matrices->count * (int64_t)sizeof *screens->filters;
     projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
 }
 
@@ -158,7 +159,7 @@ static sartre_status filter_lines(struct projector *projector, struct batch piec
                                   int from_rays, struct operand rays, struct error *error)
 {
     return resample(projector, KERNEL_FILTER_LINES, piece, IMAGES, 1,
-                    ARGUMENTS(ARGUMENT(rule), ARGUMENT(from_rays),
+                    ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule), ARGUMENT(from_rays),
                               BUFFER(projector->buffers[WORK_VIEWS]),
                               ARGUMENT(projector->shape), BUFFER(rays.buffer),
                               ARGUMENT(rays.start)),
@@ -175,7 +176,7 @@ static sartre_status cells_to_rays(struct projector *projector, struct batch pie
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
     TRY(filter_lines(projector, piece, RULE_SUM, false, projector_partial(projector), error));
     return resample(projector, KERNEL_FILTER_TO_RAYS, piece, IMAGES, 1,
-                    ARGUMENTS(BUFFER(buffers[WORK_VIEWS]), ARGUMENT(projector->shape.columns),
+                    ARGUMENTS(BUFFER(buffers[WORK_FILTERS]), BUFFER(buffers[WORK_VIEWS]), ARGUMENT(projector->shape.columns),
                               BUFFER(buffers[WORK_PARTIAL])),
                     error);
 }
@@ -187,7 +188,7 @@ static sartre_status rays_to_cells(struct projector *projector, struct batch pie
     const int axis = projector->tuning.packed_bytes == 0;
     TRY(filter_lines(projector, piece, rule, true, rays, error));
     TRY(resample(projector, KERNEL_FILTER_TO_IMAGE, piece, IMAGES, axis,
-                 ARGUMENTS(ARGUMENT(rule), ARGUMENT(scale)), error));
+                 ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule), ARGUMENT(scale)), error));
     TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, piece, HALFWAY, axis, screens, error));
     return resample(projector, KERNEL_HALFWAY_TO_CELLS, piece, CELLS, axis, screens, error);
 }

@@ -44,7 +44,6 @@ struct pose {
      * its edges: the two sides, and then the first and the last row. */
     float edges[4][4];
     float directions[3][4]; /* of the ray at (0, 0), and their change with p and with q */
-    float taps[3][2][16];   /* [rule][along p or q], as facing_taps gives them */
     struct region image;    /* (p, q): the rows, with room for the taps round them */
     int radii[2];
     int first_screen, end_screen;
@@ -53,6 +52,11 @@ struct pose {
     int step, first_row, end_row;
     int overhang; /* see facing_overhang */
     int unused[3];
+};
+
+/* One for each step of the schedule. */
+struct filters {
+    float taps[3][2][16]; /* [rule][along p or q], as facing_taps gives them */
 };
 
 /* Some poses, and where in the scratch buffer the regions that start at 0 would lie. */

@@ -144,7 +144,7 @@ INLINE ints held(ints row, int rows, int overhang)
 }
 
 /* The detector has so many `rows`. They matter only if there is an overhang. */
-INLINE floats filtered(const struct raster *from, pose_ref pose, int rule, int along, int2 place,
+INLINE floats filtered(const struct raster *from, pose_ref pose, filters_ref filters, int rule, int along, int2 place,
                        int axis, int rows, int overhang)
 {
     const int radius = pose->radii[along];
@@ -154,7 +154,7 @@ INLINE floats filtered(const struct raster *from, pose_ref pose, int rule, int a
     const struct lines lines =
         lines_of(from, along, overhang > 0 && along == pose->sideways ? held(line, rows, overhang) : line);
     const bool in_line = (axis ? from->strides.y : from->strides.x) == 1;
-    global const float *taps = pose->taps[rule][along];
+    global const float *taps = filters[pose->step].taps[rule][along];
     floats sum = 0;
     if (holds) {
 #pragma nounroll
@@ -184,7 +184,7 @@ INLINE floats ray_factor(pose_ref pose, bool matched, int2 place, int axis)
 }
 
 /* The filter's first half: along q from the rays or, unless `from_rays`, from the image. */
-KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch, int rule,
+KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch, filters_ref filters, int rule,
                          int from_rays, view_ref views, struct shape shape, global float *rays,
                          offset_t start)
 {
@@ -194,11 +194,11 @@ KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scrat
                                          : raster_of(&pose->image, scratch + batch.images, 1);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++)
-        put_floats(filtered(&from, pose, rule, 1, place, 1, shape.rows, rule == RULE_CORRECT ? pose->overhang : 0), to.values + index_in(&to, place));
+        put_floats(filtered(&from, pose, filters, rule, 1, place, 1, shape.rows, rule == RULE_CORRECT ? pose->overhang : 0), to.values + index_in(&to, place));
 }
 
 /* Its second half, along p. The patches are narrow, since this may turn the image over. */
-KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch, int rule,
+KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch, filters_ref filters, int rule,
                             float scale)
 {
     pose_ref pose = poses + batch.first_pose + get_group_id(2);
@@ -206,13 +206,13 @@ KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *sc
     const struct raster to = raster_of(&pose->image, scratch + batch.images, BACK_AXIS);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, NARROW, round); round++)
-        put_floats(scale * filtered(&from, pose, rule, 0, place, BACK_AXIS, 0, 0) *
+        put_floats(scale * filtered(&from, pose, filters, rule, 0, place, BACK_AXIS, 0, 0) *
                        ray_factor(pose, rule == RULE_SUM, place, BACK_AXIS),
                    to.values + index_in(&to, place));
 }
 
 KERNEL void filter_to_rays(struct batch batch, pose_ref poses, global float *scratch,
-                           view_ref views, int columns, global float *rays)
+                           filters_ref filters, view_ref views, int columns, global float *rays)
 {
     pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster from = raster_of(&pose->image, scratch + batch.filtered, 1);
@@ -222,7 +222,7 @@ KERNEL void filter_to_rays(struct batch batch, pose_ref poses, global float *scr
         const union {
             floats all;
             float each[LANES];
-        } sums = {filtered(&from, pose, RULE_SUM, 0, place, 1, 0, 0)};
+        } sums = {filtered(&from, pose, filters, RULE_SUM, 0, place, 1, 0, 0)};
         for (int lane = 0; lane < min(LANES, to.end.y - place.y); lane++)
             to.values[index_in(&to, place + (int2)(0, lane))] = sums.each[lane];
     }

@@ -1,6 +1,7 @@
 #include "projectors/planes/screens.h"
 
 #include "data/geometry/facing.h"
+#include "projectors/records.h"
 
 #include <stdlib.h>
 
@@ -86,9 +87,17 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
         pose->radii[side] = radius;
         if (span_count(band) > 0)
             region_set(&pose->image, side, pixels[i].first - radius, pixels[i].end + radius);
-        for (enum filtering_for use = 0; use < FILTER_USES; use++)
-            facing_taps(facing->spans[i], facing->grains[i], use, pose->taps[use][side]);
     }
+}
+
+static void describe_filters(struct filters *filters, const struct facing *facing)
+{
+    _Static_assert(FOR_CORRECTING == (int)RULE_CORRECT && FOR_PROJECTING == (int)RULE_SUM &&
+                       FOR_FBP == (int)RULE_FILTERED && COUNT(filters->taps[0][0]) == MAX_RADIUS + 1,
+                   "kernels find the taps by the rule");
+    for (enum filtering_for use = 0; use < FILTER_USES; use++)
+        for (int i = 0; i < 2; i++)
+            facing_taps(facing->spans[i], facing->grains[i], use, filters->taps[use][i ^ facing->sideways]);
 }
 
 double screen_cell(const struct screen *screen, int side, double plane, double position)
@@ -283,6 +292,8 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
             i};
         if (!screens->list)
             describe_pose(pose, &viewing, rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
+        else if (i == step)
+            describe_filters(&screens->filters[step], &viewing.facing);
         if (region_size(&pose->image, 0) > 0)
             add_screens(screens, &viewing);
         pose->end_screen = pose[1].first_screen = screens->count;
@@ -300,6 +311,7 @@ sartre_status screens_create(struct screens *screens, const struct plan *plan, i
     *screens = (struct screens){.parts = overlaps ? PART_COUNT : 1, .gains = {1, 1e-9}};
     TRY(ALLOCATE(screens->poses, screens->parts * plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
+    TRY(ALLOCATE(screens->filters, plan->matrices->count, error));
     TRY(ALLOCATE(screens->list, screens->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
     return SARTRE_OK;
@@ -308,6 +320,7 @@ sartre_status screens_create(struct screens *screens, const struct plan *plan, i
 void screens_free(struct screens *screens)
 {
     free(screens->poses);
+    free(screens->filters);
     free(screens->list);
     *screens = (struct screens){0};
 }

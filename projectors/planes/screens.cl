@@ -6,6 +6,7 @@
 
 typedef global const struct screen *screen_ref;
 typedef global const struct pose *pose_ref;
+typedef global const struct filters *filters_ref;
 
 #define EIGHT ((float8)(0, 1, 2, 3, 4, 5, 6, 7))
 

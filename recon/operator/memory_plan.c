@@ -98,6 +98,10 @@ struct footprint memory_plan_footprint(const struct linear_operator *op, int wor
     }
     if (op->demands.filtering)
         footprint.device += ramp_table_bytes(op->demands.filtering);
+    int64_t outbox = 0;
+    for (int peer = 0; peer < op->largest_round.workers; peer++)
+        outbox += op->largest_round.bytes[worker][peer];
+    *largest = MAX(*largest, outbox);
     footprint.device += second + exchange_footprint(&op->largest_round, worker) +
                         overlap_footprint(&op->pair.plan.sharing, worker);
     return footprint;
