@@ -305,8 +305,7 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
                              : along == 0     ? GRAIN_ROUND
                              : level          ? GRAIN_EXACT
                                               : GRAIN_ALONG;
-    facing_taps(span, grain,
-                sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
+    facing_taps(span, grain, sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
             for (int i = -radius; i <= radius; i++)
@@ -321,7 +320,8 @@ static void join_rays(const struct sight *sight, const struct sheet *filtered, d
     FOR_SPAN (p, filtered->spans[0])
         FOR_SPAN (q, filtered->spans[1]) {
             const int row = MIN(MAX(sight->q ? q : p, 0), geometry->rows - 1);
-            join(sight, sheet_at(filtered, p, q), 1, &rays[row * geometry->columns + (sight->q ? p : q)]);
+            join(sight, sheet_at(filtered, p, q), 1,
+                 &rays[row * geometry->columns + (sight->q ? p : q)]);
         }
 }
 
@@ -329,7 +329,8 @@ static void join_all(const struct sight *sight, double *volume, double *rays)
 {
     const struct geometry *geometry = sight->model->geometry;
     const int overhang = sight->pass == SMEAR ? facing_overhang(sight->spans[1]) : 0;
-    struct span pixels[2] = {{0, geometry->columns}, {-overhang, geometry->rows + overhang}}, wider[2];
+    struct span pixels[2] = {{0, geometry->columns}, {-overhang, geometry->rows + overhang}},
+                wider[2];
     for (int i = 0; i < 2; i++)
         wider[i] = (struct span){pixels[i].first - facing_radius(sight->spans[i]),
                                  pixels[i].end + facing_radius(sight->spans[i])};
@@ -389,9 +390,10 @@ static void smear(const struct model *model, int view, double *sums, double *wei
         double pixel[2];
         find_pixel(model, &sight.view, centre, pixel);
         const int overhang = facing_overhang(sight.spans[1]);
-        weights[voxel] += magnification * magnification *
-                          ramp(pixel[0], geometry->columns, geometry->fades, sight.spans[0]) *
-                          ramp(pixel[1] + overhang, geometry->rows + 2 * overhang, (int[]){0, 0}, sight.spans[1]);
+        weights[voxel] +=
+            magnification * magnification *
+            ramp(pixel[0], geometry->columns, geometry->fades, sight.spans[0]) *
+            ramp(pixel[1] + overhang, geometry->rows + 2 * overhang, (int[]){0, 0}, sight.spans[1]);
     }
 }
 
