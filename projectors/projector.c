@@ -129,7 +129,7 @@ sartre_status projector_open(struct projector *projector, struct store *store, s
                                                   "keep",    "gather", "scatter"};
     const void *contents[WORK_COUNT] = {[WORK_VIEWS] = projector->views,
                                         [WORK_POSES] = projector->screens.poses,
-[WORK_FILTERS] = projector->screens.filters,
+                                        [WORK_FILTERS] = projector->screens.filters,
                                         [WORK_SCREENS] = projector->screens.list};
     projector->store = store;
     projector->packed = (struct packed){0};

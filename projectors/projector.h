@@ -41,7 +41,7 @@ struct projector {
     const struct layout *layout;
     const struct variant *variant;
     struct tuning tuning;
-    int ptx;                /* as in struct request */
+    int ptx; /* as in struct request */
     struct shape shape;
     struct view_record *views; /* [step] */
     struct screens screens;    /* empty for a stack */

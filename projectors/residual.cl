@@ -11,7 +11,8 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
     const float3 one = (-1 - ray.origin) * slowness, other = (far - ray.origin) * slowness;
     const float3 enter = one < other ? one : other, leave = one < other ? other : one;
     const float inside = min(min(leave.x, leave.y), leave.z) - max(max(enter.x, enter.y), enter.z);
-    return max(inside * sqrt(along.x * along.x + along.y * along.y + along.z * along.z), least_length(shape));
+    return max(inside * sqrt(along.x * along.x + along.y * along.y + along.z * along.z),
+               least_length(shape));
 }
 
 KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, float scale,

@@ -33,16 +33,16 @@ struct request {
     int ptx; /* the compute capability whose PTX the kernels may use, such as 90, or 0 for none */
     int depth;
     const struct screens *screens; /* NULL for a stack */
-    bool for_gpu, few_views; /* the latter: a subset has at most 4 */
+    bool for_gpu, few_views;       /* the latter: a subset has at most 4 */
 };
 
 /* How a variant lays out its work on one slab. */
 struct tuning {
-    bool by_slice;    /* it indexes rows by their slice, and needs no padding along z */
-    int alignment;    /* of a column of voxels, at least */
-    int packed_bytes; /* for each voxel of its packed copy, or 0 if it has none */
-    int cell_bytes;   /* of a staged residual */
-    int group;        /* work-items a group, unless a kernel has its own number */
+    bool by_slice;     /* it indexes rows by their slice, and needs no padding along z */
+    int alignment;     /* of a column of voxels, at least */
+    int packed_bytes;  /* for each voxel of its packed copy, or 0 if it has none */
+    int cell_bytes;    /* of a staged residual */
+    int group;         /* work-items a group, unless a kernel has its own number */
     char defines[320]; /* for the variant's own kernels */
     struct stack_tuning stack;
     struct planes_tuning planes;

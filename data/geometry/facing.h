@@ -22,7 +22,7 @@ struct facing {
      * centre. */
     double spans[2];
     enum grain grains[2]; /* of the detector's axes */
-    vec3 source; /* for a parallel beam, the rays' direction */
+    vec3 source;          /* for a parallel beam, the rays' direction */
 };
 
 struct facing facing_of(const struct view_matrices *matrices, int view);

@@ -49,8 +49,8 @@ static void widen_reach(struct reach *reach, const struct geometry *geometry, in
         reach->radius = fmax(reach->radius, (cut_off ? 1.5 : 1) * distance);
         /* On a tilted detector a row is highest at one end. */
         for (int i = 0; i <= 2; i++) {
-            const struct approach approach = approach_of(
-                geometry_ray(geometry, view, columns.first + i * (span_count(columns) - 1) / 2.0, row));
+            const struct approach approach = approach_of(geometry_ray(
+                geometry, view, columns.first + i * (span_count(columns) - 1) / 2.0, row));
             reach->height = fmax(reach->height, fabs(approach.height));
             reach->climb = fmax(reach->climb, approach.climb);
         }

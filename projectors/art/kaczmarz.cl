@@ -101,7 +101,8 @@ KERNEL void gather(struct shape shape, view_ref views, struct ray_class rays,
     norms[get_global_id(0)] = norm;
 }
 
-/* Adds each ray's correction along it. The second axis of the launch deals a ray's planes out to several work-items. */
+/* Adds each ray's correction along it. The second axis of the launch deals a ray's planes out to
+ * several work-items. */
 KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, struct update update,
                     float scale, global const float *measured, offset_t start,
                     global const float *partial, global const float *norms, global float *squares,
@@ -120,8 +121,8 @@ KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, s
     if (get_global_id(1) == 0 && pixel.y >= view->first_counted)
         squares[(offset_t)pixel.x * shape.tallest_band + in_band] +=
             (scale * amount) * (scale * amount);
-    amount *= column_weight(pixel.x, &shape) /
-              max(norms[get_global_id(0)], 0.25f * least_length(&shape));
+    amount *=
+        column_weight(pixel.x, &shape) / max(norms[get_global_id(0)], 0.25f * least_length(&shape));
     amount *= update.relax;
 
     const struct walk walk =

@@ -4,9 +4,9 @@
  * instruction issue or, with few views a subset, by the slab's traffic to memory. */
 
 #define BACK_ITEMS (16 * 16 * 64 / SUMS)
-#define VISITS (4 * PART)     /* screens that are examined at once */
-#define SIGHTS (PART * PART / 64)      /* visits that are prepared at once */
-#define EXPOSURES 1024 /* views for which the tile's exposure is kept */
+#define VISITS (4 * PART)         /* screens that are examined at once */
+#define SIGHTS (PART * PART / 64) /* visits that are prepared at once */
+#define EXPOSURES 1024            /* views for which the tile's exposure is kept */
 
 /* The tile passes through local memory in parts of PART slices, as [y][x][z]. The padding spreads
  * both x and y over the banks. */
@@ -34,30 +34,37 @@ struct back_room {
 };
 
 /* False if the tile misses the screen. */
-INLINE bool find_visit(struct visit *visit, screen_ref screen, int axis, int3 corner, offset_t start)
+INLINE bool find_visit(struct visit *visit, screen_ref screen, int axis, int3 corner,
+                       offset_t start)
 {
     const int plane = axis ? corner.y : corner.x;
     const float2 planes = convert_float2((int2)(max(plane, screen->first_plane),
                                                 min(plane + 16, screen->end_plane) - 1)) -
                           screen->middle;
-    const float2 voxel = convert_float2(axis ? corner.xz : corner.yz), drifts = vload2(0, screen->drifts);
+    const float2 voxel = convert_float2(axis ? corner.xz : corner.yz),
+                 drifts = vload2(0, screen->drifts);
     const float2 scales = 1 / (1 + planes * screen->rate);
-    const float2 one = (voxel - planes.x * drifts) * scales.x, other = (voxel - planes.y * drifts) * scales.y;
-    const float2 low = min(one, other) - 0.05f, high = max(one, other) + LARGEST_SCALE * (float2)(16, 64);
+    const float2 one = (voxel - planes.x * drifts) * scales.x,
+                 other = (voxel - planes.y * drifts) * scales.y;
+    const float2 low = min(one, other) - 0.05f,
+                 high = max(one, other) + LARGEST_SCALE * (float2)(16, 64);
     const float least = min(scales.x, scales.y);
     const int2 first = vload2(0, screen->cells.first), end = vload2(0, screen->cells.end);
     if (screen->axis != axis || planes.x > planes.y || any(high < convert_float2(first)) ||
         any(low > convert_float2(end) + 0.1f))
         return false;
     /* The first input moves down both as the scale grows and as it falls below 1. */
-    const int2 reach = convert_int2_rtn(low - 0.06f + (float2)(7, 56) * min(0.0f, least - 1)) - first;
-    const int2 origin = (int2)(reach.x >> 3, reach.y), size = (int2)((end.x - first.x) / 8, end.y - first.y);
-    const int2 wanted = max(-origin, 0), unwanted = min(size - origin, (int2)(BACK_EIGHTS, BACK_LINES));
-    *visit = (struct visit){
-        (float4)(drifts, screen->rate, plane - screen->middle),
-        (float4)(convert_float2(first + (int2)(8, 1) * origin), planes),
-        {(uint)((start + screen->cells.start) / 8) + origin.y * size.x + origin.x, size.x,
-         wanted_of(wanted.x, unwanted.x), wanted_of(wanted.y, unwanted.y)}};
+    const int2 reach =
+        convert_int2_rtn(low - 0.06f + (float2)(7, 56) * min(0.0f, least - 1)) - first;
+    const int2 origin = (int2)(reach.x >> 3, reach.y),
+               size = (int2)((end.x - first.x) / 8, end.y - first.y);
+    const int2 wanted = max(-origin, 0),
+               unwanted = min(size - origin, (int2)(BACK_EIGHTS, BACK_LINES));
+    *visit =
+        (struct visit){(float4)(drifts, screen->rate, plane - screen->middle),
+                       (float4)(convert_float2(first + (int2)(8, 1) * origin), planes),
+                       {(uint)((start + screen->cells.start) / 8) + origin.y * size.x + origin.x,
+                        size.x, wanted_of(wanted.x, unwanted.x), wanted_of(wanted.y, unwanted.y)}};
     return true;
 }
 
@@ -76,7 +83,7 @@ INLINE int list_visits(local struct back_room *room, screen_ref screens, int cou
         atomic_or(&room->hits[item / 32], 1U << item % 32);
     barrier(CLK_LOCAL_MEM_FENCE);
     int total = 0;
-UNROLL
+    UNROLL
     for (int i = 0; i < VISITS / 32; i++) {
         if (hit && i == item / 32)
             room->visits[total + popcount(room->hits[i] & ((1U << item % 32) - 1))] = visit;
@@ -90,8 +97,8 @@ INLINE void fetch_visit(local struct back_room *room, int slot, int index, int c
                         global const uint4 *restrict cells)
 {
     if (index < count)
-        fetch_window(room->windows[slot], cells, room->visits[index].cutting, BACK_EIGHTS, BACK_LINES,
-                     BACK_ITEMS);
+        fetch_window(room->windows[slot], cells, room->visits[index].cutting, BACK_EIGHTS,
+                     BACK_LINES, BACK_ITEMS);
     copies_commit();
 }
 
@@ -112,7 +119,7 @@ INLINE void add_visits(float *sums, local struct back_room *room, int count, flo
                        global const uint4 *restrict cells, local uint *tensor_room)
 {
     const int3 share = back_corner();
-UNROLL
+    UNROLL
     for (int i = 0; i < BACK_STAGES - 1; i++)
         fetch_visit(room, i, i, count, cells);
     for (int i = 0, slot = 0, spare = BACK_STAGES - 1; i < count; i++) {
@@ -122,14 +129,15 @@ UNROLL
         if (i % SIGHTS == 0) {
             const uint item = get_local_id(0);
             if (item / 16 < min(SIGHTS, count - i))
-                room->sights[item / 16][item % 16] = sight_in(&room->visits[i + item / 16], voxel, item % 16);
+                room->sights[item / 16][item % 16] =
+                    sight_in(&room->visits[i + item / 16], voxel, item % 16);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
 #ifdef X_NOMATH
         if (voxel.x == 12345)
 #endif
-        add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
-                   room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
+            add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
+                       room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
         spare = slot;
         slot = slot + 1 < BACK_STAGES ? slot + 1 : 0;
     }
@@ -170,28 +178,31 @@ INLINE void add_partly_seen(float *weights, pose_ref pose, float3 voxel)
         float weight = magnification * magnification;
         UNROLL
         for (int i = 0; i < 4; i += 2)
-            weight *= saturate(magnification *
-                               fmin(lines[i].x + k * lines[i].y, lines[i + 1].x + k * lines[i + 1].y));
+            weight *= saturate(magnification * fmin(lines[i].x + k * lines[i].y,
+                                                    lines[i + 1].x + k * lines[i + 1].y));
         weights[k] += weight;
     }
 }
 
-/* The weights of 16 voxels along z. A view that sees them all gives a parabola. */
-INLINE void weigh_run(float *weights, local const uchar *exposures, pose_ref poses, int count, float3 voxel)
+/* The weights of 16 voxels along z. A view that sees them all gives a parabola, which is right
+ * to 1e-4 unless the source is near. */
+INLINE void weigh_run(float *weights, local const uchar *exposures, pose_ref poses, int count,
+                      float3 voxel)
 {
     float3 nodes = 0; /* at the first voxel, in the middle, and at the last */
     for (int i = 0; i < count; i++) {
         enum exposure exposure = i < EXPOSURES ? exposures[i] : PARTLY_SEEN;
         const float4 plane = load4(poses[i].depth);
-        if (exposure == PARTLY_SEEN) {
-            exposure = exposure_of(poses + i, voxel + (float3)(0, 0, 7.5f), (float3)(0, 0, 7.5f));
-            if (exposure == PARTLY_SEEN)
-                add_partly_seen(weights, poses + i, voxel);
-        }
         const float depth = value_of(plane, voxel), first = reciprocal(depth);
-        const float3 magnifications =
-            LEVEL ? (float3)(first)
-                  : (float3)(first, reciprocal(depth + 7.5f * plane.z), reciprocal(depth + 15 * plane.z));
+        if (exposure == PARTLY_SEEN)
+            exposure = exposure_of(poses + i, voxel + (float3)(0, 0, 7.5f), (float3)(0, 0, 7.5f));
+        if (!LEVEL && exposure == WHOLLY_SEEN && 200 * fabs(plane.z) > depth)
+            exposure = PARTLY_SEEN;
+        if (exposure == PARTLY_SEEN)
+            add_partly_seen(weights, poses + i, voxel);
+        const float3 magnifications = LEVEL ? (float3)(first)
+                                            : (float3)(first, reciprocal(depth + 7.5f * plane.z),
+                                                       reciprocal(depth + 15 * plane.z));
         if (exposure == WHOLLY_SEEN)
             nodes += magnifications * magnifications;
     }
@@ -207,14 +218,18 @@ INLINE void weigh_part(local struct back_room *room, int3 corner, struct correct
                        pose_ref poses)
 {
 #ifdef X_NOWEIGH
-    const int count = 1; correction.relax *= 0.01f;
+    const int count = 1;
+    correction.relax *= 0.01f;
 #else
-    const int count = correction.weighing == WEIGH_NOTHING ? 0 : correction.end_step - correction.first_step;
+    const int count =
+        correction.weighing == WEIGH_NOTHING ? 0 : correction.end_step - correction.first_step;
 #endif
     for (uint run = get_local_id(0); run < 16 * PART; run += BACK_ITEMS) {
-        const int3 place = (int3)(run % 4 + run / 32 % 4 * 4, run / 4 % 8 + run / 128 % 2 * 8, run / 256 * 16);
+        const int3 place =
+            (int3)(run % 4 + run / 32 % 4 * 4, run / 4 % 8 + run / 128 % 2 * 8, run / 256 * 16);
         float weights[16] = {0};
-        weigh_run(weights, room->exposures, poses + correction.first_step, count, convert_float3(corner + place));
+        weigh_run(weights, room->exposures, poses + correction.first_step, count,
+                  convert_float3(corner + place));
         local float4 *values =
             (local float4 *)(room->part + place.y * ROW_PITCH + place.x * COLUMN_PITCH + place.z);
         UNROLL
@@ -236,22 +251,25 @@ INLINE void update_part(local const float *terms, const struct shape *shape, int
     const int room = voxel.x < shape->nx ? shape->first_slice + shape->depth - voxel.z : 0;
     const offset_t first = voxel_index(shape, voxel.x, voxel.y, voxel.z);
     float4 values[TURNS];
-UNROLL
+    UNROLL
     for (int i = 0; i < TURNS; i++)
         if (room > 0 && voxel.y + i * ROWS_AT_ONCE < shape->ny)
             values[i] = load4(volume + first + (offset_t)i * ROWS_AT_ONCE * shape->y_stride);
     barrier(CLK_LOCAL_MEM_FENCE);
-UNROLL
+    UNROLL
     for (int i = 0; i < TURNS; i++) {
         if (room <= 0 || voxel.y + i * ROWS_AT_ONCE >= shape->ny)
             continue;
         const offset_t index = first + (offset_t)i * ROWS_AT_ONCE * shape->y_stride;
-        const float4 term = *(local const float4 *)(terms + (place.y + i * ROWS_AT_ONCE) * ROW_PITCH +
-                                                    place.x * COLUMN_PITCH + place.z);
-        const float4 four = (int4)(0, 1, 2, 3) < room ? updated(correction, values[i], term) : (float4)(0);
+        const float4 term =
+            *(local const float4 *)(terms + (place.y + i * ROWS_AT_ONCE) * ROW_PITCH +
+                                    place.x * COLUMN_PITCH + place.z);
+        const float4 four =
+            (int4)(0, 1, 2, 3) < room ? updated(correction, values[i], term) : (float4)(0);
         *(global float4 *)(volume + index) = four;
         if (scale != 0)
-            *(global uint2 *)(packed + index) = (uint2)(narrow(scale * four.lo), narrow(scale * four.hi));
+            *(global uint2 *)(packed + index) =
+                (uint2)(narrow(scale * four.lo), narrow(scale * four.hi));
     }
 }
 
@@ -260,14 +278,16 @@ INLINE void prefetch_tile(const struct shape *shape, int3 corner, global const f
 #ifndef X_NOPRE
     const uint item = get_local_id(0);
     const int3 voxel = corner + (int3)(item / 2 % 16, item / 32, item % 2 * 32);
-    if (TENSORS && voxel.x < shape->nx && voxel.y < shape->ny && voxel.z < shape->first_slice + shape->depth)
+    if (TENSORS && voxel.x < shape->nx && voxel.y < shape->ny &&
+        voxel.z < shape->first_slice + shape->depth)
         prefetch_line(volume + voxel_index(shape, voxel.x, voxel.y, voxel.z));
 #endif
 }
 
-TILE_KERNEL(BACK_ITEMS) void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
-     struct correction correction, global const uint4 *restrict cells, global float *volume,
-     float scale, global half *packed)
+TILE_KERNEL(BACK_ITEMS)
+void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
+          struct correction correction, global const uint4 *restrict cells, global float *volume,
+          float scale, global half *packed)
 {
     local struct back_room room;
     WINDOW_ROOM(BACK_ITEMS);
@@ -275,20 +295,22 @@ TILE_KERNEL(BACK_ITEMS) void back(struct shape shape, struct batch batch, screen
     const float3 reach = (float3)(7.5f, 7.5f, 31.5f);
     if (CHUNKS_FIRST)
         prefetch_tile(&shape, corner, volume);
-    for (int i = get_local_id(0);
-         correction.weighing != WEIGH_NOTHING && i < min(correction.end_step - correction.first_step, EXPOSURES);
+    for (int i = get_local_id(0); correction.weighing != WEIGH_NOTHING &&
+                                  i < min(correction.end_step - correction.first_step, EXPOSURES);
          i += BACK_ITEMS)
-        room.exposures[i] = exposure_of(poses + correction.first_step + i, convert_float3(corner) + reach, reach);
+        room.exposures[i] =
+            exposure_of(poses + correction.first_step + i, convert_float3(corner) + reach, reach);
 
     float sums[SUMS] = {0};
     int dealt = -1; /* the axis for which the sums are dealt out, once there are any */
 #pragma nounroll
     for (int axis = 0; axis < 2; axis++)
         for (int first = batch.first_screen; first < batch.end_screen; first += VISITS) {
-            const int count = list_visits(&room, screens + first, min(batch.end_screen - first, VISITS),
-                                          axis, corner, batch.cells);
+            const int count =
+                list_visits(&room, screens + first, min(batch.end_screen - first, VISITS), axis,
+                            corner, batch.cells);
             if (count > 0 && dealt == !axis) {
-UNROLL
+                UNROLL
                 for (int part = 0; part < 64 / PART; part++) {
                     move_sums(sums, room.part, part, 0, true);
                     move_sums(sums, room.part, part, 1, false);
@@ -296,12 +318,13 @@ UNROLL
                 barrier(CLK_LOCAL_MEM_FENCE);
             }
             dealt = count > 0 ? axis : dealt;
-            add_visits(sums, &room, count, convert_float2(axis ? corner.xz : corner.yz), cells, tensor_room);
+            add_visits(sums, &room, count, convert_float2(axis ? corner.xz : corner.yz), cells,
+                       tensor_room);
         }
 
     if (!CHUNKS_FIRST)
         prefetch_tile(&shape, corner, volume);
-UNROLL
+    UNROLL
     for (int part = 0; part < 64 / PART; part++) {
         const int3 first = corner + (int3)(0, 0, part * PART);
         move_sums(sums, room.part, part, dealt != 0, true);

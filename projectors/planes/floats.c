@@ -23,14 +23,16 @@ static bool tune(struct tuning *tuning, struct request request)
     *tuning = (struct tuning){0};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
-    const int side = request.for_gpu ? 4 : 8, runs = request.for_gpu ? 1 : 20, column = request.for_gpu ? 8 : 1;
+    const int side = request.for_gpu ? 4 : 8, runs = request.for_gpu ? 1 : 20,
+              column = request.for_gpu ? 8 : 1;
     planes->forward_items = planes->back_items = request.for_gpu ? tuning->group : 1;
     planes->forward_cells[0] = planes->back_voxels[0] = planes->back_items / column * side;
     planes->forward_cells[1] = planes->back_voxels[2] = 8 * runs * column;
     planes->back_voxels[1] = side;
     planes->pass = MAX_DIMENSION;
     const size_t used = strlen(tuning->defines);
-    snprintf(tuning->defines + used, sizeof tuning->defines - used, " -DSIDE=%d -DRUNS=%d -DCOLUMN=%d -DITEMS=%d", side, runs, column, planes->back_items);
+    snprintf(tuning->defines + used, sizeof tuning->defines - used,
+             " -DSIDE=%d -DRUNS=%d -DCOLUMN=%d -DITEMS=%d", side, runs, column, planes->back_items);
     return request.screens;
 }
 
@@ -46,9 +48,11 @@ static sartre_status back(struct projector *projector, int subset, struct operan
                           struct error *error)
 {
     (void)largest;
-    return planes_back(projector, subset, rays, volume.buffer, update, (struct scales){1, 0}, error);
+    return planes_back(projector, subset, rays, volume.buffer, update, (struct scales){1, 0},
+                       error);
 }
 
 static const char *const kernels[] = {PLANES_KERNELS, NULL};
 
-const struct variant planes_floats = {"portable", source, tune, forward, back, kernels, planes_reserve};
+const struct variant planes_floats = {"portable", source,  tune,          forward,
+                                      back,       kernels, planes_reserve};

@@ -1,9 +1,9 @@
 /* Between the planes and their screens, in float32, for any view on any device. The weight between
  * a voxel and a cell is the part of the cell that the voxel's shadow covers.
  *
- * A work-item takes SIDE lines, of RUNS times eight values along v. Since the scale is close to 1, output i
- * needs only the inputs i, i + 1 and i + 2 of a window, so a CPU loads whole vectors and gathers
- * nothing. Both kernels are bound by those loads and their multiply-adds. */
+ * A work-item takes SIDE lines, of RUNS times eight values along v. Since the scale is close to 1,
+ * output i needs only the inputs i, i + 1 and i + 2 of a window, so a CPU loads whole vectors and
+ * gathers nothing. Both kernels are bound by those loads and their multiply-adds. */
 
 #define LINES_KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 
@@ -52,7 +52,8 @@ INLINE void keep_taps(struct taps *taps, int first, int end)
     if (taps->first < first || taps->first + 10 > end)
 #pragma unroll
         for (int k = 0; k < 3; k++)
-            taps->weights[k].all = keep_within(taps->weights[k].all, (float)(taps->first + k) + EIGHT, first, end);
+            taps->weights[k].all =
+                keep_within(taps->weights[k].all, (float)(taps->first + k) + EIGHT, first, end);
 }
 
 /* For the cells from `cell` on, of the voxels from `first` to `end`. */
@@ -81,7 +82,8 @@ INLINE struct taps cell_taps(float scale, float shift, int voxel, int first, int
     float8 parts[4];
 #pragma unroll
     for (int k = 0; k < 4; k++) {
-        parts[k] = covered(edges_at(taps.first + EIGHT + (k - 0.5f), scale, shift), (float)voxel + EIGHT);
+        parts[k] =
+            covered(edges_at(taps.first + EIGHT + (k - 0.5f), scale, shift), (float)voxel + EIGHT);
         if (k > 0)
             taps.weights[k - 1].all = gain * (parts[k] - parts[k - 1]);
     }
@@ -112,7 +114,8 @@ INLINE struct sweep sweep_of(const struct source *source, struct taps across)
     sweep.across = across;
 #pragma unroll
     for (int i = 0; i < SIDE + 2; i++)
-        sweep.lines[i] = source->values + (offset_t)clamp(across.first + i, source->first.x, source->end.x - 1) *
+        sweep.lines[i] =
+            source->values + (offset_t)clamp(across.first + i, source->first.x, source->end.x - 1) *
                                  source->strides.x;
     return sweep;
 }
@@ -124,8 +127,8 @@ INLINE float8 load_line(global const float *line, const struct source *source, i
         return EIGHT_AT(line + first);
     float values[8];
     for (int i = 0; i < 8; i++)
-        values[i] =
-            line[(offset_t)clamp(first + i, source->first.y, source->end.y - 1) * source->strides.y];
+        values[i] = line[(offset_t)clamp(first + i, source->first.y, source->end.y - 1) *
+                         source->strides.y];
     return vload8(0, values);
 }
 
@@ -141,9 +144,10 @@ INLINE void add_window(float8 *sums, int stride, const struct source *source,
                    along.weights[1].all * load_line(sweep->lines[i], source, along.first + 1) +
                    along.weights[2].all * load_line(sweep->lines[i], source, along.first + 2);
         if (i >= 2)
-            sums[(i - 2) * stride] = sums[(i - 2) * stride] + sweep->across.weights[0].each[i - 2] * lines[i - 2] +
-                                      sweep->across.weights[1].each[i - 2] * lines[i - 1] +
-                                      sweep->across.weights[2].each[i - 2] * lines[i];
+            sums[(i - 2) * stride] = sums[(i - 2) * stride] +
+                                     sweep->across.weights[0].each[i - 2] * lines[i - 2] +
+                                     sweep->across.weights[1].each[i - 2] * lines[i - 1] +
+                                     sweep->across.weights[2].each[i - 2] * lines[i];
     }
 }
 
@@ -155,11 +159,13 @@ INLINE void project_planes(float8 sums[RUNS][SIDE], screen_ref screen, int2 cell
     for (int plane = planes.x; plane <= planes.y; plane++, source.values += plane_stride) {
         const float t = plane - screen->middle, scale = fma(t, screen->rate, 1);
         const float2 shifts = t * vload2(0, screen->drifts);
-        const struct sweep sweep = sweep_of(&source, voxel_taps(scale, shifts.x, cell.x, source.first.x,
-                                              source.end.x, 1 / (scale * scale)));
+        const struct sweep sweep =
+            sweep_of(&source, voxel_taps(scale, shifts.x, cell.x, source.first.x, source.end.x,
+                                         1 / (scale * scale)));
         struct taps along[RUNS];
         for (int run = 0; run < runs; run++)
-            along[run] = voxel_taps(scale, shifts.y, cell.y + 8 * run, source.first.y, source.end.y, 1);
+            along[run] =
+                voxel_taps(scale, shifts.y, cell.y + 8 * run, source.first.y, source.end.y, 1);
         for (int run = 0; run < runs; run++) {
 #pragma unroll
             for (int i = 0; i < SIDE + 2; i += 2)
@@ -170,14 +176,16 @@ INLINE void project_planes(float8 sums[RUNS][SIDE], screen_ref screen, int2 cell
 }
 
 /* A group has COLUMN work-items along v. */
-LINES_KERNEL void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane,
-                    int end_plane, global const float *volume, global float *scratch)
+LINES_KERNEL void forward(struct shape shape, struct batch batch, screen_ref screens,
+                          int first_plane, int end_plane, global const float *volume,
+                          global float *scratch)
 {
     screen_ref screen = screens + batch.first_screen + get_group_id(1);
     const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
     const int id = get_local_id(0);
-    const int2 cell = to.first + (int2)(((int)get_group_id(0) * (ITEMS / COLUMN) + id / COLUMN) * SIDE,
-                                        ((int)get_group_id(2) * COLUMN + id % COLUMN) * 8 * RUNS);
+    const int2 cell =
+        to.first + (int2)(((int)get_group_id(0) * (ITEMS / COLUMN) + id / COLUMN) * SIDE,
+                          ((int)get_group_id(2) * COLUMN + id % COLUMN) * 8 * RUNS);
     const int runs = min((to.end.y - cell.y) / 8, RUNS);
     if (cell.x >= to.end.x || runs <= 0)
         return;
@@ -187,34 +195,36 @@ LINES_KERNEL void forward(struct shape shape, struct batch batch, screen_ref scr
     volume += shape.origin - shape.first_slice;
     const bool by_x = screen->axis == 0;
     if (screen->axis < 2)
-        project_planes(sums, screen, cell, runs,
-                       (struct source){volume, (int2)(by_x ? shape.y_stride : shape.x_stride, 1),
-                                       (int2)(0, shape.first_slice),
-                                       (int2)(by_x ? shape.ny : shape.nx,
-                                              shape.first_slice + shape.depth)},
-                       by_x ? shape.x_stride : shape.y_stride);
+        project_planes(
+            sums, screen, cell, runs,
+            (struct source){volume, (int2)(by_x ? shape.y_stride : shape.x_stride, 1),
+                            (int2)(0, shape.first_slice),
+                            (int2)(by_x ? shape.ny : shape.nx, shape.first_slice + shape.depth)},
+            by_x ? shape.x_stride : shape.y_stride);
     else
         project_planes(sums, screen, cell, runs,
                        (struct source){volume, (int2)(shape.x_stride, shape.y_stride), (int2)(0),
                                        (int2)(shape.nx, shape.ny)},
                        1);
     for (int i = 0; i < runs * SIDE; i++)
-        EIGHT_AT(to.values + index_in(&to, cell + (int2)(i % SIDE, i / SIDE * 8))) = sums[i / SIDE][i % SIDE];
+        EIGHT_AT(to.values + index_in(&to, cell + (int2)(i % SIDE, i / SIDE * 8))) =
+            sums[i / SIDE][i % SIDE];
 }
 
 /* Adds what a screen gives to SIDE lines of a plane. Each run has a block of its own. */
-INLINE void add_screen(float8 *sums, int stride, int runs, screen_ref screen, const struct source *source,
-                       int plane, int2 voxel)
+INLINE void add_screen(float8 *sums, int stride, int runs, screen_ref screen,
+                       const struct source *source, int plane, int2 voxel)
 {
     const float t = plane - screen->middle, scale = fma(t, screen->rate, 1);
     const float2 shifts = t * vload2(0, screen->drifts);
     const struct sweep sweep = sweep_of(source, cell_taps(scale, shifts.x, voxel.x, source->first.x,
-                                         source->end.x, 1 / (scale * scale)));
+                                                          source->end.x, 1 / (scale * scale)));
     if (!meets(&sweep.across, source->first.x, source->end.x))
         return;
     struct taps along[RUNS];
     for (int run = 0; run < runs; run++)
-        along[run] = cell_taps(scale, shifts.y, voxel.y + 8 * run, source->first.y, source->end.y, 1);
+        along[run] =
+            cell_taps(scale, shifts.y, voxel.y + 8 * run, source->first.y, source->end.y, 1);
     for (int run = 0; run < runs; run++)
         add_window(sums + run * SIDE * SIDE, stride, source, &sweep, along[run]);
 }
@@ -224,8 +234,8 @@ union block {
     float voxels[SIDE][SIDE][8];
 };
 
-INLINE void add_screens(union block *blocks, int runs, int3 corner, struct batch batch, screen_ref screens,
-                        global float *scratch)
+INLINE void add_screens(union block *blocks, int runs, int3 corner, struct batch batch,
+                        screen_ref screens, global float *scratch)
 {
     for (screen_ref screen = screens + batch.first_screen; screen < screens + batch.end_screen;
          screen++) {
@@ -233,12 +243,14 @@ INLINE void add_screens(union block *blocks, int runs, int3 corner, struct batch
         const struct source source = {cells.values + index_in(&cells, (int2)(0)),
                                       (int2)(cells.strides.x, 1), cells.first + (int2)(1, 0),
                                       cells.end - (int2)(1, 0)};
-        const int axis = screen->axis, first = axis == 0 ? corner.x : axis == 1 ? corner.y : corner.z;
+        const int axis = screen->axis, first = axis == 0   ? corner.x
+                                               : axis == 1 ? corner.y
+                                                           : corner.z;
         const int end = min(first + (axis == 2 ? 8 * runs : SIDE), screen->end_plane);
         for (int plane = max(first, screen->first_plane); plane < end; plane++) {
             if (axis < 2) {
-                add_screen(blocks->columns + (plane - first) * (axis ? SIDE : 1), axis ? 1 : SIDE, runs,
-                           screen, &source, plane, axis ? corner.xz : corner.yz);
+                add_screen(blocks->columns + (plane - first) * (axis ? SIDE : 1), axis ? 1 : SIDE,
+                           runs, screen, &source, plane, axis ? corner.xz : corner.yz);
                 continue;
             }
             union block slice; /* its first SIDE columns hold [x][y] */
@@ -269,7 +281,8 @@ INLINE void add_partly_seen(union block *block, pose_ref pose, float3 first)
             float8 weights = magnifications * magnifications;
 #pragma unroll
             for (int i = 0; i < 4; i += 2) {
-                const float8 nearest = min(values[i] + x * slopes[i], values[i + 1] + x * slopes[i + 1]);
+                const float8 nearest =
+                    min(values[i] + x * slopes[i], values[i + 1] + x * slopes[i + 1]);
                 weights *= min(max(magnifications * nearest, 0.0f), 1.0f);
             }
             block->columns[y * SIDE + x] += weights;
@@ -285,7 +298,8 @@ INLINE void add_weights(union block *block, int3 corner, struct correction corre
     union block level; /* its first SIDE columns hold [y][x] */
     for (int y = 0; y < SIDE; y++)
         level.columns[y] = 0;
-    for (pose_ref pose = poses + correction.first_step; pose < poses + correction.end_step; pose++) {
+    for (pose_ref pose = poses + correction.first_step; pose < poses + correction.end_step;
+         pose++) {
         const enum exposure exposure = exposure_of(pose, first + reach, reach);
         const float4 depth = load4(pose->depth);
         if (exposure == WHOLLY_SEEN && fabs(depth.z) < 1e-9f) {
@@ -311,20 +325,22 @@ INLINE void update_block(const union block *sums, int3 corner, const struct shap
         add_weights(&weights, corner, correction, poses);
     for (int y = 0; y < min(SIDE, shape->ny - corner.y); y++)
         for (int x = 0; x < min(SIDE, shape->nx - corner.x); x++) {
-            global float *voxels = volume + voxel_index(shape, corner.x + x, corner.y + y, corner.z);
+            global float *voxels =
+                volume + voxel_index(shape, corner.x + x, corner.y + y, corner.z);
             const float8 old = EIGHT_AT(voxels), sum = sums->columns[y * SIDE + x],
                          weight = weights.columns[y * SIDE + x];
             const float8 values =
                 (float8)(updated(correction, old.lo, terms_of(correction, sum.lo, weight.lo)),
                          updated(correction, old.hi, terms_of(correction, sum.hi, weight.hi)));
-            EIGHT_AT(voxels) = keep_within(values, EIGHT, 0, shape->first_slice + shape->depth - corner.z);
+            EIGHT_AT(voxels) =
+                keep_within(values, EIGHT, 0, shape->first_slice + shape->depth - corner.z);
         }
 }
 
 /* A work-item takes SIDE x SIDE columns of voxels, and a group has COLUMN work-items along z. */
 LINES_KERNEL void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
-                 struct correction correction, global float *scratch, global float *volume,
-                 float scale, global half *packed)
+                       struct correction correction, global float *scratch, global float *volume,
+                       float scale, global half *packed)
 {
     const int3 group = group_place();
     const int id = get_local_id(0), slice = (group.z * COLUMN + id % COLUMN) * 8 * RUNS;
@@ -338,7 +354,8 @@ LINES_KERNEL void back(struct shape shape, struct batch batch, screen_ref screen
         sums[i / (SIDE * SIDE)].columns[i % (SIDE * SIDE)] = 0;
     for (int i = 0; i < SIDE * SIDE; i++)
         for (int run = 0; run < runs; run += 2)
-            FETCH_AHEAD(volume + voxel_index(&shape, corner.x + i % SIDE, corner.y + i / SIDE, corner.z + 8 * run));
+            FETCH_AHEAD(volume + voxel_index(&shape, corner.x + i % SIDE, corner.y + i / SIDE,
+                                             corner.z + 8 * run));
     add_screens(sums, runs, corner, batch, screens, scratch);
     for (int run = 0; run < runs; run++)
         update_block(&sums[run], corner + (int3)(0, 0, 8 * run), &shape, correction, poses, volume);

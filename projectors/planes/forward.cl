@@ -1,6 +1,6 @@
 /* From the packed planes to their screens, on a GPU. A group takes 64 lines of FORWARD_TALL cells
- * through the planes of one pass. It copies each plane's window into local memory, FORWARD_STAGES - 1
- * planes ahead. Bound by the L2 cache, from which each update takes over 2 bytes. */
+ * through the planes of one pass. It copies each plane's window into local memory, FORWARD_STAGES -
+ * 1 planes ahead. Bound by the L2 cache, from which each update takes over 2 bytes. */
 
 #define FORWARD_ITEMS (FORWARD_TALL * 64 / SUMS)
 
@@ -23,16 +23,18 @@ INLINE struct stop stop_at(const struct course *course, int plane)
 {
     const float t = plane - course->middle, scale = fma(t, course->rate, 1);
     const float2 at = course->corner + t * course->slope, last = at + scale * course->last;
-    const int2 origin = (int2)(first_input(at.x - 0.01f, scale, 7) >> 3, first_input(at.y, scale, 56));
+    const int2 origin =
+        (int2)(first_input(at.x - 0.01f, scale, 7) >> 3, first_input(at.y, scale, 56));
     const int2 first = max((int2)(origin.x, first_input(at.y, scale, 0)), 0) - origin;
-    const int2 end =
-        min((int2)(first_input(last.x + scale + 8, scale, 0) >> 3, first_input(last.y + scale + 1, scale, 0)),
-            course->end) -
-        origin;
+    const int2 end = min((int2)(first_input(last.x + scale + 8, scale, 0) >> 3,
+                                first_input(last.y + scale + 1, scale, 0)),
+                         course->end) -
+                     origin;
     const struct cutting cutting = {
         course->origin + plane * course->plane_stride + origin.y * course->line_stride + origin.x,
         course->line_stride, wanted_of(first.x, end.x), wanted_of(first.y, end.y)};
-    struct stop stop = {sight_of(at - (float2)(8 * origin.x, origin.y), scale, reciprocal(scale * scale)), cutting};
+    struct stop stop = {
+        sight_of(at - (float2)(8 * origin.x, origin.y), scale, reciprocal(scale * scale)), cutting};
     stop.sight.eights = cutting.eights;
     return stop;
 }
@@ -68,16 +70,18 @@ INLINE void add_planes(float *sums, local struct forward_room *room, int count,
 #ifdef X_NOMATH
         if (first == 12345)
 #endif
-        if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 || (TENSORS && !WARPS_MAY_PART))
-            add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight, share,
-                       tensor_room);
+            if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 ||
+                (TENSORS && !WARPS_MAY_PART))
+                add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight,
+                           share, tensor_room);
         spare = slot;
         slot = slot + 1 < FORWARD_STAGES ? slot + 1 : 0;
     }
 }
 
-TILE_KERNEL(FORWARD_ITEMS) void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane, int end_plane,
-        global const uint4 *restrict volume, global float *scratch)
+TILE_KERNEL(FORWARD_ITEMS)
+void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane,
+             int end_plane, global const uint4 *restrict volume, global float *scratch)
 {
     local struct forward_room room;
     WINDOW_ROOM(FORWARD_ITEMS);

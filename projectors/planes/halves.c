@@ -30,10 +30,12 @@ static double tile_shift(const struct screen *screen, int side, struct span voxe
     const int tile = side ? 64 : 16, last = voxels.first + (span_count(voxels) - 1) / tile * tile;
     double most = 0;
     for (int i = 0; i < 4; i++) {
-        const double cell = screen_cell(screen, side, i & 1 ? screen->end_plane - 1 : screen->first_plane,
-                                        i & 2 ? last : voxels.first);
-        const double seen = fmin(fmax(cell, screen->cells.first[side] - (double)LARGEST_SCALE * tile - 1),
-                                 screen->cells.end[side] + 1);
+        const double cell =
+            screen_cell(screen, side, i & 1 ? screen->end_plane - 1 : screen->first_plane,
+                        i & 2 ? last : voxels.first);
+        const double seen =
+            fmin(fmax(cell, screen->cells.first[side] - (double)LARGEST_SCALE * tile - 1),
+                 screen->cells.end[side] + 1);
         most = fmax(most, fabs(screen->drifts[side] + screen->rate * seen));
     }
     return most * LARGEST_SCALE * MIN(15, screen->end_plane - screen->first_plane - 1);
@@ -50,7 +52,8 @@ static bool find_window(struct request request, int *eights, int *lines)
         const struct screen *screen = &request.screens->list[i];
         if (screen->axis == 2)
             return false;
-        across = fmax(across, tile_shift(screen, 0, (struct span){0, screen->axis ? grid->nx : grid->ny}));
+        across = fmax(across,
+                      tile_shift(screen, 0, (struct span){0, screen->axis ? grid->nx : grid->ny}));
         up = fmax(up, tile_shift(screen, 1, request.plan->slabs[request.slab].slices) +
                           fmin(56 * 15 * 1.25 * fabs((double)screen->rate), 5.5));
     }
@@ -78,12 +81,14 @@ static bool tune(struct tuning *tuning, struct request request)
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
-    const bool tensors = request.ptx >= 80 || (request.device->is_cpu && request.kernels == KERNELS_GPU);
+    const bool tensors =
+        request.ptx >= 80 || (request.device->is_cpu && request.kernels == KERNELS_GPU);
     const int sums = tensors ? 32 : 64;
     const int64_t memory = request.device->local_memory;
     const bool roomy = memory >= 48 << 10;
     const int tall = knob("TALL", roomy && !request.few_views ? 128 : 64);
-    const int64_t room = roomy ? (48 << 10) - 15500 : (32 << 10) - 6300, /* beside back.cl's tables */ window = INT64_C(16) * eights * lines;
+    const int64_t room = roomy ? (48 << 10) - 15500 : (32 << 10) - 6300,
+                  /* beside back.cl's tables */ window = INT64_C(16) * eights * lines;
     const int back_stages = (int)MIN(room / window, knob("BST", tensors ? 3 : 2));
     planes->forward_items = 64 * tall / sums;
     planes->forward_cells[0] = 64;
@@ -97,12 +102,15 @@ static bool tune(struct tuning *tuning, struct request request)
     if (request.device->compute_capability > 0 && request.device->is_gpu)
         snprintf(cap, sizeof cap, "-cl-nv-maxrregcount=%d", knob("REGS", 2 * sums));
     const size_t used = strlen(tuning->defines);
-    snprintf(tuning->defines + used, sizeof tuning->defines - used,
-             " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d %s %s",
-             tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-             back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu, cap, getenv("DEFS") ? getenv("DEFS") : "");
-    return back_stages >= 2 && memory >= 32 << 10 && request.device->max_group >= planes->back_items;
+    snprintf(
+        tuning->defines + used, sizeof tuning->defines - used,
+        " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
+        "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d %s %s",
+        tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
+        back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu, cap,
+        getenv("DEFS") ? getenv("DEFS") : "");
+    return back_stages >= 2 && memory >= 32 << 10 &&
+           request.device->max_group >= planes->back_items;
 }
 
 /* Brings the largest value near 2^13. In SART that is a whole ray's worth in one voxel, so typical
@@ -149,4 +157,5 @@ static sartre_status back(struct projector *projector, int subset, struct operan
 
 static const char *const kernels[] = {PLANES_KERNELS, "pack", NULL};
 
-const struct variant planes_halves = {"planes", source, tune, forward, back, kernels, planes_reserve};
+const struct variant planes_halves = {"planes", source,  tune,          forward,
+                                      back,     kernels, planes_reserve};

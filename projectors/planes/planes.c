@@ -6,7 +6,10 @@
 enum { MAX_BATCH = 65535 }; /* screens or views: the most groups along a GPU's slow axes */
 
 int knob(const char *name, int value);
-int knob(const char *name, int value) { return getenv(name) ? atoi(getenv(name)) : value; }
+int knob(const char *name, int value)
+{
+    return getenv(name) ? atoi(getenv(name)) : value;
+}
 
 void planes_tune(struct tuning *tuning, struct request request)
 {
@@ -62,15 +65,18 @@ void planes_reserve(struct projector *projector, struct layout *layout)
         resampling[whole] = MAX(resampling[whole], resampling_floats(needs));
     }
     const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4;
-    const int64_t budget = voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) +
-                           layout->subset_bytes / (halves ? 2 : 4);
+    const int64_t budget =
+        voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
     struct planes_tuning *tuning = &projector->tuning.planes;
-    const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), (int64_t)knob("CHUNK", 16) << 20);
+    const int64_t wanted =
+        MIN(MAX(budget - cells[1], budget / 4), (int64_t)knob("CHUNK", 16) << 20);
     tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
-    tuning->cell_room = MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
+    tuning->cell_room =
+        MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
     layout->scratch_bytes =
         MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
-    projector->bytes[WORK_POSES] = (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
+    projector->bytes[WORK_POSES] =
+        (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
     projector->bytes[WORK_FILTERS] = plan->matrices->count * (int64_t)sizeof *screens->filters;
     projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
 }
@@ -85,8 +91,8 @@ static struct batch batch_of(const struct projector *projector, struct span step
     while (end < steps.end && screens->poses[end].end_screen - first_screen <= MAX_BATCH &&
            needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
         end++;
-    return (struct batch){.cells =
-                              each * tuning->resampling_room - screens->list[first_screen].cells.start,
+    return (struct batch){.cells = each * tuning->resampling_room -
+                                   screens->list[first_screen].cells.start,
                           .first_pose = steps.first,
                           .end_pose = end,
                           .first_screen = first_screen,
@@ -129,10 +135,11 @@ static void measure(const struct projector *projector, struct batch batch, enum 
     sizes[2] = span_count(all);
     FOR_SPAN (i, all)
         for (int side = 0; side < 2; side++)
-            sizes[side] = MAX(sizes[side], region_size(regions == IMAGES    ? &screens->poses[i].image
-                                                       : regions == HALFWAY ? &screens->list[i].halfway
-                                                                            : &screens->list[i].cells,
-                                                       side));
+            sizes[side] =
+                MAX(sizes[side], region_size(regions == IMAGES    ? &screens->poses[i].image
+                                             : regions == HALFWAY ? &screens->list[i].halfway
+                                                                  : &screens->list[i].cells,
+                                             side));
 }
 
 /* The counterpart of find_place in resample.cl. All its kernels start with the same arguments. */
@@ -150,7 +157,8 @@ static sartre_status resample(struct projector *projector, int kernel, struct ba
     for (int i = 0; more[i].value; i++)
         arguments[3 + i] = more[i];
     const struct launch launch = {{(int64_t)divide_up(sizes[axis], wide * tuning->lanes) * group,
-                                   divide_up(sizes[!axis], group / wide * tuning->rounds), sizes[2]},
+                                   divide_up(sizes[!axis], group / wide * tuning->rounds),
+                                   sizes[2]},
                                   group};
     return projector_launch(projector, kernel, launch, arguments, error);
 }
@@ -159,8 +167,8 @@ static sartre_status filter_lines(struct projector *projector, struct batch piec
                                   int from_rays, struct operand rays, struct error *error)
 {
     return resample(projector, KERNEL_FILTER_LINES, piece, IMAGES, 1,
-                    ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule), ARGUMENT(from_rays),
-                              BUFFER(projector->buffers[WORK_VIEWS]),
+                    ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule),
+                              ARGUMENT(from_rays), BUFFER(projector->buffers[WORK_VIEWS]),
                               ARGUMENT(projector->shape), BUFFER(rays.buffer),
                               ARGUMENT(rays.start)),
                     error);
@@ -176,8 +184,8 @@ static sartre_status cells_to_rays(struct projector *projector, struct batch pie
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
     TRY(filter_lines(projector, piece, RULE_SUM, false, projector_partial(projector), error));
     return resample(projector, KERNEL_FILTER_TO_RAYS, piece, IMAGES, 1,
-                    ARGUMENTS(BUFFER(buffers[WORK_FILTERS]), BUFFER(buffers[WORK_VIEWS]), ARGUMENT(projector->shape.columns),
-                              BUFFER(buffers[WORK_PARTIAL])),
+                    ARGUMENTS(BUFFER(buffers[WORK_FILTERS]), BUFFER(buffers[WORK_VIEWS]),
+                              ARGUMENT(projector->shape.columns), BUFFER(buffers[WORK_PARTIAL])),
                     error);
 }
 
@@ -187,8 +195,10 @@ static sartre_status rays_to_cells(struct projector *projector, struct batch pie
     const struct argument *screens = ARGUMENTS(BUFFER(projector->buffers[WORK_SCREENS]));
     const int axis = projector->tuning.packed_bytes == 0;
     TRY(filter_lines(projector, piece, rule, true, rays, error));
-    TRY(resample(projector, KERNEL_FILTER_TO_IMAGE, piece, IMAGES, axis,
-                 ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule), ARGUMENT(scale)), error));
+    TRY(resample(
+        projector, KERNEL_FILTER_TO_IMAGE, piece, IMAGES, axis,
+        ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule), ARGUMENT(scale)),
+        error));
     TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, piece, HALFWAY, axis, screens, error));
     return resample(projector, KERNEL_HALFWAY_TO_CELLS, piece, CELLS, axis, screens, error);
 }
@@ -244,7 +254,8 @@ sartre_status planes_forward(struct projector *projector, int subset, enum rows 
     else if (rows == ROWS_ALONE && projector->shares_rows)
         return SARTRE_OK;
     FOR_SPAN (part, parts)
-        TRY(project_poses(projector, (struct span){part * count + steps.first, part * count + steps.end},
+        TRY(project_poses(projector,
+                          (struct span){part * count + steps.first, part * count + steps.end},
                           values, scale, error));
     return SARTRE_OK;
 }
@@ -278,8 +289,8 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
     const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
     const bool at_once = batch_of(projector, steps, each).end_pose == steps.end;
     const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
-    struct correction correction = {update.relax / scales.cells, -INFINITY, INFINITY,
-                                    WEIGH_UP,                    steps.first, steps.end};
+    struct correction correction = {
+        update.relax / scales.cells, -INFINITY, INFINITY, WEIGH_UP, steps.first, steps.end};
     if (weighs_apart)
         TRY(cells_to_volume(projector, (struct batch){0}, correction, volume, 0, error));
     correction.weighing = update.rule == RULE_CORRECT && at_once ? WEIGH_SUM : WEIGH_NOTHING;

@@ -27,8 +27,8 @@ struct region {
 
 struct screen {
     /* The position (a + b i) / (c + d i) on the detector of cell i of a line. Each of a, b, c and d
-     * is maps[pass][0] + line * maps[pass][1]. Pass 0 gives p from u on the line q, and pass 1 gives
-     * q from v on the line u. */
+     * is maps[pass][0] + line * maps[pass][1]. Pass 0 gives p from u on the line q, and pass 1
+     * gives q from v on the line u. */
     float maps[2][2][4];
     /* In the plane `middle` + t, cell j is at j + t * (drifts[side] + rate * j). */
     float middle, rate, drifts[2];

@@ -1,8 +1,8 @@
 /* Between a view's rays and its screens, in both directions. From the rays, a filter along each
  * axis of the detector gives the image, and then two passes resample that: along the lines q, which
- * turns p into u, and along the lines u, which turns q into v. The weight between a pixel and a cell
- * is the part of the pixel's tent that lies in the cell. Both directions gather, and compute that
- * weight by the same operations, so one is the other's transpose.
+ * turns p into u, and along the lines u, which turns q into v. The weight between a pixel and a
+ * cell is the part of the pixel's tent that lies in the cell. Both directions gather, and compute
+ * that weight by the same operations, so one is the other's transpose.
  *
  * A work-item takes LANES neighbours along the axis that is contiguous in what it writes, on ROUNDS
  * lines. All kernels are bound by instruction issue. */
@@ -11,7 +11,7 @@
 #define BACK_AXIS (!HALVES)
 
 #if PTX
-#define QUOTIENT(a, b) ((a) * reciprocal(b))
+#define QUOTIENT(a, b) ((a)*reciprocal(b))
 #else
 #define QUOTIENT(a, b) ((a) / (b))
 #endif
@@ -105,10 +105,9 @@ INLINE struct lines lines_of(const struct raster *raster, int axis, ints line)
     const int2 first = axis ? raster->first.yx : raster->first;
     const int2 end = axis ? raster->end.yx : raster->end;
     const int2 strides = axis ? raster->strides.yx : raster->strides;
-    return (struct lines){raster->values, (line - first.y) * strides.y - first.x * strides.x,
-                          (ints)(first.x),
-                          line >= first.y && line < end.y ? (ints)(end.x) : (ints)(first.x),
-                          strides.x};
+    return (struct lines){
+        raster->values, (line - first.y) * strides.y - first.x * strides.x, (ints)(first.x),
+        line >= first.y && line < end.y ? (ints)(end.x) : (ints)(first.x), strides.x};
 }
 
 /* A group takes a patch that is `wide` work-items across the contiguous axis. False if the item has
@@ -116,8 +115,9 @@ INLINE struct lines lines_of(const struct raster *raster, int axis, ints line)
 INLINE bool find_place(int2 *place, const struct raster *raster, int axis, int wide, int round)
 {
     const int id = get_local_id(0);
-    const int2 offset = (int2)(((int)get_group_id(0) * wide + id % wide) * LANES,
-                               ((int)get_group_id(1) * ROUNDS + round) * (GROUP / wide) + id / wide);
+    const int2 offset =
+        (int2)(((int)get_group_id(0) * wide + id % wide) * LANES,
+               ((int)get_group_id(1) * ROUNDS + round) * (GROUP / wide) + id / wide);
     *place = raster->first + (axis ? offset.yx : offset);
     return place->x < raster->end.x && place->y < raster->end.y;
 }
@@ -144,15 +144,15 @@ INLINE ints held(ints row, int rows, int overhang)
 }
 
 /* The detector has so many `rows`. They matter only if there is an overhang. */
-INLINE floats filtered(const struct raster *from, pose_ref pose, filters_ref filters, int rule, int along, int2 place,
-                       int axis, int rows, int overhang)
+INLINE floats filtered(const struct raster *from, pose_ref pose, filters_ref filters, int rule,
+                       int along, int2 place, int axis, int rows, int overhang)
 {
     const int radius = pose->radii[along];
     const bool holds = overhang > 0 && along != pose->sideways &&
                        (place.y < radius || place.y + LANES + radius > rows);
     const ints line = lanes_at(place, !along, axis), middle = lanes_at(place, along, axis);
-    const struct lines lines =
-        lines_of(from, along, overhang > 0 && along == pose->sideways ? held(line, rows, overhang) : line);
+    const struct lines lines = lines_of(
+        from, along, overhang > 0 && along == pose->sideways ? held(line, rows, overhang) : line);
     const bool in_line = (axis ? from->strides.y : from->strides.x) == 1;
     global const float *taps = filters[pose->step].taps[rule][along];
     floats sum = 0;
@@ -165,7 +165,8 @@ INLINE floats filtered(const struct raster *from, pose_ref pose, filters_ref fil
     sum = taps[0] * value_at(&lines, middle, in_line);
 #pragma nounroll
     for (int i = 1; i <= radius; i++)
-        sum += taps[i] * (value_at(&lines, middle - i, in_line) + value_at(&lines, middle + i, in_line));
+        sum += taps[i] *
+               (value_at(&lines, middle - i, in_line) + value_at(&lines, middle + i, in_line));
     return sum;
 }
 
@@ -184,28 +185,32 @@ INLINE floats ray_factor(pose_ref pose, bool matched, int2 place, int axis)
 }
 
 /* The filter's first half: along q from the rays or, unless `from_rays`, from the image. */
-KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch, filters_ref filters, int rule,
-                         int from_rays, view_ref views, struct shape shape, global float *rays,
-                         offset_t start)
+KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch,
+                         filters_ref filters, int rule, int from_rays, view_ref views,
+                         struct shape shape, global float *rays, offset_t start)
 {
     pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster to = raster_of(&pose->image, scratch + batch.filtered, 1);
-    const struct raster from = from_rays ? band_of(views + pose->step, pose, shape.columns, rays + start)
-                                         : raster_of(&pose->image, scratch + batch.images, 1);
+    const struct raster from = from_rays
+                                   ? band_of(views + pose->step, pose, shape.columns, rays + start)
+                                   : raster_of(&pose->image, scratch + batch.images, 1);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++)
-        put_floats(filtered(&from, pose, filters, rule, 1, place, 1, shape.rows, rule == RULE_CORRECT ? pose->overhang : 0), to.values + index_in(&to, place));
+        put_floats(filtered(&from, pose, filters, rule, 1, place, 1, shape.rows,
+                            rule == RULE_CORRECT ? pose->overhang : 0),
+                   to.values + index_in(&to, place));
 }
 
 /* Its second half, along p. The patches are narrow, since this may turn the image over. */
-KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch, filters_ref filters, int rule,
-                            float scale)
+KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *scratch,
+                            filters_ref filters, int rule, float scale)
 {
     pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster from = raster_of(&pose->image, scratch + batch.filtered, 1);
     const struct raster to = raster_of(&pose->image, scratch + batch.images, BACK_AXIS);
     int2 place;
-    for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, NARROW, round); round++)
+    for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, NARROW, round);
+         round++)
         put_floats(scale * filtered(&from, pose, filters, rule, 0, place, BACK_AXIS, 0, 0) *
                        ray_factor(pose, rule == RULE_SUM, place, BACK_AXIS),
                    to.values + index_in(&to, place));
@@ -279,7 +284,8 @@ INLINE floats cell_from_pixels(screen_ref screen, int pass, const struct raster 
     const bool in_line = pass == 0 && most_of(first) == -most_of(-first);
 #pragma nounroll
     for (int i = 0, most = most_of(count); i < most; i++, pixel += 1, at += lines.stride)
-        sum += (tent_to(high - pixel) - tent_to(low - pixel)) * fetch(lines.values, at, i < count, in_line);
+        sum += (tent_to(high - pixel) - tent_to(low - pixel)) *
+               fetch(lines.values, at, i < count, in_line);
     return sum;
 }
 
@@ -293,7 +299,8 @@ INLINE floats pixel_from_cells(screen_ref screen, int pass, const struct raster 
     floats ends[2];
     for (int i = 0; i < 2; i++) {
         const floats rim = pixel + (2 * i - 1) * sense;
-        ends[i] = QUOTIENT(sense * (rim * map.c - map.a), max(sense * (map.b - rim * map.d), HORIZON));
+        ends[i] =
+            QUOTIENT(sense * (rim * map.c - map.a), max(sense * (map.b - rim * map.d), HORIZON));
     }
     const ints first = floor_within(&lines, ends[0] + 0.5f);
     const ints count = floor_within(&lines, ends[1] + 1.5f) - first;
@@ -330,7 +337,8 @@ KERNEL void halfway_to_cells(struct batch batch, pose_ref poses, global float *s
     const struct raster to = raster_of(&screen->cells, scratch, BACK_AXIS);
     global stored *cells = (global stored *)scratch + (batch.cells + screen->cells.start);
     int2 place;
-    for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, WIDE, round); round++) {
+    for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, WIDE, round);
+         round++) {
         const floats sum = cell_from_pixels(screen, 1, &from, place);
 #if HALVES
         put_halves(FIT_HALF(sum), cells + index_in(&to, place));
@@ -365,6 +373,7 @@ KERNEL void halfway_to_image(struct batch batch, pose_ref poses, global float *s
             const struct raster from = raster_of(&screen->halfway, scratch + batch.halfway, 1);
             sum += pixel_from_cells(screen, 0, &from, place);
         }
-        put_floats(scale * sum * ray_factor(pose, true, place, 1), to.values + index_in(&to, place));
+        put_floats(scale * sum * ray_factor(pose, true, place, 1),
+                   to.values + index_in(&to, place));
     }
 }

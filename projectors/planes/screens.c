@@ -56,8 +56,9 @@ static void describe_edges(struct pose *pose, const struct viewing *viewing)
         const double edge = (last ? (axis ? matrices->rows : matrices->columns) : 0) - 0.5 -
                             inwards * axis * pose->overhang;
         const double fade = axis ? 0 : matrices->fades[last] + 0.5;
-        put_plane(pose->edges[i], ramp_of(axis ? matrix->row : matrix->column, matrix->depth,
-                                          edge - inwards * 2 * blur, edge + inwards * fmax(fade, blur)));
+        put_plane(pose->edges[i],
+                  ramp_of(axis ? matrix->row : matrix->column, matrix->depth,
+                          edge - inwards * 2 * blur, edge + inwards * fmax(fade, blur)));
     }
 }
 
@@ -93,11 +94,13 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
 static void describe_filters(struct filters *filters, const struct facing *facing)
 {
     _Static_assert(FOR_CORRECTING == (int)RULE_CORRECT && FOR_PROJECTING == (int)RULE_SUM &&
-                       FOR_FBP == (int)RULE_FILTERED && COUNT(filters->taps[0][0]) == MAX_RADIUS + 1,
+                       FOR_FBP == (int)RULE_FILTERED &&
+                       COUNT(filters->taps[0][0]) == MAX_RADIUS + 1,
                    "kernels find the taps by the rule");
     for (enum filtering_for use = 0; use < FILTER_USES; use++)
         for (int i = 0; i < 2; i++)
-            facing_taps(facing->spans[i], facing->grains[i], use, filters->taps[use][i ^ facing->sideways]);
+            facing_taps(facing->spans[i], facing->grains[i], use,
+                        filters->taps[use][i ^ facing->sideways]);
 }
 
 double screen_cell(const struct screen *screen, int side, double plane, double position)
@@ -119,10 +122,9 @@ static void put_maps(struct screen *screen, vec3 p, vec3 q, vec3 d, double middl
 {
     const vec3 pq = vec3_cross(p, q), pd = vec3_cross(p, d), dq = vec3_cross(d, q);
     const double factor = 1 / (q.y - middle_q * d.y);
-    const double maps[2][2][4] = {
-        {{-pq.x * factor, pq.z * factor, -dq.x * factor, dq.z * factor},
-         {pd.x * factor, -pd.z * factor, 0, 0}},
-        {{q.z, q.y, d.z, d.y}, {q.x, 0, d.x, 0}}};
+    const double maps[2][2][4] = {{{-pq.x * factor, pq.z * factor, -dq.x * factor, dq.z * factor},
+                                   {pd.x * factor, -pd.z * factor, 0, 0}},
+                                  {{q.z, q.y, d.z, d.y}, {q.x, 0, d.x, 0}}};
     for (int i = 0; i < 16; i++)
         screen->maps[i / 8][i / 4 % 2][i % 4] = (float)maps[i / 8][i / 4 % 2][i % 4];
 }
@@ -145,7 +147,8 @@ static void bounds_add(struct bounds *bounds, vec3 point)
 
 /* The cells that the slab's voxels shadow and that the image's pixels see. The margins allow for
  * the pixels' tents, and for lines of pixels that cross the cells at a slant. */
-static void place_cells(struct screen *screen, const struct viewing *viewing, vec3 p, vec3 q, vec3 d)
+static void place_cells(struct screen *screen, const struct viewing *viewing, vec3 p, vec3 q,
+                        vec3 d)
 {
     const struct region *image = &viewing->pose->image;
     const double sign = copysign(1, vec3_dot(vec3_cross(p, q), d));
@@ -211,8 +214,8 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
     const bool cone = viewing->matrices->beam == BEAM_CONE;
     const double source = vec3_at(facing->source, facing->axis);
     const double first = planes.first - source, last = planes.end - 1 - source;
-    const double middle =
-        (float)(cone ? source + copysign(sqrt(first * last), first) : (planes.first + planes.end - 1) / 2.0);
+    const double middle = (float)(cone ? source + copysign(sqrt(first * last), first)
+                                       : (planes.first + planes.end - 1) / 2.0);
     planes = span_intersect(planes, viewing->voxels[facing->axis]);
     if (span_count(planes) == 0)
         return;
@@ -272,7 +275,8 @@ static void add_screens(struct screens *screens, const struct viewing *viewing)
 static struct span rows_of(const struct band *band, enum band_part part)
 {
     const struct span rows = band->rows;
-    const struct span alone = span_count(band->alone) > 0 ? band->alone : (struct span){rows.end, rows.end};
+    const struct span alone =
+        span_count(band->alone) > 0 ? band->alone : (struct span){rows.end, rows.end};
     return (struct span[]){rows, {rows.first, alone.first}, {alone.end, rows.end}, alone}[part];
 }
 
@@ -291,7 +295,8 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
             pose,
             i};
         if (!screens->list)
-            describe_pose(pose, &viewing, rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
+            describe_pose(pose, &viewing,
+                          rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
         else if (i == step)
             describe_filters(&screens->filters[step], &viewing.facing);
         if (region_size(&pose->image, 0) > 0)
@@ -301,7 +306,8 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
     }
 }
 
-/* Among many thin slabs most rows are shared, and cutting the bands would cost more than it hides. */
+/* Among many thin slabs most rows are shared, and cutting the bands would cost more than it hides.
+ */
 sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
                              struct error *error)
 {

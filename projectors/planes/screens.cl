@@ -18,8 +18,8 @@ struct __attribute__((packed, aligned(4))) loose {
 #define EIGHT_AT(address) (((global struct loose *)(address))->values)
 
 /* A backprojecting group's place along x, y and z. Groups start in the order of their first index.
- * With many views a subset z comes last, so that the groups in flight share cells in the cache. With
- * few there is nothing to share, and z comes first, so that memory is read in long runs. */
+ * With many views a subset z comes last, so that the groups in flight share cells in the cache.
+ * With few there is nothing to share, and z comes first, so that memory is read in long runs. */
 INLINE int3 group_place(void)
 {
     const int3 id = (int3)(get_group_id(0), get_group_id(1), get_group_id(2));
@@ -33,7 +33,8 @@ INLINE int2 planes_seen(screen_ref screen, int2 cell, int2 size, int2 first, int
     const float2 drifts = vload2(0, screen->drifts);
     const float2 low = convert_float2(cell) - 0.5f, high = convert_float2(cell + size) - 0.5f;
     const float2 low_slope = drifts + screen->rate * low, high_slope = drifts + screen->rate * high;
-    const float2 lows = low - screen->middle * low_slope, highs = high - screen->middle * high_slope;
+    const float2 lows = low - screen->middle * low_slope,
+                 highs = high - screen->middle * high_slope;
     float2 planes = (float2)(screen->first_plane, screen->end_plane - 1);
     planes = keep_below(planes, lows.x, low_slope.x, end.x - 0.49f);
     planes = keep_below(planes, lows.y, low_slope.y, end.y - 0.49f);

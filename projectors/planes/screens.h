@@ -9,10 +9,11 @@
  * first, they can travel while the others are computed. */
 enum band_part { PART_WHOLE, PART_BEFORE, PART_AFTER, PART_ALONE, PART_COUNT };
 
-/* `poses` and `list` end with one more entry, which holds only the totals of the regions and screens. */
+/* `poses` and `list` end with one more entry, which holds only the totals of the regions and
+ * screens. */
 struct screens {
-    struct pose *poses; /* [part][step] */
-    int parts;          /* 1, or PART_COUNT */
+    struct pose *poses;      /* [part][step] */
+    int parts;               /* 1, or PART_COUNT */
     struct filters *filters; /* [step] */
     struct screen *list;
     int count;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 struct planes_tuning {
-    int lanes, wide, narrow, rounds;   /* of resample.cl */
+    int lanes, wide, narrow, rounds;     /* of resample.cl */
     int forward_items, forward_cells[2]; /* a group's work-items, and its cells along u and v */
     int pass;                            /* the most planes in one forward launch */
     int back_items, back_voxels[3];      /* a group's work-items, and its voxels along x, y and z */

@@ -1,6 +1,6 @@
-/* The inner step of forward.cl and back.cl: a window of halves in local memory is scaled, shifted and added to a
- * tile of sums. The weights are those of floats.cl. A pair of coordinates is first along the
- * window's lines, and then across them.
+/* The inner step of forward.cl and back.cl: a window of halves in local memory is scaled, shifted
+ * and added to a tile of sums. The weights are those of floats.cl. A pair of coordinates is first
+ * along the window's lines, and then across them.
  *
  * The step comes in two forms, which deal out a tile's sums in different ways. Each defines:
  *   SUMS               how many a work-item has
@@ -29,7 +29,7 @@
 struct sight {
     float2 at;
     float scale, gain, step, top;
-    int line; /* of the window, from which `at` counts */
+    int line;      /* of the window, from which `at` counts */
     short2 eights; /* of the window, outside which it is 0: the first, and how many */
 } __attribute__((aligned(16)));
 
@@ -96,8 +96,8 @@ INLINE pair pair_tent(pair distances, pair tops)
 /* The weights of two neighbouring inputs, which are `step` apart. */
 INLINE pair near_weights(float distance, float step, float top, float gain)
 {
-    return narrow(gain * (float2)(saturate(top - fabs(distance)),
-                                  saturate(top - fabs(distance - step))));
+    return narrow(gain *
+                  (float2)(saturate(top - fabs(distance)), saturate(top - fabs(distance - step))));
 }
 
 /* The window's lines are `pitch` pairs long. Each product across them takes two blocks of 8 lines,
@@ -109,12 +109,13 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
     const float step = sight.step, top = sight.top, gain = sight.gain, stride = step * sight.scale;
     const float at = fma(corner.x, sight.scale, sight.at.x);
     const int first = first_input(at, sight.scale, 0) & ~1;
-    const float2 distance = step * (float2)(at - first, sight.at.y) + (own.x * stride - own.y * step);
+    const float2 distance =
+        step * (float2)(at - first, sight.at.y) + (own.x * stride - own.y * step);
     const float lower = distance.x + 8 * stride;
-    const uint4 near = (uint4)(near_weights(distance.x, step, top, gain),
-                               near_weights(lower, step, top, gain),
-                               near_weights(distance.x - 8 * step, step, top, gain),
-                               near_weights(lower - 8 * step, step, top, gain));
+    const uint4 near =
+        (uint4)(near_weights(distance.x, step, top, gain), near_weights(lower, step, top, gain),
+                near_weights(distance.x - 8 * step, step, top, gain),
+                near_weights(lower - 8 * step, step, top, gain));
     const uint2 far = (uint2)(0, near_weights(lower - 16 * step, step, top, gain));
 
     /* The distances across are found in halves, from the middle of each four blocks. */
@@ -134,9 +135,11 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
                             : block % 4 == 1 ? 0xB800B800 /* -0.5 */
                             : block % 4 == 2 ? 0x38003800
                                              : 0x3E003E00;
-        const uint2 weights = (uint2)(pair_tent(pair_fma(drifts, offset, narrow(middle)), tops),
-                                      pair_tent(pair_fma(drifts, offset, narrow(middle - 8 * step)), tops));
-        vstore4(mma_floats(blocks, block % 2 ? weights.yx : weights, vload4(block, sums)), block, sums);
+        const uint2 weights =
+            (uint2)(pair_tent(pair_fma(drifts, offset, narrow(middle)), tops),
+                    pair_tent(pair_fma(drifts, offset, narrow(middle - 8 * step)), tops));
+        vstore4(mma_floats(blocks, block % 2 ? weights.yx : weights, vload4(block, sums)), block,
+                sums);
     }
 }
 
@@ -185,17 +188,17 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
                               max(first_input(sight.at.y, sight.scale, 7), 0));
     const float2 at = sight.at - convert_float2(first);
     float3 along[8];
-UNROLL
+    UNROLL
     for (int i = 0; i < 8; i++)
         along[i] = sight.gain * taps_of(at.x, sight.scale, i);
     local const pair *line = window + ((sight.line + first.y) * pitch + (first.x >> 1));
-UNROLL
+    UNROLL
     for (int k = 0; k < 10; k++, line += pitch) {
         float inputs[10];
-UNROLL
+        UNROLL
         for (int i = 0; i < 5; i++)
             vstore2(widen(first.x & 1 ? line[i] >> 16 | line[i + 1] << 16 : line[i]), i, inputs);
-UNROLL
+        UNROLL
         for (int i = 0; i < 8; i++) {
             const float value =
                 along[i].x * inputs[i] + along[i].y * inputs[i + 1] + along[i].z * inputs[i + 2];
@@ -228,7 +231,8 @@ INLINE void fetch_window(local uint4 *window, global const uint4 *restrict sourc
                          struct cutting cutting, uint eights, uint lines, uint items)
 {
 #ifdef X_ODD
-    const uint item = get_local_id(0), at_once = items / eights, line = item / eights, eight = item % eights;
+    const uint item = get_local_id(0), at_once = items / eights, line = item / eights,
+               eight = item % eights;
 #else
     const uint item = get_local_id(0), at_once = items / (eights + 1), line = item / (eights + 1);
     const uint eight = item % (eights + 1) - cutting.start % 2;

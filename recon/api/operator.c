@@ -34,8 +34,7 @@ static sartre_status open_pair(sartre_job *job, struct options *options, void *c
     struct hardware hardware;
     TRY(setup_simulation(options, options->size, &pair->geometry, &orbit, &grid, error));
     TRY(setup_hardware(options, pair->geometry.beam, &hardware, error));
-    return operator_for_images(&pair->op, &hardware, &pair->geometry, &grid,
-                               error);
+    return operator_for_images(&pair->op, &hardware, &pair->geometry, &grid, error);
 }
 
 sartre_status sartre_operator_open(sartre_job *job, sartre_shape scan, sartre_shape grid,

@@ -34,9 +34,9 @@ static sartre_status lay_out_slabs(struct linear_operator *op, struct pair *pair
     TRY(ALLOCATE(pair->layouts, plan->slab_count, error));
     TRY(ALLOCATE(pair->projectors, plan->slab_count, error));
     for (int slab = 0; slab < plan->slab_count; slab++) {
-        const struct request request = {
-            plan, slab, &op->hardware.devices.entries[plan->slabs[slab].worker],
-            .kernels = op->hardware.kernels};
+        const struct request request = {plan, slab,
+                                        &op->hardware.devices.entries[plan->slabs[slab].worker],
+                                        .kernels = op->hardware.kernels};
         struct layout *own = &pair->layouts[slab], *first = &op->pair.layouts[slab];
         TRY(projector_plan(&pair->projectors[slab], own, request,
                            is_second ? &op->pair.projectors[slab] : NULL, error));

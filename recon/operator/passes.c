@@ -112,8 +112,7 @@ sartre_status slab_add_transpose(struct linear_operator *op, int slab, int subse
     const struct update update = {(float)factor, -INFINITY, INFINITY, RULE_SUM};
     struct operand volume;
     TRY(store_take(projector->store, slab, x, 0, USE_CHANGE, &volume, error));
-    return projector->variant->back(
-        projector, subset, rays, volume, update, largest, error);
+    return projector->variant->back(projector, subset, rays, volume, update, largest, error);
 }
 
 static sartre_status transpose_slab(struct linear_operator *op, struct store *store, int slab,

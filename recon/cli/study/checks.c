@@ -46,8 +46,7 @@ static struct agreement agreement_of(const struct image *projected, const struct
 }
 
 sartre_status measure_pair(const struct specimen *specimen, const struct hardware *hardware,
-                           struct agreement *agreement, double *gap,
-                           struct error *error)
+                           struct agreement *agreement, double *gap, struct error *error)
 {
     const struct geometry *scan = specimen->problem.geometry;
     const struct grid *grid = &specimen->problem.grid;

@@ -46,8 +46,7 @@ struct agreement {
 /* Unless it is NULL, `gap` gets |<Ax, y> / <x, By> - 1| for the truth x, the scan y, and the
  * backprojector B. */
 sartre_status measure_pair(const struct specimen *specimen, const struct hardware *hardware,
-                           struct agreement *agreement, double *gap,
-                           struct error *error);
+                           struct agreement *agreement, double *gap, struct error *error);
 
 /* The relative L2 difference of a reconstruction from an expected one. */
 sartre_status measure_solution(const struct problem *problem, const struct method *method,
