@@ -67,10 +67,10 @@ END_TEST
 
 START_TEST(thin_slabs_agree_with_one)
 {
-    struct scene scene = scene_create(SCENE_CONE, 10, 3);
-    scene.grid.nz = 43;
+    struct scene scene = scene_create(SCENE_CONE, 18, 2);
+    scene.grid.nz = 83;
     scene.grid.spacing = 0.25;
-    const struct method method = test_method(3, 1);
+    const struct method method = test_method(2, 1);
     struct run_record one = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
     struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
     split_slabs(&scene, &method, 5, hardware);

@@ -15,12 +15,12 @@ static sartre_status receive_nothing(struct exchange *exchange, int worker, stru
     return SARTRE_OK;
 }
 
-/* At once, which the check at start-up sees, or only after that check. */
+/* At once, which the check at start-up sees, or only when real rows have replaced its pattern. */
 START_TEST(validation_fails_when_the_exchange_drops_its_data)
 {
     struct strategy leaky = host_strategy;
     leaky.receive = receive_nothing;
-    sound_rounds = _i ? 5 : 0;
+    sound_rounds = _i ? 9 : 0;
     memset(rounds, 0, sizeof rounds);
     struct hardware *hardware = test_hardware(1, KERNELS_AUTO);
     hardware->exchange.strategy = &leaky;
@@ -29,7 +29,8 @@ START_TEST(validation_fails_when_the_exchange_drops_its_data)
     const struct check *last = &checks.list[checks.count - 1];
     ck_assert_int_eq(checks.failed, 1);
     ck_assert(last->verdict == VERDICT_FAIL && strstr(last->name, "slabs against one"));
-    ck_assert(_i ? last->value > 0.01 : isnan(last->value));
+    ck_assert_msg(_i ? last->value > 0.01 : isnan(last->value), "the slabs differ by %g: %s",
+                  last->value, last->reason.message);
     checks_free(&checks);
 }
 END_TEST
