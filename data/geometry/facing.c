@@ -47,11 +47,11 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     return facing;
 }
 
-/* Where voxels are larger than pixels, the filter stretches with them, and so smooths the steps
+/* Where voxels are much larger than pixels, the filter stretches with them, and so smooths the steps
  * between cells. The odd threshold keeps rounding from deciding at a common ratio. */
 static double width_of(double span)
 {
-    return span < 1.123 ? 1 : fmin(span, (MAX_RADIUS + 1) / 3.0);
+    return span < 1.777 ? 1 : fmin(span, (MAX_RADIUS + 1) / 3.0);
 }
 
 int facing_radius(double span)
@@ -79,10 +79,10 @@ static const double sharpening[FILTER_USES][3][2] = {
 /* Smaller voxels blur less. The projector still has the pixel's tent to undo. */
 void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1])
 {
-    const double width = width_of(span), size = fmin(span, 1), area = size * size;
-    const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, area * area},
+    const double width = width_of(span), size = span / width, area = size * size;
+    const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, fmin(area * area, 1)},
                                            [FOR_PROJECTING] = {(2 + area) / 3, 1},
-                                           [FOR_FBP] = {size, 0}};
+                                           [FOR_FBP] = {fmax(size, area), 0}};
     const double second = shares[use][0] * sharpening[use][grain][0];
     const double fourth = shares[use][1] * sharpening[use][grain][1];
     const double sharp[3] = {1 + 2 * second + 6 * fourth, -second - 4 * fourth, fourth};
