@@ -1,5 +1,7 @@
 #include "projectors/variant.h"
 
+#include "data/geometry/facing.h"
+
 extern const struct variant stack_tensors, stack_halves, stack_floats, planes_halves, planes_floats;
 
 const struct variant *const variants[] = {&stack_tensors, &stack_halves,  &stack_floats,
@@ -11,7 +13,7 @@ const struct variant *variant_choose(struct request request, const struct varian
     const struct schedule *schedule = request.plan->schedule;
     request.depth = span_count(request.plan->slabs[request.slab].slices);
     request.for_gpu = !request.device->is_cpu || request.kernels >= KERNELS_NO_PTX;
-    request.few_views = schedule->view_count <= 4 * schedule->subset_count;
+    request.few_views = schedule->view_count <= FEW_VIEWS * schedule->subset_count;
     bool allowed = !only;
     for (const struct variant *const *variant = variants;; variant++) {
         allowed |= *variant == only;

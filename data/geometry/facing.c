@@ -1,7 +1,5 @@
 #include "data/geometry/facing.h"
 
-#include "data/image.h"
-
 /* The planes are those that the source is farthest outside of. Slices must win by a factor, since
  * the kernels are slow on them. The bias between x and y moves their tie away from 45 degrees,
  * where real views lie and rounding would decide. */
@@ -42,13 +40,14 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     facing.spans[!facing.sideways] = rises[!facing.sideways];
     facing.spans[facing.sideways] = area / fmax(rises[!facing.sideways], 1e-9);
     const bool level = matrices->beam == BEAM_PARALLEL && fabs(along.z) < 1e-9 * vec3_length(along);
+    const bool slanted = rises[facing.sideways] > 0.2501 * rises[!facing.sideways];
     facing.grains[!facing.sideways] = level ? GRAIN_EXACT : GRAIN_ALONG;
-    facing.grains[facing.sideways] = facing.axis == 2 ? GRAIN_ALONG : GRAIN_ROUND;
+    facing.grains[facing.sideways] = facing.axis == 2 || slanted ? GRAIN_ALONG : GRAIN_ROUND;
     return facing;
 }
 
-/* Where voxels are much larger than pixels, the filter stretches with them, and so smooths the steps
- * between cells. The odd threshold keeps rounding from deciding at a common ratio. */
+/* Where voxels are much larger than pixels, the filter stretches with them, and so smooths the
+ * steps between cells. The odd threshold keeps rounding from deciding at a common ratio. */
 static double width_of(double span)
 {
     return span < 1.777 ? 1 : fmin(span, (MAX_RADIUS + 1) / 3.0);
@@ -57,11 +56,6 @@ static double width_of(double span)
 int facing_radius(double span)
 {
     return (int)ceil(3 * width_of(span) - 1e-3) - 1;
-}
-
-int facing_overhang(double span)
-{
-    return (int)ceil(4 * fmin(fmax(span, 1), MAX_DIMENSION) - 0.49);
 }
 
 /* Resampling blurs, and these undo that. Each pair multiplies the second and the fourth difference,
@@ -74,15 +68,17 @@ int facing_overhang(double span)
 static const double sharpening[FILTER_USES][3][2] = {
     [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0}},
+    [FOR_CORRECTING_FEW] = {{0.18, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
 
 /* Smaller voxels blur less. The projector still has the pixel's tent to undo. */
 void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1])
 {
-    const double width = width_of(span), size = span / width, area = size * size;
-    const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, fmin(area * area, 1)},
+    const double width = width_of(span), size = fmin(span, 1), area = size * size;
+    const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, area * area},
                                            [FOR_PROJECTING] = {(2 + area) / 3, 1},
-                                           [FOR_FBP] = {fmax(size, area), 0}};
+                                           [FOR_CORRECTING_FEW] = {area, area * area},
+                                           [FOR_FBP] = {size, 0}};
     const double second = shares[use][0] * sharpening[use][grain][0];
     const double fourth = shares[use][1] * sharpening[use][grain][1];
     const double sharp[3] = {1 + 2 * second + 6 * fourth, -second - 4 * fourth, fourth};

@@ -32,11 +32,10 @@ struct facing facing_of(const struct view_matrices *matrices, int view);
 int facing_radius(double span);
 enum { MAX_RADIUS = 15 };
 
-/* SART continues the residuals of the first and the last row over this many more. So every voxel
- * that those rows see gets a whole correction, and an object that goes on has even end slices. */
-int facing_overhang(double span);
-
-enum filtering_for { FOR_CORRECTING, FOR_PROJECTING, FOR_FBP, FILTER_USES };
+/* In a subset of at most FEW_VIEWS, little averages out between the views, so SART sharpens less.
+ */
+enum filtering_for { FOR_CORRECTING, FOR_PROJECTING, FOR_FBP, FOR_CORRECTING_FEW, FILTER_USES };
+enum { FEW_VIEWS = 4 };
 
 /* Its taps, from the middle outwards. The filter for projecting also serves the transpose. */
 void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1]);

@@ -205,8 +205,7 @@ struct stretch matrices_stretch(const struct view_matrices *matrices, vec3 box)
 
 /* A voxel reaches to the far side of each cell that it overlaps, which is up to 1.11 voxels beyond
  * its own side. From there the pixels' tents and the view's filter reach further. In a sideways
- * view, the resampling's second pass also moves along the rows. The outermost rows also stand for
- * their overhang. */
+ * view, the resampling's second pass also moves along the rows. */
 struct span matrices_shadow(const struct view_matrices *matrices, int view, struct span slices)
 {
     if (matrices->alignment == ALIGNMENT_STACK)
@@ -224,9 +223,6 @@ struct span matrices_shadow(const struct view_matrices *matrices, int view, stru
         low = fmin(low, matrix_row(matrices, view, point) - reach);
         high = fmax(high, matrix_row(matrices, view, point) + reach);
     }
-    const int overhang = facing_overhang(facing.spans[1]), last = matrices->rows - 1;
-    low = low < last + overhang ? fmin(low, last - 1) : low;
-    high = high > -overhang ? fmax(high, 1) : high;
     const double first = fmin(fmax(floor(low) + 1, 0), matrices->rows);
     return (struct span){(int)first, (int)fmin(fmax(ceil(high), first), matrices->rows)};
 }

@@ -177,9 +177,11 @@ INLINE void add_partly_seen(float *weights, pose_ref pose, float3 voxel)
         const float magnification = reciprocal(LEVEL ? lines[4].x : lines[4].x + k * lines[4].y);
         float weight = magnification * magnification;
         UNROLL
-        for (int i = 0; i < 4; i += 2)
-            weight *= saturate(magnification * fmin(lines[i].x + k * lines[i].y,
-                                                    lines[i + 1].x + k * lines[i + 1].y));
+        for (int i = 0; i < 4; i += 2) {
+            const float ramp = saturate(magnification * fmin(lines[i].x + k * lines[i].y,
+                                                             lines[i + 1].x + k * lines[i + 1].y));
+            weight *= i ? ramp * ramp : ramp;
+        }
         weights[k] += weight;
     }
 }

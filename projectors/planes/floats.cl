@@ -283,7 +283,8 @@ INLINE void add_partly_seen(union block *block, pose_ref pose, float3 first)
             for (int i = 0; i < 4; i += 2) {
                 const float8 nearest =
                     min(values[i] + x * slopes[i], values[i + 1] + x * slopes[i + 1]);
-                weights *= min(max(magnifications * nearest, 0.0f), 1.0f);
+                const float8 ramp = min(max(magnifications * nearest, 0.0f), 1.0f);
+                weights *= i ? ramp * ramp : ramp;
             }
             block->columns[y * SIDE + x] += weights;
         }

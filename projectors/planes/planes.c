@@ -169,7 +169,7 @@ static sartre_status filter_lines(struct projector *projector, struct batch piec
     return resample(projector, KERNEL_FILTER_LINES, piece, IMAGES, 1,
                     ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule),
                               ARGUMENT(from_rays), BUFFER(projector->buffers[WORK_VIEWS]),
-                              ARGUMENT(projector->shape), BUFFER(rays.buffer),
+                              ARGUMENT(projector->shape.columns), BUFFER(rays.buffer),
                               ARGUMENT(rays.start)),
                     error);
 }

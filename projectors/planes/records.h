@@ -41,7 +41,7 @@ struct screen {
 struct pose {
     float depth[4];
     /* Each, divided by the depth, rises from 0 to 1 as a voxel comes onto the detector over one of
-     * its edges: the two sides, and then the first and the last row. */
+     * its edges: the two sides, and then the first and the last row. The rows' is then squared. */
     float edges[4][4];
     float directions[3][4]; /* of the ray at (0, 0), and their change with p and with q */
     struct region image;    /* (p, q): the rows, with room for the taps round them */
@@ -50,8 +50,6 @@ struct pose {
     int axis, sideways;
     float tube; /* the volume that a pixel sweeps along its direction, at depth 1 */
     int step, first_row, end_row;
-    int overhang; /* see facing_overhang */
-    int unused[3];
 };
 
 /* One for each step of the schedule. */

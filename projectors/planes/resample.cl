@@ -137,34 +137,16 @@ INLINE floats value_at(const struct lines *lines, ints position, bool in_line)
     return value == value ? value : (floats)(0); /* NaN is a ray that is left out */
 }
 
-/* A row of the overhang becomes the detector's nearest. */
-INLINE ints held(ints row, int rows, int overhang)
-{
-    return row < -overhang || row >= rows + overhang ? row : min(max(row, 0), rows - 1);
-}
-
-/* The detector has so many `rows`. They matter only if there is an overhang. */
 INLINE floats filtered(const struct raster *from, pose_ref pose, filters_ref filters, int rule,
-                       int along, int2 place, int axis, int rows, int overhang)
+                       int along, int2 place, int axis)
 {
-    const int radius = pose->radii[along];
-    const bool holds = overhang > 0 && along != pose->sideways &&
-                       (place.y < radius || place.y + LANES + radius > rows);
-    const ints line = lanes_at(place, !along, axis), middle = lanes_at(place, along, axis);
-    const struct lines lines = lines_of(
-        from, along, overhang > 0 && along == pose->sideways ? held(line, rows, overhang) : line);
+    const struct lines lines = lines_of(from, along, lanes_at(place, !along, axis));
+    const ints middle = lanes_at(place, along, axis);
     const bool in_line = (axis ? from->strides.y : from->strides.x) == 1;
     global const float *taps = filters[pose->step].taps[rule][along];
-    floats sum = 0;
-    if (holds) {
+    floats sum = taps[0] * value_at(&lines, middle, in_line);
 #pragma nounroll
-        for (int i = -radius; i <= radius; i++)
-            sum += taps[abs(i)] * value_at(&lines, held(middle + i, rows, overhang), false);
-        return sum;
-    }
-    sum = taps[0] * value_at(&lines, middle, in_line);
-#pragma nounroll
-    for (int i = 1; i <= radius; i++)
+    for (int i = 1; i <= pose->radii[along]; i++)
         sum += taps[i] *
                (value_at(&lines, middle - i, in_line) + value_at(&lines, middle + i, in_line));
     return sum;
@@ -186,18 +168,16 @@ INLINE floats ray_factor(pose_ref pose, bool matched, int2 place, int axis)
 
 /* The filter's first half: along q from the rays or, unless `from_rays`, from the image. */
 KERNEL void filter_lines(struct batch batch, pose_ref poses, global float *scratch,
-                         filters_ref filters, int rule, int from_rays, view_ref views,
-                         struct shape shape, global float *rays, offset_t start)
+                         filters_ref filters, int rule, int from_rays, view_ref views, int columns,
+                         global float *rays, offset_t start)
 {
     pose_ref pose = poses + batch.first_pose + get_group_id(2);
     const struct raster to = raster_of(&pose->image, scratch + batch.filtered, 1);
-    const struct raster from = from_rays
-                                   ? band_of(views + pose->step, pose, shape.columns, rays + start)
-                                   : raster_of(&pose->image, scratch + batch.images, 1);
+    const struct raster from = from_rays ? band_of(views + pose->step, pose, columns, rays + start)
+                                         : raster_of(&pose->image, scratch + batch.images, 1);
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, 1, WIDE, round); round++)
-        put_floats(filtered(&from, pose, filters, rule, 1, place, 1, shape.rows,
-                            rule == RULE_CORRECT ? pose->overhang : 0),
+        put_floats(filtered(&from, pose, filters, rule, 1, place, 1),
                    to.values + index_in(&to, place));
 }
 
@@ -211,7 +191,7 @@ KERNEL void filter_to_image(struct batch batch, pose_ref poses, global float *sc
     int2 place;
     for (int round = 0; round < ROUNDS && find_place(&place, &to, BACK_AXIS, NARROW, round);
          round++)
-        put_floats(scale * filtered(&from, pose, filters, rule, 0, place, BACK_AXIS, 0, 0) *
+        put_floats(scale * filtered(&from, pose, filters, rule, 0, place, BACK_AXIS) *
                        ray_factor(pose, rule == RULE_SUM, place, BACK_AXIS),
                    to.values + index_in(&to, place));
 }
@@ -227,7 +207,7 @@ KERNEL void filter_to_rays(struct batch batch, pose_ref poses, global float *scr
         const union {
             floats all;
             float each[LANES];
-        } sums = {filtered(&from, pose, filters, RULE_SUM, 0, place, 1, 0, 0)};
+        } sums = {filtered(&from, pose, filters, RULE_SUM, 0, place, 1)};
         for (int lane = 0; lane < min(LANES, to.end.y - place.y); lane++)
             to.values[index_in(&to, place + (int2)(0, lane))] = sums.each[lane];
     }

@@ -45,7 +45,8 @@ static struct plane ramp_of(struct plane position, struct plane depth, double ou
 }
 
 /* A ramp ends outside the blurred edge of the residuals. Otherwise a voxel to which many views give
- * only that blur would have no weight to divide it by. */
+ * only that blur would have no weight to divide it by. The rows' ramp is squared, which
+ * brings it close to that edge's shape, so that an object that goes on has even end slices. */
 static void describe_edges(struct pose *pose, const struct viewing *viewing)
 {
     const struct view_matrices *matrices = viewing->matrices;
@@ -53,12 +54,10 @@ static void describe_edges(struct pose *pose, const struct viewing *viewing)
     for (int i = 0; i < 4; i++) {
         const int axis = i / 2, last = i % 2;
         const double blur = fmax(viewing->facing.spans[axis], 1), inwards = last ? -1 : 1;
-        const double edge = (last ? (axis ? matrices->rows : matrices->columns) : 0) - 0.5 -
-                            inwards * axis * pose->overhang;
-        const double fade = axis ? 0 : matrices->fades[last] + 0.5;
-        put_plane(pose->edges[i],
-                  ramp_of(axis ? matrix->row : matrix->column, matrix->depth,
-                          edge - inwards * 2 * blur, edge + inwards * fmax(fade, blur)));
+        const double edge = (last ? (axis ? matrices->rows : matrices->columns) : 0) - 0.5;
+        const double inside = axis ? 0.6 * blur : fmax(matrices->fades[last] + 0.5, blur);
+        put_plane(pose->edges[i], ramp_of(axis ? matrix->row : matrix->column, matrix->depth,
+                                          edge - inwards * 2 * blur, edge + inwards * inside));
     }
 }
 
@@ -67,11 +66,8 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
     const struct view_matrices *matrices = viewing->matrices;
     const struct view_matrix *matrix = viewing->matrix;
     const struct facing *facing = &viewing->facing;
-    pose->overhang = facing_overhang(facing->spans[1]);
     describe_edges(pose, viewing);
-    const struct span pixels[2] = {{0, matrices->columns},
-                                   {band.first > 0 ? band.first : -pose->overhang,
-                                    band.end + (band.end < matrices->rows ? 0 : pose->overhang)}};
+    const struct span pixels[2] = {{0, matrices->columns}, band};
     const struct ray steps[2] = {matrix->per_column, matrix->per_row};
     pose->step = viewing->index % matrices->count;
     pose->first_row = band.first;
@@ -91,15 +87,16 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
     }
 }
 
-static void describe_filters(struct filters *filters, const struct facing *facing)
+static void describe_filters(struct filters *filters, const struct facing *facing, bool few_views)
 {
     _Static_assert(FOR_CORRECTING == (int)RULE_CORRECT && FOR_PROJECTING == (int)RULE_SUM &&
                        FOR_FBP == (int)RULE_FILTERED &&
                        COUNT(filters->taps[0][0]) == MAX_RADIUS + 1,
                    "kernels find the taps by the rule");
-    for (enum filtering_for use = 0; use < FILTER_USES; use++)
+    for (enum filtering_for use = 0; use <= FOR_FBP; use++)
         for (int i = 0; i < 2; i++)
-            facing_taps(facing->spans[i], facing->grains[i], use,
+            facing_taps(facing->spans[i], facing->grains[i],
+                        use == FOR_CORRECTING && few_views ? FOR_CORRECTING_FEW : use,
                         filters->taps[use][i ^ facing->sideways]);
 }
 
@@ -298,7 +295,8 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
             describe_pose(pose, &viewing,
                           rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
         else if (i == step)
-            describe_filters(&screens->filters[step], &viewing.facing);
+            describe_filters(&screens->filters[step], &viewing.facing,
+                             matrices->count <= FEW_VIEWS * plan->schedule->subset_count);
         if (region_size(&pose->image, 0) > 0)
             add_screens(screens, &viewing);
         pose->end_screen = pose[1].first_screen = screens->count;

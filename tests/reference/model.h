@@ -11,6 +11,7 @@ struct model {
     int size[3];
     double step[3];         /* mm from voxel to voxel; y runs against the rows */
     int64_t voxels, pixels; /* of the grid, and of one view */
+    bool few_views;         /* SART's subsets have at most 4 */
 };
 
 /* Each function adds one view's part to its outputs. */

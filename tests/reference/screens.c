@@ -12,6 +12,7 @@ struct sight {
     struct view view;
     int axis, sides[2];
     int p, q;        /* the detector's axes: 0 for the column and 1 for the row */
+    bool slanted;    /* the screen's lines u cross the detector far from its lines p */
     double spans[2]; /* by the detector's axis */
 };
 
@@ -97,6 +98,7 @@ static void measure_spans(struct sight *sight)
     }
     sight->q = fabs(slopes[1][0]) > 1.0001 * fabs(slopes[1][1]) ? 0 : 1;
     sight->p = 1 - sight->q;
+    sight->slanted = fabs(slopes[1][sight->p]) > 0.2501 * fabs(slopes[1][sight->q]);
     sight->spans[sight->q] = fabs(slopes[1][sight->q]);
     sight->spans[sight->p] =
         fabs(slopes[0][0] * slopes[1][1] - slopes[0][1] * slopes[1][0]) / sight->spans[sight->q];
@@ -302,10 +304,12 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
     float taps[MAX_RADIUS + 1];
     const bool level = !is_cone(sight) && fabs(sight->view.source.z) < 1e-9;
     const enum grain grain = sight->axis == 2 ? GRAIN_ALONG
-                             : along == 0     ? GRAIN_ROUND
+                             : along == 0     ? (sight->slanted ? GRAIN_ALONG : GRAIN_ROUND)
                              : level          ? GRAIN_EXACT
                                               : GRAIN_ALONG;
-    facing_taps(span, grain, sight->pass == SMEAR ? FOR_CORRECTING : FOR_PROJECTING, taps);
+    const enum filtering_for correcting =
+        sight->model->few_views ? FOR_CORRECTING_FEW : FOR_CORRECTING;
+    facing_taps(span, grain, sight->pass == SMEAR ? correcting : FOR_PROJECTING, taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
             for (int i = -radius; i <= radius; i++)
@@ -313,24 +317,19 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
                      taps[abs(i)], sheet_at(output, p, q));
 }
 
-/* Rows beyond the detector stand for its nearest. */
 static void join_rays(const struct sight *sight, const struct sheet *filtered, double *rays)
 {
-    const struct geometry *geometry = sight->model->geometry;
+    const int strides[2] = {1, sight->model->geometry->columns};
     FOR_SPAN (p, filtered->spans[0])
-        FOR_SPAN (q, filtered->spans[1]) {
-            const int row = MIN(MAX(sight->q ? q : p, 0), geometry->rows - 1);
+        FOR_SPAN (q, filtered->spans[1])
             join(sight, sheet_at(filtered, p, q), 1,
-                 &rays[row * geometry->columns + (sight->q ? p : q)]);
-        }
+                 &rays[p * strides[sight->p] + q * strides[sight->q]]);
 }
 
 static void join_all(const struct sight *sight, double *volume, double *rays)
 {
     const struct geometry *geometry = sight->model->geometry;
-    const int overhang = sight->pass == SMEAR ? facing_overhang(sight->spans[1]) : 0;
-    struct span pixels[2] = {{0, geometry->columns}, {-overhang, geometry->rows + overhang}},
-                wider[2];
+    struct span pixels[2] = {{0, geometry->columns}, {0, geometry->rows}}, wider[2];
     for (int i = 0; i < 2; i++)
         wider[i] = (struct span){pixels[i].first - facing_radius(sight->spans[i]),
                                  pixels[i].end + facing_radius(sight->spans[i])};
@@ -389,11 +388,11 @@ static void smear(const struct model *model, int view, double *sums, double *wei
         const double magnification = magnification_at(model, &sight.view, centre);
         double pixel[2];
         find_pixel(model, &sight.view, centre, pixel);
-        const int overhang = facing_overhang(sight.spans[1]);
-        weights[voxel] +=
-            magnification * magnification *
-            ramp(pixel[0], geometry->columns, geometry->fades, sight.spans[0]) *
-            ramp(pixel[1] + overhang, geometry->rows + 2 * overhang, (int[]){0, 0}, sight.spans[1]);
+        const double inside = (geometry->rows / 2.0 - fabs(pixel[1] - (geometry->rows - 1) / 2.0)) /
+                              fmax(sight.spans[1], 1);
+        weights[voxel] += magnification * magnification *
+                          ramp(pixel[0], geometry->columns, geometry->fades, sight.spans[0]) *
+                          pow(fmin(fmax((inside + 2) / 2.6, 0), 1), 2);
     }
 }
 

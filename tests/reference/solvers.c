@@ -178,6 +178,9 @@ static void apply_rays(struct sweep *sweep, int view)
 static double iterate(struct sweep sweep)
 {
     const struct method *method = sweep.method;
+    struct model model = *sweep.model;
+    model.few_views = model.geometry->view_count <= 4 * method->subsets;
+    sweep.model = &model;
     struct schedule schedule;
     OK(schedule_create(&schedule, sweep.model->geometry, method->subsets, ERROR));
     for (int64_t i = 0; i < sweep.model->voxels; i++)
