@@ -83,11 +83,7 @@ INLINE void prefetch_line(global const void *address)
 /* Starts to copy 16 aligned bytes. Unless `inside`, it reads nothing and writes zeros. */
 INLINE void copy_start(local void *to, global const void *from, bool inside)
 {
-#ifdef X_CA
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
-#else
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-#endif
                  :
                  : "r"((uint)(size_t)to), "l"(from), "r"(inside ? 16 : 0)
                  : "memory");

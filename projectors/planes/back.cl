@@ -133,9 +133,6 @@ INLINE void add_visits(float *sums, local struct back_room *room, int count, flo
                     sight_in(&room->visits[i + item / 16], voxel, item % 16);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-#ifdef X_NOMATH
-        if (voxel.x == 12345)
-#endif
             add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
                        room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
         spare = slot;
@@ -219,13 +216,8 @@ INLINE void weigh_run(float *weights, local const uchar *exposures, pose_ref pos
 INLINE void weigh_part(local struct back_room *room, int3 corner, struct correction correction,
                        pose_ref poses)
 {
-#ifdef X_NOWEIGH
-    const int count = 1;
-    correction.relax *= 0.01f;
-#else
     const int count =
         correction.weighing == WEIGH_NOTHING ? 0 : correction.end_step - correction.first_step;
-#endif
     for (uint run = get_local_id(0); run < 16 * PART; run += BACK_ITEMS) {
         const int3 place =
             (int3)(run % 4 + run / 32 % 4 * 4, run / 4 % 8 + run / 128 % 2 * 8, run / 256 * 16);
@@ -277,13 +269,11 @@ INLINE void update_part(local const float *terms, const struct shape *shape, int
 
 INLINE void prefetch_tile(const struct shape *shape, int3 corner, global const float *volume)
 {
-#ifndef X_NOPRE
     const uint item = get_local_id(0);
     const int3 voxel = corner + (int3)(item / 2 % 16, item / 32, item % 2 * 32);
     if (TENSORS && voxel.x < shape->nx && voxel.y < shape->ny &&
         voxel.z < shape->first_slice + shape->depth)
         prefetch_line(volume + voxel_index(shape, voxel.x, voxel.y, voxel.z));
-#endif
 }
 
 TILE_KERNEL(BACK_ITEMS)

@@ -67,9 +67,6 @@ INLINE void add_planes(float *sums, local struct forward_room *room, int count,
         fetch_plane(room, spare, i + FORWARD_STAGES - 1, count, volume);
         const struct sight sight = room->stops[i].sight;
         const int first = first_input(fma(share.x, sight.scale, sight.at.x), sight.scale, 0);
-#ifdef X_NOMATH
-        if (first == 12345)
-#endif
             if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 ||
                 (TENSORS && !WARPS_MAY_PART))
                 add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight,

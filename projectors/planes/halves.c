@@ -5,7 +5,6 @@
 #include "data/image.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char source[] = {
@@ -19,8 +18,6 @@ static const char source[] = {
 #include "projectors/planes/back.cl.inc"
     // clang-format on
     0};
-
-int knob(const char *name, int value);
 
 enum { TILE_LINES = 74 }; /* see window.cl */
 
@@ -78,6 +75,10 @@ static bool tune(struct tuning *tuning, struct request request)
     if (!request.screens || !request.for_gpu || request.plan->rounds == ROUNDS_BY_CLASS ||
         !find_window(request, &eights, &lines))
         return false;
+    /* A CPU only tests these kernels, and takes seconds to compile each size of window. */
+    if (request.device->is_cpu && request.kernels == KERNELS_NO_PTX &&
+        request.device->local_memory >= 48 << 10 && eights <= 9 && lines <= 112)
+        eights = 9, lines = 112;
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
@@ -86,29 +87,23 @@ static bool tune(struct tuning *tuning, struct request request)
     const int sums = tensors ? 32 : 64;
     const int64_t memory = request.device->local_memory;
     const bool roomy = memory >= 48 << 10;
-    const int tall = knob("TALL", roomy && !request.few_views ? 128 : 64);
+    const int tall = roomy && !request.few_views ? 128 : 64;
     const int64_t room = roomy ? (48 << 10) - 15500 : (32 << 10) - 6300,
                   /* beside back.cl's tables */ window = INT64_C(16) * eights * lines;
-    const int back_stages = (int)MIN(room / window, knob("BST", tensors ? 3 : 2));
+    const int back_stages = (int)MIN(room / window, tensors ? 3 : 2);
     planes->forward_items = 64 * tall / sums;
     planes->forward_cells[0] = 64;
     planes->forward_cells[1] = tall;
-    planes->pass = knob("PASS", request.few_views ? MAX_DIMENSION : 128);
+    planes->pass = request.few_views ? MAX_DIMENSION : 128;
     planes->back_items = 16 * 16 * 64 / sums;
     memcpy(planes->back_voxels, (int[]){16, 16, 64}, sizeof planes->back_voxels);
-    /* Two backprojecting groups must fit on a multiprocessor, so that one computes while the other
-     * waits for memory. */
-    char cap[32] = "";
-    if (request.device->compute_capability > 0 && request.device->is_gpu)
-        snprintf(cap, sizeof cap, "-cl-nv-maxrregcount=%d", knob("REGS", 2 * sums));
     const size_t used = strlen(tuning->defines);
     snprintf(
         tuning->defines + used, sizeof tuning->defines - used,
         " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-        "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d %s %s",
+        "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d",
         tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-        back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu, cap,
-        getenv("DEFS") ? getenv("DEFS") : "");
+        back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu);
     return back_stages >= 2 && memory >= 32 << 10 &&
            request.device->max_group >= planes->back_items;
 }

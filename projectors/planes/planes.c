@@ -1,15 +1,11 @@
 #include "projectors/planes/planes.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-enum { MAX_BATCH = 65535 }; /* screens or views: the most groups along a GPU's slow axes */
-
-int knob(const char *name, int value);
-int knob(const char *name, int value)
-{
-    return getenv(name) ? atoi(getenv(name)) : value;
-}
+enum {
+    MAX_BATCH = 65535, /* screens or views: the most groups along a GPU's slow axes */
+    RESAMPLED_AT_ONCE = 16 << 20 /* floats; on an H100 a quarter of this took a third longer */
+};
 
 void planes_tune(struct tuning *tuning, struct request request)
 {
@@ -20,7 +16,7 @@ void planes_tune(struct tuning *tuning, struct request request)
     planes->lanes = for_gpu ? 1 : 8;
     planes->wide = for_gpu ? 32 : 4;
     planes->narrow = for_gpu ? 8 : 4;
-    planes->rounds = for_gpu ? knob("ROUNDS", request.few_views ? 2 : 4) : 1;
+    planes->rounds = for_gpu ? (request.few_views ? 2 : 4) : 1;
     planes->chunks_first = for_gpu && request.few_views;
     snprintf(tuning->defines, sizeof tuning->defines,
              "-DLANES=%d -DWIDE=%d -DNARROW=%d -DROUNDS=%d -DCHUNKS_FIRST=%d", planes->lanes,
@@ -50,7 +46,7 @@ static int64_t resampling_floats(struct needs needs)
 }
 
 /* The scratch buffer may add a fraction to the slab's memory, beside a copy of a subset's rays. Of
- * that, resampling gets what the cells leave, but no more than a GPU's cache holds. */
+ * that, resampling gets what the cells leave, up to a limit. */
 void planes_reserve(struct projector *projector, struct layout *layout)
 {
     const struct screens *screens = &projector->screens;
@@ -69,7 +65,7 @@ void planes_reserve(struct projector *projector, struct layout *layout)
         voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
     struct planes_tuning *tuning = &projector->tuning.planes;
     const int64_t wanted =
-        MIN(MAX(budget - cells[1], budget / 4), (int64_t)knob("CHUNK", 16) << 20);
+        MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
     tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
     tuning->cell_room =
         MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);

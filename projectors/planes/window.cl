@@ -16,12 +16,7 @@
 #define UNROLL _Pragma("unroll")
 #endif
 
-/* NVIDIA's compiler ignores a cap on the registers of a kernel whose group has a stated size. */
-#ifdef X_FIXED
 #define TILE_KERNEL(items) kernel __attribute__((reqd_work_group_size(items, 1, 1)))
-#else
-#define TILE_KERNEL(items) kernel
-#endif
 
 /* How a tile lies in a window: its corner is at `at`, and each step from there moves by `scale`. A
  * weight is a trapezoid of the distance. Distances times `step` give its sides a slope of 1, and
@@ -230,18 +225,9 @@ INLINE short2 wanted_of(int first, int end)
 INLINE void fetch_window(local uint4 *window, global const uint4 *restrict source,
                          struct cutting cutting, uint eights, uint lines, uint items)
 {
-#ifdef X_ODD
-    const uint item = get_local_id(0), at_once = items / eights, line = item / eights,
-               eight = item % eights;
-#else
     const uint item = get_local_id(0), at_once = items / (eights + 1), line = item / (eights + 1);
     const uint eight = item % (eights + 1) - cutting.start % 2;
-#endif
-#ifdef X_NOCOPY
-    const uint count = 0;
-#else
     const uint count = eight - cutting.eights.x < cutting.eights.y ? cutting.lines.y : 0;
-#endif
     const uint from = cutting.start + line * cutting.stride + eight;
     if (line >= at_once || eight >= eights)
         return;

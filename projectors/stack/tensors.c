@@ -76,13 +76,12 @@ static int cluster_for(const struct schedule *schedule)
     return MAX(divide_up(views, divide_up(views, MOST_CLUSTERED)), 4);
 }
 
-/* A CPU runs the helpers' twins, as a test. Slabs are padded to 16 slices, and thin ones to which
+/* These kernels have not been checked on a GPU, so they run only on request. A CPU runs the helpers' twins, as a test. Slabs are padded to 16 slices, and thin ones to which
  * that would add much are left to vectors.c. So are subsets of few views, where memory is the
  * bound. */
 static bool is_wanted(struct request request)
 {
-    const bool is_test = request.device->is_cpu && request.kernels == KERNELS_GPU;
-    return (request.ptx >= 80 || is_test) && request.device->max_group >= 512 &&
+    return request.kernels == KERNELS_GPU && (request.ptx >= 80 || request.device->is_cpu) && request.device->max_group >= 512 &&
            request.device->local_memory >= LOCAL_BYTES &&
            request.plan->matrices->alignment == ALIGNMENT_STACK &&
            request.plan->rounds != ROUNDS_BY_CLASS && !request.few_views &&

@@ -96,9 +96,9 @@ START_TEST(one_absurd_pixel_spoils_no_other_slice)
     save_tiff("hit.tif", &views);
     image_free(&views);
     const char *algorithm = filtered ? "--algorithm fbp" : "";
-    shell(0, "sartre reconstruct s.tif %s %s --kernels gpu -o a.tif", beam, algorithm);
+    shell(0, "sartre reconstruct s.tif %s %s --kernels no-ptx -o a.tif", beam, algorithm);
     expect_words(
-        shell(0, "sartre reconstruct hit.tif %s %s --kernels gpu -o b.tif", beam, algorithm),
+        shell(0, "sartre reconstruct hit.tif %s %s --kernels no-ptx -o b.tif", beam, algorithm),
         "left out 1 rays");
     BELOW(harm_beyond(8, is_cone ? 3 : 1), 1e-4);
     BELOW(harm_beyond(8, 0), 0.02); /* its own slice lacks a ray, which costs up to 1% */

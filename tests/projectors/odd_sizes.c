@@ -26,14 +26,14 @@ static const struct {
     {SCENE_TOMOSYNTHESIS, 6, 3, KERNELS_NO_PTX, "portable", &OS_SART, 1},
     {SCENE_TURNED_50, 6, 3, KERNELS_AUTO, "portable", &OS_SART, 1},
     {SCENE_FAN, 6, 3, KERNELS_AUTO, "stack", &OS_SART, 1},
-    {SCENE_PARALLEL, 10, 5, KERNELS_GPU, "stack", &SIRT, 1},
+    {SCENE_PARALLEL, 10, 5, KERNELS_NO_PTX, "stack", &SIRT, 1},
     {SCENE_PARALLEL, 14, 5, KERNELS_GPU, "stack", &SIRT, 1}, /* the tensor kernels */
     {SCENE_CONE, 10, 3, KERNELS_NO_PTX, "planes", &OS_SART, 1},
     {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_NO_PTX, "planes", &SIRT, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &CGLS, 1},
     {SCENE_CONE, 6, 5, KERNELS_NO_PTX, "planes", &FBP, 1},
-    {SCENE_FAN, 6, 5, KERNELS_GPU, "stack", &SMOOTH_FBP, 1},
+    {SCENE_FAN, 6, 5, KERNELS_NO_PTX, "stack", &SMOOTH_FBP, 1},
     {SCENE_CONE, 8, 5, KERNELS_AUTO, "portable", &SMOOTH_FBP, 2},
     {SCENE_CONE, 8, 3, KERNELS_AUTO, "portable", &OS_SART, 2},
 };

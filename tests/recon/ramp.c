@@ -97,9 +97,9 @@ static const struct trial {
     {SCENE_PARALLEL, 19, WINDOW_SHEPP_LOGAN, KERNELS_AUTO, true},
     {SCENE_FAN, 38, WINDOW_COSINE, KERNELS_AUTO, true},
     {SCENE_TILTED, 19, WINDOW_HAMMING, KERNELS_AUTO, false},
-    {SCENE_CONE, 19, WINDOW_HANN, KERNELS_GPU, true},
-    {SCENE_FLIPPED, 38, WINDOW_RAMP, KERNELS_GPU, true},
-    {SCENE_CONE, 38, WINDOW_HANN, KERNELS_GPU, false},
+    {SCENE_CONE, 19, WINDOW_HANN, KERNELS_NO_PTX, true},
+    {SCENE_FLIPPED, 38, WINDOW_RAMP, KERNELS_NO_PTX, true},
+    {SCENE_CONE, 38, WINDOW_HANN, KERNELS_NO_PTX, false},
 };
 
 /* Each row is judged alone, so one that is huge must not disturb its neighbours. */
