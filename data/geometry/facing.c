@@ -43,6 +43,9 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     const bool slanted = rises[facing.sideways] > 0.2501 * rises[!facing.sideways];
     facing.grains[!facing.sideways] = level ? GRAIN_EXACT : GRAIN_ALONG;
     facing.grains[facing.sideways] = facing.axis == 2 || slanted ? GRAIN_ALONG : GRAIN_ROUND;
+    /* The multiples of these numbers spread evenly, modulo 1. */
+    facing.offsets[0] = remainder(view * 0.7548776662, 1);
+    facing.offsets[1] = level ? 0 : remainder(view * 0.6180339887, 1);
     return facing;
 }
 
@@ -61,10 +64,10 @@ int facing_radius(double span)
 /* Resampling blurs, and these undo that. Each pair multiplies the second and the fourth difference,
  * for voxels and pixels of one size.
  *
- * Where voxels fall on cells, projecting and correcting together must not amplify any frequency, or
- * SIRT would diverge. That sets their pairs along the grain. The others were fitted to errors from
- * analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as with linear
- * interpolation of the pixels. */
+ * Along the grain, projecting and correcting together must not amplify any detail, or SIRT would
+ * diverge. Round the object the same holds for SART with few views. The other pairs were fitted to
+ * errors from analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as
+ * with linear interpolation of the pixels. */
 static const double sharpening[FILTER_USES][3][2] = {
     [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0}},

@@ -7,9 +7,9 @@
 
 /* How an axis of the detector lies against the voxels. */
 enum grain {
-    GRAIN_ROUND, /* it turns round the object, so the voxels fall anywhere between its cells */
-    GRAIN_ALONG, /* it keeps its direction, so in many views they may fall on its cells */
-    GRAIN_EXACT  /* they always do */
+    GRAIN_ROUND, /* it turns round the object, so few views see the same detail along it */
+    GRAIN_ALONG, /* it keeps its direction, so all views do */
+    GRAIN_EXACT  /* as GRAIN_ALONG, and the voxels lie exactly on the cells */
 };
 
 /* The grid's axes are numbered x, y, z, and the detector's are column, row. */
@@ -22,7 +22,10 @@ struct facing {
      * centre. */
     double spans[2];
     enum grain grains[2]; /* of the detector's axes */
-    vec3 source;          /* for a parallel beam, the rays' direction */
+    /* The cells lie this far from the voxels, along each side. That differs from view to view, or
+     * the planes in which cells and voxels line up would show as sharper lines in the volume. */
+    double offsets[2];
+    vec3 source; /* for a parallel beam, the rays' direction */
 };
 
 struct facing facing_of(const struct view_matrices *matrices, int view);

@@ -18,6 +18,7 @@ struct visit {
     float4 course; /* the drifts, the rate, and the tile's first plane */
     float4 window; /* its first cell, and the first and last plane that use it */
     struct cutting cutting;
+    float2 voxel; /* the tile's first in each plane, less the cells' offsets */
 };
 
 struct back_room {
@@ -41,7 +42,7 @@ INLINE bool find_visit(struct visit *visit, screen_ref screen, int axis, int3 co
     const float2 planes = convert_float2((int2)(max(plane, screen->first_plane),
                                                 min(plane + 16, screen->end_plane) - 1)) -
                           screen->middle;
-    const float2 voxel = convert_float2(axis ? corner.xz : corner.yz),
+    const float2 voxel = convert_float2(axis ? corner.xz : corner.yz) - vload2(0, screen->offsets),
                  drifts = vload2(0, screen->drifts);
     const float2 scales = 1 / (1 + planes * screen->rate);
     const float2 one = (voxel - planes.x * drifts) * scales.x,
@@ -64,7 +65,8 @@ INLINE bool find_visit(struct visit *visit, screen_ref screen, int axis, int3 co
         (struct visit){(float4)(drifts, screen->rate, plane - screen->middle),
                        (float4)(convert_float2(first + (int2)(8, 1) * origin), planes),
                        {(uint)((start + screen->cells.start) / 8) + origin.y * size.x + origin.x,
-                        size.x, wanted_of(wanted.x, unwanted.x), wanted_of(wanted.y, unwanted.y)}};
+                        size.x, wanted_of(wanted.x, unwanted.x), wanted_of(wanted.y, unwanted.y)},
+                       voxel};
     return true;
 }
 
@@ -103,19 +105,19 @@ INLINE void fetch_visit(local struct back_room *room, int slot, int index, int c
 }
 
 /* A plane of the tile that is not among the screen's gets nothing. */
-INLINE struct sight sight_in(local const struct visit *visit, float2 voxel, int plane)
+INLINE struct sight sight_in(local const struct visit *visit, int plane)
 {
     const float4 course = visit->course, window = visit->window;
     const float t = bound(course.w + plane, window.z, window.w);
     const float scale = reciprocal(fma(t, course.z, 1));
-    const float2 at = (voxel - t * course.xy) * scale - window.xy;
+    const float2 at = (visit->voxel - t * course.xy) * scale - window.xy;
     const int line = first_input(at.y, scale, 56);
     struct sight sight = sight_of(at - (float2)(0, line), scale, fabs(course.w + plane - t) < 0.5f);
     sight.line = line;
     return sight;
 }
 
-INLINE void add_visits(float *sums, local struct back_room *room, int count, float2 voxel,
+INLINE void add_visits(float *sums, local struct back_room *room, int count,
                        global const uint4 *restrict cells, local uint *tensor_room)
 {
     const int3 share = back_corner();
@@ -130,11 +132,11 @@ INLINE void add_visits(float *sums, local struct back_room *room, int count, flo
             const uint item = get_local_id(0);
             if (item / 16 < min(SIGHTS, count - i))
                 room->sights[item / 16][item % 16] =
-                    sight_in(&room->visits[i + item / 16], voxel, item % 16);
+                    sight_in(&room->visits[i + item / 16], item % 16);
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-            add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
-                       room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
+        add_window(sums, (local const pair *)room->windows[slot], 4 * BACK_EIGHTS,
+                   room->sights[i % SIGHTS][share.z], share.xy, tensor_room);
         spare = slot;
         slot = slot + 1 < BACK_STAGES ? slot + 1 : 0;
     }
@@ -310,8 +312,7 @@ void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref p
                 barrier(CLK_LOCAL_MEM_FENCE);
             }
             dealt = count > 0 ? axis : dealt;
-            add_visits(sums, &room, count, convert_float2(axis ? corner.xz : corner.yz), cells,
-                       tensor_room);
+            add_visits(sums, &room, count, cells, tensor_room);
         }
 
     if (!CHUNKS_FIRST)

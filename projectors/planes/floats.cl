@@ -158,7 +158,8 @@ INLINE void project_planes(float8 sums[RUNS][SIDE], screen_ref screen, int2 cell
     source.values += (offset_t)planes.x * plane_stride;
     for (int plane = planes.x; plane <= planes.y; plane++, source.values += plane_stride) {
         const float t = plane - screen->middle, scale = fma(t, screen->rate, 1);
-        const float2 shifts = t * vload2(0, screen->drifts);
+        const float2 shifts =
+            fma((float2)(t), vload2(0, screen->drifts), vload2(0, screen->offsets));
         const struct sweep sweep =
             sweep_of(&source, voxel_taps(scale, shifts.x, cell.x, source.first.x, source.end.x,
                                          1 / (scale * scale)));
@@ -216,7 +217,7 @@ INLINE void add_screen(float8 *sums, int stride, int runs, screen_ref screen,
                        const struct source *source, int plane, int2 voxel)
 {
     const float t = plane - screen->middle, scale = fma(t, screen->rate, 1);
-    const float2 shifts = t * vload2(0, screen->drifts);
+    const float2 shifts = fma((float2)(t), vload2(0, screen->drifts), vload2(0, screen->offsets));
     const struct sweep sweep = sweep_of(source, cell_taps(scale, shifts.x, voxel.x, source->first.x,
                                                           source->end.x, 1 / (scale * scale)));
     if (!meets(&sweep.across, source->first.x, source->end.x))

@@ -67,10 +67,10 @@ INLINE void add_planes(float *sums, local struct forward_room *room, int count,
         fetch_plane(room, spare, i + FORWARD_STAGES - 1, count, volume);
         const struct sight sight = room->stops[i].sight;
         const int first = first_input(fma(share.x, sight.scale, sight.at.x), sight.scale, 0);
-            if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 ||
-                (TENSORS && !WARPS_MAY_PART))
-                add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight,
-                           share, tensor_room);
+        if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 ||
+            (TENSORS && !WARPS_MAY_PART))
+            add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight,
+                       share, tensor_room);
         spare = slot;
         slot = slot + 1 < FORWARD_STAGES ? slot + 1 : 0;
     }
@@ -96,7 +96,7 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, int fir
         return;
 
     const struct course course = {
-        (float2)(cell.y - shape.first_slice, cell.x),
+        (float2)(cell.y - shape.first_slice, cell.x) + vload2(0, screen->offsets).yx,
         (vload2(0, screen->drifts) + screen->rate * convert_float2(cell)).yx,
         convert_float2(size.yx - 1),
         screen->middle,

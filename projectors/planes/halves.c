@@ -77,8 +77,8 @@ static bool tune(struct tuning *tuning, struct request request)
         return false;
     /* A CPU only tests these kernels, and takes seconds to compile each size of window. */
     if (request.device->is_cpu && request.kernels == KERNELS_NO_PTX &&
-        request.device->local_memory >= 48 << 10 && eights <= 9 && lines <= 112)
-        eights = 9, lines = 112;
+        request.device->local_memory >= 48 << 10 && eights <= 9 && lines <= 104)
+        eights = 9, lines = 104;
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
@@ -88,8 +88,9 @@ static bool tune(struct tuning *tuning, struct request request)
     const int64_t memory = request.device->local_memory;
     const bool roomy = memory >= 48 << 10;
     const int tall = roomy && !request.few_views ? 128 : 64;
-    const int64_t room = roomy ? (48 << 10) - 15500 : (32 << 10) - 6300,
-                  /* beside back.cl's tables */ window = INT64_C(16) * eights * lines;
+    /* What back.cl's tables leave for its windows. */
+    const int64_t room = roomy ? (48 << 10) - 17500 : (32 << 10) - 7250;
+    const int64_t window = INT64_C(16) * eights * lines;
     const int back_stages = (int)MIN(room / window, tensors ? 3 : 2);
     planes->forward_items = 64 * tall / sums;
     planes->forward_cells[0] = 64;
@@ -98,12 +99,11 @@ static bool tune(struct tuning *tuning, struct request request)
     planes->back_items = 16 * 16 * 64 / sums;
     memcpy(planes->back_voxels, (int[]){16, 16, 64}, sizeof planes->back_voxels);
     const size_t used = strlen(tuning->defines);
-    snprintf(
-        tuning->defines + used, sizeof tuning->defines - used,
-        " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-        "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d",
-        tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-        back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu);
+    snprintf(tuning->defines + used, sizeof tuning->defines - used,
+             " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
+             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d",
+             tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
+             back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu);
     return back_stages >= 2 && memory >= 32 << 10 &&
            request.device->max_group >= planes->back_items;
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 enum {
-    MAX_BATCH = 65535, /* screens or views: the most groups along a GPU's slow axes */
+    MAX_BATCH = 65535,           /* screens or views: the most groups along a GPU's slow axes */
     RESAMPLED_AT_ONCE = 16 << 20 /* floats; on an H100 a quarter of this took a third longer */
 };
 
@@ -64,8 +64,7 @@ void planes_reserve(struct projector *projector, struct layout *layout)
     const int64_t budget =
         voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
     struct planes_tuning *tuning = &projector->tuning.planes;
-    const int64_t wanted =
-        MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
+    const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
     tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
     tuning->cell_room =
         MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);

@@ -30,8 +30,8 @@ struct screen {
      * is maps[pass][0] + line * maps[pass][1]. Pass 0 gives p from u on the line q, and pass 1
      * gives q from v on the line u. */
     float maps[2][2][4];
-    /* In the plane `middle` + t, cell j is at j + t * (drifts[side] + rate * j). */
-    float middle, rate, drifts[2];
+    /* In the plane `middle` + t, cell j is at j + offsets[side] + t * (drifts[side] + rate * j). */
+    float middle, rate, drifts[2], offsets[2], unused[2];
     int axis, first_plane, end_plane, pose;
     struct region cells;   /* (u, v); the first and the last u are spare */
     struct region halfway; /* (u, q) */

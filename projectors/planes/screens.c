@@ -103,14 +103,17 @@ static void describe_filters(struct filters *filters, const struct facing *facin
 double screen_cell(const struct screen *screen, int side, double plane, double position)
 {
     const double t = plane - screen->middle;
-    return (position - t * screen->drifts[side]) / (1 + t * screen->rate);
+    return (position - screen->offsets[side] - t * screen->drifts[side]) / (1 + t * screen->rate);
 }
 
 /* A linear function on the screen, as its factors of u and v and its value at (0, 0). */
 static vec3 on_screen(struct plane plane, const struct facing *facing, double middle)
 {
-    return (vec3){vec3_at(plane.slope, facing->sides[0]), vec3_at(plane.slope, facing->sides[1]),
-                  plane.offset + middle * vec3_at(plane.slope, facing->axis)};
+    const double u = vec3_at(plane.slope, facing->sides[0]),
+                 v = vec3_at(plane.slope, facing->sides[1]);
+    return (vec3){u, v,
+                  plane.offset + middle * vec3_at(plane.slope, facing->axis) +
+                      u * facing->offsets[0] + v * facing->offsets[1]};
 }
 
 /* The cell (u, v) lies at (p / d, q / d). Pass 0's map follows from solving the second for v. Its
@@ -223,9 +226,11 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
                             .first_plane = planes.first,
                             .end_plane = planes.end,
                             .pose = viewing->index};
-    for (int i = 0; i < 2; i++)
-        screen.drifts[i] =
-            (float)(vec3_at(facing->source, facing->sides[i]) * (cone ? -rate : 1 / source));
+    for (int i = 0; i < 2; i++) {
+        const double side = vec3_at(facing->source, facing->sides[i]);
+        screen.offsets[i] = (float)facing->offsets[i];
+        screen.drifts[i] = (float)(cone ? (facing->offsets[i] - side) * rate : side / source);
+    }
     const vec3 p = on_screen(facing->sideways ? matrix->row : matrix->column, facing, middle),
                q = on_screen(facing->sideways ? matrix->column : matrix->row, facing, middle),
                d = on_screen(matrix->depth, facing, middle);

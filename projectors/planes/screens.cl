@@ -33,8 +33,9 @@ INLINE int2 planes_seen(screen_ref screen, int2 cell, int2 size, int2 first, int
     const float2 drifts = vload2(0, screen->drifts);
     const float2 low = convert_float2(cell) - 0.5f, high = convert_float2(cell + size) - 0.5f;
     const float2 low_slope = drifts + screen->rate * low, high_slope = drifts + screen->rate * high;
-    const float2 lows = low - screen->middle * low_slope,
-                 highs = high - screen->middle * high_slope;
+    const float2 offsets = vload2(0, screen->offsets);
+    const float2 lows = low + offsets - screen->middle * low_slope,
+                 highs = high + offsets - screen->middle * high_slope;
     float2 planes = (float2)(screen->first_plane, screen->end_plane - 1);
     planes = keep_below(planes, lows.x, low_slope.x, end.x - 0.49f);
     planes = keep_below(planes, lows.y, low_slope.y, end.y - 0.49f);

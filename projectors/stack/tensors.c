@@ -76,13 +76,13 @@ static int cluster_for(const struct schedule *schedule)
     return MAX(divide_up(views, divide_up(views, MOST_CLUSTERED)), 4);
 }
 
-/* These kernels have not been checked on a GPU, so they run only on request. A CPU runs the helpers' twins, as a test. Slabs are padded to 16 slices, and thin ones to which
- * that would add much are left to vectors.c. So are subsets of few views, where memory is the
- * bound. */
+/* These kernels have not been checked on a GPU, so they run only on request. A CPU runs the
+ * helpers' twins, as a test. Slabs are padded to 16 slices, and thin ones to which that would add
+ * much are left to vectors.c. So are subsets of few views, where memory is the bound. */
 static bool is_wanted(struct request request)
 {
-    return request.kernels == KERNELS_GPU && (request.ptx >= 80 || request.device->is_cpu) && request.device->max_group >= 512 &&
-           request.device->local_memory >= LOCAL_BYTES &&
+    return request.kernels == KERNELS_GPU && (request.ptx >= 80 || request.device->is_cpu) &&
+           request.device->max_group >= 512 && request.device->local_memory >= LOCAL_BYTES &&
            request.plan->matrices->alignment == ALIGNMENT_STACK &&
            request.plan->rounds != ROUNDS_BY_CLASS && !request.few_views &&
            7 * round_up(request.depth, 16) <= 8 * round_up(request.depth, 8) && request.depth > 8;

@@ -132,7 +132,9 @@ static sartre_status write_all(struct error *error)
         device->is_cpu = !device->is_gpu;
         device->compute_capability = capabilities[i % COUNT(capabilities)];
         for (int k = 0; k < 2 * COUNT(scans); k++) {
-            hardware.kernels = k % 2 ? KERNELS_PORTABLE : device->is_gpu ? KERNELS_GPU : KERNELS_AUTO;
+            hardware.kernels = k % 2            ? KERNELS_PORTABLE
+                               : device->is_gpu ? KERNELS_GPU
+                                                : KERNELS_AUTO;
             TRY(write_program(&hardware, &scans[k / 2], &written, error));
         }
     }

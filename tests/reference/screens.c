@@ -11,9 +11,10 @@ struct sight {
     enum pass pass;
     struct view view;
     int axis, sides[2];
-    int p, q;        /* the detector's axes: 0 for the column and 1 for the row */
-    bool slanted;    /* the screen's lines u cross the detector far from its lines p */
-    double spans[2]; /* by the detector's axis */
+    int p, q;          /* the detector's axes: 0 for the column and 1 for the row */
+    bool slanted;      /* the screen's lines u cross the detector far from its lines p */
+    double offsets[2]; /* of the cells from the whole numbers */
+    double spans[2];   /* by the detector's axis */
 };
 
 /* Values on a rectangle of whole numbers. */
@@ -47,6 +48,11 @@ static void join(const struct sight *sight, double *input, double weight, double
 static bool is_cone(const struct sight *sight)
 {
     return sight->model->geometry->beam == BEAM_CONE;
+}
+
+static bool is_level(const struct sight *sight)
+{
+    return !is_cone(sight) && fabs(sight->view.source.z) < 1e-9;
 }
 
 static vec3 point_at(const struct sight *sight, double plane, double u, double v)
@@ -109,6 +115,8 @@ static struct sight sight_of(const struct model *model, int view, enum pass pass
     struct sight sight = {.model = model, .pass = pass, .view = view_in_voxels(model, view)};
     choose_axis(&sight);
     measure_spans(&sight);
+    sight.offsets[0] = remainder(view * 0.7548776662, 1);
+    sight.offsets[1] = is_level(&sight) ? 0 : remainder(view * 0.6180339887, 1);
     return sight;
 }
 
@@ -129,7 +137,8 @@ static struct span shadow_of(const struct sight *sight, int side, struct span pl
     double low = INFINITY, high = -INFINITY;
     for (int i = 0; i < 4; i++) {
         const double rim = (i & 1 ? sight->model->size[sight->sides[side]] : 0) - 0.5;
-        const double cell = carry(sight, side, rim, i & 2 ? planes.end - 1 : planes.first, screen);
+        const double cell = carry(sight, side, rim, i & 2 ? planes.end - 1 : planes.first, screen) -
+                            sight->offsets[side];
         low = fmin(low, cell);
         high = fmax(high, cell);
     }
@@ -145,8 +154,8 @@ struct cover {
 static struct cover cover_of(const struct sight *sight, int side, int cell, double screen,
                              int plane)
 {
-    const double low = carry(sight, side, cell - 0.5, screen, plane),
-                 high = carry(sight, side, cell + 0.5, screen, plane);
+    const double low = carry(sight, side, cell + sight->offsets[side] - 0.5, screen, plane),
+                 high = carry(sight, side, cell + sight->offsets[side] + 0.5, screen, plane);
     struct cover cover = {
         .voxels = span_intersect((struct span){(int)round(low), (int)round(high) + 1},
                                  (struct span){0, sight->model->size[sight->sides[side]]})};
@@ -209,8 +218,10 @@ static void join_cells(const struct sight *sight, double screen, const struct sh
         FOR_SPAN (v, cells->spans[1]) {
             double pixels[2][2];
             for (int i = 0; i < 2; i++)
-                find_pixel(sight->model, &sight->view, point_at(sight, screen, u, v + i - 0.5),
-                           pixels[i]);
+                find_pixel(
+                    sight->model, &sight->view,
+                    point_at(sight, screen, u + sight->offsets[0], v + sight->offsets[1] + i - 0.5),
+                    pixels[i]);
             join_interval(sight, sheet_at(cells, u, v),
                           (double[]){pixels[0][sight->q], pixels[1][sight->q]}, lines,
                           sheet_at(halfway, u, lines.first), 1);
@@ -220,7 +231,8 @@ static void join_cells(const struct sight *sight, double screen, const struct sh
 /* The p at which the plane of the rays through the screen's line u cuts the detector's line q. */
 static double crossing(const struct sight *sight, double screen, double u, int q)
 {
-    const vec3 point = point_at(sight, screen, u, 0), steps[2] = {sight->view.u, sight->view.v};
+    const vec3 point = point_at(sight, screen, u + sight->offsets[0], 0),
+               steps[2] = {sight->view.u, sight->view.v};
     const vec3 normal =
         vec3_cross(heading_at(sight->model, &sight->view, point), point_at(sight, 0, 0, 1));
     const vec3 start = vec3_step(sight->view.detector, q, steps[sight->q]);
@@ -302,11 +314,10 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
     const double span = sight->spans[along == 0 ? sight->p : sight->q];
     const int radius = facing_radius(span);
     float taps[MAX_RADIUS + 1];
-    const bool level = !is_cone(sight) && fabs(sight->view.source.z) < 1e-9;
-    const enum grain grain = sight->axis == 2 ? GRAIN_ALONG
-                             : along == 0     ? (sight->slanted ? GRAIN_ALONG : GRAIN_ROUND)
-                             : level          ? GRAIN_EXACT
-                                              : GRAIN_ALONG;
+    const enum grain grain = sight->axis == 2  ? GRAIN_ALONG
+                             : along == 0      ? (sight->slanted ? GRAIN_ALONG : GRAIN_ROUND)
+                             : is_level(sight) ? GRAIN_EXACT
+                                               : GRAIN_ALONG;
     const enum filtering_for correcting =
         sight->model->few_views ? FOR_CORRECTING_FEW : FOR_CORRECTING;
     facing_taps(span, grain, sight->pass == SMEAR ? correcting : FOR_PROJECTING, taps);
