@@ -1,5 +1,6 @@
 /* The limits of the projectors that work through screens: poses that no scene has, and jobs that
  * outgrow the scratch buffer, the kernels' tables or local memory. */
+#include "data/phantom/phantom.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
@@ -194,6 +195,59 @@ START_TEST(the_tensor_kernels_equal_the_reference)
 }
 END_TEST
 
+/* With no limit to hold the voxels, any detail that a view amplifies grows without end. An empty
+ * volume has an error of 1. */
+START_TEST(sart_stays_bounded_when_over_relaxed)
+{
+    const enum scene_kind kinds[] = {SCENE_HELIX, SCENE_TURNED_50, SCENE_TILTED_PARALLEL};
+    struct scene scene = scene_create(kinds[_i], 24, 60);
+    struct method method = test_method(60, 25);
+    method.relax = 1.3;
+    method.limits.low = -INFINITY;
+    struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
+    BELOW(relative_error(&record.volume, &scene.truth), 0.5);
+    record_free(&record);
+    scene_free(&scene);
+}
+END_TEST
+
+/* Every voxel of such a helix lies near an edge of the detector. */
+START_TEST(a_helix_may_have_two_rows)
+{
+    struct scene scene = scene_create(SCENE_HELIX, 7, 160);
+    struct run_record record =
+        scene_solve(&scene, test_method(20, 10), test_hardware(1, KERNELS_PORTABLE));
+    ck_assert_int_eq(scene.geometry.rows, 2);
+    BELOW(relative_error(&record.volume, &scene.truth), 0.3);
+    record_free(&record);
+    scene_free(&scene);
+}
+END_TEST
+
+/* A disc is round, so points at one distance from the axis must agree. (20, 0) and (16, 12) are such
+ * a pair, and so are their halves and quarters. Seams would follow x and y. */
+START_TEST(the_faces_of_a_flat_disc_have_no_seams)
+{
+    enum { SIZE = 65, MIDDLE = SIZE / 2 };
+    const struct ellipsoid discs[] = {{1, {0.9, 0.9, 0.08}, {0, 0, 0.3}, 0},
+                                      {1, {0.9, 0.9, 0.08}, {0, 0, -0.55}, 0}};
+    struct scene scene = {.grid = {SIZE, SIZE, SIZE, 1, 1}};
+    OK(geometry_standard(&scene.geometry, BEAM_CONE, SIZE, 128, ERROR));
+    OK(phantom_project((struct phantom){discs, COUNT(discs)}, &scene.grid, &scene.geometry,
+                       &scene.projections, ERROR));
+    struct run_record record =
+        scene_solve(&scene, test_method(16, 4), test_hardware(1, KERNELS_PORTABLE));
+    double worst = 0;
+    for (int slice = 0; slice < SIZE; slice++)
+        for (int k = 1; k <= 4; k++)
+            worst = fmax(worst, fabsf(image_row(&record.volume, slice, MIDDLE)[MIDDLE + 5 * k] -
+                                      image_row(&record.volume, slice, MIDDLE + 3 * k)[MIDDLE + 4 * k]));
+    BELOW(worst, 0.1); /* cells that line up with the voxels give 0.13 */
+    record_free(&record);
+    scene_free(&scene);
+}
+END_TEST
+
 Suite *planes_suite(void)
 {
     Suite *suite;
@@ -205,5 +259,8 @@ Suite *planes_suite(void)
     tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 4);
     tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
     tcase_add_loop_test(tests, the_tensor_kernels_equal_the_reference, 0, 2);
+    tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 3);
+    tcase_add_test(tests, a_helix_may_have_two_rows);
+    tcase_add_test(tests, the_faces_of_a_flat_disc_have_no_seams);
     return suite;
 }
