@@ -71,7 +71,7 @@ int facing_radius(double span)
 static const double sharpening[FILTER_USES][3][2] = {
     [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0}},
-    [FOR_CORRECTING_FEW] = {{0.18, 0}, {0.125, 0.028}, {0.06, 0}},
+    [FOR_CORRECTING_FEW] = {{0.21, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
 
 /* Smaller voxels blur less. The projector still has the pixel's tent to undo. */
