@@ -74,10 +74,13 @@ static const double sharpening[FILTER_USES][3][2] = {
     [FOR_CORRECTING_FEW] = {{0.21, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
 
-/* Smaller voxels blur less. The projector still has the pixel's tent to undo. */
+/* Smaller voxels blur less. Larger ones blur more, which is safe to undo only round the object. The
+ * projector still has the pixel's tent to undo. */
 void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1])
 {
-    const double width = width_of(span), size = fmin(span, 1), area = size * size;
+    const double width = width_of(span);
+    const double size = grain == GRAIN_ROUND && use != FOR_FBP ? span / width : fmin(span, 1);
+    const double area = size * size;
     const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, area * area},
                                            [FOR_PROJECTING] = {(2 + area) / 3, 1},
                                            [FOR_CORRECTING_FEW] = {area, area * area},

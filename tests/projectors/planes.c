@@ -224,8 +224,8 @@ START_TEST(a_helix_may_have_two_rows)
 }
 END_TEST
 
-/* A disc is round, so points at one distance from the axis must agree. (20, 0) and (16, 12) are such
- * a pair, and so are their halves and quarters. Seams would follow x and y. */
+/* A disc is round, so points at one distance from the axis must agree. (20, 0) and (16, 12) are
+ * such a pair, and so are their halves and quarters. Seams would follow x and y. */
 START_TEST(the_faces_of_a_flat_disc_have_no_seams)
 {
     enum { SIZE = 65, MIDDLE = SIZE / 2 };
@@ -240,8 +240,9 @@ START_TEST(the_faces_of_a_flat_disc_have_no_seams)
     double worst = 0;
     for (int slice = 0; slice < SIZE; slice++)
         for (int k = 1; k <= 4; k++)
-            worst = fmax(worst, fabsf(image_row(&record.volume, slice, MIDDLE)[MIDDLE + 5 * k] -
-                                      image_row(&record.volume, slice, MIDDLE + 3 * k)[MIDDLE + 4 * k]));
+            worst = fmax(worst,
+                         fabsf(image_row(&record.volume, slice, MIDDLE)[MIDDLE + 5 * k] -
+                               image_row(&record.volume, slice, MIDDLE + 3 * k)[MIDDLE + 4 * k]));
     BELOW(worst, 0.1); /* cells that line up with the voxels give 0.13 */
     record_free(&record);
     scene_free(&scene);

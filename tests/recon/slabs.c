@@ -85,9 +85,10 @@ START_TEST(a_run_repeats_bit_for_bit)
 }
 END_TEST
 
+/* A band has some 5 rows beyond its slab's shadow on each side, so the scan must be tall enough. */
 START_TEST(each_of_four_devices_holds_at_most_45_percent)
 {
-    struct scene scene = scene_create(SCENE_CONE, 64, 96);
+    struct scene scene = scene_create(SCENE_CONE, 128, 96);
     struct run_record one =
         scene_solve(&scene, test_method(20, 1), test_hardware(1, KERNELS_PORTABLE));
     struct run_record four =
