@@ -158,7 +158,7 @@ static const struct option after_method[] = {
      "auto shares an OpenCL context only where the exchange needs it"},
     {"kernels", "auto|portable|no-ptx|gpu", FOR_HARDWARE | FOR_RECORD, VALUE_CHOICE, FIELD(kernels),
      "auto takes tuned kernels where it can; portable is float32 throughout; no-ptx takes a GPU's "
-     "kernels without NVIDIA's own instructions and tensor cores; gpu tests a GPU's on a CPU"},
+     "kernels without NVIDIA's own instructions and tensor cores; gpu is for testing kernels"},
 
     {.help = "The emulated Global Shared Memory"},
     {"gsm-capacity", "BYTES", FOR_HARDWARE, VALUE_BYTES, FIELD(exchange.gsm.capacity),
