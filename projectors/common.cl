@@ -20,11 +20,6 @@ INLINE float4 load4(global const float *four)
     return *(global const float4 *)four;
 }
 
-INLINE float lerp(float from, float to, float fraction)
-{
-    return from + fraction * (to - from);
-}
-
 INLINE float bound(float value, float low, float high)
 {
     return min(max(value, low), high);

@@ -11,7 +11,7 @@ static bool has_halves(const struct projector *projector)
 /* All views of a stack have the same band. */
 struct box stack_rays(const struct projector *projector, int subset, offset_t start)
 {
-    const struct span steps = stack_steps(projector, subset);
+    const struct span steps = steps_of(projector, subset);
     struct box rays = layout_band(projector->layout, subset, steps.first);
     rays.origin += start;
     rays.y_stride = rays.nx * rays.x_stride;
@@ -22,7 +22,7 @@ struct box stack_rays(const struct projector *projector, int subset, offset_t st
 
 int64_t stack_staged_bytes(const struct projector *projector, int subset)
 {
-    return (int64_t)span_count(stack_steps(projector, subset)) *
+    return (int64_t)span_count(steps_of(projector, subset)) *
            (projector->shape.columns + STAGED_PAD) * projector->shape.x_stride *
            projector->tuning.cell_bytes;
 }
@@ -50,10 +50,10 @@ static sartre_status find_scales(struct projector *projector, struct box box, cl
     const struct shape *shape = &projector->shape;
     cl_mem scales = projector->buffers[WORK_OWN];
     const int group = projector->tuning.group;
-    TRY(stack_launch(
+    TRY(projector_launch(
         projector, KERNEL_SURVEY, (struct launch){{(int64_t)box.nx * box.depth, 1, 1}, group},
         ARGUMENTS(ARGUMENT(*shape), ARGUMENT(box), BUFFER(values), BUFFER(scales)), error));
-    return stack_launch(
+    return projector_launch(
         projector, KERNEL_SETTLE, (struct launch){{shape->x_stride, 1, 1}, group},
         ARGUMENTS(ARGUMENT(*shape), ARGUMENT(of_rays), ARGUMENT(update), BUFFER(scales)), error);
 }
@@ -72,13 +72,13 @@ sartre_status stack_pack(struct projector *projector, struct operand volume, str
                         (struct update){0}, error));
     projector->own_version = volume.version;
     *packed = (struct packed){projector, .version = volume.version};
-    return stack_launch(projector, KERNEL_PACK_SLICES,
-                        over_box(projector, shape->nx + 2 * VOLUME_PAD, shape->ny + 2 * VOLUME_PAD,
-                                 shape->x_stride),
-                        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_OWN]),
-                                  BUFFER(volume.buffer),
-                                  BUFFER(projector->packer->buffers[WORK_PACKED])),
-                        error);
+    return projector_launch(projector, KERNEL_PACK_SLICES,
+                            over_box(projector, shape->nx + 2 * VOLUME_PAD,
+                                     shape->ny + 2 * VOLUME_PAD, shape->x_stride),
+                            ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_OWN]),
+                                      BUFFER(volume.buffer),
+                                      BUFFER(projector->packer->buffers[WORK_PACKED])),
+                            error);
 }
 
 /* SART's update carries the scales and the packed copy from each subset to the next. They lapse
@@ -90,7 +90,7 @@ sartre_status stack_stage(struct projector *projector, int subset, struct operan
 {
     const struct shape *shape = &projector->shape;
     const struct box box = stack_rays(projector, subset, rays.start);
-    const int first_step = stack_steps(projector, subset).first;
+    const int first_step = steps_of(projector, subset).first;
     struct packed *packed = &projector->packer->packed;
     const bool carries = has_halves(projector) && update.rule == RULE_CORRECT &&
                          subset + 1 < projector->layout->plan->schedule->subset_count &&
@@ -101,11 +101,11 @@ sartre_status stack_stage(struct projector *projector, int subset, struct operan
         packed->version = volume.version;
     if (has_halves(projector))
         TRY(find_scales(projector, box, rays.buffer, true, update, error));
-    return stack_launch(projector, KERNEL_STAGE,
-                        over_box(projector, shape->columns + STAGED_PAD, box.ny, shape->x_stride),
-                        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_VIEWS]),
-                                  ARGUMENT(first_step), ARGUMENT(update.rule), ARGUMENT(box),
-                                  BUFFER(rays.buffer), BUFFER(projector->buffers[WORK_OWN]),
-                                  BUFFER(projector->store->scratch)),
-                        error);
+    return projector_launch(
+        projector, KERNEL_STAGE,
+        over_box(projector, shape->columns + STAGED_PAD, box.ny, shape->x_stride),
+        ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_VIEWS]), ARGUMENT(first_step),
+                  ARGUMENT(update.rule), ARGUMENT(box), BUFFER(rays.buffer),
+                  BUFFER(projector->buffers[WORK_OWN]), BUFFER(projector->store->scratch)),
+        error);
 }

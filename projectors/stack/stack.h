@@ -35,17 +35,4 @@ sartre_status stack_stage(struct projector *projector, int subset, struct operan
                           struct operand volume, struct update update, int *packs,
                           struct error *error);
 
-static inline struct span stack_steps(const struct projector *projector, int subset)
-{
-    return projector->layout->plan->schedule->subsets[subset];
-}
-
-static inline sartre_status stack_launch(struct projector *projector, int kernel,
-                                         struct launch launch, const struct argument *arguments,
-                                         struct error *error)
-{
-    return kernel_launch(projector->store->device, &projector->kernels[kernel], launch, arguments,
-                         error);
-}
-
 #endif

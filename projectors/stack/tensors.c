@@ -226,7 +226,7 @@ static sartre_status project_runs(struct projector *projector, int subset,
                                   const struct span runs[2], struct error *error)
 {
     const struct shape *shape = &projector->shape;
-    const struct span steps = stack_steps(projector, subset);
+    const struct span steps = steps_of(projector, subset);
     const int cluster = projector->tuning.stack.tensors.cluster;
     const float strip = projector->tuning.stack.tensors.strip;
     const int length = block_length(projector, fmax(spread_of(projector, steps, runs[0], 0),
@@ -240,7 +240,7 @@ static sartre_status project_runs(struct projector *projector, int subset,
     const struct box rays = stack_rays(projector, subset, 0);
     cl_mem *buffers = projector->buffers;
     for (int plane = 0; plane < planes; plane += length)
-        TRY(stack_launch(
+        TRY(projector_launch(
             projector, KERNEL_FORWARD, launch,
             ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]), ARGUMENT(steps.first),
                       ARGUMENT(counted), ARGUMENT(plane), ARGUMENT(length), ARGUMENT(strip),
@@ -256,12 +256,12 @@ static sartre_status forward(struct projector *projector, int subset, enum rows 
     (void)largest;
     if (!(rows & ROWS_ALONE)) /* the slabs of a stack share no rows */
         return SARTRE_OK;
-    const struct span steps = stack_steps(projector, subset);
+    const struct span steps = steps_of(projector, subset);
     const offset_t count = layout_subset_bytes(projector->layout, subset) / 4;
     TRY(stack_pack(projector, volume, error));
-    TRY(stack_launch(projector, KERNEL_CLEAR,
-                     (struct launch){{(count + 3) / 4, 1, 1}, projector->tuning.group},
-                     ARGUMENTS(ARGUMENT(count), BUFFER(projector->buffers[WORK_PARTIAL])), error));
+    TRY(projector_launch(
+        projector, KERNEL_CLEAR, (struct launch){{(count + 3) / 4, 1, 1}, projector->tuning.group},
+        ARGUMENTS(ARGUMENT(count), BUFFER(projector->buffers[WORK_PARTIAL])), error));
     for (struct span runs[2] = {{0, 0}, {0, 0}};;) {
         for (int axis = 0; axis < 2; axis++)
             runs[axis] = next_run(projector, steps, runs[axis].end, axis);
@@ -279,28 +279,28 @@ static sartre_status back(struct projector *projector, int subset, struct operan
 {
     (void)largest;
     const struct shape *shape = &projector->shape;
-    const struct span steps = stack_steps(projector, subset);
+    const struct span steps = steps_of(projector, subset);
     const int count = span_count(steps), chunks = divide_up(shape->depth, SLICES);
     const offset_t factors = stack_staged_bytes(projector, subset) / 4;
     cl_mem views = projector->buffers[WORK_VIEWS], scratch = projector->store->scratch;
     int packs;
     TRY(stack_stage(projector, subset, rays, volume, update, &packs, error));
-    TRY(stack_launch(projector, KERNEL_WEIGH,
-                     (struct launch){{shape->nx, shape->ny, 1}, projector->tuning.group},
-                     ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first),
-                               ARGUMENT(count), ARGUMENT(update), BUFFER(scratch),
-                               ARGUMENT(factors)),
-                     error));
+    TRY(projector_launch(projector, KERNEL_WEIGH,
+                         (struct launch){{shape->nx, shape->ny, 1}, projector->tuning.group},
+                         ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first),
+                                   ARGUMENT(count), ARGUMENT(update), BUFFER(scratch),
+                                   ARGUMENT(factors)),
+                         error));
     const int together = MIN(chunks, BACK_TOGETHER);
-    return stack_launch(projector, update.rule == RULE_SUM ? KERNEL_TRANSPOSE : KERNEL_BACK,
-                        over_groups(2 * TILE_X * TILE_Y, divide_up(shape->nx, TILE_X),
-                                    divide_up(shape->ny, TILE_Y), chunks, together),
-                        ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first),
-                                  ARGUMENT(count), ARGUMENT(update), ARGUMENT(together),
-                                  BUFFER(scratch), ARGUMENT(factors),
-                                  BUFFER(projector->buffers[WORK_OWN]), BUFFER(volume.buffer),
-                                  ARGUMENT(packs), BUFFER(projector->packer->buffers[WORK_PACKED])),
-                        error);
+    return projector_launch(
+        projector, update.rule == RULE_SUM ? KERNEL_TRANSPOSE : KERNEL_BACK,
+        over_groups(2 * TILE_X * TILE_Y, divide_up(shape->nx, TILE_X), divide_up(shape->ny, TILE_Y),
+                    chunks, together),
+        ARGUMENTS(ARGUMENT(*shape), BUFFER(views), ARGUMENT(steps.first), ARGUMENT(count),
+                  ARGUMENT(update), ARGUMENT(together), BUFFER(scratch), ARGUMENT(factors),
+                  BUFFER(projector->buffers[WORK_OWN]), BUFFER(volume.buffer), ARGUMENT(packs),
+                  BUFFER(projector->packer->buffers[WORK_PACKED])),
+        error);
 }
 
 static const char *const kernels[] = {STACK_KERNELS, "weigh", "clear", NULL};

@@ -74,7 +74,7 @@ static sartre_status forward(struct projector *projector, int subset, enum rows 
     cl_mem values =
         tuning->packed_bytes > 0 ? projector->packer->buffers[WORK_PACKED] : volume.buffer;
     const struct box rays = stack_rays(projector, subset, 0);
-    const int first_step = stack_steps(projector, subset).first;
+    const int first_step = steps_of(projector, subset).first;
     const struct launch launch = over_groups(
         projector, divide_up(shape->columns, tuning->group / tuning->stack.vectors.lanes), rays.ny);
     const int width = divide_up(shape->nx, divide_up(shape->nx, tuning->stack.vectors.block));
@@ -83,12 +83,12 @@ static sartre_status forward(struct projector *projector, int subset, enum rows 
         for (int x = 0; x < shape->nx; x += width) {
             const float block[4] = {(float)x, (float)MIN(x + width, shape->nx), (float)y,
                                     (float)MIN(y + height, shape->ny)};
-            TRY(stack_launch(projector, KERNEL_FORWARD, launch,
-                             ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]),
-                                       ARGUMENT(first_step), ARGUMENT(block), BUFFER(values),
-                                       BUFFER(buffers[WORK_OWN]), ARGUMENT(rays),
-                                       BUFFER(buffers[WORK_PARTIAL])),
-                             error));
+            TRY(projector_launch(projector, KERNEL_FORWARD, launch,
+                                 ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]),
+                                           ARGUMENT(first_step), ARGUMENT(block), BUFFER(values),
+                                           BUFFER(buffers[WORK_OWN]), ARGUMENT(rays),
+                                           BUFFER(buffers[WORK_PARTIAL])),
+                                 error));
         }
     return SARTRE_OK;
 }
@@ -99,12 +99,12 @@ static sartre_status back(struct projector *projector, int subset, struct operan
 {
     (void)largest;
     const struct shape *shape = &projector->shape;
-    const struct span steps = stack_steps(projector, subset);
+    const struct span steps = steps_of(projector, subset);
     const int count = span_count(steps), tile = projector->tuning.stack.vectors.tile;
     const int places = projector->tuning.group / projector->tuning.stack.vectors.lanes;
     int packs;
     TRY(stack_stage(projector, subset, rays, volume, update, &packs, error));
-    return stack_launch(
+    return projector_launch(
         projector, update.rule == RULE_SUM ? KERNEL_TRANSPOSE : KERNEL_BACK,
         over_groups(projector, divide_up(shape->nx, tile), divide_up(shape->ny, places / tile)),
         ARGUMENTS(ARGUMENT(*shape), BUFFER(projector->buffers[WORK_VIEWS]), ARGUMENT(steps.first),
