@@ -5,8 +5,10 @@ SOURCES += $(TEST_SOURCES)
 
 .PHONY: test test-all stage
 
+# SKIP names suites to leave out.
 test test-all: $(BUILD)/run-tests stage
-	$< $(@:test%=--list%) | xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $<
+	$< $(@:test%=--list%) | grep -vx $(addprefix -e ,- $(SKIP)) | \
+	    xargs -P $$(nproc) -I {} env CK_RUN_SUITE={} $<
 
 # The linker routes a call through each wrapper that tests/faults/ defines. The commands are linked
 # in too, so that their calls can fail as well.

@@ -264,7 +264,7 @@ static void add_screens(struct screens *screens, const struct viewing *viewing)
         while (planes.first < done ||
                (viewing->matrices->beam == BEAM_CONE &&
                 fabs(log((planes.end - 1 - source) / (planes.first - source))) >
-                    2 * log(LARGEST_SCALE))) {
+                    2 * log((double)LARGEST_SCALE))) {
             const int size = span_count(planes);
             const int cut = planes.first + (size > 16 ? (size + 15) / 32 * 16 : size / 2);
             *(done < cut ? &planes.end : &planes.first) = cut;
