@@ -56,10 +56,10 @@ INLINE bool find_visit(struct visit *visit, screen_ref screen, int axis, int3 co
         return false;
     /* The first input moves down both as the scale grows and as it falls below 1. */
     const int2 reach =
-        convert_int2_rtn(low - 0.06f + (float2)(7, 56) * min(0.0f, least - 1)) - first;
+        convert_int2(floor(low - 0.06f + (float2)(7, 56) * min(0.0f, least - 1))) - first;
     const int2 origin = (int2)(reach.x >> 3, reach.y),
                size = (int2)((end.x - first.x) / 8, end.y - first.y);
-    const int2 wanted = max(-origin, 0),
+    const int2 wanted = max(-origin, (int2)(0)),
                unwanted = min(size - origin, (int2)(BACK_EIGHTS, BACK_LINES));
     *visit =
         (struct visit){(float4)(drifts, screen->rate, plane - screen->middle),

@@ -8,7 +8,7 @@
 #define LINES_KERNEL kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 
 /* OpenCL's own prefetch does nothing on PoCL. */
-#if RUNS > 1 && defined(__clang__)
+#if defined(__x86_64__) || defined(__aarch64__)
 #define FETCH_AHEAD(address) __builtin_prefetch((const void *)(size_t)(address))
 #else
 #define FETCH_AHEAD(address)

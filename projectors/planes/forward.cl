@@ -25,7 +25,7 @@ INLINE struct stop stop_at(const struct course *course, int plane)
     const float2 at = course->corner + t * course->slope, last = at + scale * course->last;
     const int2 origin =
         (int2)(first_input(at.x - 0.01f, scale, 7) >> 3, first_input(at.y, scale, 56));
-    const int2 first = max((int2)(origin.x, first_input(at.y, scale, 0)), 0) - origin;
+    const int2 first = max((int2)(origin.x, first_input(at.y, scale, 0)), (int2)(0)) - origin;
     const int2 end = min((int2)(first_input(last.x + scale + 8, scale, 0) >> 3,
                                 first_input(last.y + scale + 1, scale, 0)),
                          course->end) -

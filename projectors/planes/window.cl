@@ -192,7 +192,9 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
         float inputs[10];
         UNROLL
         for (int i = 0; i < 5; i++)
-            vstore2(widen(first.x & 1 ? line[i] >> 16 | line[i + 1] << 16 : line[i]), i, inputs);
+            vstore2(widen(first.x & 1 ? as_uint(as_ushort4((uint2)(line[i], line[i + 1])).yz)
+                                      : line[i]),
+                    i, inputs);
         UNROLL
         for (int i = 0; i < 8; i++) {
             const float value =
