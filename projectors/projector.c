@@ -171,4 +171,5 @@ void projector_close(struct projector *projector)
     kernels_release(projector->kernels, KERNEL_COUNT);
     for (enum work_buffer work = 0; work < WORK_COUNT && projector->store; work++)
         device_release(projector->store->device, &projector->buffers[work]);
+    projector->store = NULL;
 }
