@@ -174,3 +174,16 @@ INLINE void copies_commit(void)
 #define COPIES_WAIT(newest)
 
 #endif
+
+/* top - |distances|, clamped to between 0 and 1. */
+INLINE pair pair_tent(pair distances, pair tops)
+{
+#if PTX >= 80
+    asm("{.reg .b32 d; abs.f16x2 d, %1; sub.sat.f16x2 %0, %2, d;}"
+        : "=r"(tops)
+        : "r"(distances), "r"(tops));
+    return tops;
+#else
+    return narrow(clamp(widen(tops) - fabs(widen(distances)), 0.0f, 1.0f));
+#endif
+}

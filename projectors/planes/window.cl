@@ -75,19 +75,6 @@ INLINE int2 sum_offset(int i)
     return (int2)(i % 4 / 2 * 8, i / 4 * 8 + i % 2);
 }
 
-/* top - |distances|, clamped to between 0 and 1. */
-INLINE pair pair_tent(pair distances, pair tops)
-{
-#if PTX >= 80
-    asm("{.reg .b32 d; abs.f16x2 d, %1; sub.sat.f16x2 %0, %2, d;}"
-        : "=r"(tops)
-        : "r"(distances), "r"(tops));
-    return tops;
-#else
-    return narrow(clamp(widen(tops) - fabs(widen(distances)), 0.0f, 1.0f));
-#endif
-}
-
 /* The weights of two neighbouring inputs, which are `step` apart. */
 INLINE pair near_weights(float distance, float step, float top, float gain)
 {
