@@ -26,6 +26,9 @@ sartre_status need_bands(struct job *job, struct error *error);
 /* Finds the centre and the direction. It does not yet change the scan's geometry. */
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error);
 
+/* Once the grid is known: finds the margins, and leaves out the rays that do not see the grid. */
+sartre_status settle_extent(struct job *job, const struct options *options, struct error *error);
+
 /* With no input: sets a phantom, a grid and a scan, which by default is the standard cone. */
 sartre_status simulation_open(struct job *job, const struct options *options, struct error *error);
 

@@ -1,0 +1,40 @@
+/* What the scan does not cover, and what lies outside the grid. */
+#include "data/prep/coverage.h"
+#include "recon/job/steps.h"
+
+static sartre_status note_unmeasured(const struct job *job, const struct notes *notes,
+                                     struct error *error)
+{
+    struct coverage coverage;
+    TRY(coverage_of(&job->scan.geometry, &job->problem.grid, &coverage, error));
+    double radius = INFINITY;
+    if (coverage.missing == 0 && coverage.missing_far > 0)
+        TRY(object_radius(&job->problem.projections, &job->scan.geometry, &radius, error));
+    const char *effect = !method_iterates(&job->method)
+                             ? "fbp will streak, and os-sart copes better"
+                             : "edges along those will be smeared";
+    if (coverage.missing > 0)
+        warn(notes, "warning: %.0f of the 180 degrees of lines are missing from the scan; %s",
+             coverage.missing, effect);
+    else if (coverage.missing_far > 0 && radius > coverage.near)
+        warn(notes,
+             "warning: the detector is offset but the turn is not full, so further than %s from "
+             "the axis %.0f of the 180 degrees of lines are missing; %s",
+             length_text(coverage.near, 3, job->in_pixels).text, coverage.missing_far, effect);
+    return SARTRE_OK;
+}
+
+sartre_status settle_extent(struct job *job, const struct options *options, struct error *error)
+{
+    struct problem *problem = &job->problem;
+    TRY(note_unmeasured(job, &options->observer.notes, error));
+    if (!method_iterates(&job->method)) /* in FBP no voxel depends on another */
+        return SARTRE_OK;
+    TRY(fade_for_offset(&job->scan.geometry, error));
+    TRY(extend_for_grid(options->extend, framing_context(&job->framing), &job->selection,
+                        &problem->projections, &job->scan.geometry, &problem->grid,
+                        &problem->margins, error));
+    if (options->extend == EXTEND_AUTO)
+        checkpoint_recall_margins(&options->checkpointing, &problem->grid, &problem->margins);
+    return SARTRE_OK;
+}
