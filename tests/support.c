@@ -160,7 +160,7 @@ struct scene scene_create(enum scene_kind kind, int size, int views)
     scene.grid = (struct grid){size + 1, size - 2, size - 1, voxel, voxel};
     if (kind == SCENE_LONG_GRID)
         scene.grid = (struct grid){3 * size + 1, size / 3, size / 2, voxel, voxel};
-    const struct phantom phantom = {lopsided, COUNT(lopsided)};
+    const struct phantom phantom = {lopsided, .count = COUNT(lopsided)};
     OK(phantom_volume(phantom, &scene.grid, &scene.truth, ERROR));
     OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
     return scene;

@@ -67,11 +67,55 @@ static int fill_foam(struct ellipsoid *ellipsoids, int seed)
     return count;
 }
 
-static int fill_shepp_logan(struct ellipsoid *ellipsoids)
+static int fill_from(struct ellipsoid *ellipsoids, const struct ellipsoid *from, int count)
 {
-    const struct phantom head = phantom_shepp_logan();
-    memcpy(ellipsoids, head.ellipsoids, (size_t)head.count * sizeof *ellipsoids);
-    return head.count;
+    memcpy(ellipsoids, from, (size_t)count * sizeof *ellipsoids);
+    return count;
+}
+
+/* A soft body, two rods along z, and faint inclusions in and beside the rods' streaks. */
+static const struct ellipsoid rods_in_body[] = {
+    {0.2, {0.88, 0.72, 0.92}, {0, 0, 0}, 0},        {7.8, {0.05, 0.05, 0.7}, {-0.36, -0.08, 0}, 0},
+    {7.8, {0.04, 0.04, 0.7}, {0.34, 0.06, 0}, 0},   {0.02, {0.07, 0.07, 0.5}, {0, -0.01, 0}, 0},
+    {-0.02, {0.2, 0.11, 0.4}, {-0.12, 0.4, 0}, 15}, {0.01, {0.13, 0.13, 0.4}, {0.2, -0.4, 0}, 0},
+    {0.02, {0.03, 0.03, 0.3}, {-0.46, 0.1, 0}, 0},  {-0.02, {0.04, 0.04, 0.3}, {0.6, 0.12, 0}, 0},
+    {0.04, {0.02, 0.02, 0.3}, {-0.3, -0.36, 0}, 0},
+};
+
+/* The textured phantom's sharp parts: the body, a dense and a light organ, a plate and two beads.
+ */
+static const struct ellipsoid organs[] = {
+    {0.5, {0.9, 0.8, 0.9}, {0, 0, 0}, 0},
+    {0.3, {0.2, 0.3, 0.45}, {0.42, 0.12, 0.1}, -25},
+    {-0.15, {0.28, 0.17, 0.4}, {-0.33, 0.32, -0.1}, 35},
+    {0.4, {0.3, 0.02, 0.5}, {-0.15, -0.48, 0}, -12},
+    {0.4, {0.04, 0.04, 0.2}, {-0.55, -0.15, 0}, 0},
+    {0.3, {0.02, 0.02, 0.2}, {0.05, -0.1, 0}, 0},
+};
+
+enum { BLOBS = 40000 };
+
+/* Blobs lie all over the body, which they never leave. Those of each octave of radii fill the same
+ * part of it, and their contrast falls slowly with their size. The power spectrum of a slice then
+ * falls about as k^-2.4, between the k^-2 of photographs and the k^-3 of sharp edges. */
+static void fill_blobs(struct ellipsoid *blobs, int seed)
+{
+    const double largest = 0.3, contrast = 0.14;
+    const vec3 body = organs[0].radii;
+    struct dice dice = dice_seeded(seed, -1);
+    for (int i = 0; i < BLOBS; i++) {
+        const double size = cbrt(3.0 / (3 + i)), radius = largest * size;
+        vec3 place;
+        do {
+            const double x = dice_fraction(&dice), y = dice_fraction(&dice),
+                         z = dice_fraction(&dice);
+            place = (vec3){2 * x - 1, 2 * y - 1, 2 * z - 1};
+        } while (vec3_length(place) > 1 - radius / body.y);
+        blobs[i] = (struct ellipsoid){(i % 2 ? -contrast : contrast) * pow(size, 0.2),
+                                      {radius, radius, radius},
+                                      {place.x * body.x, place.y * body.y, place.z * body.z},
+                                      0};
+    }
 }
 
 /* The number of discs is odd, so that one lies in the source's plane, and in a one-slice grid. */
@@ -87,20 +131,27 @@ sartre_status phantom_open(struct phantom *phantom, const char *name, int seed, 
 {
     struct ellipsoid *ellipsoids;
     *phantom = (struct phantom){0};
-    TRY(ALLOCATE(ellipsoids, MAX_ELLIPSOIDS, error)); /* memory that stays untouched is free */
+    /* Memory that stays untouched is free. */
+    TRY(ALLOCATE(ellipsoids, MAX_ELLIPSOIDS + BLOBS, error));
+    const struct phantom head = phantom_shepp_logan();
     phantom->ellipsoids = ellipsoids;
     if (!name || strcmp(name, "shepp-logan") == 0)
-        phantom->count = fill_shepp_logan(ellipsoids);
+        phantom->count = fill_from(ellipsoids, head.ellipsoids, head.count);
     else if (strcmp(name, "defrise") == 0)
         phantom->count = fill_defrise(ellipsoids);
     else if (strcmp(name, "foam") == 0)
         phantom->count = fill_foam(ellipsoids, seed);
-    else if (access(name, F_OK) == 0)
+    else if (strcmp(name, "metal") == 0)
+        phantom->count = fill_from(ellipsoids, rods_in_body, COUNT(rods_in_body));
+    else if (strcmp(name, "textured") == 0) {
+        fill_blobs(ellipsoids + fill_from(ellipsoids, organs, COUNT(organs)), seed);
+        *phantom = (struct phantom){ellipsoids, COUNT(organs) + BLOBS, BLOBS};
+    } else if (access(name, F_OK) == 0)
         return ellipsoids_read(name, ellipsoids, &phantom->count, error);
     else
         return REFUSE(error,
-                      "'%s' is neither a phantom nor a file; give shepp-logan, defrise, foam or "
-                      "the path of a list of ellipsoids",
+                      "'%s' is neither a phantom nor a file; give shepp-logan, defrise, foam, "
+                      "textured, metal or the path of a list of ellipsoids",
                       name);
     return SARTRE_OK;
 }

@@ -43,15 +43,15 @@ static double count_many(struct dice *dice, double mean)
     }
 }
 
-struct exposure {
+struct counting {
     const struct image *projections;
     double photons, scale;
     int seed;
 };
 
-static void expose_view(void *context, int view)
+static void count_view(void *context, int view)
 {
-    const struct exposure *job = context;
+    const struct counting *job = context;
     const struct image *projections = job->projections;
     struct dice dice = dice_seeded(job->seed, view);
     float *values = image_row(projections, view, 0);
@@ -64,14 +64,25 @@ static void expose_view(void *context, int view)
     }
 }
 
+double noise_scale(const struct image *projections)
+{
+    const struct statistics values = image_statistics(projections);
+    const double thickest = fmaxf(values.high, -values.low);
+    return thickest > 0 ? THICKEST_RAY / thickest : 1;
+}
+
 sartre_status noise_add(struct image *projections, double photons, int seed, struct error *error)
+{
+    return noise_add_scaled(projections, noise_scale(projections), photons, seed, error);
+}
+
+sartre_status noise_add_scaled(struct image *projections, double scale, double photons, int seed,
+                               struct error *error)
 {
     if (!(photons > 0 && photons <= MAX_PHOTONS))
         return REFUSE(error, "cannot count %g photons a pixel; give a number above 0, up to %g",
                       photons, MAX_PHOTONS);
-    const struct statistics values = image_statistics(projections);
-    const double thickest = fmaxf(values.high, -values.low);
-    struct exposure job = {projections, photons, thickest > 0 ? THICKEST_RAY / thickest : 1, seed};
-    threads_each(projections->pages, expose_view, &job);
+    struct counting job = {projections, photons, scale, seed};
+    threads_each(projections->pages, count_view, &job);
     return SARTRE_OK;
 }

@@ -16,6 +16,9 @@ struct ellipsoid {
 struct phantom {
     const struct ellipsoid *ellipsoids;
     int count;
+    /* This many of them, the last ones, are blobs. A blob has no edge: at r times its radius it
+     * holds (1 - r^2)^2 of its value. */
+    int blobs;
 };
 
 /* The 3D Shepp-Logan head with the usual raised contrast: skull 1, brain 0.2. */
@@ -39,13 +42,29 @@ struct drawing {
     struct image *image;
 };
 
+sartre_status drawing_create(struct drawing *drawing, struct phantom phantom,
+                             const struct grid *grid, const struct geometry *geometry,
+                             struct error *error);
+
+/* The line integrals of some rows of a view, for rays that lie `across` columns and `down` rows
+ * from the pixels' centres. */
+sartre_status drawing_project(const struct drawing *drawing, int view, struct span rows,
+                              double across, double down, float *values, struct error *error);
+
+/* A grid of few slices is meant to show sections, so nothing is averaged along z in it. */
+static inline bool grid_shows_sections(const struct grid *grid)
+{
+    return grid->nz < 16;
+}
+
 /* A reader of phantom_project's values. The drawing, the grid and the geometry must outlive it. */
 sartre_status phantom_reader(struct drawing *drawing, struct phantom phantom,
                              const struct grid *grid, const struct geometry *geometry,
                              struct page_reader *reader, struct error *error);
 void drawing_free(struct drawing *drawing);
 
-/* `name` is shepp-logan (or NULL), defrise, foam, or else a path. Only the foam uses the seed. */
+/* `name` is shepp-logan (or NULL), defrise, foam, textured, metal, or else a path. Only foam and
+ * textured use the seed. */
 sartre_status phantom_open(struct phantom *phantom, const char *name, int seed,
                            struct error *error);
 

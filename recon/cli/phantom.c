@@ -1,6 +1,5 @@
 #include "data/phantom/phantom.h"
 #include "data/geometry/view_matrix.h"
-#include "data/phantom/noise.h"
 #include "recon/cli/command.h"
 #include "recon/job/outputs.h"
 #include "recon/job/setup.h"
@@ -14,10 +13,16 @@ static sartre_status run(const struct options *options, struct error *error)
     struct image volume = {0}, projections = {0};
     if (!options->output && !options->projections)
         return REFUSE(error, "no output given; add -o VOLUME.tif, --projections FILE.tif or both");
-    if (options->photons > 0 && !options->projections)
-        return REFUSE(error, "--photons adds noise to projections; add --projections FILE.tif");
+    const struct exposure *exposure = &options->exposure;
+    const char *unused = exposure->photons > 0       ? "--photons"
+                         : exposure->kvp > 0         ? "--kvp"
+                         : exposure->supersample > 0 ? "--supersample"
+                                                     : NULL;
+    if (unused && !options->projections)
+        return REFUSE(error, "%s changes only the projections; add --projections FILE.tif", unused);
+    TRY(exposure_check(exposure, error));
     sartre_status status;
-    ATTEMPT(phantom_open(&phantom, options->phantom, options->seed, error));
+    ATTEMPT(phantom_open(&phantom, options->phantom, exposure->seed, error));
     const bool sized = options->size[0] > 0 || options->detector[0] > 0;
     const int *size = sized ? options->size : (const int[3]){128};
     struct orbit orbit;
@@ -35,9 +40,7 @@ static sartre_status run(const struct options *options, struct error *error)
     if (options->output)
         ATTEMPT(phantom_volume(phantom, &grid, &volume, error));
     if (options->projections)
-        ATTEMPT(phantom_project(phantom, &grid, &geometry, &projections, error));
-    if (options->photons > 0)
-        ATTEMPT(noise_add(&projections, options->photons, options->seed, error));
+        ATTEMPT(phantom_expose(phantom, &grid, &geometry, exposure, &projections, error));
     const struct contents contents = {
         .volume = &volume, .projections = &projections, .grid = &grid, .in_pixels = in_pixels};
     status = outputs_deliver(&outputs, contents, error);
@@ -57,12 +60,15 @@ const struct command phantom_command = {
     .summary = "a phantom and its analytic projections",
     .description =
         "Writes a phantom stretched to fill the grid, its exact projections, or both: the 3D\n"
-        "Shepp-Logan head (skull 1/mm, brain 0.2/mm), Defrise's discs, a foam, or your own.\n"
+        "Shepp-Logan head (skull 1/mm, brain 0.2/mm), Defrise's discs, a foam, a textured body, a\n"
+        "soft body with two metal rods, or your own.\n"
         "A file has one ellipsoid a line: its value in 1/mm, 3 radii, 3 numbers for its centre\n"
         "and perhaps an angle about z, where the grid runs from -1 to 1. Projections have one\n"
         "page a view; those of a single row are one sinogram.",
     .examples = "  sartre phantom --size 256x256x1 -o truth.tif --projections sinogram.tif\n"
                 "  sartre phantom --phantom foam --seed 7 --photons 1e4 --projections noisy.tif\n"
+                "  sartre phantom --phantom metal --size 256x256x1 --kvp 120 --supersample 4 \\\n"
+                "      --projections rods.tif\n"
                 "  sartre phantom --size 64 --beam cone --sod 200 --sdd 400 --pixel 2 \\\n"
                 "      --views 90 -o head.tif --projections views.tif",
     .run = run,

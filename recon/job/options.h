@@ -4,6 +4,7 @@
 #define RECON_JOB_OPTIONS_H
 
 #include "data/io/scan/scan.h"
+#include "data/phantom/exposure.h"
 #include "data/prep/corrections.h"
 #include "exchange/model/link_model.h"
 #include "recon/job/run/run.h"
@@ -40,8 +41,8 @@ struct options {
     int sixteen_bits;
     double window[2];
     const char *phantom, *config;
-    int seed;
-    double photons, center_error;
+    struct exposure exposure;
+    double center_error;
     double data_range, max_rmse, max_error, min_psnr, min_ssim;
     const char *output, *projections, *report, *trace, *csv, *chart, *preview;
     bool describes_job; /* an option was given that not every command with devices takes */

@@ -1,7 +1,6 @@
 /* A job with no input: the scan of a phantom. */
 #include "recon/job/steps.h"
 
-#include "data/phantom/noise.h"
 #include "recon/job/setup.h"
 
 sartre_status simulation_open(struct job *job, const struct options *options, struct error *error)
@@ -22,7 +21,8 @@ sartre_status simulation_open(struct job *job, const struct options *options, st
     }
     if (!setup->angles && !setup->vectors && setup->view_count == 0)
         setup->view_count = standard_views(widest);
-    TRY(phantom_open(&job->phantom, options->phantom, options->seed, error));
+    TRY(exposure_check(&options->exposure, error));
+    TRY(phantom_open(&job->phantom, options->phantom, options->exposure.seed, error));
     return setup_simulation(&stated, size, &job->scan.geometry, &job->scan.orbit,
                             &job->problem.grid, error);
 }
@@ -30,9 +30,8 @@ sartre_status simulation_open(struct job *job, const struct options *options, st
 sartre_status simulation_run(struct job *job, const struct options *options, struct error *error)
 {
     struct geometry *geometry = &job->scan.geometry;
-    TRY(phantom_project(job->phantom, &job->problem.grid, geometry, &job->simulated, error));
-    if (options->photons > 0)
-        TRY(noise_add(&job->simulated, options->photons, options->seed, error));
+    TRY(phantom_expose(job->phantom, &job->problem.grid, geometry, &options->exposure,
+                       &job->simulated, error));
     job->problem.projections = reader_of(&job->simulated);
     geometry_move_axis(geometry, options->center_error * vec3_length(geometry->views->u));
     job->scan.orbit.center += options->center_error;

@@ -63,7 +63,7 @@ static void make_scan(struct sound_scan *scan, struct dice *dice)
                 {recipe->width * part->radii.x, recipe->width * part->radii.y, 99},
                 {recipe->width * part->centre.x, recipe->width * part->centre.y, 0},
                 part->angle};
-    const struct phantom phantom = {parts, count};
+    const struct phantom phantom = {parts, .count = count};
     OK(phantom_volume(phantom, &grid, &scan->truth, ERROR));
     OK(image_create(&scan->projections, COLUMNS, ROWS, recipe->views, ERROR));
     geometry_move_axis(&geometry, -2.0 / PARTS);

@@ -84,6 +84,24 @@ START_TEST(the_volume_and_every_view_hold_the_foams_mass)
 }
 END_TEST
 
+START_TEST(the_texture_is_seeded_and_nowhere_flat)
+{
+    const struct grid grid = {128, 128, 1, 1, 1};
+    struct image slices[] = {drawn("textured", 1, grid), drawn("textured", 1, grid),
+                             drawn("textured", 2, grid)};
+    ck_assert_double_eq(image_difference(&slices[0], &slices[1]), 0);
+    ck_assert_double_gt(image_difference(&slices[0], &slices[2]), 0.03);
+    ck_assert_float_eq(image_statistics(&slices[0]).low, 0);
+    int flat = 0;
+    for (int y = 32; y < 96; y++)
+        for (int x = 32; x < 96; x++)
+            flat += image_row(&slices[0], 0, y)[x] == image_row(&slices[0], 0, y)[x + 1];
+    BELOW(flat, 64 * 64 / 10.0);
+    for (int i = 0; i < COUNT(slices); i++)
+        image_free(&slices[i]);
+}
+END_TEST
+
 static const char *const spellings[] = {
     "0.5 1 2 3 0 0 0\n-1 0.1 0.2 0.3 0.4 -0.5 0.6 30",
     "\uFEFFvalue,rx,ry,rz,x,y,z,angle\r\n0.5,1,2,3,0,0,0,\r\n-1,0.1,0.2,0.3,0.4,-0.5,0.6,30\r\n",
@@ -159,6 +177,7 @@ Suite *catalogue_suite(void)
     tcase_add_test(tests, the_axis_crosses_seven_discs);
     tcase_add_loop_test(tests, voids_lie_apart_inside_the_foam, 0, 5);
     tcase_add_test(tests, the_volume_and_every_view_hold_the_foams_mass);
+    tcase_add_test(tests, the_texture_is_seeded_and_nowhere_flat);
     tcase_add_loop_test(tests, files_are_read_however_they_are_spelt, 0, COUNT(spellings));
     tcase_add_loop_test(tests, faults_are_named, 0, COUNT(faults));
     tcase_add_loop_test(tests, a_file_holds_up_to_ten_thousand, 0, 2);

@@ -277,8 +277,8 @@ START_TEST(a_ball_far_off_a_cones_central_plane_gives_the_centre)
     struct image projections;
     OK(geometry_create(&geometry, BEAM_CONE, 96, 96, COUNT(angles), ERROR));
     geometry_fill_orbit(&geometry, &orbit, angles);
-    OK(phantom_project((struct phantom){balls, 2}, &(struct grid){80, 80, 80, 1, 1}, &geometry,
-                       &projections, ERROR));
+    OK(phantom_project((struct phantom){balls, .count = 2}, &(struct grid){80, 80, 80, 1, 1},
+                       &geometry, &projections, ERROR));
     orbit.center = 47.5;
     struct centering found;
     OK(find_center(&(struct turning){reader_of(&projections), BEAM_CONE, orbit, angles},

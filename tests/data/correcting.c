@@ -65,7 +65,8 @@ struct scene scene_of(enum object object, struct image shape, double photons)
                           .grid = {shape.columns, shape.columns, shape.rows, 1, 1}};
     struct phantom named;
     OK(phantom_open(&named, object == FOAM ? "foam" : NULL, 0, ERROR));
-    const struct phantom phantoms[] = {named, named, {disc, COUNT(disc)}, {tube, COUNT(tube)}};
+    const struct phantom phantoms[] = {
+        named, named, {disc, .count = COUNT(disc)}, {tube, .count = COUNT(tube)}};
     OK(phantom_project(phantoms[object], &scene.grid, &scene.geometry, &scene.projections, ERROR));
     phantom_free(&named);
     const double scale = 2 / image_statistics(&scene.projections).high;

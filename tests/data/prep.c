@@ -39,7 +39,8 @@ START_TEST(a_resampled_detector_matches_its_new_geometry)
     const struct ellipsoid wide = {1, {3, 2, 3}, {0.3, 0, 0.4}, 30}; /* smooth on the detector */
     struct scene scene = scene_create(_i < 3 ? SCENE_CONE : SCENE_PARALLEL, 24, 5);
     struct image original, resampled, exact;
-    OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &original, ERROR));
+    OK(phantom_project((struct phantom){&wide, .count = 1}, &scene.grid, &scene.geometry, &original,
+                       ERROR));
     const struct grid grid = grid_default(&scene.geometry, ratio * scene.grid.voxel);
     struct resampling resampling;
     struct page_reader reader = reader_of(&original);
@@ -47,7 +48,8 @@ START_TEST(a_resampled_detector_matches_its_new_geometry)
     OK(reader_load(&reader, &resampled, ERROR));
     image_free(&original);
     ck_assert_double_eq_tol(geometry_pitch(&scene.geometry).column / grid.voxel, 1, 0.1);
-    OK(phantom_project((struct phantom){&wide, 1}, &scene.grid, &scene.geometry, &exact, ERROR));
+    OK(phantom_project((struct phantom){&wide, .count = 1}, &scene.grid, &scene.geometry, &exact,
+                       ERROR));
     BELOW(relative_error(&resampled, &exact), 3e-3);
     struct view_matrices matrices;
     OK(matrices_create(&matrices, &scene.geometry, &grid, ERROR));
@@ -66,7 +68,7 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     const struct ellipsoid object = {1, radii[_i], {0, 0, 0}, 0};
     struct scene scene = scene_create(SCENE_CONE, 24, 48);
     image_free(&scene.projections);
-    OK(phantom_project((struct phantom){&object, 1}, &scene.grid, &scene.geometry,
+    OK(phantom_project((struct phantom){&object, .count = 1}, &scene.grid, &scene.geometry,
                        &scene.projections, ERROR));
     struct problem problem = scene_problem(&scene);
     struct run_record plain =
@@ -98,8 +100,8 @@ static double solve_rod(enum beam beam, double voxel, int slices)
     struct geometry geometry;
     struct image projections;
     OK(geometry_standard(&geometry, beam, 24, 36, ERROR));
-    OK(phantom_project((struct phantom){&rod, 1}, &(struct grid){24, 24, 24, 1, 1}, &geometry,
-                       &projections, ERROR));
+    OK(phantom_project((struct phantom){&rod, .count = 1}, &(struct grid){24, 24, 24, 1, 1},
+                       &geometry, &projections, ERROR));
     struct problem problem = {&geometry, reader_of(&projections),
                               .grid = {width, width, slices, voxel, voxel}};
     struct resampling resampling;

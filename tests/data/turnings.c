@@ -44,11 +44,11 @@ struct phantom fill_phantom(enum object shape, struct dice *dice, struct ellipso
     if (shape == ROUND) {
         parts[0] = (struct ellipsoid){1, {0.9, 0.9, 9}, {0, 0, 0}, 0};
         parts[1] = (struct ellipsoid){-0.7, {0.7, 0.7, 9}, {0, 0, 0}, 0};
-        return (struct phantom){parts, 2};
+        return (struct phantom){parts, .count = 2};
     }
     if (shape == OVAL) {
         parts[0] = (struct ellipsoid){1, {0.9, 0.5, 9}, {0, 0, 0}, random_between(dice, 0, 180)};
-        return (struct phantom){parts, 1};
+        return (struct phantom){parts, .count = 1};
     }
     if (shape == BALLS) {
         const int count = random_int(dice, 1, 4);
@@ -58,7 +58,7 @@ struct phantom fill_phantom(enum object shape, struct dice *dice, struct ellipso
                          y = random_between(dice, -0.45, 0.45);
             parts[i] = (struct ellipsoid){1, {radius, radius, radius}, {x, y, radius / 4}, 0};
         }
-        return (struct phantom){parts, count};
+        return (struct phantom){parts, .count = count};
     }
     parts[0] = (struct ellipsoid){0.3, {0.9, 0.8, 9}, {0.05, -0.04, 0}, 20};
     for (int i = 1; i <= GRAINS; i++) {
@@ -69,7 +69,7 @@ struct phantom fill_phantom(enum object shape, struct dice *dice, struct ellipso
         parts[i] = (struct ellipsoid){
             0.3 + 0.6 * draws[2], radii, {0.55 * draws[3], 0.55 * draws[4], 0}, 37.0 * i};
     }
-    return (struct phantom){parts, GRAINS + 1};
+    return (struct phantom){parts, .count = GRAINS + 1};
 }
 
 void add_faults(struct image *projections, struct dice *dice)

@@ -12,7 +12,7 @@ void fuzz_prepare(void)
 void fuzz_one(const uint8_t *bytes, size_t size)
 {
     static struct ellipsoid ellipsoids[MAX_ELLIPSOIDS];
-    struct phantom phantom = {ellipsoids, 0};
+    struct phantom phantom = {ellipsoids, .count = 0};
     write_file("phantom.txt", bytes, size);
     if (!accepted(ellipsoids_read("phantom.txt", ellipsoids, &phantom.count, ERROR)))
         return;

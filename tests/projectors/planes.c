@@ -233,7 +233,7 @@ START_TEST(the_faces_of_a_flat_disc_have_no_seams)
                                       {1, {0.9, 0.9, 0.08}, {0, 0, -0.55}, 0}};
     struct scene scene = {.grid = {SIZE, SIZE, SIZE, 1, 1}};
     OK(geometry_standard(&scene.geometry, BEAM_CONE, SIZE, 128, ERROR));
-    OK(phantom_project((struct phantom){discs, COUNT(discs)}, &scene.grid, &scene.geometry,
+    OK(phantom_project((struct phantom){discs, .count = COUNT(discs)}, &scene.grid, &scene.geometry,
                        &scene.projections, ERROR));
     struct run_record record =
         scene_solve(&scene, test_method(16, 4), test_hardware(1, KERNELS_PORTABLE));

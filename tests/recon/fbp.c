@@ -29,9 +29,9 @@ static struct scene disc_scene(struct circle circle, double radius)
     struct scene scene = {.grid = {SIZE, SIZE, 1, 0.5, 0.5}};
     OK(geometry_create(&scene.geometry, circle.beam, circle.columns, 1, circle.views, ERROR));
     geometry_fill_orbit(&scene.geometry, &orbit, angles);
-    OK(phantom_volume((struct phantom){&disc, 1}, &scene.grid, &scene.truth, ERROR));
-    OK(phantom_project((struct phantom){&disc, 1}, &scene.grid, &scene.geometry, &scene.projections,
-                       ERROR));
+    OK(phantom_volume((struct phantom){&disc, .count = 1}, &scene.grid, &scene.truth, ERROR));
+    OK(phantom_project((struct phantom){&disc, .count = 1}, &scene.grid, &scene.geometry,
+                       &scene.projections, ERROR));
     return scene;
 }
 

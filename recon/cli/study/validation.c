@@ -118,7 +118,7 @@ static bool is_repeat(const struct device_list *devices, int entry)
 static sartre_status check_beam(const struct hardware *hardware, enum beam beam,
                                 struct checks *checks, struct error *error)
 {
-    const struct phantom phantom = {body, COUNT(body)};
+    const struct phantom phantom = {body, .count = COUNT(body)};
     struct bench bench = {.hardware = hardware, .checks = checks};
     struct problem *problem = &bench.specimen.problem;
     *problem = (struct problem){.geometry = &bench.geometry, .grid = {SIZE, SIZE, SIZE, 1, 1}};
