@@ -24,7 +24,9 @@ static double tap_at(enum window window, double lag)
 {
     switch (window) {
     case WINDOW_SHEPP_LOGAN:
-        return 2 / (M_PI * M_PI * (1 - 4 * lag * lag));
+        return ((1 + 2 * lag) * pow(sinc(0.25 + lag / 2), 2) +
+                (1 - 2 * lag) * pow(sinc(0.25 - lag / 2), 2)) /
+               8;
     case WINDOW_COSINE:
         return (ramp_at(lag - 0.5) + ramp_at(lag + 0.5)) / 2;
     case WINDOW_HAMMING:
@@ -42,12 +44,14 @@ sartre_status filtering_response(const struct filtering *job, float *response, s
     struct fourier fourier;
     float *taps = NULL;
     const int count = 2 * job->length;
+    const double cutoff = job->cutoff > 0 ? job->cutoff : 1;
     sartre_status status = fourier_create(&fourier, count, 1, 1, error);
     if (status == SARTRE_OK)
         status = fourier_allocate(&fourier, &taps, error);
     if (status == SARTRE_OK) {
         for (int lag = 0; 2 * lag < job->length; lag++)
-            taps[lag] = taps[(count - lag) % count] = (float)tap_at(job->window, lag);
+            taps[lag] = taps[(count - lag) % count] =
+                (float)(cutoff * cutoff * tap_at(job->window, cutoff * lag));
         fourier_forward(&fourier, taps);
         for (int i = 0; i <= count; i += 2)
             response[i / 2] = taps[i];

@@ -25,6 +25,7 @@ struct filtering {
     int length; /* a power of two: a row padded to this is filtered without wrapping round */
     struct redundancy redundancy;
     double *spacings; /* [view]: see redundancy_find */
+    double cutoff; /* the caller may set it: the window ends at this part of half a cycle a pixel */
 };
 
 /* The geometry must have no orbit_defect, and must outlive `job`. */

@@ -138,8 +138,8 @@ static void turn_into_sweep(struct options *options)
 {
     const struct method given = options->method;
     const struct series centers = options->centers;
-    options->method =
-        (struct method){ALGORITHM_FBP, .limits = given.limits, .window = given.window};
+    options->method = (struct method){ALGORITHM_FBP, .limits = given.limits, .window = given.window,
+                                      given.cutoff};
     options->setup.center_auto = false;
     if (!options->setup.vectors)
         options->setup.orbit.center = centers.first + (centers.count - 1) * centers.step / 2;

@@ -214,6 +214,7 @@ static const struct kind {
     [VALUE_RELAX] = {"a number above 0 and below 2, beyond which the iteration diverges",
                      .low = 1e-12, 2 - DBL_EPSILON},
     [VALUE_FRACTION] = {"a fraction from 0 to below 1, such as 0.01", .high = 1 - DBL_EPSILON / 2},
+    [VALUE_PART] = {"a fraction from 0.01 to 1, such as 0.5", .low = 0.01, 1},
     [VALUE_DECAY] = {"0 or more, such as 0.1", .high = INFINITY},
     [VALUE_WEIGHT] = {"auto, or a weight of 0 or more in 1/mm", .high = INFINITY, "auto",
                       WEIGHT_AUTO},

@@ -41,6 +41,7 @@ enum value_kind {
     VALUE_BYTES,     /* int64_t */
     VALUE_RELAX,     /* double */
     VALUE_FRACTION,  /* double, from 0 to below 1 */
+    VALUE_PART,      /* double, up to 1; 0 also stands for the whole */
     VALUE_WEIGHT,    /* double, or WEIGHT_AUTO */
     VALUE_LOW,       /* double, or none */
     VALUE_HIGH,      /* double, or none */

@@ -60,7 +60,7 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 }
 
 const struct solver cgls_solver = {
-    .settings = {"iterations", "tolerance", "init", "filter"},
+    .settings = {"iterations", "tolerance", "init", "filter", "cutoff"},
     .numbers = {[GAMMA] = "gamma"},
     .complete = complete,
     .declare = declare,

@@ -25,7 +25,7 @@ static sartre_status start(struct solving *solving, struct error *error)
 }
 
 const struct solver fbp_solver = {
-    .settings = {"filter", "min", "max"},
+    .settings = {"filter", "cutoff", "min", "max"},
     .takes_prior = true,
     .complete = complete,
     .declare = declare,

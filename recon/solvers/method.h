@@ -34,6 +34,7 @@ struct method {
     double weights[PRIOR_COUNT]; /* in 1/mm, or WEIGHT_AUTO; at most one is not 0 */
     enum start start;
     enum window window;
+    double cutoff; /* where the window ends, as a part of the pixels' highest frequency */
     const char *start_path;
 };
 

@@ -33,6 +33,8 @@ const struct option method_settings[] = {
      "what to start from, such as a volume or a checkpoint; zero by default"},
     {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, VALUE_CHOICE, FIELD(window),
      "for fbp, from the sharpest to the smoothest; ramp by default"},
+    {"cutoff", "FRACTION", FOR_SOLVING, VALUE_PART, FIELD(cutoff),
+     "end the filter at this part of the highest frequency, to smooth more; 1 by default"},
     PRIORS(PRIOR_ROW)
     {"min", "VALUE|none", FOR_SOLVING, VALUE_LOW, FIELD(limits.low),
      "the least a voxel may be, in 1/mm; by default 0, but none for fbp and cgls"},
@@ -72,6 +74,10 @@ static json_t *value_of(const struct method *method, const struct option *option
     if (option->kind == VALUE_CHOICE || option->kind == VALUE_START)
         return word_at(option->kind == VALUE_START ? "zero|fbp|file" : option->value, whole);
     const double number = *(const double *)field;
+    if (option->kind == VALUE_PART) {
+        *is_active = number > 0 && number < 1;
+        return json_real(*is_active ? number : 1);
+    }
     *is_active = isfinite(number) &&
                  (number != 0 || option->kind == VALUE_LOW || option->kind == VALUE_HIGH);
     return isfinite(number) ? json_real(number) : json_null();

@@ -11,16 +11,17 @@ static double window_at(enum window window, double frequency)
 }
 
 /* The inverse Fourier transform of the windowed ramp, by Gauss's rule with two points. */
-static double tap_at(enum window window, int lag)
+static double tap_at(enum window window, double cutoff, int lag)
 {
     enum { STEPS = 2000 };
     double sum = 0;
     for (int step = 0; step < STEPS; step++)
         for (int side = -1; side <= 1; side += 2) {
             const double frequency = (step + 0.5 + side / sqrt(12)) / (2 * STEPS);
-            sum += frequency * window_at(window, frequency) * cos(2 * M_PI * frequency * lag);
+            sum +=
+                frequency * window_at(window, frequency) * cos(2 * M_PI * cutoff * frequency * lag);
         }
-    return sum / (2 * STEPS);
+    return cutoff * cutoff * sum / (2 * STEPS);
 }
 
 /* Feldkamp's weight times the measured value. The column may lie beyond the detector. */
@@ -92,14 +93,15 @@ static const struct trial {
     enum window window;
     enum kernels kernels;
     bool has_local_memory;
+    double cutoff;
 } trials[] = {
-    {SCENE_CONE, 38, WINDOW_RAMP, KERNELS_AUTO, true},
-    {SCENE_PARALLEL, 19, WINDOW_SHEPP_LOGAN, KERNELS_AUTO, true},
-    {SCENE_FAN, 38, WINDOW_COSINE, KERNELS_AUTO, true},
-    {SCENE_TILTED, 19, WINDOW_HAMMING, KERNELS_AUTO, false},
-    {SCENE_CONE, 19, WINDOW_HANN, KERNELS_NO_PTX, true},
-    {SCENE_FLIPPED, 38, WINDOW_RAMP, KERNELS_NO_PTX, true},
-    {SCENE_CONE, 38, WINDOW_HANN, KERNELS_NO_PTX, false},
+    {SCENE_CONE, 38, WINDOW_RAMP, KERNELS_AUTO, true, 1},
+    {SCENE_PARALLEL, 19, WINDOW_SHEPP_LOGAN, KERNELS_AUTO, true, 0.5},
+    {SCENE_FAN, 38, WINDOW_COSINE, KERNELS_AUTO, true, 1},
+    {SCENE_TILTED, 19, WINDOW_HAMMING, KERNELS_AUTO, false, 1},
+    {SCENE_CONE, 19, WINDOW_HANN, KERNELS_NO_PTX, true, 0.3},
+    {SCENE_FLIPPED, 38, WINDOW_RAMP, KERNELS_NO_PTX, true, 1},
+    {SCENE_CONE, 38, WINDOW_HANN, KERNELS_NO_PTX, false, 1},
 };
 
 /* Each row is judged alone, so one that is huge must not disturb its neighbours. */
@@ -113,10 +115,11 @@ START_TEST(filtered_rows_match_float64)
     const struct page_reader views = reader_of(&scene.projections);
     struct filtering filtering;
     OK(filtering_create(&filtering, &views, &scene.geometry, &scene.grid, trial.window, ERROR));
+    filtering.cutoff = trial.cutoff;
     struct judge judge = {&scene, .filtering = &filtering};
     ck_assert_int_le(filtering.length, MOST_COLUMNS);
     for (int lag = 0; lag < filtering.length / 2; lag++)
-        judge.taps[lag] = tap_at(trial.window, lag);
+        judge.taps[lag] = tap_at(trial.window, trial.cutoff, lag);
 
     struct hardware *hardware = test_hardware(1, trial.kernels);
     hardware->devices.entries->local_memory *= trial.has_local_memory;
@@ -135,7 +138,7 @@ START_TEST(filtered_rows_match_float64)
     ck_assert_int_ge(judge.rows, 13 * (int64_t)scene.grid.nz / 2);
     BELOW(judge.worst, 2e-6);
     BELOW(judge.largest, judge.bound);
-    BELOW(judge.bound, 30 * judge.largest);
+    BELOW(judge.bound, 30 * judge.largest / (trial.cutoff * trial.cutoff));
     ramp_close(&ramp, op->stores);
     operator_free(op);
     filtering_free(&filtering);

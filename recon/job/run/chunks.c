@@ -45,6 +45,7 @@ static sartre_status plan_operator(struct chunk *chunk, const struct run *run, s
     if (demands.filtering)
         TRY(filtering_create(&chunk->filtering, &problem->projections, problem->geometry, &solved,
                              run->method->window, error));
+    chunk->filtering.cutoff = run->method->cutoff;
     return operator_plan(&chunk->op, run->hardware, iterates ? problem->geometry : filtered,
                          &solved, demands, error);
 }
