@@ -61,8 +61,11 @@ void reader_pool(const struct page_reader *reader, void *values, int64_t count, 
 
 void reader_rest(const struct page_reader *reader)
 {
-    if (reader->memory.cache && reader->memory.room > 0)
-        row_cache_trim(reader->memory.cache, reader->memory.room);
+    const struct reader_memory *memory = &reader->memory;
+    if (memory->cache && memory->room > 0)
+        row_cache_trim(memory->cache, memory->room / (memory->second_cache ? 2 : 1));
+    if (memory->second_cache && memory->room > 0)
+        row_cache_trim(memory->second_cache, memory->room / 2);
 }
 
 struct loading {

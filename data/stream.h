@@ -20,6 +20,7 @@ struct reader_memory {
     struct row_cache *cache; /* the cache that rows are read through, or NULL */
     int64_t row_bytes;       /* what one detector row adds to that cache */
     struct peers peers;
+    struct row_cache *second_cache; /* that of a file of weights, if the scan has one too */
 };
 
 /* Gives any rows of any page on demand. Threads may read at once, and read a page repeatedly. */

@@ -14,19 +14,20 @@ struct operand projector_partial(const struct projector *projector)
 }
 
 sartre_status projector_find_residuals(struct projector *projector, int subset,
-                                       struct operand measured, double largest, struct error *error)
+                                       struct operand measured, struct operand weights,
+                                       double largest, struct error *error)
 {
     const struct span steps = steps_of(projector, subset);
     const struct shape *shape = &projector->shape;
     const cl_mem *buffers = projector->buffers;
     const float scale = (float)scale_to_one(largest);
-    return launch_plain(projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band,
-                        1,
-                        ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]),
-                                  ARGUMENT(steps.first), ARGUMENT(steps.end), ARGUMENT(scale),
-                                  BUFFER(measured.buffer), ARGUMENT(measured.start),
-                                  BUFFER(buffers[WORK_PARTIAL]), BUFFER(buffers[WORK_SQUARES])),
-                        error);
+    return launch_plain(
+        projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1,
+        ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]), ARGUMENT(steps.first),
+                  ARGUMENT(steps.end), ARGUMENT(scale), BUFFER(measured.buffer),
+                  ARGUMENT(measured.start), BUFFER(weights.buffer), BUFFER(buffers[WORK_PARTIAL]),
+                  BUFFER(buffers[WORK_SQUARES])),
+        error);
 }
 
 sartre_status projector_keep(struct projector *projector, int subset, struct operand measured,

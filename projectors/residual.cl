@@ -16,8 +16,8 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
 }
 
 KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, float scale,
-                     global const float *measured, offset_t start, global float *partial,
-                     global float *squares)
+                     global const float *measured, offset_t start, global const float *weights,
+                     global float *partial, global float *squares)
 {
     const int column = (int)get_global_id(0) / shape.tallest_band;
     const int index = (int)get_global_id(0) % shape.tallest_band;
@@ -31,9 +31,11 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
         const offset_t ray = (offset_t)column * (view->end_row - view->first_row) + index;
         const float value = measured[start + view->ray_offset + ray];
         const float difference = isnan(value) ? 0 : value - partial[view->ray_offset + ray];
+        const float weighted =
+            weights ? weights[start + view->ray_offset + ray] * difference : difference;
         if (row >= view->first_counted)
-            sum += (scale * difference) * (scale * difference);
-        partial[view->ray_offset + ray] = column_weight(column, &shape) * difference /
+            sum += (scale * weighted) * (scale * difference);
+        partial[view->ray_offset + ray] = column_weight(column, &shape) * weighted /
                                           ray_length(pixel_ray(view, column, row), &shape);
     }
     squares[get_global_id(0)] += sum;

@@ -82,10 +82,21 @@ static void move_axis(struct axis axis, vec3 *middle, vec3 *step)
     *step = vec3_scale(axis.step, *step);
 }
 
+/* Returns whether there was anything to do. */
+static bool wrap(struct resampling *job, struct page_reader *reader)
+{
+    if (job->columns.step == 1 && job->rows.step == 1)
+        return false;
+    *reader = (struct page_reader){
+        job->columns.count, job->rows.count, reader->pages, read_resampled, job, reader->memory};
+    reader->memory.row_bytes = (int64_t)((double)job->from.memory.row_bytes * job->rows.step);
+    return true;
+}
+
 static bool resample(struct resampling *job, struct page_reader *projections,
                      struct geometry *geometry)
 {
-    if (job->columns.step == 1 && job->rows.step == 1)
+    if (!wrap(job, projections))
         return false;
     geometry->columns = job->columns.count;
     geometry->rows = job->rows.count;
@@ -94,10 +105,6 @@ static bool resample(struct resampling *job, struct page_reader *projections,
         move_axis(job->columns, &view->detector, &view->u);
         move_axis(job->rows, &view->detector, &view->v);
     }
-    *projections = (struct page_reader){
-        geometry->columns,  geometry->rows, geometry->view_count, read_resampled, job,
-        projections->memory};
-    projections->memory.row_bytes = (int64_t)((double)job->from.memory.row_bytes * job->rows.step);
     return true;
 }
 
@@ -123,4 +130,11 @@ void resample_by_binning(struct resampling *job, struct page_reader *projections
     if (geometry->beam != BEAM_CONE)
         job->rows = centred(job->rows, job->rows.count);
     resample(job, projections, geometry);
+}
+
+void resample_alike(struct resampling *job, const struct resampling *original,
+                    struct page_reader *reader)
+{
+    *job = (struct resampling){*reader, original->columns, original->rows};
+    wrap(job, reader);
 }

@@ -26,4 +26,8 @@ bool resample_for_grid(struct resampling *job, struct page_reader *projections,
 void resample_by_binning(struct resampling *job, struct page_reader *projections,
                          struct geometry *geometry, int bin);
 
+/* Wraps another reader as `original` has wrapped the projections, if it has. */
+void resample_alike(struct resampling *job, const struct resampling *original,
+                    struct page_reader *reader);
+
 #endif

@@ -4,12 +4,13 @@
 struct part {
     struct box box;
     struct span counted; /* the z that this slab answers for */
-    struct operand x, y;
+    struct operand x, y, weights;
 };
 
 struct operands {
     const struct array *x, *y; /* one may be NULL */
     enum use x_use, y_use;
+    const struct array *weights; /* or NULL */
 };
 
 typedef sartre_status part_task(struct store *store, const struct part *part, const void *context,
@@ -27,6 +28,8 @@ static sartre_status for_parts(struct store *store, int slab, struct operands ar
             TRY(store_take(store, slab, arrays.x, subset, arrays.x_use, &part.x, error));
         if (arrays.y)
             TRY(store_take(store, slab, arrays.y, subset, arrays.y_use, &part.y, error));
+        if (arrays.weights)
+            TRY(store_take(store, slab, arrays.weights, subset, USE_READ, &part.weights, error));
         if (either->kind == ARRAY_VOLUME)
             return task(store, &part, context, error);
         FOR_SPAN (step, schedule->subsets[subset]) {
@@ -52,7 +55,8 @@ static sartre_status combine_part(struct store *store, const struct part *part, 
                          (struct launch){{(int64_t)box.nx * box.depth, box.ny, 1}, STORE_GROUP},
                          ARGUMENTS(ARGUMENT(box), ARGUMENT(task->formula), BUFFER(part->x.buffer),
                                    ARGUMENT(part->x.start), BUFFER(part->y.buffer),
-                                   ARGUMENT(part->y.start)),
+                                   ARGUMENT(part->y.start), BUFFER(part->weights.buffer),
+                                   ARGUMENT(part->weights.start)),
                          error);
 }
 
@@ -61,8 +65,29 @@ sartre_status slab_combine(struct store *store, int slab, struct formula formula
                            struct error *error)
 {
     const enum use x_use = formula.operation == OPERATION_EXTRAPOLATE ? USE_CHANGE : USE_READ;
-    return for_parts(store, slab, (struct operands){x, y, x_use, USE_CHANGE}, combine_part,
+    return for_parts(store, slab, (struct operands){x, y, x_use, USE_CHANGE, NULL}, combine_part,
                      &(struct combination_task){formula, z}, error);
+}
+
+sartre_status slab_combine_weighted(struct store *store, int slab, struct formula formula,
+                                    const struct array *weights, const struct array *x,
+                                    const struct array *y, struct error *error)
+{
+    return for_parts(store, slab, (struct operands){x, y, USE_READ, USE_CHANGE, weights},
+                     combine_part, &(struct combination_task){formula, {0, INT32_MAX}}, error);
+}
+
+sartre_status slab_multiply_rays(struct store *store, int slab, int subset, struct operand weights,
+                                 struct operand rays, struct operand product, struct error *error)
+{
+    const struct layout *layout = &store->layouts[slab];
+    const struct combination_task copy = {{OPERATION_AXPBY, 1, 0, -INFINITY, INFINITY},
+                                          {0, INT32_MAX}};
+    FOR_SPAN (step, layout->plan->schedule->subsets[subset]) {
+        const struct part part = {layout_band(layout, subset, step), .x = rays, product, weights};
+        TRY(combine_part(store, &part, &copy, error));
+    }
+    return SARTRE_OK;
 }
 
 struct box box_window(struct box box, int nz, const struct grid *window)
@@ -76,6 +101,7 @@ struct box box_window(struct box box, int nz, const struct grid *window)
 }
 
 struct reduction {
+    const struct array *weights;
     const struct grid *window;
     float scale;
     int skips_nan, items;
@@ -94,7 +120,8 @@ static sartre_status reduce_part(struct store *store, const struct part *part, c
         store->device, &store->kernels[STORE_REDUCE], (struct launch){{items, 1, 1}, STORE_GROUP},
         ARGUMENTS(ARGUMENT(box), ARGUMENT(task->skips_nan), ARGUMENT(task->scale),
                   BUFFER(part->x.buffer), ARGUMENT(part->x.start), BUFFER(part->y.buffer),
-                  ARGUMENT(part->y.start), BUFFER(store->scratch)),
+                  ARGUMENT(part->y.start), BUFFER(part->weights.buffer),
+                  ARGUMENT(part->weights.start), BUFFER(store->scratch)),
         error);
 }
 
@@ -109,16 +136,17 @@ static sartre_status reduce(struct store *store, int slab, const struct array *x
     task->totals = store->staging.halves[0].memory;
     const int64_t bytes = INT64_C(8) * task->items;
     TRY(device_fill(store->device, store->scratch, bytes, y ? 0 : -INFINITY, error));
-    TRY(for_parts(store, slab, (struct operands){x, y, USE_READ, USE_READ}, reduce_part, task,
-                  error));
+    TRY(for_parts(store, slab, (struct operands){x, y, USE_READ, USE_READ, task->weights},
+                  reduce_part, task, error));
     return device_read(store->device, store->scratch, 0, bytes, store->staging.halves[0].memory,
                        error);
 }
 
-sartre_status slab_dot(struct store *store, int slab, const struct array *x, const struct array *y,
-                       double scale, double *dot, struct error *error)
+sartre_status slab_dot(struct store *store, int slab, const struct array *weights,
+                       const struct array *x, const struct array *y, double scale, double *dot,
+                       struct error *error)
 {
-    struct reduction task = {.scale = (float)scale};
+    struct reduction task = {weights, .scale = (float)scale};
     TRY(reduce(store, slab, x, y, &task, error));
     *dot = 0;
     for (int i = 0; i < 2 * task.items; i++)

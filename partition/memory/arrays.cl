@@ -1,15 +1,18 @@
 /* The arithmetic on arrays, and their reordering for the host. All of it is bound by memory. */
 
-/* A work-item takes one value. Both arrays have the same box, from different starts. */
+/* A work-item takes one value. The arrays have the same box, from different starts. Unless the
+ * weights are NULL, x is multiplied by them first. */
 kernel void combine(struct box box, struct formula f, global float *xs, offset_t x_start,
-                    global float *ys, offset_t y_start)
+                    global float *ys, offset_t y_start, global const float *weights,
+                    offset_t weights_start)
 {
     const int column = (int)get_global_id(0) / box.depth;
     if (column >= box.nx)
         return;
     const offset_t index =
         box_index(&box, column, get_global_id(1), box.first_z + (int)get_global_id(0) % box.depth);
-    const float x = xs ? xs[x_start + index] : 0, y = f.b != 0 ? ys[y_start + index] : 0;
+    const float weight = weights ? weights[weights_start + index] : 1;
+    const float x = xs ? weight * xs[x_start + index] : 0, y = f.b != 0 ? ys[y_start + index] : 0;
     float result;
     switch (f.operation) {
     case OPERATION_AXPBY:
@@ -24,6 +27,12 @@ kernel void combine(struct box box, struct formula f, global float *xs, offset_t
     case OPERATION_DIVIDE:
         result = x == y ? 1 : y / x;
         break;
+    case OPERATION_INVERT:
+        result = f.a / y;
+        break;
+    case OPERATION_LARGER:
+        result = max(x, y);
+        break;
     default:
         result = y + f.a * (y - x);
         xs[x_start + index] = y;
@@ -32,11 +41,11 @@ kernel void combine(struct box box, struct formula f, global float *xs, offset_t
 }
 
 /* Each work-item adds its part of the box to its own total, in a fixed order. With a second array,
- * a total is Kahan's sum of the products and its correction. With none, it is the largest value and
- * the largest negated one, and a value that is not finite makes both infinite. */
+ * a total is Kahan's sum of the weighted products and its correction. With none, it is the largest
+ * value and the largest negated one, and a value that is not finite makes both infinite. */
 kernel void reduce(struct box box, int skips_nan, float scale, global const float *xs,
                    offset_t x_start, global const float *ys, offset_t y_start,
-                   global float2 *totals)
+                   global const float *weights, offset_t weights_start, global float2 *totals)
 {
     float2 total = totals[get_global_id(0)];
     for (int i = get_global_id(0); i < box.nx * box.depth; i += get_global_size(0)) {
@@ -46,7 +55,8 @@ kernel void reduce(struct box box, int skips_nan, float scale, global const floa
             if (skips_nan && isnan(x))
                 continue;
             if (ys) {
-                const float term = (x * scale) * (ys[y_start + index] * scale) + total.y;
+                const float weight = weights ? weights[weights_start + index] : 1;
+                const float term = (x * scale * weight) * (ys[y_start + index] * scale) + total.y;
                 const float sum = total.x + term;
                 total = (float2)(sum, term - (sum - total.x));
             } else {

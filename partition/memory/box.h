@@ -24,6 +24,8 @@ enum operation {
     OPERATION_SHIFT,      /* a + b y */
     OPERATION_MULTIPLY,   /* x y */
     OPERATION_DIVIDE,     /* y / x, or 1 if they are equal */
+    OPERATION_INVERT,     /* a / y */
+    OPERATION_LARGER,     /* the larger of x and y */
     OPERATION_EXTRAPOLATE /* y + a (y - x), and x becomes the old y */
 };
 

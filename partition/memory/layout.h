@@ -23,8 +23,12 @@ struct arrays {
     int count;
 };
 
+/* Adding an array again changes nothing. */
 static inline void arrays_add(struct arrays *arrays, const struct array *array)
 {
+    for (int i = 0; i < arrays->count; i++)
+        if (arrays->list[i] == array)
+            return;
     arrays->list[arrays->count++] = array;
 }
 

@@ -32,8 +32,8 @@ sartre_status art_gather(struct projector *projector, int round, struct operand 
 }
 
 sartre_status art_scatter(struct projector *projector, int round, struct operand measured,
-                          struct operand volume, struct update update, double largest,
-                          struct error *error)
+                          struct art_weighting weighting, struct operand volume,
+                          struct update update, double largest, struct error *error)
 {
     const struct shape *shape = &projector->shape;
     const struct ray_class rays = class_of(projector, round);
@@ -46,6 +46,7 @@ sartre_status art_scatter(struct projector *projector, int round, struct operand
                                   ARGUMENT(update), ARGUMENT(scale), BUFFER(measured.buffer),
                                   ARGUMENT(measured.start), BUFFER(buffers[WORK_PARTIAL]),
                                   BUFFER(buffers[WORK_NORMS]), BUFFER(buffers[WORK_SQUARES]),
-                                  BUFFER(volume.buffer)),
+                                  BUFFER(volume.buffer), BUFFER(weighting.weights.buffer),
+                                  BUFFER(weighting.pace.buffer)),
                         error);
 }

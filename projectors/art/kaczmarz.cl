@@ -102,28 +102,32 @@ KERNEL void gather(struct shape shape, view_ref views, struct ray_class rays,
 }
 
 /* Adds each ray's correction along it. The second axis of the launch deals a ray's planes out to
- * several work-items. */
+ * several work-items. `weights` and `pace` are both NULL if the rays have no weights. */
 KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, struct update update,
                     float scale, global const float *measured, offset_t start,
                     global const float *partial, global const float *norms, global float *squares,
-                    global float *volume)
+                    global float *volume, global const float *weights, global const float *pace)
 {
     view_ref view = views + rays.step;
     const int2 pixel = pixel_of(rays);
     if (pixel.x >= shape.columns)
         return;
     const int in_band = pixel.y - view->first_row;
-    float amount = measured[start + view->ray_offset +
-                            (offset_t)pixel.x * (view->end_row - view->first_row) + in_band];
+    const offset_t ray =
+        start + view->ray_offset + (offset_t)pixel.x * (view->end_row - view->first_row) + in_band;
+    const float weight = weights ? weights[ray] : 1;
+    float amount = measured[ray];
     if (isnan(amount))
         return;
     amount -= partial[get_global_id(0)];
     if (get_global_id(1) == 0 && pixel.y >= view->first_counted)
         squares[(offset_t)pixel.x * shape.tallest_band + in_band] +=
-            (scale * amount) * (scale * amount);
+            (weight * scale * amount) * (scale * amount);
     amount *=
         column_weight(pixel.x, &shape) / max(norms[get_global_id(0)], 0.25f * least_length(&shape));
     amount *= update.relax;
+    /* The pace comes from interpolated weights, so a lone heavy ray could still overshoot. */
+    const float fastest = max(1.5f / update.relax, 1.0f);
 
     const struct walk walk =
         walk_of(pixel_ray(view, pixel.x, pixel.y), &shape, shape.first_slice, shape.depth);
@@ -134,8 +138,11 @@ KERNEL void scatter(struct shape shape, view_ref views, struct ray_class rays, s
         load_patch(values, &patch, volume);
 #pragma unroll
         for (int k = 0; k < 4; k++)
-            if (patch.weights[k] > 0)
+            if (patch.weights[k] > 0) {
+                const float step =
+                    pace ? amount * min(weight * pace[patch.voxels[k]], fastest) : amount;
                 volume[patch.voxels[k]] =
-                    bound(values[k] + amount * patch.weights[k], update.low, update.high);
+                    bound(values[k] + step * patch.weights[k], update.low, update.high);
+            }
     }
 }

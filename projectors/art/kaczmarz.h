@@ -9,10 +9,15 @@
 sartre_status art_gather(struct projector *projector, int round, struct operand volume,
                          struct error *error);
 
+/* The weights of a subset's rays, and a volume of factors for the corrections. Zeros for none. */
+struct art_weighting {
+    struct operand weights, pace;
+};
+
 /* Takes WORK_PARTIAL as the whole sums, and corrects the volume towards the measured rays, which
  * are those of the round's subset. */
 sartre_status art_scatter(struct projector *projector, int round, struct operand measured,
-                          struct operand volume, struct update update, double largest,
-                          struct error *error);
+                          struct art_weighting weighting, struct operand volume,
+                          struct update update, double largest, struct error *error);
 
 #endif

@@ -34,12 +34,14 @@ static sartre_status check_marks(const struct checkpoint *checkpoint, struct err
 }
 
 sartre_status checkpoint_prepare(struct checkpoint *checkpoint, const struct problem *problem,
-                                 struct page_reader *projections, struct error *error)
+                                 struct page_reader *projections, struct page_reader *weights,
+                                 struct error *error)
 {
     const struct checkpointing *wanted = &checkpoint->folder->wanted;
     const struct method *method = checkpoint->solving->method;
     struct checkpoint_file *file = &checkpoint->file;
     *projections = problem->projections;
+    *weights = problem->weights;
     if (!wanted->folder)
         return SARTRE_OK;
     bool exists;
@@ -47,7 +49,10 @@ sartre_status checkpoint_prepare(struct checkpoint *checkpoint, const struct pro
     if (!exists && wanted->resume && checkpoint->chunk.first == 0)
         warn(checkpoint->folder->notes, "%s holds no checkpoint, so the run starts afresh",
              wanted->folder);
-    TRY(fingerprint_begin(&checkpoint->fingerprint, problem, method, projections, error));
+    TRY(fingerprint_begin(&checkpoint->fingerprint, problem, method, error));
+    TRY(fingerprint_watch(&checkpoint->fingerprint.data, projections, error));
+    if (method_weights_rays(method))
+        TRY(fingerprint_watch(&checkpoint->fingerprint.weights, weights, error));
     checkpoint->resuming = exists && wanted->resume;
     if (!checkpoint->resuming)
         return SARTRE_OK;

@@ -22,9 +22,10 @@ struct checkpoint {
 };
 
 /* Refuses a checkpoint that is damaged or of another job, as far as that shows before the rays are
- * read. They must then be read through `projections`. */
+ * read. They must then be read through `projections`, and any weights through `weights`. */
 sartre_status checkpoint_prepare(struct checkpoint *checkpoint, const struct problem *problem,
-                                 struct page_reader *projections, struct error *error);
+                                 struct page_reader *projections, struct page_reader *weights,
+                                 struct error *error);
 
 /* Follows the reading of the rays. If the run is resuming, it restores the state. */
 sartre_status checkpoint_restore(struct checkpoint *checkpoint, struct error *error);

@@ -9,12 +9,12 @@
 static sartre_status read_and_note(const void *context, int view, struct span rows, float *values,
                                    struct error *error)
 {
-    const struct fingerprint *fingerprint = context;
-    const struct page_reader *from = &fingerprint->from;
+    const struct watch *watch = context;
+    const struct page_reader *from = &watch->from;
     const int64_t columns = from->columns;
     TRY(from->read(from->context, view, rows, values, error));
     FOR_SPAN (row, rows)
-        atomic_store_explicit(&fingerprint->row_sums[(int64_t)view * from->rows + row],
+        atomic_store_explicit(&watch->row_sums[(int64_t)view * from->rows + row],
                               checksum(0, values + (row - rows.first) * columns, 4 * columns),
                               memory_order_relaxed);
     return SARTRE_OK;
@@ -51,8 +51,7 @@ sartre_status fingerprint_mark(struct fingerprint *fingerprint, const char *name
 }
 
 sartre_status fingerprint_begin(struct fingerprint *fingerprint, const struct problem *problem,
-                                const struct method *method, struct page_reader *reader,
-                                struct error *error)
+                                const struct method *method, struct error *error)
 {
     const struct geometry *geometry = problem->geometry;
     const double detector[] = {geometry->beam, geometry->columns, geometry->rows};
@@ -67,24 +66,38 @@ sartre_status fingerprint_begin(struct fingerprint *fingerprint, const struct pr
     fingerprint->marks = json_pack("{s:f, s:f, s:o}", "geometry", (double)views, "grid",
                                    (double)fingerprint_of_grid(problem->grid, problem->margins),
                                    "method", settings_values(&lasting, SETTINGS_ACTIVE));
-    TRY(fingerprint_mark(fingerprint, "starting values", start, error));
-    fingerprint->from = *reader = problem->projections;
+    return fingerprint_mark(fingerprint, "starting values", start, error);
+}
+
+sartre_status fingerprint_watch(struct watch *watch, struct page_reader *reader,
+                                struct error *error)
+{
+    watch->from = *reader;
     reader->read = read_and_note;
-    reader->context = fingerprint;
-    return ALLOCATE(fingerprint->row_sums, (int64_t)reader->pages * reader->rows, error);
+    reader->context = watch;
+    return ALLOCATE(watch->row_sums, (int64_t)reader->pages * reader->rows, error);
+}
+
+static uint32_t sum_of(const struct watch *watch, const struct ranks *ranks)
+{
+    const int64_t rows = (int64_t)watch->from.pages * watch->from.rows;
+    ranks_combine(ranks, MAX_UNSIGNED, watch->row_sums, rows);
+    return checksum(0, watch->row_sums, 4 * rows);
 }
 
 sartre_status fingerprint_finish(struct fingerprint *fingerprint, const struct ranks *ranks,
                                  struct error *error)
 {
-    const int64_t rows = (int64_t)fingerprint->from.pages * fingerprint->from.rows;
-    ranks_combine(ranks, MAX_UNSIGNED, fingerprint->row_sums, rows);
-    return fingerprint_mark(fingerprint, "data", checksum(0, fingerprint->row_sums, 4 * rows),
+    TRY(fingerprint_mark(fingerprint, "data", sum_of(&fingerprint->data, ranks), error));
+    if (!fingerprint->weights.row_sums)
+        return SARTRE_OK;
+    return fingerprint_mark(fingerprint, "ray weights", sum_of(&fingerprint->weights, ranks),
                             error);
 }
 
 void fingerprint_free(struct fingerprint *fingerprint)
 {
     json_decref(fingerprint->marks);
-    free(fingerprint->row_sums);
+    free(fingerprint->data.row_sums);
+    free(fingerprint->weights.row_sums);
 }

@@ -9,20 +9,27 @@
 #include <jansson.h>
 #include <stdatomic.h>
 
-struct fingerprint {
-    json_t
-        *marks; /* checksums, by the name of what they cover; and "method", the active settings */
+/* The checksums of the rows that pass through a reader. */
+struct watch {
     struct page_reader from;
     atomic_uint *row_sums; /* [view][row]; a row may be read twice, and by two threads at once */
 };
 
-/* Makes all marks but that of the data. The rays must then be read
- * through `reader`, which notes them as they pass. */
+struct fingerprint {
+    json_t
+        *marks; /* checksums, by the name of what they cover; and "method", the active settings */
+    struct watch data, weights;
+};
+
+/* Makes all marks but those of the data and the weights. */
 sartre_status fingerprint_begin(struct fingerprint *fingerprint, const struct problem *problem,
-                                const struct method *method, struct page_reader *reader,
+                                const struct method *method, struct error *error);
+
+/* Wraps a reader of rays, so that they are noted as they pass. */
+sartre_status fingerprint_watch(struct watch *watch, struct page_reader *reader,
                                 struct error *error);
 
-/* Adds the mark of the data, once the slabs have read their rays. */
+/* Adds the marks of what was watched, once the slabs have read their rays. */
 sartre_status fingerprint_finish(struct fingerprint *fingerprint, const struct ranks *ranks,
                                  struct error *error);
 void fingerprint_free(struct fingerprint *fingerprint);

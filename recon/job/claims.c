@@ -20,8 +20,10 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
     for (int i = 0; i < COUNT(lists); i++)
         for (int j = 0; j < lists[i]->count; j++)
             TRY(paths_add(&claims->images, error, "%s", lists[i]->list[j]));
-    if (options->method.start_path)
-        TRY(paths_add(&claims->images, error, "%s", options->method.start_path));
+    const char *images[] = {options->method.start_path, options->method.ray_weights_path};
+    for (int i = 0; i < COUNT(images); i++)
+        if (images[i])
+            TRY(paths_add(&claims->images, error, "%s", images[i]));
 
     const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
                            options->config};

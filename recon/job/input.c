@@ -56,6 +56,7 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     struct problem *problem = &job->problem;
     TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->observer.notes,
                   error));
+    TRY(ray_weights_read(job, &options->observer.notes, error));
     if (job->scan.angles) {
         TRY(settle_angles(job, options, error));
         TRY(settle_axis(job, options, error));

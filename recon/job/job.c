@@ -56,7 +56,11 @@ sartre_status job_open(struct job *job, const struct options *options,
                                 .needs_range = options->output && options->sixteen_bits &&
                                                options->window[0] == options->window[1]};
     const bool simulated = options->source.inputs.count == 0 && !options->source.array;
-    const struct sequence *inputs[] = {&scan->views, &scan->flats, &scan->darks, &job->start_files,
+    const struct sequence *inputs[] = {&scan->views,
+                                       &scan->flats,
+                                       &scan->darks,
+                                       &job->start_files,
+                                       &job->weight_readers.file.pages,
                                        NULL};
     job->method = options->method;
     TRY(setup_devices(options, &job->hardware, error));
@@ -68,6 +72,7 @@ sartre_status job_open(struct job *job, const struct options *options,
     job->source.peers = ranks_as_peers(&job->hardware.ranks);
     TRY(start_open(job, options, error));
     TRY((simulated ? simulation_open : input_open)(job, options, error));
+    TRY(ray_weights_open(job, options, error));
     TRY(outputs_claim(&job->outputs, paths, options, inputs, error));
     TRY(setup_weights(options, scan->geometry.beam, &job->hardware, error));
     if (!simulated && !options->only_plan && options->centers.count == 0)
@@ -75,6 +80,7 @@ sartre_status job_open(struct job *job, const struct options *options,
 
     TRY((simulated ? simulation_run : input_read)(job, options, error));
     TRY(pose_problem(job, options, false, error));
+    ray_weights_follow(job);
     TRY(start_read(job, &options->observer.notes, error));
     const bool selected = method_iterates(&job->method) && job->framing.is_cut;
     return method_weigh_prior(&job->method,
@@ -88,6 +94,7 @@ void job_close(struct job *job)
     selection_free(&job->selection);
     corrector_close(&job->corrector);
     sequence_close(&job->start_files);
+    weight_file_close(&job->weight_readers.file);
     image_free(&job->simulated);
     phantom_free(&job->phantom);
     scan_close(&job->scan);

@@ -10,6 +10,7 @@
 #include "recon/job/outputs.h"
 #include "recon/job/run/run.h"
 #include "recon/job/units.h"
+#include "recon/job/weight_readers.h"
 
 struct job {
     struct scan_source source;
@@ -28,6 +29,7 @@ struct job {
     struct framing framing;
     struct resampling resampling;
     struct selection selection;
+    struct weight_readers weight_readers;
     struct problem problem;
     struct method method;
     struct hardware hardware;

@@ -65,8 +65,11 @@ sartre_status option_set(struct options *options, const struct option *option, c
     options->setup.tilt_stated |= option->kind == VALUE_TILT;
     if (option->kind == VALUE_CENTER)
         options->setup.center_auto = isnan(options->setup.orbit.center);
-    if (option->kind == VALUE_START)
-        options->method.start_path = options->method.start == START_GIVEN ? text : NULL;
+    struct method *method = &options->method;
+    if (field == &method->start)
+        method->start_path = method->start == START_GIVEN ? text : NULL;
+    if (field == &method->ray_weights)
+        method->ray_weights_path = method->ray_weights == RAY_WEIGHTS_FILE ? text : NULL;
     return SARTRE_OK;
 }
 

@@ -97,13 +97,15 @@ static void add_scan(json_t *settings, const struct job *job)
     set_number(settings, "voxel", grid->voxel);
 }
 
-/* A start from a file keeps its path, which was given. */
+/* A start or weights from a file keep the path that was given. */
 static void add_method(json_t *settings, const struct method *method)
 {
     json_t *values = settings_values(method, SETTINGS_TAKEN), *value;
     const char *name;
     if (method->start == START_GIVEN)
         json_object_del(values, "init");
+    if (method->ray_weights == RAY_WEIGHTS_FILE)
+        json_object_del(values, "ray-weights");
     json_object_foreach (values, name, value)
         set_value(settings, name, json_incref(value));
     json_decref(values);

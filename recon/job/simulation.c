@@ -35,5 +35,5 @@ sartre_status simulation_run(struct job *job, const struct options *options, str
     job->problem.projections = reader_of(&job->simulated);
     geometry_move_axis(geometry, options->center_error * vec3_length(geometry->views->u));
     job->scan.orbit.center += options->center_error;
-    return SARTRE_OK;
+    return ray_weights_read(job, &options->observer.notes, error);
 }

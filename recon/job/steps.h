@@ -35,6 +35,16 @@ sartre_status simulation_open(struct job *job, const struct options *options, st
 /* Makes the phantom's projections. */
 sartre_status simulation_run(struct job *job, const struct options *options, struct error *error);
 
+/* Opens the file that --ray-weights names, if there is one, and checks its shape. */
+sartre_status ray_weights_open(struct job *job, const struct options *options, struct error *error);
+
+/* While the problem's reader is still the scan's: finds the weights of those rays, and leaves out
+ * the rays whose weight is 0. */
+sartre_status ray_weights_read(struct job *job, const struct notes *notes, struct error *error);
+
+/* Once the problem has its rays: gives it their weights. */
+void ray_weights_follow(struct job *job);
+
 /* Opens the file that --init names, if there is one. */
 sartre_status start_open(struct job *job, const struct options *options, struct error *error);
 

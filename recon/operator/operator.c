@@ -4,12 +4,14 @@
 #include "recon/operator/average.h"
 #include "recon/operator/memory_plan.h"
 #include "recon/operator/stencil.h"
+#include "recon/operator/weighting.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 const struct array volume_array = {"volume", ARRAY_VOLUME, .saved = true};
 const struct array measured_array = {"measured", .kind = ARRAY_RAYS};
+const struct array spare_array = {"spare", .kind = ARRAY_VOLUME};
 
 static sartre_status describe_scan(struct pair *pair, const struct geometry *geometry,
                                    const struct grid *grid, int subsets, struct error *error)
@@ -46,6 +48,7 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
     if (demands.second_scan)
         TRY(describe_scan(&op->second, demands.second_scan, grid, 0, error));
     average_declare(op);
+    weighting_declare(&op->demands);
     return plan_slabs(op, error);
 }
 

@@ -14,6 +14,9 @@
  * is left out. */
 extern const struct array volume_array, measured_array;
 
+/* A volume that any step may demand and overwrite, so that steps which take turns share one. */
+extern const struct array spare_array;
+
 /* What a job will ask of its operator. */
 struct demands {
     int subsets; /* 0 for batches of views, whose only purpose is to bound the memory */
@@ -26,6 +29,7 @@ struct demands {
     const struct filtering *filtering;
     /* The geometry of its filtered rows, unless that is the operator's own scan. */
     const struct geometry *second_scan;
+    bool weighted; /* the rays have weights: see weighting.h */
 };
 
 /* One scan's projectors, for all slabs. */

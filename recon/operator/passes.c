@@ -1,7 +1,9 @@
 #include "recon/operator/passes.h"
 
+#include "partition/memory/arithmetic.h"
 #include "projectors/art/kaczmarz.h"
 #include "recon/operator/average.h"
+#include "recon/operator/weighting.h"
 
 struct pass_job {
     struct linear_operator *op;
@@ -120,8 +122,14 @@ static sartre_status transpose_slab(struct linear_operator *op, struct store *st
 {
     const struct pass_job *job = context;
     FOR_SPAN (subset, job->subsets) {
-        struct operand rays;
+        struct operand rays, weights;
         TRY(store_take(store, slab, job->rays, subset, USE_READ, &rays, error));
+        TRY(slab_take_weights(op, slab, subset, &weights, error));
+        if (weights.buffer) {
+            const struct operand weighted = projector_partial(&op->pair.projectors[slab]);
+            TRY(slab_multiply_rays(store, slab, subset, weights, rays, weighted, error));
+            rays = weighted;
+        }
         TRY(slab_add_transpose(op, slab, subset, rays, 1, job->x, job->largest, error));
     }
     return SARTRE_OK;
@@ -141,9 +149,12 @@ sartre_status slab_correct(struct linear_operator *op, int slab, int subset, str
                            struct error *error)
 {
     struct projector *projector = &op->pair.projectors[slab];
-    struct operand measured, volume;
+    struct operand measured, weights, volume;
     TRY(store_take(projector->store, slab, &measured_array, subset, USE_READ, &measured, error));
-    TRY(projector_find_residuals(projector, subset, measured, op->largest, error));
+    TRY(slab_take_weights(op, slab, subset, &weights, error));
+    TRY(projector_find_residuals(projector, subset, measured, weights, op->largest, error));
+    if (op->demands.weighted)
+        return slab_correct_at_pace(op, slab, subset, update, error);
     TRY(store_take(projector->store, slab, &volume_array, 0, USE_CHANGE, &volume, error));
     return projector->variant->back(projector, subset, projector_partial(projector), volume, update,
                                     op->largest, error);
@@ -178,6 +189,7 @@ static sartre_status art(void *context, int worker, struct error *error)
     struct linear_operator *op = job->op;
     struct store *store = &op->stores[worker];
     struct operand measured, volume;
+    struct art_weighting weighting = {0};
     for (int round = 0; round < op->pair.plan.class_count; round++) {
         const int view = round / classes_count(op->pair.plan.classes);
         FOR_SPAN (slab, store->slabs) {
@@ -189,8 +201,11 @@ static sartre_status art(void *context, int worker, struct error *error)
         FOR_SPAN (slab, store->slabs) {
             TRY(store_take(store, slab, &volume_array, 0, USE_CHANGE, &volume, error));
             TRY(store_take(store, slab, &measured_array, view, USE_READ, &measured, error));
-            TRY(art_scatter(&op->pair.projectors[slab], round, measured, volume, job->update,
-                            op->largest, error));
+            TRY(slab_take_weights(op, slab, view, &weighting.weights, error));
+            if (op->demands.weighted)
+                TRY(store_take(store, slab, &pace_array, 0, USE_READ, &weighting.pace, error));
+            TRY(art_scatter(&op->pair.projectors[slab], round, measured, weighting, volume,
+                            job->update, op->largest, error));
         }
     }
     return SARTRE_OK;

@@ -16,7 +16,7 @@ sartre_status operator_forward(struct linear_operator *op, int subset, const str
 sartre_status operator_residual(struct linear_operator *op, int subset, const struct array *x,
                                 const struct array *rays, struct error *error);
 
-/* x = transpose(A) rays; exactly so only if that was demanded. */
+/* x = transpose(A) rays, each times its weight if it has one. */
 sartre_status operator_adjoint(struct linear_operator *op, int subset, const struct array *rays,
                                const struct array *x, struct error *error);
 

@@ -1,9 +1,10 @@
 #include "recon/operator/vectors.h"
 
 #include "partition/memory/arithmetic.h"
+#include "recon/operator/weighting.h"
 
 struct operands {
-    const struct array *x, *y;
+    const struct array *x, *y, *weights;
     struct formula formula;
     const struct grid *window;
     double (*extremes)[2]; /* [worker] */
@@ -79,13 +80,23 @@ static sartre_status dot_slab(struct linear_operator *op, struct store *store, i
                               const void *context, double *part, struct error *error)
 {
     const struct operands *job = context;
-    return slab_dot(store, slab, job->x, job->y, scale_to_one(op->largest), part, error);
+    return slab_dot(store, slab, job->weights, job->x, job->y, scale_to_one(op->largest), part,
+                    error);
+}
+
+sartre_status array_weighted_dot(struct linear_operator *op, const struct array *weights,
+                                 const struct array *x, const struct array *y, double *dot,
+                                 struct error *error)
+{
+    return operator_sum_slabs(op, dot_slab, &(struct operands){x, y, .weights = weights}, dot,
+                              error);
 }
 
 sartre_status array_dot(struct linear_operator *op, const struct array *x, const struct array *y,
                         double *dot, struct error *error)
 {
-    return operator_sum_slabs(op, dot_slab, &(struct operands){x, .y = y}, dot, error);
+    const bool weighted = x->kind == ARRAY_RAYS && op->demands.weighted;
+    return array_weighted_dot(op, weighted ? &weights_array : NULL, x, y, dot, error);
 }
 
 static sartre_status survey_slab(struct linear_operator *op, struct store *store, int slab,

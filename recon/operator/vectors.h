@@ -24,9 +24,14 @@ sartre_status array_combine(struct linear_operator *op, struct formula formula,
                             const struct array *x, const struct array *y, struct error *error);
 
 /* The slabs' parts are added in their order, and what several hold counts once. Rays that are NaN
- * in `x` are left out. */
+ * in `x` are left out, and the others count by their weights if they have any. */
 sartre_status array_dot(struct linear_operator *op, const struct array *x, const struct array *y,
                         double *dot, struct error *error);
+
+/* The same with these weights, or with none if they are NULL. */
+sartre_status array_weighted_dot(struct linear_operator *op, const struct array *weights,
+                                 const struct array *x, const struct array *y, double *dot,
+                                 struct error *error);
 
 /* Both ends are infinite if a value is not finite. Of a volume, only the middle that `window`
  * covers counts, unless that is NULL. */

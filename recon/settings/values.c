@@ -284,12 +284,12 @@ const char *value_parse(const struct option *option, const char *text, void *fie
     const int choice = choice_index(option->value, text);
     if (option->kind == VALUE_PATH || option->kind == VALUE_WORD)
         *(const char **)field = text;
-    else if (option->kind == VALUE_START)
+    else if (option->kind == VALUE_OR_FILE)
         *(int *)field = choice_index(option->value, choice < 0 ? "FILE" : text);
     else
         *(int *)field = choice + (option->kind == VALUE_STATED);
-    return choice >= 0 || option->kind == VALUE_PATH || option->kind == VALUE_START ? NULL
-                                                                                    : expected;
+    return choice >= 0 || option->kind == VALUE_PATH || option->kind == VALUE_OR_FILE ? NULL
+                                                                                      : expected;
 }
 
 bool option_takes_path(const struct option *option, const char *text)

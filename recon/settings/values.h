@@ -30,7 +30,7 @@ enum value_kind {
     VALUE_PATH,      /* const char * */
     VALUE_CHOICE,    /* enum, from 0 in the order of the option's value */
     VALUE_STATED,    /* the same from 1, where 0 means not stated */
-    VALUE_START,     /* enum, where any other text is the choice FILE */
+    VALUE_OR_FILE,   /* enum, where any other text is the choice FILE */
     VALUE_WORD,      /* const char *, one of those choices in any letter case */
     VALUE_COUNT,     /* int, at least 1 */
     VALUE_INDEX,     /* int, at least 0 */

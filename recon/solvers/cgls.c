@@ -1,9 +1,10 @@
 /* Conjugate gradients on the least-squares problem |measured - A x|^2, after Hestenes and Stiefel.
- * The recurrences hold only with the exact transpose, and with no limits or prior in between. */
+ * The recurrences hold only with the exact transpose, and with no limits or prior in between.
+ * If the rays have weights, so has that norm, and the voxels' pace is the preconditioner. */
+#include "recon/operator/weighting.h"
 #include "recon/solvers/solver.h"
 
 static const struct array direction = {"direction", ARRAY_VOLUME, .saved = true};
-static const struct array gradient = {"gradient", .kind = ARRAY_VOLUME}; /* transpose(A) residual */
 static const struct array residual = {"residual", ARRAY_RAYS, .saved = true};
 static const struct array projected = {"projected", .kind = ARRAY_RAYS}; /* A direction */
 
@@ -25,19 +26,22 @@ static void declare(const struct method *method, struct demands *demands)
 {
     (void)method;
     arrays_add(&demands->arrays, &direction);
-    arrays_add(&demands->arrays, &gradient);
+    arrays_add(&demands->arrays, &spare_array);
     arrays_add(&demands->arrays, &residual);
     arrays_add(&demands->arrays, &projected);
 }
 
-/* Finds the gradient, and makes the next direction conjugate to the last. */
+/* Finds the gradient in the spare array, and makes the next direction conjugate to the last. */
 static sartre_status turn(struct solving *solving, struct error *error)
 {
     struct linear_operator *op = solving->op;
     double *gamma = &solving->numbers[GAMMA], last = *gamma;
-    TRY(operator_adjoint(op, EVERY_SUBSET, &residual, &gradient, error));
-    TRY(array_dot(op, &gradient, &gradient, gamma, error));
-    return array_axpby(op, 1, &gradient, last > 0 ? *gamma / last : 0, &direction, error);
+    TRY(operator_adjoint(op, EVERY_SUBSET, &residual, &spare_array, error));
+    const struct array *pace = op->demands.weighted ? &pace_array : NULL;
+    TRY(array_weighted_dot(op, pace, &spare_array, &spare_array, gamma, error));
+    if (pace)
+        TRY(array_multiply(op, pace, &spare_array, error));
+    return array_axpby(op, 1, &spare_array, last > 0 ? *gamma / last : 0, &direction, error);
 }
 
 static sartre_status start(struct solving *solving, struct error *error)
@@ -60,7 +64,7 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 }
 
 const struct solver cgls_solver = {
-    .settings = {"iterations", "tolerance", "init", "filter", "cutoff"},
+    .settings = {"iterations", "tolerance", "init", "filter", "cutoff", "ray-weights"},
     .numbers = {[GAMMA] = "gamma"},
     .complete = complete,
     .declare = declare,

@@ -28,6 +28,11 @@ bool method_iterates(const struct method *method)
     return solver_of(method)->step != NULL;
 }
 
+bool method_weights_rays(const struct method *method)
+{
+    return method->ray_weights != RAY_WEIGHTS_NONE;
+}
+
 sartre_status method_complete(struct method *method, const struct geometry *geometry,
                               const struct grid *grid, struct error *error)
 {
@@ -93,7 +98,7 @@ bool method_couples_slices(const struct method *method)
 
 struct demands method_demands(const struct method *method)
 {
-    struct demands demands = {.subsets = method->subsets};
+    struct demands demands = {.subsets = method->subsets, .weighted = method_weights_rays(method)};
     if (method_iterates(method))
         arrays_add(&demands.arrays, &measured_array);
     solver_of(method)->declare(method, &demands);

@@ -22,6 +22,7 @@ extern const char *const algorithm_names[];
 
 enum momentum { MOMENTUM_UNSTATED, MOMENTUM_ON, MOMENTUM_OFF };
 enum start { START_ZERO, START_FBP, START_GIVEN };
+enum ray_weights_source { RAY_WEIGHTS_NONE, RAY_WEIGHTS_COUNTS, RAY_WEIGHTS_FILE };
 
 /* Zeros stand for the defaults, except where NaN does. settings.c describes each member. */
 struct method {
@@ -35,7 +36,8 @@ struct method {
     enum start start;
     enum window window;
     double cutoff; /* where the window ends, as a part of the pixels' highest frequency */
-    const char *start_path;
+    enum ray_weights_source ray_weights;
+    const char *start_path, *ray_weights_path;
 };
 
 struct method method_default(void);
@@ -52,6 +54,9 @@ sartre_status method_weigh_prior(struct method *method, const struct page_reader
 const struct prior *method_prior(const struct method *method);
 
 bool method_iterates(const struct method *method);
+
+/* If so, the problem must have weights. */
+bool method_weights_rays(const struct method *method);
 
 /* Whether the result in one slice depends on the others, even where no ray crosses both. */
 bool method_couples_slices(const struct method *method);

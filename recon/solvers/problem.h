@@ -12,6 +12,10 @@ struct problem {
     /* For START_GIVEN: a finite volume that covers the grid, and perhaps some of the margins. */
     struct page_reader start;
     bool needs_range; /* the writer must know the values' range before the first slice */
+    /* For a method that weights the rays: a weight from 0 to 1 for each of the projections'. */
+    struct page_reader weights;
+    /* If it has a `read`: the projections without their doubtful rays, for a start from FBP. */
+    struct page_reader trusted;
 };
 
 #endif

@@ -49,7 +49,7 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 
 const struct solver sart_solver = {
     .settings = {"iterations", "subsets", "relax", "relax-decay", "momentum", "tolerance", "init",
-                 "filter", "cutoff", "min", "max"},
+                 "filter", "cutoff", "ray-weights", "min", "max"},
     .takes_prior = true,
     .complete = complete,
     .declare = declare,

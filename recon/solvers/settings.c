@@ -29,12 +29,14 @@ const struct option method_settings[] = {
      "start each iteration from beyond the last; by default only in sirt"},
     {"tolerance", "FRACTION", FOR_SOLVING, VALUE_FRACTION, FIELD(tolerance),
      "stop once the residual changes by less than this twice running, such as 0.01"},
-    {"init", "zero|fbp|FILE", FOR_SOLVING, VALUE_START, FIELD(start),
+    {"init", "zero|fbp|FILE", FOR_SOLVING, VALUE_OR_FILE, FIELD(start),
      "what to start from, such as a volume or a checkpoint; zero by default"},
     {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, VALUE_CHOICE, FIELD(window),
      "for fbp, from the sharpest to the smoothest; ramp by default"},
     {"cutoff", "FRACTION", FOR_SOLVING, VALUE_PART, FIELD(cutoff),
      "end the filter at this part of the highest frequency, to smooth more; 1 by default"},
+    {"ray-weights", "none|counts|FILE", FOR_SOLVING, VALUE_OR_FILE, FIELD(ray_weights),
+     "trust each ray as its counts, or as images of the scan's shape say; 0 leaves a ray out"},
     PRIORS(PRIOR_ROW)
     {"min", "VALUE|none", FOR_SOLVING, VALUE_LOW, FIELD(limits.low),
      "the least a voxel may be, in 1/mm; by default 0, but none for fbp and cgls"},
@@ -59,7 +61,8 @@ static json_t *word_at(const char *choices, int index)
 {
     while (index-- > 0)
         choices = strchr(choices, '|') + 1;
-    return json_stringn(choices, strcspn(choices, "|"));
+    return strcmp(choices, "FILE") == 0 ? json_string("file")
+                                        : json_stringn(choices, strcspn(choices, "|"));
 }
 
 static json_t *value_of(const struct method *method, const struct option *option, bool *is_active)
@@ -71,8 +74,8 @@ static json_t *value_of(const struct method *method, const struct option *option
         return json_integer(whole);
     if (option->kind == VALUE_STATED)
         return json_boolean(*is_active);
-    if (option->kind == VALUE_CHOICE || option->kind == VALUE_START)
-        return word_at(option->kind == VALUE_START ? "zero|fbp|file" : option->value, whole);
+    if (option->kind == VALUE_CHOICE || option->kind == VALUE_OR_FILE)
+        return word_at(option->value, whole);
     const double number = *(const double *)field;
     if (option->kind == VALUE_PART) {
         *is_active = number > 0 && number < 1;

@@ -18,7 +18,7 @@ struct solving {
 };
 
 struct solver {
-    const char *settings[12];         /* the options of settings.c that it takes */
+    const char *settings[16];         /* the options of settings.c that it takes */
     bool takes_prior;                 /* it calls solving_apply_prior */
     const char *numbers[MAX_NUMBERS]; /* the names of those in struct solving that it uses */
     sartre_status (*complete)(struct method *method, const struct geometry *geometry,

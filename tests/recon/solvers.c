@@ -54,8 +54,10 @@ START_TEST(a_run_resumes_bit_for_bit_however_it_is_spread)
 {
     const struct method method = {.algorithm = (enum algorithm)(_i / WAYS)};
     const int way = _i % WAYS;
-    const char *name = algorithm_names[method.algorithm],
-               *launcher = way == WAY_RANKS ? MPIRUN "-n 2 " : "";
+    /* Without momentum's volume, SIRT's one subset leaves too little that could be streamed. */
+    const char *name = method.algorithm == ALGORITHM_SIRT ? "sirt --momentum on"
+                                                          : algorithm_names[method.algorithm];
+    const char *launcher = way == WAY_RANKS ? MPIRUN "-n 2 " : "";
     const bool iterates = method_iterates(&method);
     const char *all = iterates ? "--iterations 3" : "";
     shell(0, "sartre phantom --size 20x20x40 " SCAN " --projections p.tif");

@@ -42,8 +42,10 @@ static sartre_status plan_operator(struct chunk *chunk, const struct run *run, s
         demands.second_scan = filtered;
     if (demands.second_scan || !iterates)
         demands.filtering = &chunk->filtering;
+    const struct page_reader *rays =
+        problem->trusted.read ? &problem->trusted : &problem->projections;
     if (demands.filtering)
-        TRY(filtering_create(&chunk->filtering, &problem->projections, problem->geometry, &solved,
+        TRY(filtering_create(&chunk->filtering, rays, problem->geometry, &solved,
                              run->method->window, error));
     chunk->filtering.cutoff = run->method->cutoff;
     return operator_plan(&chunk->op, run->hardware, iterates ? problem->geometry : filtered,

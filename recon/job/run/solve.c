@@ -3,6 +3,7 @@
 
 #include "recon/checkpoint/checkpoint.h"
 #include "recon/operator/transfer.h"
+#include "recon/operator/weighting.h"
 
 struct work {
     const struct run *run;
@@ -115,14 +116,19 @@ static sartre_status start_solver(struct work *work, struct error *error)
 static sartre_status solve(struct work *work, struct error *error)
 {
     struct linear_operator *op = work->solving.op;
-    struct page_reader projections;
+    struct page_reader projections, weights;
     TRY(ALLOCATE(work->record.iterations, work->run->method->iterations, error));
     work->checkpoint.iterations = work->record.iterations;
-    TRY(checkpoint_prepare(&work->checkpoint, &work->chunk->problem, &projections, error));
+    TRY(checkpoint_prepare(&work->checkpoint, &work->chunk->problem, &projections, &weights,
+                           error));
     TRY(operator_open(op, error));
     if (!method_iterates(work->run->method)) {
         TRY(announce(work, error));
         return start_solver(work, error);
+    }
+    if (op->demands.weighted) {
+        TRY(operator_load(op, &weights_array, &weights, error));
+        TRY(operator_find_pace(op, work->run->method->relax, error));
     }
     TRY(operator_load_measured(op, &projections, &work->record.energy, error));
     reader_rest(&projections);

@@ -11,7 +11,6 @@ static const char source[] = {
 enum { ASCEND, DENOISE };
 
 static const struct stencil stencil = {source, {"ascend", "denoise"}};
-static const struct array noisy = {"noisy", .kind = ARRAY_VOLUME};
 static const struct array duals[] = {{"dual x", ARRAY_VOLUME, .halo = 1, .saved = true},
                                      {"dual y", ARRAY_VOLUME, .halo = 1, .saved = true},
                                      {"dual z", ARRAY_VOLUME, .halo = 1, .saved = true}};
@@ -24,7 +23,7 @@ static double weigh(struct contrast contrast)
 
 static void declare(struct demands *demands, bool once)
 {
-    arrays_add(&demands->arrays, &noisy);
+    arrays_add(&demands->arrays, &spare_array);
     for (int i = 0; i < COUNT(duals); i++)
         arrays_add(&demands->arrays, &duals[i]);
     demands->stencil = &stencil;
@@ -46,9 +45,9 @@ static sartre_status prox(struct linear_operator *op, double weight, struct limi
                                           {duals, USE_READ},
                                           {duals + 1, USE_READ},
                                           {duals + 2, USE_READ},
-                                          {&noisy, USE_READ}},
+                                          {&spare_array, USE_READ}},
                                          .parameters = {(float)limits.low, (float)limits.high}};
-    TRY(array_axpby(op, 1, &volume_array, 0, &noisy, error));
+    TRY(array_axpby(op, 1, &volume_array, 0, &spare_array, error));
     TRY(operator_apply(op, &denoise, error));
     for (int step = 0; step < op->demands.halo_rounds; step++) {
         TRY(operator_apply(op, &ascend, error));

@@ -1,0 +1,43 @@
+/* How far each ray is trusted. A weight is from 0 to 1, and is the inverse of a relative variance.
+ * Until the detector has been binned it is the variances that are read, since those average. A
+ * variance of NaN stands for a weight of 0. */
+#ifndef DATA_PREP_RAY_WEIGHTS_H
+#define DATA_PREP_RAY_WEIGHTS_H
+
+#include "data/prep/attenuation.h"
+#include "data/stream.h"
+
+/* The state of a reader that leaves out the rays whose variance is NaN or above `most`. */
+struct ray_mask {
+    struct page_reader from, variances;
+    float most;
+};
+
+struct page_reader ray_mask_reader(const struct ray_mask *mask);
+
+/* The state of a reader of the variances that the flats imply: the brightest pixel of the open beam
+ * divided by each. */
+struct open_beam {
+    const struct levels *levels;
+    float brightest;
+};
+
+/* The levels must have flats. The reader gets the shape of `scan`. */
+struct page_reader open_beam_reader(struct open_beam *beam, const struct levels *levels,
+                                    struct page_reader scan);
+
+/* The k for which a ray's counts are proportional to exp(-k line integral). It is 1 unless the
+ * noise shows that the line integrals have been scaled up, as a phantom's are. */
+sartre_status counts_exponent(const struct page_reader *projections, double *exponent,
+                              struct error *error);
+
+/* The state of a reader of weights: exp(-exponent line integral) / variance. */
+struct ray_weights {
+    struct page_reader projections; /* not read if the exponent is 0 */
+    struct page_reader variances;   /* all 1 if it has no `read` */
+    double exponent;
+};
+
+struct page_reader ray_weights_reader(const struct ray_weights *weights);
+
+#endif
