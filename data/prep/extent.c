@@ -1,10 +1,8 @@
 #include "data/prep/extent.h"
 
-#include "data/threads.h"
+#include "data/prep/survey.h"
 
 #include <stdlib.h>
-
-enum { SURVEYED_VIEWS = 48 };
 
 struct grid grid_extend(struct grid grid, struct margins margins)
 {
@@ -31,6 +29,7 @@ static struct approach approach_of(struct ray ray)
  * radius, which is known last, so the greatest height and the greatest climb are kept apart. */
 struct reach {
     double radius, height, climb;
+    double cut_radius; /* of an object that leaves the detector, or 0 if that is not known */
 };
 
 static void widen_reach(struct reach *reach, const struct geometry *geometry, int view,
@@ -42,11 +41,11 @@ static void widen_reach(struct reach *reach, const struct geometry *geometry, in
         const int column = side ? columns.end - 1 : columns.first;
         const int row = side ? rows.end - 1 : rows.first;
         const double middle_row = (rows.first + rows.end - 1) / 2.0;
-        /* An object that leaves the detector is taken to be half as wide again. */
         const bool cut_off = column == 0 || column == geometry->columns - 1;
         const double distance =
             approach_of(geometry_ray(geometry, view, column, middle_row)).distance;
-        reach->radius = fmax(reach->radius, (cut_off ? 1.5 : 1) * distance);
+        const double beyond = reach->cut_radius > 0 ? reach->cut_radius : KEPT_FIELDS * distance;
+        reach->radius = fmax(reach->radius, cut_off ? beyond : distance);
         /* On a tilted detector a row is highest at one end. */
         for (int i = 0; i <= 2; i++) {
             const struct approach approach = approach_of(geometry_ray(
@@ -62,83 +61,62 @@ static int voxels_beyond(double reach, double voxel, int count)
     return (int)fmin(fmax(ceil(reach / voxel - (count - 1) / 2.0 - 1e-3), 0), MAX_DIMENSION);
 }
 
-/* The widest margin that keeps the grid's corners well clear of the source. */
-static int room_before_source(const struct geometry *geometry, const struct grid *grid)
+double source_distance(const struct geometry *geometry)
 {
     double nearest = INFINITY;
     for (int view = 0; geometry->beam != BEAM_PARALLEL && view < geometry->view_count; view++)
         nearest =
             fmin(nearest, hypot(geometry->views[view].source.x, geometry->views[view].source.y));
-    return voxels_beyond(0.6 * nearest, grid->voxel, MAX(grid->nx, grid->ny) + 2);
+    return nearest;
 }
 
 /* For some sampled views, the sum of each column and row, and the number of rays in each sum. */
-struct survey {
-    const struct page_reader *projections;
-    struct span band; /* the rows that are being added */
-    int *views, count;
-    double *profiles; /* [sample][sums, rays][columns, rows]; an extra sample holds the totals */
+struct profiles {
+    struct survey survey;
+    double *sums; /* [sample][sums, rays][columns, rows]; an extra sample holds the totals */
 };
 
-static double *profiles_of(const struct survey *survey, int sample)
+static double *profiles_of(const struct profiles *profiles, int sample)
 {
-    const struct page_reader *reader = survey->projections;
-    return survey->profiles + 2 * (int64_t)sample * (reader->columns + reader->rows);
+    const struct page_reader *reader = profiles->survey.projections;
+    return profiles->sums + 2 * (int64_t)sample * (reader->columns + reader->rows);
 }
 
-static sartre_status add_band(void *context, int sample, struct error *error)
+static void add_band(void *context, struct sighting sighting)
 {
-    const struct survey *survey = context;
-    const struct page_reader *reader = survey->projections;
-    double *columns = profiles_of(survey, sample), *rows = columns + reader->columns;
+    const struct profiles *profiles = context;
+    const struct page_reader *reader = profiles->survey.projections;
+    double *columns = profiles_of(profiles, sighting.sample), *rows = columns + reader->columns;
     const int rays = reader->columns + reader->rows;
-    struct image pixels;
-    TRY(image_create(&pixels, reader->columns, span_count(survey->band), 1, error));
-    const sartre_status status =
-        reader->read(reader->context, survey->views[sample], survey->band, pixels.values, error);
-    const float *value = pixels.values;
-    FOR_SPAN (row, survey->band)
-        for (int column = 0; column < pixels.columns; column++, value++) {
+    const float *value = sighting.pixels->values;
+    FOR_SPAN (row, sighting.rows)
+        for (int column = 0; column < reader->columns; column++, value++) {
             columns[column] += isnan(*value) ? 0 : *value;
             rows[row] += isnan(*value) ? 0 : *value;
             columns[rays + column] += !isnan(*value);
             rows[rays + row] += !isnan(*value);
         }
-    image_free(&pixels);
-    return status;
 }
 
-static sartre_status survey_views(struct survey *survey, const bool *blind, struct error *error)
+static sartre_status sum_profiles(struct profiles *profiles, const struct page_reader *reader,
+                                  const bool *blind, struct error *error)
 {
-    const struct page_reader *reader = survey->projections;
-    TRY(ALLOCATE(survey->views, reader->pages, error));
-    for (int view = 0; view < reader->pages; view++) {
-        /* Take the ends of each run of kept views, since in a helix they reach the furthest. */
-        const bool is_end = view == 0 || view == reader->pages - 1 ||
-                            (blind && (blind[view - 1] || blind[view + 1]));
-        if (!(blind && blind[view]) &&
-            (is_end || view % divide_up(reader->pages, SURVEYED_VIEWS) == 0))
-            survey->views[survey->count++] = view;
-    }
-    const int64_t sums = 2 * ((int64_t)survey->count + 1) * (reader->columns + reader->rows);
-    TRY(ALLOCATE(survey->profiles, sums, error));
-    const struct span rows = reader_share(reader, (struct span){0, reader->rows});
-    const int height = reader_band(reader, 2 * SURVEYED_VIEWS);
-    for (int first = rows.first; first < rows.end; first += height) {
-        survey->band = (struct span){first, MIN(first + height, rows.end)};
-        TRY(threads_try(survey->count, add_band, survey, error));
-        reader_rest(reader);
-    }
-    reader_pool(reader, survey->profiles, sums, true);
+    TRY(survey_plan(&profiles->survey, reader, blind, error));
+    const int64_t sums =
+        2 * ((int64_t)profiles->survey.count + 1) * (reader->columns + reader->rows);
+    TRY(ALLOCATE(profiles->sums, sums, error));
+    TRY(survey_run(&profiles->survey, add_band, profiles, error));
+    reader_pool(reader, profiles->sums, sums, true);
     return SARTRE_OK;
 }
 
 /* Adds a sample's sums to the totals, turns them into means, and finds the object's outline. */
-static sartre_status outline_sample(const struct survey *survey, int sample,
+static sartre_status outline_sample(const struct profiles *profiles, int sample,
                                     struct outline *outline, struct error *error)
 {
+    const struct survey *survey = &profiles->survey;
     const int columns = survey->projections->columns, rows = survey->projections->rows;
-    double *sums = profiles_of(survey, sample), *all = profiles_of(survey, survey->count);
+    double *sums = profiles_of(profiles, sample), *all = profiles_of(profiles, survey->count);
     const double views = sample < survey->count ? 1 : survey->count;
     for (int i = 0; sample < survey->count && i < 2 * (columns + rows); i++)
         all[i] += sums[i];
@@ -153,38 +131,39 @@ static sartre_status find_reach(const struct page_reader *projections,
                                 const struct geometry *geometry, const bool *blind, bool cropped,
                                 struct reach *reach, struct error *error)
 {
-    struct survey survey = {.projections = projections};
-    sartre_status status = survey_views(&survey, blind, error);
-    *reach = (struct reach){0, 0, 0};
+    struct profiles profiles = {0};
+    sartre_status status = sum_profiles(&profiles, projections, blind, error);
+    const struct survey survey = profiles.survey;
     /* The mean of all views comes last. It shows a faint body that noise hides in each. */
     for (int i = 0; survey.count > 0 && i <= survey.count && status == SARTRE_OK; i++) {
         struct outline outline = {0};
-        status = outline_sample(&survey, i, &outline, error);
+        status = outline_sample(&profiles, i, &outline, error);
         widen_reach(reach, geometry, survey.views[i < survey.count ? i : survey.count / 2],
                     outline.columns, cropped ? (struct span){0, geometry->rows} : outline.rows);
     }
-    free(survey.views);
-    free(survey.profiles);
+    survey_free(&profiles.survey);
+    free(profiles.sums);
     return status;
 }
 
 sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
                             double *radius, struct error *error)
 {
-    struct reach reach;
+    struct reach reach = {0};
     TRY(find_reach(projections, geometry, NULL, false, &reach, error));
     *radius = reach.radius;
     return SARTRE_OK;
 }
 
-static sartre_status measure(const struct selection *selection,
+static sartre_status measure(const struct selection *selection, double radius,
                              const struct page_reader *projections, const struct geometry *geometry,
                              const struct grid *grid, struct margins *margins, struct error *error)
 {
-    struct reach reach;
+    struct reach reach = {.cut_radius = radius};
     TRY(find_reach(projections, geometry, selection->blind,
                    geometry->rows < selection->window.from.rows, &reach, error));
-    const int room = room_before_source(geometry, grid);
+    const int room = voxels_beyond(CLEAR_OF_SOURCE * source_distance(geometry), grid->voxel,
+                                   MAX(grid->nx, grid->ny) + 2);
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
     /* A ray also takes in the voxels beside it. */
     const double beside = fmax(geometry_pitch(geometry).row, grid->spacing);
@@ -243,7 +222,7 @@ void selection_free(struct selection *selection)
     free(selection->blind);
 }
 
-sartre_status extend_for_grid(int voxels, int context, struct selection *selection,
+sartre_status extend_for_grid(int voxels, int context, double radius, struct selection *selection,
                               struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins, struct error *error)
 {
@@ -258,7 +237,7 @@ sartre_status extend_for_grid(int voxels, int context, struct selection *selecti
         TRY(select_rays(selection, projections, geometry,
                         grid_extend(*grid, (struct margins){0, is_stack ? 0 : context}), error));
     if (voxels == EXTEND_AUTO || is_cut)
-        TRY(measure(selection, projections, geometry, grid, margins, error));
+        TRY(measure(selection, radius, projections, geometry, grid, margins, error));
     margins->around = voxels == EXTEND_AUTO ? margins->around : voxels;
     margins->above = is_stack ? 0 : margins->above;
     return SARTRE_OK;

@@ -15,6 +15,16 @@ struct grid grid_extend(struct grid grid, struct margins margins);
 
 enum { EXTEND_AUTO = -1 };
 
+/* An object that leaves the detector gets margins of at most this many times the field's width.
+ * They have 2.25 times the voxels, and hold the default grid's corners. */
+#define KEPT_FIELDS 1.5
+
+/* Margins end at this part of the source's distance, which keeps the grid's corners clear of it. */
+#define CLEAR_OF_SOURCE 0.6
+
+/* How near the source comes to the axis, in mm. Infinite for a parallel beam. */
+double source_distance(const struct geometry *geometry);
+
 /* The part of a scan that sees the grid. */
 struct selection {
     struct row_window window;
@@ -41,8 +51,11 @@ sartre_status rows_seeing(const struct geometry *geometry, const struct grid *gr
  * reader, which `selection` must outlive.
  *
  * A grid that is cut out of a taller one has a `context` above 0. The rays that see that many
- * slices beyond its ends are kept too, and its margin in z holds all that they cross. */
-sartre_status extend_for_grid(int voxels, int context, struct selection *selection,
+ * slices beyond its ends are kept too, and its margin in z holds all that they cross.
+ *
+ * An object that leaves the detector is taken to have this `radius` or, if that is 0, to be
+ * KEPT_FIELDS wide. */
+sartre_status extend_for_grid(int voxels, int context, double radius, struct selection *selection,
                               struct page_reader *projections, struct geometry *geometry,
                               const struct grid *grid, struct margins *margins,
                               struct error *error);

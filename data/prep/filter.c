@@ -2,6 +2,7 @@
 
 #include "data/fourier.h"
 #include "data/geometry/facing.h"
+#include "data/prep/extent.h"
 #include "data/prep/gaps.h"
 
 #include <stdlib.h>
@@ -20,7 +21,7 @@ static double ramp_at(double lag)
 }
 
 /* A window that is a cosine of the frequency is a mean of shifted ramps. */
-static double tap_at(enum window window, double lag)
+double window_tap(enum window window, double lag)
 {
     switch (window) {
     case WINDOW_SHEPP_LOGAN:
@@ -51,7 +52,7 @@ sartre_status filtering_response(const struct filtering *job, float *response, s
     if (status == SARTRE_OK) {
         for (int lag = 0; 2 * lag < job->length; lag++)
             taps[lag] = taps[(count - lag) % count] =
-                (float)(cutoff * cutoff * tap_at(job->window, cutoff * lag));
+                (float)(cutoff * cutoff * window_tap(job->window, cutoff * lag));
         fourier_forward(&fourier, taps);
         for (int i = 0; i <= count; i += 2)
             response[i / 2] = taps[i];
@@ -61,8 +62,8 @@ sartre_status filtering_response(const struct filtering *job, float *response, s
     return status;
 }
 
-/* An object that leaves the detector would end in a cliff, and get a bright rim, so its rows are
- * continued like a cylinder's. */
+/* A row that ended in a cliff would give a bright rim. Without a body to give its tails, it is
+ * continued like a cylinder's of KEPT_FIELDS. */
 void filtering_weigh(const struct filtering *job, int view, float *weights)
 {
     const struct geometry *geometry = job->redundancy.geometry;
@@ -74,7 +75,7 @@ void filtering_weigh(const struct filtering *job, int view, float *weights)
     for (int column = -job->fade; column < geometry->columns + job->fade; column++) {
         const int beyond = MAX(0, MAX(-column, column - (geometry->columns - 1)));
         *weights++ = (float)(factor * redundancy_share(&job->redundancy, view, column) *
-                             cos(M_PI / 2 * beyond / job->fade));
+                             (job->outside.body ? 1 : cos(M_PI / 2 * beyond / job->fade)));
     }
 }
 
@@ -193,19 +194,36 @@ static sartre_status enlarge_detector(struct filtering *job, const struct geomet
     return SARTRE_OK;
 }
 
+/* As far as the shadow of the body's kept part, or else half the field's radius. */
+static int columns_to_continue(const struct filtering *job, const struct geometry *geometry)
+{
+    const double far = job->redundancy.far;
+    if (!job->outside.body)
+        return (int)ceil(geometry->columns * fmin(far / (far - job->redundancy.near), 1) / 2);
+    const double distance = source_distance(geometry);
+    const double radii[] = {fabs(far), job->outside.body->kept};
+    double shadows[2];
+    for (int i = 0; i < 2; i++)
+        shadows[i] = radii[i] / sqrt(fmax(1 - pow(radii[i] / distance, 2), 0.01));
+    return (int)fmin(ceil((shadows[1] - shadows[0]) / geometry_pitch(geometry).column) + 1,
+                     2.0 * geometry->columns);
+}
+
 sartre_status filtering_create(struct filtering *job, const struct page_reader *projections,
                                const struct geometry *geometry, const struct grid *grid,
-                               enum window window, struct error *error)
+                               enum window window, struct body_rows outside, struct error *error)
 {
     const int columns = geometry->columns;
-    *job = (struct filtering){
-        .columns = {0, columns}, .rows = {0, geometry->rows}, *projections, window, .length = 4};
+    *job = (struct filtering){.columns = {0, columns},
+                              .rows = {0, geometry->rows},
+                              *projections,
+                              window,
+                              outside,
+                              .length = 4};
     TRY(ALLOCATE(job->spacings, geometry->view_count, error));
     TRY(redundancy_find(&job->redundancy, geometry, job->spacings, error));
     TRY(enlarge_detector(job, geometry, grid, error));
-    /* Rows are continued over half the field's radius, as --extend auto also assumes. */
-    const double far = job->redundancy.far / (job->redundancy.far - job->redundancy.near);
-    job->fade = (int)ceil(columns * fmin(far, 1) / 2);
+    job->fade = columns_to_continue(job, geometry);
     const int longest_lag =
         job->fade + MAX(MAX(job->columns.end, columns - job->columns.first), job->fade);
     while (job->length < 2 * longest_lag)

@@ -5,14 +5,17 @@
 #ifndef DATA_PREP_FILTER_H
 #define DATA_PREP_FILTER_H
 
+#include "data/prep/body/body.h"
 #include "data/prep/redundancy.h"
-#include "data/stream.h"
 
 /* Windows for the ramp filter, from the sharpest to the smoothest. */
 enum window { WINDOW_RAMP, WINDOW_SHEPP_LOGAN, WINDOW_COSINE, WINDOW_HAMMING, WINDOW_HANN };
 
 /* The names, in the order of enum window, and then NULL. */
 extern const char *const window_names[];
+
+/* The windowed ramp as a function of the distance in pixels. */
+double window_tap(enum window window, double lag);
 
 struct filtering {
     /* Filtered rows reach beyond the detector, so it is enlarged to cover the grid. */
@@ -21,7 +24,8 @@ struct filtering {
 
     struct page_reader from;
     enum window window;
-    int fade;   /* columns over which a cut-off row is continued, on each side */
+    struct body_rows outside; /* gives the rows their tails; without a body, the weights fade */
+    int fade;                 /* columns over which a cut-off row is continued, on each side */
     int length; /* a power of two: a row padded to this is filtered without wrapping round */
     struct redundancy redundancy;
     double *spacings; /* [view]: see redundancy_find */
@@ -31,7 +35,7 @@ struct filtering {
 /* The geometry must have no orbit_defect, and must outlive `job`. */
 sartre_status filtering_create(struct filtering *job, const struct page_reader *projections,
                                const struct geometry *geometry, const struct grid *grid,
-                               enum window window, struct error *error);
+                               enum window window, struct body_rows outside, struct error *error);
 void filtering_free(struct filtering *job);
 
 /* The real rows that some rows of the enlarged detector are made from. Beyond the detector's first

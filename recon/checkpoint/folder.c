@@ -51,6 +51,11 @@ static bool locate_resumed(const struct checkpointing *wanted, struct checkpoint
     return exists;
 }
 
+bool checkpoint_is_resumed(const struct checkpointing *wanted)
+{
+    return locate_resumed(wanted, &(struct checkpoint_file){0});
+}
+
 json_t *checkpoint_recall_settings(const struct checkpointing *wanted)
 {
     struct checkpoint_file file = {0};

@@ -36,6 +36,8 @@ sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, bool i
 sartre_status checkpoint_folder_claim(struct checkpoint_folder *folder, const struct ranks *ranks,
                                       struct error *error);
 
+bool checkpoint_is_resumed(const struct checkpointing *wanted);
+
 /* The next two tell what a run that resumes is to take over, so that it need not find the same
  * again. They pass over a checkpoint that is damaged or of another job: opening it says so. */
 

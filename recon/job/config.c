@@ -142,6 +142,9 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
     /* Version 0.1.0 recorded no crop, and its --rows was one. */
     if (stated && !json_object_get(settings, "crop"))
         json_object_set(settings, "crop", json_object_get(settings, "rows"));
+    /* Nor did it estimate the width of an object that leaves the field. */
+    if (stated && !json_object_get(settings, "object-width"))
+        json_object_set_new(settings, "object-width", json_string("none"));
     if (stated && changes_the_volume(&reading->typed))
         return take_all(reading, stated, stated, error);
     reading->options->stated = json_incref(stated);

@@ -24,16 +24,41 @@ static sartre_status note_unmeasured(const struct job *job, const struct notes *
     return SARTRE_OK;
 }
 
+/* What is kept fills a grid that is wider than usual, and stays within margins that are stated. */
+static sartre_status remove_outside(struct job *job, const struct options *options,
+                                    struct error *error)
+{
+    struct body *body = &job->body;
+    struct problem *problem = &job->problem;
+    const struct grid *grid = &problem->grid;
+    const double half = MAX(grid->nx, grid->ny) * grid->voxel / 2;
+    double kept = fmax(body_usual_kept(&job->scan.geometry, body->field), half);
+    if (options->extend != EXTEND_AUTO && method_iterates(&job->method))
+        kept = fmax(half + options->extend * grid->voxel, 1.05 * body->field);
+    problem->outside.body = body;
+    return body_remove_outside(body, kept, job->framing.rise, &problem->projections,
+                               &job->scan.geometry, error);
+}
+
+/* The radius that the margins must hold. The estimate may be too small, so it gets some more. */
+static double radius_to_hold(const struct body *body)
+{
+    return fmin(body->kept, 1.03 * body->field + 1.25 * fmax(body_reach(body) - body->field, 0));
+}
+
 sartre_status settle_extent(struct job *job, const struct options *options, struct error *error)
 {
     struct problem *problem = &job->problem;
     TRY(note_unmeasured(job, &options->observer.notes, error));
+    if (job->body.count > 0)
+        TRY(remove_outside(job, options, error));
     if (!method_iterates(&job->method)) /* in FBP no voxel depends on another */
         return SARTRE_OK;
     TRY(fade_for_offset(&job->scan.geometry, error));
-    TRY(extend_for_grid(options->extend, framing_context(&job->framing), &job->selection,
-                        &problem->projections, &job->scan.geometry, &problem->grid,
+    TRY(extend_for_grid(options->extend, framing_context(&job->framing), radius_to_hold(&job->body),
+                        &job->selection, &problem->projections, &job->scan.geometry, &problem->grid,
                         &problem->margins, error));
+    problem->outside.first = job->selection.window.first;
     if (options->extend == EXTEND_AUTO)
         checkpoint_recall_margins(&options->checkpointing, &problem->grid, &problem->margins);
     return SARTRE_OK;

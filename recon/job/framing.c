@@ -46,10 +46,13 @@ static sartre_status choose_rows(struct framing *framing, const struct scan *sca
     if (framing->is_cut)
         return SARTRE_OK;
     reader_keep_rows(projections, own_rows(framing, scan), &framing->window);
+    const double middle = (geometry->columns - 1) / 2.0;
+    const double height = geometry_height(geometry, middle, own_rows(framing, scan).first);
     if (scan->angles)
         scan_place(scan, framing->rows, geometry);
     else
         geometry_crop(geometry, (struct span){0, geometry->columns}, own_rows(framing, scan));
+    framing->rise = height - geometry_height(geometry, middle, 0);
     return SARTRE_OK;
 }
 

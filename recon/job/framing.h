@@ -11,7 +11,7 @@ struct framing {
     struct resampling binning;
     struct span rows; /* as in --rows, or all */
     bool is_cut;      /* the grid is some slices out of the whole, which other rows see too */
-    double rise;      /* mm from the middle of the whole grid to the middle of those */
+    double rise;      /* mm from the middle of the whole grid to the middle of this one */
 };
 
 /* Takes the scan's geometry, or a copy, and the problem's reader of its pixels. It changes both,

@@ -79,6 +79,7 @@ sartre_status job_open(struct job *job, const struct options *options,
         TRY(check_memory(job, options, error));
 
     TRY((simulated ? simulation_run : input_read)(job, options, error));
+    TRY(find_body(job, options, error));
     TRY(pose_problem(job, options, false, error));
     ray_weights_follow(job);
     TRY(start_read(job, &options->observer.notes, error));
@@ -91,6 +92,7 @@ sartre_status job_open(struct job *job, const struct options *options,
 void job_close(struct job *job)
 {
     outputs_discard(&job->outputs);
+    body_free(&job->body);
     selection_free(&job->selection);
     corrector_close(&job->corrector);
     sequence_close(&job->start_files);

@@ -28,6 +28,8 @@ struct job {
     struct corrector corrector;
     struct framing framing;
     struct resampling resampling;
+    bool sought_body; /* whether --object-width was in effect */
+    struct body body;
     struct selection selection;
     struct weight_readers weight_readers;
     struct problem problem;

@@ -123,6 +123,8 @@ static const struct option before_method[] = {
      "pixel x SOD / SDD by default"},
     {"extend", "auto|none|VOXELS", FOR_SOLVING, VALUE_EXTEND, FIELD(extend),
      "a margin that is solved and cropped; auto makes it hold the object"},
+    {"object-width", "auto|none|MM", FOR_SOLVING, VALUE_WIDTH, FIELD(object_width),
+     "the diameter of an object that leaves the field; auto estimates it"},
 
     {0},
 };

@@ -28,6 +28,7 @@ struct options {
     int bin, detector[3], size[3];
     double voxel;
     bool voxel_is_in_pixels; /* it was recorded by a run that knew no pixel */
+    double object_width;     /* in mm, or WIDTH_AUTO or WIDTH_NONE */
     int extend, check_size, slabs;
     struct number_list devices, weights;
     struct exchange_settings exchange;

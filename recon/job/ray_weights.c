@@ -70,6 +70,11 @@ void ray_weights_follow(struct job *job)
                       &readers->selected);
     }
     readers->weights.projections = problem->projections;
+    if (job->body.count > 0) { /* the counts also depend on what has been subtracted */
+        readers->weights.projections = job->body.from;
+        follow_window(&readers->weights.projections, &job->selection.window,
+                      problem->projections.rows, &readers->measured);
+    }
     problem->weights = ray_weights_reader(&readers->weights);
     if (job->method.ray_weights != RAY_WEIGHTS_FILE)
         return;

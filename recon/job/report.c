@@ -137,14 +137,21 @@ static json_t *report_method(const struct method *method)
     return report;
 }
 
+static json_t *report_widths(const struct body *body)
+{
+    double widths[2];
+    body_widths(body, widths);
+    return body->count > 0 ? json_pack("[f,f]", widths[0], widths[1]) : json_null();
+}
+
 json_t *report_plan(const struct job *job, const struct usage *usage)
 {
     const struct problem *problem = &job->problem;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
-    json_t *plan =
-        json_pack("{s:[i,i,i], s:i, s:i, s:I}", "solved_size", solved.nx, solved.ny, solved.nz,
-                  "chunks", usage->chunk_count, "chunk_slices", usage->chunk_height,
-                  "host_planned_bytes", (json_int_t)usage->host_bytes);
+    json_t *plan = json_pack("{s:[i,i,i], s:o, s:i, s:i, s:I}", "solved_size", solved.nx, solved.ny,
+                             solved.nz, "object_width", report_widths(&job->body), "chunks",
+                             usage->chunk_count, "chunk_slices", usage->chunk_height,
+                             "host_planned_bytes", (json_int_t)usage->host_bytes);
     return report_merge(report_job(problem->geometry, &job->scan.orbit, &problem->grid,
                                    job->in_pixels, &job->hardware, usage),
                         report_merge(plan, report_method(&job->method)));

@@ -123,6 +123,8 @@ json_t *settings_of(const struct job *job, const struct options *options)
     json_object_set_new(settings, "stated", stated);
     if (!json_object_get(settings, "extend"))
         set_word(settings, "extend", "auto");
+    if (!json_object_get(settings, "object-width"))
+        set_word(settings, "object-width", job->sought_body ? "auto" : "none");
     add_scan(settings, job);
     add_method(settings, &job->method);
     return settings;

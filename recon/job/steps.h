@@ -26,6 +26,9 @@ sartre_status need_bands(struct job *job, struct error *error);
 /* Finds the centre and the direction. It does not yet change the scan's geometry. */
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error);
 
+/* Before the scan is framed: estimates the shape of an object that is wider than the field. */
+sartre_status find_body(struct job *job, const struct options *options, struct error *error);
+
 /* Once the grid is known: finds the margins, and leaves out the rays that do not see the grid. */
 sartre_status settle_extent(struct job *job, const struct options *options, struct error *error);
 

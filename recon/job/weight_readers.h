@@ -12,7 +12,7 @@ struct weight_readers {
     struct open_beam beam;
     struct ray_mask zeros, doubts; /* of the scan's rays, and of the problem's trusted ones */
     /* The twins of the readers that lead from the scan's rays to the problem's. */
-    struct row_window framed, selected;
+    struct row_window framed, selected, measured;
     struct resampling binning, resampling;
     struct ray_weights weights;
 };

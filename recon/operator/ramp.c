@@ -13,7 +13,10 @@ static const char source[] = {
     // clang-format on
     0};
 
-enum { HEAD_FLOATS = sizeof(struct ramp_head) / sizeof(float) };
+enum {
+    HEAD_FLOATS = sizeof(struct ramp_head) / sizeof(float),
+    TAIL_FLOATS = 2 * sizeof(struct tail) / sizeof(float)
+};
 
 /* On a CPU the room does not shrink with the detector, so that most jobs share one program. A row
  * must not fill the local memory, because drivers keep a little of it for themselves. */
@@ -42,7 +45,8 @@ static int weight_count(const struct filtering *filtering)
 static int64_t packet_floats(const struct ramp *ramp, int rows)
 {
     const struct filtering *filtering = ramp->filtering;
-    return round_up(HEAD_FLOATS + weight_count(filtering) + rows * filtering->from.columns, 16);
+    return round_up(
+        HEAD_FLOATS + weight_count(filtering) + rows * (filtering->from.columns + TAIL_FLOATS), 16);
 }
 
 /* The floats that one work-group needs of the scratch buffer. */
@@ -157,6 +161,14 @@ static sartre_status read_packet(const void *context, int view, struct span rows
     *(struct ramp_head *)packet = head_of(filtering, view, real.first);
     filtering_weigh(filtering, view, weights);
     TRY(filtering_read(filtering, view, real, weights + count, &measured, error));
+    const int64_t columns = filtering->from.columns;
+    struct tail *tails = (struct tail *)(weights + count + span_count(real) * columns);
+    for (int64_t i = 0; i < span_count(real); i++, tails += 2) {
+        tails[0] = tails[1] = (struct tail){0, 0};
+        if (filtering->outside.body)
+            body_tails(filtering->outside, view, real.first + (int)i, weights + count + i * columns,
+                       tails);
+    }
     *largest = 0.5 * measured * magnitude_of(weights, count).largest;
     return SARTRE_OK;
 }

@@ -113,6 +113,14 @@ static inline lanes_t weighted(struct ramp_task task, global const float *packet
 #pragma unroll
     for (int lane = 0; lane < LANES; lane++)
         values[lane] = measured[rows[lane] * task.columns];
+    const float beyond = max(-column, column - (task.columns - 1));
+    global const float *tails = weights + count + task.rows * task.columns + (column > 0 ? 2 : 0);
+    if (beyond > 0)
+#pragma unroll
+        for (int lane = 0; lane < LANES; lane++) {
+            global const float *tail = tails + 4 * rows[lane];
+            values[lane] *= sqrt(fmax(1 - tail[0] * beyond, 0.0f) * (1 + tail[1] * beyond));
+        }
     const lanes_t x = head->ray[0] + place * head->per_column[0] + heights * head->per_row[0];
     const lanes_t y = head->ray[1] + place * head->per_column[1] + heights * head->per_row[1];
     const lanes_t z = head->ray[2] + place * head->per_column[2] + heights * head->per_row[2];

@@ -2,8 +2,8 @@
 #ifndef RECON_OPERATOR_RAMP_RECORDS_H
 #define RECON_OPERATOR_RAMP_RECORDS_H
 
-/* A band's packet is this, then the weights of filtering_weigh, and then the measured rows. The
- * vectors are x, y, z and 0. */
+/* A band's packet is this, then the weights of filtering_weigh, the measured rows, and the two
+ * tails of each of those (data/prep/body/ellipse.h). The vectors are x, y, z and 0. */
 struct ramp_head {
     float ray[4]; /* the direction of the ray at the first weight, in the first measured row */
     float per_column[4], per_row[4];

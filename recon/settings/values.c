@@ -1,6 +1,7 @@
 #include "recon/settings/values.h"
 
 #include "data/io/scan/scan.h"
+#include "data/prep/body/body.h"
 #include "data/prep/corrections.h"
 #include "data/prep/extent.h"
 #include "exchange/exchange.h"
@@ -172,6 +173,15 @@ static bool read_extend(const char *text, void *field)
     return word >= 0 || all_whole(&list, 1);
 }
 
+static bool read_width(const char *text, void *field)
+{
+    const int word = choice_index("auto|none", text);
+    const struct number_list list = numbers_in(text, "");
+    const bool is_length = list.count == 1 && list.values[0] >= 1e-12 && list.values[0] <= 1e12;
+    *(double *)field = is_length ? list.values[0] : word == 0 ? WIDTH_AUTO : WIDTH_NONE;
+    return word >= 0 || is_length;
+}
+
 static bool read_devices(const char *text, void *field)
 {
     struct number_list *list = field;
@@ -239,6 +249,7 @@ static const struct kind {
     [VALUE_GRID_SIZE] = {"512 or 512x512x100, each from 1 to 1000000", .read = read_grid_size},
     [VALUE_DETECTOR] = {"columns and rows, such as 512x400", .read = read_detector},
     [VALUE_EXTEND] = {"auto, none or a number of voxels", .read = read_extend},
+    [VALUE_WIDTH] = {"auto, none or a positive length", .read = read_width},
     [VALUE_DEVICES] = {"all, or up to 64 indices from 'sartre devices', such as 0,1",
                        .read = read_devices},
     [VALUE_WEIGHTS] = {"a positive number for each device, such as 2,1", .read = read_weights},

@@ -59,6 +59,7 @@ enum value_kind {
     VALUE_GRID_SIZE, /* int[3] */
     VALUE_DETECTOR,  /* int[3] */
     VALUE_EXTEND,    /* int */
+    VALUE_WIDTH,     /* double, or WIDTH_AUTO or WIDTH_NONE */
     VALUE_DEVICES,   /* struct number_list */
     VALUE_WEIGHTS,   /* struct number_list */
     VALUE_STRATEGY,  /* const struct strategy * */

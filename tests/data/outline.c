@@ -5,12 +5,12 @@
 
 enum { COLUMNS = 256 };
 
-struct body {
+struct rod {
     double radius, thickest; /* in columns, and as a line integral */
 };
 
 /* About the middle column, with a metal rod of 20 columns' radius inside. */
-static struct span columns_of(struct body body, double metal, double air, double noise, int seed)
+static struct span columns_of(struct rod body, double metal, double air, double noise, int seed)
 {
     struct dice dice = {(uint64_t)seed};
     double means[COLUMNS], row = 0;
@@ -38,17 +38,17 @@ static void expect_radius(struct span columns, double radius, double tolerance)
 
 START_TEST(metal_does_not_hide_a_soft_body)
 {
-    expect_radius(columns_of((struct body){100, 0.1}, 8, 0, _i ? 0.003 : 0, _i), 100, 3);
-    expect_radius(columns_of((struct body){190, 0.1}, 8, 0, _i ? 0.003 : 0, _i), 128, 0.1);
-    expect_radius(columns_of((struct body){160, 0.035}, 4, 0, 0.001, _i), 128, 0.1);
+    expect_radius(columns_of((struct rod){100, 0.1}, 8, 0, _i ? 0.003 : 0, _i), 100, 3);
+    expect_radius(columns_of((struct rod){190, 0.1}, 8, 0, _i ? 0.003 : 0, _i), 128, 0.1);
+    expect_radius(columns_of((struct rod){160, 0.035}, 4, 0, 0.001, _i), 128, 0.1);
 }
 END_TEST
 
 START_TEST(neither_noise_nor_the_level_of_air_is_an_object)
 {
-    expect_radius(columns_of((struct body){80, 1}, 0, 0, 0.06, _i), 80, 5);
-    expect_radius(columns_of((struct body){80, 1}, 0, _i % 2 ? 0.02 : -0.05, 0.003, _i), 80, 3);
-    ck_assert_int_eq(span_count(columns_of((struct body){80, 0}, 0, 0, 0.06, _i)), 0);
+    expect_radius(columns_of((struct rod){80, 1}, 0, 0, 0.06, _i), 80, 5);
+    expect_radius(columns_of((struct rod){80, 1}, 0, _i % 2 ? 0.02 : -0.05, 0.003, _i), 80, 3);
+    ck_assert_int_eq(span_count(columns_of((struct rod){80, 0}, 0, 0, 0.06, _i)), 0);
 }
 END_TEST
 

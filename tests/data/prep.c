@@ -74,7 +74,7 @@ START_TEST(margins_remove_the_bright_rim_and_end_slices)
     struct run_record plain =
         scene_solve(&scene, test_method(12, 4), test_hardware(1, KERNELS_AUTO));
     struct selection selection = {0};
-    OK(extend_for_grid(EXTEND_AUTO, 0, &selection, &problem.projections, &scene.geometry,
+    OK(extend_for_grid(EXTEND_AUTO, 0, 0, &selection, &problem.projections, &scene.geometry,
                        &scene.grid, &problem.margins, ERROR));
     ck_assert_int_eq(problem.margins.around > 0, _i == 1);
     ck_assert(_i == 1 || (problem.margins.above > 0) == (_i == 2));
@@ -107,8 +107,8 @@ static double solve_rod(enum beam beam, double voxel, int slices)
     struct resampling resampling;
     struct selection selection = {0};
     resample_for_grid(&resampling, &problem.projections, &geometry, &problem.grid);
-    OK(extend_for_grid(EXTEND_AUTO, 0, &selection, &problem.projections, &geometry, &problem.grid,
-                       &problem.margins, ERROR));
+    OK(extend_for_grid(EXTEND_AUTO, 0, 0, &selection, &problem.projections, &geometry,
+                       &problem.grid, &problem.margins, ERROR));
     const struct method method = test_method(12, 10);
     struct run_record record = {0};
     OK(reconstruct((struct run){&problem, &method, .hardware = test_hardware(2, KERNELS_AUTO)},

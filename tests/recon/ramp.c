@@ -114,7 +114,8 @@ START_TEST(filtered_rows_match_float64)
     image_row(&scene.projections, 3, scene.projections.rows / 2)[7] = 1e9F;
     const struct page_reader views = reader_of(&scene.projections);
     struct filtering filtering;
-    OK(filtering_create(&filtering, &views, &scene.geometry, &scene.grid, trial.window, ERROR));
+    OK(filtering_create(&filtering, &views, &scene.geometry, &scene.grid, trial.window,
+                        (struct body_rows){0}, ERROR));
     filtering.cutoff = trial.cutoff;
     struct judge judge = {&scene, .filtering = &filtering};
     ck_assert_int_le(filtering.length, MOST_COLUMNS);

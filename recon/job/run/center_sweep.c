@@ -22,8 +22,9 @@ static sartre_status keep_rows(struct work *work, struct error *error)
     if (work->geometry.beam == BEAM_FAN && problem->grid.nz % 2 == 0)
         geometry_lower(&work->geometry, problem->grid.spacing / 2);
     problem->grid.nz = 1;
-    TRY(extend_for_grid(1, 0, &work->selection, &problem->projections, &work->geometry,
+    TRY(extend_for_grid(1, 0, 0, &work->selection, &problem->projections, &work->geometry,
                         &problem->grid, &unused, error));
+    problem->outside.first += work->selection.window.first;
     TRY(reader_load(&problem->projections, &work->rows, error));
     problem->projections = reader_of(&work->rows);
     return SARTRE_OK;

@@ -46,7 +46,7 @@ static sartre_status plan_operator(struct chunk *chunk, const struct run *run, s
         problem->trusted.read ? &problem->trusted : &problem->projections;
     if (demands.filtering)
         TRY(filtering_create(&chunk->filtering, rays, problem->geometry, &solved,
-                             run->method->window, error));
+                             run->method->window, problem->outside, error));
     chunk->filtering.cutoff = run->method->cutoff;
     return operator_plan(&chunk->op, run->hardware, iterates ? problem->geometry : filtered,
                          &solved, demands, error);
