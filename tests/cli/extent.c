@@ -49,6 +49,19 @@ START_TEST(a_wide_object_has_its_values)
 }
 END_TEST
 
+START_TEST(a_dead_row_of_a_wide_object_leaves_no_band)
+{
+    make_scan("0.01 2.5 2.5 99 0 0 0\n", CONE);
+    struct image views = load_tiff("p.tif");
+    for (int i = 0; i < views.pages * views.columns; i++)
+        image_row(&views, i / views.columns, 16)[i % views.columns] = NAN;
+    save_tiff("p.tif", &views);
+    shell(0, RUN CONE FBP "-o v.tif");
+    BELOW(worst_ring("v.tif", 15), 0.02);
+    image_free(&views);
+}
+END_TEST
+
 START_TEST(all_parts_of_a_job_agree_on_the_body)
 {
     make_scan(wide[2], CONE);
@@ -83,6 +96,7 @@ Suite *extent_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "extent");
     tcase_add_loop_test(tests, a_wide_object_has_its_values, 0, COUNT(wide));
+    tcase_add_test(tests, a_dead_row_of_a_wide_object_leaves_no_band);
     tcase_add_test(tests, all_parts_of_a_job_agree_on_the_body);
     tcase_add_test(tests, a_stated_width_is_used_or_refused);
     return suite;

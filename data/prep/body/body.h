@@ -23,7 +23,7 @@ struct body {
     struct page_reader from;
     struct geometry geometry;       /* of `from` */
     double first_place, place_step; /* a row's place among the sections */
-    double *attenuations;           /* [row], in 1/mm */
+    float *attenuations;            /* [row], in 1/mm */
 };
 
 /* Estimates the sections from a few bands of rows, if the object leaves the detector sideways and

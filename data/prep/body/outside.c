@@ -1,6 +1,7 @@
 /* Subtracts the far part of a body from the rays, and continues the rows of what is left. */
 #include "data/prep/body/body.h"
 
+#include "data/prep/gaps.h"
 #include "data/prep/survey.h"
 
 #include <stdlib.h>
@@ -113,8 +114,9 @@ static sartre_status measure_attenuations(struct body *body, struct error *error
         double values = 0, chords = 0;
         for (int64_t i = row; i < (int64_t)survey.count * rows; i += rows)
             values += sides.sums[i][0], chords += sides.sums[i][1];
-        body->attenuations[row] = chords > 0 ? fmax(values / chords, 0) : 0;
+        body->attenuations[row] = chords > 0 ? (float)fmax(values / chords, 0) : NAN;
     }
+    gaps_fill(body->attenuations, rows); /* FBP also fills a dead row from its neighbours */
 clean_up:
     survey_free(&survey);
     free(sides.sums);
@@ -137,7 +139,7 @@ static sartre_status read_inner(const void *context, int view, struct span rows,
                 chords[i * columns + column] = (float)chord_at(body, i, body->kept, view, column);
         const float *below = chords + at.below * columns, *above = chords + at.above * columns;
         const float upper = (float)(body->attenuations[row] * at.fraction);
-        const float lower = (float)body->attenuations[row] - upper;
+        const float lower = body->attenuations[row] - upper;
         for (int column = 0; column < columns; column++)
             *values++ -= lower * below[column] + upper * above[column];
     }
