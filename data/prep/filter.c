@@ -62,8 +62,6 @@ sartre_status filtering_response(const struct filtering *job, float *response, s
     return status;
 }
 
-/* A row that ended in a cliff would give a bright rim. Without a body to give its tails, it is
- * continued like a cylinder's of KEPT_FIELDS. */
 void filtering_weigh(const struct filtering *job, int view, float *weights)
 {
     const struct geometry *geometry = job->redundancy.geometry;
@@ -72,11 +70,8 @@ void filtering_weigh(const struct filtering *job, int view, float *weights)
     const double pitch = vec3_length(pose->u) * view_reduction(pose, geometry->beam);
     const double factor = job->spacings[view] / pitch * hypot(pose->source.x, pose->source.y) *
                           vec3_length(normal) / fabs(vec3_dot(pose->source, normal));
-    for (int column = -job->fade; column < geometry->columns + job->fade; column++) {
-        const int beyond = MAX(0, MAX(-column, column - (geometry->columns - 1)));
-        *weights++ = (float)(factor * redundancy_share(&job->redundancy, view, column) *
-                             (job->outside.body ? 1 : cos(M_PI / 2 * beyond / job->fade)));
-    }
+    for (int column = -job->fade; column < geometry->columns + job->fade; column++)
+        *weights++ = (float)(factor * redundancy_share(&job->redundancy, view, column));
 }
 
 static int nearest_row(const struct filtering *job, int row)

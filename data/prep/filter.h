@@ -24,8 +24,10 @@ struct filtering {
 
     struct page_reader from;
     enum window window;
-    struct body_rows outside; /* gives the rows their tails; without a body, the weights fade */
-    int fade;                 /* columns over which a cut-off row is continued, on each side */
+    /* A row that ended in a cliff would give a bright rim, so it is continued for `fade` columns on
+     * each side. It gets the body's tails or, with no body, a quarter of a cosine. */
+    struct body_rows outside;
+    int fade;
     int length; /* a power of two: a row padded to this is filtered without wrapping round */
     struct redundancy redundancy;
     double *spacings; /* [view]: see redundancy_find */
@@ -46,8 +48,9 @@ struct span filtering_sources(const struct filtering *job, struct span rows);
 sartre_status filtering_read(const struct filtering *job, int view, struct span rows, float *values,
                              float *largest, struct error *error);
 
-/* Gives the weights of a view's columns, from column -fade to as far beyond the last. A ray's whole
- * weight is that times the cosine of its angle to the level line from the axis to the source. */
+/* Gives the weights of a view's middle row, from column -fade to as far beyond the last. Other rows
+ * have them shifted by redundancy_slant. A ray's whole weight is that times the cosine of its angle
+ * to the level line from the axis to the source. */
 void filtering_weigh(const struct filtering *job, int view, float *weights);
 
 /* Gives the filter's response to i / (2 length) cycles a pixel, for i from 0 to `length`. The

@@ -45,6 +45,11 @@ static double distance_of(const struct geometry *geometry, int view, double colu
     return vec3_cross(ray.origin, ray.direction).z / radius_of(ray.direction);
 }
 
+double redundancy_slant(const struct view *view)
+{
+    return vec3_cross(view->source, view->v).z / vec3_cross(view->source, view->u).z;
+}
+
 struct tour {
     struct station *stations;
     double widest_step; /* a wider gap lies outside the scan, and counts as only this much */
@@ -113,13 +118,19 @@ static void find_spacings(const struct redundancy *redundancy, const struct tour
 static void find_sides(struct redundancy *redundancy)
 {
     const struct geometry *geometry = redundancy->geometry;
-    double left = 0, right = 0;
+    double left = 0, right = 0, slant = 0;
     for (int view = 0; view < geometry->view_count; view++) {
         left += distance_of(geometry, view, -0.5) / geometry->view_count;
         right += distance_of(geometry, view, geometry->columns - 0.5) / geometry->view_count;
+        slant += redundancy_slant(&geometry->views[view]) / geometry->view_count;
     }
     redundancy->near = fabs(left) < fabs(right) ? left : right;
     redundancy->far = fabs(left) < fabs(right) ? right : left;
+    /* At least half of the overlap is kept, so that a few rows with none do not spoil the rest. */
+    const double swing =
+        fabs(slant * (right - left)) / geometry->columns * (geometry->rows - 1) / 2;
+    redundancy->nearest =
+        redundancy->near - copysign(fmin(swing, fabs(redundancy->near) / 2), redundancy->near);
     redundancy->offset = redundancy->arc == 360 &&
                          fabs(left + right) > fabs(left - right) * (0.01 + 1.0 / geometry->columns);
 }
@@ -166,9 +177,9 @@ static double claim(const struct redundancy *redundancy, double angle, double di
     if (redundancy->arc < 360)
         return ease(fmin(along, redundancy->arc - along) / ARC_FADE);
     const double width = redundancy->far - redundancy->near;
-    const double overlap = fmax(-2 * redundancy->near / width, 1e-9);
+    const double overlap = fmax(-2 * redundancy->nearest / width, 1e-9);
     return redundancy->offset
-               ? ease((distance - redundancy->near) / width / fmin(overlap, SIDE_FADE))
+               ? ease((distance - redundancy->nearest) / width / fmin(overlap, SIDE_FADE))
                : 1;
 }
 

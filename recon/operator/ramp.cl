@@ -115,18 +115,32 @@ static inline lanes_t weighted(struct ramp_task task, global const float *packet
         values[lane] = measured[rows[lane] * task.columns];
     const float beyond = max(-column, column - (task.columns - 1));
     global const float *tails = weights + count + task.rows * task.columns + (column > 0 ? 2 : 0);
-    if (beyond > 0)
+    if (beyond > 0) {
+        const float faded = cos(head->fading * beyond);
 #pragma unroll
         for (int lane = 0; lane < LANES; lane++) {
             global const float *tail = tails + 4 * rows[lane];
-            values[lane] *= sqrt(fmax(1 - tail[0] * beyond, 0.0f) * (1 + tail[1] * beyond));
+            values[lane] *= faded * sqrt(fmax(1 - tail[0] * beyond, 0.0f) * (1 + tail[1] * beyond));
         }
+    }
+    lanes_t weight = weights[place];
+    if (head->slant != 0) {
+        float shifted[LANES];
+#pragma unroll
+        for (int lane = 0; lane < LANES; lane++) {
+            const float shift = head->slant * (rows[lane] - head->middle_row), whole = floor(shift);
+            const int left = place + (int)whole;
+            shifted[lane] = mix(weights[min(max(left, 0), count - 1)],
+                                weights[min(max(left + 1, 0), count - 1)], shift - whole);
+        }
+        weight = load_lanes(shifted);
+    }
     const lanes_t x = head->ray[0] + place * head->per_column[0] + heights * head->per_row[0];
     const lanes_t y = head->ray[1] + place * head->per_column[1] + heights * head->per_row[1];
     const lanes_t z = head->ray[2] + place * head->per_column[2] + heights * head->per_row[2];
     const lanes_t cosine =
         fabs(x * head->outwards[0] + y * head->outwards[1]) / sqrt(x * x + y * y + z * z);
-    return load_lanes(values) * (weights[place] * cosine);
+    return load_lanes(values) * (weight * cosine);
 }
 
 /* `x` is a column of the band or one beside it, and `row` counts from the band's first. */

@@ -83,6 +83,30 @@ START_TEST(a_disc_comes_out_flat_from_any_circular_scan)
 }
 END_TEST
 
+/* The slice lies 20 rows from the detector's middle, where the axis has moved by 1.4 columns. */
+START_TEST(a_tilted_offset_detector_leaves_no_ring)
+{
+    enum { VIEWS = 180, ROWS = 56 };
+    const struct ellipsoid rod = {0.02, {0.8, 0.8, 1e4}, {0.1, -0.05, 0}, 0};
+    struct scene scene = {.grid = {SIZE, SIZE, 1, 0.5, 0.5}};
+    double angles[VIEWS];
+    for (int i = 0; i < VIEWS; i++)
+        angles[i] = 360.0 * i / VIEWS;
+    OK(geometry_create(&scene.geometry, _i ? BEAM_CONE : BEAM_PARALLEL, 60, ROWS, VIEWS, ERROR));
+    geometry_fill_orbit(&scene.geometry,
+                        &(struct orbit){400, 800, _i ? 1 : 0.5, _i ? 50 : 9, (ROWS - 1) / 2.0, 4},
+                        angles);
+    geometry_lower(&scene.geometry, 10);
+    OK(phantom_project((struct phantom){&rod, .count = 1}, &scene.grid, &scene.geometry,
+                       &scene.projections, ERROR));
+    struct run_record record =
+        scene_solve(&scene, fbp(WINDOW_HANN), test_hardware(1, KERNELS_AUTO));
+    BELOW(flatness_of(&record.volume, 0.34 * SIZE).worst, 0.02);
+    record_free(&record);
+    scene_free(&scene);
+}
+END_TEST
+
 START_TEST(each_window_keeps_the_value_and_has_less_noise_than_the_last)
 {
     struct scene scene = disc_scene(circles[0], 0.8);
@@ -181,6 +205,7 @@ Suite *fbp_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "fbp");
     tcase_add_loop_test(tests, a_disc_comes_out_flat_from_any_circular_scan, 0, COUNT(circles));
+    tcase_add_loop_test(tests, a_tilted_offset_detector_leaves_no_ring, 0, 2);
     tcase_add_test(tests, each_window_keeps_the_value_and_has_less_noise_than_the_last);
     tcase_add_test(tests, dead_rays_and_a_wide_object_leave_no_ring_or_rim);
     tcase_add_loop_test(tests, lost_views_do_not_dim_the_disc, 0, 8);

@@ -24,6 +24,17 @@ static double tap_at(enum window window, double cutoff, int lag)
     return cutoff * cutoff * sum / (2 * STEPS);
 }
 
+/* That of the middle row's ray at the same distance from the axis, interpolated between columns. */
+static double share_of(const struct filtering *job, int view, int column, int row)
+{
+    const struct geometry *geometry = job->redundancy.geometry;
+    const double shift =
+        redundancy_slant(&geometry->views[view]) * (row - (geometry->rows - 1) / 2.0);
+    const double at = fmin(fmax(column + shift, -job->fade), geometry->columns + job->fade - 1);
+    return (floor(at) + 1 - at) * redundancy_share(&job->redundancy, view, floor(at)) +
+           (at - floor(at)) * redundancy_share(&job->redundancy, view, floor(at) + 1);
+}
+
 /* Feldkamp's weight times the measured value. The column may lie beyond the detector. */
 static double weighted(const struct scene *scene, const struct filtering *job, int view, int column,
                        int row)
@@ -36,7 +47,7 @@ static double weighted(const struct scene *scene, const struct filtering *job, i
     const int nearest = MIN(MAX(column, 0), geometry->columns - 1);
     return image_row(&scene->projections, view, row)[nearest] *
            cos(M_PI / 2 * (column - nearest) / job->fade) * job->spacings[view] *
-           redundancy_share(&job->redundancy, view, column) /
+           share_of(job, view, column, row) /
            (vec3_length(pose->u) * view_reduction(pose, geometry->beam)) *
            fabs(vec3_dot(ray, outwards) / vec3_length(ray) * vec3_length(normal) /
                 vec3_dot(pose->source, normal));
