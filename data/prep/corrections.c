@@ -59,24 +59,6 @@ static sartre_status check_stripes(const struct corrections *settings,
     return SARTRE_OK;
 }
 
-static sartre_status check_hardening(const struct corrections *settings, struct error *error)
-{
-    if (settings->hardening_count < 0 || settings->hardening_count > MAX_HARDENING_TERMS)
-        return REFUSE(error, "--hardening has %d coefficients; give 1 to %d",
-                      settings->hardening_count, MAX_HARDENING_TERMS);
-    bool erases = settings->hardening_count > 0;
-    for (int i = 0; i < settings->hardening_count; i++) {
-        if (!isfinite(settings->hardening[i]))
-            return REFUSE(error, "--hardening has %g for C%d; give finite numbers",
-                          settings->hardening[i], i + 1);
-        erases &= settings->hardening[i] == 0;
-    }
-    if (erases)
-        return REFUSE(error, "--hardening is all zeros, which would erase the scan; the first "
-                             "number multiplies p, and is usually 1");
-    return SARTRE_OK;
-}
-
 static sartre_status check_paganin(const struct corrections *settings, enum beam beam,
                                    struct error *error)
 {
@@ -102,7 +84,7 @@ sartre_status corrections_check(const struct corrections *settings, const struct
     TRY(check_spots(settings, error));
     TRY(check_air(settings->air, geometry->columns, error));
     TRY(check_stripes(settings, geometry, error));
-    TRY(check_hardening(settings, error));
+    TRY(hardening_check(&settings->hardening, error));
     return check_paganin(settings, geometry->beam, error);
 }
 
@@ -118,8 +100,10 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
         corrector->settings.spot_threshold = DEFAULT_SPOT_THRESHOLD;
     const int width = settings->stripe_width;
     struct page_reader reader = *projections;
-    /* Phase retrieval brings in the rows round those that are read. */
-    const bool all = span_count(settings->rows) == 0 || settings->delta_beta > 0;
+    /* Phase retrieval brings in the rows round those that are read, and the hardening is fitted to
+     * the same rows whichever are read. */
+    const bool all =
+        span_count(settings->rows) == 0 || settings->delta_beta > 0 || settings->hardening.is_auto;
     const struct span rows = all ? (struct span){0, reader.rows} : settings->rows;
     if (settings->spots)
         spots_open(corrector, &reader);
@@ -130,8 +114,12 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                          geometry, &reader, error));
     if (settings->delta_beta > 0)
         TRY(paganin_open(&corrector->paganin, settings, geometry, &reader, error));
-    if (settings->hardening_count > 0)
-        hardening_open(corrector, &reader);
+    if (settings->hardening.is_auto) {
+        TRY(hardening_fit(&reader, geometry, &corrector->fit, error));
+        corrector->settings.hardening = corrector->fit.curve;
+    }
+    if (corrector->settings.hardening.count > 0)
+        hardening_open(&corrector->linearising, &corrector->settings.hardening, &reader);
     *projections = reader;
     return SARTRE_OK;
 }

@@ -4,11 +4,10 @@
 #define DATA_PREP_CORRECTIONS_H
 
 #include "data/fourier.h"
+#include "data/prep/hardening/hardening.h"
 #include "data/prep/stripes/stripes.h"
 
 #define DEFAULT_SPOT_THRESHOLD 5.0
-
-enum { MAX_HARDENING_TERMS = 6 };
 
 /* The settings. Zeros turn all corrections off. */
 struct corrections {
@@ -16,8 +15,7 @@ struct corrections {
     int stripe_width;      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
     double spot_threshold; /* in deviations of the local noise; 0 for DEFAULT_SPOT_THRESHOLD */
     struct span air[2];    /* columns, or empty; one range alone gives no slope */
-    double hardening[MAX_HARDENING_TERMS]; /* p becomes C1 p + C2 p^2 + ... */
-    int hardening_count;
+    struct hardening hardening;
     double delta_beta, energy; /* for phase retrieval; the energy is in keV */
     double distance;  /* mm from the sample to the detector; 0 takes it from a fan or a cone */
     struct span rows; /* the only rows that will be read; empty for all */
@@ -33,11 +31,13 @@ struct paganin {
 
 /* The state of the corrections. It starts as zeros, and must not move. */
 struct corrector {
-    struct corrections settings;                       /* with the defaults filled in */
-    struct page_reader with_spots, drifting, hardened; /* what spots, air and hardening wrap */
-    struct baseline *baselines;                        /* [view]: what it reads in air */
+    struct corrections settings;             /* with the defaults filled in */
+    struct page_reader with_spots, drifting; /* what spots and air wrap */
+    struct baseline *baselines;              /* [view]: what it reads in air */
     struct stripes stripes;
     struct paganin paganin;
+    struct linearising linearising;
+    struct hardening_fit fit; /* zeros, unless the hardening was fitted */
 };
 
 /* Refuses settings that contradict each other or this detector. It reads no pixels. */
@@ -57,6 +57,5 @@ sartre_status air_open(struct corrector *job, struct page_reader *projections, s
 sartre_status paganin_open(struct paganin *job, const struct corrections *settings,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error);
-void hardening_open(struct corrector *job, struct page_reader *projections);
 
 #endif

@@ -63,12 +63,13 @@ static void tell_body(const struct job *job, const struct options *options)
 sartre_status find_body(struct job *job, const struct options *options, struct error *error)
 {
     const struct corrector *corrector = &job->corrector;
-    struct corrector plain = {.settings = corrector->settings};
+    const struct corrections *settings = &corrector->settings;
+    struct linearising linearising;
     struct page_reader projections = job->problem.projections;
-    if (plain.settings.stripes || plain.settings.delta_beta > 0) {
-        projections = plain.settings.stripes ? corrector->stripes.from : corrector->paganin.from;
-        if (plain.settings.hardening_count > 0)
-            hardening_open(&plain, &projections);
+    if (settings->stripes || settings->delta_beta > 0) {
+        projections = settings->stripes ? corrector->stripes.from : corrector->paganin.from;
+        if (settings->hardening.count > 0)
+            hardening_open(&linearising, &settings->hardening, &projections);
     }
     TRY(check_width(job, options->object_width, error));
     job->sought_body = wants_body(options);

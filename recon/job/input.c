@@ -50,6 +50,19 @@ sartre_status input_open(struct job *job, const struct options *options, struct 
     return method_complete(&method, &scan->geometry, &job->problem.grid, error);
 }
 
+static void tell_hardening(const struct hardening_fit *fit, const struct notes *notes)
+{
+    if (fit->obstacle)
+        warn(notes,
+             "warning: --hardening auto corrects nothing, because %s; give it the curve from a "
+             "whole scan of the same material",
+             fit->obstacle);
+    else if (fit->curve.count == 1)
+        tell(notes, SARTRE_REMARK, "the scan shows no clear beam hardening, so none is corrected");
+    else
+        tell(notes, SARTRE_REMARK, "fitted --hardening %s", hardening_text(&fit->curve).text);
+}
+
 sartre_status input_read(struct job *job, const struct options *options, struct error *error)
 {
     struct geometry *geometry = &job->scan.geometry;
@@ -65,5 +78,8 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     struct corrections corrections;
     TRY(crop_corrections(&job->scan, options, &corrections, error));
     TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows, error));
-    return corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error);
+    TRY(corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error));
+    if (corrections.hardening.is_auto)
+        tell_hardening(&job->corrector.fit, &options->observer.notes);
+    return SARTRE_OK;
 }

@@ -51,8 +51,8 @@ static const struct option before_method[] = {
     {"energy", "KEV", FOR_SCANS, VALUE_POSITIVE, FIELD(corrections.energy), "for --paganin"},
     {"distance", "MM", FOR_SCANS, VALUE_POSITIVE, FIELD(corrections.distance),
      "from the sample to the detector, for --paganin; SDD - SOD by default"},
-    {"hardening", "C1,C2,...", FOR_SCANS, VALUE_HARDENING, FIELD(corrections),
-     "each line integral p becomes C1 p + C2 p^2 + ..."},
+    {"hardening", "auto|C1,C2,...[:P]", FOR_SCANS, VALUE_HARDENING, FIELD(corrections.hardening),
+     "each line integral p becomes C1 p + C2 p^2 + ..., and straight beyond P; auto fits that"},
 
     {.help = "Phantom"},
     {"phantom", "shepp-logan|defrise|foam|textured|metal|FILE", FOR_PHANTOMS, VALUE_PATH, FIELD(phantom),

@@ -39,7 +39,8 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
     if (is_adjustable(name) && json_object_get(now, name))
         return false;
     if (stated && strcasecmp(stated, "auto") == 0)
-        return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT;
+        return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT ||
+               option->kind == VALUE_HARDENING;
     bool may_differ = choice_index("layout|range|angle-unit|size", name) >= 0;
     for (const struct option *setting = method_settings; setting->help; setting++)
         may_differ |= option == setting;

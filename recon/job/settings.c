@@ -125,6 +125,8 @@ json_t *settings_of(const struct job *job, const struct options *options)
         set_word(settings, "extend", "auto");
     if (!json_object_get(settings, "object-width"))
         set_word(settings, "object-width", job->sought_body ? "auto" : "none");
+    if (options->corrections.hardening.is_auto)
+        set_word(settings, "hardening", hardening_text(&job->corrector.fit.curve).text);
     add_scan(settings, job);
     add_method(settings, &job->method);
     return settings;

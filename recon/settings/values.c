@@ -2,8 +2,8 @@
 
 #include "data/io/scan/scan.h"
 #include "data/prep/body/body.h"
-#include "data/prep/corrections.h"
 #include "data/prep/extent.h"
+#include "data/prep/hardening/hardening.h"
 #include "exchange/exchange.h"
 
 #include <ctype.h>
@@ -103,13 +103,16 @@ static bool read_air(const char *text, void *field)
 
 static bool read_hardening(const char *text, void *field)
 {
-    const struct number_list list = numbers_in(text, ",");
-    struct corrections *corrections = field;
-    if (list.count == 0 || list.count > COUNT(corrections->hardening))
-        return false;
-    memcpy(corrections->hardening, list.values, sizeof corrections->hardening);
-    corrections->hardening_count = list.count;
-    return true;
+    struct hardening *curve = field;
+    *curve = (struct hardening){.is_auto = strcasecmp(text, "auto") == 0};
+    const char *colon = strchr(text, ':');
+    const struct number_list list = numbers_in(text, ",:");
+    curve->count = list.count - (colon && list.count > 0);
+    if (curve->count == 0 || curve->count > MAX_HARDENING_TERMS)
+        return curve->is_auto;
+    memcpy(curve->terms, list.values, (size_t)curve->count * sizeof *curve->terms);
+    curve->limit = colon ? list.values[curve->count] : 0;
+    return !colon || (curve->limit > 0 && !strpbrk(colon + 1, ",:"));
 }
 
 static bool read_rows(const char *text, void *field)
@@ -242,7 +245,9 @@ static const struct kind {
         {"a first and a last centre and perhaps a step, such as 290:300:0.5, for up to 1000 slices",
          .read = read_series},
     [VALUE_AIR] = {"one or two ranges of columns, such as 0:30 or 0:30,480:510", .read = read_air},
-    [VALUE_HARDENING] = {"up to 6 coefficients, such as 1,0.05", .read = read_hardening},
+    [VALUE_HARDENING] =
+        {"auto, or up to 6 coefficients and perhaps a limit, such as 1,0.05 or 1,0.05:2.5",
+         .read = read_hardening},
     [VALUE_ROWS] = {"a first row and a larger end row, such as 100:110", .read = read_rows},
     [VALUE_CROP] = {"rows and then columns, such as 10:200,30:480 or 10:200 or :,30:480",
                     .read = read_crop},

@@ -53,7 +53,7 @@ enum value_kind {
     VALUE_TILT,      /* double */
     VALUE_DECAY,     /* double */
     VALUE_AIR,       /* struct span[2] */
-    VALUE_HARDENING, /* struct corrections */
+    VALUE_HARDENING, /* struct hardening */
     VALUE_ROWS,      /* struct span */
     VALUE_CROP,      /* struct crop */
     VALUE_GRID_SIZE, /* int[3] */

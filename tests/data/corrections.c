@@ -6,7 +6,7 @@ START_TEST(hardening_is_a_polynomial_with_no_constant)
 {
     const struct image scan = {5, 1, 1, (float[]){0, 2, -1, NAN, 1e30F}};
     struct image result =
-        corrected(&scan, (struct corrections){.hardening = {1, 0.5, 0.25}, .hardening_count = 3});
+        corrected(&scan, (struct corrections){.hardening = {{1, 0.5, 0.25}, .count = 3}});
     ck_assert(largest_difference(&result,
                                  &(struct image){5, 1, 1, (float[]){0, 6, -0.75F, NAN, NAN}}) == 0);
     image_free(&result);
@@ -16,8 +16,7 @@ END_TEST
 static const struct corrections everything = {.spots = true,
                                               .air = {{0, 3}, {30, 33}},
                                               .stripes = true,
-                                              .hardening = {1, 0.1},
-                                              .hardening_count = 2,
+                                              .hardening = {{1, 0.1}, .count = 2},
                                               .delta_beta = 100,
                                               .energy = 20,
                                               .distance = 10};
@@ -69,7 +68,7 @@ START_TEST(a_failed_read_is_passed_on)
     const struct corrections each[] = {{.spots = true},
                                        {.air = {{0, 2}}},
                                        {.stripes = true},
-                                       {.hardening = {1}, .hardening_count = 1},
+                                       {.hardening = {{1}, .count = 1}},
                                        {.delta_beta = 1, .energy = 1, .distance = 1}};
     struct image scan = {20, 3, 20, NULL};
     struct geometry geometry = geometry_of(BEAM_PARALLEL, &scan, (struct orbit){.pixel = 1});
@@ -96,9 +95,9 @@ static const struct {
     {{.air = {{0, 10}, {9, 12}}}, "overlap"},
     {{.stripe_width = 3}, "add --remove-stripes"},
     {{.stripes = true, .stripe_width = 21}, "1 to 20"},
-    {{.hardening_count = 7}, "give 1 to 6"},
-    {{.hardening_count = 2}, "all zeros"},
-    {{.hardening = {1, NAN}, .hardening_count = 2}, "C2"},
+    {{.hardening.count = 7}, "give 1 to 6"},
+    {{.hardening.count = 2}, "all zeros"},
+    {{.hardening = {{1, NAN}, .count = 2}}, "C2"},
     {{.energy = 20}, "--energy does nothing"},
     {{.distance = 20}, "--distance does nothing"},
     {{.delta_beta = -5}, "--paganin is -5"},

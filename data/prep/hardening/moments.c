@@ -1,0 +1,154 @@
+#include "data/prep/hardening/moments.h"
+
+/* The orders are 0, 2, 4 and so on, since a wrong centre would upset the odd ones. Each has a
+ * cosine and a sine for its next even harmonics. In trials, more of either added only noise. */
+enum { ORDERS = 7, HARMONICS = 8, CONDITIONS = ORDERS * HARMONICS * 2 };
+
+/* By how much each curve's line integrals break each condition. */
+struct breaches {
+    struct responses whole[CONDITIONS];
+    /* The same sums with every other column negated, which leaves only noise and aliasing. */
+    struct responses noise[CONDITIONS];
+    float mass; /* the like sum of the uncorrected line integrals themselves */
+};
+
+/* An object counts as round if the bends change the conditions by less than this part of its mass.
+ * Uneven steps between the views break them as much. */
+#define ROUND 5e-5
+
+/* The fading bend's share in the beam of a tube at 80 kV behind 1 mm of aluminium. The spread is
+ * the best in trials with harder and softer beams. */
+#define USUAL_FADING 0.1
+#define FADING_SPREAD 0.05
+
+/* A line is its direction and its signed distance from the axis. */
+struct line {
+    double angle, distance;
+};
+
+static struct line line_of(const struct geometry *geometry, int view, double column)
+{
+    const struct ray ray = geometry_ray(geometry, view, column, (geometry->rows - 1) / 2.0);
+    return (struct line){atan2(ray.direction.y, ray.direction.x),
+                         vec3_cross(ray.origin, ray.direction).z /
+                             hypot(ray.direction.x, ray.direction.y)};
+}
+
+/* Stands for order 0. It is constant over the object, and negative in the air beyond, so that it
+ * sums to 0 as the higher orders do. A drifting source then breaks no condition. */
+static double mass_less_air(const struct slices *slices, double x)
+{
+    const double air = 0.7 * (1 - slices->filled); /* the rest may hold faint corners */
+    if (air * slices->size < 4)
+        return 0;
+    const double beyond = fmax(fabs(x) - (1 - air), 0) / air;
+    return (1 - 2 * beyond / air) / sqrt(4 / (3 * air) - 1);
+}
+
+/* Legendre's polynomials stand for the powers of the distance, so that the conditions have
+ * independent noise of one size. `x` runs from -1 to 1 across the field. */
+static void find_factors(const struct slices *slices, double angle, double x,
+                         float factors[CONDITIONS])
+{
+    enum { HIGHEST = ORDERS - 1 + HARMONICS };
+    double cosines[HIGHEST + 1] = {1, cos(2 * angle)}, sines[HIGHEST + 1] = {0, sin(2 * angle)};
+    double legendre[2 * ORDERS - 1] = {1, x};
+    for (int n = 2; n <= HIGHEST; n++) {
+        cosines[n] = 2 * cosines[1] * cosines[n - 1] - cosines[n - 2];
+        sines[n] = 2 * cosines[1] * sines[n - 1] - sines[n - 2];
+    }
+    for (int k = 2; k < COUNT(legendre); k++)
+        legendre[k] = ((2 * k - 1) * x * legendre[k - 1] - (k - 1) * legendre[k - 2]) / k;
+    legendre[0] = mass_less_air(slices, x);
+    for (int k = 0; k < COUNT(legendre); k += 2) {
+        const double power = legendre[k] * sqrt(2 * k + 1);
+        for (int n = k / 2 + 1; n <= k / 2 + HARMONICS; n++) {
+            *factors++ = (float)(power * cosines[n]);
+            *factors++ = (float)(power * sines[n]);
+        }
+    }
+}
+
+static void add_view(struct breaches *sums, const struct slices *slices, int section, int view)
+{
+    const struct level_sections *sections = slices->sections;
+    const struct geometry *geometry = &sections->geometry;
+    struct line before = line_of(geometry, view, slices->first_column - 0.5);
+    for (int t = 0; t < slices->size; t++) {
+        const double column = slices->first_column + (t + 0.5) * slices->bin - 0.5;
+        const struct line line = line_of(geometry, view, column),
+                          after = line_of(geometry, view, column + slices->bin / 2.0);
+        const float area = (float)(fabs(after.distance - before.distance) / slices->voxel *
+                                   sections->spacings[view] *
+                                   redundancy_share(&sections->redundancy, view, column));
+        const struct responses ray = slices_binned_ray(slices, section, view, t);
+        float factors[CONDITIONS];
+        find_factors(slices, line.angle, 2 * line.distance / (slices->size * slices->voxel),
+                     factors);
+        for (int i = 0; i < CONDITIONS; i++) {
+            responses_add(&sums->whole[i], area * factors[i], ray);
+            responses_add(&sums->noise[i], (t % 2 ? -area : area) * factors[i], ray);
+        }
+        sums->mass += area * ray.of[0];
+        before = after;
+    }
+}
+
+static void breaches_find(struct breaches *breaches, const struct slices *slices, int section)
+{
+    *breaches = (struct breaches){0};
+    for (int view = 0; view < slices->sections->geometry.view_count; view++) {
+        struct breaches own = {0}; /* shorter sums round less */
+        add_view(&own, slices, section, view);
+        breaches->mass += own.mass;
+        for (int i = 0; i < CONDITIONS; i++) {
+            responses_add(&breaches->whole[i], 1, own.whole[i]);
+            responses_add(&breaches->noise[i], 1, own.noise[i]);
+        }
+    }
+}
+
+/* The sum of the squares of what equal shares of the bends add. */
+static double leverage(const struct squares *squares)
+{
+    return squares->ee + 2 * squares->ef + squares->ff;
+}
+
+struct inconsistency inconsistency_of(const struct slices *slices, struct responses levels)
+{
+    struct inconsistency sums = {0};
+    for (int section = 0; section < slices->count; section++) {
+        struct breaches breaches;
+        breaches_find(&breaches, slices, section);
+        sums.least += CONDITIONS * pow(ROUND * breaches.mass / levels.of[0], 2);
+        for (int i = 0; i < CONDITIONS; i++) {
+            squares_add(&sums.whole, 1, responses_over(breaches.whole[i], levels));
+            squares_add(&sums.noise, 1, responses_over(breaches.noise[i], levels));
+        }
+    }
+    return sums;
+}
+
+/* Noise is in every curve's breaches, so a fit to little else would only find the curve that best
+ * hides it. Only exact data tell the two bends apart, so the fading one is drawn to its usual
+ * share. */
+struct estimate most_consistent(const struct inconsistency *sums)
+{
+    struct squares squares = sums->whole;
+    const double share = -(squares.ey + squares.fy) / leverage(&squares);
+    if (!(leverage(&squares) > 2 * leverage(&sums->noise) + sums->least && share > 0 &&
+          2 * share < MOST_BENT))
+        return (struct estimate){0};
+    const double variance = squares_at(&squares, (struct blend){share, share}) / CONDITIONS;
+    const double certainty = share * sqrt(leverage(&squares) / variance);
+    const float usual = (float)fmin(share, USUAL_FADING);
+    squares_add(&squares, variance / (FADING_SPREAD * FADING_SPREAD),
+                (struct responses){{-usual, -usual, 1 - usual}});
+    return (struct estimate){squares_least(&squares), certainty};
+}
+
+bool is_inconsistent(const struct inconsistency *sums, struct blend blend)
+{
+    return squares_at(&sums->whole, blend) >
+           2 * (sums->whole.yy + squares_at(&sums->noise, blend)) + sums->least;
+}

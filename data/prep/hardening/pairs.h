@@ -1,0 +1,35 @@
+/* Pairs of voxels that lie away from edges. Two that are of one material differ only by noise, once
+ * the hardening is corrected. */
+#ifndef DATA_PREP_HARDENING_PAIRS_H
+#define DATA_PREP_HARDENING_PAIRS_H
+
+#include "data/prep/hardening/slices.h"
+
+enum { PATCHES_ACROSS = 12, PATCHES = PATCHES_ACROSS * PATCHES_ACROSS };
+
+struct voxel_pair {
+    struct responses difference;
+    int patch; /* the part of the slices that it lies in */
+};
+
+/* It starts as zeros. Each curve's values are in units of its level. */
+struct voxel_pairs {
+    struct voxel_pair *list;
+    int count;
+    struct responses levels;   /* the object's mean value in the slices */
+    float noise;               /* of one voxel */
+    bool *is_edge, *is_usable; /* [voxel] */
+};
+
+/* Smooths the slices if they are noisy. */
+sartre_status voxel_pairs_create(struct voxel_pairs *pairs, struct slices *slices,
+                                 struct error *error);
+void voxel_pairs_free(struct voxel_pairs *pairs);
+
+/* Fills the list. Edges are sought in the slices as this blend corrects them. */
+void voxel_pairs_choose(struct voxel_pairs *pairs, const struct slices *slices, struct blend blend);
+
+/* The blend for which the most pairs agree. */
+struct estimate flattest(struct voxel_pairs *pairs, const struct slices *slices);
+
+#endif
