@@ -12,7 +12,7 @@ static const double TOUCHING = 1.01;
  * object-width. */
 static bool wants_body(const struct options *options)
 {
-    if (options->object_width != WIDTH_AUTO)
+    if (option_text(options, option_named("object-width", FOR_RECORD)))
         return options->object_width != WIDTH_NONE;
     if (!checkpoint_is_resumed(&options->checkpointing))
         return options->extend == EXTEND_AUTO;
@@ -42,7 +42,7 @@ static void tell_body(const struct job *job, const struct options *options)
         warn(
             &options->observer.notes,
             "warning: the scan shows air on both sides of the object, so --object-width is unused");
-    if (body_reach(body) <= TOUCHING * body->field)
+    if (body_reach(body) <= TOUCHING * body->field && !body->is_irregular)
         return;
     double widths[2];
     char least[32] = "";

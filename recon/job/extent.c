@@ -43,6 +43,8 @@ static sartre_status remove_outside(struct job *job, const struct options *optio
 /* The radius that the margins must hold. The estimate may be too small, so it gets some more. */
 static double radius_to_hold(const struct body *body)
 {
+    if (body->is_irregular)
+        return body->kept;
     return fmin(body->kept, 1.03 * body->field + 1.25 * fmax(body_reach(body) - body->field, 0));
 }
 

@@ -4,6 +4,7 @@
 
 #define CONE "--beam cone --sod 150 --sdd 300 --pixel 2 --views 48 --range 0:360 --center 15.5 "
 #define RUN "sartre reconstruct p.tif --layout projections --values attenuation --force "
+#define INFO "sartre info p.tif --layout projections --values attenuation --force " CONE
 #define FBP "--algorithm fbp "
 
 static void make_scan(const char *ellipsoids, const char *geometry)
@@ -79,15 +80,25 @@ END_TEST
 START_TEST(a_stated_width_is_used_or_refused)
 {
     make_scan(wide[0], CONE);
-    const char *info = "sartre info p.tif --layout projections --values attenuation " CONE;
-    expect_words(shell(0, "%s --object-width 50 --report r.json", info), "taken to be 50 mm wide");
+    expect_words(shell(0, INFO "--object-width 50 --report r.json"), "taken to be 50 mm wide");
     ck_assert_double_eq_tol(report_number("r.json", "object_width/1"), 50, 0.1);
-    expect_words(shell(2, "%s --object-width 300", info), "would reach the source");
-    expect_words(shell(2, "%s --object-width 0", info), "a positive length");
-    expect_words(shell(2, "%s --object-width 50 --tilt 20", info), "needs a circular scan");
+    expect_words(shell(0, INFO "--extend 9 --object-width auto"), "its values are estimates");
+    expect_words(shell(2, INFO "--object-width 300"), "would reach the source");
+    expect_words(shell(2, INFO "--object-width 0"), "a positive length");
+    expect_words(shell(2, INFO "--object-width 50 --tilt 20"), "needs a circular scan");
     shell(0, "rm p.tif truth.tif");
     make_scan("0.02 0.7 0.7 99 0 0 0\n", CONE);
-    expect_words(shell(0, "%s --object-width 50", info), "--object-width is unused");
+    expect_words(shell(0, INFO "--object-width 50"), "--object-width is unused");
+}
+END_TEST
+
+/* No ellipse describes a rod and a plate beside the field, which reaches 23 voxels from the axis.
+ */
+START_TEST(the_margins_hold_the_object_and_little_more)
+{
+    make_scan(_i ? "0.02 0.6 0.6 99 0 0 0\n0.1 0.5 0.1 99 0.95 0 0\n" : wide[0], CONE);
+    shell(0, INFO "--report r.json");
+    ck_assert_double_eq_tol(report_number("r.json", "solved_size/0"), _i ? 49 : 40, 2.5);
 }
 END_TEST
 
@@ -99,5 +110,6 @@ Suite *extent_suite(void)
     tcase_add_test(tests, a_dead_row_of_a_wide_object_leaves_no_band);
     tcase_add_test(tests, all_parts_of_a_job_agree_on_the_body);
     tcase_add_test(tests, a_stated_width_is_used_or_refused);
+    tcase_add_loop_test(tests, the_margins_hold_the_object_and_little_more, 0, 2);
     return suite;
 }

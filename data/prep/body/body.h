@@ -17,6 +17,7 @@ struct body {
     struct ellipse sections[MAX_SECTIONS];
     double lowest, spacing; /* the sections' heights, in mm */
     double field;           /* the radius that the detector sweeps */
+    bool is_irregular;      /* the sections fit the rays badly, so the object may reach further */
 
     /* The rest is set by body_remove_outside. */
     double kept; /* the radius within which nothing is subtracted */

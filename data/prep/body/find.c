@@ -188,6 +188,10 @@ static struct ellipse expected_section(const struct search *search, int band)
     return trials_section(&search->bands[band], sum > 0 ? moment / sum : 0);
 }
 
+/* Simulated foams and textures have a misfit of under 0.02, and a head 0.09. A couch, a wire or a
+ * second object beside the field gives 0.2 to 0.9. */
+static const double IRREGULAR = 0.1;
+
 /* A band that holds the whole object, or only air, takes the section of the nearest that does not,
  * which serves the rows in between. */
 static sartre_status choose_sections(struct search *search, double width, struct body *body,
@@ -203,6 +207,9 @@ static sartre_status choose_sections(struct search *search, double width, struct
             body->sections[band] = expected_section(search, nearest);
         else
             TRY(trials_fit_width(&search->bands[nearest], width, &body->sections[band], error));
+        double misfit;
+        TRY(trials_misfit(&search->bands[nearest], body->sections[band], &misfit, error));
+        body->is_irregular |= misfit > IRREGULAR;
     }
     return SARTRE_OK;
 }

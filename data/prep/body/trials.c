@@ -49,6 +49,23 @@ static sartre_status list_edges(const struct trials *trials, struct edge_rays *e
     return SARTRE_OK;
 }
 
+sartre_status trials_misfit(const struct trials *trials, struct ellipse section, double *misfit,
+                            struct error *error)
+{
+    struct edge_rays edges;
+    double values = 0, chords = 0, products = 0;
+    TRY(list_edges(trials, &edges, error));
+    for (const struct edge_ray *edge = edges.list; edge < edges.list + edges.count; edge++) {
+        const double chord = ellipse_chord(section, 0, edge->ray);
+        values += edge->value * edge->value;
+        chords += chord * chord;
+        products += edge->value * chord;
+    }
+    free(edges.list);
+    *misfit = chords > 0 ? 1 - products / values * products / chords : 1;
+    return SARTRE_OK;
+}
+
 sartre_status trials_fit_width(const struct trials *trials, double width, struct ellipse *section,
                                struct error *error)
 {

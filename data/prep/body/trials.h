@@ -24,6 +24,11 @@ sartre_status trials_judge(struct trials *trials, struct error *error);
 
 struct ellipse trials_section(const struct trials *trials, double guess);
 
+/* The part of the sum of the squared rays at the far sides that a uniform section cannot explain.
+ */
+sartre_status trials_misfit(const struct trials *trials, struct ellipse section, double *misfit,
+                            struct error *error);
+
 /* In place of any trial: fits a section of this mean diameter. */
 sartre_status trials_fit_width(const struct trials *trials, double width, struct ellipse *section,
                                struct error *error);
