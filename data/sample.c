@@ -7,7 +7,7 @@
 /* Wanted rows that lie close enough to be read together. */
 struct band {
     const struct page_reader *reader;
-    const int *rows;
+    const int *pages, *rows;
     struct span wanted; /* indices into `rows` */
     const struct image *sample;
 };
@@ -19,8 +19,8 @@ static sartre_status sample_band(void *context, int page, struct error *error)
     const struct span rows = {band->rows[band->wanted.first], band->rows[band->wanted.end - 1] + 1};
     struct image all;
     TRY(image_create(&all, reader->columns, span_count(rows), 1, error));
-    const sartre_status status = reader->read(
-        reader->context, page * divide_up(reader->pages, SAMPLED_VIEWS), rows, all.values, error);
+    const sartre_status status =
+        reader->read(reader->context, band->pages[page], rows, all.values, error);
     FOR_SPAN (i, band->wanted)
         memcpy(image_row(band->sample, page, i), image_row(&all, 0, band->rows[i] - rows.first),
                sizeof(float) * (size_t)all.columns);
@@ -28,16 +28,17 @@ static sartre_status sample_band(void *context, int page, struct error *error)
     return status;
 }
 
-sartre_status sample_rows(const struct page_reader *reader, const int *rows, int count,
-                          struct image *sample, struct error *error)
+sartre_status sample_views(const struct page_reader *reader, const int *views, int pages,
+                           const int *rows, int count, struct image *sample, struct error *error)
 {
-    const int pages = divide_up(reader->pages, divide_up(reader->pages, SAMPLED_VIEWS));
     TRY(image_create(sample, reader->columns, count, pages, error));
-    /* Read single rows if a cache could not keep the rows in between, or a peer may own them. */
-    const int most = reader_band(reader, 4 * pages);
-    const bool sparing = most < reader->rows || reader->memory.peers.others > 0;
+    /* Read single rows if a cache could not keep the rows in between, or a peer may own them, or
+     * they are so many more that a job on a few rows would spend its time on them. */
+    const int most = reader_band(reader, 4 * MIN(pages, SAMPLED_VIEWS));
+    const bool sparing =
+        most < reader->rows || reader->memory.peers.others > 0 || reader->rows > 8 * count;
     const int height = reader->memory.cache && sparing ? 1 : most;
-    struct band band = {reader, rows, {0, 0}, sample};
+    struct band band = {reader, views, rows, {0, 0}, sample};
     while (band.wanted.end < count) {
         band.wanted.first = band.wanted.end;
         while (band.wanted.end < count && rows[band.wanted.end] < rows[band.wanted.first] + height)
@@ -46,6 +47,16 @@ sartre_status sample_rows(const struct page_reader *reader, const int *rows, int
         reader_rest(reader);
     }
     return SARTRE_OK;
+}
+
+sartre_status sample_rows(const struct page_reader *reader, const int *rows, int count,
+                          struct image *sample, struct error *error)
+{
+    const int stride = divide_up(reader->pages, SAMPLED_VIEWS);
+    int views[SAMPLED_VIEWS], pages = 0;
+    for (int view = 0; view < reader->pages; view += stride)
+        views[pages++] = view;
+    return sample_views(reader, views, pages, rows, count, sample, error);
 }
 
 sartre_status sample_glance(const struct page_reader *reader, struct image *sample,

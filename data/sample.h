@@ -6,7 +6,11 @@
 
 enum { SAMPLED_VIEWS = 16, GLANCED_ROWS = 64 };
 
-/* Creates an image of these rows, which must ascend, in up to SAMPLED_VIEWS evenly spread pages. */
+/* Creates an image of these rows, which must ascend, in these views. */
+sartre_status sample_views(const struct page_reader *reader, const int *views, int pages,
+                           const int *rows, int count, struct image *sample, struct error *error);
+
+/* The same in up to SAMPLED_VIEWS evenly spread views. */
 sartre_status sample_rows(const struct page_reader *reader, const int *rows, int count,
                           struct image *sample, struct error *error);
 

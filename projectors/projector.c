@@ -48,6 +48,7 @@ static void record_subset(struct projector *projector, int subset)
         const struct band *band = &layout->slab->bands[step];
         struct view_record *record = &projector->views[step];
         *record = record_of(&plan->matrices->views[plan->schedule->views[step]], band);
+        record->weight = plan->schedule->weights[step];
         record->ray_offset = layout_band(layout, subset, step).origin;
         projector->shares_rows |= span_count(band->alone) < span_count(band->rows);
     }

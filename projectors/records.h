@@ -31,7 +31,8 @@ struct view_record {
     float origin[3][4], direction[3][4]; /* its rays: corner, per column, per row */
     int first_row, end_row;              /* struct band */
     int first_counted;
-    int unused[3];       /* makes the size a multiple of 16 bytes */
+    float weight;        /* of the view, in SART's mean */
+    int unused[2];       /* makes the size a multiple of 16 bytes */
     offset_t ray_offset; /* in the subset's rays */
 };
 

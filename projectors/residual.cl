@@ -35,7 +35,7 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
             weights ? weights[start + view->ray_offset + ray] * difference : difference;
         if (row >= view->first_counted)
             sum += (scale * weighted) * (scale * difference);
-        partial[view->ray_offset + ray] = column_weight(column, &shape) * weighted /
+        partial[view->ray_offset + ray] = view->weight * column_weight(column, &shape) * weighted /
                                           ray_length(pixel_ray(view, column, row), &shape);
     }
     squares[get_global_id(0)] += sum;

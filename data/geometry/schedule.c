@@ -33,6 +33,9 @@ sartre_status schedule_create(struct schedule *schedule, const struct geometry *
     const int view_count = geometry->view_count;
     *schedule = (struct schedule){.view_count = view_count, .subset_count = subset_count};
     TRY(ALLOCATE(schedule->views, view_count, error));
+    TRY(ALLOCATE(schedule->weights, view_count, error));
+    for (int step = 0; step < view_count; step++)
+        schedule->weights[step] = 1;
     TRY(ALLOCATE(schedule->subsets, subset_count, error));
     struct station *by_angle;
     TRY(ALLOCATE(by_angle, view_count + subset_count, error));
@@ -54,6 +57,7 @@ sartre_status schedule_create(struct schedule *schedule, const struct geometry *
 void schedule_free(struct schedule *schedule)
 {
     free(schedule->views);
+    free(schedule->weights);
     free(schedule->subsets);
     *schedule = (struct schedule){0};
 }

@@ -7,6 +7,7 @@
 struct schedule {
     int view_count, subset_count;
     int *views;           /* [step]: the view visited */
+    float *weights;       /* [step]: what its view counts for in SART; a subset's mean is 1 */
     struct span *subsets; /* [subset]: its steps */
 };
 

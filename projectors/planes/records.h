@@ -39,7 +39,7 @@ struct screen {
 
 /* Some rows of one view: its band, or a part of that. */
 struct pose {
-    float depth[4];
+    float depth[4]; /* divided by the square root of the view's weight, and so are the edges */
     /* Each, divided by the depth, rises from 0 to 1 as a voxel comes onto the detector over one of
      * its edges: the two sides, and then the first and the last row. The rows' is then squared. */
     float edges[4][4];

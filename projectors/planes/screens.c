@@ -87,6 +87,19 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
     }
 }
 
+/* The kernels use these planes only for SART's weights, which go as the inverse square of the
+ * depth.
+ */
+static void weigh_pose(struct pose *pose, float weight)
+{
+    const float factor = 1 / sqrtf(weight);
+    for (int i = 0; i < 4; i++) {
+        pose->depth[i] *= factor;
+        for (int edge = 0; edge < 4; edge++)
+            pose->edges[edge][i] *= factor;
+    }
+}
+
 static void describe_filters(struct filters *filters, const struct facing *facing, bool few_views)
 {
     _Static_assert(FOR_CORRECTING == (int)RULE_CORRECT && FOR_PROJECTING == (int)RULE_SUM &&
@@ -296,12 +309,14 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
             {{0, matrices->grid.nx}, {0, matrices->grid.ny}, slab->slices},
             pose,
             i};
-        if (!screens->list)
+        if (!screens->list) {
             describe_pose(pose, &viewing,
                           rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
-        else if (i == step)
+            weigh_pose(pose, plan->schedule->weights[step]);
+        } else if (i == step) {
             describe_filters(&screens->filters[step], &viewing.facing,
                              matrices->count <= FEW_VIEWS * plan->schedule->subset_count);
+        }
         if (region_size(&pose->image, 0) > 0)
             add_screens(screens, &viewing);
         pose->end_screen = pose[1].first_screen = screens->count;

@@ -68,7 +68,8 @@ INLINE float share_in_sum(float magnification, struct update update)
 
 INLINE float share_in_weight(view_ref view, float2 point, const struct shape *shape)
 {
-    return magnification_at(view, point) * column_weight(column_at(view, point), shape);
+    return view->weight * magnification_at(view, point) *
+           column_weight(column_at(view, point), shape);
 }
 
 /* ---- Scales ----

@@ -12,6 +12,8 @@ static sartre_status pose_problem(struct job *job, const struct options *options
     struct problem *problem = &job->problem;
     struct geometry *geometry = &job->scan.geometry;
     problem->geometry = geometry;
+    const struct unframed unframed = {is_draft ? (struct page_reader){0} : problem->projections,
+                                      geometry_pitch(geometry)};
     if (!job->simulated.values)
         TRY(frame_scan(&job->framing, &job->scan, options, geometry, problem, error));
     if (resample_for_grid(&job->resampling, &problem->projections, geometry, &problem->grid) &&
@@ -22,11 +24,7 @@ static sartre_status pose_problem(struct job *job, const struct options *options
              geometry->rows);
     if (!is_draft)
         TRY(settle_extent(job, options, error));
-    /* A part of the whole volume gets the defaults of the whole, as far as it is solved. */
-    struct grid paced = problem->grid;
-    const double field = geometry->columns * geometry_pitch(geometry).column / paced.voxel;
-    paced.nx = MAX(paced.nx, (int)fmin(grid_extend(paced, problem->margins).nx, field));
-    return method_complete(&job->method, geometry, &paced, error);
+    return choose_method(job, options, &unframed, error);
 }
 
 /* Refuses at once a job that is too large. The centre and the margins can only add to the draft. */

@@ -48,6 +48,16 @@ sartre_status ray_weights_read(struct job *job, const struct notes *notes, struc
 /* Once the problem has its rays: gives it their weights. */
 void ray_weights_follow(struct job *job);
 
+/* The corrected scan before it is cut to --rows, binned and resampled. */
+struct unframed {
+    struct page_reader projections; /* zeros in a draft, which is taken to have no noise */
+    struct pitch pitch;
+};
+
+/* Completes the method for the problem as it has been posed. */
+sartre_status choose_method(struct job *job, const struct options *options,
+                            const struct unframed *scan, struct error *error);
+
 /* Opens the file that --init names, if there is one. */
 sartre_status start_open(struct job *job, const struct options *options, struct error *error);
 

@@ -1,5 +1,6 @@
 #include "recon/operator/operator.h"
 
+#include "data/prep/view_weights.h"
 #include "exchange/halo.h"
 #include "recon/operator/average.h"
 #include "recon/operator/memory_plan.h"
@@ -45,6 +46,8 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
     for (int i = 0; i < demands.arrays.count; i++)
         arrays_add(&op->demands.arrays, demands.arrays.list[i]);
     TRY(describe_scan(&op->pair, geometry, grid, demands.subsets, error));
+    if (demands.weighs_views && !demands.weighted)
+        TRY(weigh_by_angle(&op->pair.schedule, geometry, error));
     if (demands.second_scan)
         TRY(describe_scan(&op->second, demands.second_scan, grid, 0, error));
     average_declare(op);

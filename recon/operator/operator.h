@@ -21,7 +21,8 @@ extern const struct array spare_array;
 struct demands {
     int subsets; /* 0 for batches of views, whose only purpose is to bound the memory */
     enum rounds rounds;
-    bool sweeps; /* operator_sweep will be called */
+    bool sweeps;       /* operator_sweep will be called */
+    bool weighs_views; /* in a sweep, views count by their angular gaps, unless rays have weights */
     struct arrays arrays;
     const struct stencil *stencil; /* NULL, or the kernels for operator_apply */
     int halo_rounds;               /* how many of those calls in an iteration exchange halos */

@@ -12,6 +12,7 @@ struct pass_job {
     double largest;
     bool subtracts;
     struct update update;
+    double taper;
 };
 
 static struct span subsets_of(const struct linear_operator *op, int subset)
@@ -160,6 +161,15 @@ sartre_status slab_correct(struct linear_operator *op, int slab, int subset, str
                                     op->largest, error);
 }
 
+static struct update update_for(const struct pass_job *job, int subset)
+{
+    const double left = (double)(job->subsets.end - subset) / span_count(job->subsets);
+    struct update update = job->update;
+    if (left < job->taper)
+        update.relax *= (float)(left / job->taper);
+    return update;
+}
+
 /* Project, exchange, correct. A slab goes from one subset's correction straight to the next one's
  * projection, so that one that is streamed visits its device once for both. */
 static sartre_status sart(void *context, int worker, struct error *error)
@@ -172,7 +182,7 @@ static sartre_status sart(void *context, int worker, struct error *error)
         const bool more = subset + 1 < job->subsets.end;
         for (int turn = 0; turn < span_count(slabs); turn++) {
             const int slab = slabs.first + slab_in_turn(turn, span_count(slabs), subset);
-            TRY(slab_correct(op, slab, subset, job->update, error));
+            TRY(slab_correct(op, slab, subset, update_for(job, subset), error));
             if (more)
                 TRY(slab_project(op, slab, subset + 1, ROWS_SHARED, &volume_array, op->largest,
                                  error));
@@ -205,7 +215,7 @@ static sartre_status art(void *context, int worker, struct error *error)
             if (op->demands.weighted)
                 TRY(store_take(store, slab, &pace_array, 0, USE_READ, &weighting.pace, error));
             TRY(art_scatter(&op->pair.projectors[slab], round, measured, weighting, volume,
-                            job->update, op->largest, error));
+                            update_for(job, view), op->largest, error));
         }
     }
     return SARTRE_OK;
@@ -218,12 +228,13 @@ static sartre_status take_misfit(struct linear_operator *op, struct store *store
     return projector_take_misfit(&op->pair.projectors[slab], op->largest, misfit, error);
 }
 
-sartre_status operator_sweep(struct linear_operator *op, double relax, struct limits limits,
-                             double *misfit, struct error *error)
+sartre_status operator_sweep(struct linear_operator *op, double relax, double taper,
+                             struct limits limits, double *misfit, struct error *error)
 {
     struct pass_job job = {
         op, subsets_of(op, EVERY_SUBSET),
-        .update = {(float)relax, (float)limits.low, (float)limits.high, RULE_CORRECT}};
+        .update = {(float)relax, (float)limits.low, (float)limits.high, RULE_CORRECT},
+        .taper = taper};
     TRY(workers_run(&op->workers, op->demands.rounds == ROUNDS_BY_CLASS ? art : sart, &job, error));
     TRY(slices_average(op, limits, error));
     return operator_sum_slabs(op, take_misfit, NULL, misfit, error);

@@ -21,10 +21,11 @@ sartre_status operator_adjoint(struct linear_operator *op, int subset, const str
                                const struct array *x, struct error *error);
 
 /* One iteration of SART on the volume, or of ART if the rounds are by class: each subset in turn is
- * projected and then corrected. `misfit` is the sum of (measured - projected)^2, with each ray
+ * projected and then corrected. Over the last part `taper` of the subsets, the relaxation falls
+ * evenly towards 0. `misfit` is the sum of (measured - projected)^2, with each ray
  * taken just before its own correction. */
-sartre_status operator_sweep(struct linear_operator *op, double relax, struct limits limits,
-                             double *misfit, struct error *error);
+sartre_status operator_sweep(struct linear_operator *op, double relax, double taper,
+                             struct limits limits, double *misfit, struct error *error);
 
 /* The rest are the steps of those passes, for the operator's other files. */
 

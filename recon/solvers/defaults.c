@@ -1,21 +1,40 @@
+/* Sharpness and noise both grow with the number of full-strength updates, which is subsets times
+ * relaxation times iterations. From an empty volume, detail of one voxel emerges after about as
+ * many as the grid is wide. */
 #include "recon/solvers/defaults.h"
 
-/* Detail of one voxel emerges after about as many full-strength updates as the grid is wide, and
- * later updates mostly fit the noise. The defaults spread those over a few iterations. */
-void sart_fill_defaults(struct method *method, const struct geometry *geometry,
-                        const struct grid *grid)
+/* So many iterations make as many updates as the grid is wide. More subsets than that takes would
+ * leave each too few views to pay for its pass over the volume. */
+enum { ITERATIONS = 5 };
+
+static int width_of(const struct grid *grid)
 {
-    enum { ITERATIONS = 5 };
+    return MAX(grid->nx, grid->ny);
+}
+
+/* Fewer subsets would take much memory for their rays, and a helix converges more slowly. */
+static int fewest_subsets(const struct geometry *geometry)
+{
+    return orbit_defect(geometry) ? 32 : 16;
+}
+
+static int most_updates(const struct geometry *geometry, const struct grid *grid)
+{
+    return MAX(fewest_subsets(geometry), width_of(grid) / ITERATIONS);
+}
+
+/* Aims at `total` updates, with at most `each` in an iteration. */
+static void spread_updates(struct method *method, const struct geometry *geometry, double total,
+                           int each)
+{
     const int view_count = geometry->view_count;
-    const int least = orbit_defect(geometry) ? 32 : 16; /* a helix converges more slowly */
     const bool simultaneous = method->algorithm == ALGORITHM_SIRT;
-    /* In each iteration. ART's exact transpose blurs less, so one of its updates is worth two. */
-    const int updates = MAX(least, MAX(grid->nx, grid->ny) / ITERATIONS) /
-                        (method->algorithm == ALGORITHM_ART ? 2 : 1);
+    const int updates = (int)fmin(round(total), each);
     if (method->subsets == 0)
-        method->subsets = simultaneous                             ? 1
-                          : method->algorithm == ALGORITHM_OS_SART ? MIN(view_count, updates)
-                                                                   : view_count;
+        method->subsets = simultaneous ? 1
+                          : method->algorithm == ALGORITHM_OS_SART
+                              ? MIN(view_count, MAX(updates, fewest_subsets(geometry)))
+                              : view_count;
     /* A stated number of SIRT's iterations means what it does in the textbooks. */
     if (simultaneous && method->iterations > 0 && method->relax == 0)
         method->relax = 1;
@@ -29,12 +48,74 @@ void sart_fill_defaults(struct method *method, const struct geometry *geometry,
         method->relax =
             simultaneous && !momentum ? 1.5 : fmin(1, (double)updates / method->subsets);
     /* Momentum makes k iterations worth about k^2 / 8. */
-    const double plain = (method->start == START_FBP ? 2 : ITERATIONS) *
-                         fmax(1, updates / (method->subsets * method->relax));
+    const double plain = fmax(total / fmin(updates, method->subsets * method->relax), 1);
     const double needed =
         (momentum ? fmin(plain, sqrt(8 * plain)) : plain) * (method_prior(method) ? 2 : 1);
     if (method->iterations == 0)
         method->iterations = method->tolerance > 0 ? 1000 : (int)lround(fmin(needed, 100));
     if (isnan(method->limits.low))
         method->limits.low = 0;
+}
+
+/* ART's exact transpose blurs less, so one of its updates is worth two. */
+void sart_fill_defaults(struct method *method, const struct geometry *geometry,
+                        const struct grid *grid)
+{
+    const int each = most_updates(geometry, grid) / (method->algorithm == ALGORITHM_ART ? 2 : 1);
+    spread_updates(method, geometry, (method->start == START_FBP ? 2 : ITERATIONS) * each, each);
+}
+
+bool sart_suits_scan(const struct method *method, struct left_open open)
+{
+    const bool all_stated = method->subsets > 0 && method->relax > 0 && method->iterations > 0 &&
+                            !open.start && !(open.filter && method->start == START_FBP);
+    return method->algorithm == ALGORITHM_OS_SART && !method_prior(method) && !all_stated;
+}
+
+/* The filter should halve the signal a little below the frequency of the finest detail, or else
+ * where the views become too sparse. `reach` is the cutoff at which Hann's window would do that,
+ * and the sharper windows stand in for cutoffs above 1. */
+static void choose_filter(struct method *method, struct promise promise, int columns)
+{
+    const double sampling = promise.views / columns;
+    const double reach = fmin(3.2 * promise.detail, sampling < 1 ? 2.2 * sqrt(sampling) : INFINITY);
+    method->window = reach < 1.05  ? WINDOW_HANN
+                     : reach < 1.2 ? WINDOW_HAMMING
+                     : reach < 1.6 ? WINDOW_COSINE
+                     : reach < 2.0 ? WINDOW_SHEPP_LOGAN
+                                   : WINDOW_RAMP;
+    method->cutoff = fmin(fmax(round(20 * reach), 1) / 20, 1);
+}
+
+/* The number of updates, in widths of the grid. They sharpen the volume up to a frequency that
+ * grows with their number, so that should be in proportion to the finest detail. On a clean scan
+ * the voxels soon begin to fit edges that they cannot represent, unless there are streaks to clear.
+ */
+static double worthwhile_widths(struct promise promise, bool filtered, int columns)
+{
+    if (!filtered)
+        return fmin(2.4 * promise.detail, 1.2);
+    return fmin(1.5 * promise.detail, 2 * promise.views < columns ? 1.4 : 0.8);
+}
+
+void sart_suit_scan(struct method *method, struct left_open open, struct promise promise,
+                    const struct geometry *geometry, const struct grid *grid)
+{
+    /* With fewer views than this, FBP is mostly streaks and gains nothing. */
+    if (open.start && promise.is_complete && 8 * promise.views >= geometry->columns)
+        method->start = START_FBP;
+    const bool filtered = method->start == START_FBP;
+    if (open.filter && filtered)
+        choose_filter(method, promise, geometry->columns);
+    /* The last few subsets would otherwise leave their own errors in the coarse shading, which
+     * matters when there are only one or two iterations. */
+    if (open.taper && filtered && method->relax == 0)
+        method->taper = 0.4;
+    const int each = most_updates(geometry, grid);
+    const double total = fmax(worthwhile_widths(promise, filtered, geometry->columns) *
+                                  MAX(width_of(grid), ITERATIONS * each),
+                              4);
+    /* One iteration with up to twice the usual subsets is done far sooner than two. */
+    const bool at_once = filtered && total <= MIN(2 * each, geometry->view_count);
+    spread_updates(method, geometry, total, at_once ? 2 * each : each);
 }

@@ -30,6 +30,7 @@ struct method {
     int iterations, subsets;
     enum momentum momentum;
     double relax, decay;  /* after k iterations the relaxation is relax / (1 + k decay) */
+    double taper;         /* the last part of each iteration, over which it falls towards 0 */
     struct limits limits; /* `low` and `decay` are NaN for the default */
     double tolerance;     /* stop when the residual changes by less than this part of itself */
     double weights[PRIOR_COUNT]; /* in 1/mm, or WEIGHT_AUTO; at most one is not 0 */

@@ -24,6 +24,7 @@ static sartre_status complete(struct method *method, const struct geometry *geom
 static void declare(const struct method *method, struct demands *demands)
 {
     demands->sweeps = true;
+    demands->weighs_views = method->algorithm == ALGORITHM_OS_SART;
     demands->rounds = method->algorithm == ALGORITHM_ART ? ROUNDS_BY_CLASS : ROUNDS_BY_SUBSET;
     if (method->momentum == MOMENTUM_ON)
         arrays_add(&demands->arrays, &previous);
@@ -43,13 +44,14 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
                                     (float)method->limits.low, (float)method->limits.high};
     if (method->momentum == MOMENTUM_ON)
         TRY(array_combine(solving->op, onwards, &previous, &volume_array, error));
-    TRY(operator_sweep(solving->op, length * method->relax, method->limits, misfit, error));
+    TRY(operator_sweep(solving->op, length * method->relax, method->taper, method->limits, misfit,
+                       error));
     return solving_apply_prior(solving, length, error);
 }
 
 const struct solver sart_solver = {
-    .settings = {"iterations", "subsets", "relax", "relax-decay", "momentum", "tolerance", "init",
-                 "filter", "cutoff", "ray-weights", "min", "max"},
+    .settings = {"iterations", "subsets", "relax", "relax-decay", "relax-taper", "momentum",
+                 "tolerance", "init", "filter", "cutoff", "ray-weights", "min", "max"},
     .takes_prior = true,
     .complete = complete,
     .declare = declare,

@@ -216,6 +216,7 @@ START_TEST(progress_is_told_and_can_cancel)
     sartre_on_message(ball.job, hear, &watcher);
     sartre_on_progress(ball.job, watch, &watcher);
     SET(ball.job, "iterations", "3");
+    SET(ball.job, "init", "zero");
     for (int stop_at = 1; stop_at <= 3; stop_at++) {
         watcher = (struct watcher){.stop_at = stop_at};
         ck_assert_int_eq(ball_reconstruct(&ball), SARTRE_CANCELLED);

@@ -6,8 +6,9 @@
 START_TEST(a_phantom_comes_back_with_a_report)
 {
     shell(0, "sartre phantom --size 38x38x37 " CONE " -o truth.tif --projections views.tif");
-    const char *printed = shell(0, "sartre reconstruct views.tif " CONE " --extend none "
-                                   "--devices 0,0 --iterations 4 -o got.tif --report r.json");
+    const char *printed =
+        shell(0, "sartre reconstruct views.tif " CONE " --extend none "
+                 "--devices 0,0 --init zero --iterations 4 -o got.tif --report r.json");
     ck_assert(strstr(printed, "iteration 1/4  residual") && strstr(printed, " left"));
     BELOW(file_error("got.tif", "truth.tif"), 0.3);
     ck_assert_double_eq(report_number("r.json", "center"), 20.3);

@@ -36,6 +36,13 @@ START_TEST(a_cone_resumes_from_the_volume_that_was_saved)
 }
 END_TEST
 
+START_TEST(it_resumes_with_the_defaults_that_made_it)
+{
+    expect_words(shell(0, FAN "--checkpoint plain --resume -o v.tif"), "after iteration 3");
+    BELOW(file_error("v.tif", "plain.tif"), 1e-5);
+}
+END_TEST
+
 START_TEST(with_other_settings_it_can_be_the_start)
 {
     shell(0, FAN METHOD "--momentum on --iterations 3 -o three.tif");
@@ -77,6 +84,7 @@ Suite *old_checkpoints_suite(void)
     tcase_add_checked_fixture(tests, copy_fixtures, NULL);
     tcase_add_test(tests, it_resumes_when_its_settings_are_stated_and_is_saved_anew);
     tcase_add_test(tests, a_cone_resumes_from_the_volume_that_was_saved);
+    tcase_add_test(tests, it_resumes_with_the_defaults_that_made_it);
     tcase_add_test(tests, with_other_settings_it_can_be_the_start);
     tcase_add_test(tests, its_chunks_resume);
     tcase_add_loop_test(tests, its_chunks_can_be_the_start_and_the_missing_ones_are_zeros, 0, 3);

@@ -19,6 +19,7 @@ START_TEST(art_equals_kaczmarz_one_ray_at_a_time)
         scene.projections.values[i] = NAN;
     struct problem problem = scene_problem(&scene);
     struct method method = art(13, 2);
+    method.taper = _i == 1 ? 0.5 : 0;
     method.limits.low = _i % 2 ? -INFINITY : 0.001;
     method.limits.high = 0.04;
 

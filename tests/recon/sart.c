@@ -1,7 +1,7 @@
 #include "tests/reference.h"
 #include "tests/suites.h"
 
-/* SIRT, OS-SART and SART, with both limits, fading sides and rays left out. */
+/* SIRT, OS-SART and SART, with both limits, a taper, fading sides and rays left out. */
 START_TEST(each_algorithm_equals_its_float64_reference)
 {
     struct scene scene = scene_create(SCENE_CONE, 20, 22);
@@ -12,6 +12,7 @@ START_TEST(each_algorithm_equals_its_float64_reference)
     const struct problem problem = scene_problem(&scene);
     struct method method = test_method((int[]){1, 5, 22}[_i], 4);
     method.relax = 0.8;
+    method.taper = _i == 1 ? 0.5 : 0;
     method.limits.low = 0.001;
     method.limits.high = 0.04;
 

@@ -1,4 +1,5 @@
 /* The oracle's entry points: whole scans, SART, ART and CGLS, over either discretisation. */
+#include "data/prep/view_weights.h"
 #include "tests/reference.h"
 #include "tests/reference/model.h"
 
@@ -76,6 +77,7 @@ struct sweep {
     const struct problem *problem;
     const struct method *method;
     double *volume;
+    double relax;
     double misfit, energy; /* the sums of the squared differences and measured values so far */
 };
 
@@ -100,7 +102,7 @@ static void update(const struct sweep *sweep, int64_t voxel, double change)
 {
     const struct method *method = sweep->method;
     sweep->volume[voxel] =
-        fmin(fmax(sweep->volume[voxel] + method->relax * change, method->limits.low),
+        fmin(fmax(sweep->volume[voxel] + sweep->relax * change, method->limits.low),
              method->limits.high);
 }
 
@@ -121,19 +123,24 @@ static double ray_length(const struct model *model, struct ray ray)
     return fmax(leave - enter, least_length(model));
 }
 
-static void apply_subset(struct sweep *sweep, const int *views, int count)
+static void apply_subset(struct sweep *sweep, const struct schedule *schedule, struct span steps)
 {
     const struct model *model = sweep->model;
     double *sums = zeros(model->voxels), *weights = zeros(model->voxels);
-    for (int i = 0; i < count; i++) {
-        const struct view view = view_in_voxels(model, views[i]);
-        double *rays = zeros(model->pixels);
-        model->discretisation->project(model, views[i], sweep->volume, rays);
+    FOR_SPAN (step, steps) {
+        const int index = schedule->views[step];
+        const struct view view = view_in_voxels(model, index);
+        double *rays = zeros(model->pixels), *densities = zeros(model->voxels);
+        model->discretisation->project(model, index, sweep->volume, rays);
         for (int64_t pixel = 0; pixel < model->pixels; pixel++)
-            rays[pixel] = take_difference(sweep, views[i], pixel, rays[pixel]) /
+            rays[pixel] = schedule->weights[step] *
+                          take_difference(sweep, index, pixel, rays[pixel]) /
                           ray_length(model, ray_of(model, &view, pixel));
-        model->discretisation->smear(model, views[i], sums, weights, rays);
+        model->discretisation->smear(model, index, sums, densities, rays);
+        for (int64_t voxel = 0; voxel < model->voxels; voxel++)
+            weights[voxel] += schedule->weights[step] * densities[voxel];
         free(rays);
+        free(densities);
     }
     for (int64_t voxel = 0; voxel < model->voxels; voxel++)
         update(sweep, voxel, sums[voxel] / fmax(weights[voxel], 0.125));
@@ -183,16 +190,20 @@ static double iterate(struct sweep sweep)
     sweep.model = &model;
     struct schedule schedule;
     OK(schedule_create(&schedule, sweep.model->geometry, method->subsets, ERROR));
+    if (method->algorithm == ALGORITHM_OS_SART)
+        OK(weigh_by_angle(&schedule, model.geometry, ERROR));
     for (int64_t i = 0; i < sweep.model->voxels; i++)
         sweep.volume[i] = fmax(method->limits.low, 0);
     for (int iteration = 0; iteration < method->iterations; iteration++) {
         sweep.misfit = sweep.energy = 0;
         for (int subset = 0; subset < method->subsets; subset++) {
             const struct span steps = schedule.subsets[subset];
+            const double tapered = method->taper * method->subsets;
+            sweep.relax = method->relax * fmin((method->subsets - subset) / tapered, 1);
             if (method->algorithm == ALGORITHM_ART)
                 apply_rays(&sweep, schedule.views[steps.first]);
             else
-                apply_subset(&sweep, schedule.views + steps.first, span_count(steps));
+                apply_subset(&sweep, &schedule, steps);
         }
     }
     schedule_free(&schedule);

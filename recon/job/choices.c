@@ -1,0 +1,76 @@
+/* Suits the method to what the scan can show. That is measured on the whole detector, so that
+ * --rows, chunks and ranks all get the same method. */
+#include "data/prep/coverage.h"
+#include "data/prep/detail.h"
+#include "data/prep/view_weights.h"
+#include "recon/job/steps.h"
+#include "recon/solvers/defaults.h"
+
+/* Vectors can describe a level path that is no circle round the axis. */
+static bool keeps_its_distance(const struct geometry *geometry)
+{
+    double nearest = INFINITY, furthest = 0;
+    for (int i = 0; i < geometry->view_count; i++) {
+        const double distance = hypot(geometry->views[i].source.x, geometry->views[i].source.y);
+        nearest = fmin(nearest, distance), furthest = fmax(furthest, distance);
+    }
+    return geometry->beam == BEAM_PARALLEL || furthest < 1.05 * nearest;
+}
+
+static sartre_status find_promise(const struct job *job, const struct unframed *scan,
+                                  struct promise *promise, struct error *error)
+{
+    const struct geometry *geometry = &job->scan.geometry;
+    const struct pitch solved = geometry_pitch(geometry);
+    struct detail detail = {INFINITY, 0};
+    struct coverage coverage;
+    struct page_reader projections = scan->projections;
+    struct row_window window;
+    /* Stripes are known only in the rows that were asked for, and would pass for detail. */
+    const struct corrections *corrections = &job->corrector.settings;
+    if (corrections->stripes && span_count(corrections->rows) > 0)
+        reader_keep_rows(&projections, corrections->rows, &window);
+    TRY(effective_views(geometry, &promise->views, error));
+    if (projections.read)
+        TRY(detail_of(&projections, geometry, promise->views, fmax(solved.row / scan->pitch.row, 1),
+                      &detail, error));
+    TRY(coverage_of(geometry, &job->problem.grid, &coverage, error));
+    promise->detail = detail.frequency * solved.column / scan->pitch.column;
+    promise->is_complete = !orbit_defect(geometry) && keeps_its_distance(geometry) &&
+                           coverage.missing + coverage.missing_far == 0 && detail.lost < 0.1;
+    return SARTRE_OK;
+}
+
+static bool is_open(const struct options *options, const char *name)
+{
+    return !option_text(options, option_named(name, FOR_RECORD));
+}
+
+/* Such a checkpoint records no settings, and was made with those that follow from the sizes alone.
+ */
+static bool resumes_format_1(const struct options *options)
+{
+    json_t *saved = checkpoint_recall_settings(&options->checkpointing);
+    json_decref(saved);
+    return !saved && checkpoint_is_resumed(&options->checkpointing);
+}
+
+sartre_status choose_method(struct job *job, const struct options *options,
+                            const struct unframed *scan, struct error *error)
+{
+    const struct problem *problem = &job->problem;
+    const struct geometry *geometry = &job->scan.geometry;
+    /* A part of the whole volume gets the defaults of the whole, as far as it is solved. */
+    struct grid paced = problem->grid;
+    const double field = geometry->columns * geometry_pitch(geometry).column / paced.voxel;
+    paced.nx = MAX(paced.nx, (int)fmin(grid_extend(paced, problem->margins).nx, field));
+    const struct left_open open = {is_open(options, "init"),
+                                   is_open(options, "filter") && is_open(options, "cutoff"),
+                                   is_open(options, "relax-taper")};
+    if (sart_suits_scan(&job->method, open) && !resumes_format_1(options)) {
+        struct promise promise;
+        TRY(find_promise(job, scan, &promise, error));
+        sart_suit_scan(&job->method, open, promise, geometry, &paced);
+    }
+    return method_complete(&job->method, geometry, &paced, error);
+}

@@ -1,0 +1,88 @@
+/* What the default method is chosen by: the finest detail above the noise, and the views' weights.
+ */
+#include "data/prep/detail.h"
+#include "data/phantom/noise.h"
+#include "data/phantom/phantom.h"
+#include "data/prep/view_weights.h"
+#include "tests/suites.h"
+
+static double detail_in(const struct image *rays, const struct geometry *geometry)
+{
+    const struct page_reader reader = reader_of(rays);
+    struct detail detail;
+    OK(detail_of(&reader, geometry, geometry->view_count, 1, &detail, ERROR));
+    return detail.frequency;
+}
+
+static struct image scan_head(struct geometry *geometry, int views, double photons)
+{
+    struct image rays;
+    OK(geometry_standard(geometry, BEAM_PARALLEL, 256, views, ERROR));
+    geometry_crop(geometry, (struct span){0, 256}, (struct span){127, 129});
+    OK(phantom_project(phantom_shepp_logan(), &(struct grid){256, 256, 2, 1, 1}, geometry, &rays,
+                       ERROR));
+    OK(noise_add(&rays, photons, 1, ERROR));
+    return rays;
+}
+
+/* An edge's power falls as the cube of the frequency, and FBP's noise grows in proportion to it. So
+ * 16 times the dose doubles the frequency at which they meet, whether by photons or by views. */
+START_TEST(sixteen_times_the_dose_shows_detail_twice_as_fine)
+{
+    struct geometry poor, rich;
+    struct image few = scan_head(&poor, 400, 100);
+    struct image many = scan_head(&rich, _i ? 6400 : 400, _i ? 100 : 1600);
+    ck_assert_double_eq_tol(detail_in(&many, &rich) / detail_in(&few, &poor), 2, 0.4);
+    image_free(&few);
+    image_free(&many);
+    geometry_free(&poor);
+    geometry_free(&rich);
+}
+END_TEST
+
+START_TEST(the_unit_and_a_few_bad_pixels_do_not_matter)
+{
+    struct geometry geometry;
+    struct image rays = scan_head(&geometry, 400, 1000);
+    const double clean = detail_in(&rays, &geometry);
+    for (int64_t i = 0; i < image_count(&rays); i++)
+        rays.values[i] = i % 1009 == 0 ? NAN : i % 49999 == 7 ? 1 : 1e-5F * rays.values[i];
+    ck_assert_double_eq_tol(detail_in(&rays, &geometry) / clean, 1, 0.05);
+    image_free(&rays);
+    geometry_free(&geometry);
+}
+END_TEST
+
+/* Of 180 degrees, the first 60 have a view in each degree and the rest in every third. */
+START_TEST(views_count_by_their_gaps)
+{
+    double angles[100], views;
+    for (int i = 0; i < 100; i++)
+        angles[i] = _i == 0 ? 1.8 * i + 0.01 * sin(i) : i < 60 ? i : 60 + 3 * (i - 60);
+    struct geometry geometry;
+    struct schedule schedule;
+    OK(geometry_create(&geometry, BEAM_PARALLEL, 32, 1, 100, ERROR));
+    geometry_fill_orbit(&geometry, &(struct orbit){.pixel = 1, .center = 15.5}, angles);
+    OK(schedule_create(&schedule, &geometry, 1, ERROR));
+    OK(weigh_by_angle(&schedule, &geometry, ERROR));
+    for (int step = 0; step < 100; step++) {
+        const int view = schedule.views[step];
+        const double gap = _i == 0 ? 1.8 : view == 0 || view == 60 ? 2 : view < 60 ? 1 : 3;
+        ck_assert_double_eq_tol(schedule.weights[step], gap / 1.8, 1e-6);
+    }
+    OK(effective_views(&geometry, &views, ERROR));
+    ck_assert_double_eq_tol(views, _i == 0 ? 100 : 180.0 * 180 / (59 + 2 * 4 + 39 * 9), 1e-4);
+    schedule_free(&schedule);
+    geometry_free(&geometry);
+}
+END_TEST
+
+Suite *detail_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "detail");
+    tcase_add_loop_test(tests, sixteen_times_the_dose_shows_detail_twice_as_fine, 0, 2);
+    tcase_add_test(tests, the_unit_and_a_few_bad_pixels_do_not_matter);
+    tcase_add_loop_test(tests, views_count_by_their_gaps, 0, 2);
+    return suite;
+}
