@@ -1,6 +1,7 @@
 #include "data/prep/extent.h"
 
 #include "data/prep/survey.h"
+#include "data/sample.h"
 
 #include <stdlib.h>
 
@@ -153,6 +154,40 @@ sartre_status object_radius(const struct page_reader *projections, const struct 
     TRY(find_reach(projections, geometry, NULL, false, &reach, error));
     *radius = reach.radius;
     return SARTRE_OK;
+}
+
+static double mean_of_row(const struct image *views, int row)
+{
+    double sum = 0, count = 0;
+    for (int view = 0; view < views->pages; view++)
+        for (int column = 0; column < views->columns; column++) {
+            const float value = image_row(views, view, row)[column];
+            sum += isnan(value) ? 0 : value;
+            count += !isnan(value);
+        }
+    return sum / count;
+}
+
+/* An end with under a twentieth of the thickest row's attenuation has too little to go astray. A
+ * dead row is no proof that the object ends. */
+sartre_status object_is_tall(const struct page_reader *projections, bool *is_tall,
+                             struct error *error)
+{
+    enum { ROWS = 5 };
+    const int count = MIN(projections->rows, ROWS);
+    int rows[ROWS] = {0};
+    for (int i = 1; i < count; i++)
+        rows[i] = i * (projections->rows - 1) / (count - 1);
+    struct image sample = {0};
+    const sartre_status status = sample_rows(projections, rows, count, &sample, error);
+    if (status == SARTRE_OK) {
+        double least = 0;
+        for (int i = 0; i < count; i++)
+            least = fmax(least, mean_of_row(&sample, i) / 20);
+        *is_tall = !(mean_of_row(&sample, 0) <= least && mean_of_row(&sample, count - 1) <= least);
+    }
+    image_free(&sample);
+    return status;
 }
 
 static sartre_status measure(const struct selection *selection, double radius,

@@ -38,6 +38,10 @@ void selection_free(struct selection *selection);
 sartre_status object_radius(const struct page_reader *projections, const struct geometry *geometry,
                             double *radius, struct error *error);
 
+/* Whether the object shows in the detector's first or last row. */
+sartre_status object_is_tall(const struct page_reader *projections, bool *is_tall,
+                             struct error *error);
+
 /* The span of rows that see the grid in any view, or all rows if none does. Unless it is NULL,
  * `blind` gets for each view whether it misses the grid. */
 sartre_status rows_seeing(const struct geometry *geometry, const struct grid *grid, bool *blind,

@@ -55,6 +55,29 @@ static bool resumes_format_1(const struct options *options)
     return !saved && checkpoint_is_resumed(&options->checkpointing);
 }
 
+/* The rays do not fix how the attenuation is shared between the grid and its margins. From an empty
+ * volume, an object that leaves the field or the cone gets a dim rim and dim end slices. */
+static sartre_status start_for_margins(struct job *job, const struct options *options,
+                                       struct left_open open, const struct unframed *scan,
+                                       struct error *error)
+{
+    const struct geometry *geometry = &job->scan.geometry;
+    const bool is_textbook =
+        job->method.algorithm == ALGORITHM_SIRT && !is_open(options, "iterations");
+    if (!method_iterates(&job->method) || job->method.start != START_ZERO || is_textbook ||
+        options->extend == 0 || !scan->projections.read || resumes_format_1(options))
+        return SARTRE_OK;
+    bool overflows = job->body.count > 0;
+    if (!overflows && geometry->beam == BEAM_CONE)
+        TRY(object_is_tall(&scan->projections, &overflows, error));
+    struct promise promise = {0};
+    if (overflows)
+        TRY(find_promise(job, scan, &promise, error));
+    if (promise.is_complete)
+        start_coarsely(&job->method, open, promise, geometry->columns);
+    return SARTRE_OK;
+}
+
 sartre_status choose_method(struct job *job, const struct options *options,
                             const struct unframed *scan, struct error *error)
 {
@@ -72,5 +95,6 @@ sartre_status choose_method(struct job *job, const struct options *options,
         TRY(find_promise(job, scan, &promise, error));
         sart_suit_scan(&job->method, open, promise, geometry, &paced);
     }
-    return method_complete(&job->method, geometry, &paced, error);
+    TRY(method_complete(&job->method, geometry, &paced, error));
+    return open.start ? start_for_margins(job, options, open, scan, error) : SARTRE_OK;
 }

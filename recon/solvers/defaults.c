@@ -119,3 +119,15 @@ void sart_suit_scan(struct method *method, struct left_open open, struct promise
     const bool at_once = filtered && total <= MIN(2 * each, geometry->view_count);
     spread_updates(method, geometry, total, at_once ? 2 * each : each);
 }
+
+/* 128 columns place the object's outline well enough, and 2 for each view leave no streaks. */
+void start_coarsely(struct method *method, struct left_open open, struct promise promise,
+                    int columns)
+{
+    const double cutoff = fmin(fmin(128, 2 * promise.views) / columns, 3.2 * promise.detail);
+    method->start = START_FBP;
+    if (!open.filter)
+        return;
+    method->window = WINDOW_HANN;
+    method->cutoff = fmin(fmax(round(100 * cutoff), 1) / 100, 1);
+}

@@ -29,4 +29,8 @@ bool sart_suits_scan(const struct method *method, struct left_open open);
 void sart_suit_scan(struct method *method, struct left_open open, struct promise promise,
                     const struct geometry *geometry, const struct grid *grid);
 
+/* Makes a complete method start from an FBP that is too smooth to bring in noise or streaks. */
+void start_coarsely(struct method *method, struct left_open open, struct promise promise,
+                    int columns);
+
 #endif

@@ -32,7 +32,7 @@ const struct option method_settings[] = {
     {"tolerance", "FRACTION", FOR_SOLVING, VALUE_FRACTION, FIELD(tolerance),
      "stop once the residual changes by less than this twice running, such as 0.01"},
     {"init", "zero|fbp|FILE", FOR_SOLVING, VALUE_OR_FILE, FIELD(start),
-     "what to start from, such as a volume or a checkpoint; by default fbp for os-sart on a complete scan, or else zero"},
+     "what to start from, such as a volume or a checkpoint; by default fbp on a complete scan, for os-sart or an object that overflows it, or else zero"},
     {"filter", "ramp|shepp-logan|cosine|hamming|hann", FOR_SOLVING, VALUE_CHOICE, FIELD(window),
      "for fbp, from the sharpest to the smoothest; ramp by default, but a start suits the noise"},
     {"cutoff", "FRACTION", FOR_SOLVING, VALUE_PART, FIELD(cutoff),

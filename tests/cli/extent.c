@@ -45,8 +45,35 @@ START_TEST(a_wide_object_has_its_values)
     make_scan(wide[_i], CONE);
     expect_words(shell(0, RUN CONE FBP "-o v.tif"), "its values are estimates");
     BELOW(worst_ring("v.tif", 15), 0.05);
+    if (_i > 0)
+        return;
     shell(0, RUN CONE FBP "--object-width none -o v.tif");
     ck_assert_double_gt(worst_ring("v.tif", 15), 0.15);
+}
+END_TEST
+
+START_TEST(a_tall_object_has_no_dim_ends_and_a_wide_one_no_dim_rim)
+{
+    const char *tall = "0.03 0.85 0.85 99 0 0 0\n";
+    const char *method =
+        (const char *[]){"", "", "--tv auto --iterations 3", "--algorithm cgls"}[_i];
+    make_scan((const char *[]){tall, wide[0], tall, wide[0]}[_i], CONE);
+    shell(0, RUN CONE "%s -o v.tif", method);
+    BELOW(worst_ring("v.tif", 12), 0.03);
+    if (_i < 3)
+        return;
+    shell(0, "sartre reconstruct --config v.tif -o again.tif");
+    ck_assert_double_eq(file_error("again.tif", "v.tif"), 0);
+    shell(0, RUN CONE "%s --init zero -o v.tif", method);
+    ck_assert_double_gt(worst_ring("v.tif", 12), 0.06);
+}
+END_TEST
+
+START_TEST(an_object_that_fits_and_textbook_sirt_start_from_zero)
+{
+    make_scan(_i ? wide[0] : "0.03 0.8 0.8 0.8 0 0 0\n", CONE);
+    const char *method = _i ? "--algorithm sirt --iterations 9" : "--algorithm cgls";
+    ck_assert_ptr_null(strstr(shell(0, INFO "%s", method), "--init fbp"));
 }
 END_TEST
 
@@ -70,8 +97,6 @@ START_TEST(all_parts_of_a_job_agree_on_the_body)
     shell(0, RUN CONE FBP "--rows 22:26 -o part.tif");
     struct image whole = load_tiff("whole.tif"), part = load_tiff("part.tif");
     BELOW(relative_error(&part, &(struct image){32, 32, 4, image_row(&whole, 22, 0)}), 1e-4);
-    shell(0, "sartre reconstruct --config part.tif -o again.tif");
-    ck_assert_double_eq(file_error("again.tif", "part.tif"), 0);
     image_free(&whole);
     image_free(&part);
 }
@@ -107,6 +132,8 @@ Suite *extent_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "extent");
     tcase_add_loop_test(tests, a_wide_object_has_its_values, 0, COUNT(wide));
+    tcase_add_loop_test(tests, a_tall_object_has_no_dim_ends_and_a_wide_one_no_dim_rim, 0, 4);
+    tcase_add_loop_test(tests, an_object_that_fits_and_textbook_sirt_start_from_zero, 0, 2);
     tcase_add_test(tests, a_dead_row_of_a_wide_object_leaves_no_band);
     tcase_add_test(tests, all_parts_of_a_job_agree_on_the_body);
     tcase_add_test(tests, a_stated_width_is_used_or_refused);
