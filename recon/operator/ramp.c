@@ -141,10 +141,9 @@ static struct ramp_head head_of(const struct filtering *filtering, int view, int
     const int column = -filtering->fade;
     const vec3 ray = geometry_ray(geometry, view, column, row).direction;
     const vec3 outwards = {geometry->views[view].source.x, geometry->views[view].source.y, 0};
-    struct ramp_head head = {
-        .slant = (float)redundancy_slant(&geometry->views[view]),
-        .middle_row = (float)((geometry->rows - 1) / 2.0 - row),
-        .fading = filtering->outside.body ? 0 : (float)M_PI_2 / (float)filtering->fade};
+    struct ramp_head head = {.slant = (float)redundancy_slant(&geometry->views[view]),
+                             .middle_row = (float)((geometry->rows - 1) / 2.0 - row),
+                             .fading = filtering->outside.body ? 0 : 0.5F / (float)filtering->fade};
     put_vector(head.ray, ray);
     put_vector(head.per_column,
                vec3_sub(geometry_ray(geometry, view, column + 1, row).direction, ray));

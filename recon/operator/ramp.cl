@@ -116,7 +116,7 @@ static inline lanes_t weighted(struct ramp_task task, global const float *packet
     const float beyond = max(-column, column - (task.columns - 1));
     global const float *tails = weights + count + task.rows * task.columns + (column > 0 ? 2 : 0);
     if (beyond > 0) {
-        const float faded = cos(head->fading * beyond);
+        const float faded = cospi(head->fading * beyond);
 #pragma unroll
         for (int lane = 0; lane < LANES; lane++) {
             global const float *tail = tails + 4 * rows[lane];

@@ -9,7 +9,7 @@ struct ramp_head {
     float per_column[4], per_row[4];
     float outwards[4];       /* level and of length 1, from the axis towards the source */
     float slant, middle_row; /* see redundancy_slant; the row counts from the first measured one */
-    float fading;            /* a continued row falls as the cosine of this times the columns */
+    float fading;            /* a continued row falls as cospi(fading * columns) */
 };
 
 /* One launch. Columns count on the real detector, and rows from the packet's first. */
