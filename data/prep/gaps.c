@@ -4,8 +4,11 @@
 
 bool gaps_fill(float *row, int columns)
 {
-    bool any = false;
-    for (int last = -1, next = 0; next <= columns; next++) {
+    int whole = 0; /* most rows have no gap, and this finds that out quickly */
+    while (whole < columns && !isnan(row[whole]))
+        whole++;
+    bool any = whole > 0;
+    for (int last = whole - 1, next = whole; next <= columns; next++) {
         if (next < columns && isnan(row[next]))
             continue;
         any |= next < columns;

@@ -19,9 +19,10 @@ struct middle_half {
     float mean, low, high;
 };
 
-/* These three reorder the values, of which there must be at least one, and none NaN. The median of
- * an even count is the upper of the two in the middle. */
-float order_rank(float *values, int count, int rank); /* the least has rank 0 */
+/* These three may reorder the values, of which there must be at least one, and none NaN. The median
+ * of an even count is the upper of the two in the middle. */
+float order_rank(float *values, int count,
+                 int rank); /* the least has rank 0; lower ones go before */
 float order_median(float *values, int count);
 struct middle_half order_middle_half(float *values, int count);
 
