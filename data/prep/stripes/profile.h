@@ -30,6 +30,8 @@ struct profile {
     float *roughness; /* the standard deviation of white noise that would give such jerks nearby */
     float typical, typical_doubt; /* the roughness and the doubt of the whole row */
 
+    const struct profile *offsets; /* for a profile of gains, the finished one of offsets */
+
     float *stripes; /* the result */
 };
 

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 enum { ROUGHNESS_REACH = 20, DOUBT_REACH = 4, WIDEST_GAIN_STRIPE = 3, BAR_SEARCHES = 3 };
+enum { VIEWS_AT_A_TIME = 8 };
 
 /* Between the quartiles of normal noise, in standard deviations. */
 #define QUARTILE_GAP 1.349F
@@ -42,6 +43,7 @@ static sartre_status study_create(struct study *study, int columns, int views, d
     TRY(image_create(&study->arrays, MAX(columns, views), 5, 3, error));
     study->all = profile_in(&study->arrays, 0, columns, axis);
     study->contrast = profile_in(&study->arrays, 1, columns, axis);
+    study->contrast.offsets = &study->all;
     study->scatter = image_row(&study->arrays, 2, 0);
     study->levels = image_row(&study->arrays, 2, 1);
     study->changes = image_row(&study->arrays, 2, 2);
@@ -50,13 +52,16 @@ static sartre_status study_create(struct study *study, int columns, int views, d
     return ALLOCATE(study->defective, columns, error);
 }
 
+/* It takes a few views at a time, since a stride of 512 values would thrash the cache. */
 static void transpose_filled(const struct image *sinogram, const struct image *pixels)
 {
-    for (int view = 0; view < sinogram->rows; view++) {
-        float *row = image_row(sinogram, 0, view);
-        gaps_fill(row, sinogram->columns);
+    for (int first = 0; first < sinogram->rows; first += VIEWS_AT_A_TIME) {
+        const struct span views = {first, MIN(first + VIEWS_AT_A_TIME, sinogram->rows)};
+        FOR_SPAN (view, views)
+            gaps_fill(image_row(sinogram, 0, view), sinogram->columns);
         for (int column = 0; column < sinogram->columns; column++)
-            image_row(pixels, 0, column)[view] = row[column];
+            FOR_SPAN (view, views)
+                image_row(pixels, 0, column)[view] = image_row(sinogram, 0, view)[column];
     }
 }
 
