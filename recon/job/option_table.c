@@ -45,7 +45,7 @@ static const struct option before_method[] = {
     {"remove-stripes", NULL, FOR_SCANS, VALUE_SWITCH, FIELD(corrections.stripes),
      "even out the pixels' responses, which clears rings"},
     {"stripe-width", "PIXELS", FOR_SCANS, VALUE_COUNT, FIELD(corrections.stripe_width),
-     "of the widest stripe; 20 by default"},
+     "of the widest sharp stripe, and a tenth of the longest soft wave; 20 by default"},
     {"paganin", "DELTA/BETA", FOR_SCANS, VALUE_POSITIVE, FIELD(corrections.delta_beta),
      "retrieve the phase, for a material of this ratio; it needs the pixel's size"},
     {"energy", "KEV", FOR_SCANS, VALUE_POSITIVE, FIELD(corrections.energy), "for --paganin"},

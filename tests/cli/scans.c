@@ -1,12 +1,16 @@
 /* Public measured scans against their known answers, with the default settings.
  * docs/testing.md says where they come from. */
 
+#include "data/prep/order.h"
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
 #include <stdio.h>
 
 #define DISCS "--beam fan --sod 410.66 --sdd 553.74 --pixel 0.2 --size 512"
+#define FUSE                                                                                       \
+    "projections.tif --white 16320 --beam cone --sod 70 --sdd 112 --pixel 0.088 --center 76.2"
+#define DENDRITES "sinogram.tif --center 627.75 --algorithm fbp --filter hann --size 664 --voxel 1"
 
 static struct image reconstruct_scan(const char *name, const char *arguments)
 {
@@ -109,9 +113,7 @@ static double ring_mean(const struct image *volume, int slice, double inner, dou
 /* This scan has no published values: it must show air, a glass wall, and a thin dense wire. */
 START_TEST(the_fuse_shows_its_tube_and_wire)
 {
-    struct image got =
-        reconstruct_scan("fuse", "projections.tif --white 16320 --beam cone --sod 70 "
-                                 "--sdd 112 --pixel 0.088 --center 76.2");
+    struct image got = reconstruct_scan("fuse", FUSE);
     for (int slice = 180; slice <= 200; slice += 10) {
         const struct image page = {got.columns, got.rows, 1, image_row(&got, slice, 0)};
         const double wall = ring_mean(&got, slice, 11, 14), wire = image_statistics(&page).high;
@@ -125,6 +127,58 @@ START_TEST(the_fuse_shows_its_tube_and_wire)
     }
     fflush(stdout);
     image_free(&got);
+}
+END_TEST
+
+START_TEST(the_fuse_keeps_its_tube_when_stripes_are_removed)
+{
+    struct image before = reconstruct_scan("fuse", FUSE " --algorithm fbp --rows 176:204");
+    shell(0, "rm *");
+    struct image after =
+        reconstruct_scan("fuse", FUSE " --algorithm fbp --rows 176:204 --remove-stripes");
+    for (int slice = 0; slice < before.pages; slice++)
+        ck_assert_double_eq_tol(
+            ring_mean(&after, slice, 11, 14) / ring_mean(&before, slice, 11, 14), 1, 0.02);
+    image_free(&after);
+    image_free(&before);
+}
+END_TEST
+
+/* The RMS of the medians along half circles about the middle, less their trend with the radius. */
+static double ring_strength(const struct image *slice)
+{
+    enum { FIRST = 8, RADII = 322, POINTS = 360, TREND_REACH = 30 };
+    double squares = 0;
+    for (int half = 0; half < 2; half++) {
+        float medians[RADII], points[POINTS];
+        for (int r = 0; r < RADII; r++) {
+            for (int i = 0; i < POINTS; i++) {
+                const double angle = M_PI * (half + (double)i / POINTS);
+                const int row = (int)(slice->rows / 2.0 + (FIRST + r) * sin(angle));
+                const int column = (int)(slice->columns / 2.0 + (FIRST + r) * cos(angle));
+                points[i] = image_row(slice, 0, row)[column];
+            }
+            medians[r] = order_median(points, POINTS);
+        }
+        for (int r = 0; r < RADII; r++) {
+            const struct span nearby = {r - TREND_REACH, r + TREND_REACH + 1};
+            squares += pow(medians[r] - order_median_in(medians, RADII, nearby), 2);
+        }
+    }
+    return sqrt(squares / (2 * RADII));
+}
+
+START_TEST(the_dendrites_lose_their_soft_rings)
+{
+    struct image before = reconstruct_scan("dendrites", DENDRITES);
+    shell(0, "rm *");
+    struct image after = reconstruct_scan("dendrites", DENDRITES " --remove-stripes");
+    const double left = ring_strength(&after) / ring_strength(&before);
+    printf("dendrites: %.2f of the rings is left\n", left);
+    fflush(stdout);
+    BELOW(left, 0.3);
+    image_free(&after);
+    image_free(&before);
 }
 END_TEST
 
@@ -179,5 +233,7 @@ Suite *scans_suite(void)
     tcase_add_test(tests, the_tooth_is_the_same_from_hdf5);
     tcase_add_test(tests, the_tooth_keeps_its_mass);
     tcase_add_test(tests, the_fuse_shows_its_tube_and_wire);
+    tcase_add_test(tests, the_fuse_keeps_its_tube_when_stripes_are_removed);
+    tcase_add_test(tests, the_dendrites_lose_their_soft_rings);
     return suite;
 }

@@ -1,6 +1,7 @@
 #include "data/prep/stripes/stripes.h"
 
 #include "data/prep/order.h"
+#include "data/prep/stripes/soft/soft.h"
 #include "data/threads.h"
 
 enum { MOST_SAMPLES = 512, BAND_VALUES = 64 << 20 };
@@ -14,13 +15,14 @@ struct lesson {
     int width;
     struct span rows;
     struct image sinograms; /* a page for each row of the band, with a row for each sample */
+    struct soft_search soft;
 };
 
 static sartre_status sample_view(void *context, int sample, struct error *error)
 {
     const struct lesson *lesson = context;
     const struct page_reader *from = &lesson->job->from;
-    const int view = (int)((int64_t)sample * from->pages / lesson->sinograms.rows);
+    const int view = sampled_view(sample, lesson->sinograms.rows, from->pages);
     struct image band;
     TRY(image_create(&band, from->columns, span_count(lesson->rows), 1, error));
     const sartre_status status = from->read(from->context, view, lesson->rows, band.values, error);
@@ -42,16 +44,22 @@ static double moment_about_axis(const struct geometry *geometry, int column, int
     return vec3_cross(ray.origin, ray.direction).z;
 }
 
+double axis_column(const struct geometry *geometry, int row)
+{
+    const double moment = moment_about_axis(geometry, 0, row);
+    return moment / (moment - moment_about_axis(geometry, 1, row));
+}
+
 static sartre_status learn_row(void *context, int index, struct error *error)
 {
     const struct lesson *lesson = context;
     const struct image *all = &lesson->sinograms;
     const struct image sinogram = {all->columns, all->rows, 1, image_row(all, index, 0)};
     const int row = lesson->rows.first + index;
-    const double moment = moment_about_axis(lesson->geometry, 0, row);
-    const double axis = moment / (moment - moment_about_axis(lesson->geometry, 1, row));
-    return responses_learn(&sinogram, axis, lesson->width,
-                           lesson->job->responses + (int64_t)row * all->columns, error);
+    struct response *responses = lesson->job->responses + (int64_t)row * all->columns;
+    TRY(responses_learn(&sinogram, axis_column(lesson->geometry, row), lesson->width, responses,
+                        error));
+    return soft_search_row(&lesson->soft, &sinogram, row, lesson->width, responses, error);
 }
 
 static sartre_status learn_bands(struct lesson *lesson, struct span wanted, struct error *error)
@@ -61,6 +69,7 @@ static sartre_status learn_bands(struct lesson *lesson, struct span wanted, stru
     const int height = MIN(MAX(MIN(BAND_VALUES / samples / from->columns, span_count(wanted)), 1),
                            reader_band(from, samples));
     TRY(image_create(&lesson->sinograms, from->columns, samples, height, error));
+    TRY(soft_search_create(&lesson->soft, lesson->geometry, samples, error));
     const struct span rows = reader_share(from, wanted);
     for (int first = rows.first; first < rows.end; first += height) {
         lesson->rows = (struct span){first, MIN(first + height, rows.end)};
@@ -71,12 +80,6 @@ static sartre_status learn_bands(struct lesson *lesson, struct span wanted, stru
     const int64_t floats = sizeof(struct response) / sizeof(float);
     reader_pool(from, lesson->job->responses, floats * from->rows * from->columns, false);
     return SARTRE_OK;
-}
-
-static float response_undo(struct response response, float value)
-{
-    const float excess = response.gain * (value - response.middle);
-    return value - response.offset - MIN(MAX(excess, -response.limit), response.limit);
 }
 
 static sartre_status read_without_stripes(const void *context, int view, struct span rows,
@@ -98,6 +101,7 @@ sartre_status stripes_open(struct stripes *job, int width, struct span rows,
     TRY(ALLOCATE(job->responses, (int64_t)projections->rows * projections->columns, error));
     struct lesson lesson = {.job = job, .geometry = geometry, .width = width};
     const sartre_status status = learn_bands(&lesson, rows, error);
+    soft_search_free(&lesson.soft);
     image_free(&lesson.sinograms);
     TRY(status);
     projections->read = read_without_stripes;

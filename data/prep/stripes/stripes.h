@@ -19,6 +19,12 @@ struct response {
     float gain, middle, limit;
 };
 
+static inline float response_undo(struct response response, float value)
+{
+    const float excess = response.gain * (value - response.middle);
+    return value - response.offset - MIN(MAX(excess, -response.limit), response.limit);
+}
+
 struct stripes {
     struct page_reader from;
     struct response *responses; /* [row][column]; the owner of the structure frees them */
@@ -30,9 +36,18 @@ sartre_status stripes_open(struct stripes *job, int width, struct span rows,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error);
 
+/* The view that a row of a sinogram is taken from. */
+static inline int sampled_view(int sample, int samples, int views)
+{
+    return (int)((int64_t)sample * views / samples);
+}
+
+/* The column that the axis projects onto in a row. It is not finite if the row runs along it. */
+double axis_column(const struct geometry *geometry, int row);
+
 /* Learns how each pixel of a detector row differs from its neighbours. The sinogram is one page
- * with a row for each view, and is overwritten. `axis` is the column that the axis projects onto,
- * and `width` is the width of the widest stripe. */
+ * with a row for each view, and its gaps are filled in. `axis` is the column that the axis projects
+ * onto, and `width` is the width of the widest stripe. */
 sartre_status responses_learn(const struct image *sinogram, double axis, int width,
                               struct response *responses, struct error *error);
 
