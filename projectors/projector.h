@@ -92,10 +92,11 @@ double scale_to_one(double largest);
 /* WORK_PARTIAL, as the input of a backprojection. */
 struct operand projector_partial(const struct projector *projector);
 
-/* Takes WORK_PARTIAL as the whole volume's projection, and turns it into SART's residuals. These
- * and their squares are multiplied by the `weights`, unless those have no buffer. */
+/* Takes WORK_PARTIAL as the whole volume's projection, and turns it into SART's residuals, or
+ * with `plain` into measured - projected. These and their squares are multiplied by the `weights`,
+ * unless those have no buffer. */
 sartre_status projector_find_residuals(struct projector *projector, int subset,
-                                       struct operand measured, struct operand weights,
+                                       struct operand measured, struct operand weights, int plain,
                                        double largest, struct error *error);
 
 /* Sets `rays` to WORK_PARTIAL or, with `subtracts`, to the measured rays less WORK_PARTIAL. A ray

@@ -14,7 +14,7 @@ struct operand projector_partial(const struct projector *projector)
 }
 
 sartre_status projector_find_residuals(struct projector *projector, int subset,
-                                       struct operand measured, struct operand weights,
+                                       struct operand measured, struct operand weights, int plain,
                                        double largest, struct error *error)
 {
     const struct span steps = steps_of(projector, subset);
@@ -24,7 +24,7 @@ sartre_status projector_find_residuals(struct projector *projector, int subset,
     return launch_plain(
         projector, KERNEL_RESIDUAL, (int64_t)shape->columns * shape->tallest_band, 1,
         ARGUMENTS(ARGUMENT(*shape), BUFFER(buffers[WORK_VIEWS]), ARGUMENT(steps.first),
-                  ARGUMENT(steps.end), ARGUMENT(scale), BUFFER(measured.buffer),
+                  ARGUMENT(steps.end), ARGUMENT(plain), ARGUMENT(scale), BUFFER(measured.buffer),
                   ARGUMENT(measured.start), BUFFER(weights.buffer), BUFFER(buffers[WORK_PARTIAL]),
                   BUFFER(buffers[WORK_SQUARES])),
         error);

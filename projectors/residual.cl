@@ -1,7 +1,7 @@
 /* Turns a subset's projections, in place, into (measured - projected) / ray length, and adds the
  * squared differences to `squares`. A work-item takes one pixel through all of the subset's views,
- * so that those sums have a fixed order. `scale` keeps the squares within float32. Bound by memory.
- */
+ * so that those sums have a fixed order. `scale` keeps the squares within float32. `plain`
+ * residuals are neither divided nor faded. Bound by memory. */
 
 /* The ray's length in the box where the interpolated grid is not zero. */
 INLINE float ray_length(struct ray ray, const struct shape *shape)
@@ -15,9 +15,9 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
                least_length(shape));
 }
 
-KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, float scale,
-                     global const float *measured, offset_t start, global const float *weights,
-                     global float *partial, global float *squares)
+KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, int plain,
+                     float scale, global const float *measured, offset_t start,
+                     global const float *weights, global float *partial, global float *squares)
 {
     const int column = (int)get_global_id(0) / shape.tallest_band;
     const int index = (int)get_global_id(0) % shape.tallest_band;
@@ -35,8 +35,10 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
             weights ? weights[start + view->ray_offset + ray] * difference : difference;
         if (row >= view->first_counted)
             sum += (scale * weighted) * (scale * difference);
-        partial[view->ray_offset + ray] = view->weight * column_weight(column, &shape) * weighted /
-                                          ray_length(pixel_ray(view, column, row), &shape);
+        partial[view->ray_offset + ray] =
+            plain ? weighted
+                  : view->weight * column_weight(column, &shape) * weighted /
+                        ray_length(pixel_ray(view, column, row), &shape);
     }
     squares[get_global_id(0)] += sum;
 }

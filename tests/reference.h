@@ -21,4 +21,9 @@ struct image reference_project_rays(const struct geometry *geometry, const struc
 struct image reference_solve(const struct problem *problem, const struct method *method,
                              double *residual);
 
+/* The volume within the limits that minimises FISTA's misfit plus the penalty. The problem must
+ * read its projections and its weights from images, and have at most a few hundred voxels. */
+struct image reference_minimise(const struct problem *problem, struct penalty penalty,
+                                struct limits limits);
+
 #endif

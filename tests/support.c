@@ -214,12 +214,8 @@ struct hardware *separate_hardware(int slabs)
 
 struct method test_method(int subsets, int iterations)
 {
-    struct method method = method_default();
-    method.subsets = subsets;
-    method.iterations = iterations;
-    method.relax = 1;
-    method.limits.low = method.decay = 0;
-    return method;
+    return (struct method){ALGORITHM_OS_SART, .subsets = subsets, .iterations = iterations,
+                           .relax = 1, .limits = {0, INFINITY}};
 }
 
 struct problem scene_problem(const struct scene *scene)

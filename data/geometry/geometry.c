@@ -214,21 +214,38 @@ double geometry_height(const struct geometry *geometry, double column, double ro
     return sum / geometry->view_count;
 }
 
-int slices_for_travel(struct grid grid, const struct geometry *geometry)
+/* How far the detector's middle moves along the axis, or 0 for a circle. `reach` is the furthest
+ * from the origin that it sees of the axis. */
+static double find_travel(const struct geometry *geometry, double *reach)
 {
     const double middle = (geometry->columns - 1) / 2.0;
-    double low = INFINITY, high = -INFINITY, reach = 0;
+    double low = INFINITY, high = -INFINITY;
+    *reach = 0;
     for (int view = 0; view < geometry->view_count; view++) {
         const double first = height_at_axis(geometry, view, middle, -0.5);
         const double last = height_at_axis(geometry, view, middle, geometry->rows - 0.5);
         low = fmin(low, (first + last) / 2);
         high = fmax(high, (first + last) / 2);
-        reach = fmax(reach, fmax(fabs(first), fabs(last)));
+        *reach = fmax(*reach, fmax(fabs(first), fabs(last)));
     }
     /* Less travel than this is a circle's wobble. Rays along the axis give absurd heights. */
     const double pitch = geometry_pitch(geometry).row;
     const double most = (double)geometry->view_count * geometry->rows * pitch;
-    if (high - low < fmax(2, 0.05 * geometry->rows) * pitch || !(high - low < most))
+    return high - low >= fmax(2, 0.05 * geometry->rows) * pitch && high - low < most ? high - low
+                                                                                     : 0;
+}
+
+int slices_for_travel(struct grid grid, const struct geometry *geometry)
+{
+    double reach;
+    if (find_travel(geometry, &reach) == 0)
         return grid.nz;
     return (int)fmin(fmax(ceil(2 * reach / grid.spacing - 1e-6), grid.nz), MAX_DIMENSION);
+}
+
+double geometry_sightings(const struct geometry *geometry)
+{
+    double reach;
+    const double height = geometry->rows * geometry_pitch(geometry).row;
+    return geometry->view_count * height / fmax(find_travel(geometry, &reach), height);
 }

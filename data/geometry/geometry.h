@@ -106,6 +106,9 @@ struct pitch {
 
 struct pitch geometry_pitch(const struct geometry *geometry);
 
+/* About how many views see a point of the axis: all of them, unless the scan travels along it. */
+double geometry_sightings(const struct geometry *geometry);
+
 /* A grid of columns x columns x rows voxels, or fewer if coarse voxels would reach beyond the
  * detector's field. A `voxel` of 0 means a pixel's width at the origin. */
 struct grid grid_default(const struct geometry *geometry, double voxel);

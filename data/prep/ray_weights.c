@@ -175,9 +175,12 @@ static sartre_status read_weights(const void *context, int view, struct span row
         for (int64_t i = 0; i < span_count(rows) * columns; i++)
             values[i] = 1;
     }
-    return weights->variances.read
-               ? with_variances(&weights->variances, view, rows, divide, INFINITY, values, error)
-               : SARTRE_OK;
+    if (weights->variances.read)
+        TRY(with_variances(&weights->variances, view, rows, divide, INFINITY, values, error));
+    const float steady = (float)weights->steady;
+    for (int64_t i = 0; steady > 0 && i < span_count(rows) * columns; i++)
+        values[i] = (1 + steady) * values[i] / (1 + steady * values[i]);
+    return SARTRE_OK;
 }
 
 struct page_reader ray_weights_reader(const struct ray_weights *weights)

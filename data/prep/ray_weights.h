@@ -31,11 +31,12 @@ struct page_reader open_beam_reader(struct open_beam *beam, const struct levels 
 sartre_status counts_exponent(const struct page_reader *projections, double *exponent,
                               struct error *error);
 
-/* The state of a reader of weights: exp(-exponent line integral) / variance. */
+/* The state of a reader of weights. A ray's whole variance is `steady` + its variance times
+ * exp(exponent line integral), and its weight is 1 + `steady` over that. */
 struct ray_weights {
     struct page_reader projections; /* not read if the exponent is 0 */
     struct page_reader variances;   /* all 1 if it has no `read` */
-    double exponent;
+    double exponent, steady;
 };
 
 struct page_reader ray_weights_reader(const struct ray_weights *weights);

@@ -40,7 +40,7 @@ struct stencil_site {
     offset_t below, above; /* where the neighbours' slices start in the halos, stored [y][x] */
     int first, end;        /* the slab's own slices */
     int nz;
-    float parameters[3];
+    float parameters[4];
 };
 
 #ifdef __OPENCL_VERSION__

@@ -31,7 +31,8 @@ sartre_status format1_add_mark(struct fingerprint *fingerprint, const struct pro
                                method->start,
                                method->start == START_FBP ? method->window : 0};
     uint32_t sum = checksum(0, settings, sizeof settings);
-    sum += method_weights_rays(method); /* format 1 had no weights, so no such job is this one */
+    /* Format 1 had no ray weights and no other penalty, so no such job is this one. */
+    sum += method_weights_rays(method) || method->edge != 0 || method->quadratic != 0;
     TRY(fingerprint_sum_start(problem, method, &sum, error));
     return fingerprint_mark(fingerprint, FORMAT1_MARK, sum, error);
 }

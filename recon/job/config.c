@@ -29,7 +29,8 @@ static bool was_typed(const struct reading *reading, const char *name)
 static bool is_overridden(const struct reading *reading, const char *name)
 {
     static const char *const rivals[][2] = {
-        {"angles", "range"}, {"angles", "vectors"}, {"range", "vectors"}, {"flats", "white"}};
+        {"angles", "range"}, {"angles", "vectors"}, {"range", "vectors"}, {"flats", "white"},
+        {"prior", "tv"},     {"prior", "huber"},    {"tv", "huber"}};
     for (int i = 0; i < COUNT(rivals); i++)
         for (int side = 0; side < 2; side++)
             if (strcmp(name, rivals[i][side]) == 0 && was_typed(reading, rivals[i][!side]))

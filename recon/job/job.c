@@ -45,6 +45,19 @@ static sartre_status check_memory(const struct job *job, const struct options *o
                                                      : status;
 }
 
+/* From all rows, where --rows has selected some of a cone's. */
+static sartre_status weigh_prior(struct job *job, struct error *error)
+{
+    struct problem whole = job->problem;
+    struct ray_weights weights = job->weight_readers.weights;
+    if (method_iterates(&job->method) && job->framing.is_cut) {
+        whole.projections = weights.projections = job->selection.window.from;
+        weights.variances = job->weight_readers.selected.from;
+        whole.weights = ray_weights_reader(&weights);
+    }
+    return method_weigh_prior(&job->method, &whole, error);
+}
+
 sartre_status job_open(struct job *job, const struct options *options,
                        const char *const paths[OUT_COUNT], struct error *error)
 {
@@ -81,10 +94,7 @@ sartre_status job_open(struct job *job, const struct options *options,
     TRY(pose_problem(job, options, false, error));
     ray_weights_follow(job);
     TRY(start_read(job, &options->observer.notes, error));
-    const bool selected = method_iterates(&job->method) && job->framing.is_cut;
-    return method_weigh_prior(&job->method,
-                              selected ? &job->selection.window.from : &problem->projections,
-                              &scan->geometry, error);
+    return weigh_prior(job, error);
 }
 
 void job_close(struct job *job)

@@ -4,6 +4,11 @@
  * it, and iterations would be slow to remove its streak from their start. */
 static const double DOUBTED = 0.02;
 
+/* Voxels cannot fit the bright rays that graze an object as well as their counts promise. So every
+ * ray gets this much more variance, in units of the open beam's. Without it, FISTA's error on the
+ * Shepp-Logan phantom was up to a third larger. */
+static const double STEADY_VARIANCE = 8;
+
 sartre_status ray_weights_open(struct job *job, const struct options *options, struct error *error)
 {
     if (job->method.ray_weights != RAY_WEIGHTS_FILE)
@@ -20,6 +25,7 @@ static sartre_status weigh_by_counts(struct job *job, const struct notes *notes,
     const struct page_reader *rays = &job->problem.projections;
     struct ray_weights *weights = &job->weight_readers.weights;
     weights->exponent = 1;
+    weights->steady = STEADY_VARIANCE;
     if (job->scan.levels.flat.values)
         weights->variances = open_beam_reader(&job->weight_readers.beam, &job->scan.levels, *rays);
     if (!levels_given(&job->scan.levels))
@@ -27,7 +33,7 @@ static sartre_status weigh_by_counts(struct job *job, const struct notes *notes,
     if (weights->exponent != 1)
         tell(notes, SARTRE_REMARK,
              "the line integrals p are too large for their noise to be logarithms of counts, so "
-             "the rays' weights are exp(-%.3g p)",
+             "the counts are taken to fall as exp(-%.3g p)",
              weights->exponent);
     return SARTRE_OK;
 }

@@ -96,20 +96,20 @@ sartre_status slices_average(struct linear_operator *op, struct limits limits, s
 }
 
 static sartre_status clear_others(struct linear_operator *op, struct store *store, int slab,
-                                  const void *context, struct error *error)
+                                  const void *array, struct error *error)
 {
-    (void)context;
     const struct slab *held = &op->pair.plan.slabs[slab];
     const struct formula zero = {OPERATION_AXPBY, 0, 0, 0, 0};
-    TRY(slab_combine(store, slab, zero, NULL, &volume_array,
+    TRY(slab_combine(store, slab, zero, NULL, array,
                      (struct span){held->slices.first, held->own.first}, error));
-    return slab_combine(store, slab, zero, NULL, &volume_array,
+    return slab_combine(store, slab, zero, NULL, array,
                         (struct span){held->own.end, held->slices.end}, error);
 }
 
-sartre_status slices_follow_owners(struct linear_operator *op, struct error *error)
+sartre_status slices_follow_owners(struct linear_operator *op, const struct array *array,
+                                   struct error *error)
 {
     if (shares_slices(op))
-        TRY(operator_each_slab(op, clear_others, NULL, error));
-    return slices_sum(op, &volume_array, error);
+        TRY(operator_each_slab(op, clear_others, array, error));
+    return slices_sum(op, array, error);
 }

@@ -22,6 +22,7 @@ sartre_status average_prepare(struct linear_operator *op, struct error *error);
 sartre_status slices_sum(struct linear_operator *op, const struct array *array,
                          struct error *error);
 sartre_status slices_average(struct linear_operator *op, struct limits limits, struct error *error);
-sartre_status slices_follow_owners(struct linear_operator *op, struct error *error);
+sartre_status slices_follow_owners(struct linear_operator *op, const struct array *array,
+                                   struct error *error);
 
 #endif

@@ -148,17 +148,17 @@ sartre_status operator_each_slab(struct linear_operator *op, slab_task *task, co
 }
 
 /* Slabs that overlap are made to agree a second time, after the stencils. */
-static int64_t planned_bytes(const struct plan *plan, int halo_rounds)
+static int64_t planned_bytes(const struct plan *plan, const struct demands *demands)
 {
-    const int passes = halo_rounds > 0 && plan->sync == SYNC_ITERATION ? 2 : 1;
+    const int halo_rounds = demands->halo_rounds, steps = demands->descends ? demands->subsets : 1;
+    const int passes = plan->sync == SYNC_ITERATION ? steps * (halo_rounds > 0 ? 2 : 1) : 1;
     return passes * sharing_total_bytes(&plan->sharing) + halo_rounds * halo_total_bytes(plan);
 }
 
 struct usage operator_usage(const struct linear_operator *op)
 {
     const struct plan *plan = &op->pair.plan;
-    struct usage usage = {.sync = plan->sync,
-                          .planned_bytes = planned_bytes(plan, op->demands.halo_rounds)};
+    struct usage usage = {.sync = plan->sync, .planned_bytes = planned_bytes(plan, &op->demands)};
     double measured[MAX_WORKERS + 1] = {0}; /* each device's peak, and then the bytes exchanged */
     if (op->exchange) {
         usage.exchange = exchange_summarize(op->exchange);

@@ -23,6 +23,7 @@ struct demands {
     enum rounds rounds;
     bool sweeps;       /* operator_sweep will be called */
     bool weighs_views; /* in a sweep, views count by their angular gaps, unless rays have weights */
+    bool descends;     /* operator_descent will be called, up to once for each subset */
     struct arrays arrays;
     const struct stencil *stencil; /* NULL, or the kernels for operator_apply */
     int halo_rounds;               /* how many of those calls in an iteration exchange halos */

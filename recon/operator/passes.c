@@ -153,7 +153,7 @@ sartre_status slab_correct(struct linear_operator *op, int slab, int subset, str
     struct operand measured, weights, volume;
     TRY(store_take(projector->store, slab, &measured_array, subset, USE_READ, &measured, error));
     TRY(slab_take_weights(op, slab, subset, &weights, error));
-    TRY(projector_find_residuals(projector, subset, measured, weights, op->largest, error));
+    TRY(projector_find_residuals(projector, subset, measured, weights, false, op->largest, error));
     if (op->demands.weighted)
         return slab_correct_at_pace(op, slab, subset, update, error);
     TRY(store_take(projector->store, slab, &volume_array, 0, USE_CHANGE, &volume, error));
@@ -228,6 +228,11 @@ static sartre_status take_misfit(struct linear_operator *op, struct store *store
     return projector_take_misfit(&op->pair.projectors[slab], op->largest, misfit, error);
 }
 
+sartre_status operator_take_misfit(struct linear_operator *op, double *misfit, struct error *error)
+{
+    return operator_sum_slabs(op, take_misfit, NULL, misfit, error);
+}
+
 sartre_status operator_sweep(struct linear_operator *op, double relax, double taper,
                              struct limits limits, double *misfit, struct error *error)
 {
@@ -237,5 +242,5 @@ sartre_status operator_sweep(struct linear_operator *op, double relax, double ta
         .taper = taper};
     TRY(workers_run(&op->workers, op->demands.rounds == ROUNDS_BY_CLASS ? art : sart, &job, error));
     TRY(slices_average(op, limits, error));
-    return operator_sum_slabs(op, take_misfit, NULL, misfit, error);
+    return operator_take_misfit(op, misfit, error);
 }

@@ -27,6 +27,10 @@ sartre_status operator_adjoint(struct linear_operator *op, int subset, const str
 sartre_status operator_sweep(struct linear_operator *op, double relax, double taper,
                              struct limits limits, double *misfit, struct error *error);
 
+/* The sum of (measured - projected)^2 over all subsets that were corrected, or whose gradient was
+ * found, since the last call. */
+sartre_status operator_take_misfit(struct linear_operator *op, double *misfit, struct error *error);
+
 /* The rest are the steps of those passes, for the operator's other files. */
 
 /* Queues one slab's projection onto some of its rows, or its correction by SART. */

@@ -53,15 +53,20 @@ static sartre_status launch(struct linear_operator *op, int worker, int slab,
     const float *given = call->parameters;
     const struct stencil_site site = {below.offset / 4, above.offset / 4,
                                       own.first,        own.end,
-                                      grid->nz,         {given[0], given[1], given[2]}};
+                                      grid->nz,         {given[0], given[1], given[2], given[3]}};
     cl_mem halos = below.buffer ? below.buffer : above.buffer;
-    struct box boxes[COUNT(call->arrays)];
-    struct operand operands[COUNT(call->arrays)];
+    struct box boxes[COUNT(call->arrays)] = {0};
+    struct operand operands[COUNT(call->arrays)] = {0};
     struct argument arguments[2 * COUNT(call->arrays) + 3] = {ARGUMENT(site), BUFFER(halos)};
-    for (int i = 0; i < COUNT(call->arrays) && call->arrays[i].array; i++) {
-        boxes[i] = layout_volume(&op->pair.layouts[slab], call->arrays[i].array);
-        TRY(store_take(&op->stores[worker], slab, call->arrays[i].array, 0, call->arrays[i].use,
-                       &operands[i], error));
+    for (int i = 0; i < COUNT(call->arrays); i++) {
+        const struct array *array = call->arrays[i].array;
+        if (array) {
+            boxes[i] = layout_volume(&op->pair.layouts[slab], array);
+            TRY(store_take(&op->stores[worker], slab, array, 0, call->arrays[i].use, &operands[i],
+                           error));
+        } else if (!call->arrays[i].optional) {
+            break;
+        }
         arguments[2 * i + 2] = ARGUMENT(boxes[i]);
         arguments[2 * i + 3] = BUFFER(operands[i].buffer);
     }

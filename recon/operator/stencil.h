@@ -20,10 +20,11 @@ struct stencil_call {
     struct {
         const struct array *array;
         enum use use;
+        bool optional; /* if the array is NULL, the kernel gets a null pointer */
     } arrays[6];
     /* The halos are first given the first array's nearest slice from each neighbouring slab. */
     bool exchanges;
-    float parameters[3];
+    float parameters[4];
 };
 
 /* Runs a kernel of the stencil that was demanded, on every slab. Where slabs overlap, only the one

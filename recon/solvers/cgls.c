@@ -68,6 +68,7 @@ const struct solver cgls_solver = {
     .numbers = {[GAMMA] = "gamma"},
     .complete = complete,
     .declare = declare,
+    .prepare = solving_find_pace,
     .start = start,
     .step = step,
 };

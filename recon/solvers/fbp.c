@@ -26,7 +26,7 @@ static sartre_status start(struct solving *solving, struct error *error)
 
 const struct solver fbp_solver = {
     .settings = {"filter", "cutoff", "min", "max"},
-    .takes_prior = true,
+    .prior_use = PRIOR_ONCE,
     .complete = complete,
     .declare = declare,
     .start = start,

@@ -1,3 +1,4 @@
+#include "recon/operator/weighting.h"
 #include "recon/settings/values.h"
 #include "recon/solvers/settings.h"
 #include "recon/solvers/solver.h"
@@ -5,13 +6,11 @@
 #define SOLVER_NAME(tag, name, solver) name,
 #define SOLVER_ADDRESS(tag, name, solver) &(solver),
 #define SOLVER_DECLARATION(tag, name, object) extern const struct solver object;
-#define PRIOR_ADDRESS(tag, prior, option, help) &(prior),
 
 SOLVERS(SOLVER_DECLARATION) // NOLINT(readability-redundant-declaration): rows share solvers
 
 const char *const algorithm_names[] = {SOLVERS(SOLVER_NAME)};
 static const struct solver *const solvers[] = {SOLVERS(SOLVER_ADDRESS)};
-static const struct prior *const priors[] = {PRIORS(PRIOR_ADDRESS)};
 
 const struct solver *solver_of(const struct method *method)
 {
@@ -20,7 +19,11 @@ const struct solver *solver_of(const struct method *method)
 
 struct method method_default(void)
 {
-    return (struct method){ALGORITHM_OS_SART, .decay = NAN, .limits = {NAN, INFINITY}};
+    struct method method = {ALGORITHM_OS_SART, .decay = NAN, .limits = {NAN, INFINITY},
+                            .quadratic = NAN};
+    for (int i = 0; i < PRIOR_COUNT; i++)
+        method.weights[i] = NAN;
+    return method;
 }
 
 bool method_iterates(const struct method *method)
@@ -40,6 +43,7 @@ sartre_status method_complete(struct method *method, const struct geometry *geom
     if (defect && (!method_iterates(method) || method->start == START_FBP))
         return REFUSE(error, "fbp needs a circular scan, but %s; leave out --%s fbp", defect,
                       method_iterates(method) ? "init" : "algorithm");
+    TRY(method_complete_prior(method, error));
     TRY(solver_of(method)->complete(method, geometry, grid, error));
     TRY(settings_check(method, error));
     method->decay = isnan(method->decay) ? 0 : method->decay;
@@ -50,43 +54,11 @@ sartre_status method_complete(struct method *method, const struct geometry *geom
     return SARTRE_OK;
 }
 
-/* PRIOR_COUNT if there is none. */
-static int prior_index(const struct method *method)
+sartre_status solving_find_pace(struct solving *solving, struct error *error)
 {
-    int index = 0;
-    while (index < PRIOR_COUNT && method->weights[index] == 0)
-        index++;
-    return index;
-}
-
-const struct prior *method_prior(const struct method *method)
-{
-    const int index = prior_index(method);
-    return index < PRIOR_COUNT ? priors[index] : NULL;
-}
-
-sartre_status method_weigh_prior(struct method *method, const struct page_reader *projections,
-                                 const struct geometry *geometry, struct error *error)
-{
-    const int index = prior_index(method);
-    if (index == PRIOR_COUNT || method->weights[index] != WEIGHT_AUTO)
-        return SARTRE_OK;
-    struct contrast contrast;
-    TRY(contrast_of(projections, geometry, &contrast, error));
-    /* A prior's own weight suits 30 updates an iteration. Fewer undo less of its smoothing. */
-    const double strength = method->subsets > 0 ? fmin(1, method->subsets * method->relax / 30) : 1;
-    method->weights[index] = strength * priors[index]->weigh(contrast);
-    return SARTRE_OK;
-}
-
-sartre_status solving_apply_prior(struct solving *solving, double strength, struct error *error)
-{
-    const struct method *method = solving->method;
-    const int index = prior_index(method);
-    return index == PRIOR_COUNT
-               ? SARTRE_OK
-               : priors[index]->prox(solving->op, strength * method->weights[index], method->limits,
-                                     error);
+    return solving->op->demands.weighted
+               ? operator_find_pace(solving->op, solving->method->relax, error)
+               : SARTRE_OK;
 }
 
 /* Momentum and a tolerance both go by the residual of all slices. */
@@ -103,6 +75,6 @@ struct demands method_demands(const struct method *method)
         arrays_add(&demands.arrays, &measured_array);
     solver_of(method)->declare(method, &demands);
     if (method_prior(method))
-        method_prior(method)->declare(&demands, !method_iterates(method));
+        method_prior(method)->declare(&demands, solver_of(method)->prior_use);
     return demands;
 }

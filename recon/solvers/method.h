@@ -4,6 +4,7 @@
 
 #include "data/prep/filter.h"
 #include "recon/priors/prior.h"
+#include "recon/solvers/problem.h"
 
 /* Each row has the algorithm's tag, its name and its struct solver. Checkpoints of format 1 know
  * the first five by their places. */
@@ -13,7 +14,8 @@
     X(SIRT, "sirt", sart_solver)                                                                   \
     X(ART, "art", sart_solver)                                                                     \
     X(FBP, "fbp", fbp_solver)                                                                      \
-    X(CGLS, "cgls", cgls_solver)
+    X(CGLS, "cgls", cgls_solver)                                                                   \
+    X(FISTA, "fista", fista_solver)
 
 #define SOLVER_TAG(tag, name, solver) ALGORITHM_##tag,
 enum algorithm { SOLVERS(SOLVER_TAG) ALGORITHM_COUNT };
@@ -21,6 +23,7 @@ enum algorithm { SOLVERS(SOLVER_TAG) ALGORITHM_COUNT };
 extern const char *const algorithm_names[];
 
 enum momentum { MOMENTUM_UNSTATED, MOMENTUM_ON, MOMENTUM_OFF };
+enum prior_choice { PRIOR_UNSTATED, PRIOR_NONE, PRIOR_FIRST }; /* the rows of PRIORS follow */
 enum start { START_ZERO, START_FBP, START_GIVEN };
 enum ray_weights_source { RAY_WEIGHTS_NONE, RAY_WEIGHTS_COUNTS, RAY_WEIGHTS_FILE };
 
@@ -33,7 +36,12 @@ struct method {
     double taper;         /* the last part of each iteration, over which it falls towards 0 */
     struct limits limits; /* `low` and `decay` are NaN for the default */
     double tolerance;     /* stop when the residual changes by less than this part of itself */
-    double weights[PRIOR_COUNT]; /* in 1/mm, or WEIGHT_AUTO; at most one is not 0 */
+    /* In 1/mm, or WEIGHT_AUTO, or NaN if not stated. Once complete, at most one is not 0. */
+    double weights[PRIOR_COUNT];
+    double edge;      /* of Huber's prior, in 1/mm */
+    double quadratic; /* see struct penalty; WEIGHT_AUTO or NaN as for the weights */
+    int prior;        /* one of enum prior_choice */
+    int width;        /* FISTA's `complete` notes the grid's, which sets its pace */
     enum start start;
     enum window window;
     double cutoff; /* where the window ends, as a part of the pixels' highest frequency */
@@ -47,11 +55,14 @@ struct method method_default(void);
 sartre_status method_complete(struct method *method, const struct geometry *geometry,
                               const struct grid *grid, struct error *error);
 
-/* Replaces WEIGHT_AUTO by a weight that suits the data. */
-sartre_status method_weigh_prior(struct method *method, const struct page_reader *projections,
-                                 const struct geometry *geometry, struct error *error);
+/* A step of method_complete: makes --prior and the priors' weights agree. */
+sartre_status method_complete_prior(struct method *method, struct error *error);
 
-/* The prior that has a weight, or NULL. */
+/* Replaces WEIGHT_AUTO by a weight that suits the data. */
+sartre_status method_weigh_prior(struct method *method, const struct problem *problem,
+                                 struct error *error);
+
+/* The prior that is asked for, or NULL. */
 const struct prior *method_prior(const struct method *method);
 
 bool method_iterates(const struct method *method);

@@ -52,9 +52,10 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 const struct solver sart_solver = {
     .settings = {"iterations", "subsets", "relax", "relax-decay", "relax-taper", "momentum",
                  "tolerance", "init", "filter", "cutoff", "ray-weights", "min", "max"},
-    .takes_prior = true,
+    .prior_use = PRIOR_BETWEEN_ITERATIONS,
     .complete = complete,
     .declare = declare,
+    .prepare = solving_find_pace,
     .start = start,
     .step = step,
 };

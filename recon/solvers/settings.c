@@ -7,6 +7,7 @@
 
 #define FIELD(member) offsetof(struct method, member)
 #define BAR_AND_NAME(tag, name, solver) "|" name
+#define BAR_AND_PRIOR(tag, prior, option, help) "|" option
 #define PRIOR_ROW(tag, prior, option, help)                                                        \
     {option, "WEIGHT|auto", FOR_SOLVING, VALUE_WEIGHT, FIELD(weights[PRIOR_##tag]), help},
 
@@ -20,7 +21,7 @@ const struct option method_settings[] = {
     {"iterations", "N", FOR_VOLUME | FOR_VALIDATE, VALUE_COUNT, FIELD(iterations),
      "passes over all views; by default as many as the scan's noise makes worthwhile"},
     {"subsets", "N", FOR_SOLVING, VALUE_COUNT, FIELD(subsets),
-     "for os-sart; by default about a fifth of the grid's width, and at least 16"},
+     "for os-sart, by default about a fifth of the grid's width, and at least 16; for fista, the root of the views"},
     {"relax", "FACTOR", FOR_SOLVING, VALUE_RELAX, FIELD(relax),
      "a constant size for the corrections; by default it starts at up to 1, and falls"},
     {"relax-decay", "RATE", FOR_SOLVING, VALUE_DECAY, FIELD(decay),
@@ -39,7 +40,13 @@ const struct option method_settings[] = {
      "end the filter at this part of the highest frequency, to smooth more; 1 by default"},
     {"ray-weights", "none|counts|FILE", FOR_SOLVING, VALUE_OR_FILE, FIELD(ray_weights),
      "trust each ray as its counts, or as images of the scan's shape say; 0 leaves a ray out"},
+    {"prior", "none" PRIORS(BAR_AND_PRIOR), FOR_SOLVING, VALUE_STATED, FIELD(prior),
+     "how to smooth, with the weight auto unless it is given; tv for fista, or else none"},
     PRIORS(PRIOR_ROW)
+    {"huber-edge", "STEP|auto", FOR_SOLVING, VALUE_WEIGHT, FIELD(edge),
+     "the least step from voxel to voxel, in 1/mm, that huber keeps as an edge; auto by default"},
+    {"quadratic", "WEIGHT|auto", FOR_SOLVING, VALUE_WEIGHT, FIELD(quadratic),
+     "add a quadratic term to the prior, so that edges do not overshoot; auto for fista, or else 0"},
     {"min", "VALUE|none", FOR_SOLVING, VALUE_LOW, FIELD(limits.low),
      "the least a voxel may be, in 1/mm; by default 0, but none for fbp and cgls"},
     {"max", "VALUE|none", FOR_SOLVING, VALUE_HIGH, FIELD(limits.high),
@@ -56,7 +63,8 @@ static bool is_taken(const struct method *method, const struct option *option)
     for (const char *const *name = solver->settings; *name; name++)
         if (strcmp(*name, option->name) == 0)
             return true;
-    return option == ALGORITHM_ROW || (option->kind == VALUE_WEIGHT && solver->takes_prior);
+    const bool of_priors = option->kind == VALUE_WEIGHT || option->field == FIELD(prior);
+    return option == ALGORITHM_ROW || (of_priors && solver->prior_use != PRIOR_REFUSED);
 }
 
 static json_t *word_at(const char *choices, int index)
@@ -72,6 +80,10 @@ static json_t *value_of(const struct method *method, const struct option *option
     const void *field = (const char *)method + option->field;
     const int whole = *(const int *)field;
     *is_active = option->kind == VALUE_STATED ? whole == 1 : whole != 0 || option == ALGORITHM_ROW;
+    if (option->field == FIELD(prior)) {
+        *is_active = false; /* the prior's weight says as much */
+        return word_at(option->value, MAX(whole - PRIOR_NONE, 0));
+    }
     if (option->kind == VALUE_COUNT)
         return json_integer(whole);
     if (option->kind == VALUE_STATED)

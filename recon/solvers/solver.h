@@ -18,12 +18,15 @@ struct solving {
 };
 
 struct solver {
-    const char *settings[16];         /* the options of settings.c that it takes */
-    bool takes_prior;                 /* it calls solving_apply_prior */
+    const char *settings[16]; /* the options of settings.c that it takes */
+    enum prior_use prior_use;
     const char *numbers[MAX_NUMBERS]; /* the names of those in struct solving that it uses */
     sartre_status (*complete)(struct method *method, const struct geometry *geometry,
                               const struct grid *grid, struct error *error);
     void (*declare)(const struct method *method, struct demands *demands);
+    /* Fills the arrays that follow from the rays alone, in a resumed run too. It comes before the
+     * volume is loaded, and only a solver with a step has it. */
+    sartre_status (*prepare)(struct solving *solving, struct error *error);
     /* Follows the loading of the first volume, unless the run resumes. */
     sartre_status (*start)(struct solving *solving, struct error *error);
     /* One iteration. `misfit` is |measured - A volume|^2, or an estimate. A solver with no step
@@ -33,7 +36,13 @@ struct solver {
 
 const struct solver *solver_of(const struct method *method);
 
-/* With `strength` times the prior's weight. It does nothing if the method has no prior. */
+/* The `prepare` of solvers that use the pace of recon/operator/weighting.h. */
+sartre_status solving_find_pace(struct solving *solving, struct error *error);
+
+/* The proximal map of the method's prior on the volume, in as many rounds as were demanded. */
+struct proximal solving_proximal(const struct solving *solving);
+
+/* That map with `strength` times the prior's weight. It does nothing if the method has no prior. */
 sartre_status solving_apply_prior(struct solving *solving, double strength, struct error *error);
 
 #endif

@@ -9,6 +9,7 @@ static const struct method OS_SART = {ALGORITHM_OS_SART, 1, .subsets = 2},
                            MOMENTUM = {ALGORITHM_SIRT, 2, .momentum = MOMENTUM_ON},
                            ART = {ALGORITHM_ART, .iterations = 1},
                            CGLS = {ALGORITHM_CGLS, 2, .limits.low = NAN},
+                           FISTA = {ALGORITHM_FISTA, 3, .weights[PRIOR_HUBER] = 1e-4, .edge = 1e-3},
                            FBP = {.algorithm = ALGORITHM_FBP},
                            SMOOTH_FBP = {ALGORITHM_FBP, .weights[PRIOR_TV] = 1e-4};
 
@@ -32,6 +33,7 @@ static const struct {
     {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_NO_PTX, "planes", &SIRT, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &CGLS, 1},
+    {SCENE_CONE, 8, 3, KERNELS_NO_PTX, "planes", &FISTA, 2},
     {SCENE_CONE, 6, 5, KERNELS_NO_PTX, "planes", &FBP, 1},
     {SCENE_FAN, 6, 5, KERNELS_NO_PTX, "stack", &SMOOTH_FBP, 1},
     {SCENE_CONE, 8, 5, KERNELS_AUTO, "portable", &SMOOTH_FBP, 2},
@@ -48,10 +50,11 @@ START_TEST(an_odd_job_gives_what_the_reference_does)
     split_slabs(&scene, &method, jobs[_i].slabs, hardware);
     struct run_record record = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&record.volume, &scene.truth), 0.7);
-    /* The float64 reference has no FBP, for which the portable kernels on one slab stand in. */
+    /* The float64 reference has no FBP and no prior's steps. The portable kernels on one slab stand
+     * in. */
     struct run_record expected = {0};
     const struct problem problem = scene_problem(&scene);
-    if (method.algorithm == ALGORITHM_FBP)
+    if (method.algorithm == ALGORITHM_FBP || method_prior(&method))
         expected = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
     else
         expected.volume = reference_solve(&problem, &method, &(double){0});

@@ -12,6 +12,8 @@ static struct method method_for(int algorithm, const struct scene *scene, int it
     method.algorithm = (enum algorithm)algorithm;
     method.iterations = method_iterates(&method) ? iterations : 0;
     OK(method_complete(&method, &scene->geometry, &scene->grid, ERROR));
+    const struct problem problem = scene_problem(scene);
+    OK(method_weigh_prior(&method, &problem, ERROR));
     return method;
 }
 

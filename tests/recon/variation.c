@@ -90,11 +90,11 @@ START_TEST(the_automatic_weight_cleans_few_noisy_views)
     OK(noise_add(&scene.projections, 1e3, 1, ERROR));
     struct hardware *hardware = test_hardware(_i ? 3 : 1, KERNELS_AUTO);
     hardware->sync = _i ? SYNC_ITERATION : SYNC_SUBSET;
-    const struct page_reader reader = reader_of(&scene.projections);
+    const struct problem problem = scene_problem(&scene);
     struct method method = test_method(10, 10);
     struct run_record plain = scene_solve(&scene, method, hardware);
     method.weights[PRIOR_TV] = WEIGHT_AUTO;
-    OK(method_weigh_prior(&method, &reader, &scene.geometry, ERROR));
+    OK(method_weigh_prior(&method, &problem, ERROR));
     struct run_record smooth = scene_solve(&scene, method, hardware);
     BELOW(relative_error(&smooth.volume, &scene.truth),
           0.7 * relative_error(&plain.volume, &scene.truth));

@@ -17,6 +17,7 @@ static struct method weighted_method(int algorithm, const struct scene *scene)
     struct method method = method_default();
     method.algorithm = (enum algorithm)algorithm;
     method.ray_weights = RAY_WEIGHTS_FILE;
+    method.prior = PRIOR_NONE;
     OK(method_complete(&method, &scene->geometry, &scene->grid, ERROR));
     return method;
 }

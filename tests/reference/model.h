@@ -30,6 +30,9 @@ struct model model_of(const struct geometry *geometry, const struct grid *grid);
 /* The caller frees them. */
 double *zeros(int64_t count);
 
+/* Frees the values. */
+struct image image_of(double *values, int columns, int rows, int pages);
+
 /* A view's twelve numbers in voxel indices, with `detector` at the pixel (0, 0). */
 struct view view_in_voxels(const struct model *model, int view);
 

@@ -11,8 +11,7 @@ static double *doubles_of(const struct image *image)
     return values;
 }
 
-/* Frees the values. */
-static struct image image_of(double *values, int columns, int rows, int pages)
+struct image image_of(double *values, int columns, int rows, int pages)
 {
     struct image image;
     OK(image_create(&image, columns, rows, pages, ERROR));

@@ -66,10 +66,10 @@ static sartre_status check_algorithms(struct bench *bench, struct error *error)
         else
             method.weights[i - ALGORITHM_COUNT] = WEIGHT_AUTO;
         TRY(method_complete(&method, problem->geometry, &problem->grid, error));
-        TRY(method_weigh_prior(&method, &problem->projections, problem->geometry, error));
-        const struct prior *prior = method_prior(&method);
-        struct check check = check_of(bench, prior ? prior->title : algorithm_names[i],
-                                      "error from the phantom", 0.1);
+        TRY(method_weigh_prior(&method, problem, error));
+        struct check check =
+            check_of(bench, i < ALGORITHM_COUNT ? algorithm_names[i] : method_prior(&method)->title,
+                     "error from the phantom", 0.1);
         measure_solution(problem, &method, bench->hardware, &bench->specimen.truth, &check.value,
                          &check.reason);
         TRY(checks_add(bench->checks, check, error));

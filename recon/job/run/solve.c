@@ -126,12 +126,11 @@ static sartre_status solve(struct work *work, struct error *error)
         TRY(announce(work, error));
         return start_solver(work, error);
     }
-    if (op->demands.weighted) {
+    if (op->demands.weighted)
         TRY(operator_load(op, &weights_array, &weights, error));
-        TRY(operator_find_pace(op, work->run->method->relax, error));
-    }
     TRY(operator_load_measured(op, &projections, &work->record.energy, error));
     reader_rest(&projections);
+    TRY(solver_of(work->run->method)->prepare(&work->solving, error));
     TRY(checkpoint_restore(&work->checkpoint, error));
     if (!work->checkpoint.resuming)
         TRY(start_solver(work, error));
