@@ -107,6 +107,22 @@ START_TEST(a_rim_that_is_denser_in_truth_is_kept)
 }
 END_TEST
 
+START_TEST(a_coat_or_a_thin_wall_is_not_taken_for_hardening)
+{
+    const double cores[] = {0, 0.2, 0.4, 0.7, 0.9}; /* as parts of the coat's value */
+    struct scene scene = {.geometry =
+                              discs_geometry(BEAM_PARALLEL, (struct image){64, 1, 96, NULL}, 0)};
+    for (int wall = 3; wall < 8; wall += 2) {
+        const struct disc coated[] = {
+            {0, 0, 25.3, 0.05}, {0, 0, 25.3 - wall, 0.05 * (cores[_i] - 1)}, {.radius = 0}};
+        image_free(&scene.projections);
+        scene.projections = discs_scan(coated, &scene.geometry);
+        ck_assert_int_eq(fit_to(&scene, false, 0).curve.count, 1);
+    }
+    scene_free(&scene);
+}
+END_TEST
+
 START_TEST(a_scan_that_allows_no_fit_says_why)
 {
     const struct {
@@ -183,6 +199,7 @@ Suite *hardening_suite(void)
                         COUNT(objects));
     tcase_add_loop_test(tests, a_scan_that_allows_no_fit_says_why, 0, 4);
     tcase_add_test(tests, a_rim_that_is_denser_in_truth_is_kept);
+    tcase_add_loop_test(tests, a_coat_or_a_thin_wall_is_not_taken_for_hardening, 0, 5);
     tcase_add_test(tests, a_curve_goes_straight_on_beyond_its_limit);
     tcase_add_test(tests, the_program_removes_the_cupping_and_records_the_curve);
     return suite;

@@ -11,6 +11,10 @@ const struct hardening blend_curves[CURVES] = {
 /* The fading bend may take back this part of the even one, and the curve still bends upwards. */
 #define MOST_TAKEN_BACK 0.5
 
+/* An unfiltered tube's fading bend is three times its even one. A bend that only fades would fit
+ * the aliasing of sharp edges. */
+#define MOST_FADING 4.0
+
 void squares_add(struct squares *squares, double weight, struct responses values)
 {
     const double y = values.of[0], e = values.of[1] - y, f = values.of[2] - y;
@@ -42,11 +46,12 @@ struct blend squares_least(const struct squares *squares)
     const double determinant = squares->ee * squares->ff - squares->ef * squares->ef;
     struct blend best = {(squares->ef * squares->fy - squares->ff * squares->ey) / determinant,
                          (squares->ef * squares->ey - squares->ee * squares->fy) / determinant};
-    if (determinant > 0 && squares->ee > 0 && best.even >= 0 &&
+    if (determinant > 0 && squares->ee > 0 && best.fading <= MOST_FADING * best.even &&
         best.fading >= -MOST_TAKEN_BACK * best.even && best.even + best.fading <= MOST_BENT)
         return best;
     const double most = MOST_BENT / (1 - MOST_TAKEN_BACK);
-    const struct blend corners[] = {{0, 0}, {0, MOST_BENT}, {most, MOST_BENT - most}};
+    const double least = MOST_BENT / (1 + MOST_FADING);
+    const struct blend corners[] = {{0, 0}, {least, MOST_BENT - least}, {most, MOST_BENT - most}};
     best = corners[0];
     for (int i = 0; i < 3; i++) {
         const struct blend side = least_between(squares, corners[i], corners[(i + 1) % 3]);

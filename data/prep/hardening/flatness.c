@@ -5,6 +5,10 @@
 /* Voxels that differ by this part of the level agree, even with no noise: FBP is no more exact. */
 #define EXACT 0.002
 
+/* The aliasing of a pipe's wall makes a haze inside it, as hardening does. In trials with N columns
+ * it passed for a bend of up to HAZE / N^1.5. */
+#define HAZE 80.0
+
 enum { ROUNDS = 3, TRIALS = 18, REFINEMENTS = 20 };
 
 /* A pair's squared difference, in units of what noise explains. */
@@ -65,5 +69,8 @@ struct estimate flattest(struct voxel_pairs *pairs, const struct slices *slices)
         for (int i = 0; i < REFINEMENTS; i++)
             blend = refine(pairs, blend);
     }
+    const double haze = HAZE / pow(slices->size * slices->bin, 1.5);
+    if (2 * pairs->in_air > pairs->count && blend.even + blend.fading < haze)
+        return (struct estimate){0};
     return (struct estimate){blend, certainty_of(pairs, blend)};
 }

@@ -9,7 +9,9 @@
 #define CALM 0.01F
 enum { MAX_SMOOTHINGS = 12 };
 
-/* An edge changes by this part of the level in a voxel.  */
+/* An edge changes by this part of the level in a voxel. What changes by STEEPER times as much
+ * before the correction stays an edge, even if a bend would level it. */
+#define STEEPER 2
 #define STEEP 0.015F
 
 /* A voxel with this part of the level is not air. */
@@ -29,16 +31,15 @@ static bool is_inside(const struct slices *slices, int voxel, int margin)
 }
 
 /* By 1-2-1, along x and then y. */
-static void smooth(struct slices *slices)
+static void smooth(const struct slices *slices, struct responses *voxels)
 {
     for (int step = 1; step <= slices->size; step *= slices->size)
         for (int first = 0; first < step; first++) {
             struct responses last = {0};
             for (int i = first; i + step < voxel_count(slices); i += step) {
-                const struct responses own = slices->voxels[i];
+                const struct responses own = voxels[i];
                 for (int k = 0; k < CURVES; k++)
-                    slices->voxels[i].of[k] =
-                        (last.of[k] + 2 * own.of[k] + slices->voxels[i + step].of[k]) / 4;
+                    voxels[i].of[k] = (last.of[k] + 2 * own.of[k] + voxels[i + step].of[k]) / 4;
                 last = own;
             }
         }
@@ -61,9 +62,8 @@ static struct responses levels_of(const struct slices *slices)
 }
 
 /* From second differences, which cupping hardly adds to. */
-static float noise_of(const struct slices *slices, float *scratch)
+static float noise_of(const struct slices *slices, const struct responses *voxels, float *scratch)
 {
-    const struct responses *voxels = slices->voxels;
     int count = 0;
     for (int i = 0; i < voxel_count(slices); i += STRIDE)
         if (is_inside(slices, i, NEAREST))
@@ -80,13 +80,20 @@ static double rise(const struct voxel_pairs *pairs, const struct responses *at, 
     return blend_of(blend, responses_over(difference, pairs->levels)) / 2;
 }
 
+static double slope_at(const struct voxel_pairs *pairs, const struct slices *slices, int voxel,
+                       struct blend blend)
+{
+    const struct responses *at = slices->voxels + voxel;
+    return hypot(rise(pairs, at, 1, blend), rise(pairs, at, slices->size, blend));
+}
+
 static void mark_edges(struct voxel_pairs *pairs, const struct slices *slices, struct blend blend)
 {
     const double steepest = fmaxf(STEEP, 2 * pairs->noise);
     for (int i = 0; i < voxel_count(slices); i++)
         pairs->is_edge[i] = !is_inside(slices, i, CLEARANCE + 1) ||
-                            hypot(rise(pairs, slices->voxels + i, 1, blend),
-                                  rise(pairs, slices->voxels + i, slices->size, blend)) > steepest;
+                            slope_at(pairs, slices, i, blend) > steepest ||
+                            slope_at(pairs, slices, i, (struct blend){0}) > STEEPER * steepest;
 }
 
 static bool is_clear(const struct voxel_pairs *pairs, int size, int voxel)
@@ -102,9 +109,9 @@ static bool is_clear(const struct voxel_pairs *pairs, int size, int voxel)
 
 /* The columns and rows of the slices that hold the object. */
 struct outlines {
-    struct span columns[MAX_SECTIONS][MAX_SLICE_SIZE]; /* of each row */
-    struct span rows[MAX_SECTIONS][MAX_SLICE_SIZE];    /* of each column */
-    struct span across, down;                          /* of all */
+    struct span columns[MAX_LEVEL_SECTIONS][MAX_SLICE_SIZE]; /* of each row */
+    struct span rows[MAX_LEVEL_SECTIONS][MAX_SLICE_SIZE];    /* of each column */
+    struct span across, down;                                /* of all */
 };
 
 static void widen(struct span *span, int index)
@@ -124,7 +131,8 @@ static void find_outlines(struct outlines *outlines, const struct slices *slices
     }
 }
 
-/* The air round the object shows no cupping, but its aliasing would favour a stronger bend. */
+/* The air round the object shows no cupping, but its aliasing would favour a stronger bend. Air
+ * within the object does show a haze. */
 static bool is_enclosed(const struct outlines *outlines, int size, int voxel)
 {
     const int x = voxel % size, y = voxel / size % size, slice = voxel / size / size;
@@ -136,8 +144,14 @@ static int patch_along(struct span span, int index)
     return (index - span.first) * PATCHES_ACROSS / span_count(span);
 }
 
-/* Near pairs are mostly of one material. Far ones show more of the cupping, and reach over pores.
- */
+static bool are_joined(const struct voxel_pairs *pairs, int voxel, int other, int step)
+{
+    while (voxel < other && !pairs->is_edge[voxel])
+        voxel += step;
+    return voxel == other;
+}
+
+/* No pair reaches over an edge, since a strong bend can give a coat the value of its core. */
 static void add_pairs(struct voxel_pairs *pairs, const struct slices *slices,
                       const struct outlines *outlines, int voxel)
 {
@@ -145,9 +159,11 @@ static void add_pairs(struct voxel_pairs *pairs, const struct slices *slices,
     for (int i = 0; i < 2 * DISTANCES; i++) {
         const int across = i % 2 ? 0 : NEAREST << i / 2, down = i % 2 ? NEAREST << i / 2 : 0;
         const int other = voxel + down * size + across;
-        if (x + across >= size || y + down >= size || !pairs->is_usable[other])
+        if (x + across >= size || y + down >= size || !pairs->is_usable[other] ||
+            !are_joined(pairs, voxel, other, down ? size : 1))
             continue;
         struct voxel_pair *pair = &pairs->list[pairs->count++];
+        pairs->in_air += slices->voxels[voxel].of[0] < MATTER * pairs->levels.of[0];
         pair->patch = patch_along(outlines->down, y + down / 2) * PATCHES_ACROSS +
                       patch_along(outlines->across, x + across / 2);
         for (int k = 0; k < CURVES; k++)
@@ -167,10 +183,14 @@ sartre_status voxel_pairs_create(struct voxel_pairs *pairs, struct slices *slice
     TRY(ALLOCATE(scratch, count, error));
     for (int i = 0;; i++) {
         pairs->levels = levels_of(slices);
-        pairs->noise = noise_of(slices, scratch) / pairs->levels.of[0];
+        /* Edges add to the first estimate, and sparse views to the second. */
+        pairs->noise = fminf(noise_of(slices, slices->voxels, scratch),
+                             noise_of(slices, slices->grain, scratch)) /
+                       pairs->levels.of[0];
         if (pairs->noise <= CALM || i == MAX_SMOOTHINGS)
             break;
-        smooth(slices);
+        smooth(slices, slices->voxels);
+        smooth(slices, slices->grain);
     }
     free(scratch);
     return SARTRE_OK;
@@ -184,7 +204,7 @@ void voxel_pairs_choose(struct voxel_pairs *pairs, const struct slices *slices, 
     for (int i = 0; i < voxel_count(slices); i++)
         pairs->is_usable[i] =
             is_enclosed(&outlines, slices->size, i) && is_clear(pairs, slices->size, i);
-    pairs->count = 0;
+    pairs->count = pairs->in_air = 0;
     for (int i = 0; i < voxel_count(slices); i += STRIDE)
         if (pairs->is_usable[i])
             add_pairs(pairs, slices, &outlines, i);

@@ -15,7 +15,7 @@ struct voxel_pair {
 /* It starts as zeros. Each curve's values are in units of its level. */
 struct voxel_pairs {
     struct voxel_pair *list;
-    int count;
+    int count, in_air;
     struct responses levels;   /* the object's mean value in the slices */
     float noise;               /* of one voxel */
     bool *is_edge, *is_usable; /* [voxel] */

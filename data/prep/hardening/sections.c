@@ -25,7 +25,7 @@ struct reading {
     const struct page_reader *projections;
     struct level_sections *sections;
     struct station *stations; /* [view that is read] */
-    double heights[MAX_SECTIONS];
+    double heights[MAX_LEVEL_SECTIONS];
     int section; /* the one being read */
 };
 
@@ -70,9 +70,9 @@ static sartre_status choose_heights(struct reading *job, int *count, struct erro
         masses[row + 1] = masses[row] + fmax(mass, 0);
     }
     *count = 0;
-    for (int i = 1, row = 0, last = -1; i <= MAX_SECTIONS; i++, last = row) {
+    for (int i = 1, row = 0, last = -1; i <= MAX_LEVEL_SECTIONS; i++, last = row) {
         while (row + 1 < glance.rows &&
-               masses[row + 1] < masses[glance.rows] * i / (MAX_SECTIONS + 1))
+               masses[row + 1] < masses[glance.rows] * i / (MAX_LEVEL_SECTIONS + 1))
             row++;
         if (row != last)
             job->heights[(*count)++] =

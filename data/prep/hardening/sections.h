@@ -5,7 +5,7 @@
 #include "data/prep/redundancy.h"
 #include "data/stream.h"
 
-enum { MAX_SECTIONS = 3 };
+enum { MAX_LEVEL_SECTIONS = 3 };
 
 /* It starts as zeros, and must not move. */
 struct level_sections {

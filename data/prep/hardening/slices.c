@@ -145,11 +145,15 @@ static void backproject_row(void *context, int y)
         for (int slice = 0; slice < slices->count; slice++) {
             const struct responses *row = slices->rows + ((int64_t)slice * views + view) * size;
             struct responses *voxels = slices->voxels + (int64_t)(slice * size + y) * size;
+            struct responses *grain = slices->grain + (voxels - slices->voxels);
             for (int x = 0; x < size; x++) {
                 const struct footprint at = footprints[x];
                 const float weight = at.magnification * at.magnification;
-                responses_add(&voxels[x], weight * (1 - at.part), row[at.bin]);
-                responses_add(&voxels[x], weight * at.part, row[at.bin + 1]);
+                struct responses ray = {0};
+                responses_add(&ray, 1 - at.part, row[at.bin]);
+                responses_add(&ray, at.part, row[at.bin + 1]);
+                responses_add(&voxels[x], weight, ray);
+                responses_add(&grain[x], view % 2 ? -weight : weight, ray);
             }
         }
     }
@@ -164,6 +168,7 @@ sartre_status slices_create(struct slices *slices, const struct level_sections *
     frame_rows(slices);
     TRY(ALLOCATE(slices->rows, (int64_t)slices->count * views * slices->size, error));
     TRY(ALLOCATE(slices->voxels, (int64_t)slices->count * slices->size * slices->size, error));
+    TRY(ALLOCATE(slices->grain, (int64_t)slices->count * slices->size * slices->size, error));
     threads_each(views, filter_view, slices);
     threads_each(slices->size, backproject_row, slices);
     return SARTRE_OK;
@@ -172,6 +177,7 @@ sartre_status slices_create(struct slices *slices, const struct level_sections *
 void slices_free(struct slices *slices)
 {
     free(slices->voxels);
+    free(slices->grain);
     free(slices->fans);
     free(slices->rows);
     *slices = (struct slices){0};

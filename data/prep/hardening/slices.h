@@ -13,6 +13,8 @@ struct slices {
     int size, count;
     /* [slice][y][x], in a unit of their own. The field is the circle that slices_hold. */
     struct responses *voxels;
+    /* The same with every other view negated, which leaves the noise and the streaks. */
+    struct responses *grain;
 
     const struct level_sections *sections;
     int bin, first_column;  /* of the binned rows, which lie evenly about the axis */
