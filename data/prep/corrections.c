@@ -114,13 +114,20 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                          geometry, &reader, error));
     if (settings->delta_beta > 0)
         TRY(paganin_open(&corrector->paganin, settings, geometry, &reader, error));
-    if (settings->hardening.is_auto) {
-        TRY(hardening_fit(&reader, geometry, &corrector->fit, error));
-        corrector->settings.hardening = corrector->fit.curve;
-    }
+    if (settings->hardening.is_auto)
+        TRY(corrector_fit_hardening(corrector, &reader, geometry, error));
     if (corrector->settings.hardening.count > 0)
         hardening_open(&corrector->linearising, &corrector->settings.hardening, &reader);
     *projections = reader;
+    return SARTRE_OK;
+}
+
+sartre_status corrector_fit_hardening(struct corrector *corrector,
+                                      const struct page_reader *projections,
+                                      const struct geometry *geometry, struct error *error)
+{
+    TRY(hardening_fit(projections, geometry, &corrector->fit, error));
+    corrector->linearising.curve = corrector->settings.hardening = corrector->fit.curve;
     return SARTRE_OK;
 }
 

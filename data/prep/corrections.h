@@ -51,6 +51,11 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                              struct error *error);
 void corrector_close(struct corrector *corrector);
 
+/* For a corrector whose hardening is auto: takes its curve from these rays instead. */
+sartre_status corrector_fit_hardening(struct corrector *corrector,
+                                      const struct page_reader *projections,
+                                      const struct geometry *geometry, struct error *error);
+
 /* The steps of corrector_open. Each wraps the reader in the correction that its file describes. */
 void spots_open(struct corrector *job, struct page_reader *projections);
 sartre_status air_open(struct corrector *job, struct page_reader *projections, struct error *error);

@@ -20,7 +20,11 @@ static sartre_status solve(const struct options *options, struct work *work,
                            const struct page_writer *writer, struct error *error)
 {
     struct run run = job_as_run(&work->job, options->observer);
-    run.writer = writer;
+    const struct metal *metal = &work->job.metal;
+    struct metal_pasting pasting = {&metal->voxels, metal->margins,
+                                    (float)work->job.method.limits.high, writer};
+    const struct page_writer with_metal = metal_pasting_writer(&pasting);
+    run.writer = &with_metal;
     run.checkpointing = options->checkpointing;
     run.checkpointing.replace = options->force;
     run.checkpointing.settings = work->settings;

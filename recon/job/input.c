@@ -77,8 +77,12 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     }
     struct corrections corrections;
     TRY(crop_corrections(&job->scan, options, &corrections, error));
-    TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows, error));
+    if (options->metal == 0) /* the search for metal reads all rows */
+        TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows,
+                                error));
     TRY(corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error));
+    if (corrections.hardening.is_auto && options->metal != 0)
+        TRY(metal_refit_hardening(job, options->metal, error));
     if (corrections.hardening.is_auto)
         tell_hardening(&job->corrector.fit, &options->observer.notes);
     return SARTRE_OK;

@@ -22,8 +22,10 @@ static sartre_status pose_problem(struct job *job, const struct options *options
              "resampling the detector from %d x %d to %d x %d pixels to match the voxel",
              job->resampling.from.columns, job->resampling.from.rows, geometry->columns,
              geometry->rows);
-    if (!is_draft)
+    if (!is_draft) {
+        TRY(metal_remove(job, &options->observer.notes, error));
         TRY(settle_extent(job, options, error));
+    }
     return choose_method(job, options, &unframed, error);
 }
 
@@ -91,6 +93,7 @@ sartre_status job_open(struct job *job, const struct options *options,
 
     TRY((simulated ? simulation_run : input_read)(job, options, error));
     TRY(find_body(job, options, error));
+    TRY(metal_survey(job, options, error));
     TRY(pose_problem(job, options, false, error));
     ray_weights_follow(job);
     TRY(start_read(job, &options->observer.notes, error));
@@ -101,6 +104,7 @@ void job_close(struct job *job)
 {
     outputs_discard(&job->outputs);
     body_free(&job->body);
+    metal_free(&job->metal);
     selection_free(&job->selection);
     corrector_close(&job->corrector);
     sequence_close(&job->start_files);

@@ -7,6 +7,7 @@
 #include "data/prep/consistency/consistency.h"
 #include "recon/checkpoint/start.h"
 #include "recon/job/framing.h"
+#include "recon/job/metal.h"
 #include "recon/job/outputs.h"
 #include "recon/job/run/run.h"
 #include "recon/job/units.h"
@@ -30,6 +31,7 @@ struct job {
     struct resampling resampling;
     bool sought_body; /* whether --object-width was in effect */
     struct body body;
+    struct metal metal;
     struct selection selection;
     struct weight_readers weight_readers;
     struct problem problem;

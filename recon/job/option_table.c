@@ -53,6 +53,8 @@ static const struct option before_method[] = {
      "from the sample to the detector, for --paganin; SDD - SOD by default"},
     {"hardening", "auto|C1,C2,...[:P]", FOR_SCANS, VALUE_HARDENING, FIELD(corrections.hardening),
      "each line integral p becomes C1 p + C2 p^2 + ..., and straight beyond P; auto fits that"},
+    {"metal", "auto|VALUE", FOR_VOLUME, VALUE_METAL, FIELD(metal),
+     "clear the streaks of whatever is denser than VALUE in 1/mm, and keep it in the volume"},
 
     {.help = "Phantom"},
     {"phantom", "shepp-logan|defrise|foam|textured|metal|FILE", FOR_PHANTOMS, VALUE_PATH, FIELD(phantom),

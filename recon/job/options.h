@@ -22,6 +22,7 @@ struct options {
     struct scan_source source;
     struct scan_setup setup;
     struct corrections corrections;
+    double metal; /* its least value in 1/mm, or METAL_AUTO */
     enum direction direction;
     struct span rows;
     struct series centers;

@@ -160,7 +160,8 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
 json_t *report_reconstruction(const struct job *job, const struct run_record *record)
 {
     return report_merge(report_plan(job, &record->usage),
-                        json_pack("{s:I, s:I, s:I, s:o}", "host_peak_bytes",
+                        json_pack("{s:I, s:I, s:I, s:I, s:o}", "metal_voxels",
+                                  (json_int_t)job->metal.voxels.count, "host_peak_bytes",
                                   (json_int_t)host_peak(), "dropped_rays",
                                   (json_int_t)scan_dropped_rays(&job->scan), "clipped_voxels",
                                   (json_int_t)outputs_clipped(&job->outputs), "iterations",

@@ -40,7 +40,7 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
         return false;
     if (stated && strcasecmp(stated, "auto") == 0)
         return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT ||
-               option->kind == VALUE_HARDENING;
+               option->kind == VALUE_HARDENING || option->kind == VALUE_METAL;
     bool may_differ = choice_index("layout|range|angle-unit|size", name) >= 0;
     for (const struct option *setting = method_settings; setting->help; setting++)
         may_differ |= option == setting;

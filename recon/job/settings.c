@@ -127,6 +127,8 @@ json_t *settings_of(const struct job *job, const struct options *options)
         set_word(settings, "object-width", job->sought_body ? "auto" : "none");
     if (options->corrections.hardening.is_auto)
         set_word(settings, "hardening", hardening_text(&job->corrector.fit.curve).text);
+    if (job->metal.voxels.threshold > 0)
+        set_number(settings, "metal", job->metal.voxels.threshold);
     add_scan(settings, job);
     add_method(settings, &job->method);
     return settings;

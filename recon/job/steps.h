@@ -29,6 +29,16 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
 /* Before the scan is framed: estimates the shape of an object that is wider than the field. */
 sartre_status find_body(struct job *job, const struct options *options, struct error *error);
 
+/* If the scan has metal above this threshold, fits the hardening anew to a binned scan without it.
+ */
+sartre_status metal_refit_hardening(struct job *job, double threshold, struct error *error);
+
+/* With --metal, while the problem's reader is still the whole scan's: sets the threshold. */
+sartre_status metal_survey(struct job *job, const struct options *options, struct error *error);
+
+/* Once the grid is known: finds the metal, and replaces the rays through it. */
+sartre_status metal_remove(struct job *job, const struct notes *notes, struct error *error);
+
 /* Once the grid is known: finds the margins, and leaves out the rays that do not see the grid. */
 sartre_status settle_extent(struct job *job, const struct options *options, struct error *error);
 

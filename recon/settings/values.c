@@ -231,6 +231,8 @@ static const struct kind {
     [VALUE_DECAY] = {"0 or more, such as 0.1", .high = INFINITY},
     [VALUE_WEIGHT] = {"auto, or a weight of 0 or more in 1/mm", .high = INFINITY, "auto",
                       WEIGHT_AUTO},
+    [VALUE_METAL] = {"auto, or a positive attenuation in 1/mm", .low = 1e-12, 1e12, "auto",
+                     METAL_AUTO},
     [VALUE_WHITE] = {"auto, or a positive number", .low = 1e-12, 1e12, "auto", WHITE_AUTO},
     [VALUE_LOW] = {"a number, or none", .low = -INFINITY, INFINITY, "none", -INFINITY},
     [VALUE_HIGH] = {"a number, or none", .low = -INFINITY, INFINITY, "none", INFINITY},

@@ -47,6 +47,7 @@ enum value_kind {
     VALUE_HIGH,      /* double, or none */
     VALUE_RANGE,     /* double[2] */
     VALUE_WINDOW,    /* double[2], rising */
+    VALUE_METAL,     /* double, or METAL_AUTO */
     VALUE_WHITE,     /* double, or WHITE_AUTO */
     VALUE_CENTER,    /* double, or NaN for auto */
     VALUE_SERIES,    /* struct series */
@@ -85,7 +86,7 @@ struct series {
     int count;
 };
 
-enum { WEIGHT_AUTO = -1 };
+enum { WEIGHT_AUTO = -1, METAL_AUTO = -1 };
 
 /* The text's place among choices that stand between bars, in any letter case; or -1. */
 int choice_index(const char *choices, const char *text);
