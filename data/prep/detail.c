@@ -18,6 +18,10 @@ enum { RUN = 7, ROWS = 8, MOST_RUNS = 32, SAMPLES = 64, MOST_BANDS = 48, LEAST_C
  * ones. The real scans of docs/testing.md have 2 to 3. */
 static const double COLOUR = 3;
 
+/* The power of an edge falls eightfold in an octave. Over the last octave, phantoms keep about 0.8
+ * of that rate's power if pixels average over their area, and 1.4 if they sample a point. */
+static const double BLURRED = 1.1 / 8;
+
 /* Powers are those of white noise with that variance. */
 struct spectra {
     float whole[MOST_BANDS], changing[MOST_BANDS]; /* of a row, and of its difference over views */
@@ -191,7 +195,7 @@ sartre_status detail_of(const struct page_reader *projections, const struct geom
                         double views, double binned_rows, struct detail *detail,
                         struct error *error)
 {
-    *detail = (struct detail){INFINITY, 0};
+    *detail = (struct detail){.frequency = INFINITY};
     if (projections->pages < RUN || projections->columns < LEAST_COLUMNS)
         return SARTRE_OK;
     struct image sample = {0};
@@ -210,6 +214,7 @@ sartre_status detail_of(const struct page_reader *projections, const struct geom
     if (kept > 0)
         detail->frequency =
             find_crossing(&analysis, mean, kept, sample.columns, views, binned_rows);
+    detail->is_blurred = mean.whole[0] < BLURRED * mean.whole[2];
 clean_up:
     fftwf_free(analysis.row);
     fourier_free(&analysis.fourier);

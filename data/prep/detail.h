@@ -10,6 +10,9 @@ struct detail {
      * it is extrapolated beyond 1/2, and it is infinite if the sample tells nothing. */
     double frequency;
     double lost; /* the part of the sampled rays that are left out */
+    /* The rows' finest frequencies are no stronger than sharp edges would leave them. If they are,
+     * they hold aliasing, stripes or noise, which sharpening would amplify. */
+    bool is_blurred;
 };
 
 /* `geometry` gives only the order of the views. `views` is their effective_views, and

@@ -22,7 +22,7 @@ static sartre_status find_promise(const struct job *job, const struct unframed *
 {
     const struct geometry *geometry = &job->scan.geometry;
     const struct pitch solved = geometry_pitch(geometry);
-    struct detail detail = {INFINITY, 0};
+    struct detail detail = {.frequency = INFINITY};
     struct coverage coverage;
     struct page_reader projections = scan->projections;
     struct row_window window;
@@ -36,6 +36,7 @@ static sartre_status find_promise(const struct job *job, const struct unframed *
                       &detail, error));
     TRY(coverage_of(geometry, &job->problem.grid, &coverage, error));
     promise->detail = detail.frequency * solved.column / scan->pitch.column;
+    promise->is_blurred = detail.is_blurred;
     promise->is_complete = !orbit_defect(geometry) && keeps_its_distance(geometry) &&
                            coverage.missing + coverage.missing_far == 0 && detail.lost < 0.1;
     return SARTRE_OK;

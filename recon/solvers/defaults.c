@@ -79,23 +79,24 @@ static void choose_filter(struct method *method, struct promise promise, int col
 {
     const double sampling = promise.views / columns;
     const double reach = fmin(3.2 * promise.detail, sampling < 1 ? 2.2 * sqrt(sampling) : INFINITY);
-    method->window = reach < 1.05  ? WINDOW_HANN
-                     : reach < 1.2 ? WINDOW_HAMMING
-                     : reach < 1.6 ? WINDOW_COSINE
-                     : reach < 2.0 ? WINDOW_SHEPP_LOGAN
-                                   : WINDOW_RAMP;
+    method->window = reach < 1.05                         ? WINDOW_HANN
+                     : reach < 1.2                        ? WINDOW_HAMMING
+                     : reach < 1.6                        ? WINDOW_COSINE
+                     : reach < 2.0 || !promise.is_blurred ? WINDOW_SHEPP_LOGAN
+                                                          : WINDOW_RAMP;
     method->cutoff = fmin(fmax(round(20 * reach), 1) / 20, 1);
 }
 
 /* The number of updates, in widths of the grid. They sharpen the volume up to a frequency that
- * grows with their number, so that should be in proportion to the finest detail. On a clean scan
- * the voxels soon begin to fit edges that they cannot represent, unless there are streaks to clear.
- */
+ * grows with their number, so that should be in proportion to the finest detail. They go on for
+ * longer where there are streaks to clear, or blur to undo. */
 static double worthwhile_widths(struct promise promise, bool filtered, int columns)
 {
     if (!filtered)
         return fmin(2.4 * promise.detail, 1.2);
-    return fmin(1.5 * promise.detail, 2 * promise.views < columns ? 1.4 : 0.8);
+    return fmin(1.5 * promise.detail, 2 * promise.views < columns ? 1.4
+                                      : promise.is_blurred        ? 0.8
+                                                                  : 0.6);
 }
 
 void sart_suit_scan(struct method *method, struct left_open open, struct promise promise,

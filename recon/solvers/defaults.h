@@ -13,6 +13,7 @@ void sart_fill_defaults(struct method *method, const struct geometry *geometry,
 struct promise {
     double detail;    /* the frequency of struct detail, in cycles a pixel that is solved */
     double views;     /* see effective_views */
+    bool is_blurred;  /* see struct detail */
     bool is_complete; /* it is a circle, and lacks neither angles nor many rays */
 };
 

@@ -29,6 +29,16 @@ START_TEST(it_beats_every_filter_and_stops_near_its_best)
 }
 END_TEST
 
+/* Pixels that sample a point alias, and those with an area blur. */
+START_TEST(only_a_blurred_scan_gets_the_sharpest_filter)
+{
+    shell(0, "sartre phantom --phantom foam --size 256x256x1 --supersample %d --projections p.tif",
+          _i ? 3 : 1);
+    expect_words(shell(0, "sartre info p.tif --range 0:180"),
+                 _i ? "--init fbp --min" : "--init fbp --filter shepp-logan");
+}
+END_TEST
+
 START_TEST(more_views_in_one_direction_do_no_harm)
 {
     double errors[2];
@@ -79,6 +89,7 @@ Suite *choices_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "choices");
     tcase_add_loop_test(tests, it_beats_every_filter_and_stops_near_its_best, 0, 3);
+    tcase_add_loop_test(tests, only_a_blurred_scan_gets_the_sharpest_filter, 0, 2);
     tcase_add_loop_test(tests, more_views_in_one_direction_do_no_harm, 0, 2);
     tcase_add_test(tests, any_rows_get_the_method_of_the_whole_scan_and_the_record_repeats_it);
     tcase_add_test(tests, stated_settings_are_obeyed_and_a_missing_wedge_starts_from_zero);
