@@ -65,7 +65,7 @@ static void tally_row(struct tally *tally, const float *row, const float *weight
     double sum = 0, squares = 0;
     for (int i = 0; i < columns; i++)
         if (row[i] > 0) {
-            const double value = MIN(row[i], most), root = weights ? sqrt(weights[i]) : 1;
+            const double value = MIN(row[i], most), root = weights ? sqrtf(weights[i]) : 1;
             sum += value;
             squares += value * value;
             tally->root_weight += value * root;

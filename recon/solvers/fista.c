@@ -18,11 +18,10 @@ enum { LENGTH }; /* of the leader's last step, in plain steps */
 /* After this many stages, phantoms were within about 1% of the minimum. */
 enum { STAGES = 3 };
 
-/* The misfit's curvature is about the grid's width times larger for coarse features than for fine
- * ones, so the steps that are needed grow as the root of the width. */
+/* With momentum, the steps that are needed grow as the root of the condition number. */
 static int iterations_of_stage(const struct method *method)
 {
-    return (int)ceil(4 * sqrt(MAX(method->width, 1)) / method->subsets);
+    return (int)ceil(4 * sqrt(MAX(method->condition, 1)) / method->subsets);
 }
 
 static sartre_status complete(struct method *method, const struct geometry *geometry,
@@ -35,7 +34,8 @@ static sartre_status complete(struct method *method, const struct geometry *geom
      * evenly. */
     if (method->subsets == 0)
         method->subsets = 1 << lround(log2(fmax(geometry_sightings(geometry), 1)) / 2);
-    method->width = MAX(grid->nx, grid->ny);
+    /* A helix converged about half as fast as a circle. */
+    method->condition = MAX(grid->nx, grid->ny) * (orbit_defect(geometry) ? 4 : 1);
     if (method->iterations == 0)
         method->iterations = method->tolerance > 0 ? 1000 : STAGES * iterations_of_stage(method);
     if (isnan(method->limits.low))
@@ -90,7 +90,7 @@ static sartre_status descend(struct solving *solving, struct span subsets, struc
  * the prior's map. The factors converged fastest on phantoms. */
 static double longest_step(const struct solving *solving, int groups)
 {
-    const double root = sqrt(MAX(solving->method->width, 1));
+    const double root = sqrt(MAX(solving->method->condition, 1));
     const double views = (double)solving->op->pair.matrices.count / groups;
     return groups > 1 ? fmax(fmin(0.9 * root, 2.5 * views), 1) : 3 * root;
 }

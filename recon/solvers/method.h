@@ -41,7 +41,9 @@ struct method {
     double edge;      /* of Huber's prior, in 1/mm */
     double quadratic; /* see struct penalty; WEIGHT_AUTO or NaN as for the weights */
     int prior;        /* one of enum prior_choice */
-    int width;        /* FISTA's `complete` notes the grid's, which sets its pace */
+    /* Set by FISTA: about how many times steeper the misfit is for coarse features than for fine.
+     */
+    int condition;
     enum start start;
     enum window window;
     double cutoff; /* where the window ends, as a part of the pixels' highest frequency */

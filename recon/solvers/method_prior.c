@@ -66,8 +66,9 @@ sartre_status method_complete_prior(struct method *method, struct error *error)
 static double strength_of_misfit(const struct problem *problem, struct contrast contrast)
 {
     const struct pitch pitch = geometry_pitch(problem->geometry);
-    return contrast.weight * contrast.views / problem->geometry->view_count *
-           (problem->grid.spacing / pitch.row) * (pitch.column / problem->grid.voxel);
+    const double rows_a_slice = problem->geometry->rows > 1 ? problem->grid.spacing / pitch.row : 1;
+    return contrast.weight * contrast.views / problem->geometry->view_count * rows_a_slice *
+           (pitch.column / problem->grid.voxel);
 }
 
 static void follow_advice(double *setting, double advice)
