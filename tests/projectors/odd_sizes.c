@@ -9,7 +9,8 @@ static const struct method OS_SART = {ALGORITHM_OS_SART, 1, .subsets = 2},
                            MOMENTUM = {ALGORITHM_SIRT, 2, .momentum = MOMENTUM_ON},
                            ART = {ALGORITHM_ART, .iterations = 1},
                            CGLS = {ALGORITHM_CGLS, 2, .limits.low = NAN},
-                           FISTA = {ALGORITHM_FISTA, 3, .weights[PRIOR_HUBER] = 1e-4, .edge = 1e-3},
+                           FISTA = {ALGORITHM_FISTA, 2, .subsets = 3, .weights[PRIOR_HUBER] = 1e-4,
+                                    .edge = 1e-3},
                            FBP = {.algorithm = ALGORITHM_FBP},
                            SMOOTH_FBP = {ALGORITHM_FBP, .weights[PRIOR_TV] = 1e-4};
 
@@ -33,7 +34,7 @@ static const struct {
     {SCENE_PARALLEL_COARSE, 6, 5, KERNELS_NO_PTX, "planes", &SIRT, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &ART, 1},
     {SCENE_CONE, 6, 3, KERNELS_AUTO, "portable", &CGLS, 1},
-    {SCENE_CONE, 8, 3, KERNELS_NO_PTX, "planes", &FISTA, 2},
+    {SCENE_CONE, 8, 3, KERNELS_AUTO, "portable", &FISTA, 2},
     {SCENE_CONE, 6, 5, KERNELS_NO_PTX, "planes", &FBP, 1},
     {SCENE_FAN, 6, 5, KERNELS_NO_PTX, "stack", &SMOOTH_FBP, 1},
     {SCENE_CONE, 8, 5, KERNELS_AUTO, "portable", &SMOOTH_FBP, 2},
