@@ -17,6 +17,23 @@ static bool keeps_its_distance(const struct geometry *geometry)
     return geometry->beam == BEAM_PARALLEL || furthest < 1.05 * nearest;
 }
 
+/* The edges of metal would pass for detail, but --metal replaces the rays through it. */
+static sartre_status find_detail(const struct job *job, const struct page_reader *projections,
+                                 double views, double binned_rows, struct detail *detail,
+                                 struct error *error)
+{
+    const struct geometry *geometry = &job->scan.geometry;
+    TRY(detail_of(projections, geometry, views, binned_rows, detail, error));
+    if (job->metal.rough_trace.surface.count == 0)
+        return SARTRE_OK;
+    const struct inpainting holes = {*projections, .trace = &job->metal.rough_trace};
+    const struct page_reader holed = inpainting_reader(&holes);
+    const double lost = detail->lost;
+    TRY(detail_of(&holed, geometry, views, binned_rows, detail, error));
+    detail->lost = lost;
+    return SARTRE_OK;
+}
+
 static sartre_status find_promise(const struct job *job, const struct unframed *scan,
                                   struct promise *promise, struct error *error)
 {
@@ -32,8 +49,8 @@ static sartre_status find_promise(const struct job *job, const struct unframed *
         reader_keep_rows(&projections, corrections->rows, &window);
     TRY(effective_views(geometry, &promise->views, error));
     if (projections.read)
-        TRY(detail_of(&projections, geometry, promise->views, fmax(solved.row / scan->pitch.row, 1),
-                      &detail, error));
+        TRY(find_detail(job, &projections, promise->views, fmax(solved.row / scan->pitch.row, 1),
+                        &detail, error));
     TRY(coverage_of(geometry, &job->problem.grid, &coverage, error));
     promise->detail = detail.frequency * solved.column / scan->pitch.column;
     promise->is_blurred = detail.is_blurred;

@@ -37,7 +37,14 @@ static int guide_bin(const struct geometry *geometry, struct grid grid)
 struct overview {
     struct rough_scan scan;
     struct problem problem;
+    struct image volume; /* zeros in the slices of other ranks */
 };
+
+static void overview_free(struct overview *overview)
+{
+    geometry_free(&overview->scan.geometry);
+    image_free(&overview->volume);
+}
 
 /* Sets the metal's threshold and its other measures from an overview of these rays. */
 static sartre_status survey(struct metal *metal, struct overview *overview, const struct job *job,
@@ -57,26 +64,13 @@ static sartre_status survey(struct metal *metal, struct overview *overview, cons
     *problem =
         (struct problem){&overview->scan.geometry, .projections = overview->scan.projections};
     TRY(whole_grid(problem->geometry, &problem->grid, error));
-    TRY(rough_reconstruct(problem, WINDOW_HANN, &job->hardware, census_writer(&census), error));
+    struct writers both = {{census_writer(&census), writer_into(&overview->volume)}, 2};
+    TRY(rough_reconstruct(problem, WINDOW_HANN, &job->hardware, writer_to_all(&both), error));
     for (int sign = 0; sign < 2; sign++)
         ranks_combine(&job->hardware.ranks, SUM_DOUBLES, census.counts[sign], CENSUS_BINS);
     metal->voxels.threshold = threshold == METAL_AUTO ? census_threshold(&census) : threshold;
     metal->level = census_level(&census, metal->voxels.threshold);
     return SARTRE_OK;
-}
-
-sartre_status metal_survey(struct job *job, const struct options *options, struct error *error)
-{
-    if (options->metal == 0 || options->only_plan || options->centers.count > 0)
-        return SARTRE_OK;
-    struct overview overview = {0};
-    const sartre_status status =
-        survey(&job->metal, &overview, job, &job->problem.projections, options->metal, error);
-    geometry_free(&overview.scan.geometry);
-    if (status == SARTRE_OK && job->metal.level == 0)
-        warn(&options->observer.notes,
-             "warning: the scan shows no matter lighter than metal, so --metal does nothing");
-    return status;
 }
 
 /* Gives every rank the voxels of all. */
@@ -103,6 +97,50 @@ static sartre_status pool_voxels(struct metal_voxels *voxels, const struct ranks
     voxels->count = voxels->capacity = count;
     metal_voxels_sort(voxels);
     return SARTRE_OK;
+}
+
+/* Traces the overview's metal on the unbinned detector. Its slices are repeated, since a fan needs
+ * one for each row. */
+static sartre_status trace_roughly(struct metal *metal, const struct overview *overview,
+                                   const struct job *job, struct error *error)
+{
+    const struct grid *coarse = &overview->problem.grid;
+    struct grid grid;
+    TRY(whole_grid(&job->scan.geometry, &grid, error));
+    grid = (struct grid){coarse->nx, coarse->ny, grid.nz, coarse->voxel, grid.spacing};
+    struct metal_voxels voxels = {metal->voxels.threshold,
+                                  .shape = {grid.nx, grid.ny, grid.nz, NULL}};
+    const struct page_writer writer = metal_voxels_writer(&voxels);
+    sartre_status status;
+    for (int z = 0; z < grid.nz && overview->volume.values; z++) {
+        const double height = (z + 0.5 - grid.nz / 2.0) * grid.spacing / coarse->spacing;
+        const int page = MIN(MAX((int)(height + coarse->nz / 2.0), 0), coarse->nz - 1);
+        const struct image slice = {grid.nx, grid.ny, 1, image_row(&overview->volume, page, 0)};
+        ATTEMPT(writer.put(writer.context, z, &slice, error));
+    }
+    ATTEMPT(pool_voxels(&voxels, &job->hardware.ranks, error));
+    if (voxels.count > 0)
+        status =
+            metal_trace_create(&metal->rough_trace, &voxels, &job->scan.geometry, &grid, error);
+clean_up:
+    free(voxels.list);
+    return status;
+}
+
+sartre_status metal_survey(struct job *job, const struct options *options, struct error *error)
+{
+    if (options->metal == 0 || options->only_plan || options->centers.count > 0)
+        return SARTRE_OK;
+    struct overview overview = {0};
+    sartre_status status =
+        survey(&job->metal, &overview, job, &job->problem.projections, options->metal, error);
+    if (status == SARTRE_OK && job->metal.level > 0 && method_iterates(&job->method))
+        status = trace_roughly(&job->metal, &overview, job, error);
+    overview_free(&overview);
+    if (status == SARTRE_OK && job->metal.level == 0)
+        warn(&options->observer.notes,
+             "warning: the scan shows no matter lighter than metal, so --metal does nothing");
+    return status;
 }
 
 /* If there is metal, the problem's rays lose it. */
@@ -155,7 +193,7 @@ sartre_status metal_refit_hardening(struct job *job, double threshold, struct er
                                          overview.problem.geometry, error);
 clean_up:
     metal_free(&metal);
-    geometry_free(&overview.scan.geometry);
+    overview_free(&overview);
     return status;
 }
 
@@ -163,5 +201,6 @@ void metal_free(struct metal *metal)
 {
     free(metal->voxels.list);
     metal_trace_free(&metal->trace);
+    metal_trace_free(&metal->rough_trace);
     image_free(&metal->inpainting.guide);
 }

@@ -14,6 +14,7 @@ struct metal {
     struct metal_voxels voxels;
     struct margins margins; /* by which the voxels' grid is larger than the problem's */
     struct metal_trace trace;
+    struct metal_trace rough_trace; /* on the whole detector, for choosing the method */
     struct inpainting inpainting;
 };
 

@@ -78,6 +78,28 @@ START_TEST(most_of_the_streaks_go_and_the_metal_stays)
 }
 END_TEST
 
+/* The rods' edges stand far above this noise, but those of the body do not. */
+START_TEST(the_default_smooths_as_if_there_were_no_metal)
+{
+    const char *scan = save_scans(BEAM_FAN, 1), *paths[] = {"body.tif", "rods.tif"};
+    for (int file = 0; file < COUNT(paths); file++) {
+        struct image rays = load_tiff(paths[file]);
+        struct dice dice = {3};
+        for (int64_t i = 0; i < image_count(&rays); i++)
+            rays.values[i] += (float)(0.25 * random_normal(&dice));
+        save_tiff(paths[file], &rays);
+        image_free(&rays);
+    }
+    shell(0,
+          "sartre info body.tif %s --report body.json && "
+          "sartre reconstruct rods.tif %s --metal auto -o mended.tif --report rods.json",
+          scan, scan);
+    const double cutoff = report_number("body.json", "cutoff");
+    BELOW(cutoff, 0.85);
+    ck_assert_double_eq_tol(report_number("rods.json", "cutoff"), cutoff, 0.11);
+}
+END_TEST
+
 /* The rods harden the beam, but the body does not, and so needs no curve. */
 START_TEST(a_scan_without_metal_is_unchanged_and_metal_is_not_taken_for_cupping)
 {
@@ -199,6 +221,7 @@ Suite *metal_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "metal");
     tcase_add_loop_test(tests, most_of_the_streaks_go_and_the_metal_stays, BEAM_FAN, BEAM_CONE + 1);
+    tcase_add_test(tests, the_default_smooths_as_if_there_were_no_metal);
     tcase_add_test(tests, a_scan_without_metal_is_unchanged_and_metal_is_not_taken_for_cupping);
     tcase_add_test(tests, noise_is_not_metal_and_a_low_threshold_is_refused);
     tcase_add_loop_test(tests, the_trace_is_the_shadow_of_the_voxels, 0, 3);
