@@ -1,5 +1,7 @@
 #include "data/prep/corrections.h"
 
+#include "data/prep/detail.h"
+
 #include <stdlib.h>
 
 static bool is_given(struct span columns)
@@ -104,7 +106,9 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
      * the same rows whichever are read. */
     const bool all =
         span_count(settings->rows) == 0 || settings->delta_beta > 0 || settings->hardening.is_auto;
-    const struct span rows = all ? (struct span){0, reader.rows} : settings->rows;
+    int others[DETAIL_ROWS];
+    const struct wanted_rows rows = {all ? (struct span){0, reader.rows} : settings->rows, others,
+                                     settings->for_detail ? detail_rows(reader.rows, others) : 0};
     if (settings->spots)
         spots_open(corrector, &reader);
     if (is_given(settings->air[0]) || is_given(settings->air[1]))

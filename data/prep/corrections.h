@@ -19,6 +19,7 @@ struct corrections {
     double delta_beta, energy; /* for phase retrieval; the energy is in keV */
     double distance;  /* mm from the sample to the detector; 0 takes it from a fan or a cone */
     struct span rows; /* the only rows that will be read; empty for all */
+    bool for_detail;  /* those of detail_rows will be read as well */
 };
 
 /* The state of Paganin's phase retrieval. */

@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { RUN = 7, ROWS = 8, MOST_RUNS = 32, SAMPLES = 64, MOST_BANDS = 48, LEAST_COLUMNS = 16 };
+enum { RUN = 7, MOST_RUNS = 32, SAMPLES = 64, MOST_BANDS = 48, LEAST_COLUMNS = 16 };
 
 /* A scintillator's blur makes noise up to about this much stronger at low frequencies than at high
  * ones. The real scans of docs/testing.md have 2 to 3. */
@@ -169,12 +169,21 @@ static double find_crossing(const struct analysis *analysis, struct spectra mean
     return crossing;
 }
 
+int detail_rows(int height, int rows[DETAIL_ROWS])
+{
+    const int count = MIN(height, DETAIL_ROWS);
+    for (int i = 0; i < count; i++)
+        rows[i] = (2 * i + 1) * height / (2 * count);
+    return count;
+}
+
 /* Runs are spread over the views in order of angle or, if the scan is no circle, as taken. */
 static sartre_status take_sample(const struct page_reader *projections,
                                  const struct geometry *geometry, struct image *sample,
                                  struct error *error)
 {
-    const int count = projections->pages, row_count = MIN(projections->rows, ROWS);
+    int rows[DETAIL_ROWS];
+    const int count = projections->pages, row_count = detail_rows(projections->rows, rows);
     const int runs = MIN(MIN(SAMPLES / row_count, MOST_RUNS), count / RUN);
     const bool is_circle = !orbit_defect(geometry);
     struct station *stations;
@@ -182,12 +191,10 @@ static sartre_status take_sample(const struct page_reader *projections,
     for (int i = 0; i < count; i++)
         stations[i] = (struct station){is_circle ? view_angle(&geometry->views[i]) : 0, i};
     circle_sort(stations, count);
-    int views[MOST_RUNS * RUN], rows[ROWS];
+    int views[MOST_RUNS * RUN];
     for (int i = 0; i < runs * RUN; i++)
         views[i] = stations[(count - RUN) * (2 * (i / RUN) + 1) / (2 * runs) + i % RUN].view;
     free(stations);
-    for (int i = 0; i < row_count; i++)
-        rows[i] = (2 * i + 1) * projections->rows / (2 * row_count);
     return sample_views(projections, views, runs * RUN, rows, row_count, sample, error);
 }
 

@@ -41,16 +41,10 @@ static sartre_status find_promise(const struct job *job, const struct unframed *
     const struct pitch solved = geometry_pitch(geometry);
     struct detail detail = {.frequency = INFINITY};
     struct coverage coverage;
-    struct page_reader projections = scan->projections;
-    struct row_window window;
-    /* Stripes are known only in the rows that were asked for, and would pass for detail. */
-    const struct corrections *corrections = &job->corrector.settings;
-    if (corrections->stripes && span_count(corrections->rows) > 0)
-        reader_keep_rows(&projections, corrections->rows, &window);
     TRY(effective_views(geometry, &promise->views, error));
-    if (projections.read)
-        TRY(find_detail(job, &projections, promise->views, fmax(solved.row / scan->pitch.row, 1),
-                        &detail, error));
+    if (scan->projections.read)
+        TRY(find_detail(job, &scan->projections, promise->views,
+                        fmax(solved.row / scan->pitch.row, 1), &detail, error));
     TRY(coverage_of(geometry, &job->problem.grid, &coverage, error));
     promise->detail = detail.frequency * solved.column / scan->pitch.column;
     promise->is_blurred = detail.is_blurred;

@@ -80,6 +80,7 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     if (options->metal == 0) /* the search for metal reads all rows */
         TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows,
                                 error));
+    corrections.for_detail = method_iterates(&job->method);
     TRY(corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error));
     if (corrections.hardening.is_auto && options->metal != 0)
         TRY(metal_refit_hardening(job, options->metal, error));

@@ -71,6 +71,23 @@ START_TEST(any_rows_get_the_method_of_the_whole_scan_and_the_record_repeats_it)
 }
 END_TEST
 
+/* Columns that read too high would pass for detail in the rows that keep their stripes. */
+START_TEST(rows_get_the_method_of_the_whole_scan_without_its_stripes)
+{
+    shell(0, "sartre phantom --phantom textured --size 64x64x16 --views 90 --photons 100 "
+             "--projections p.tif");
+    struct image scan = load_tiff("p.tif");
+    for (int64_t i = 20; i < image_count(&scan); i += 64)
+        scan.values[i] += 2;
+    save_tiff("p.tif", &scan);
+    image_free(&scan);
+    shell(0, "i='sartre info p.tif --center 31.5 --range 0:180 --remove-stripes' && "
+             "$i --report all.json && $i --rows 0:1 --report row.json");
+    BELOW(report_number("all.json", "cutoff"), 1);
+    ck_assert_double_eq(report_number("row.json", "cutoff"), report_number("all.json", "cutoff"));
+}
+END_TEST
+
 START_TEST(stated_settings_are_obeyed_and_a_missing_wedge_starts_from_zero)
 {
     const char *info = "sartre info p.tif --center 63.5 --range";
@@ -92,6 +109,7 @@ Suite *choices_suite(void)
     tcase_add_loop_test(tests, only_a_blurred_scan_gets_the_sharpest_filter, 0, 2);
     tcase_add_loop_test(tests, more_views_in_one_direction_do_no_harm, 0, 2);
     tcase_add_test(tests, any_rows_get_the_method_of_the_whole_scan_and_the_record_repeats_it);
+    tcase_add_test(tests, rows_get_the_method_of_the_whole_scan_without_its_stripes);
     tcase_add_test(tests, stated_settings_are_obeyed_and_a_missing_wedge_starts_from_zero);
     return suite;
 }

@@ -62,20 +62,35 @@ static sartre_status learn_row(void *context, int index, struct error *error)
     return soft_search_row(&lesson->soft, &sinogram, row, lesson->width, responses, error);
 }
 
-static sartre_status learn_bands(struct lesson *lesson, struct span wanted, struct error *error)
+static sartre_status learn_span(struct lesson *lesson, struct span wanted, struct error *error)
+{
+    const struct page_reader *from = &lesson->job->from;
+    const struct span rows = reader_share(from, wanted);
+    const int height = lesson->sinograms.pages;
+    for (int first = rows.first; first < rows.end; first += height) {
+        lesson->rows = (struct span){first, MIN(first + height, rows.end)};
+        TRY(threads_try(lesson->sinograms.rows, sample_view, lesson, error));
+        reader_rest(from);
+        TRY(threads_try(span_count(lesson->rows), learn_row, lesson, error));
+    }
+    return SARTRE_OK;
+}
+
+static sartre_status learn_bands(struct lesson *lesson, struct wanted_rows wanted,
+                                 struct error *error)
 {
     const struct page_reader *from = &lesson->job->from;
     const int samples = MIN(from->pages, MOST_SAMPLES);
-    const int height = MIN(MAX(MIN(BAND_VALUES / samples / from->columns, span_count(wanted)), 1),
-                           reader_band(from, samples));
+    const int height =
+        MIN(MAX(MIN(BAND_VALUES / samples / from->columns, span_count(wanted.span)), 1),
+            reader_band(from, samples));
     TRY(image_create(&lesson->sinograms, from->columns, samples, height, error));
     TRY(soft_search_create(&lesson->soft, lesson->geometry, samples, error));
-    const struct span rows = reader_share(from, wanted);
-    for (int first = rows.first; first < rows.end; first += height) {
-        lesson->rows = (struct span){first, MIN(first + height, rows.end)};
-        TRY(threads_try(samples, sample_view, lesson, error));
-        reader_rest(from);
-        TRY(threads_try(span_count(lesson->rows), learn_row, lesson, error));
+    TRY(learn_span(lesson, wanted.span, error));
+    for (int i = 0; i < wanted.other_count; i++) {
+        const int row = wanted.others[i];
+        if (row < wanted.span.first || row >= wanted.span.end)
+            TRY(learn_span(lesson, (struct span){row, row + 1}, error));
     }
     const int64_t floats = sizeof(struct response) / sizeof(float);
     reader_pool(from, lesson->job->responses, floats * from->rows * from->columns, false);
@@ -93,7 +108,7 @@ static sartre_status read_without_stripes(const void *context, int view, struct 
     return SARTRE_OK;
 }
 
-sartre_status stripes_open(struct stripes *job, int width, struct span rows,
+sartre_status stripes_open(struct stripes *job, int width, struct wanted_rows rows,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error)
 {

@@ -30,9 +30,16 @@ struct stripes {
     struct response *responses; /* [row][column]; the owner of the structure frees them */
 };
 
+/* A span of rows, and a list of single ones that may lie in it or not. */
+struct wanted_rows {
+    struct span span;
+    const int *others;
+    int other_count;
+};
+
 /* Learns the responses in these rows, and wraps the reader in the correction, which `job` must
  * outlive. Other rows keep their stripes. */
-sartre_status stripes_open(struct stripes *job, int width, struct span rows,
+sartre_status stripes_open(struct stripes *job, int width, struct wanted_rows rows,
                            const struct geometry *geometry, struct page_reader *projections,
                            struct error *error);
 
