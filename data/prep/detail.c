@@ -87,6 +87,39 @@ static void measure_row(const float *values, int columns, float *bends, struct s
     spectra->width = sum > 0 ? (float)fmin(sum * sum / squares / 0.925, columns) : 0;
 }
 
+/* How far a pixel stands above its two neighbours. That counts only beyond three times the largest
+ * step near it, which is about seven deviations of the noise. */
+static float spike_at(const float *row, int columns, int i)
+{
+    enum { REACH = 4 };
+    float step = fabsf(row[i + 1] - row[i - 1]);
+    for (int k = MAX(i - REACH, 0); k < MIN(i + REACH, columns - 1); k++)
+        if (k != i - 1 && k != i)
+            step = MAX(step, fabsf(row[k + 1] - row[k]));
+    const float spike = row[i] - (row[i - 1] + row[i + 1]) / 2;
+    return fabsf(spike) > 3 * step ? spike : 0;
+}
+
+/* Zingers and dead pixels have power at all frequencies, and would pass for fine detail. A zinger
+ * reads too low. A dead pixel reads too high in most views of a run, whereas a thin wire moves on.
+ */
+static void level_spikes(const struct image *sample, int first_page, int row)
+{
+    for (int i = 1; i + 1 < sample->columns; i++) {
+        float spikes[RUN];
+        int high = 0;
+        for (int k = 0; k < RUN; k++) {
+            spikes[k] = spike_at(image_row(sample, first_page + k, row), sample->columns, i);
+            high += spikes[k] > 0;
+        }
+        for (int k = 0; k < RUN; k++) {
+            float *at = image_row(sample, first_page + k, row) + i;
+            if (spikes[k] < 0 || high >= RUN - 1)
+                *at = (at[-1] + at[1]) / 2;
+        }
+    }
+}
+
 /* Leaves the spectra as zeros if a row of the run is missing or absurd. */
 static void analyse_run(const struct analysis *analysis, const struct image *sample, int first_page,
                         int row, struct spectra *spectra)
@@ -97,6 +130,7 @@ static void analyse_run(const struct analysis *analysis, const struct image *sam
         if (!gaps_fill(image_row(sample, page, row), columns) ||
             magnitude_of(image_row(sample, page, row), columns).largest > 1e12F)
             return;
+    level_spikes(sample, first_page, row);
     const float *middle = image_row(sample, first_page + RUN / 2, row);
     measure_row(middle, columns, analysis->row, spectra);
     for (int i = 0; i < columns; i++)

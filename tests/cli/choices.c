@@ -78,13 +78,31 @@ START_TEST(rows_get_the_method_of_the_whole_scan_without_its_stripes)
              "--projections p.tif");
     struct image scan = load_tiff("p.tif");
     for (int64_t i = 20; i < image_count(&scan); i += 64)
-        scan.values[i] += 2;
+        scan.values[i] += 2, scan.values[i + 1] += 2;
     save_tiff("p.tif", &scan);
     image_free(&scan);
     shell(0, "i='sartre info p.tif --center 31.5 --range 0:180 --remove-stripes' && "
              "$i --report all.json && $i --rows 0:1 --report row.json");
     BELOW(report_number("all.json", "cutoff"), 1);
     ck_assert_double_eq(report_number("row.json", "cutoff"), report_number("all.json", "cutoff"));
+}
+END_TEST
+
+START_TEST(a_dead_pixel_and_zingers_are_not_detail)
+{
+    const char *info = "sartre info p.tif --center 63.5 --range 0:180 --force --report r.json";
+    shell(0,
+          "sartre phantom --phantom textured --size 128x128x1 --photons 500 --projections p.tif");
+    shell(0, "%s", info);
+    const double cutoff = report_number("r.json", "cutoff");
+    BELOW(cutoff, 0.8);
+    struct image scan = load_tiff("p.tif");
+    for (int64_t i = 0; i < image_count(&scan); i++)
+        scan.values[i] = i % 128 == 40 ? 7 : i % 499 == 0 ? -2 : scan.values[i];
+    save_tiff("p.tif", &scan);
+    image_free(&scan);
+    shell(0, "%s", info);
+    ck_assert_double_eq_tol(report_number("r.json", "cutoff"), cutoff, 0.11);
 }
 END_TEST
 
@@ -110,6 +128,7 @@ Suite *choices_suite(void)
     tcase_add_loop_test(tests, more_views_in_one_direction_do_no_harm, 0, 2);
     tcase_add_test(tests, any_rows_get_the_method_of_the_whole_scan_and_the_record_repeats_it);
     tcase_add_test(tests, rows_get_the_method_of_the_whole_scan_without_its_stripes);
+    tcase_add_test(tests, a_dead_pixel_and_zingers_are_not_detail);
     tcase_add_test(tests, stated_settings_are_obeyed_and_a_missing_wedge_starts_from_zero);
     return suite;
 }
