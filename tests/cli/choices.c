@@ -78,7 +78,7 @@ START_TEST(rows_get_the_method_of_the_whole_scan_without_its_stripes)
              "--projections p.tif");
     struct image scan = load_tiff("p.tif");
     for (int64_t i = 20; i < image_count(&scan); i += 64)
-        scan.values[i] += 2, scan.values[i + 1] += 2;
+        scan.values[i] += 5, scan.values[i + 1] += 5;
     save_tiff("p.tif", &scan);
     image_free(&scan);
     shell(0, "i='sartre info p.tif --center 31.5 --range 0:180 --remove-stripes' && "
