@@ -6,6 +6,7 @@
 # make docs       rewrites docs/commands.md
 # make install    copies all into $(DESTDIR)$(PREFIX); uninstall removes it
 # make dist       packs the sources in build/
+# make wheel      builds the Python package with its libraries in build/dist; see docs/python.md
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -41,7 +42,7 @@ EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(KERNELS) partition/memory/box.h project
            projectors/planes/records.h exchange/pieces.h recon/operator/ramp_records.h)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-.PHONY: all always deps demo docs install uninstall dist lint format clean
+.PHONY: all always deps demo docs install uninstall dist wheel lint format clean
 .DELETE_ON_ERROR:
 
 # The README's two commands use all cores.
@@ -74,7 +75,7 @@ $(BUILD)/libsartre.a: $(call objects,$(LIBRARY_SOURCES))
 $(BUILD)/manual: $(call objects,$(MANUAL_SOURCES) $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
 	$(link)
 
-$(addprefix $(BUILD)/,sartre.1 sartre.bash commands.md): $(BUILD)/manual
+$(addprefix $(BUILD)/,sartre.1 sartre.bash commands.md keywords.py): $(BUILD)/manual
 	@$< $(@F) >$@
 
 docs: $(BUILD)/commands.md
@@ -153,7 +154,13 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/sartre-$(VERSION).tar.gz --transform 's|^|sartre-$(VERSION)/|' \
 	    --sort=name --owner=0 --group=0 --numeric-owner .ci .clang-format .clang-tidy .gitignore \
-	    Makefile README.md CHANGELOG.md docs $(FOLDERS)
+	    --exclude=__pycache__ Makefile README.md CHANGELOG.md docs $(FOLDERS) pyproject.toml python
+
+# The machine's own OpenCL loader must be used, since only that one knows all of its drivers.
+wheel:
+	rm -rf $(BUILD)/dist
+	pip wheel -q --no-deps -w $(BUILD)/dist/unbundled .
+	auditwheel repair --exclude libOpenCL.so.1 -w $(BUILD)/dist $(BUILD)/dist/unbundled/*.whl
 
 lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)

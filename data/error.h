@@ -6,6 +6,7 @@
 
 #include "include/sartre.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,6 +23,12 @@ PRINTF_LIKE(2) void error_set(struct error *error, const char *format, ...);
 #define FAIL(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_FAILED)
 #define REFUSE(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_BAD_INPUT)
 #define CANCEL(error, ...) (error_set(error, __VA_ARGS__), (sartre_status)SARTRE_CANCELLED)
+
+/* Fails once another thread has set the flag. NULL is never set. */
+static inline sartre_status check_cancelled(const atomic_bool *cancelled, struct error *error)
+{
+    return cancelled && *cancelled ? CANCEL(error, "interrupted") : SARTRE_OK;
+}
 
 /* Returns from the caller if the call fails. Only for callers with nothing to release. */
 #define TRY(call)                                                                                  \

@@ -36,6 +36,22 @@ void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_w
     reader->context = window;
 }
 
+static sartre_status read_unless_cancelled(const void *context, int page, struct span rows,
+                                           float *values, struct error *error)
+{
+    const struct cancellable *state = context;
+    TRY(check_cancelled(state->cancelled, error));
+    return state->from.read(state->from.context, page, rows, values, error);
+}
+
+void reader_heed(struct page_reader *reader, const atomic_bool *cancelled,
+                 struct cancellable *state)
+{
+    *state = (struct cancellable){*reader, cancelled};
+    reader->read = read_unless_cancelled;
+    reader->context = state;
+}
+
 int reader_band(const struct page_reader *reader, int pages)
 {
     const struct reader_memory *memory = &reader->memory;

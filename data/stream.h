@@ -44,6 +44,16 @@ struct row_window {
 /* Narrows the reader to these rows. The window must outlive it. */
 void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_window *window);
 
+/* The state of a reader that fails once another thread has set a flag. */
+struct cancellable {
+    struct page_reader from;
+    const atomic_bool *cancelled;
+};
+
+/* Makes the reader such a one. The state must outlive it. */
+void reader_heed(struct page_reader *reader, const atomic_bool *cancelled,
+                 struct cancellable *state);
+
 /* How many rows of `pages` pages fit the reader's room at once; at least 1. */
 int reader_band(const struct page_reader *reader, int pages);
 

@@ -25,7 +25,7 @@ typedef enum sartre_status {
     SARTRE_OK = 0,
     SARTRE_FAILED = 1,    /* a device, the disk or the memory gave out */
     SARTRE_BAD_INPUT = 2, /* wrong usage or unusable input */
-    SARTRE_CANCELLED = 3  /* by the progress handler */
+    SARTRE_CANCELLED = 3  /* by the progress handler, or by sartre_cancel */
 } sartre_status;
 
 /* A scan, an algorithm and the devices, as a set of settings. It can run any number of times. */
@@ -63,6 +63,12 @@ sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sart
 sartre_status sartre_project(sartre_job *job, const float *volume, sartre_shape grid,
                              float *projections, sartre_shape scan);
 
+/* An array in place of the files of "flats", "darks", "init" or "ray-weights". It is not copied, so
+ * it must last until the setting is changed or the job destroyed. sartre_set(job, name, NULL) ends
+ * it. */
+sartre_status sartre_set_array(sartre_job *job, const char *name, const float *values,
+                               sartre_shape shape);
+
 /* The transpose of sartre_project. */
 sartre_status sartre_backproject(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid);
@@ -85,6 +91,37 @@ const char *sartre_operator_error(const sartre_operator *pair);
 
 /* From "input" to "output", as `sartre reconstruct` does. */
 sartre_status sartre_reconstruct_files(sartre_job *job);
+
+/* The next four work out the shape of their result. They then call the allocator once, on the
+ * calling thread, and fill the array that it returns. That stays the caller's, and NULL makes the
+ * call fail. */
+typedef float *sartre_allocator(void *context, sartre_shape shape);
+
+/* These two take the scan from "input" if `projections` is NULL. The first reconstructs it on the
+ * grid that `sartre reconstruct` would choose. The second gives its corrected line integrals, and
+ * reports their geometry; it needs no device. */
+sartre_status sartre_reconstruct_new(sartre_job *job, const float *projections, sartre_shape scan,
+                                     sartre_allocator *allocator, void *context);
+sartre_status sartre_read_scan(sartre_job *job, const float *projections, sartre_shape scan,
+                               sartre_allocator *allocator, void *context);
+
+/* The two outputs of `sartre phantom`, whose options are settings too. */
+sartre_status sartre_phantom_volume(sartre_job *job, sartre_allocator *allocator, void *context);
+sartre_status sartre_phantom_scan(sartre_job *job, sartre_allocator *allocator, void *context);
+
+/* These two only report: the scores of `sartre metrics`, where a range of 0 is the reference's own;
+ * and the list of `sartre devices`. */
+sartre_status sartre_compare(sartre_job *job, const float *image, const float *reference,
+                             sartre_shape shape, double data_range);
+sartre_status sartre_list_devices(sartre_job *job);
+
+/* JSON from the last call that reconstructed or reported, or "" if that failed. Of a reconstruction
+ * it is what "report" would write. It lasts until the next such call. */
+const char *sartre_report(const sartre_job *job);
+
+/* Ends the job's running call soon, or else its next one, with SARTRE_CANCELLED. Unlike all other
+ * functions, it may be called from any thread or a signal handler. Projecting is not cancelled. */
+void sartre_cancel(sartre_job *job);
 
 /* What the last reconstruction used for a setting that is a number, also where it was found or left
  * to a default: "center", "voxel" or "iterations", for example. */

@@ -23,6 +23,16 @@ sartre_status sequence_open_listed(struct sequence *sequence, enum page_use use,
     return sequence->format->open_images(sequence, use, notes, error);
 }
 
+sartre_status sequence_open_or_borrow(struct sequence *sequence, const struct paths *inputs,
+                                      const struct image *array, const char *name,
+                                      const struct notes *notes, struct error *error)
+{
+    if (!array)
+        return sequence_open(sequence, inputs, &(struct paths){0}, notes, error);
+    sequence->stored = reader_of(array);
+    return paths_add(&sequence->files, error, "%s", name);
+}
+
 void sequence_close(struct sequence *sequence)
 {
     if (sequence->close)

@@ -38,6 +38,12 @@ sartre_status sequence_open(struct sequence *sequence, const struct paths *input
 /* Opens the files that the caller has listed in sequence->files, in the first one's format. */
 sartre_status sequence_open_listed(struct sequence *sequence, enum page_use use,
                                    const struct notes *notes, struct error *error);
+
+/* Like sequence_open, unless there is an array. That then stands in for the inputs under this name,
+ * and must outlive the sequence. */
+sartre_status sequence_open_or_borrow(struct sequence *sequence, const struct paths *inputs,
+                                      const struct image *array, const char *name,
+                                      const struct notes *notes, struct error *error);
 void sequence_close(struct sequence *sequence);
 
 /* How many views, and how many detector rows, the pages hold in this layout. */

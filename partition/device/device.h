@@ -17,9 +17,10 @@ struct device {
     cl_command_queue queues[MAX_QUEUES];
     int queue_count;
     bool profiled;
-    bool rejected;             /* its compiler has rejected a program */
-    struct timeline *timeline; /* while set, commands are recorded; that needs `profiled` */
-    int64_t bytes, peak_bytes; /* in buffers */
+    bool rejected;                /* its compiler has rejected a program */
+    struct timeline *timeline;    /* while set, commands are recorded; that needs `profiled` */
+    const atomic_bool *cancelled; /* once it is set, no kernel is launched; may be NULL */
+    int64_t bytes, peak_bytes;    /* in buffers */
 };
 
 struct place {
@@ -73,5 +74,12 @@ sartre_status device_hold_kernels(struct device *device, cl_event event, struct 
 /* Both start the queued kernels, and device_finish also waits for them. */
 sartre_status device_flush(struct device *device, struct error *error);
 sartre_status device_finish(struct device *device, struct error *error);
+
+/* Queued kernels cannot be cancelled, and a whole pass of them may take a CPU minutes. So between
+ * subsets, a job that can be cancelled waits for such a device. */
+static inline sartre_status device_catch_up(struct device *device, struct error *error)
+{
+    return device->cancelled && device->info->is_cpu ? device_finish(device, error) : SARTRE_OK;
+}
 
 #endif

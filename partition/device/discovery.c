@@ -134,3 +134,11 @@ struct span devices_local(const struct device_list *devices, int count)
         local.end--;
     return local;
 }
+
+bool devices_include(const struct device_list *list, int index)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->entries[i].index == index)
+            return true;
+    return false;
+}

@@ -43,4 +43,12 @@ enum { DEVICES_DEFAULT = 0, DEVICES_ALL = -1 };
 sartre_status devices_select(const struct device_list *all, const int *indices, int count,
                              struct device_list *chosen, struct error *error);
 
+/* Whether the list has the device with this index among all. */
+bool devices_include(const struct device_list *list, int index);
+
+static inline const char *device_type_name(const struct device_info *info)
+{
+    return info->is_gpu ? "GPU" : info->is_cpu ? "CPU" : "other";
+}
+
 #endif

@@ -113,6 +113,7 @@ sartre_status kernel_launch(struct device *device, const struct kernel *kernel,
                             struct launch launch, const struct argument *arguments,
                             struct error *error)
 {
+    TRY(check_cancelled(device->cancelled, error));
     const size_t group[3] = {(size_t)launch.group, 1, 1};
     size_t items[3];
     for (int axis = 0; axis < 3; axis++) {

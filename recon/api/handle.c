@@ -21,6 +21,7 @@ void sartre_destroy(sartre_job *job)
     paths_free(&job->inputs);
     table_free(&job->views);
     json_decref(job->used);
+    free(job->report);
     free(job);
 }
 
@@ -29,10 +30,35 @@ const char *sartre_error(const sartre_job *job)
     return job ? job->error.message : "there is no job, since memory ran out";
 }
 
+const char *sartre_report(const sartre_job *job)
+{
+    return job && job->report ? job->report : "";
+}
+
+void handle_clear_report(sartre_job *job)
+{
+    free(job->report);
+    job->report = NULL;
+}
+
+sartre_status handle_report(sartre_job *job, json_t *report)
+{
+    handle_clear_report(job);
+    job->report = json_dumps(report, JSON_COMPACT);
+    json_decref(report);
+    return job->report ? SARTRE_OK : FAIL(&job->error, "out of host memory");
+}
+
+void sartre_cancel(sartre_job *job)
+{
+    if (job)
+        job->cancelled = true;
+}
+
 void sartre_on_progress(sartre_job *job, sartre_progress_handler *handler, void *context)
 {
     if (job)
-        job->observer = (struct observer){job->observer.notes, handler, context};
+        job->observer = (struct observer){job->observer.notes, handler, .context = context};
 }
 
 void sartre_on_message(sartre_job *job, sartre_message_handler *handler, void *context)
@@ -61,6 +87,20 @@ static sartre_status leave(sartre_job *job, sartre_status status)
     return status;
 }
 
+/* NULL if there is no such setting. */
+static const struct option *setting_named(const char *name)
+{
+    const struct option *option = option_named(name, FOR_RECONSTRUCT);
+    if (!option)
+        option = option_named(name, FOR_PHANTOM);
+    return option && choice_index("help|quiet|projections", option->name) < 0 ? option : NULL;
+}
+
+static int loan_named(const char *name)
+{
+    return choice_index("flats|darks|init|ray-weights", name);
+}
+
 static sartre_status check_value(const struct option *option, const char *value,
                                  struct error *error)
 {
@@ -74,7 +114,7 @@ static void forget(struct paths *words, int count, const struct option *option)
 {
     int kept = 0;
     for (int i = 0; i < words->count; i++)
-        if (i < count && option_named(words->list[i], FOR_RECONSTRUCT) == option)
+        if (i < count && setting_named(words->list[i]) == option)
             free(words->list[i]);
         else
             words->list[kept++] = words->list[i];
@@ -89,8 +129,8 @@ static sartre_status set(sartre_job *job, const char *name, const char *value)
             paths_free(&job->inputs);
         return value ? paths_add(&job->inputs, error, "%s", value) : SARTRE_OK;
     }
-    const struct option *option = option_named(name, FOR_RECONSTRUCT);
-    if (!option || strchr(name, '=') || strcmp(name, "help") == 0 || strcmp(name, "quiet") == 0)
+    const struct option *option = setting_named(name);
+    if (!option || strchr(name, '='))
         return REFUSE(error,
                       "'%s' is not a setting; they are the options of 'sartre reconstruct', "
                       "without their dashes",
@@ -100,8 +140,10 @@ static sartre_status set(sartre_job *job, const char *name, const char *value)
         TRY(check_value(option, value, error));
         TRY(paths_add(&job->words, error, "%s=%s", name, value));
     }
-    if (option->kind != VALUE_PATHS || !value)
+    struct image *loan = loan_named(name) < 0 ? &(struct image){0} : &job->loans[loan_named(name)];
+    if (option->kind != VALUE_PATHS || !value || loan->values)
         forget(&job->words, earlier, option);
+    *loan = (struct image){0};
     return SARTRE_OK;
 }
 
@@ -117,6 +159,29 @@ sartre_status sartre_set_number(sartre_job *job, const char *name, double value)
     char digits[32];
     snprintf(digits, sizeof digits, "%.17g", value);
     return leave(job, set(job, name ? name : "", digits));
+}
+
+static sartre_status lend(sartre_job *job, const char *name, struct image array)
+{
+    if (loan_named(name) < 0 || !array.values)
+        return REFUSE(&job->error, "give an array for flats, darks, init or ray-weights");
+    TRY(image_check_shape(&array, &job->error));
+    TRY(set(job, name, NULL));
+    TRY(set(job, name, IN_MEMORY));
+    job->loans[loan_named(name)] = array;
+    return SARTRE_OK;
+}
+
+sartre_status sartre_set_array(sartre_job *job, const char *name, const float *values,
+                               sartre_shape shape)
+{
+    TRY(enter(job));
+    return leave(job, lend(job, name ? name : "", image_over(values, shape)));
+}
+
+static const struct image *loan_of(const sartre_job *job, enum loan loan)
+{
+    return job->loans[loan].values ? &job->loans[loan] : NULL;
 }
 
 static sartre_status look_up(sartre_job *job, const char *name, double *answer)
@@ -194,14 +259,17 @@ sartre_status handle_run(sartre_job *job, const struct image *projections, handl
     struct error *error = &job->error;
     struct options options = options_default();
     options.source.array = projections;
-    options.observer = (struct observer){{pass_message, job}, pass_progress, job};
+    options.observer = (struct observer){{pass_message, job}, pass_progress, job, &job->cancelled};
+    options.source.flat_array = loan_of(job, LOAN_FLATS);
+    options.source.dark_array = loan_of(job, LOAN_DARKS);
+    options.start_array = loan_of(job, LOAN_START);
+    options.weight_array = loan_of(job, LOAN_WEIGHTS);
     sartre_status status;
     for (int i = 0; i < job->inputs.count; i++)
         ATTEMPT(paths_add(&options.source.inputs, error, "%s", job->inputs.list[i]));
     for (int i = 0; i < job->words.count; i++) {
         const char *word = job->words.list[i];
-        ATTEMPT(option_set(&options, option_named(word, FOR_RECONSTRUCT), strchr(word, '=') + 1,
-                           error));
+        ATTEMPT(option_set(&options, setting_named(word), strchr(word, '=') + 1, error));
     }
     if (job->views.values)
         ATTEMPT(setup_list_views(&options.setup, &job->views, error));
@@ -209,6 +277,7 @@ sartre_status handle_run(sartre_job *job, const struct image *projections, handl
         ATTEMPT(config_read(&options, FOR_RECONSTRUCT, error));
     status = task(job, &options, context);
 clean_up:
+    job->cancelled = false;
     options_free(&options);
     return leave(job, status);
 }

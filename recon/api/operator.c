@@ -14,27 +14,32 @@ struct sartre_operator {
 
 static sartre_status open_pair(sartre_job *job, struct options *options, void *context)
 {
-    static const char *const unused[] = {"rows", "crop", "bin", "layout", "direction", NULL};
+    static const char *const unused[] = {"rows", "crop", "bin", "direction", NULL};
     sartre_operator *pair = context;
     struct error *error = &job->error;
     const struct image *scan = &pair->arrays.projections;
+    const bool sinograms = options->source.layout == LAYOUT_SINOGRAMS;
+    const int views = sinograms ? scan->rows : scan->pages;
+    options->observer.cancelled = NULL; /* the operator may outlive the job */
     TRY(arrays_take_shapes(options, &pair->arrays, error));
     TRY(refuse_given(options, unused, "is only for reconstructing", error));
     if (options->setup.center_auto)
         return REFUSE(error, "--center auto is only for reconstructing; give the column, which "
                              "sartre_get_used tells");
-    if (options->setup.view_count > 0 && options->setup.view_count != scan->pages)
-        return REFUSE(error, "the projections have %d views, not %d; leave out --views",
-                      scan->pages, options->setup.view_count);
+    if (options->setup.view_count > 0 && options->setup.view_count != views)
+        return REFUSE(error, "the projections have %d views, not %d; leave out --views", views,
+                      options->setup.view_count);
     options->detector[0] = scan->columns;
-    options->detector[1] = scan->rows;
-    options->setup.view_count = scan->pages;
+    options->detector[1] = sinograms ? scan->pages : scan->rows;
+    options->setup.view_count = views;
     struct orbit orbit;
     struct grid grid;
     struct hardware hardware;
     TRY(setup_simulation(options, options->size, &pair->geometry, &orbit, &grid, error));
     TRY(setup_hardware(options, pair->geometry.beam, &hardware, error));
-    return operator_for_images(&pair->op, &hardware, &pair->geometry, &grid, error);
+    TRY(operator_for_images(&pair->op, &hardware, &pair->geometry, &grid, error));
+    pair->op->takes_sinograms = sinograms;
+    return SARTRE_OK;
 }
 
 sartre_status sartre_operator_open(sartre_job *job, sartre_shape scan, sartre_shape grid,

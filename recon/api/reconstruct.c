@@ -2,26 +2,47 @@
 #include "recon/api/handle.h"
 #include "recon/job/job.h"
 
-/* With no arrays, it is of files. */
-static sartre_status execute(sartre_job *job, struct options *options, void *context)
+static sartre_status execute(sartre_job *job, struct options *options, void *writer)
 {
-    struct callers_arrays *arrays = context;
-    const struct page_writer writer = writer_over(arrays ? &arrays->volume : NULL);
-    if (arrays) {
-        TRY(arrays_take_shapes(options, arrays, &job->error));
-        TRY(arrays_check(arrays, &job->error));
-    }
     TRY(options_resume(options, &job->error));
+    handle_clear_report(job);
     json_decref(job->used);
     job->used = NULL;
-    return job_execute(options, arrays ? &writer : NULL, &job->used, &job->error);
+    json_t *report;
+    TRY(job_execute(options, writer, &report, &job->error));
+    job->used = json_incref(json_object_get(report, "settings"));
+    return handle_report(job, report);
+}
+
+static sartre_status execute_on_arrays(sartre_job *job, struct options *options, void *context)
+{
+    struct callers_arrays *arrays = context;
+    struct page_writer writer = writer_over(&arrays->volume);
+    TRY(arrays_take_shapes(options, arrays, &job->error));
+    TRY(arrays_check(arrays, &job->error));
+    return execute(job, options, &writer);
+}
+
+static sartre_status execute_into_new(sartre_job *job, struct options *options, void *volume)
+{
+    struct page_writer writer = new_array_writer(volume);
+    TRY(arrays_check_scan(options, &job->error));
+    return execute(job, options, &writer);
 }
 
 sartre_status sartre_reconstruct(sartre_job *job, const float *projections, sartre_shape scan,
                                  float *volume, sartre_shape grid)
 {
     struct callers_arrays arrays = arrays_of(projections, scan, volume, grid);
-    return handle_run(job, &arrays.projections, execute, &arrays);
+    return handle_run(job, &arrays.projections, execute_on_arrays, &arrays);
+}
+
+sartre_status sartre_reconstruct_new(sartre_job *job, const float *projections, sartre_shape scan,
+                                     sartre_allocator *allocator, void *context)
+{
+    const struct image views = image_over(projections, scan);
+    return handle_run(job, projections ? &views : NULL, execute_into_new,
+                      &(struct new_array){.allocator = allocator, context});
 }
 
 sartre_status sartre_reconstruct_files(sartre_job *job)

@@ -89,5 +89,5 @@ static int follow(void *context, const sartre_progress *now)
 
 struct observer console_observer(struct console *console)
 {
-    return (struct observer){{say, console}, follow, console};
+    return (struct observer){{say, console}, follow, .context = console};
 }

@@ -9,14 +9,10 @@ static sartre_status run(const struct options *options, struct error *error)
     TRY(devices_discover(&all, error));
     TRY(devices_select(&all, NULL, DEVICES_DEFAULT, &chosen, error));
     puts("index  default  type   units      memory  name (platform)");
-    for (int i = 0, next = 0; i < all.count; i++) {
+    for (int i = 0; i < all.count; i++) {
         const struct device_info *info = &all.entries[i];
-        const bool is_default = next < chosen.count && chosen.entries[next].index == i;
-        next += is_default;
-        printf("%5d  %-7s  %-5s  %5d  %10s  %s (%s)\n", i, is_default ? "yes" : "no",
-               info->is_gpu   ? "GPU"
-               : info->is_cpu ? "CPU"
-                              : "other",
+        printf("%5d  %-7s  %-5s  %5d  %10s  %s (%s)\n", i,
+               devices_include(&chosen, i) ? "yes" : "no", device_type_name(info),
                info->compute_units, size_text(info->memory).text, info->name, info->platform_name);
     }
     return SARTRE_OK;

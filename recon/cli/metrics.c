@@ -36,14 +36,12 @@ static sartre_status run(const struct options *options, struct error *error)
     for (int i = 0; i < INPUTS; i++)
         ATTEMPT(sequence_read(&files[i], LAYOUT_PROJECTIONS, (struct span){0, files[i].stored.rows},
                               &images[i], error));
-    card.range = options->data_range > 0 ? options->data_range : scores_range(&images[REFERENCE]);
-    status = scores_of(&images[IMAGE], &images[REFERENCE], card.range, &card.scores, error);
+    status = scorecard_fill(&card, &images[IMAGE], &images[REFERENCE], options->data_range, error);
     if (status == SARTRE_BAD_INPUT)
         error_set(error, "%s against %s: %s", names[IMAGE], names[REFERENCE], error->message);
     if (status != SARTRE_OK)
         goto clean_up;
     card.voxel = common_voxel(&files[IMAGE], &files[REFERENCE], &options->observer.notes);
-    ATTEMPT(shells_of(&images[IMAGE], &images[REFERENCE], &card.shells, error));
 
     scorecard_print(&card);
     const struct contents contents = {

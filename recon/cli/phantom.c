@@ -1,5 +1,4 @@
 #include "data/phantom/phantom.h"
-#include "data/geometry/view_matrix.h"
 #include "recon/cli/command.h"
 #include "recon/job/outputs.h"
 #include "recon/job/setup.h"
@@ -9,7 +8,6 @@ static sartre_status run(const struct options *options, struct error *error)
 {
     struct phantom phantom = {0};
     struct geometry geometry = {0};
-    struct view_matrices matrices = {0};
     struct image volume = {0}, projections = {0};
     if (!options->output && !options->projections)
         return REFUSE(error, "no output given; add -o VOLUME.tif, --projections FILE.tif or both");
@@ -20,19 +18,12 @@ static sartre_status run(const struct options *options, struct error *error)
                                                      : NULL;
     if (unused && !options->projections)
         return REFUSE(error, "%s changes only the projections; add --projections FILE.tif", unused);
-    TRY(exposure_check(exposure, error));
     sartre_status status;
-    ATTEMPT(phantom_open(&phantom, options->phantom, exposure->seed, error));
-    const bool sized = options->size[0] > 0 || options->detector[0] > 0;
-    const int *size = sized ? options->size : (const int[3]){128};
-    struct orbit orbit;
     struct grid grid;
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {
         [OUT_VOLUME] = options->output, [OUT_PROJECTIONS] = options->projections};
-    ATTEMPT(setup_simulation(options, size, &geometry, &orbit, &grid, error));
-    /* The matrices are made only to refuse a grid that reaches the source. */
-    ATTEMPT(matrices_create(&matrices, &geometry, &grid, error));
+    ATTEMPT(setup_phantom(options, &phantom, &geometry, &grid, error));
     ATTEMPT(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
     const bool in_pixels = units_are_pixels(options, &options->setup);
     units_tell(&options->observer.notes, &options->setup, in_pixels);
@@ -47,7 +38,6 @@ static sartre_status run(const struct options *options, struct error *error)
 clean_up:
     image_free(&volume);
     image_free(&projections);
-    matrices_free(&matrices);
     geometry_free(&geometry);
     phantom_free(&phantom);
     return status;

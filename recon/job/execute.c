@@ -14,6 +14,7 @@ struct work {
     struct run_record record;
     struct sections sections;
     char *settings;
+    json_t *report;
 };
 
 static sartre_status solve(const struct options *options, struct work *work,
@@ -76,10 +77,10 @@ static sartre_status deliver(const struct options *options, struct work *work, s
                                   (float)options->window[1]};
     if (options->preview)
         TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, job->in_pixels, error));
+    work->report =
+        report_merge(report_reconstruction(job, &work->record), report_settings(job, options));
     if (options->report)
-        contents.texts[OUT_REPORT] = json_text(
-            report_merge(report_reconstruction(job, &work->record), report_settings(job, options)),
-            true);
+        contents.texts[OUT_REPORT] = json_text(json_incref(work->report), true);
     if (options->trace) {
         json_t *trace = trace_create();
         trace_add(trace, work->record.usage.exchange.strategy, &job->hardware.devices,
@@ -116,12 +117,13 @@ static sartre_status record_settings(const struct options *options, struct work 
                           : FAIL(error, "out of host memory");
 }
 
-static sartre_status check_usage(const struct options *options, struct error *error)
+static sartre_status check_usage(const struct options *options, bool has_writer,
+                                 struct error *error)
 {
     const bool sweeping = options->centers.count > 0;
     if (!options->source.array && options->source.inputs.count == 0)
         return REFUSE(error, "no input given; set \"input\" to the scan's file or folder");
-    if (!options->source.array && !options->output)
+    if (!has_writer && !options->output)
         return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
     if (!options->checkpointing.folder &&
         (options->checkpointing.resume || options->checkpointing.every > 0))
@@ -155,7 +157,7 @@ static sartre_status run_with(const struct options *given, const struct page_wri
     struct options options = *given;
     struct job *job = &work->job;
     const bool sweeping = options.centers.count > 0;
-    TRY(check_usage(&options, error));
+    TRY(check_usage(&options, callers != NULL, error));
     if (sweeping)
         turn_into_sweep(&options);
     const char *paths[OUT_COUNT] = {[OUT_VOLUME] = options.output,
@@ -179,12 +181,13 @@ static sartre_status run_with(const struct options *given, const struct page_wri
 }
 
 sartre_status job_execute(const struct options *options, const struct page_writer *writer,
-                          json_t **used, struct error *error)
+                          json_t **report, struct error *error)
 {
     struct work work = {0};
     const sartre_status status = run_with(options, writer, &work, error);
-    if (status == SARTRE_OK && used)
-        *used = json_loads(work.settings, 0, NULL);
+    if (status == SARTRE_OK && report)
+        *report = json_incref(work.report);
+    json_decref(work.report);
     sections_free(&work.sections);
     record_free(&work.record);
     job_close(&work.job);

@@ -69,6 +69,7 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     struct problem *problem = &job->problem;
     TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->observer.notes,
                   error));
+    reader_heed(&problem->projections, options->observer.cancelled, &job->cancellable);
     TRY(ray_weights_read(job, &options->observer.notes, error));
     if (job->scan.angles) {
         TRY(settle_angles(job, options, error));

@@ -60,6 +60,25 @@ static sartre_status weigh_prior(struct job *job, struct error *error)
     return method_weigh_prior(&job->method, &whole, error);
 }
 
+static void choose_source(struct job *job, const struct options *options)
+{
+    job->source = options->source;
+    job->source.any_level = span_count(options->corrections.air[0]) > 0 || options->stated;
+    job->source.few_rows = span_count(options->rows) > 0;
+    job->centering.center = NAN;
+    job->source.room = host_room(&job->hardware);
+    job->source.peers = ranks_as_peers(&job->hardware.ranks);
+}
+
+sartre_status job_read(struct job *job, const struct options *options, struct error *error)
+{
+    job->method = method_default();
+    job->hardware.host_memory = options->host_memory;
+    choose_source(job, options);
+    TRY(input_open(job, options, error));
+    return input_read(job, options, error);
+}
+
 sartre_status job_open(struct job *job, const struct options *options,
                        const char *const paths[OUT_COUNT], struct error *error)
 {
@@ -77,12 +96,7 @@ sartre_status job_open(struct job *job, const struct options *options,
                                        NULL};
     job->method = options->method;
     TRY(setup_devices(options, &job->hardware, error));
-    job->source = options->source;
-    job->source.any_level = span_count(options->corrections.air[0]) > 0 || options->stated;
-    job->source.few_rows = span_count(options->rows) > 0;
-    job->centering.center = NAN;
-    job->source.room = host_room(&job->hardware);
-    job->source.peers = ranks_as_peers(&job->hardware.ranks);
+    choose_source(job, options);
     TRY(start_open(job, options, error));
     TRY((simulated ? simulation_open : input_open)(job, options, error));
     TRY(ray_weights_open(job, options, error));

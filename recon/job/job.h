@@ -26,6 +26,7 @@ struct job {
     bool reversed, found_range;
     enum angle_unit found_unit; /* unstated, unless the data overruled the usual one */
     bool in_pixels;             /* and not in mm: see units.h */
+    struct cancellable cancellable;
     struct corrector corrector;
     struct framing framing;
     struct resampling resampling;
@@ -43,6 +44,10 @@ struct job {
 /* Checks all that it can, and claims the outputs, before it reads the first pixel. */
 sartre_status job_open(struct job *job, const struct options *options,
                        const char *const paths[OUT_COUNT], struct error *error);
+
+/* Only the first steps of that, which need no device. The problem gets the corrected rays of the
+ * rows within --crop, and no grid that could be used. */
+sartre_status job_read(struct job *job, const struct options *options, struct error *error);
 void job_close(struct job *job);
 
 /* The job as a run, with no writer and no checkpoints. */
@@ -53,10 +58,10 @@ static inline struct run job_as_run(const struct job *job, struct observer obser
 }
 
 /* Opens, runs and delivers a job. The volume goes to --output, to `writer`, or to both. After a
- * success, `used`, unless it is NULL, gets the settings as they are recorded, which the caller
- * releases. */
+ * success, `report`, unless it is NULL, gets what --report would hold, which the caller releases.
+ */
 sartre_status job_execute(const struct options *options, const struct page_writer *writer,
-                          json_t **used, struct error *error);
+                          json_t **report, struct error *error);
 
 /* The settings that repeat the job: strings, or lists of them for paths that may be repeated.
  * The member "stated" is the same for only what the user gave. */

@@ -14,12 +14,16 @@
 
 enum direction { DIRECTION_UNSTATED, DIRECTION_GIVEN, DIRECTION_REVERSED, DIRECTION_AUTO };
 
+/* The text of an option for which the library's caller has given an array. */
+#define IN_MEMORY "(an array in memory)"
+
 enum { MAX_OPTIONS = 192 };
 
 /* What was not given is 0, but see options_default. */
 struct options {
     struct method method; /* first, so that the offsets in method_settings hold here too */
     struct scan_source source;
+    const struct image *start_array, *weight_array; /* in place of the method's files, or NULL */
     struct scan_setup setup;
     struct corrections corrections;
     double metal; /* its least value in 1/mm, or METAL_AUTO */

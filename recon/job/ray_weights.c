@@ -15,8 +15,8 @@ sartre_status ray_weights_open(struct job *job, const struct options *options, s
         return SARTRE_OK;
     if (job->scan.views.stored.pages == 0)
         return REFUSE(error, "a file of weights needs its scan; give one, or --ray-weights counts");
-    return weight_file_open(&job->weight_readers.file, job->method.ray_weights_path, &job->scan,
-                            &options->observer.notes, error);
+    return weight_file_open(&job->weight_readers.file, job->method.ray_weights_path,
+                            options->weight_array, &job->scan, &options->observer.notes, error);
 }
 
 static sartre_status weigh_by_counts(struct job *job, const struct notes *notes,

@@ -11,9 +11,10 @@
 static json_t *path_text(const char *path)
 {
     char folder[PATH_MAX];
-    json_t *text = strchr("/~", path[0]) || !getcwd(folder, sizeof folder)
-                       ? json_string(path)
-                       : json_sprintf("%s/%s", folder, path);
+    json_t *text =
+        strchr("/~", path[0]) || strcmp(path, IN_MEMORY) == 0 || !getcwd(folder, sizeof folder)
+            ? json_string(path)
+            : json_sprintf("%s/%s", folder, path);
     return text ? text : json_string("(a path that is not UTF-8)");
 }
 
@@ -47,7 +48,7 @@ json_t *settings_given(const struct options *options)
 {
     json_t *settings = json_object();
     if (options->setup.listed) /* or a repeat would take the default angles */
-        set_word(settings, options->setup.vectors ? "vectors" : "angles", "(an array in memory)");
+        set_word(settings, options->setup.vectors ? "vectors" : "angles", IN_MEMORY);
     FOR_OPTIONS (option) {
         const char *text = option_text(options, option);
         if (!text || !(option->commands & FOR_RECORD))

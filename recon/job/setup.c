@@ -1,5 +1,6 @@
 #include "recon/job/setup.h"
 
+#include "data/geometry/view_matrix.h"
 #include "recon/operator/timing.h"
 
 sartre_status setup_devices(const struct options *options, struct hardware *hardware,
@@ -11,7 +12,8 @@ sartre_status setup_devices(const struct options *options, struct hardware *hard
                                   .kernels = options->kernels,
                                   .device_memory = options->device_memory,
                                   .host_memory = options->host_memory,
-                                  .notes = options->observer.notes};
+                                  .notes = options->observer.notes,
+                                  .cancelled = options->observer.cancelled};
     hardware->profiled = options->trace != NULL;
     struct device_list all;
     int indices[MAX_WORKERS];
@@ -81,4 +83,20 @@ sartre_status setup_simulation(const struct options *options, const int size[3],
         status = views_to_geometry(setup, &table, columns, rows, views, geometry, orbit, error);
     table_free(&table);
     return status == SARTRE_OK ? setup_grid(size, options->voxel, geometry, grid, error) : status;
+}
+
+sartre_status setup_phantom(const struct options *options, struct phantom *phantom,
+                            struct geometry *geometry, struct grid *grid, struct error *error)
+{
+    TRY(exposure_check(&options->exposure, error));
+    TRY(phantom_open(phantom, options->phantom, options->exposure.seed, error));
+    const bool sized = options->size[0] > 0 || options->detector[0] > 0;
+    struct orbit orbit;
+    TRY(setup_simulation(options, sized ? options->size : (const int[3]){128}, geometry, &orbit,
+                         grid, error));
+    /* The matrices are made only to refuse a grid that reaches the source. */
+    struct view_matrices matrices = {0};
+    const sartre_status status = matrices_create(&matrices, geometry, grid, error);
+    matrices_free(&matrices);
+    return status;
 }

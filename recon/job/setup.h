@@ -2,6 +2,7 @@
 #ifndef RECON_JOB_SETUP_H
 #define RECON_JOB_SETUP_H
 
+#include "data/phantom/phantom.h"
 #include "recon/job/options.h"
 
 /* Chooses the devices; weighs unlike ones by their speed with this beam; or does both. */
@@ -20,5 +21,9 @@ sartre_status setup_grid(const int size[3], double voxel, const struct geometry 
 sartre_status setup_simulation(const struct options *options, const int size[3],
                                struct geometry *geometry, struct orbit *orbit, struct grid *grid,
                                struct error *error);
+
+/* What `sartre phantom` works with. The caller frees the first two, also after a failure. */
+sartre_status setup_phantom(const struct options *options, struct phantom *phantom,
+                            struct geometry *geometry, struct grid *grid, struct error *error);
 
 #endif

@@ -13,12 +13,12 @@ sartre_status start_open(struct job *job, const struct options *options, struct 
     if (!path)
         return SARTRE_OK;
     struct checkpoint_file saved = {0};
-    bool is_saved = checkpoint_recognises(path);
+    bool is_saved = !options->start_array && checkpoint_recognises(path);
     snprintf(saved.path, sizeof saved.path, "%s", path);
     if (!is_saved) {
         const sartre_status status =
-            sequence_open(&job->start_files, &(struct paths){&path, 1}, &(struct paths){0},
-                          &options->observer.notes, error);
+            sequence_open_or_borrow(&job->start_files, &(struct paths){&path, 1},
+                                    options->start_array, path, &options->observer.notes, error);
         if (status == SARTRE_BAD_INPUT && is_folder(path))
             TRY(checkpoint_locate(&saved, path, checkpoint_first_chunk(path, 0), &is_saved, error));
         if (!is_saved)

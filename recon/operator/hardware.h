@@ -13,10 +13,11 @@ struct hardware {
     struct exchange_settings exchange;
     enum sync sync;
     enum kernels kernels;
-    int64_t device_memory; /* the most for each device, or 0 for all that it has */
-    int64_t host_memory;   /* the same for each rank */
-    struct notes notes;    /* hears of kernels that do not build */
-    bool profiled;         /* the devices can keep timelines */
+    int64_t device_memory;        /* the most for each device, or 0 for all that it has */
+    int64_t host_memory;          /* the same for each rank */
+    struct notes notes;           /* hears of kernels that do not build */
+    const atomic_bool *cancelled; /* see struct observer */
+    bool profiled;                /* the devices can keep timelines */
 };
 
 static inline double hardware_weight(const struct hardware *hardware, int device)

@@ -73,6 +73,8 @@ static sartre_status open_devices(struct linear_operator *op, struct error *erro
     TRY(exchange_choose(&hardware->exchange, &hardware->devices, &op->largest_round, error));
     TRY(workers_open(&op->workers, &hardware->devices, op->pair.plan.worker_count,
                      hardware->exchange.contexts == CONTEXTS_SHARED, hardware->profiled, error));
+    FOR_SPAN (worker, op->local_workers)
+        op->workers.devices[worker].cancelled = hardware->cancelled;
     TRY(exchange_open(&op->exchange, &op->workers, &hardware->exchange, &op->largest_round, error));
     return workers_run(&op->workers, open_worker, op, error);
 }

@@ -55,7 +55,8 @@ struct linear_operator {
     struct exchange *exchange;
     struct overlap *overlaps[MAX_WORKERS]; /* they sum what the plan shares: rows, or else slices */
     struct kernel stencils[MAX_WORKERS][4];
-    double largest; /* about the largest size that a measured ray or a voxel has */
+    double largest;       /* about the largest size that a measured ray or a voxel has */
+    bool takes_sinograms; /* as the pages of the projections in images.h */
 };
 
 /* The geometries need not outlive the call. A plan that does not fit is no failure here:

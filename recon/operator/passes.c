@@ -26,6 +26,7 @@ sartre_status slab_project(struct linear_operator *op, int slab, int subset, enu
                            const struct array *x, double largest, struct error *error)
 {
     struct projector *projector = &op->pair.projectors[slab];
+    TRY(device_catch_up(projector->store->device, error));
     const bool streamed = op->pair.plan.slabs[slab].streaming >= STREAM_SLABS;
     if (streamed ? rows == ROWS_ALONE : rows == ROWS_SHARED && !projector->shares_rows)
         return SARTRE_OK;

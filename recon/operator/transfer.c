@@ -148,6 +148,7 @@ static sartre_status add_weighted(void *context, int subset, double largest, str
 {
     const struct adding *job = context;
     struct operand volume;
+    TRY(device_catch_up(job->projector->store->device, error));
     TRY(store_take(job->projector->store, job->slab, &volume_array, 0, USE_CHANGE, &volume, error));
     return job->projector->variant->back(
         job->projector, subset, projector_partial(job->projector), volume,

@@ -30,13 +30,15 @@ static sartre_status decide_values(struct scan *scan, struct error *error)
 static sartre_status open_files(struct scan *scan, const struct scan_source *source,
                                 const struct notes *notes, struct error *error)
 {
-    TRY(sequence_open(&scan->flats, &source->flats, &(struct paths){0}, notes, error));
-    TRY(sequence_open(&scan->darks, &source->darks, &(struct paths){0}, notes, error));
+    TRY(sequence_open_or_borrow(&scan->flats, &source->flats, source->flat_array, "the flats",
+                                notes, error));
+    TRY(sequence_open_or_borrow(&scan->darks, &source->darks, source->dark_array, "the darks",
+                                notes, error));
     if (source->array) {
         scan->format = "array";
         scan->layout = scan->layout == LAYOUT_UNKNOWN ? LAYOUT_PROJECTIONS : scan->layout;
-        scan->views.stored = reader_of(source->array);
-        return paths_add(&scan->views.files, error, "the projections");
+        return sequence_open_or_borrow(&scan->views, NULL, source->array, "the projections", notes,
+                                       error);
     }
     const struct format *format;
     TRY(format_find(&source->inputs, !scan->setup.beam_stated, &format, &scan->path, notes, error));

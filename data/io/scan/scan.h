@@ -20,7 +20,8 @@ struct crop {
 /* Where a scan's pixels come from, and how to read them. Zeros are the defaults. */
 struct scan_source {
     struct paths inputs, flats, darks;
-    const struct image *array; /* views in memory, in place of `inputs` */
+    const struct image *array;                   /* views in memory, in place of `inputs` */
+    const struct image *flat_array, *dark_array; /* the same for `flats` and `darks` */
     enum page_layout layout;
     enum values values;
     double white; /* the open beam's counts, 0 if not given, or WHITE_AUTO */

@@ -14,11 +14,13 @@ static bool fits(const struct weight_file *file, const struct scan *scan)
            sequence_views(&file->pages, file->layout) == scan->geometry.view_count;
 }
 
-sartre_status weight_file_open(struct weight_file *file, const char *path, const struct scan *scan,
+sartre_status weight_file_open(struct weight_file *file, const char *path,
+                               const struct image *array, const struct scan *scan,
                                const struct notes *notes, struct error *error)
 {
     struct sequence *pages = &file->pages;
-    TRY(sequence_open(pages, &(struct paths){(char **)&path, 1}, &(struct paths){0}, notes, error));
+    TRY(sequence_open_or_borrow(pages, &(struct paths){(char **)&path, 1}, array, path, notes,
+                                error));
     pages->rows_flipped = scan->views.rows_flipped;
     pages->columns_flipped = scan->views.columns_flipped;
     pages->columns = scan->columns;

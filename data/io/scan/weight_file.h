@@ -15,8 +15,10 @@ struct weight_file {
     bool has_zeros;
 };
 
-/* Reads no pixels, but refuses a file whose shape is not that of the scan's whole detector. */
-sartre_status weight_file_open(struct weight_file *file, const char *path, const struct scan *scan,
+/* Reads no pixels, but refuses a file whose shape is not that of the scan's whole detector.
+ * An `array` that is not NULL stands in for the file. */
+sartre_status weight_file_open(struct weight_file *file, const char *path,
+                               const struct image *array, const struct scan *scan,
                                const struct notes *notes, struct error *error);
 
 /* Checks every weight, and gives a reader of the scan's rays' variances: the largest weight divided

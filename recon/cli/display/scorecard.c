@@ -1,12 +1,5 @@
 #include "recon/cli/display/scorecard.h"
 
-#include "recon/job/report.h"
-
-static const struct threshold {
-    const char *name;
-    double value;
-} thresholds[] = {{"0.5", 0.5}, {"1/7", 1.0 / 7}};
-
 static void print_resolution(const struct scorecard *card, struct threshold threshold)
 {
     const double voxels = shells_resolution(&card->shells, threshold.value);
@@ -25,39 +18,9 @@ void scorecard_print(const struct scorecard *card)
     printf("PSNR            %.6g dB, for a range of %.6g\n", scores->psnr, card->range);
     printf("SSIM            %.6f\n", scores->ssim);
     printf("correlation     %.6f\n", scores->correlation);
-    for (int i = 0; i < COUNT(thresholds); i++)
+    for (int i = 0; i < THRESHOLD_COUNT; i++)
         print_resolution(card, thresholds[i]);
     fflush(stdout); /* before any message about them */
-}
-
-json_t *scores_json(const struct scores *scores)
-{
-    return json_pack("{so so so so so}", "rmse", number_or_null(scores->rmse), "error",
-                     number_or_null(scores->error), "psnr", number_or_null(scores->psnr), "ssim",
-                     number_or_null(scores->ssim), "correlation",
-                     number_or_null(scores->correlation));
-}
-
-json_t *scorecard_json(const struct scorecard *card)
-{
-    const double voxel = card->voxel > 0 ? card->voxel : NAN;
-    json_t *resolutions = json_array(), *shells = json_array();
-    for (int i = 0; i < COUNT(thresholds); i++) {
-        const double voxels = shells_resolution(&card->shells, thresholds[i].value);
-        json_array_append_new(resolutions, json_pack("{sf so so}", "threshold", thresholds[i].value,
-                                                     "voxels", number_or_null(voxels), "mm",
-                                                     number_or_null(voxels * voxel)));
-    }
-    for (int i = 0; i < card->shells.count; i++) {
-        const struct shell *shell = &card->shells.list[i];
-        json_array_append_new(shells, json_pack("{sf so sI}", "frequency", shell->frequency,
-                                                "correlation", number_or_null(shell->correlation),
-                                                "samples", (json_int_t)shell->samples));
-    }
-    return report_merge(scores_json(&card->scores),
-                        json_pack("{so so sb so so}", "data_range", number_or_null(card->range),
-                                  "voxel", number_or_null(voxel), "rings", card->shells.rings,
-                                  "resolution", resolutions, "shells", shells));
 }
 
 void scorecard_csv(FILE *file, const void *subject)

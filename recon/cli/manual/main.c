@@ -1,6 +1,7 @@
-/* A build tool that prints the tables of commands and options as a man page, as Markdown, or as
- * completion for bash. */
+/* A build tool that prints the tables of commands and options as a man page, as Markdown, as
+ * completion for bash, or as Python's keywords. */
 #include "recon/cli/command.h"
+#include "recon/cli/manual/keywords.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -163,12 +164,13 @@ int main(int argc, char **argv)
         void (*print)(void);
     } products[] = {{"sartre.1", print_man_page},
                     {"commands.md", print_markdown},
-                    {"sartre.bash", print_completion}};
+                    {"sartre.bash", print_completion},
+                    {"keywords.py", print_keywords}};
     for (int i = 0; argc == 2 && i < COUNT(products); i++)
         if (strcmp(argv[1], products[i].file) == 0) {
             products[i].print();
             return fclose(stdout) != 0;
         }
-    fputs("usage: manual sartre.1|commands.md|sartre.bash\n", stderr);
+    fputs("usage: manual sartre.1|commands.md|sartre.bash|keywords.py\n", stderr);
     return 2;
 }

@@ -10,6 +10,7 @@ struct observer {
     struct notes notes;
     sartre_progress_handler *progress;
     void *context;
+    const atomic_bool *cancelled; /* NULL, or a flag by which another thread stops the job */
 };
 
 /* Tells the progress, and returns whether the observer wants to cancel. */
