@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import sys
+import threading
 import warnings
 import weakref
 from collections import deque
@@ -20,10 +21,11 @@ from sartre._arrays import Floats, packed, shape_of
 from sartre._library import Progress, Shape, library
 from sartre._options import Option, is_path, paths_in, refuse_unknown, text_of
 from sartre._progress import Bar
-from sartre._waiting import wait_for
+from sartre._waiting import PATIENCE_SECONDS, wait_for
 
 LOGGER = logging.getLogger("sartre")
 IMAGE_KEYWORDS = ("flats", "darks", "init", "ray_weights")
+DEVICE_FUNCTIONS = ("reconstruct_new", "operator_open", "list_devices")
 
 
 def tell(kind: int, line: str) -> None:
@@ -48,6 +50,7 @@ class Job:
         weakref.finalize(self, self.library.sartre_destroy, self.handle)
         self._borrowed: list[object] = []
         given = {name: value for name, value in keywords.items() if value is not None}
+        self._saves = "checkpoint" in given
         self._set_views(given)
         for name, value in given.items():
             paths = paths_in(value) if name in IMAGE_KEYWORDS else None
@@ -93,7 +96,10 @@ class Job:
 
     def run(self, function: str, *arguments: object, progress: bool | None = False) -> None:
         """Calls sartre_<function> on the job. Arguments that are arrays go by their addresses."""
+        if function in DEVICE_FUNCTIONS:
+            _library.need_drivers()
         heard: deque[Callable[[], None]] = deque()
+        solving, stopping = threading.Event(), threading.Event()
 
         def on_message(_: int, kind: int, line: bytes) -> None:
             heard.append(lambda: tell(kind, line.decode(errors="replace")))
@@ -101,7 +107,9 @@ class Job:
         def on_progress(_: int, pointer: "ctypes._Pointer[Progress]") -> int:
             copy = Progress.from_buffer_copy(pointer.contents)
             heard.append(lambda: bar.show(copy))
-            return 0
+            if copy.iterations > 0:
+                solving.set()
+            return stopping.is_set()
 
         def call() -> int:
             handlers = _library.MessageHandler(on_message), _library.ProgressHandler(on_progress)
@@ -115,9 +123,14 @@ class Job:
                 heard.popleft()()
             bar.tick()
 
+        def cancel() -> None:
+            stopping.set()  # the library saves a checkpoint only when the handler stops it
+            if not (self._saves and solving.is_set()):
+                self.library.sartre_cancel(self.handle)
+
         bar, status = Bar(progress), None
         try:
-            status = wait_for(call, pass_on, lambda: self.library.sartre_cancel(self.handle))
+            status = wait_for(call, pass_on, cancel, None if self._saves else PATIENCE_SECONDS)
         finally:
             bar.close(status == _library.OK)
         self.check(status)

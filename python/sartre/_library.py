@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 from ctypes import POINTER, c_char_p, c_double, c_int, c_void_p
 from pathlib import Path
 
@@ -84,6 +85,21 @@ def library() -> ctypes.CDLL:
         function = getattr(loaded, "sartre_" + name)
         function.restype, function.argtypes = result, arguments
     return loaded
+
+
+@functools.cache
+def drivers_process() -> int:
+    """The process that first asked, which a forked one inherits."""
+    return os.getpid()
+
+
+def need_drivers() -> None:
+    """A driver's threads are missing after a fork, so a call would wait for ever."""
+    if drivers_process() != os.getpid():
+        raise Error(
+            "this process was forked from one that had used OpenCL; start it by 'spawn' instead, "
+            "as with multiprocessing.get_context('spawn')"
+        )
 
 
 def check(status: int, message: bytes) -> None:

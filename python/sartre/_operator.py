@@ -1,7 +1,11 @@
 """The projector pair, kept open for an algorithm of the caller's."""
 
+from __future__ import annotations
+
 import ctypes
+import functools
 import math
+import os
 import sys
 import threading
 from collections.abc import Mapping, Sequence
@@ -14,7 +18,7 @@ from sartre._arrays import Floats, expect_shape, packed, shape_of
 from sartre._astra import translate
 from sartre._job import Job
 from sartre._keywords import FbpKeywords, OperatorKeywords
-from sartre._library import check, library
+from sartre._library import check, drivers_process, library, need_drivers
 from sartre._options import is_path, options_of, refuse_unknown, with_keywords
 from sartre._scans import reconstruct
 from sartre._waiting import wait_for
@@ -37,6 +41,12 @@ def check_out(out: Out | None, shape: Sequence[int]) -> None:
         raise ValueError("out is read-only")
 
 
+def can_fill(out: Out, values: Floats) -> bool:
+    """Whether the library can write straight into `out` while it reads `values`."""
+    is_packed = out.dtype == np.float32 and out.flags.c_contiguous and out.flags.aligned
+    return is_packed and not np.ma.isMA(out) and not np.may_share_memory(out, values)
+
+
 def deliver(result: Floats, out: Out | None) -> Floats:
     if out is None or out is result:
         return result
@@ -48,9 +58,9 @@ class Handle(ctypes.c_void_p):
     """A sartre_operator. An interrupted call keeps it alive for as long as it needs it."""
 
     def close(self) -> None:
-        if self.value:
+        if self.value and drivers_process() == os.getpid():
             library().sartre_operator_close(self)
-            self.value = None
+        self.value = None
 
     def __del__(self) -> None:
         if not sys.is_finalizing():  # the driver may be gone by then
@@ -92,7 +102,7 @@ class Operator:
         job = Job(keywords, OPERATOR)
         job.set("layout", layout)
         self._layout = layout
-        self._keywords = {
+        self._keywords: dict[str, Any] = {
             name: np.array(value) if name in ("angles", "vectors") and not is_path(value) else value
             for name, value in keywords.items()
             if value is not None
@@ -129,10 +139,9 @@ class Operator:
         return self._apply("backproject", values, self.volume_shape, out)
 
     def _apply(self, name: str, values: Floats, shape: Sequence[int], out: Out | None) -> Floats:
+        need_drivers()
         check_out(out, shape)
-        result = np.empty(shape, np.float32) if out is None else packed(out, "out")
-        if np.may_share_memory(result, values):
-            result = np.empty(shape, np.float32)
+        result = out if out is not None and can_fill(out, values) else np.empty(shape, np.float32)
 
         def call() -> None:
             with self._lock:
@@ -143,8 +152,7 @@ class Operator:
                 check(status, library().sartre_operator_error(self._handle))
 
         # The caller's own array must not change after an interrupted call has returned.
-        is_callers = out is not None and np.may_share_memory(result, out)
-        wait_for(call, patience=None if is_callers else 0)
+        wait_for(call, patience=None if result is out else 0)
         return deliver(result, out)
 
     @with_keywords(FbpKeywords)
@@ -179,7 +187,7 @@ class Operator:
         turn = 180 if given.get("beam", "parallel") == "parallel" else 360
         return {**defaults, **given, "range": (0, turn), "angle_unit": "deg"}
 
-    def as_linear_operator(self) -> "LinearOperator":
+    def as_linear_operator(self) -> LinearOperator:
         """The same pair on flat vectors, for the solvers of scipy.sparse.linalg."""
         from scipy.sparse.linalg import LinearOperator
 
@@ -204,6 +212,11 @@ class Operator:
     def __deepcopy__(self, memo: object) -> Self:
         """An operator has no state to copy, so copies of a network can share it."""
         return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds only the geometry and the settings. Loading it opens the devices anew."""
+        reopen = functools.partial(type(self), layout=self._layout, **self._keywords)
+        return reopen, (self.volume_shape, self.scan_shape)
 
     def __repr__(self) -> str:
         return f"<sartre.Operator from {self.volume_shape} to {self.scan_shape}>"

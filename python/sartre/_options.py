@@ -57,11 +57,13 @@ def text_of(value: object, option: Option, name: str) -> str:
         if value == {"min": -math.inf, "max": math.inf}.get(name):
             return "none"
         return str(int(value)) if float(value).is_integer() else repr(value)
+    if isinstance(value, range) and ":" in option.separators:  # its ends, and not its items
+        value = slice(value.start, value.stop, None if value.step == 1 else value.step)
     if isinstance(value, slice):
         value = [value.start or 0, value.stop] + ([] if value.step is None else [value.step])
     if not option.separators or not isinstance(value, Sequence):
         raise TypeError(f"{name} cannot be {value!r}; it takes {option.value or 'True or False'}")
-    is_nested = any(isinstance(item, slice | list | tuple) for item in value)
+    is_nested = any(isinstance(item, slice | range | list | tuple) for item in value)
     separator = option.separators[0 if is_nested else -1]
     return separator.join("" if item is None else text_of(item, option, name) for item in value)
 

@@ -1,5 +1,7 @@
 """Phantoms, and the scores of an image against a reference."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, Unpack
 

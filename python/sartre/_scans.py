@@ -1,5 +1,7 @@
 """Reconstructing and reading scans."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Unpack, overload
 

@@ -7,13 +7,14 @@ from typing import TypeVar
 
 Result = TypeVar("Result")
 POLL_SECONDS = 0.1
+PATIENCE_SECONDS = 0.5  # half of the second within which Ctrl-C must act
 
 
 def wait_for(
     call: Callable[[], Result],
     meanwhile: Callable[[], None] = lambda: None,
     cancel: Callable[[], None] = lambda: None,
-    patience: float | None = 0.5,
+    patience: float | None = PATIENCE_SECONDS,
 ) -> Result:
     """After an exception here, the call gets `patience` seconds to end, and then ends unwatched.
 
@@ -34,6 +35,7 @@ def wait_for(
     except BaseException:
         cancel()
         wait([future], patience)
+        meanwhile()  # such as a warning that the checkpoint could not be saved
         raise
     meanwhile()
     return future.result()

@@ -1,3 +1,5 @@
+import pickle
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -35,12 +37,19 @@ def test_several_devices_and_threads_give_the_same(cone, random):
 
 def test_out_is_filled_whatever_its_order(cone):
     wanted = cone.project(cone_volume())
-    for out in np.ones_like(wanted), np.ones(wanted.shape, "f8", "F"):
-        assert cone.project(cone_volume(), out=out) is out
+    for out in np.ones_like(wanted), np.full(wanted.shape, 1e300, "f8", "F"):
+        with warnings.catch_warnings(action="error"):
+            assert cone.project(cone_volume(), out=out) is out
         np.testing.assert_array_equal(out, wanted)
     inside = wanted[:32].reshape(cone.volume_shape)
     smeared = cone.backproject(wanted)
     np.testing.assert_array_equal(cone.backproject(wanted, out=inside), smeared)
+
+
+def test_a_pickle_opens_the_same_operator(random):
+    operator = sartre.Operator((8, 8), (1, 3, 9), layout="sinograms", angles=[5, 50, 99], center=3)
+    x, again = random.random((8, 8)), pickle.loads(pickle.dumps(operator))
+    np.testing.assert_array_equal(again.project(x), operator.project(x))
 
 
 def test_bad_input_leaves_it_usable_and_closing_does_not():

@@ -1,7 +1,9 @@
 """How the package behaves in a process: Ctrl-C, the bar, a machine without a driver, the manual."""
 
+import multiprocessing
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -39,6 +41,39 @@ def test_ctrl_c_ends_a_long_job_and_leaves_no_file(algorithm):
         assert time.monotonic() - start < 1
         assert child.wait(20) == 0
     assert os.listdir() == []
+
+
+def test_ctrl_c_saves_the_checkpoint_or_warns(monkeypatch):
+    def interrupt_after(action, folder):
+        def show(bar, progress):
+            if progress.iteration == 1:
+                action(folder)
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr("sartre._progress.Bar.show", show)
+        with pytest.raises(KeyboardInterrupt):
+            sartre.reconstruct(cone_scan(), **CONE, checkpoint=folder, iterations=5000)
+
+    interrupt_after(os.stat, "kept")
+    assert os.listdir("kept") == ["checkpoint.sartre"]
+    with pytest.warns(sartre.Warning, match="is not saved"):
+        interrupt_after(shutil.rmtree, "lost")
+
+
+def test_a_forked_process_gets_an_error_and_does_not_hang():
+    operator = sartre.Operator((2, 2), (2, 2))
+
+    def child():
+        for call in operator.project, sartre.reconstruct:
+            with pytest.raises(sartre.Error, match="spawn"):
+                call([[1, 1], [1, 1]])
+        operator.close()
+        assert sartre.phantom(size=8).any()
+
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(20)
+    assert process.exitcode == 0
 
 
 def test_the_bar_counts_the_iterations_when_asked(capsys):

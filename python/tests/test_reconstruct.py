@@ -91,6 +91,8 @@ def test_reading_gives_line_integrals_and_their_own_geometry():
     rays = save_data_exchange("scan.h5")
     scan = sartre.read_scan("scan.h5", crop=np.s_[1:, 2:], rows=(2, 4))
     assert error(scan.projections, rays[:, 2:, 2:]) < 1e-3
+    same = sartre.read_scan("scan.h5", crop=(range(1, 4), range(2, 32)), rows=range(2, 4))
+    np.testing.assert_array_equal(same.projections, scan.projections)
     assert scan.geometry["center"] == pytest.approx(14.5, abs=0.1)
     np.testing.assert_allclose(scan.geometry["angles"], DEGREES / 2)
     cone = sartre.read_scan(cone_scan(), **STATED, crop=((2, 22), (1, None)))
@@ -123,6 +125,7 @@ def test_every_option_of_the_program_is_a_keyword():
     options = set(re.findall(r"^  --([a-z-]+)", program("reconstruct --help").stdout, re.M))
     keywords = {name.replace("_", "-") for name in inspect.signature(sartre.reconstruct).parameters}
     assert options - keywords == {"quiet", "help"}
+    assert "_SupportsArray" not in str(inspect.signature(sartre.reconstruct))
     assert "center_row : ROW\n    where a cone's" in sartre.reconstruct.__doc__
 
 

@@ -39,6 +39,7 @@ static sartre_status open_pair(sartre_job *job, struct options *options, void *c
     TRY(setup_hardware(options, pair->geometry.beam, &hardware, error));
     TRY(operator_for_images(&pair->op, &hardware, &pair->geometry, &grid, error));
     pair->op->takes_sinograms = sinograms;
+    pair->op->hardware.notes = (struct notes){0}; /* they point into the job too */
     return SARTRE_OK;
 }
 
