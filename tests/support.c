@@ -28,14 +28,19 @@ static void leave_scratch(void)
     ck_assert(chdir("/") == 0 && nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
 }
 
-TCase *new_case(Suite **suite, const char *name)
+TCase *add_case(Suite *suite, const char *name)
 {
-    *suite = suite_create(name);
     TCase *tests = tcase_create(name);
     tcase_set_timeout(tests, 300);
     tcase_add_checked_fixture(tests, enter_scratch, leave_scratch);
-    suite_add_tcase(*suite, tests);
+    suite_add_tcase(suite, tests);
     return tests;
+}
+
+TCase *new_case(Suite **suite, const char *name)
+{
+    *suite = suite_create(name);
+    return add_case(*suite, name);
 }
 
 void write_text(const char *path, const char *text)

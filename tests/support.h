@@ -32,6 +32,7 @@ static inline void expect_status(sartre_status got, sartre_status wanted, const 
 
 /* A suite with one case, whose tests each run in an empty folder of their own. */
 TCase *new_case(Suite **suite, const char *name);
+TCase *add_case(Suite *suite, const char *name);
 void write_text(const char *path, const char *text);
 
 double random_between(struct dice *dice, double low, double high);

@@ -4,6 +4,7 @@ Tensors may have any leading axes, which form a batch, and may be on any device.
 device and the floating-point type of its input, but is computed as by the operator itself.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -43,11 +44,13 @@ class Linear(torch.autograd.Function):
         operator: Operator,
         backwards: bool,
     ) -> torch.Tensor:
-        context.operator, context.backwards = operator, backwards
+        context.operator, context.backwards, context.shape = operator, backwards, tensor.shape
         return apply_to_batch(operator, backwards, tensor)
 
     @staticmethod
     def backward(context: Any, *gradients: torch.Tensor) -> Any:  # noqa: ANN401
+        if not torch.isfinite(gradients[0]).all():  # mixed precision looks for that in the result
+            return gradients[0].new_full(context.shape, math.nan), None, None
         other = project if context.backwards else backproject
         return other(context.operator, gradients[0]), None, None
 

@@ -30,3 +30,9 @@ def test_leading_axes_are_a_batch_and_the_type_is_kept(layer):
     assert layer(x.bfloat16()).dtype == torch.bfloat16
     with pytest.raises(ValueError, match=r"\(3, 6, 5\), but must be \(3, 5, 6\)"):
         layer(torch.rand(3, 6, 5))
+
+
+def test_a_gradient_that_overflowed_stays_not_finite(layer):
+    x = torch.ones(5, 6, requires_grad=True)
+    (layer(x) * torch.inf).sum().backward()
+    assert x.grad.isnan().all()

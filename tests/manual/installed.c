@@ -42,7 +42,7 @@ START_TEST(bash_completes_commands_options_and_choices)
         {"project --center-", "--center-row"},
         {"reconstruct --beam \"\"", "parallel fan cone"},
         {"reconstruct --algorithm = s", "sart sirt"},
-        {"reconstruct --algorithm =", "os-sart sart sirt art fbp cgls"},
+        {"reconstruct --algorithm =", "os-sart sart sirt art fbp cgls fista"},
         {"info --devices \"\"", "all"},
         {"reconstruct --force --ta", ""},
         {"reconstruct --force --to", "--tolerance"},

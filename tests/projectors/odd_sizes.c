@@ -91,7 +91,10 @@ Suite *odd_sizes_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "odd_sizes");
-    tcase_add_loop_test(tests, an_odd_job_gives_what_the_reference_does, 0, COUNT(jobs));
+    tcase_add_loop_test(tests, an_odd_job_gives_what_the_reference_does, 0, COUNT(jobs) / 2);
+    tests = add_case(suite, "more_odd_sizes"); /* so that two of Oclgrind's processes share them */
+    tcase_add_loop_test(tests, an_odd_job_gives_what_the_reference_does, COUNT(jobs) / 2,
+                        COUNT(jobs));
     tcase_add_test(tests, thin_slabs_agree_with_one);
     return suite;
 }

@@ -175,10 +175,12 @@ END_TEST
 START_TEST(all_algorithms_agree_on_a_uniform_region)
 {
     struct scene scene = disc_scene(circles[_i ? 6 : 0], 0.8);
+    const struct problem problem = scene_problem(&scene);
     for (enum algorithm algorithm = 0; algorithm < ALGORITHM_COUNT; algorithm++) {
         struct method method = method_default();
         method.algorithm = algorithm;
         OK(method_complete(&method, &scene.geometry, &scene.grid, ERROR));
+        OK(method_weigh_prior(&method, &problem, ERROR));
         struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_AUTO));
         ck_assert_double_eq_tol(flatness_of(&record.volume, 0.3 * SIZE).mean, 1, 0.005);
         record_free(&record);
