@@ -80,6 +80,9 @@ START_TEST(every_kernel_equals_the_reference_on_noise)
     struct scene scene = noisy_scene(stack);
     struct method method = test_method(1, 1);
     method.limits.low = -INFINITY;
+    /* OS-SART also weights the views. That needs no test on the finest pixels, where the rounding
+     * of positions alone takes nearly all of the tolerance. */
+    method.algorithm = stack->pixel < 0.5 ? ALGORITHM_SIRT : ALGORITHM_OS_SART;
     expect_solution(&scene, method, kernels);
     method.algorithm = ALGORITHM_CGLS;
     expect_solution(&scene, method, kernels);
