@@ -8,7 +8,8 @@ START_TEST(the_libraries_offer_the_header_and_nothing_else)
         _i ? "nm -g \"$stage/lib/libsartre.a\"" : "nm -D \"$stage/lib/libsartre.so\"";
     shell(0,
           ON_STAGE "cc -E \"$stage/include/sartre.h\" | grep -o 'sartre_[a-z_]*(' | tr -d '(' | "
-                   "grep -v _handler | sort >declared; grep -qx sartre_reconstruct declared && "
+                   "grep -v -e _handler -e _allocator | sort >declared; grep -qx "
+                   "sartre_reconstruct declared && "
                    "%s --defined-only | awk 'NF == 3 { print $3 }' | sort | diff declared -",
           listing);
 }
