@@ -12,6 +12,7 @@
 /* The settings. Zeros turn all corrections off. */
 struct corrections {
     bool spots, stripes;
+    bool for_detail;       /* beside `rows`, those of detail_rows will be read */
     int stripe_width;      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
     double spot_threshold; /* in deviations of the local noise; 0 for DEFAULT_SPOT_THRESHOLD */
     struct span air[2];    /* columns, or empty; one range alone gives no slope */
@@ -19,7 +20,6 @@ struct corrections {
     double delta_beta, energy; /* for phase retrieval; the energy is in keV */
     double distance;  /* mm from the sample to the detector; 0 takes it from a fan or a cone */
     struct span rows; /* the only rows that will be read; empty for all */
-    bool for_detail;  /* those of detail_rows will be read as well */
 };
 
 /* The state of Paganin's phase retrieval. */
