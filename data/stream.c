@@ -87,22 +87,35 @@ void reader_rest(const struct page_reader *reader)
 struct loading {
     const struct page_reader *reader;
     const struct image *image;
-    int first_page, first_row;
+    int first_page, first_row; /* the reader's, that are the image's first */
+    struct span rows;          /* that are read now */
 };
 
 static sartre_status load_page(void *context, int page, struct error *error)
 {
     const struct loading *job = context;
-    const struct span rows = {job->first_row, job->first_row + job->image->rows};
-    return job->reader->read(job->reader->context, job->first_page + page, rows,
-                             image_row(job->image, page, 0), error);
+    return job->reader->read(job->reader->context, job->first_page + page, job->rows,
+                             image_row(job->image, page, job->rows.first - job->first_row), error);
 }
 
 sartre_status reader_fill(const struct page_reader *reader, int first_page, int first_row,
                           const struct image *image, struct error *error)
 {
-    struct loading job = {reader, image, first_page, first_row};
+    struct loading job = {
+        reader, image, first_page, first_row, {first_row, first_row + image->rows}};
     return threads_try(image->pages, load_page, &job, error);
+}
+
+sartre_status reader_fill_by_bands(const struct page_reader *reader, struct span rows,
+                                   const struct image *views, struct error *error)
+{
+    const int height = reader_band(reader, reader->pages);
+    for (int row = rows.first; row < rows.end; row += height) {
+        struct loading job = {reader, views, 0, rows.first, {row, MIN(row + height, rows.end)}};
+        TRY(threads_try(reader->pages, load_page, &job, error));
+        reader_rest(reader);
+    }
+    return SARTRE_OK;
 }
 
 sartre_status reader_load(const struct page_reader *reader, struct image *image,

@@ -69,6 +69,10 @@ void reader_rest(const struct page_reader *reader);
 sartre_status reader_fill(const struct page_reader *reader, int first_page, int first_row,
                           const struct image *image, struct error *error);
 
+/* Fills an image with these rows of all pages, and keeps a cache of sinograms within its room. */
+sartre_status reader_fill_by_bands(const struct page_reader *reader, struct span rows,
+                                   const struct image *views, struct error *error);
+
 /* Creates an image of all the reader's pages. */
 sartre_status reader_load(const struct page_reader *reader, struct image *image,
                           struct error *error);

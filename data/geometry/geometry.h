@@ -117,4 +117,10 @@ struct grid grid_default(const struct geometry *geometry, double voxel);
  * does, enough to hold all that the detector sees of the axis. */
 int slices_for_travel(struct grid grid, const struct geometry *geometry);
 
+/* The signed distance at which a ray passes the axis, seen from above. */
+static inline double ray_axis_distance(struct ray ray)
+{
+    return vec3_cross(ray.origin, ray.direction).z / hypot(ray.direction.x, ray.direction.y);
+}
+
 #endif

@@ -42,7 +42,7 @@ const char *orbit_defect(const struct geometry *geometry)
 static double distance_of(const struct geometry *geometry, int view, double column)
 {
     const struct ray ray = geometry_ray(geometry, view, column, (geometry->rows - 1) / 2.0);
-    return vec3_cross(ray.origin, ray.direction).z / radius_of(ray.direction);
+    return ray_axis_distance(ray);
 }
 
 double redundancy_slant(const struct view *view)

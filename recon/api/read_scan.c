@@ -1,5 +1,4 @@
 /* A scan's corrected line integrals, and the settings that describe their geometry. */
-#include "data/threads.h"
 #include "recon/api/handle.h"
 #include "recon/job/job.h"
 
@@ -45,33 +44,6 @@ static json_t *describe_orbit(const struct job *job, struct span rows)
     // clang-format on
 }
 
-struct band_reading {
-    const struct page_reader *reader;
-    struct span rows;
-    const struct image *views;
-    int first; /* the reader's row that is the first of the views */
-};
-
-static sartre_status read_band(void *context, int view, struct error *error)
-{
-    const struct band_reading *job = context;
-    return job->reader->read(job->reader->context, view, job->rows,
-                             image_row(job->views, view, job->rows.first - job->first), error);
-}
-
-/* Band by band, so that a cache of sinograms stays within its room. */
-static sartre_status fill(const struct page_reader *reader, struct span rows,
-                          const struct image *views, struct error *error)
-{
-    const int height = reader_band(reader, reader->pages);
-    for (int row = rows.first; row < rows.end; row += height) {
-        struct band_reading job = {reader, {row, MIN(row + height, rows.end)}, views, rows.first};
-        TRY(threads_try(reader->pages, read_band, &job, error));
-        reader_rest(reader);
-    }
-    return SARTRE_OK;
-}
-
 static sartre_status read_scan(sartre_job *handle, struct options *options, void *context)
 {
     struct new_array *views = context;
@@ -89,7 +61,7 @@ static sartre_status read_scan(sartre_job *handle, struct options *options, void
     const struct span own = {rows.first - scan->rows.first, rows.end - scan->rows.first};
     ATTEMPT(new_array_create(
         views, (struct image){reader->columns, span_count(rows), reader->pages, NULL}, error));
-    ATTEMPT(fill(reader, own, &views->image, error));
+    ATTEMPT(reader_fill_by_bands(reader, own, &views->image, error));
     geometry_crop(&scan->geometry, (struct span){0, reader->columns}, own);
     status = handle_report(handle, scan->angles ? describe_orbit(&job, rows)
                                                 : describe_vectors(&scan->geometry));

@@ -9,12 +9,10 @@
 /* Vectors can describe a level path that is no circle round the axis. */
 static bool keeps_its_distance(const struct geometry *geometry)
 {
-    double nearest = INFINITY, furthest = 0;
-    for (int i = 0; i < geometry->view_count; i++) {
-        const double distance = hypot(geometry->views[i].source.x, geometry->views[i].source.y);
-        nearest = fmin(nearest, distance), furthest = fmax(furthest, distance);
-    }
-    return geometry->beam == BEAM_PARALLEL || furthest < 1.05 * nearest;
+    double furthest = 0;
+    for (int i = 0; i < geometry->view_count; i++)
+        furthest = fmax(furthest, hypot(geometry->views[i].source.x, geometry->views[i].source.y));
+    return furthest < 1.05 * source_distance(geometry);
 }
 
 /* The edges of metal would pass for detail, but --metal replaces the rays through it. */

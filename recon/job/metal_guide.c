@@ -4,13 +4,9 @@
 
 #include "recon/operator/images.h"
 
-#include <string.h>
-
 /* In trials on heads with bones, the rounds left 50%, 35% and 28% of the streaks, and a fourth
  * gained little. */
 enum { ROUNDS = 3 };
-
-enum { BAND_ROWS = 32 };
 
 static sartre_status improve(struct image *guide, const struct problem *problem,
                              const struct metal *metal, struct linear_operator *op,
@@ -37,28 +33,6 @@ static struct grid coarsen(struct grid grid, int bin, const struct geometry *bin
                          grid.voxel * bin, grid.spacing * bin};
 }
 
-/* Unlike reader_load, this keeps a cache of sinograms within the reader's room. */
-static sartre_status load_by_bands(const struct page_reader *reader, struct image *whole,
-                                   struct error *error)
-{
-    struct image band = {0};
-    sartre_status status;
-    ATTEMPT(image_create(whole, reader->columns, reader->rows, reader->pages, error));
-    ATTEMPT(image_create(&band, reader->columns, MIN(reader_band(reader, reader->pages), BAND_ROWS),
-                         reader->pages, error));
-    for (int first = 0; first < reader->rows; first += band.rows) {
-        band.rows = MIN(band.rows, reader->rows - first);
-        ATTEMPT(reader_fill(reader, 0, first, &band, error));
-        reader_rest(reader);
-        for (int view = 0; view < band.pages; view++)
-            memcpy(image_row(whole, view, first), image_row(&band, view, 0),
-                   (size_t)band.rows * (size_t)band.columns * sizeof *band.values);
-    }
-clean_up:
-    image_free(&band);
-    return status;
-}
-
 /* One device does the work, so that a run can resume on any number of them with the same rays. */
 static sartre_status find_guide(struct image *guide, const struct rough_scan *scan,
                                 struct grid grid, const struct metal *metal,
@@ -70,7 +44,8 @@ static sartre_status find_guide(struct image *guide, const struct rough_scan *sc
     struct hardware one;
     hardware_repeat(&one, hardware, 0, 1);
     sartre_status status;
-    ATTEMPT(load_by_bands(&scan->projections, &holed, error));
+    ATTEMPT(image_create(&holed, guide->columns, guide->rows, guide->pages, error));
+    ATTEMPT(reader_fill_by_bands(&scan->projections, (struct span){0, holed.rows}, &holed, error));
     const struct problem problem = {&scan->geometry, guided_reader(&guided), .grid = grid};
     ATTEMPT(operator_for_images(&op, &one, &scan->geometry, &grid, error));
     for (int round = 0; round < ROUNDS; round++)

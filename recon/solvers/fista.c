@@ -27,9 +27,7 @@ static int iterations_of_stage(const struct method *method)
 static sartre_status complete(struct method *method, const struct geometry *geometry,
                               const struct grid *grid, struct error *error)
 {
-    if (method->subsets > geometry->view_count)
-        return REFUSE(error, "--subsets %d is more than the %d views; give at most that",
-                      method->subsets, geometry->view_count);
+    (void)error;
     /* More subsets than views in each would resonate with the momentum. A power of two merges
      * evenly. */
     if (method->subsets == 0)

@@ -46,6 +46,9 @@ sartre_status method_complete(struct method *method, const struct geometry *geom
     TRY(method_complete_prior(method, error));
     TRY(solver_of(method)->complete(method, geometry, grid, error));
     TRY(settings_check(method, error));
+    if (method->subsets > geometry->view_count)
+        return REFUSE(error, "--subsets %d is more than the %d views; give at most that",
+                      method->subsets, geometry->view_count);
     method->decay = isnan(method->decay) ? 0 : method->decay;
     struct limits *limits = &method->limits;
     limits->low = isnan(limits->low) ? -INFINITY : limits->low;

@@ -15,9 +15,6 @@ static sartre_status complete(struct method *method, const struct geometry *geom
     if (method->algorithm != ALGORITHM_OS_SART && method->subsets != own_subsets)
         return REFUSE(error, "--subsets is for os-sart; %s always has %d here, so leave it out",
                       algorithm_names[method->algorithm], own_subsets);
-    if (method->subsets > view_count)
-        return REFUSE(error, "--subsets %d is more than the %d views; give at most that",
-                      method->subsets, view_count);
     return SARTRE_OK;
 }
 

@@ -29,9 +29,7 @@ struct line {
 static struct line line_of(const struct geometry *geometry, int view, double column)
 {
     const struct ray ray = geometry_ray(geometry, view, column, (geometry->rows - 1) / 2.0);
-    return (struct line){atan2(ray.direction.y, ray.direction.x),
-                         vec3_cross(ray.origin, ray.direction).z /
-                             hypot(ray.direction.x, ray.direction.y)};
+    return (struct line){atan2(ray.direction.y, ray.direction.x), ray_axis_distance(ray)};
 }
 
 /* Stands for order 0. It is constant over the object, and negative in the air beyond, so that it

@@ -1,5 +1,6 @@
 #include "data/prep/hardening/slices.h"
 
+#include "data/prep/filter.h"
 #include "data/threads.h"
 
 #include <stdlib.h>
@@ -77,8 +78,7 @@ static void frame_rows(struct slices *slices)
     slices->filled = radius / half;
     slices->first_column = (int)lround(axis - half);
     const struct ray outermost = geometry_ray(geometry, 0, axis - 0.5 + half, 0);
-    slices->voxel = 2 * fabs(cross(outermost.origin, outermost.direction)) /
-                    hypot(outermost.direction.x, outermost.direction.y) / slices->size;
+    slices->voxel = 2 * fabs(ray_axis_distance(outermost)) / slices->size;
     for (int view = 0; view < geometry->view_count; view++)
         slices->fans[view] =
             fan_of(geometry, view, slices->first_column + (slices->bin - 1) / 2.0, slices->bin);
@@ -100,12 +100,6 @@ struct responses slices_binned_ray(const struct slices *slices, int section, int
     return sum;
 }
 
-/* The ramp filter's tap at this distance. */
-static double ramp(int distance)
-{
-    return distance == 0 ? 0.25 : distance % 2 ? -1 / (M_PI * M_PI * distance * distance) : 0;
-}
-
 static void filter_view(void *context, int view)
 {
     const struct slices *slices = context;
@@ -121,7 +115,7 @@ static void filter_view(void *context, int view)
         const double column = slices->first_column + (t + 0.5) * slices->bin - 0.5;
         weights[t] = (float)(cosine * sections->spacings[view] *
                              redundancy_share(&sections->redundancy, view, column));
-        taps[t] = (float)(ramp(t - 1) + 2 * ramp(t) + ramp(t + 1)); /* Hann's window */
+        taps[t] = (float)window_tap(WINDOW_HANN, t);
     }
     for (int section = 0; section < slices->count; section++) {
         struct responses filtered[MAX_SLICE_SIZE] = {0};

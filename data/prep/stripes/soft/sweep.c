@@ -59,12 +59,6 @@ float half_turn_at_column(const struct half_turn *turn, const float *values, int
     return interpolate(values, turn->views.columns, place) * (float)fmax(1 - beyond / FADE, 0);
 }
 
-/* The signed distance at which a ray passes the axis, seen from above. */
-static double distance_from_axis(struct ray ray)
-{
-    return vec3_cross(ray.origin, ray.direction).z / hypot(ray.direction.x, ray.direction.y);
-}
-
 /* Sets each column's place, and returns the number of places. The axis is moved to the nearest half
  * column, so that the places of a parallel beam are its columns and nothing is blurred. */
 static int lay_out_places(const struct geometry *geometry, int row, double *places)
@@ -72,10 +66,10 @@ static int lay_out_places(const struct geometry *geometry, int row, double *plac
     const double axis = round(2 * axis_column(geometry, row)) / 2;
     if (!(axis > 0 && axis < geometry->columns - 1))
         return 0;
-    const double middle = distance_from_axis(geometry_ray(geometry, 0, axis, row));
-    const double pitch = distance_from_axis(geometry_ray(geometry, 0, axis + 1, row)) - middle;
+    const double middle = ray_axis_distance(geometry_ray(geometry, 0, axis, row));
+    const double pitch = ray_axis_distance(geometry_ray(geometry, 0, axis + 1, row)) - middle;
     for (int i = 0; i < geometry->columns; i++) {
-        places[i] = (distance_from_axis(geometry_ray(geometry, 0, i, row)) - middle) / pitch;
+        places[i] = (ray_axis_distance(geometry_ray(geometry, 0, i, row)) - middle) / pitch;
         if (!isfinite(places[i]) || (i > 0 && places[i] <= places[i - 1]))
             return 0;
     }
