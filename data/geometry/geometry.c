@@ -10,7 +10,7 @@ const char *const beam_names[] = {"parallel", "fan", "cone"};
 sartre_status geometry_create(struct geometry *geometry, enum beam beam, int columns, int rows,
                               int view_count, struct error *error)
 {
-    *geometry = (struct geometry){beam, columns, rows, view_count, NULL, {0, 0}};
+    *geometry = (struct geometry){beam, columns, rows, .view_count = view_count};
     return ALLOCATE(geometry->views, view_count, error);
 }
 
@@ -231,8 +231,8 @@ static double find_travel(const struct geometry *geometry, double *reach)
     /* Less travel than this is a circle's wobble. Rays along the axis give absurd heights. */
     const double pitch = geometry_pitch(geometry).row;
     const double most = (double)geometry->view_count * geometry->rows * pitch;
-    return high - low >= fmax(2, 0.05 * geometry->rows) * pitch && high - low < most ? high - low
-                                                                                     : 0;
+    const double least = fmax(2, 0.05 * geometry->rows) * pitch + geometry->sway;
+    return high - low >= least && high - low < most ? high - low : 0;
 }
 
 int slices_for_travel(struct grid grid, const struct geometry *geometry)

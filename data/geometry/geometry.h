@@ -26,6 +26,7 @@ struct geometry {
     /* For an offset detector: SART and ART fade the rays' weight linearly to 0 over fades[0]
      * columns at the start of a row, and fades[1] at its end. */
     int fades[2];
+    double sway; /* the range in mm over which shifts of single views move them along the axis */
 };
 
 struct grid {

@@ -32,7 +32,7 @@ const char *orbit_defect(const struct geometry *geometry)
             return "the detector or the beam is tilted by over 10 degrees";
         const double climb = geometry->beam == BEAM_CONE ? view->source.z - first->source.z
                                                          : view->detector.z - first->detector.z;
-        if (fabs(climb) > fmax(2, 0.05 * geometry->rows) * pixel)
+        if (fabs(climb) > fmax(2, 0.05 * geometry->rows) * pixel + geometry->sway)
             return "the scan moves along the axis";
     }
     return NULL;

@@ -63,8 +63,9 @@ static sartre_status read_scan(sartre_job *handle, struct options *options, void
         views, (struct image){reader->columns, span_count(rows), reader->pages, NULL}, error));
     ATTEMPT(reader_fill_by_bands(reader, own, &views->image, error));
     geometry_crop(&scan->geometry, (struct span){0, reader->columns}, own);
-    status = handle_report(handle, scan->angles ? describe_orbit(&job, rows)
-                                                : describe_vectors(&scan->geometry));
+    const bool is_orbit = scan->angles && !scan->shifts.values;
+    status = handle_report(handle, is_orbit ? describe_orbit(&job, rows)
+                                            : describe_vectors(&scan->geometry));
 clean_up:
     job_close(&job);
     return status;

@@ -62,6 +62,8 @@ static void print_orbit(const struct job *job)
                length_text(orbit->sdd, 6, job->in_pixels).text);
     if (orbit->tilt != 0)
         printf(", tilt %g degrees", orbit->tilt);
+    if (scan->shifts.values)
+        printf(", with single views shifted");
     const struct centering *found = &job->centering;
     const bool untold = found->verdict == DATA_SILENT ||
                         (found->verdict == DATA_CONTRADICTS && !scan->setup.center_auto);

@@ -17,7 +17,7 @@ static sartre_status renew_angles(struct scan *scan, struct error *error)
 static sartre_status settle_range(struct job *job, const struct notes *notes, struct error *error)
 {
     struct scan *scan = &job->scan;
-    const struct turning turning = turning_of(scan, job->problem.projections);
+    const struct turning turning = turning_of(scan, &job->steadying);
     struct ranging found;
     TRY(need_bands(job, error));
     TRY(range_find(&turning, &job->bands, &found, error));
@@ -60,7 +60,7 @@ static sartre_status back_unit(struct job *job, enum angle_unit unit, struct bac
 {
     job->scan.setup.unit = unit;
     TRY(renew_angles(&job->scan, error));
-    const struct turning turning = turning_of(&job->scan, job->problem.projections);
+    const struct turning turning = turning_of(&job->scan, &job->steadying);
     TRY(need_bands(job, error));
     return backing_of(&turning, &job->bands, backing, error);
 }

@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-struct turning turning_of(const struct scan *scan, struct page_reader projections)
+struct turning turning_of(const struct scan *scan, const struct steadying *rays)
 {
-    struct turning turning = {projections, scan->geometry.beam, scan->orbit, scan->angles};
+    struct turning turning = {steady_reader(rays), scan->geometry.beam, scan->orbit, scan->angles};
     turning.orbit.center -= scan->columns.first;
     turning.orbit.center_row -= scan->rows.first;
     return turning;
@@ -15,7 +15,7 @@ struct turning turning_of(const struct scan *scan, struct page_reader projection
 
 sartre_status need_bands(struct job *job, struct error *error)
 {
-    const struct turning turning = turning_of(&job->scan, job->problem.projections);
+    const struct turning turning = turning_of(&job->scan, &job->steadying);
     return job->bands.count > 0 ? SARTRE_OK : bands_choose(&turning, &job->bands, error);
 }
 
@@ -85,7 +85,7 @@ static sartre_status settle_center(struct job *job, bool only_plan, const struct
 static sartre_status check_fan(const struct job *job, struct error *error)
 {
     static const double pixels[] = {0.5, 0.2, 0.05};
-    struct turning turning = turning_of(&job->scan, job->problem.projections);
+    struct turning turning = turning_of(&job->scan, &job->steadying);
     struct backing assumed, other;
     TRY(backing_of(&turning, &job->bands, &assumed, error));
     for (int i = 0; i < COUNT(pixels) && assumed.misfit > 0.01; i++) {
@@ -132,7 +132,7 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
                              scan->geometry.beam == BEAM_PARALLEL))
         return SARTRE_OK;
 
-    const struct turning turning = turning_of(scan, job->problem.projections);
+    const struct turning turning = turning_of(scan, &job->steadying);
     const enum tilt_knowledge tilt = scan->tilt_sign_unknown            ? TILT_SIZE_KNOWN
                                      : open && !scan->setup.tilt_stated ? TILT_UNKNOWN
                                                                         : TILT_KNOWN;

@@ -25,8 +25,8 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
         if (images[i])
             TRY(paths_add(&claims->images, error, "%s", images[i]));
 
-    const char *texts[] = {options->setup.vectors, options->setup.angles, options->phantom,
-                           options->config};
+    const char *texts[] = {options->setup.vectors, options->setup.angles, options->setup.shifts,
+                           options->phantom, options->config};
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])
             TRY(file_set_add(&claims->inputs, &(struct paths){(char **)&texts[i], 1}, error));

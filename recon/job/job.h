@@ -5,6 +5,7 @@
 
 #include "data/phantom/phantom.h"
 #include "data/prep/consistency/consistency.h"
+#include "data/prep/consistency/steady.h"
 #include "recon/checkpoint/start.h"
 #include "recon/job/framing.h"
 #include "recon/job/metal.h"
@@ -21,6 +22,7 @@ struct job {
     struct sequence start_files;
     struct converted start;
     struct checkpoint_start saved_start; /* its path is empty unless --init names a checkpoint */
+    struct steadying steadying;          /* of the rays in which the geometry is sought */
     struct bands bands;         /* in which the geometry is sought; none until they are needed */
     struct centering centering; /* its centre is NaN unless it was looked for */
     bool reversed, found_range;

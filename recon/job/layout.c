@@ -11,12 +11,12 @@ static sartre_status back_layout(struct scan *scan, const struct scan_source *so
                                  const struct scan_setup *setup, struct backing *backing,
                                  struct error *error)
 {
-    struct page_reader projections;
     TRY(scan_open(scan, source, setup, NULL, error));
     if (!scan->angles)
         return SARTRE_OK;
-    TRY(scan_read(scan, source, &projections, NULL, error));
-    struct turning turning = turning_of(scan, projections);
+    struct steadying rays = {.shifts = scan->shifts.values};
+    TRY(scan_read(scan, source, &rays.from, NULL, error));
+    struct turning turning = turning_of(scan, &rays);
     if (scan->table.lines == 0 && !setup_states_views(setup))
         turning.angles = NULL;
     struct bands bands;

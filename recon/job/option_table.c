@@ -101,6 +101,8 @@ static const struct option before_method[] = {
      "instead of the volume, write its middle slice by fbp for each of these centres"},
     {"tilt", "DEGREES", FOR_GEOMETRY, VALUE_TILT, FIELD(setup.orbit.tilt),
      "of the axis in the images; positive if it leans to higher columns in later rows"},
+    {"shifts", "none|FILE", FOR_GEOMETRY, VALUE_PATH, FIELD(setup.shifts),
+     "2 numbers a view: the columns and rows by which its image is displaced; none ignores a header's"},
     {"vectors", "FILE", FOR_GEOMETRY, VALUE_PATH, FIELD(setup.vectors),
      "12 numbers a view, as ASTRA's cone_vec or parallel3d_vec"},
     {"views", "N", FOR_SIMULATION, VALUE_COUNT, FIELD(setup.view_count),

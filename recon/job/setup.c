@@ -82,6 +82,9 @@ sartre_status setup_simulation(const struct options *options, const int size[3],
     if (status == SARTRE_OK)
         status = views_to_geometry(setup, &table, columns, rows, views, geometry, orbit, error);
     table_free(&table);
+    if (status == SARTRE_OK)
+        status = views_shift(setup, &table, geometry, error);
+    table_free(&table);
     return status == SARTRE_OK ? setup_grid(size, options->voxel, geometry, grid, error) : status;
 }
 

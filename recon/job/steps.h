@@ -18,7 +18,7 @@ sartre_status open_in_layout(struct job *job, const struct options *options, str
 sartre_status settle_angles(struct job *job, const struct options *options, struct error *error);
 
 /* The scan with its present orbit and angles, for the searches in data/prep/consistency. */
-struct turning turning_of(const struct scan *scan, struct page_reader projections);
+struct turning turning_of(const struct scan *scan, const struct steadying *rays);
 
 /* Chooses the bands of rows that the searches read, unless the job has them already. */
 sartre_status need_bands(struct job *job, struct error *error);

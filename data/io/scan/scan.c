@@ -1,5 +1,6 @@
 #include "data/io/scan/scan.h"
 
+#include "data/geometry/trajectory.h"
 #include "data/io/format.h"
 
 #include <stdlib.h>
@@ -135,6 +136,7 @@ static sartre_status make_geometry(struct scan *scan, struct error *error)
         TRY(views_check_movement(setup, &scan->table, error));
     TRY(views_to_geometry(setup, &scan->table, scan->views.stored.columns, scan->detector_rows,
                           views, &scan->geometry, &scan->orbit, error));
+    TRY(views_shift(setup, &scan->shifts, &scan->geometry, error));
     if (setup->vectors && views > 1 && table_repeats(&scan->table, VECTOR_NUMBERS))
         return REFUSE(error, "%s: all its views are the same; give --vectors that move",
                       setup->vectors);
@@ -186,6 +188,7 @@ void scan_place(const struct scan *scan, struct span rows, struct geometry *geom
     geometry->columns = span_count(scan->columns);
     geometry->rows = span_count(rows);
     geometry_fill_orbit(geometry, &orbit, scan->angles);
+    geometry_shift_views(geometry, scan->shifts.values);
 }
 
 void scan_close(struct scan *scan)
@@ -194,6 +197,7 @@ void scan_close(struct scan *scan)
     sequence_close(&scan->flats);
     sequence_close(&scan->darks);
     table_free(&scan->table);
+    table_free(&scan->shifts);
     geometry_free(&scan->geometry);
     image_free(&scan->levels.flat);
     image_free(&scan->levels.dark);

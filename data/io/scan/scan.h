@@ -43,8 +43,11 @@ struct scan {
     enum values values;        /* never unstated */
     struct span rows, columns; /* the part of the detector that is read */
 
-    struct scan_setup setup;  /* the user's, completed from the file */
-    struct table table;       /* the angles or vectors, as read from a file */
+    struct scan_setup setup; /* the user's, completed from the file */
+    struct table table;      /* the angles or vectors, as read from a file */
+    /* Empty, or a line a view: see geometry_shift_views. A format may create it from a header, in
+     * the pixels of `views`. --shifts replaces that. */
+    struct table shifts;
     double *angles;           /* [view], in degrees; NULL with vectors */
     bool unit_guessed;        /* setup.unit says radians only because the angles span so little */
     bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */

@@ -1,4 +1,4 @@
-/* Reads a text file with an angle, or twelve numbers, for each view. */
+/* Reads a text file with an angle, a shift or twelve numbers for each view. */
 #include "data/io/scan/views.h"
 
 #include "data/image.h"
@@ -64,10 +64,10 @@ static sartre_status choose_reading(const char *path, int width, struct view_cou
         if (readings[i].merit > best->merit)
             best = &readings[i];
     if (best->views == 0)
-        return REFUSE(error,
-                      "%s: needs %d numbers on every line: source (or ray direction), "
-                      "detector centre, column step, row step",
-                      path, width);
+        return REFUSE(error, "%s: needs %d numbers on every line: %s", path, width,
+                      width == VECTOR_NUMBERS
+                          ? "source (or ray direction), detector centre, column step, row step"
+                          : "the shift in columns, and that in rows");
     if (possible.count > 0 && best->merit < MERIT_FITS) {
         char heading[64] = "", other[64] = "";
         if (best->table.heading_end > 0)
@@ -76,8 +76,11 @@ static sartre_status choose_reading(const char *path, int width, struct view_cou
         if (possible.count > 1)
             snprintf(other, sizeof other, " (or %d, as sinograms)", possible.counts[1]);
         return REFUSE(error, "%s: has %d %s%s, but there are %d views%s; give one for each view",
-                      path, best->views, width > 1 ? "lines of vectors" : "angles", heading,
-                      possible.counts[0], other);
+                      path, best->views,
+                      width == VECTOR_NUMBERS ? "lines of vectors"
+                      : width > 1             ? "shifts"
+                                              : "angles",
+                      heading, possible.counts[0], other);
     }
     for (const struct reading *other = readings; other < readings + READINGS; other++)
         for (int i = 0;

@@ -18,6 +18,7 @@ struct scan_setup {
     bool tilt_stated; /* so that a tilt of 0 overrides a header's */
     const char *angles, *vectors; /* paths, or only a name if the numbers are `listed` */
     const struct table *listed;
+    const char *shifts; /* a path, or "none" to ignore a header's */
     double range[2];
     enum angle_unit unit;
     int view_count;
@@ -62,6 +63,11 @@ sartre_status views_to_angles(const struct scan_setup *setup, const struct table
 sartre_status views_to_geometry(const struct scan_setup *setup, const struct table *table,
                                 int columns, int rows, int view_count, struct geometry *geometry,
                                 struct orbit *used, struct error *error);
+
+/* Shifts the geometry's views by the file that the setup names, or else by a header's `shifts`.
+ * Afterwards `shifts` has those that were used, and is empty if no view moved. */
+sartre_status views_shift(const struct scan_setup *setup, struct table *shifts,
+                          struct geometry *geometry, struct error *error);
 
 /* Reads a file into a table of `width` numbers a view. If the file can be read in several ways, it
  * takes the one that gives a possible number of views. */

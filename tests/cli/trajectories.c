@@ -1,0 +1,77 @@
+/* Scans that depart from a plain circle. */
+#include "tests/cli/shell.h"
+#include "tests/suites.h"
+
+#include <stdio.h>
+
+#define CONE "--beam cone --sod 50 --sdd 100 --pixel 2 --views 48 --range 0:360 "
+#define PARALLEL "--views 48 --range 0:360 "
+#define RUN "sartre reconstruct p.tif --layout projections --force --report r.json "
+
+static void write_body(void)
+{
+    write_text("body.txt", "0.03 0.6 0.5 0.6 0 0 0\n0.05 0.2 0.2 0.15 0.3 0.1 0.25\n"
+                           "0.06 0.15 0.15 0.15 -0.25 0.2 0\n");
+}
+
+/* The oracle moves the pixels themselves, which have air all round. */
+START_TEST(shifted_views_give_the_volume_of_steady_ones)
+{
+    const char *geometry = _i ? CONE : PARALLEL;
+    write_body();
+    shell(0, "sartre phantom --phantom body.txt --size 32 %s --center 16 --projections p.tif",
+          geometry);
+    shell(0, RUN "%s --algorithm fbp --center 16 --size 20x20x20 -o steady.tif", geometry);
+    struct image views = load_tiff("p.tif"), shaken;
+    OK(image_create(&shaken, 32, 32, 48, ERROR));
+    struct dice dice = {7};
+    FILE *file = fopen("shifts.csv", "w");
+    fputs("view,x,y\n", file);
+    for (int view = 0; view < 48; view++) {
+        const int x = random_int(&dice, -3, 3), y = random_int(&dice, -3, 3);
+        fprintf(file, "%d,%d,%d\n", view, x, y);
+        for (int row = 3; row < 29; row++)
+            memcpy(image_row(&shaken, view, row + y) + 3 + x, image_row(&views, view, row) + 3,
+                   26 * sizeof(float));
+    }
+    fclose(file);
+    save_tiff("p.tif", &shaken);
+    shell(0, "sartre info p.tif %s --shifts shifts.csv --report info.json", geometry);
+    ck_assert_double_eq_tol(report_number("info.json", "center"), 16, 0.05);
+    ck_assert_double_eq(report_number("info.json", "grid/size/2"), 32);
+    shell(0, RUN "%s --algorithm fbp --center 16 --size 20x20x20 --shifts shifts.csv -o v.tif",
+          geometry);
+    BELOW(file_error("v.tif", "steady.tif"), _i ? 0.01 : 0.1);
+    shell(0,
+          "sartre phantom --phantom body.txt --size 32 %s --center 16 --shifts shifts.csv "
+          "--projections made.tif",
+          geometry);
+    BELOW(file_error("made.tif", "p.tif"), 1e-5);
+    image_free(&views);
+    image_free(&shaken);
+}
+END_TEST
+
+START_TEST(unusable_shifts_are_refused)
+{
+    static const char *const cases[][3] = {
+        {"1 0\n2 0\n", "", "has 2 shifts, but there are 3 views"},
+        {"0.5\n0.1\n0.2\n", "", "the shift in columns, and that in rows"},
+        {"1 0.5\n2 0.1\n3 0.2\n", "", "only counts the views"},
+        {"0 0\n0 9\n0 0\n", "", "view 2: a shift of 0 columns and 9 rows leaves the detector"},
+        {"0 0\n0 1\n0 0\n", "--beam fan --sod 50 --sdd 90", "cannot shift"}};
+    write_text("s.txt", cases[_i][0]);
+    expect_words(shell(2, "sartre phantom --size 8 --views 3 --shifts s.txt %s --projections p.tif",
+                       cases[_i][1]),
+                 cases[_i][2]);
+}
+END_TEST
+
+Suite *trajectories_suite(void)
+{
+    Suite *suite;
+    TCase *tests = new_case(&suite, "trajectories");
+    tcase_add_loop_test(tests, shifted_views_give_the_volume_of_steady_ones, 0, 2);
+    tcase_add_loop_test(tests, unusable_shifts_are_refused, 0, 5);
+    return suite;
+}
