@@ -7,24 +7,12 @@
 const char *const hdf5_suffixes[] = {".h5", ".hdf5", ".hdf", ".nx", ".nxs", NULL};
 
 extern const struct format tiff_format, data_exchange_format, nxtomo_format, nikon_format,
-    skyscan_format;
-
-#ifndef HAVE_HDF5
-static sartre_status refuse_hdf5(struct scan *scan, const struct notes *notes, struct error *error)
-{
-    (void)notes;
-    return REFUSE(error,
-                  "%s: this Sartre was built without HDF5; install libhdf5-dev, and build it again",
-                  scan->path);
-}
-#endif
+    skyscan_format, nexus_volume_format, zarr_format;
 
 static const struct format *const formats[] = {
-    &tiff_format,
+    &tiff_format,          &nexus_volume_format, &zarr_format,
 #ifdef HAVE_HDF5
     &data_exchange_format, &nxtomo_format,
-#else
-    &(const struct format){.name = "HDF5", .suffixes = hdf5_suffixes, .open_scan = refuse_hdf5},
 #endif
     &nikon_format,         &skyscan_format,
 };
@@ -46,7 +34,7 @@ struct long_path format_file_of(const char *input, const char **entry)
 
 static bool can_do(const struct format *format, enum format_task task)
 {
-    return (task == TO_OPEN_SCAN && format->open_scan) ||
+    return format->lacks || (task == TO_OPEN_SCAN && format->open_scan) ||
            (task == TO_OPEN_IMAGES && format->open_images) ||
            (task == TO_READ_SETTINGS && format->read_settings) ||
            (task == TO_CREATE && format->create);
@@ -61,7 +49,7 @@ const struct format *format_for(const char *path, enum format_task task)
     if (ends_in_slash)
         file.text[strlen(file.text) - 1] = 0;
     const struct format *found = NULL;
-    for (int i = 0; i < COUNT(formats); i++)
+    for (int i = 0; i < COUNT(formats) && !(entry && task == TO_CREATE); i++)
         if (can_do(formats[i], task) && has_suffix(file.text, formats[i]->suffixes) &&
             (formats[i]->is_tree || !((ends_in_slash && !entry) || is_folder(path))) &&
             !(found && (task == TO_CREATE || !found->recognises || found->recognises(path))))
@@ -73,6 +61,23 @@ const struct format *format_or_default(const char *path, enum format_task task)
 {
     const struct format *format = format_for(path, task);
     return format ? format : formats[0];
+}
+
+sartre_status format_check_built(const struct format *format, const char *path, struct error *error)
+{
+    if (format->lacks)
+        return REFUSE(error, "%s: this Sartre was built without %s; install %s, and build it again",
+                      path, format->name, format->lacks);
+    return SARTRE_OK;
+}
+
+sartre_status settings_check_read(const char *path, bool has_any, const char *copy,
+                                  struct error *error)
+{
+    if (!has_any)
+        return REFUSE(
+            error, "%s: records no settings; name a volume as 'sartre reconstruct' wrote it", path);
+    return copy ? SARTRE_OK : FAIL(error, "%s: out of host memory for its settings", path);
 }
 
 bool has_image_suffix(const char *path)
@@ -158,5 +163,5 @@ sartre_status format_find(const struct paths *inputs, bool in_folder, const stru
     if (found && !(*path = strdup(found)))
         status = FAIL(error, "out of host memory for a file name");
     paths_free(&entries);
-    return status;
+    return status == SARTRE_OK && found ? format_check_built(*format, found, error) : status;
 }

@@ -35,6 +35,7 @@ struct format {
     const char *const *suffixes; /* ending with NULL */
     bool in_series; /* numbered files make one image, so a folder or a pattern may stand for them */
     bool is_tree;   /* an image is a folder with files inside, and not one file */
+    const char *lacks; /* the Debian package without which this build cannot use the format */
     /* Whether an existing path is of this format. A tree needs it, and so does a shared suffix. */
     bool (*recognises)(const char *path);
     enum standing (*standing)(const char *path); /* for a header that lies beside its images */
@@ -50,8 +51,8 @@ struct format {
     /* Gives metadata.settings, which the caller frees. Refuses a file that has none. */
     sartre_status (*read_settings)(const char *path, char **settings, struct error *error);
 
-    /* One process calls `create`. Then it, or several processes in turn, call `write_pages` until
-     * all pages are there, and the first calls `finish` if the format has one. No call may leave
+    /* One process calls `create`. Then it, or several processes in turn, call `write_pages` with
+     * all pages in order, and the first calls `finish` if the format has one. No call may leave
      * the file open, and only the first process is sure to have metadata.settings. */
     sartre_status (*create)(const struct volume_file *file, struct error *error);
     sartre_status (*write_pages)(const struct volume_file *file, int first,
@@ -66,6 +67,14 @@ const struct format *format_for(const char *path, enum format_task task);
 
 /* Like format_for, but a path that no format claims, such as a folder of slices, is TIFF. */
 const struct format *format_or_default(const char *path, enum format_task task);
+
+/* Refuses the path if this build lacks the format's library. */
+sartre_status format_check_built(const struct format *format, const char *path,
+                                 struct error *error);
+
+/* For a format's read_settings: fails if the file has none, or if their `copy` is NULL. */
+sartre_status settings_check_read(const char *path, bool has_any, const char *copy,
+                                  struct error *error);
 
 /* Whether the path has the suffix of a format whose files come in series. */
 bool has_image_suffix(const char *path);

@@ -20,6 +20,10 @@ sartre_status sequence_open_listed(struct sequence *sequence, enum page_use use,
     if (sequence->image_files == 0)
         return SARTRE_OK;
     sequence->format = format_or_default(sequence->files.list[0], TO_OPEN_IMAGES);
+    TRY(format_check_built(sequence->format, sequence->files.list[0], error));
+    if (sequence->image_files > 1 && !sequence->format->in_series)
+        return REFUSE(error, "%s: holds a whole image; give it as the only input",
+                      sequence->files.list[0]);
     return sequence->format->open_images(sequence, use, notes, error);
 }
 

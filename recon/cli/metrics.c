@@ -65,9 +65,9 @@ const struct command metrics_command = {
     .max_inputs = INPUTS,
     .usage = "A B [options]",
     .summary = "RMSE, PSNR, SSIM and Fourier shell correlation",
-    .description =
-        "Scores the image A against the reference B. Each is a TIFF or a folder of slices, and\n"
-        "both have one shape. If a limit is missed, the exit status is 1.",
+    .description = "Scores the image A against the reference B. Each is a .tif, .h5, .zarr or "
+                   "folder of slices,\n"
+                   "and both have one shape. If a limit is missed, the exit status is 1.",
     .examples = "  sartre metrics volume.tif truth.tif --min-ssim 0.9\n"
                 "  sartre metrics odd/ even/ --csv shells.csv",
     .run = run,

@@ -89,8 +89,8 @@ const struct command project_command = {
     .usage = "VOLUME -o FILE [options]",
     .summary = "forward projection of a volume",
     .description =
-        "Projects a volume, given as a TIFF stack or a folder of slices, at the voxel size that\n"
-        "it records. The result has one page a view; that of a single row is one sinogram.",
+        "Projects a volume, given as a .tif, .h5, .zarr or folder of slices, at the voxel size\n"
+        "that it records. The result has one page a view; that of a single row is one sinogram.",
     .examples = "  sartre project slice.tif --views 360 -o sinogram.tif\n"
                 "  sartre project head.tif --beam cone --vectors helix.txt --detector 96x32 \\\n"
                 "      -o views.tif",

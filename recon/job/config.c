@@ -155,6 +155,8 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
 static sartre_status read_record(struct reading *reading, const char *path, struct error *error)
 {
     const struct format *volume = format_for(path, TO_READ_SETTINGS);
+    if (volume)
+        TRY(format_check_built(volume, path, error));
     char *text = NULL;
     sartre_status status = (volume ? volume->read_settings : text_read)(path, &text, error);
     json_error_t flaw;

@@ -277,7 +277,7 @@ START_TEST(a_format_of_folders_is_drafted_replaced_and_diverted_as_a_file_is)
     ck_assert(!commit_until(&late, (enum disk)_i, 10000));
     shell(0, "test -f v.tree/0/1-1 -a -f v.new.tree/0/1-2");
     REFUSED(claim_tree(&second, "v.tree", false), "add --force");
-    REFUSED(claim_tree(&second, "v.tree/0", true), "is not a plain file");
+    REFUSED(claim_tree(&second, "v.tree/0", true), "did not write");
     draft_tree(&second, true, NEW);
     ck_assert(!commit_until(&second, (enum disk)_i, 10000));
     output_discard(&first);

@@ -1,5 +1,6 @@
 #include "data/io/files/bytes.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 bool write_fully(int file, const char *bytes, int64_t count, int64_t offset)
@@ -16,4 +17,13 @@ bool read_fully(int file, char *bytes, int64_t count, int64_t offset)
         if ((done = pread(file, bytes, (size_t)count, offset)) <= 0)
             return false;
     return true;
+}
+
+bool close_written(int file, bool written)
+{
+    const int cause = errno;
+    const bool closed = file >= 0 && close(file) == 0;
+    if (!written)
+        errno = cause;
+    return written && closed;
 }

@@ -23,10 +23,15 @@ void output_name(struct output *output, const char *path, const char *page_prefi
     }
 }
 
+static bool is_tree(const struct output *output)
+{
+    return output->format && output->format->is_tree;
+}
+
 /* Whether the path is an earlier result in a format whose images are folders. */
 static bool is_own_tree(const struct output *output, const char *path)
 {
-    return output->format && output->format->is_tree && output->format->recognises(path);
+    return is_tree(output) && output->format->recognises(path);
 }
 
 static sartre_status check_earlier(const struct output *output, struct paths *earlier,
@@ -45,7 +50,9 @@ static sartre_status check_earlier(const struct output *output, struct paths *ea
         if (file_set_holds(written, path))
             return REFUSE(error, "%s: is named for two outputs; give each its own", path);
         if (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !is_own_tree(output, path))
-            return REFUSE(error, "%s: is not a plain file; write to another name", path);
+            return REFUSE(error, "%s: %s; write to another name", path,
+                          is_tree(output) ? "holds files that Sartre did not write"
+                                          : "is not a plain file");
     }
     if (earlier->count > 0 && !output->replaces)
         return REFUSE(error, "%s: exists; add --force to replace it", earlier->list[0]);
@@ -101,8 +108,10 @@ sartre_status output_claim(struct output *output, const struct file_set *inputs,
 {
     const char *path = output->path;
     if (output->is_image && !output->format)
-        return REFUSE(error, "%s: end the name in %s for one file, or in / for a folder", path,
+        return REFUSE(error, "%s: end the name in one of %s, or in / for a folder", path,
                       format_output_suffixes().text);
+    if (output->is_image)
+        TRY(format_check_built(output->format, path, error));
     if (!output->is_image && !base_name(path)[0])
         return REFUSE(error, "%s: is a folder; give a file's name", path);
     if (!find_place(output))
@@ -126,6 +135,9 @@ bool output_writes(const struct output *output, const char *path)
     const struct long_path places[] = {path_placed(path), path_followed(path)};
     for (int i = 0; i < COUNT(places); i++) {
         const char *place = places[i].text;
+        const struct long_path inside = path_join(output->place.text, "");
+        if (is_tree(output) && strncmp(place, inside.text, strlen(inside.text)) == 0)
+            return true;
         if (output->page_prefix ? is_page(output->page_prefix, place) &&
                                       strcmp(folder_of(place).text, output->place.text) == 0
                                 : strcmp(place, output->place.text) == 0)
@@ -217,8 +229,18 @@ static sartre_status put_pages(void *context, int first, const struct image *pag
     return output->format->write_pages(&file, first, pages, error);
 }
 
+/* A voxel's size comes from the geometry's vectors, and a viewer would show their rounding. */
+static double tidy(double length)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.12g", length);
+    return strtod(text, NULL);
+}
+
 struct page_writer output_writer(struct output *output, struct metadata metadata)
 {
+    metadata.pixel = tidy(metadata.pixel);
+    metadata.spacing = tidy(metadata.spacing);
     output->metadata = metadata;
     return (struct page_writer){begin_image, put_pages, output};
 }

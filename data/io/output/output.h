@@ -44,7 +44,7 @@ sartre_status output_make_folder(struct output *output, struct error *error);
 /* The folder that is to hold the output's file or its pages. */
 struct long_path output_folder(const struct output *output);
 
-/* Whether the path is, or links to, the output's file or one of its pages. */
+/* Whether the path is, or links to, the output's file, one of its pages, or within its tree. */
 bool output_writes(const struct output *output, const char *path);
 
 /* Whether two outputs would be written to one place. */

@@ -144,8 +144,5 @@ sartre_status tiff_read_settings(const char *path, char **settings, struct error
     const size_t length = strcspn(line, "\n");
     *settings = length > 0 ? strndup(line, length) : NULL;
     tiff_file_close(&file);
-    if (length == 0)
-        return REFUSE(
-            error, "%s: records no settings; name a volume as 'sartre reconstruct' wrote it", path);
-    return *settings ? SARTRE_OK : FAIL(error, "%s: out of host memory for its settings", path);
+    return settings_check_read(path, length > 0, *settings, error);
 }

@@ -1,26 +1,13 @@
 /* Writes float32 or 16-bit TIFFs. */
 #include "data/io/tiff/tiff.h"
 
-#include "data/io/files/bytes.h"
-#include "data/io/files/ram_disk.h"
+#include "data/io/output/pixels.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-static int sample_bytes(const struct metadata *metadata)
-{
-    return metadata->sixteen_bits ? 2 : 4;
-}
-
-/* The step in value from one 16-bit level to the next. A constant image is all level 0. */
-static double level_step(const struct metadata *metadata)
-{
-    return metadata->high > metadata->low ? (metadata->high - metadata->low) / UINT16_MAX : 1;
-}
 
 static void print_description(FILE *text, int pages, const struct metadata *metadata)
 {
@@ -59,11 +46,6 @@ static bool describe(TIFF *tiff, int pages, const struct metadata *metadata)
     return set;
 }
 
-static int64_t page_bytes(const struct image *image, const struct metadata *metadata)
-{
-    return (int64_t)sample_bytes(metadata) * image->rows * image->columns;
-}
-
 /* Writes the directory of a page that is one strip, whose pixels will lie at `offset`. */
 static bool write_directory(TIFF *tiff, const struct image *image, const struct metadata *metadata,
                             int64_t offset)
@@ -72,7 +54,7 @@ static bool write_directory(TIFF *tiff, const struct image *image, const struct 
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, image->columns);
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, image->rows);
     TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, image->rows);
-    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * sample_bytes(metadata));
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * pixel_bytes(metadata));
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
     TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT,
                  metadata->sixteen_bits ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_IEEEFP);
@@ -99,8 +81,7 @@ static sartre_status conclude(const struct volume_file *file, struct tiff_file *
                               bool written, struct error *error)
 {
     if (!written)
-        error_set(error, "%s: writing failed (%s); free some space, or write elsewhere", file->name,
-                  errno ? strerror(errno) : handle->complaint);
+        writing_failed(file, handle->complaint, error);
     tiff_file_close(handle);
     return written ? SARTRE_OK : SARTRE_FAILED;
 }
@@ -131,41 +112,13 @@ sartre_status tiff_create(const struct volume_file *file, struct error *error)
     return conclude(file, &handle, written, error);
 }
 
-static void to_levels(const float *values, int64_t count, const struct metadata *metadata,
-                      uint16_t *levels)
-{
-    const double step = level_step(metadata);
-    for (int64_t i = 0; i < count; i++)
-        levels[i] = (uint16_t)lrint(fmin(fmax((values[i] - metadata->low) / step, 0), UINT16_MAX));
-}
-
 sartre_status tiff_write_pages(const struct volume_file *file, int first, const struct image *pages,
                                struct error *error)
 {
-    const int64_t count = (int64_t)pages->rows * pages->columns;
-    const int64_t bytes = page_bytes(pages, &file->metadata);
-    uint16_t *levels = NULL;
-    if (file->metadata.sixteen_bits)
-        TRY(ALLOCATE(levels, count, error));
     struct tiff_file handle;
     errno = 0;
-    tiff_file_open(&handle, file->path, "r+c");
-    bool written = handle.tiff != NULL;
-    /* Files of one page are written side by side already. */
-    const bool mapped =
-        written && file->shape.pages > 1 && ram_disk_is_faster(TIFFFileno(handle.tiff));
-    const int at_once = levels ? 1 : pages->pages;
-    for (int page = 0; page < pages->pages && written; page += at_once) {
-        float *values = image_row(pages, page, 0);
-        if (levels)
-            to_levels(values, count, &file->metadata, levels);
-        written = (mapped ? ram_disk_write : write_fully)(
-            TIFFFileno(handle.tiff), levels ? (void *)levels : values, at_once * bytes,
-            (int64_t)TIFFGetStrileOffset(handle.tiff, 0) + (first + page) * bytes);
-    }
-    /* A network's disk may report a failure only on a close, and libtiff ignores that result. */
-    const int copy = written ? dup(TIFFFileno(handle.tiff)) : -1;
-    const sartre_status status = conclude(file, &handle, copy >= 0 && close(copy) == 0, error);
-    free(levels);
-    return status;
+    tiff_file_open(&handle, file->path, "rmc");
+    const int64_t start = handle.tiff ? (int64_t)TIFFGetStrileOffset(handle.tiff, 0) : 0;
+    TRY(conclude(file, &handle, start > 0, error));
+    return pixels_write(file, start, first, pages, error);
 }
