@@ -79,26 +79,66 @@ void rig_close(struct rig *rig)
     workers_close(&rig->workers);
 }
 
+/* What the strategies are timed on. */
+struct contest {
+    struct traffic traffic;
+    bool has_load;
+    int load[MAX_WORKERS];
+};
+
+/* Longer messages would only make the trials slower. */
+static void shorten_messages(struct traffic *traffic)
+{
+    for (int from = 0; from < traffic->workers; from++)
+        for (int to = 0; to < traffic->workers; to++)
+            traffic->bytes[from][to] = MIN(traffic->bytes[from][to], 16 << 20);
+}
+
+/* All strategies get the same kernels, each about as long as the first strategy's copies. So there
+ * is time to hide the copies in, and devices that take turns lose more than any copy can gain. */
+static sartre_status time_rounds(struct rig *rig, struct contest *contest, double *seconds,
+                                 struct error *error)
+{
+    struct probing probing = {.patterned = true, .rounds = 5};
+    if (!contest->has_load) {
+        double copying;
+        TRY(exchange_probe(rig->exchange, &contest->traffic, probing, &copying, error));
+        TRY(probe_find_load(&rig->workers, fmin(fmax(copying, 0.002), 0.05), contest->load, error));
+        contest->has_load = true;
+    }
+    probing.load = contest->load;
+    return exchange_probe(rig->exchange, &contest->traffic, probing, seconds, error);
+}
+
 /* Skips strategies that fail their trial. If all fail, the first is taken, and fails to open. */
 static void choose_fastest(struct exchange_settings *settings, const struct device_list *devices,
                            const struct traffic *largest)
 {
-    double *trials = settings->trials;
-    int best = 0;
+    /* Workers on one device take turns in any case, and do so faster in one context. Separate
+     * devices risk that by sharing one, so it must gain them more than the timing's noise. */
+    if (settings->contexts == CONTEXTS_AUTO && devices_are_one(devices, largest->workers))
+        settings->contexts = CONTEXTS_SHARED;
+    const double shared_handicap = 1.1;
+    struct contest contest = {.traffic = *largest};
+    shorten_messages(&contest.traffic);
+    const struct strategy *best = strategies[0];
+    double least = INFINITY;
     for (int i = 0; i < COUNT(strategies); i++) {
         struct rig rig = {0};
         struct error ignored;
+        double seconds;
         settings->strategy = strategies[i];
-        if (strategies[i]->emulated ||
-            rig_open(&rig, *settings, devices, largest, &ignored) != SARTRE_OK ||
-            exchange_probe(rig.exchange, largest, PROBE_PATTERN, 5, &trials[i], &ignored) !=
-                SARTRE_OK)
-            trials[i] = 0;
+        if (!strategies[i]->emulated && !strategies[i]->unspecified &&
+            rig_open(&rig, *settings, devices, largest, &ignored) == SARTRE_OK &&
+            time_rounds(&rig, &contest, &seconds, &ignored) == SARTRE_OK) {
+            settings->trials[i] = seconds;
+            seconds *= rig.exchange->settings.contexts == CONTEXTS_SHARED ? shared_handicap : 1;
+            best = seconds < least ? strategies[i] : best;
+            least = fmin(least, seconds);
+        }
         rig_close(&rig);
-        if (trials[i] > 0 && (trials[best] == 0 || trials[i] < trials[best]))
-            best = i;
     }
-    settings->strategy = strategies[best];
+    settings->strategy = best;
 }
 
 sartre_status exchange_choose(struct exchange_settings *settings, const struct device_list *devices,

@@ -36,7 +36,8 @@ sartre_status exchange_open(struct exchange **opened, struct workers *workers,
     FOR_SPAN (worker, workers->local)
         TRY(device_finish(&workers->devices[worker], error));
     return traffic_total(largest) > 0
-               ? exchange_probe(exchange, largest, PROBE_PATTERN, 1, &(double){0}, error)
+               ? exchange_probe(exchange, largest, (struct probing){.patterned = true, 1},
+                                &(double){0}, error)
                : SARTRE_OK;
 }
 
@@ -44,8 +45,7 @@ static void release_buffers(struct port *port)
 {
     for (int peer = 0; peer < MAX_WORKERS; peer++) {
         event_release(&port->copies[peer]);
-        if (port->peer_buffers[peer])
-            clReleaseMemObject(port->peer_buffers[peer]);
+        device_release(port->device, &port->targets[peer].buffer);
     }
     event_release(&port->packed);
     event_release(&port->consumed);
@@ -81,8 +81,8 @@ struct place exchange_target(const struct exchange *exchange, int from, int to)
     const struct port *port = &exchange->ports[from];
     if (from == to)
         return exchange_arrival(exchange, from, to);
-    if (port->peer_buffers[to])
-        return (struct place){port->peer_buffers[to], exchange->ports[to].slots[from]};
+    if (port->targets[to].buffer)
+        return port->targets[to];
     return (struct place){port->outbox, port->slots[to]};
 }
 

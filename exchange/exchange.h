@@ -29,7 +29,7 @@ extern const char *const contexts_names[];
 enum { MAX_STRATEGIES = 8 };
 
 struct exchange_settings {
-    const struct strategy *strategy; /* NULL times the real ones, and takes the fastest */
+    const struct strategy *strategy; /* NULL leaves it to exchange_choose */
     enum contexts contexts;
     struct gsm_design gsm;
     double trials[MAX_STRATEGIES]; /* [strategy_at]: seconds a round, if exchange_choose timed it */
@@ -51,13 +51,23 @@ sartre_status exchange_open(struct exchange **opened, struct workers *workers,
                             struct error *error);
 void exchange_close(struct exchange *exchange);
 
-/* With PROBE_PATTERN, kernels write a pattern that differs for each message and round, and check it
- * on arrival; a wrong value refuses the strategy. PROBE_COPIES runs no kernels. */
-enum probing { PROBE_PATTERN, PROBE_COPIES };
+struct probing {
+    /* Kernels write a pattern that differs for each message and round, and check it on arrival. A
+     * wrong value refuses the strategy. Without this, only the copies run. */
+    bool patterned;
+    int rounds;
+    /* [worker], or NULL: the steps of a kernel that stands for a job's. It runs before the pattern
+     * is written, and again while the messages travel. */
+    const int *load;
+};
 
 /* Runs rounds with no reconstruction. `seconds` is a round's median time, kernels included. */
 sartre_status exchange_probe(struct exchange *exchange, const struct traffic *traffic,
-                             enum probing what, int rounds, double *seconds, struct error *error);
+                             struct probing probing, double *seconds, struct error *error);
+
+/* Finds the `load` that keeps each worker's device busy for about that long. */
+sartre_status probe_find_load(struct workers *workers, double seconds, int *load,
+                              struct error *error);
 
 /* An exchange with workers of its own, for timing it alone. Starts as zeros, and must not move. */
 struct rig {

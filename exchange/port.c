@@ -13,6 +13,14 @@ int64_t port_size(const struct exchange *exchange, const struct port *port)
     return port->slots[exchange->workers->count];
 }
 
+/* The slots start with the next worker's, and go round. */
+int64_t port_room(const struct exchange *exchange, const struct port *port, int peer)
+{
+    const int count = exchange->workers->count;
+    const int next = peer == port->device->worker ? count : (peer + 1) % count;
+    return port->slots[next] - port->slots[peer];
+}
+
 sartre_status ports_allocate(struct exchange *exchange, struct error *error)
 {
     FOR_SPAN (worker, exchange->workers->local) {

@@ -10,14 +10,13 @@ static const char probe_source[] = {
 #include "exchange/probe.cl.inc"
     0};
 
-enum { WRITE, CHECK, KERNEL_COUNT };
+enum { WRITE, CHECK, KEEP_BUSY, KERNEL_COUNT };
 
 struct probe {
     struct exchange *exchange;
     const struct traffic *traffic;
-    bool patterned;
-    int rounds;
-    double *times; /* [round] */
+    struct probing probing;
+    double *times; /* [round], with one before them that warms up */
 };
 
 struct prober {
@@ -27,6 +26,16 @@ struct prober {
     struct kernel kernels[KERNEL_COUNT];
     cl_mem wrong;
 };
+
+/* With items enough to fill any device. */
+static sartre_status keep_busy(struct device *device, const struct kernel *kernel, int steps,
+                               cl_mem sink, struct error *error)
+{
+    const struct launch launch = {{INT64_C(2048) * device->info->compute_units, 1, 1}, 64};
+    return steps > 0 ? kernel_launch(device, kernel, launch,
+                                     ARGUMENTS(ARGUMENT(steps), BUFFER(sink)), error)
+                     : SARTRE_OK;
+}
 
 static sartre_status launch_on_messages(struct prober *prober, int kernel, int round,
                                         struct error *error)
@@ -53,18 +62,21 @@ static sartre_status run_rounds(struct prober *prober, struct error *error)
 {
     const struct probe *probe = prober->probe;
     struct exchange *exchange = probe->exchange;
-    const int worker = prober->worker;
-    for (int round = 0; round < probe->rounds; round++) {
+    const int worker = prober->worker, load = probe->probing.load ? probe->probing.load[worker] : 0;
+    struct device *device = prober->port->device;
+    for (int round = 0; round <= probe->probing.rounds; round++) {
         const double start = seconds_now();
+        TRY(keep_busy(device, &prober->kernels[KEEP_BUSY], load, prober->wrong, error));
         TRY(exchange_begin(exchange, worker, probe->traffic->bytes[worker], error));
-        if (probe->patterned)
+        if (probe->probing.patterned)
             TRY(launch_on_messages(prober, WRITE, round, error));
         TRY(exchange_send(exchange, worker, error));
+        TRY(keep_busy(device, &prober->kernels[KEEP_BUSY], load, prober->wrong, error));
         TRY(exchange_receive(exchange, worker, error));
-        if (probe->patterned)
+        if (probe->probing.patterned)
             TRY(launch_on_messages(prober, CHECK, round, error));
         TRY(exchange_end(exchange, worker, error));
-        TRY(device_finish(prober->port->device, error));
+        TRY(device_finish(device, error));
         TRY(mailboxes_meet(&exchange->workers->mailboxes, span_count(exchange->workers->local),
                            error));
         if (worker == exchange->workers->local.first)
@@ -76,10 +88,11 @@ static sartre_status run_rounds(struct prober *prober, struct error *error)
 static sartre_status run_worker(void *context, int worker, struct error *error)
 {
     const struct probe *probe = context;
-    struct prober prober = {
-        probe, &probe->exchange->ports[worker], worker,
-        .kernels = {[WRITE] = {.name = "write_pattern"}, [CHECK] = {.name = "check_pattern"}}};
-    if (!probe->patterned)
+    struct prober prober = {probe, &probe->exchange->ports[worker], worker,
+                            .kernels = {[WRITE] = {.name = "write_pattern"},
+                                        [CHECK] = {.name = "check_pattern"},
+                                        [KEEP_BUSY] = {.name = "keep_busy"}}};
+    if (!probe->probing.patterned)
         return run_rounds(&prober, error);
     const struct strategy *strategy = probe->exchange->settings.strategy;
     struct device *device = prober.port->device;
@@ -102,13 +115,50 @@ clean_up:
 }
 
 sartre_status exchange_probe(struct exchange *exchange, const struct traffic *traffic,
-                             enum probing what, int rounds, double *seconds, struct error *error)
+                             struct probing probing, double *seconds, struct error *error)
 {
-    struct probe probe = {exchange, traffic, what == PROBE_PATTERN, rounds + 1, NULL};
-    TRY(ALLOCATE(probe.times, probe.rounds, error));
+    struct probe probe = {exchange, traffic, probing, NULL};
+    TRY(ALLOCATE(probe.times, probing.rounds + 1, error));
     const sartre_status status = workers_run(exchange->workers, run_worker, &probe, error);
-    *seconds = summarize(probe.times + 1, rounds).median; /* the first warms up */
+    *seconds = summarize(probe.times + 1, probing.rounds).median;
     free(probe.times);
     exchange_reset(exchange);
     return status;
+}
+
+struct load_search {
+    struct workers *workers;
+    double seconds;
+    int *load;
+};
+
+/* The first launch may include compiling, so it is not timed. */
+static sartre_status find_load(void *context, int worker, struct error *error)
+{
+    enum { MOST_STEPS = 1 << 26 };
+    const struct load_search *search = context;
+    struct device *device = &search->workers->devices[worker];
+    struct kernel kernel = {.name = "keep_busy"};
+    cl_mem sink = NULL;
+    double seconds = 0;
+    sartre_status status;
+    ATTEMPT(kernels_build(device, (const char *[]){probe_source}, 1, "", &kernel, 1, error));
+    ATTEMPT(device_allocate(device, 4, NULL, &sink, error));
+    for (int steps = 1; seconds < search->seconds / 4 && steps <= MOST_STEPS; steps *= 4) {
+        const double start = seconds_now();
+        ATTEMPT(keep_busy(device, &kernel, steps, sink, error));
+        ATTEMPT(device_finish(device, error));
+        seconds = steps > 1 ? seconds_now() - start : 0;
+        search->load[worker] = (int)ceil(steps * fmin(search->seconds / seconds, 4));
+    }
+clean_up:
+    kernels_release(&kernel, 1);
+    device_release(device, &sink);
+    return status;
+}
+
+sartre_status probe_find_load(struct workers *workers, double seconds, int *load,
+                              struct error *error)
+{
+    return workers_run(workers, find_load, &(struct load_search){workers, seconds, load}, error);
 }

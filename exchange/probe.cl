@@ -18,3 +18,13 @@ kernel void check_pattern(global const uint *inbox, long start, long count, uint
         inbox[start + get_global_id(0)] != pattern(seed, get_global_id(0)))
         atomic_or(wrong, 1);
 }
+
+/* Bound by arithmetic. The rare store only keeps the compiler from dropping the loop. */
+kernel void keep_busy(int steps, global int *sink)
+{
+    uint value = (uint)get_global_id(0);
+    for (int i = 0; i < steps; i++)
+        value = pattern(value, value >> 15);
+    if (value == 0)
+        atomic_or(sink, 0);
+}

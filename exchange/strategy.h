@@ -21,7 +21,7 @@ struct port {
     /* A strategy sets those of the rest that it needs, and exchange_close releases them. */
     void *host; /* ordinary host memory */
     struct pinned pinned_out, pinned_in;
-    cl_mem peer_buffers[MAX_WORKERS]; /* if set, kernels write there instead of the outbox */
+    struct place targets[MAX_WORKERS]; /* [peer]: if set, kernels write there, not to the outbox */
     cl_event copies[MAX_WORKERS];
 };
 
@@ -38,6 +38,7 @@ struct exchange {
 struct strategy {
     const char *name, *path;
     bool emulated, may_be_staged;
+    bool unspecified; /* it relies on what OpenCL leaves undefined, so it runs only on request */
     bool (*needs_one_context)(const struct device_info *device); /* optional */
     sartre_status (*open)(struct exchange *exchange, struct error *error);
     sartre_status (*send)(struct exchange *exchange, int worker,
@@ -57,6 +58,8 @@ extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, pe
 
 int port_next_peer(const struct exchange *exchange, const struct port *port, int from);
 int64_t port_size(const struct exchange *exchange, const struct port *port);
+int64_t port_room(const struct exchange *exchange, const struct port *port,
+                  int peer); /* its slot's */
 
 /* Gives every port its outbox and inbox in device memory. */
 sartre_status ports_allocate(struct exchange *exchange, struct error *error);

@@ -8,7 +8,7 @@
 // clang-format off
 #define SUITES(X) \
     X(variants) X(planes) X(stack) X(solvers) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
-    X(weighting) X(art) X(fbp) X(ramp) X(sart) X(fista) X(momentum) X(overlap) X(models) X(plan) X(discovery) \
+    X(weighting) X(art) X(fbp) X(ramp) X(sart) X(fista) X(momentum) X(overlap) X(models) X(plan) X(discovery) X(cards) \
     X(sound_scans) X(library) X(results) X(together) X(installed) \
     X(defaults) X(choices) X(framing) X(trajectories) X(extent) X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(old_checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
     X(stripes) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) \

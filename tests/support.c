@@ -184,8 +184,8 @@ struct hardware *test_hardware(int slabs, enum kernels kernels)
     static struct device_list all;
     hardware = (struct hardware){.exchange = {strategy_named("host"), .gsm = gsm_design_default()},
                                  .kernels = kernels};
-    OK(devices_discover(&all, ERROR));
-    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &hardware.devices, ERROR));
+    OK(devices_discover(&all, NULL, ERROR));
+    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &hardware.devices, NULL, ERROR));
     hardware.devices.count = slabs;
     for (int i = 1; i < slabs; i++)
         hardware.devices.entries[i] = hardware.devices.entries[0];
@@ -196,7 +196,7 @@ struct hardware *mixed_hardware(int slabs)
 {
     static struct device_list all;
     struct hardware *hardware = test_hardware(slabs, KERNELS_PORTABLE);
-    OK(devices_discover(&all, ERROR));
+    OK(devices_discover(&all, NULL, ERROR));
     for (int i = 0; i < slabs; i++) {
         hardware->devices.entries[i] = all.entries[all.count - 1 - i % all.count];
         hardware->weights[i] = 1;
@@ -208,7 +208,7 @@ struct hardware *separate_hardware(int slabs)
 {
     static struct device_list all;
     struct hardware *hardware = test_hardware(slabs, KERNELS_PORTABLE);
-    OK(devices_discover(&all, ERROR));
+    OK(devices_discover(&all, NULL, ERROR));
     for (int i = 0, next = 0; i < slabs; i++, next++) {
         while (all.entries[next % all.count].platform != hardware->devices.entries->platform)
             next++;

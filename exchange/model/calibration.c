@@ -18,8 +18,8 @@ static sartre_status measure(const struct device_list *devices, enum contexts co
         points[i] =
             (struct calibration_point){.bytes = sizes[i], .fitted = i == SMALL || i == LARGE};
         traffic_chain(&traffic, devices->count, sizes[i]);
-        ATTEMPT(
-            exchange_probe(rig.exchange, &traffic, PROBE_COPIES, 41, &points[i].measured, error));
+        ATTEMPT(exchange_probe(rig.exchange, &traffic, (struct probing){.rounds = 41},
+                               &points[i].measured, error));
     }
 clean_up:
     rig_close(&rig);
@@ -56,9 +56,7 @@ sartre_status calibrate(const struct device_list *devices, enum contexts context
                         struct calibration *calibration, struct error *error)
 {
     /* Workers on one device share its one link. */
-    bool one_device = true;
-    for (int i = 1; i < devices->count; i++)
-        one_device &= is_same_device(&devices->entries[i], devices->entries);
+    const bool one_device = devices_are_one(devices, devices->count);
     struct link *link = &calibration->link;
     *link = *link_preset(0);
     link->name = "measured";

@@ -3,7 +3,9 @@
  * Most drivers use the memory of a CL_MEM_USE_HOST_PTR buffer in place. Each worker then gets a
  * buffer of its own over the same memory, so a driver that keeps a copy instead fails the start-up
  * pattern. NVIDIA's is such a driver, but can place a buffer in host memory by an extension; that
- * buffer has no pointer to hand round, so it needs a shared context. */
+ * buffer has no pointer to hand round, so it needs a shared context.
+ *
+ * Either way several devices write to one memory at once, which OpenCL leaves undefined. */
 #include "exchange/strategy.h"
 
 #include <stdlib.h>
@@ -46,8 +48,9 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
         TRY(map_inbox(port, port, size, &port->inbox, error));
         for (int peer = 0; peer < exchange->workers->count; peer++) {
             struct port *sender = &exchange->ports[peer];
-            if (peer != worker && port->slots[peer + 1] > port->slots[peer])
-                TRY(map_inbox(sender, port, size, &sender->peer_buffers[worker], error));
+            sender->targets[worker].offset = port->slots[peer];
+            if (peer != worker && port_room(exchange, port, peer) > 0)
+                TRY(map_inbox(sender, port, size, &sender->targets[worker].buffer, error));
         }
     }
     return SARTRE_OK;
@@ -64,6 +67,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
 const struct strategy mapped_strategy = {
     .name = "mapped",
     .path = "kernels write and read host memory in place",
+    .unspecified = true,
     .needs_one_context = has_extension,
     .open = open_ports,
     .receive = receive,

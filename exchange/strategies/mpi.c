@@ -22,9 +22,10 @@ static sartre_status open_ports(struct exchange *exchange, struct error *error)
 static sartre_status await_all(struct exchange *exchange, MPI_Request *requests, int count,
                                struct error *error)
 {
+    MPI_Status unread[2 * MAX_WORKERS]; /* GCC warns of MPICH's MPI_STATUSES_IGNORE */
     sartre_status status = SARTRE_OK;
     for (int done = false; !done && status == SARTRE_OK; sched_yield()) {
-        MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
+        MPI_Testall(count, requests, &done, unread);
         status = mailboxes_check(&exchange->workers->mailboxes, error);
     }
     for (int i = 0; i < count; i++)

@@ -8,6 +8,22 @@ static bool always(const struct device_info *device)
     return true;
 }
 
+/* A driver may move a whole buffer to the device that copies from it. So there is no outbox, and
+ * each message has a buffer of its own. */
+static sartre_status open_ports(struct exchange *exchange, struct error *error)
+{
+    for (int worker = 0; worker < exchange->workers->count; worker++) {
+        struct port *port = &exchange->ports[worker];
+        TRY(device_allocate(port->device, port_size(exchange, port), NULL, &port->inbox, error));
+        for (int peer = 0; peer < exchange->workers->count; peer++) {
+            const int64_t room = port_room(exchange, port, peer);
+            if (peer != worker && room > 0)
+                TRY(device_allocate(port->device, room, NULL, &port->targets[peer].buffer, error));
+        }
+    }
+    return SARTRE_OK;
+}
+
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
@@ -26,6 +42,6 @@ const struct strategy peer_strategy = {
     .path = "copies from device buffer to device buffer",
     .may_be_staged = true,
     .needs_one_context = always,
-    .open = ports_allocate,
+    .open = open_ports,
     .receive = receive,
 };

@@ -7,6 +7,13 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+/* The name of an error code, or its number. */
+struct code_text {
+    char text[48];
+};
+
+struct code_text opencl_code_text(cl_int code);
+
 /* "<who>: <action> failed (<code>); <remedy>" */
 void opencl_explain(cl_int code, const char *who, const char *action, struct error *error);
 

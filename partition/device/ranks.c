@@ -1,17 +1,12 @@
 #include "partition/device/ranks.h"
 
 #include "data/threads.h"
+#include "partition/device/cache.h"
+#include "partition/device/cards.h"
+#include "partition/device/launcher.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Starting MPI with no launcher is slow, and on some clusters fails. */
-static bool was_launched(void)
-{
-    const char *size = getenv(getenv("PMI_SIZE") ? "PMI_SIZE" : "OMPI_COMM_WORLD_SIZE");
-    return size ? strcmp(size, "1") != 0 : getenv("PMI_RANK") || getenv("PMIX_RANK");
-}
 
 #ifdef HAVE_MPI
 
@@ -19,21 +14,23 @@ static bool was_launched(void)
 
 sartre_status ranks_join(struct ranks *ranks, struct error *error)
 {
-    if (!was_launched())
+    if (!launcher_speaks_mpi())
         return SARTRE_OK;
     int level, count, node_count;
+    cache_find_room_for_pocl(); /* MPI may start OpenCL, to learn the machine's layout */
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &count);
     MPI_Comm node;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &ranks->node_rank);
     MPI_Comm_size(node, &node_count);
     MPI_Allreduce(&ranks->rank, &ranks->node, 1, MPI_INT, MPI_MIN, node);
     MPI_Comm_free(&node);
     ranks->joined = true;
     ranks->others = count - 1;
     ranks->node_others = node_count - 1;
+    if (count > MAX_WORKERS)
+        return REFUSE(error, "%d ranks are over the limit of %d", count, MAX_WORKERS);
     if (level < MPI_THREAD_MULTIPLE && count > 1)
         return REFUSE(error, "this MPI library lacks MPI_THREAD_MULTIPLE; use one that has it");
     return SARTRE_OK;
@@ -75,16 +72,29 @@ void ranks_leave(const struct ranks *ranks, sartre_status status, const struct e
         MPI_Finalize();
 }
 
+/* MPICH 4.0 takes the maximum of unsigned numbers as if they had a sign. So they travel as signed
+ * ones, with their top bit flipped, which keeps their order. */
+static void flip_top_bits(void *values, int64_t count)
+{
+    for (char *at = values; count > 0; count--, at += sizeof(unsigned)) {
+        unsigned value;
+        memcpy(&value, at, sizeof value);
+        value ^= 1U << 31;
+        memcpy(at, &value, sizeof value);
+    }
+}
+
 void ranks_combine(const struct ranks *ranks, enum combination how, void *values, int64_t count)
 {
     enum { PART = 1 << 24 };
-    MPI_Datatype type = how == SUM_FLOATS     ? MPI_FLOAT
-                        : how == MAX_UNSIGNED ? MPI_UNSIGNED
-                                              : MPI_DOUBLE;
+    MPI_Datatype type = how == SUM_FLOATS ? MPI_FLOAT : how == MAX_UNSIGNED ? MPI_INT : MPI_DOUBLE;
     MPI_Op operation = how == SUM_FLOATS || how == SUM_DOUBLES ? MPI_SUM : MPI_MAX;
+    const int64_t flipped = ranks->joined && how == MAX_UNSIGNED ? count : 0;
+    flip_top_bits(values, flipped);
     for (int64_t done = 0; ranks->joined && done < count; done += PART)
         MPI_Allreduce(MPI_IN_PLACE, (char *)values + done * (type == MPI_DOUBLE ? 8 : 4),
                       (int)MIN(count - done, PART), type, operation, MPI_COMM_WORLD);
+    flip_top_bits(values, flipped);
 }
 
 void ranks_share(const struct ranks *ranks, void *bytes, size_t count)
@@ -98,9 +108,10 @@ void ranks_share(const struct ranks *ranks, void *bytes, size_t count)
 sartre_status ranks_join(struct ranks *ranks, struct error *error)
 {
     (void)ranks;
-    return was_launched() ? REFUSE(error, "this Sartre was built without MPI; install Open MPI and "
-                                          "build it again, or leave out mpirun")
-                          : SARTRE_OK;
+    return launcher_speaks_mpi()
+               ? REFUSE(error, "this Sartre was built without MPI; install Open MPI and "
+                               "build it again, or leave out mpirun")
+               : SARTRE_OK;
 }
 
 void ranks_leave(const struct ranks *ranks, sartre_status status, const struct error *error,
@@ -140,18 +151,18 @@ struct peers ranks_as_peers(const struct ranks *ranks)
 
 void ranks_deal_devices(const struct ranks *ranks, struct device_list *devices)
 {
-    const int count = devices->count;
-    devices->count = 0;
-    for (int i = ranks->node_rank % count; i < count; i += ranks->node_others + 1)
-        devices->entries[devices->count++] = devices->entries[i];
+    struct sight sights[MAX_WORKERS] = {0}, *own = &sights[ranks->rank];
+    *own = (struct sight){ranks->node, .count = devices->count};
+    for (int i = 0; i < devices->count; i++)
+        own->cards[i] = device_identity(&devices->entries[i]);
+    ranks_combine(ranks, MAX_UNSIGNED, sights, (ranks->others + 1) * (int64_t)sizeof *own / 4);
+    cards_deal(sights, ranks->others + 1, ranks->rank, devices);
 }
 
 /* Each rank fills in its own entries, and leaves the others' zeros. */
 sartre_status ranks_pool_devices(const struct ranks *ranks, struct device_list *devices,
                                  struct error *error)
 {
-    if (ranks->others >= MAX_WORKERS)
-        return REFUSE(error, "%d ranks are over the limit of %d", ranks->others + 1, MAX_WORKERS);
     unsigned counts[MAX_WORKERS] = {0};
     counts[ranks->rank] = (unsigned)devices->count;
     ranks_combine(ranks, MAX_UNSIGNED, counts, MAX_WORKERS);

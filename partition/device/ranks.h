@@ -11,7 +11,7 @@ struct ranks {
     bool joined;
     int rank, others;
     int node; /* the lowest rank on this machine */
-    int node_rank, node_others;
+    int node_others;
 };
 
 /* Starts MPI if a launcher started several copies of the program. */
@@ -41,7 +41,8 @@ struct peers ranks_as_peers(const struct ranks *ranks);
 void ranks_share(const struct ranks *ranks, void *bytes, size_t count);
 void ranks_meet(const struct ranks *ranks);
 
-/* Deals a machine's devices out among its ranks, and keeps only this rank's in the list. */
+/* Deals a machine's devices out among the ranks that see them, and keeps only this rank's in the
+ * list. */
 void ranks_deal_devices(const struct ranks *ranks, struct device_list *devices);
 
 /* Replaces this rank's devices by those of all ranks, in their order. */

@@ -164,6 +164,7 @@ class Device:
     memory: int
     name: str
     platform: str
+    note: str  # why it cannot be used, or which other device is the same card; else empty
 
 
 def devices() -> list[Device]:

@@ -1,3 +1,4 @@
+#include "partition/device/launcher.h"
 #include "recon/cli/command.h"
 
 #include <stdio.h>
@@ -21,6 +22,8 @@ static sartre_status run_command(const struct command *command, char *const *arg
                       inputs->list[command->max_inputs], command->name, command->usage);
     struct console console = {.options = options};
     options->observer = console_observer(&console);
+    if (command == &reconstruct_command)
+        launcher_check(&options->ranks, &options->observer.notes);
     const sartre_status status = command->run(options, error);
     return status == SARTRE_CANCELLED ? SARTRE_FAILED : status;
 }

@@ -164,11 +164,11 @@ static const struct option after_method[] = {
     {"host-memory", "BYTES", FOR_RECONSTRUCT | FOR_INFO, VALUE_BYTES, FIELD(host_memory),
      "the most for the process; a parallel or fan scan then goes in chunks of rows"},
     {"exchange", "auto|host|pinned|mapped|peer|gsm", FOR_HARDWARE, VALUE_STRATEGY,
-     FIELD(exchange.strategy), "the path of the boundary data; auto times the real ones"},
+     FIELD(exchange.strategy), "the path of the boundary data; auto times host, pinned and peer"},
     {"sync", "subset|iteration", FOR_HARDWARE | FOR_RECORD, VALUE_STATED, FIELD(sync),
      "exchange in every subset, which is exact and the default, or once an iteration"},
     {"contexts", "auto|per-device|shared", FOR_HARDWARE, VALUE_CHOICE, FIELD(exchange.contexts),
-     "auto shares an OpenCL context only where the exchange needs it"},
+     "auto shares an OpenCL context only where the exchange gains by it"},
     {"kernels", "auto|portable|no-ptx|gpu", FOR_HARDWARE | FOR_RECORD, VALUE_CHOICE, FIELD(kernels),
      "auto takes tuned kernels where it can; portable is float32 throughout; no-ptx takes a GPU's "
      "kernels without NVIDIA's own instructions and tensor cores; gpu is for testing kernels"},

@@ -19,8 +19,9 @@ sartre_status setup_devices(const struct options *options, struct hardware *hard
     int indices[MAX_WORKERS];
     for (int i = 0; i < options->devices.count; i++)
         indices[i] = (int)options->devices.values[i];
-    TRY(devices_discover(&all, error));
-    TRY(devices_select(&all, indices, options->devices.count, &hardware->devices, error));
+    TRY(devices_discover(&all, &hardware->notes, error));
+    TRY(devices_select(&all, indices, options->devices.count, &hardware->devices, &hardware->notes,
+                       error));
     if (options->devices.count <= 0)
         ranks_deal_devices(&options->ranks, &hardware->devices);
     TRY(ranks_pool_devices(&options->ranks, &hardware->devices, error));

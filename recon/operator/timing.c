@@ -106,7 +106,7 @@ sartre_status time_workers(struct timing *timing, const struct hardware *hardwar
     struct hardware apart = *hardware;
     apart.device_memory = 0;
     for (int i = 0; i < apart.devices.count; i++) /* they are never on the device at once */
-        apart.devices.entries[i].index = i;
+        apart.devices.entries[i].node = i;
     for (;;) {
         bool rejected = false;
         const sartre_status status =

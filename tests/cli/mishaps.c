@@ -105,15 +105,16 @@ END_TEST
 
 static sartre_status discover(void *all, struct error *error)
 {
-    return devices_discover(all, error);
+    return devices_discover(all, NULL, error);
 }
 
 static const char *inspect_devices(void *all, bool succeeded)
 {
     const struct device_list *list = all;
     for (int i = 0; succeeded && i < list->count; i++)
-        if (!list->entries[i].name[0] || list->entries[i].memory == 0)
-            return "a device was not described";
+        if (!list->entries[i].flaw[0] &&
+            (!list->entries[i].name[0] || list->entries[i].memory == 0))
+            return "a device that was not described is offered";
     return NULL;
 }
 

@@ -2,15 +2,39 @@
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 #define SCAN "--beam cone --sod 60 --sdd 120 --pixel 2 --views 24"
 #define JOB "sartre reconstruct p.tif " SCAN " --kernels portable"
-
-#ifdef HAVE_MPI
 
 static void make_scan(void)
 {
     shell(0, "sartre phantom --size 20 " SCAN " --projections p.tif");
 }
+
+/* These runs stop at their missing input, after the launcher has been checked. */
+START_TEST(a_task_that_runs_alone_says_so)
+{
+    const char *said = shell(2, "SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 " JOB " -o v.tif");
+    expect_words(said, "one of 4 tasks");
+    expect_words(said, "srun --mpi");
+    ck_assert_ptr_null(strstr(shell(2, "SLURM_NTASKS=4 " JOB " -o v.tif"), "warning"));
+    said = shell(2, "SLURM_STEP_NUM_TASKS=4 OMPI_COMM_WORLD_SIZE=1 " JOB " -o v.tif");
+    ck_assert_ptr_null(strstr(said, "alone"));
+}
+END_TEST
+
+START_TEST(a_rank_on_one_core_says_so)
+{
+    const int cpu = sched_getcpu();
+    const char *said = shell(2, "PMI_SIZE=1 taskset -c %d " JOB " -o v.tif", cpu);
+    ck_assert_int_eq(strstr(said, "bound to one core") != NULL, sysconf(_SC_NPROCESSORS_ONLN) > 1);
+    ck_assert_ptr_null(strstr(shell(2, "taskset -c %d " JOB " -o v.tif", cpu), "warning"));
+}
+END_TEST
+
+#ifdef HAVE_MPI
 
 static const char *const methods[] = {
     "--momentum on --tv 0.002 --init fbp --iterations 4", "--algorithm art --iterations 1",
@@ -83,6 +107,8 @@ Suite *ranks_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "ranks");
+    tcase_add_test(tests, a_task_that_runs_alone_says_so);
+    tcase_add_test(tests, a_rank_on_one_core_says_so);
 #ifdef HAVE_MPI
     tcase_add_loop_test(tests, three_ranks_agree_with_one, 0, COUNT(methods));
     tcase_add_test(tests, ranks_write_a_folder_and_hand_a_checkpoint_on);

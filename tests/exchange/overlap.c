@@ -1,6 +1,9 @@
 /* The exchange alone: random overlaps and values, and totals that must be exact. */
 #include "exchange/strategy.h"
+#include "tests/faults/sites.h"
 #include "tests/suites.h"
+
+#include <unistd.h>
 
 enum { WORKERS = 3, SLABS = 5, SHEETS = 6, LINES = 7, INDICES = 20, ROUNDS = 3 };
 
@@ -129,7 +132,7 @@ START_TEST(a_path_that_cannot_work_says_so)
 }
 END_TEST
 
-START_TEST(auto_takes_the_fastest_real_strategy)
+START_TEST(auto_takes_the_fastest_well_defined_strategy)
 {
     struct hardware *hardware = test_hardware(2, KERNELS_AUTO);
     struct exchange_summary summary;
@@ -137,12 +140,67 @@ START_TEST(auto_takes_the_fastest_real_strategy)
     OK(try_connect(hardware, &summary));
     int fastest = 0;
     for (int i = 0; i < STRATEGY_COUNT; i++) {
-        ck_assert_int_eq(summary.trials[i] > 0, strategy_at(i) != &gsm_strategy);
+        ck_assert_int_eq(summary.trials[i] > 0,
+                         strategy_at(i) != &gsm_strategy && strategy_at(i) != &mapped_strategy);
         fastest =
             summary.trials[i] > 0 && summary.trials[i] < summary.trials[fastest] ? i : fastest;
     }
     ck_assert_str_eq(summary.strategy, strategy_name(strategy_at(fastest)));
+    ck_assert_int_eq(summary.contexts, CONTEXTS_SHARED); /* both workers are on one device */
     ck_assert(summary.bytes == 0 && !strategy_at(STRATEGY_COUNT));
+}
+END_TEST
+
+static bool devices_take_turns;
+
+/* A driver whose copies to the host are slow. Its devices may also hold up each other's long
+ * kernels when they are in one context, which no timing of copies would show. */
+static void act_as_driver(const char *call, void *queue, void *subject)
+{
+    char kernel[32] = "";
+    cl_context context;
+    cl_uint devices = 0;
+    if (strcmp(call, "clEnqueueNDRangeKernel") == 0)
+        clGetKernelInfo(subject, CL_KERNEL_FUNCTION_NAME, sizeof kernel, kernel, NULL);
+    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof devices, &devices, NULL);
+    if (devices_take_turns && devices > 1 && strcmp(kernel, "keep_busy") == 0)
+        usleep(150000);
+    if (strcmp(call, "clEnqueueReadBuffer") == 0)
+        usleep(devices_take_turns ? 20000 : 150000);
+}
+
+START_TEST(auto_shares_a_context_only_if_whole_rounds_gain)
+{
+    struct hardware *hardware = separate_hardware(2);
+    struct exchange_summary summary;
+    hardware->exchange.strategy = NULL;
+    devices_take_turns = _i;
+    commands_watch(act_as_driver);
+    OK(try_connect(hardware, &summary));
+    commands_watch(NULL);
+    const bool shares = !devices_take_turns || devices_are_one(&hardware->devices, 2);
+    ck_assert_int_eq(summary.contexts, shares ? CONTEXTS_SHARED : CONTEXTS_PER_DEVICE);
+    ck_assert_int_eq(strcmp(summary.strategy, "peer") == 0, shares);
+}
+END_TEST
+
+START_TEST(peer_has_a_buffer_for_each_receiver)
+{
+    static struct traffic largest = {3, {{0, 400, 80}, {400, 0, 12}, {80, 12, 0}}};
+    struct rig rig = {0};
+    OK(rig_open(&rig, (struct exchange_settings){.strategy = &peer_strategy},
+                &separate_hardware(3)->devices, &largest, ERROR));
+    for (int from = 0; from < 3; from++) {
+        ck_assert_int_eq(rig.workers.devices[from].bytes, exchange_footprint(&largest, from));
+        for (int to = (from + 1) % 3; to != from; to = (to + 1) % 3) {
+            const struct place target = exchange_target(rig.exchange, from, to);
+            size_t size = 0;
+            clGetMemObjectInfo(target.buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+            ck_assert(target.offset == 0 && (int64_t)size == largest.bytes[from][to]);
+        }
+    }
+    rig_close(&rig);
 }
 END_TEST
 
@@ -152,6 +210,8 @@ Suite *overlap_suite(void)
     TCase *tests = new_case(&suite, "overlap");
     tcase_add_loop_test(tests, every_holder_gets_the_sum_in_slab_order, 0, 2 * STRATEGY_COUNT);
     tcase_add_test(tests, a_path_that_cannot_work_says_so);
-    tcase_add_test(tests, auto_takes_the_fastest_real_strategy);
+    tcase_add_test(tests, auto_takes_the_fastest_well_defined_strategy);
+    tcase_add_loop_test(tests, auto_shares_a_context_only_if_whole_rounds_gain, 0, 2);
+    tcase_add_test(tests, peer_has_a_buffer_for_each_receiver);
     return suite;
 }

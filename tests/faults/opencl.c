@@ -13,6 +13,13 @@ void builds_reject(int programs)
     rejections = programs;
 }
 
+static command_watcher *watcher;
+
+void commands_watch(command_watcher *watch)
+{
+    watcher = watch;
+}
+
 int opencl_objects(void)
 {
     return objects;
@@ -43,6 +50,8 @@ static void *no_object(cl_int *code)
 }
 
 #define LIST(...) __VA_ARGS__
+#define FIRST_TWO(first, second, ...) first, second
+#define WATCH(name, ...) watcher(name, FIRST_TWO(__VA_ARGS__, NULL, NULL))
 #define CALL(name, ...) FALLIBLE(FAULT_OPENCL, cl_int, name, CL_OUT_OF_RESOURCES, __VA_ARGS__)
 
 /* These three add the parameters that all calls of their kind have. */
@@ -63,6 +72,8 @@ static void *no_object(cl_int *code)
     cl_int wrapped_##name(LIST parameters, cl_uint wait_count, const cl_event *waits,              \
                           cl_event *event)                                                         \
     {                                                                                              \
+        if (watcher)                                                                               \
+            WATCH(#name, LIST arguments);                                                          \
         return FAILS(FAULT_OPENCL, name)                                                           \
                    ? CL_OUT_OF_RESOURCES                                                           \
                    : queued(real_##name(LIST arguments, wait_count, waits, event), event);         \
@@ -86,16 +97,10 @@ static void *no_object(cl_int *code)
     }
 
 // clang-format off
-CALL(clGetPlatformIDs, (cl_uint room, cl_platform_id *ids, cl_uint *found), (room, ids, found))
-CALL(clGetDeviceIDs,
-     (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *found),
-     (platform, type, room, ids, found))
 CALL(clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
      (kernel, index, size, value))
 CALL(clFlush, (cl_command_queue queue), (queue))
 
-QUERY(clGetPlatformInfo, (cl_platform_id platform), (platform))
-QUERY(clGetDeviceInfo, (cl_device_id device), (device))
 QUERY(clGetMemObjectInfo, (cl_mem buffer), (buffer))
 QUERY(clGetProgramInfo, (cl_program program), (program))
 QUERY(clGetProgramBuildInfo, (cl_program program, cl_device_id device), (program, device))

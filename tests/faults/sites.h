@@ -43,6 +43,10 @@ void site_print(const struct site *site); /* for addr2line */
 /* The compiler rejects the next so many projector programs. */
 void builds_reject(int programs);
 
+/* Hears of each command before it is queued. `subject` is its kernel or first buffer, if any. */
+typedef void command_watcher(const char *call, void *queue, void *subject);
+void commands_watch(command_watcher *watch);
+
 /* Created or retained, less those released. */
 int opencl_objects(void);
 

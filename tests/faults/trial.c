@@ -48,7 +48,7 @@ static int survey(const struct trial *trial)
     /* PoCL replaces the signal stack of the thread that starts it, and AddressSanitizer aborts when
      * such a thread ends. So it is started in this one. */
     static struct device_list all;
-    OK(devices_discover(&all, ERROR));
+    OK(devices_discover(&all, NULL, ERROR));
     struct attempt attempt = {.trial = trial};
     const char *flaw =
         succeeds(&attempt) ? trial->inspect(trial->context, true) : attempt.error.message;

@@ -1,5 +1,6 @@
 #include "recon/operator/images.h"
 #include "recon/operator/timing.h"
+#include "tests/cli/shell.h"
 #include "tests/faults/sites.h"
 #include "tests/suites.h"
 
@@ -10,16 +11,16 @@ START_TEST(gpus_are_chosen_wherever_they_are_listed)
     static struct device_list all = {
         3, {{0, .is_cpu = true}, {1, .is_gpu = true}, {2, .is_gpu = true}}};
     static struct device_list chosen;
-    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &chosen, ERROR));
+    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &chosen, NULL, ERROR));
     ck_assert(chosen.count == 2 && chosen.entries[0].index == 1 && chosen.entries[1].index == 2);
-    OK(devices_select(&all, (int[]){2, 0, 2}, 3, &chosen, ERROR));
+    OK(devices_select(&all, (int[]){2, 0, 2}, 3, &chosen, NULL, ERROR));
     ck_assert(chosen.count == 3 && chosen.entries[1].is_cpu && chosen.entries[2].index == 2);
-    REFUSED(devices_select(&all, (int[]){3}, 1, &chosen, ERROR), "no device 3");
+    REFUSED(devices_select(&all, (int[]){3}, 1, &chosen, NULL, ERROR), "no device 3");
 
     all.entries[1].is_gpu = all.entries[2].is_gpu = false;
-    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &chosen, ERROR));
+    OK(devices_select(&all, NULL, DEVICES_DEFAULT, &chosen, NULL, ERROR));
     ck_assert_int_eq(chosen.count, 1);
-    OK(devices_select(&all, NULL, DEVICES_ALL, &chosen, ERROR));
+    OK(devices_select(&all, NULL, DEVICES_ALL, &chosen, NULL, ERROR));
     ck_assert_int_eq(chosen.count, 3);
 }
 END_TEST
@@ -99,13 +100,25 @@ START_TEST(unlike_devices_are_measured_once_and_like_ones_never)
     ck_assert(hardware->weights[0] == 0 && hardware->weights[2] == 0);
 
     hardware->devices.entries[2].compute_units++;
-    hardware->devices.entries[2].index++;
+    hardware->devices.entries[2].node++;
     OK(weigh_devices(hardware, BEAM_CONE, NULL, ERROR));
     const double first = hardware->weights[0], last = hardware->weights[2];
     ck_assert(first > 0 && last > 0 && hardware->weights[1] == first);
     OK(weigh_devices(hardware, BEAM_CONE, NULL, ERROR));
     ck_assert(hardware->weights[0] == first && hardware->weights[2] == last);
     unsetenv("XDG_CACHE_HOME");
+}
+END_TEST
+
+#define HOMELESS "touch file && env -u XDG_CACHE_HOME -u POCL_CACHE_DIR HOME=$PWD/file TMPDIR=$PWD "
+
+START_TEST(an_unwritable_home_hides_no_device)
+{
+    shell(0, "sartre devices | cut -c -21,35- >usual && " HOMELESS "sartre devices >homeless && "
+             "cut -c -21,35- homeless | cmp - usual && test $(stat -c %%a sartre-pocl-*) = 700");
+    /* A folder in which others could plant code is not used. */
+    shell(0, "rm -r sartre-pocl-* && mkdir -m 777 sartre-pocl-$(id -u) && " HOMELESS
+             "sartre devices; rmdir sartre-pocl-*");
 }
 END_TEST
 
@@ -119,5 +132,6 @@ Suite *discovery_suite(void)
                         3);
     tcase_add_test(tests, a_job_fails_if_the_portable_kernels_are_rejected_too);
     tcase_add_test(tests, unlike_devices_are_measured_once_and_like_ones_never);
+    tcase_add_test(tests, an_unwritable_home_hides_no_device);
     return suite;
 }
