@@ -60,9 +60,9 @@ struct options {
         const char *text; /* the last, if there were several */
     } given[MAX_OPTIONS];
     int given_count;
+    struct ranks ranks;
     json_t *stated;  /* what the user gave to the run whose record is being followed, or NULL */
     json_t *resumed; /* the settings of the checkpoint that is taken over, or NULL */
-    struct ranks ranks;
     struct observer observer;
     struct paths kept; /* the texts that came from --config */
 };
