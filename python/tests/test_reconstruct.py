@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from oracle import CONE, DEGREES, cone_scan, cone_volume, error, program, save_data_exchange
@@ -38,6 +39,18 @@ def test_a_file_gives_the_programs_volume():
     volume = sartre.reconstruct(Path("scan.h5"), rows=slice(1, 3), min=-np.inf, momentum=True)
     same_as_program(volume, "scan.h5 --rows 1:3 --min none --momentum on")
     np.testing.assert_array_equal(sartre.reconstruct(config="v.tif"), volume)
+
+
+def test_the_wheel_writes_nexus_and_zarr():
+    volume = sartre.reconstruct(cone_scan(), **STATED, output="v.h5")
+    with h5py.File("v.h5") as file:
+        plot = file["entry/data"]
+        np.testing.assert_array_equal(plot[plot.attrs["signal"]], volume)
+        voxel = CONE["pixel"] * CONE["sod"] / CONE["sdd"]
+        np.testing.assert_allclose(np.diff(plot["x"]), voxel)
+        assert plot["x"].attrs["units"] == "mm" and plot["data"].attrs["units"] == "1/mm"
+    sartre.reconstruct(cone_scan(), **STATED, output="v.zarr")
+    assert program("metrics v.zarr v.h5 --max-error 1e-9").returncode == 0
 
 
 @pytest.mark.skipif(not os.path.isdir(os.environ.get("SARTRE_SCANS", "")), reason="no real scans")

@@ -50,6 +50,20 @@ static sartre_status try_centers(const struct options *options, struct work *wor
     return writer_take(writer, &work->record.volume, error);
 }
 
+static sartre_status draw_preview(const struct options *options, const struct work *work,
+                                  struct picture *picture, struct error *error)
+{
+    const struct job *job = &work->job;
+    const struct grid *grid = &job->problem.grid;
+    const struct grey_window window = {(float)options->window[0], (float)options->window[1]};
+    const struct series centers = options->centers;
+    if (centers.count == 0)
+        return picture_create(picture, &(struct panel_row){&work->sections, window}, 1, grid,
+                              job->in_pixels, error);
+    const struct sweep sweep = {&work->record.volume, centers.first, centers.step, window};
+    return contact_sheet_create(picture, &sweep, grid->voxel, job->in_pixels, error);
+}
+
 static sartre_status deliver(const struct options *options, struct work *work, struct error *error)
 {
     struct job *job = &work->job;
@@ -73,10 +87,8 @@ static sartre_status deliver(const struct options *options, struct work *work, s
              "--host-memory",
              size_text(host_peak()).text);
     struct contents contents = {0};
-    const struct panel_row row = {&work->sections, (float)options->window[0],
-                                  (float)options->window[1]};
     if (options->preview)
-        TRY(picture_create(&contents.preview, &row, 1, &job->problem.grid, job->in_pixels, error));
+        TRY(draw_preview(options, work, &contents.preview, error));
     work->report =
         report_merge(report_reconstruction(job, &work->record), report_settings(job, options));
     if (options->report)
@@ -123,14 +135,14 @@ static sartre_status check_usage(const struct options *options, bool has_writer,
     const bool sweeping = options->centers.count > 0;
     if (!options->source.array && options->source.inputs.count == 0)
         return REFUSE(error, "no input given; set \"input\" to the scan's file or folder");
-    if (!has_writer && !options->output)
+    if (!has_writer && !options->output && !(sweeping && options->preview))
         return REFUSE(error, "no output given; add -o VOLUME.tif or -o FOLDER/");
     if (!options->checkpointing.folder &&
         (options->checkpointing.resume || options->checkpointing.every > 0))
         return REFUSE(error, "--resume and --checkpoint-every need --checkpoint FOLDER");
-    if (sweeping && (options->report || options->trace || options->preview))
-        return REFUSE(error, "--center-sweep writes only its slices; leave out --report, --trace "
-                             "and --preview");
+    if (sweeping && (options->report || options->trace))
+        return REFUSE(error, "--center-sweep writes only its slices and their --preview; leave out "
+                             "--report and --trace");
     if (options->ranks.others > 0 && (sweeping || options->trace))
         return REFUSE(error, "--center-sweep and --trace are for one rank; leave out mpirun");
     if (options->ranks.others > 0 && options->exchange.strategy)
@@ -173,8 +185,8 @@ static sartre_status run_with(const struct options *given, const struct page_wri
     if (options.output)
         writers.list[writers.count++] =
             outputs_volume_writer(&job->outputs, &job->problem.grid, job->in_pixels);
-    if (options.preview)
-        writers.list[writers.count++] = sections_writer(&work->sections);
+    if (options.preview && !sweeping)
+        writers.list[writers.count++] = sections_writer(&work->sections, job->problem.geometry);
     const struct page_writer writer = writer_to_all(&writers);
     TRY((sweeping ? try_centers : solve)(&options, work, &writer, error));
     return deliver(&options, work, error);

@@ -231,7 +231,7 @@ static const struct option after_method[] = {
     {"preview", "FILE.png", FOR_VALIDATE, VALUE_PATH, FIELD(preview),
      "slices of the truth, the result and their difference"},
     {"preview", "FILE.png", FOR_RECONSTRUCT, VALUE_PATH, FIELD(preview),
-     "the three middle slices, with a scale bar"},
+     "the three middle slices with their scales, or the contact sheet of a --center-sweep"},
     {"checkpoint", "FOLDER", FOR_RECONSTRUCT, VALUE_PATH, FIELD(checkpointing.folder),
      "save the run there every 5 minutes, and on SIGINT or SIGTERM"},
     {"checkpoint-every", "ITERATIONS", FOR_RECONSTRUCT, VALUE_COUNT, FIELD(checkpointing.every), "instead of by the clock"},

@@ -24,6 +24,9 @@ static const struct {
     {&phantom_command, SCAN "--size 8 --views 6 --phantom balls.txt --quiet -o out/slices/ "
                             "--projections out/p.tif"},
     {&reconstruct_command, "--config earlier.tif --bits 16 --quiet -o out/slices/"},
+#if defined HAVE_HDF5 && defined HAVE_BLOSC
+    {&phantom_command, "--size 4x4x70 --views 4 --quiet -o out/v.zarr --projections out/p.h5"},
+#endif
 };
 
 static void make_inputs(void)

@@ -59,8 +59,9 @@ static void save_scan(void)
 
 /* What this build lacks cannot be run, and Open MPI is told to allow the tests' conditions. */
 static const char preamble[] =
-#ifndef HAVE_HDF5
-    "sartre() { case \"$*\" in *.h5*) set -- \"$@\" --help; esac; command sartre \"$@\"; }\n"
+#if !defined HAVE_HDF5 || !defined HAVE_BLOSC
+    "sartre() { case \"$*\" in *.h5* | *.zarr*) set -- \"$@\" --help; esac; command sartre \"$@\"; "
+    "}\n"
 #endif
 #if defined HAVE_MPI && defined HAVE_HDF5
     "mpirun() { " MPIRUN "\"$@\" </dev/null; }\n";

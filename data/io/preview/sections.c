@@ -22,11 +22,12 @@ static sartre_status cut_pages(void *context, int first, const struct image *pag
                                struct error *error)
 {
     (void)error;
-    const struct image *planes = ((const struct sections *)context)->planes;
+    const struct sections *sections = context;
+    const struct image *planes = sections->planes;
     const int depth = planes[PLANE_XZ].rows, rows = pages->rows;
     const size_t row_bytes = sizeof(float) * (size_t)pages->columns;
     for (int page = 0; page < pages->pages; page++) {
-        const int from_top = depth - 1 - (first + page);
+        const int from_top = sections->z_is_up ? depth - 1 - (first + page) : first + page;
         if (first + page == depth / 2)
             memcpy(planes[PLANE_XY].values, image_row(pages, page, 0), row_bytes * (size_t)rows);
         memcpy(image_row(&planes[PLANE_XZ], 0, from_top), image_row(pages, page, rows / 2),
@@ -38,8 +39,12 @@ static sartre_status cut_pages(void *context, int first, const struct image *pag
     return SARTRE_OK;
 }
 
-struct page_writer sections_writer(struct sections *sections)
+struct page_writer sections_writer(struct sections *sections, const struct geometry *scan)
 {
+    double rise = 0; /* from one row to the next */
+    for (int view = 0; view < scan->view_count; view++)
+        rise += scan->views[view].v.z;
+    sections->z_is_up = rise < 0;
     return (struct page_writer){begin_sections, cut_pages, sections};
 }
 
@@ -50,24 +55,27 @@ void sections_free(struct sections *sections)
     sections->count = 0;
 }
 
-sartre_status sections_window(const struct sections *sections, float *low, float *high,
-                              struct error *error)
+sartre_status grey_window_complete(struct grey_window *window, const struct image *images,
+                                   int count, struct error *error)
 {
-    const struct image *planes = sections->planes;
-    int64_t room = 0, count = 0;
-    for (int i = 0; i < sections->count; i++)
-        room += image_count(&planes[i]);
+    if (window->low != window->high)
+        return SARTRE_OK;
+    int64_t room = 0, finite = 0;
+    for (int i = 0; i < count; i++)
+        room += image_count(&images[i]);
     float *values;
     TRY(ALLOCATE(values, room, error));
-    for (int i = 0; i < sections->count; i++)
-        for (int64_t j = 0; j < image_count(&planes[i]); j++)
-            if (isfinite(planes[i].values[j]))
-                values[count++] = planes[i].values[j];
-    const int taken = (int)MIN(MAX(count, 1), INT32_MAX), tail = taken / 200;
-    *low = order_rank(values, taken, tail);
-    *high = order_rank(values, taken, taken - 1 - tail);
-    if (*low == *high)
-        *low = order_rank(values, taken, 0), *high = order_rank(values, taken, taken - 1);
+    for (int i = 0; i < count; i++)
+        for (int64_t j = 0; j < image_count(&images[i]); j++)
+            if (isfinite(images[i].values[j]))
+                values[finite++] = images[i].values[j];
+    const int taken = (int)MIN(MAX(finite, 1), INT32_MAX), tail = taken / 200;
+    window->low = order_rank(values, taken, tail);
+    window->high = order_rank(values, taken, taken - 1 - tail);
+    if (window->low == window->high) {
+        window->low = order_rank(values, taken, 0);
+        window->high = order_rank(values, taken, taken - 1);
+    }
     free(values);
     return SARTRE_OK;
 }

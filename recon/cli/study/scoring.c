@@ -83,19 +83,19 @@ static sartre_status judge(const struct options *options, const struct scoring *
 static sartre_status draw(struct scoring *scoring, struct picture *picture, struct error *error)
 {
     struct sections *truth = scoring->sections, *result = truth + 1, *difference = truth + 2;
-    float low, high;
+    struct grey_window window = {0};
     for (struct sections *each = truth; each <= difference; each++) {
-        const struct page_writer writer = sections_writer(each);
+        const struct page_writer writer = sections_writer(each, scoring->job->problem.geometry);
         TRY(writer_take(&writer, each == truth ? &scoring->specimen.truth : &scoring->record.volume,
                         error));
     }
-    TRY(sections_window(truth, &low, &high, error));
+    TRY(grey_window_complete(&window, truth->planes, truth->count, error));
     for (int plane = 0; plane < truth->count; plane++)
         for (int64_t i = 0; i < image_count(&truth->planes[plane]); i++)
             difference->planes[plane].values[i] -= truth->planes[plane].values[i];
-    const struct panel_row rows[] = {{truth, low, high},
-                                     {result, low, high},
-                                     {difference, (low - high) / 10, (high - low) / 10}};
+    const float tenth = (window.high - window.low) / 10;
+    const struct panel_row rows[MOST_PANEL_ROWS] = {
+        {truth, window}, {result, window}, {difference, {-tenth, tenth}}};
     return picture_create(picture, rows, COUNT(rows), &scoring->job->problem.grid, false, error);
 }
 
