@@ -16,14 +16,16 @@ WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pro
 LIBRARIES = OpenCL libtiff-4 jansson fftw3f libpng inih zlib
 # Optional, and used if pkg-config knows them. `make HDF5=none`, say, leaves one out.
 HDF5 = hdf5
+FITS = cfitsio
+OLE = libolecf
 MPI = mpi-c
 BLOSC = blosc
 with = $$(pkg-config --exists $(1) && echo $(2))
-FOUND = $(LIBRARIES) $(call with,$(HDF5),$(HDF5)) $(call with,$(MPI),$(MPI))
-FOUND += $(call with,$(BLOSC),$(BLOSC))
+OPTIONAL = HDF5 FITS OLE MPI BLOSC
+FOUND = $(LIBRARIES) $(foreach name,$(OPTIONAL),$(call with,$($(name)),$($(name))))
 COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -fPIC -fvisibility=hidden -I. -I$(BUILD) $(WARNINGS) \
-                $(call with,$(HDF5),-DHAVE_HDF5) $(call with,$(MPI),-DHAVE_MPI) \
-                $(call with,$(BLOSC),-DHAVE_BLOSC) $$(pkg-config --cflags $(FOUND))
+                $(foreach name,$(OPTIONAL),$(call with,$($(name)),-DHAVE_$(name))) \
+                $$(pkg-config --cflags $(FOUND))
 LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(FOUND)) -lm
 
 VERSION := $(shell sed -n 's/.*define SARTRE_VERSION "\(.*\)"/\1/p' include/sartre.h)
@@ -101,8 +103,8 @@ $(EMBEDDED): $(BUILD)/%.inc: %
 -include $(patsubst %.c,$(BUILD)/%.d,$(SOURCES))
 
 PACKAGES = gcc libc6-dev pkg-config ocl-icd-opencl-dev libtiff-dev libjansson-dev libfftw3-dev \
-           libblosc-dev \
-           libpng-dev libinih-dev zlib1g-dev libhdf5-dev libopenmpi-dev openmpi-bin check clinfo $(EXTRA_PACKAGES)
+           libpng-dev libinih-dev zlib1g-dev libhdf5-dev libcfitsio-dev libolecf-dev libbfio-dev \
+           libblosc-dev libopenmpi-dev openmpi-bin check clinfo $(EXTRA_PACKAGES)
 APT = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 install_packages = $(APT) update && $(APT) install -y --no-install-recommends
 

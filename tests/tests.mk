@@ -60,7 +60,7 @@ fuzz: | $(filter deps,$(MAKECMDGOALS))
 	    $(FUZZERS:%=$(BUILD)/fuzz/%.fuzzed)
 
 $(BUILD)/fuzz-%: $(BUILD)/tests/fuzz/%.o \
-                 $(call objects,tests/fuzz/harness.c $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
+                 $(call objects,tests/fuzz/harness.c tests/compound_files.c $(COMMAND_SOURCES) $(LIBRARY_SOURCES))
 	$(call link,-fsanitize=fuzzer)
 
 # A fresh folder, which keeps the log and any input that failed. A size that the host cannot

@@ -6,16 +6,23 @@
 
 const char *const hdf5_suffixes[] = {".h5", ".hdf5", ".hdf", ".nx", ".nxs", NULL};
 
-extern const struct format tiff_format, data_exchange_format, nxtomo_format, nikon_format,
-    skyscan_format, nexus_volume_format, zarr_format;
+extern const struct format png_format, fits_format, dataset_format, nexus_volume_format,
+    zarr_format, data_exchange_format, nxtomo_format, nikon_format, skyscan_format, waygate_format,
+    tescan_format, zeiss_format;
 
+// clang-format off
 static const struct format *const formats[] = {
-    &tiff_format,          &nexus_volume_format, &zarr_format,
+    &tiff_format, &png_format, &fits_format, &raw_format,
+#ifdef HAVE_HDF5
+    &dataset_format,
+#endif
+    &nexus_volume_format, &zarr_format,
 #ifdef HAVE_HDF5
     &data_exchange_format, &nxtomo_format,
 #endif
-    &nikon_format,         &skyscan_format,
+    &nikon_format, &skyscan_format, &waygate_format, &tescan_format, &zeiss_format,
 };
+// clang-format on
 
 struct long_path format_file_of(const char *input, const char **entry)
 {
@@ -80,12 +87,31 @@ sartre_status settings_check_read(const char *path, bool has_any, const char *co
     return copy ? SARTRE_OK : FAIL(error, "%s: out of host memory for its settings", path);
 }
 
-bool has_image_suffix(const char *path)
+static const struct format *series_format(const char *path)
 {
     for (int i = 0; i < COUNT(formats); i++)
         if (formats[i]->in_series && has_suffix(path, formats[i]->suffixes))
-            return true;
-    return false;
+            return formats[i];
+    return NULL;
+}
+
+bool has_image_suffix(const char *path)
+{
+    return series_format(path) != NULL;
+}
+
+bool same_image_format(const char *a, const char *b)
+{
+    return series_format(a) && series_format(a) == series_format(b);
+}
+
+int series_merit(const char *member, int length)
+{
+    enum { MOST_PREVIEWS = 8 };
+    const struct format *format = series_format(member);
+    if (!format || length == 0)
+        return 0;
+    return 2 * (length + (format->is_for_pictures ? 0 : MOST_PREVIEWS)) + (format == &tiff_format);
 }
 
 struct name_list format_output_suffixes(void)
@@ -137,7 +163,7 @@ static sartre_status only_header(const char *folder, struct paths *entries, cons
     if (headers.names.count > 1)
         return REFUSE(error,
                       "%s: holds %d scanners' headers (%s); give one of them, or add --beam to "
-                      "read the folder as plain TIFFs",
+                      "read the folder as plain images",
                       folder, headers.names.count, headers.names.text);
     *found = headers.first;
     if (*found)

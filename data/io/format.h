@@ -8,6 +8,7 @@
 enum standing {
     STANDS_FOR_NOTHING, /* the file only has a header's suffix */
     STANDS_AS_COPY,     /* it is a copy that a reconstruction program left */
+    STANDS_AS_SECOND,   /* it describes the scan, but another file may do so better */
     STANDS_FOR_SCAN,
     STANDS_FOR_PART, /* it describes one of several connected scans */
 };
@@ -34,8 +35,9 @@ struct format {
     const char *name;
     const char *const *suffixes; /* ending with NULL */
     bool in_series; /* numbered files make one image, so a folder or a pattern may stand for them */
-    bool is_tree;   /* an image is a folder with files inside, and not one file */
-    const char *lacks; /* the Debian package without which this build cannot use the format */
+    bool is_for_pictures; /* a few such files in a folder are likely previews, and not the scan */
+    bool is_tree;         /* an image is a folder with files inside, and not one file */
+    const char *lacks;    /* the Debian package without which this build cannot use the format */
     /* Whether an existing path is of this format. A tree needs it, and so does a shared suffix. */
     bool (*recognises)(const char *path);
     enum standing (*standing)(const char *path); /* for a header that lies beside its images */
@@ -79,6 +81,18 @@ sartre_status settings_check_read(const char *path, bool has_any, const char *co
 /* Whether the path has the suffix of a format whose files come in series. */
 bool has_image_suffix(const char *path);
 
+/* Whether both have suffixes of one format whose files come in series. */
+bool same_image_format(const char *a, const char *b);
+
+/* A folder stands for the series with the most merit: the longest, and of two as long, the TIFFs.
+ */
+int series_merit(const char *member, int length);
+
+/* After a file has failed to open in this format: refuses it as what it is, if it is of another
+ * format. Otherwise it leaves the message alone, and returns SARTRE_OK. */
+sartre_status format_refuse_foreign(const char *path, const struct format *format,
+                                    struct error *error);
+
 /* The first suffix of each format that can be written, with commas between, for messages. */
 struct name_list format_output_suffixes(void);
 
@@ -91,5 +105,6 @@ sartre_status format_find(const struct paths *inputs, bool in_folder, const stru
 struct long_path format_file_of(const char *input, const char **entry);
 
 extern const char *const hdf5_suffixes[];
+extern const struct format tiff_format, raw_format;
 
 #endif

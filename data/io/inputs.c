@@ -1,6 +1,5 @@
 #include "data/io/inputs.h"
 
-#include "data/io/files/file_set.h"
 #include "data/io/format.h"
 
 #include <ctype.h>
@@ -13,7 +12,7 @@ static const char DIGITS[] = "0123456789";
 
 bool same_series(const char *a, const char *b)
 {
-    if (!has_image_suffix(a) || !has_image_suffix(b))
+    if (!same_image_format(a, b))
         return false;
     const char *a_end = strrchr(a, '.'), *b_end = strrchr(b, '.');
     for (;; a++, b++) {
@@ -23,7 +22,7 @@ bool same_series(const char *a, const char *b)
     }
 }
 
-static long last_number(const char *path)
+long series_number(const char *path)
 {
     const char *name = base_name(path), *digit = name + strlen(name);
     while (digit > name && !isdigit((unsigned char)digit[-1]))
@@ -35,7 +34,7 @@ static long last_number(const char *path)
 
 static long step_to(const struct paths *files, int index)
 {
-    return last_number(files->list[index]) - last_number(files->list[index - 1]);
+    return series_number(files->list[index]) - series_number(files->list[index - 1]);
 }
 
 /* The index of the first file after a gap in the numbers, or 0. Numbers that do not mostly rise by
@@ -77,23 +76,31 @@ sartre_status inputs_check_gaps(const struct paths *views, const struct paths *r
     return SARTRE_OK;
 }
 
-static sartre_status longest_series(const struct paths *tiffs, const char *folder,
+static sartre_status longest_series(const struct paths *images, const char *folder,
                                     const char **member, struct error *error)
 {
-    int longest = 0;
+    int best = 0;
     const char *rival = NULL;
-    for (int i = 0; i < tiffs->count; i++) {
-        const char *path = tiffs->list[i];
-        if (i > 0 && (same_series(tiffs->list[i - 1], path) || same_series(*member, path)))
+    bool *counted;
+    TRY(ALLOCATE(counted, images->count + 1, error));
+    for (int i = 0; i < images->count; i++) {
+        const char *path = images->list[i];
+        if (counted[i])
             continue;
         int length = 0;
-        for (int j = i; j < tiffs->count; j++)
-            length += same_series(path, tiffs->list[j]);
-        if (length >= longest)
-            rival = length == longest ? *member : NULL, *member = path, longest = length;
+        for (int j = i; j < images->count; j++)
+            if (!counted[j] && same_series(path, images->list[j]))
+                counted[j] = true, length++;
+        const int merit = series_merit(path, length);
+        if (merit >= best)
+            rival = merit == best ? *member : NULL, *member = path, best = merit;
     }
-    if (longest == 0)
-        return REFUSE(error, "%s: holds no .tif or .tiff file; check the folder", folder);
+    free(counted);
+    if (best == 0)
+        return REFUSE(
+            error,
+            "%s: holds no .tif, .png, .fits or .raw file; check the folder, or convert its images",
+            folder);
     if (rival)
         return REFUSE(error,
                       "%s: cannot tell whether to take files like %s or like %s; name the "
@@ -106,35 +113,35 @@ static sartre_status add_series(struct paths *files, const char *folder,
                                 const struct file_set *excluded, const struct notes *notes,
                                 struct error *error)
 {
-    struct paths entries = {0}, tiffs = {0};
+    struct paths entries = {0}, images = {0};
     sartre_status status;
     ATTEMPT(paths_list_folder(&entries, folder, error));
     for (int i = 0; i < entries.count; i++) {
         const char *path = entries.list[i];
         if (has_image_suffix(path) && !is_folder(path) && !file_set_holds(excluded, path))
-            ATTEMPT(paths_add(&tiffs, error, "%s", path));
+            ATTEMPT(paths_add(&images, error, "%s", path));
     }
     const char *member = NULL, *other = NULL;
-    ATTEMPT(longest_series(&tiffs, folder, &member, error));
+    ATTEMPT(longest_series(&images, folder, &member, error));
     const int first = files->count;
-    for (int i = 0; i < tiffs.count; i++) {
-        if (same_series(member, tiffs.list[i]))
-            ATTEMPT(paths_add(files, error, "%s", tiffs.list[i]));
-        else
-            other = tiffs.list[i];
+    int others = 0;
+    for (int i = 0; i < images.count; i++) {
+        if (same_series(member, images.list[i]))
+            ATTEMPT(paths_add(files, error, "%s", images.list[i]));
+        else if (same_image_format(member, images.list[i]))
+            other = images.list[i], others++;
     }
     if (other)
-        warn(notes, "%s: took the %d files like %s, and left out %d other TIFFs, such as %s",
-             folder, files->count - first, base_name(member), tiffs.count - (files->count - first),
-             base_name(other));
+        warn(notes, "%s: took the %d files like %s, and left out %d other images, such as %s",
+             folder, files->count - first, base_name(member), others, base_name(other));
 clean_up:
     paths_free(&entries);
-    paths_free(&tiffs);
+    paths_free(&images);
     return status;
 }
 
-static sartre_status add_matches(struct paths *files, const char *pattern,
-                                 const struct file_set *excluded, struct error *error)
+sartre_status inputs_match(struct paths *files, const char *pattern,
+                           const struct file_set *excluded, struct error *error)
 {
     glob_t matches;
     const int first = files->count;
@@ -144,8 +151,6 @@ static sartre_status add_matches(struct paths *files, const char *pattern,
             if (!file_set_holds(excluded, matches.gl_pathv[i]))
                 status = paths_add(files, error, "%s", matches.gl_pathv[i]);
     globfree(&matches);
-    if (status == SARTRE_OK && files->count == first)
-        return REFUSE(error, "%s: no such file or folder; check the path", pattern);
     paths_sort_from(files, first);
     return status;
 }
@@ -155,8 +160,13 @@ static sartre_status add_input(struct paths *files, const char *input,
                                struct error *error)
 {
     const bool whole = !format_or_default(input, TO_OPEN_IMAGES)->in_series;
-    if (!whole && access(input, F_OK) != 0)
-        return add_matches(files, input, excluded, error);
+    if (access(input, F_OK) != 0 && (!whole || strpbrk(input, "*?"))) {
+        const int first = files->count;
+        TRY(inputs_match(files, input, excluded, error));
+        return files->count > first
+                   ? SARTRE_OK
+                   : REFUSE(error, "%s: no such file or folder; check the path", input);
+    }
     if (whole || !is_folder(input))
         return file_set_holds(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
     return add_series(files, input, excluded, notes, error);

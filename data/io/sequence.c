@@ -20,6 +20,8 @@ sartre_status sequence_open_listed(struct sequence *sequence, enum page_use use,
     if (sequence->image_files == 0)
         return SARTRE_OK;
     sequence->format = format_or_default(sequence->files.list[0], TO_OPEN_IMAGES);
+    if (sequence->raw.columns > 0 && !format_for(sequence->files.list[0], TO_OPEN_IMAGES))
+        sequence->format = &raw_format;
     TRY(format_check_built(sequence->format, sequence->files.list[0], error));
     if (sequence->image_files > 1 && !sequence->format->in_series)
         return REFUSE(error, "%s: holds a whole image; give it as the only input",

@@ -4,6 +4,7 @@
 #define DATA_IO_SEQUENCE_H
 
 #include "data/io/files/paths.h"
+#include "data/io/images/raw_layout.h"
 #include "data/stream.h"
 
 /* A page is either one view, or one detector row through all views (a sinogram). */
@@ -17,6 +18,7 @@ struct sequence {
     struct paths files;          /* all that it depends on, so that no output replaces one */
     int image_files;             /* how many of `files`, from the first, were opened as images */
     const struct format *format; /* of those files, or NULL if there are none */
+    struct raw_layout raw;       /* if set before opening, files of no known format are raw */
 
     /* The format fills in the rest, except `columns`. */
     struct page_reader stored;    /* the pages as the files hold them */
@@ -26,6 +28,8 @@ struct sequence {
     sartre_status (*read_together)(const void *context, struct span pages, struct span rows,
                                    float *values, struct error *error);
     double voxel, voxel_pixels; /* a volume's voxel, in mm or else in detector pixels; or 0 */
+    const int *frames; /* if the pages are chosen from a dataset: [page], the frame that it is */
+    int frame_count;   /* of that dataset */
     bool rows_flipped, columns_flipped; /* views are stored flipped, and are read upright */
     struct span columns;                /* the upright columns to read; empty for all */
 };
@@ -45,6 +49,10 @@ sartre_status sequence_open_or_borrow(struct sequence *sequence, const struct pa
                                       const struct image *array, const char *name,
                                       const struct notes *notes, struct error *error);
 void sequence_close(struct sequence *sequence);
+
+/* Moves an open sequence to the end of `whole`, which starts empty and is filled only in this way.
+ */
+sartre_status sequence_append(struct sequence *whole, struct sequence *part, struct error *error);
 
 /* How many views, and how many detector rows, the pages hold in this layout. */
 int sequence_views(const struct sequence *sequence, enum page_layout layout);

@@ -27,14 +27,38 @@ static int leave_out(float *values, int columns, float absurd)
     return dropped;
 }
 
-int attenuation_of_row(float *values, int columns, int row, const struct levels *levels)
+/* A row of one view's flat: `early`, moved by this share of the way to `late`. */
+struct flat_row {
+    const float *early, *late;
+    float share;
+};
+
+static struct flat_row flat_row_of(const struct levels *levels, int view, int row)
 {
-    const float *flats = levels->flat.values ? image_row(&levels->flat, 0, row) : NULL;
+    const struct drift *drift = &levels->drift;
+    if (!drift->flats.values) {
+        const float *mean = levels->flat.values ? image_row(&levels->flat, 0, row) : NULL;
+        return (struct flat_row){mean, mean, 0};
+    }
+    int late = 1;
+    while (late < drift->flats.pages - 1 && drift->moments[late] < view)
+        late++;
+    const double start = drift->moments[late - 1];
+    return (struct flat_row){
+        image_row(&drift->flats, late - 1, row), image_row(&drift->flats, late, row),
+        (float)fmin(fmax((view - start) / (drift->moments[late] - start), 0), 1)};
+}
+
+int attenuation_of_row(float *values, int columns, int view, int row, const struct levels *levels)
+{
+    const struct flat_row flat = flat_row_of(levels, view, row);
     const float *darks = levels->dark.values ? image_row(&levels->dark, 0, row) : NULL;
     const bool counts = levels_given(levels);
     for (int i = 0; counts && i < columns; i++) {
-        const float dark = darks ? darks[i] : 0,
-                    open = (flats ? flats[i] : (float)levels->white) - dark;
+        const float dark = darks ? darks[i] : 0;
+        const float open = (flat.early ? flat.early[i] + flat.share * (flat.late[i] - flat.early[i])
+                                       : (float)levels->white) -
+                           dark;
         values[i] = open > 0 ? logf(open / (values[i] - dark)) : NAN;
     }
     return leave_out(values, columns, levels->absurd);

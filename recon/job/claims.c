@@ -25,7 +25,10 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
         if (images[i])
             TRY(paths_add(&claims->images, error, "%s", images[i]));
 
-    const char *texts[] = {options->setup.vectors, options->setup.angles, options->setup.shifts,
+    const char *part;
+    const struct long_path angles =
+        angle_file_of(options->setup.angles ? options->setup.angles : "", &part);
+    const char *texts[] = {options->setup.vectors, angles.text, options->setup.shifts,
                            options->phantom, options->config};
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])

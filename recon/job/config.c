@@ -36,7 +36,7 @@ static bool is_overridden(const struct reading *reading, const char *name)
             if (strcmp(name, rivals[i][side]) == 0 && was_typed(reading, rivals[i][!side]))
                 return true;
     return was_typed(reading, name) ||
-           (strcmp(name, "angle-unit") == 0 &&
+           ((strcmp(name, "angle-unit") == 0 || strcmp(name, "endpoint") == 0) &&
             (was_typed(reading, "angles") || was_typed(reading, "range")));
 }
 
@@ -134,6 +134,14 @@ static sartre_status take_all(struct reading *reading, json_t *settings, const j
     return SARTRE_OK;
 }
 
+void settings_upgrade(json_t *settings)
+{
+    if (json_object_get(settings, "flat-field"))
+        return;
+    json_object_set_new(settings, "flat-field", json_string("mean"));
+    json_object_set_new(settings, "find-flats", json_string("off"));
+}
+
 /* What was found or left to a default holds only for the very same job. */
 static sartre_status take_settings(struct reading *reading, json_t *settings, struct error *error)
 {
@@ -146,6 +154,8 @@ static sartre_status take_settings(struct reading *reading, json_t *settings, st
     /* Nor did it estimate the width of an object that leaves the field. */
     if (stated && !json_object_get(settings, "object-width"))
         json_object_set_new(settings, "object-width", json_string("none"));
+    if (stated)
+        settings_upgrade(settings);
     if (stated && changes_the_volume(&reading->typed))
         return take_all(reading, stated, stated, error);
     reading->options->stated = json_incref(stated);

@@ -95,6 +95,10 @@ void options_free(struct options *options);
  * Relative paths start at the file's folder. */
 sartre_status config_read(struct options *options, int command, struct error *error);
 
+/* Completes the record of a version that only averaged flats, and took none from among the views.
+ */
+void settings_upgrade(json_t *settings);
+
 /* With --resume, adds what the checkpoint has recorded, if the same options are stated as then. */
 sartre_status options_resume(struct options *options, struct error *error);
 

@@ -41,7 +41,7 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
     if (stated && strcasecmp(stated, "auto") == 0)
         return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT ||
                option->kind == VALUE_HARDENING || option->kind == VALUE_METAL;
-    bool may_differ = choice_index("layout|range|angle-unit|size", name) >= 0;
+    bool may_differ = choice_index("layout|range|angle-unit|size|flat-field|find-flats", name) >= 0;
     for (const struct option *setting = method_settings; setting->help; setting++)
         may_differ |= option == setting;
     return may_differ && !stated;
@@ -55,6 +55,7 @@ sartre_status options_resume(struct options *options, struct error *error)
     sartre_status status = SARTRE_OK;
     if (!now || !states_the_same(now, then))
         goto clean_up;
+    settings_upgrade(saved);
     options->stated = json_incref(now);
     options->resumed = json_incref(saved);
     /* A range that was found is recorded in degrees, whatever unit is stated. */

@@ -84,6 +84,9 @@ static void add_scan(json_t *settings, const struct job *job)
         set_word(settings, "angle-unit", job->found_unit == UNIT_RADIANS ? "rad" : "deg");
     if (scan->levels.white > 0 && scan->values == VALUES_COUNTS)
         set_number(settings, "white", scan->levels.white);
+    set_word(settings, "flat-field",
+             job->source.flat_field == FLAT_FIELD_MEAN ? "mean" : "interpolated");
+    set_word(settings, "find-flats", job->source.ignores_names ? "off" : "on");
     if (scan->angles) {
         set_number(settings, "sod", scan->orbit.sod);
         set_number(settings, "sdd", scan->orbit.sdd);

@@ -74,7 +74,7 @@ sartre_status setup_simulation(const struct options *options, const int size[3],
     const bool stated = options->detector[0] > 0;
     const int columns = stated ? options->detector[0] : MAX(size[0], size[1]);
     const int rows = stated ? options->detector[1] : size[2] > 0 ? size[2] : size[0];
-    const struct view_counts possible = {{setup->view_count}, setup->view_count > 0};
+    const struct view_counts possible = {{setup->view_count}, .count = setup->view_count > 0};
     struct table table = {0};
     sartre_status status = views_read(setup, possible, &table, error);
     const int views = table.lines > 0         ? table.lines

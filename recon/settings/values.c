@@ -152,6 +152,11 @@ static bool read_crop(const char *text, void *field)
     return text && !*text;
 }
 
+static bool read_raw(const char *text, void *field)
+{
+    return raw_layout_parse(text, field);
+}
+
 /* Sides that are not given become 0. */
 static bool read_grid_size(const char *text, void *field)
 {
@@ -253,6 +258,9 @@ static const struct kind {
     [VALUE_ROWS] = {"a first row and a larger end row, such as 100:110", .read = read_rows},
     [VALUE_CROP] = {"rows and then columns, such as 10:200,30:480 or 10:200 or :,30:480",
                     .read = read_crop},
+    [VALUE_RAW] = {"a size, a type such as uint16, int32 or float32be, and perhaps the bytes of a "
+                   "header, such as 2048x1536:uint16 or 2048x1536:uint16:512",
+                   .read = read_raw},
     [VALUE_GRID_SIZE] = {"512 or 512x512x100, each from 1 to 1000000", .read = read_grid_size},
     [VALUE_DETECTOR] = {"columns and rows, such as 512x400", .read = read_detector},
     [VALUE_EXTEND] = {"auto, none or a number of voxels", .read = read_extend},

@@ -56,6 +56,7 @@ enum value_kind {
     VALUE_AIR,       /* struct span[2] */
     VALUE_HARDENING, /* struct hardening */
     VALUE_ROWS,      /* struct span */
+    VALUE_RAW,       /* struct raw_layout */
     VALUE_CROP,      /* struct crop */
     VALUE_GRID_SIZE, /* int[3] */
     VALUE_DETECTOR,  /* int[3] */

@@ -1,4 +1,5 @@
 /* Other programs' files, from the command line. Real ones are read if SARTRE_TIFFS names them. */
+#include "data/io/scan/scan.h"
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
@@ -109,6 +110,40 @@ START_TEST(a_real_file_is_read_or_refused)
 }
 END_TEST
 
+/* Each sum is of every value of the views times its place from 1, by olefile or h5py. */
+static const struct {
+    const char *name;
+    int views, flats;
+    double pixel, last_angle;
+    int64_t sum;
+} real_scans[] = {
+    {"zeiss/txrm_test_chip_tomo.txrm", 7, 0, 0.00015578948, 44.9859, 8948326120423},
+    {"nexus-diad/k11-18014.nxs", 3001, 100, 1, 269.9946, 56621308424698986},
+    {"data-exchange/meta_mock.h5", 11, 5, 0.00118064, 163.6364, 0},
+};
+
+START_TEST(a_real_scan_file_is_read)
+{
+    struct long_path path = path_join(getenv("SARTRE_FORMATS"), real_scans[_i].name);
+    const struct scan_setup setup = scan_setup_default();
+    struct scan scan;
+    struct image views = {0};
+    OK(scan_open(&scan, &(struct scan_source){.inputs = {(char *[]){path.text}, 1}}, &setup, NULL,
+                 ERROR));
+    OK(reader_load(&scan.views.stored, &views, ERROR));
+    int64_t sum = 0;
+    for (int64_t i = 0; i < image_count(&views); i++)
+        sum += (int64_t)views.values[i] * (i + 1);
+    ck_assert_int_eq(sum, real_scans[_i].sum);
+    ck_assert(views.pages == real_scans[_i].views && scan.flat_count == real_scans[_i].flats);
+    ck_assert_int_eq(scan.geometry.beam, BEAM_PARALLEL);
+    ck_assert_double_eq_tol(scan.orbit.pixel / real_scans[_i].pixel, 1, 1e-5);
+    ck_assert_double_eq_tol(scan.angles[views.pages - 1], real_scans[_i].last_angle, 1e-4);
+    image_free(&views);
+    scan_close(&scan);
+}
+END_TEST
+
 Suite *scanners_suite(void)
 {
     Suite *suite;
@@ -120,5 +155,7 @@ Suite *scanners_suite(void)
     tcase_add_test(tests, a_bare_tiff_is_read_in_silence);
     if (getenv("SARTRE_TIFFS"))
         tcase_add_loop_test(tests, a_real_file_is_read_or_refused, 0, COUNT(real_files));
+    if (getenv("SARTRE_FORMATS"))
+        tcase_add_loop_test(tests, a_real_scan_file_is_read, 0, COUNT(real_scans));
     return suite;
 }

@@ -7,17 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In the folder "s". Beyond the last view, the first comes again. */
-static void save_series(const char *prefix, int first, int count)
-{
-    mkdir("s", 0777);
-    for (int i = 0; i < count; i++) {
-        char name[64];
-        snprintf(name, sizeof name, "s/%s%04d.tif", prefix, first + i);
-        save_page(name, &counts, i % VIEWS);
-    }
-}
-
 #define NIKON_BUT_WHITE                                                                            \
     "[XTekCT]\nName=oak 2\nSrcToObject=70.5\nSrcToDetector=300\nDetectorPixelSizeX=0.2\n"          \
     "Projections=6\nInitialAngle=3.5\nAngularStep=60\n"
@@ -136,7 +125,8 @@ START_TEST(flats_beside_the_views_are_never_views)
     save_series("flat_", 1, 3);
     save_series("white_oak_dark_before_", 1, 2);
     save_tiff("s/white_oak.tif", &counts);
-    source = (struct scan_source){.layout = LAYOUT_PROJECTIONS, .white = FLAT};
+    source =
+        (struct scan_source){.layout = LAYOUT_PROJECTIONS, .white = FLAT, .ignores_names = true};
     OK(open_scan("s"));
     ck_assert(strstr(said, "--flats 's/flat_*.tif'") && strstr(said, "--darks 's/white_oak_d"));
     expect_integrals(FLAT, 0);

@@ -141,7 +141,7 @@ START_TEST(unusable_hdf5_is_refused_with_the_cause)
     save_link("virtual.h5", "exchange/data", "gone.h5", &counts);
     REFUSED(open_scan("virtual.h5"), "broken link to exchange/data in gone.h5");
     save_frames("other.h5", "images", &counts, NULL, 0);
-    REFUSED(open_scan("other.h5"), "neither /exchange nor");
+    REFUSED(open_scan("other.h5"), "other.h5::/PATH, of these: /images");
     save_frames("few.h5", "exchange/data", &counts, NULL, 0);
     save_numbers("few.h5", "exchange/theta", ANGLES, 4, "deg");
     REFUSED(open_scan("few.h5"), "has 4 angles, but 6 views");

@@ -1,6 +1,9 @@
 #include "tests/data/opening.h"
 
+#include "tests/files.h"
+
 #include <stdio.h>
+#include <sys/stat.h>
 
 struct image counts;
 struct scan scan;
@@ -49,6 +52,11 @@ sartre_status open_scan(const char *path)
 
 void expect_integrals(double flat, double dark)
 {
+    expect_drift(flat, flat, dark);
+}
+
+void expect_drift(double first_flat, double last_flat, double dark)
+{
     struct page_reader reader;
     struct image got = {0};
     OK(scan_read(&scan, &source, &reader, &hearing, ERROR));
@@ -56,6 +64,7 @@ void expect_integrals(double flat, double dark)
     ck_assert(got.pages == VIEWS && got.rows == span_count(scan.rows) && got.columns == COLUMNS);
     for (int view = 0; view < VIEWS; view++)
         for (int i = 0; i < got.rows * COLUMNS; i++) {
+            const double flat = first_flat + (last_flat - first_flat) * (view + 0.5) / VIEWS;
             const double value = image_row(&counts, view, source.crop.rows.first)[i];
             ck_assert_double_eq_tol(image_row(&got, view, 0)[i],
                                     flat > 0 ? -log((value - dark) / (flat - dark)) : value, 1e-5);
@@ -81,4 +90,21 @@ void fill_page(const struct image *image, int page, float level)
 {
     for (int i = 0; i < image->rows * image->columns; i++)
         image_row(image, page, 0)[i] = level;
+}
+
+void save_series(const char *prefix, int first, int count)
+{
+    mkdir("s", 0777);
+    for (int i = 0; i < count; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "s/%s%04d.tif", prefix, first + i);
+        save_page(name, &counts, i % VIEWS);
+    }
+}
+
+void save_level(const char *path, float level)
+{
+    const struct image frame = {COLUMNS, ROWS, 1, (float[ROWS * COLUMNS]){0}};
+    fill_page(&frame, 0, level);
+    save_tiff(path, &frame);
 }

@@ -24,8 +24,18 @@ sartre_status open_scan(const char *path);
 /* A flat of 0 is for values that stay as they are. */
 void expect_integrals(double flat, double dark);
 
+/* The same for a flat that changes evenly, from half a view before the first to half a view after
+ * the last. */
+void expect_drift(double first_flat, double last_flat, double dark);
+
 void expect_angles(double first, double step);
 void expect_cone(double sod, double sdd, double pixel);
 void fill_page(const struct image *image, int page, float level);
+
+/* Saves views as TIFFs in the folder "s". Beyond the last view, the first comes again. */
+void save_series(const char *prefix, int first, int count);
+
+/* Saves one even frame as a TIFF. */
+void save_level(const char *path, float level);
 
 #endif

@@ -7,8 +7,8 @@ START_TEST(counts_become_attenuation_and_bad_rays_are_left_out)
 {
     float counts[] = {60, 110, 10, 5, NAN, INFINITY, 60, 5};
     float flat[] = {110, 110, 110, 110, 110, 110, 10, 8}, dark[] = {10, 10, 10, 10, 10, 10, 10, 10};
-    const struct levels levels = {{8, 1, 1, flat}, {8, 1, 1, dark}, 0, 0};
-    ck_assert_int_eq(attenuation_of_row(counts, 8, 0, &levels), 6);
+    const struct levels levels = {{8, 1, 1, flat}, {8, 1, 1, dark}, .white = 0};
+    ck_assert_int_eq(attenuation_of_row(counts, 8, 0, 0, &levels), 6);
     ck_assert_double_eq_tol(counts[0], log(2), 1e-6);
     ck_assert_float_eq(counts[1], 0);
     for (int i = 2; i < COUNT(counts); i++)
@@ -28,7 +28,8 @@ START_TEST(only_rays_far_beyond_the_object_are_absurd)
     ck_assert_float_eq(impulse[2], 1e9F);
 
     float row[37] = {[5] = 9e4F, [20] = -2e5F, [36] = 1e9F};
-    ck_assert_int_eq(attenuation_of_row(row, COUNT(row), 0, &(struct levels){.absurd = absurd}), 2);
+    ck_assert_int_eq(attenuation_of_row(row, COUNT(row), 0, 0, &(struct levels){.absurd = absurd}),
+                     2);
     ck_assert(row[5] == 9e4F && isnan(row[20]) && isnan(row[36]));
 }
 END_TEST

@@ -8,7 +8,7 @@ static sartre_status read_angles(const char *text, int count, struct table *tabl
     struct scan_setup setup = scan_setup_default();
     setup.angles = "angles.txt";
     write_text(setup.angles, text);
-    return views_read(&setup, (struct view_counts){{count}, count > 0}, table, ERROR);
+    return views_read(&setup, (struct view_counts){{count}, .count = count > 0}, table, ERROR);
 }
 
 static const char *const spellings[] = {

@@ -1,9 +1,10 @@
-/* Nikon's and SkyScan's headers and Nikon's angle files, beside three small views. */
+/* Scanners' headers and their angle files, beside three small views. */
 #include "data/io/output/output.h"
 #include "data/io/scan/scan.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static bool open_scan(const char *path)
 {
@@ -52,6 +53,27 @@ void fuzz_prepare(void)
         "Scanning Trajectory=ROUND\nReference Intensity=57000\nNumber of connected scans=1\n"
         "Geometrical Correction=OFF\nImage Rotation=4\nNumber of Rows=2\n");
 
+    REQUIRE(link("scan_0000.tif", "io000000.tif") == 0 &&
+            link("scan_0001.tif", "scan00001.tif") == 0 &&
+            link("scan_0001.tif", "scan00002.tif") == 0 &&
+            link("scan_0001.tif", "logged00001.tif") == 0 &&
+            link("scan_0001.tif", "logged00002.tif") == 0);
+    static const char waygate[] =
+        "[Geometry]\nFDD=800\nFOD=20\nVoxelSizeX=0.005\nVoxelSizeY=0.005\ncy=0.5\nTilt=0\n"
+        "DetectorRot=9\n[CT]\nNumberImages=2\nRotationSector=360\nNoRotation=0\n[Image]\nDimX=4\n"
+        "DimY=2\nFreeRay=1136\n[Multiscan]\nActive=1\n[Helixscan]\nActive=0\n";
+    static const char log[] = "datos|x 2\nImgNr\tRotPos\tTime\n1\t0.000\t12:28\n2\t170.5\t12:29\n";
+    seed_header("scan.pca", waygate);
+    write_file("logged.pcp", log, strlen(log));
+    seed_header("logged.pca", waygate);
+    seed_text(log);
+    seed_header("scan.txt",
+                "SOD : 50\nSDD : 200\nVC : 1\nVoxel size : 40\nBinning value : 2\n"
+                "ROI (LTRB) : 0,0,7,3\n# projections: 2\nStart angle : 0\nLast angle : 360\n");
+    seed_header("scan.txt",
+                "SOD = \"50\"\nSDD = \"200\"\nBinned pixelsize (mm) = \"0.1\"\nRows = \"2\"\n"
+                "basename = \"scan\"\ntotal projections = \"3\"\nCT stop angle = \"360\"\n");
+
     static const char angles[] = "Projections\n3\t1\nAngle\n1: 0\t0\n2: 100,5\t1\n3: 200\t2\n";
     static const char header[] =
         "[XTekCT]\nName=scan\nSrcToObject=70\nSrcToDetector=112\n"
@@ -64,9 +86,14 @@ void fuzz_prepare(void)
 
 void fuzz_one(const uint8_t *bytes, size_t size)
 {
-    const char *path = memmem(bytes, size, "XTekCT", 6) ? "scan.xtekct" : "scan.log";
+    const char *path = memmem(bytes, size, "XTekCT", 6) ? "scan.xtekct"
+                       : memmem(bytes, size, "FOD", 3)  ? "scan.pca"
+                       : memmem(bytes, size, "SOD", 3)  ? "scan.txt"
+                                                        : "scan.log";
     write_file(path, bytes, size);
     open_scan(path);
     write_file("angles.ang", bytes, size);
     open_scan("angles.xtekct");
+    write_file("logged.pcp", bytes, size);
+    open_scan("logged.pca");
 }

@@ -89,7 +89,7 @@ static sartre_status open_data_exchange(struct scan *scan, const struct notes *n
     root.notes = notes;
     sartre_status status;
     ATTEMPT(hdf5_sequence_open(&scan->views, &root, VIEWS, NULL, 0, error));
-    if (scan->views.stored.pages == 0)
+    if (scan->views.stored.pages == 0 && !scan->only_frames)
         ATTEMPT(REFUSE(error, "%s: has no views in %s; check the file", root.path, VIEWS));
     if (scan->layout == LAYOUT_UNKNOWN && scan->views.stored.pages > 1)
         ATTEMPT(read_layout(&root, scan, error));

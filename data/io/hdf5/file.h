@@ -76,6 +76,19 @@ sartre_status hdf5_parts_check(const struct hdf5_group *group, const char *name,
  * whether or not a scan reads from it. Broken links are skipped. */
 sartre_status hdf5_linked_files(const char *path, struct paths *files, struct error *error);
 
+/* A dataset's number of axes, and the length of the first. Zeros if it is absent or not numbers. */
+struct hdf5_shape {
+    int rank, length;
+};
+
+struct hdf5_shape hdf5_shape(const struct hdf5_group *group, const char *name);
+
+enum hdf5_content { HDF5_IMAGES, HDF5_NUMBERS };
+
+/* Refuses a name, which may be empty, and lists the file's datasets that could be meant. */
+sartre_status hdf5_refuse_offering(const struct hdf5_group *root, const char *name,
+                                   enum hdf5_content content, struct error *error);
+
 /* The rest reads datasets as numbers, angles, lengths or pages. */
 
 /* Reads a dataset into a table of one column. The table stays empty if the dataset is absent, or if
@@ -112,9 +125,24 @@ sartre_status hdf5_sequence_open(struct sequence *sequence, const struct hdf5_gr
 
 enum { KEY_VIEW, KEY_FLAT, KEY_DARK }; /* NXtomo's image keys */
 
+/* Where an entry keeps the parts of its scan. */
+struct nexus_places {
+    char detector[256];
+    struct long_path frames, angles;
+};
+
+/* For an entry that is not NXtomo. `rivals` gets the datasets that are likeliest to be its frames,
+ * and `places` the last of them with its group. */
+sartre_status nexus_find_frames(const struct hdf5_group *entry, struct nexus_places *places,
+                                struct name_list *rivals, struct error *error);
+
+/* Sets places->angles, if some dataset is clearly the rotation of that many frames. */
+sartre_status nexus_find_angles(const struct hdf5_group *entry, int frames,
+                                struct nexus_places *places, struct error *error);
+
 /* Completes the setup of a scan whose sequences are open, and marks them as flipped if they are.
  * `keys` has KEY_VIEW, KEY_FLAT or KEY_DARK for each frame. */
-sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
-                              struct scan *scan, struct error *error);
+sartre_status nxtomo_geometry(const struct hdf5_group *entry, const char *detector,
+                              const struct table *keys, struct scan *scan, struct error *error);
 
 #endif

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char TRANSFORMATIONS[] = "instrument/detector/transformations";
-
 /* What the detector's transformations add up to. */
 struct attitude {
     bool rows_flipped, columns_flipped;
@@ -83,19 +81,20 @@ static sartre_status read_flip(const struct hdf5_group *entry, const char *name,
     return SARTRE_OK;
 }
 
-static sartre_status take_attitude(const struct hdf5_group *entry, struct scan *scan,
-                                   struct error *error)
+static sartre_status take_attitude(const struct hdf5_group *entry, const char *detector,
+                                   struct scan *scan, struct error *error)
 {
+    const struct long_path transformations = path_join(detector, "transformations");
     struct attitude attitude = {0};
     struct paths names = {0};
-    sartre_status status = hdf5_list(entry, TRANSFORMATIONS, &names, error);
+    sartre_status status = hdf5_list(entry, transformations.text, &names, error);
     attitude.z_up = has_z_up(entry, &names);
     for (int i = 0; i < names.count && status == SARTRE_OK; i++)
         status = add_transformation(entry, names.list[i], scan, &attitude, error);
     paths_free(&names);
     TRY(status);
-    TRY(read_flip(entry, "instrument/detector/x_flipped", &attitude.columns_flipped, error));
-    TRY(read_flip(entry, "instrument/detector/y_flipped", &attitude.rows_flipped, error));
+    TRY(read_flip(entry, path_join(detector, "x_flipped").text, &attitude.columns_flipped, error));
+    TRY(read_flip(entry, path_join(detector, "y_flipped").text, &attitude.rows_flipped, error));
 
     struct sequence *sequences[] = {&scan->views, &scan->flats, &scan->darks};
     for (int i = 0; i < COUNT(sequences); i++) {
@@ -110,28 +109,26 @@ static sartre_status take_attitude(const struct hdf5_group *entry, struct scan *
                                        : "both ways");
     return scan->setup.tilt_stated
                ? SARTRE_OK
-               : format_take_tilt(scan, TRANSFORMATIONS, attitude.tilt, entry->notes, error);
+               : format_take_tilt(scan, transformations.text, attitude.tilt, entry->notes, error);
 }
 
 static const char SOURCE[] = "instrument/source/distance";
-static const char DETECTOR[] = "instrument/detector/distance";
 
 /* Reads the pixel's size at the sample if the file has that, and otherwise at the detector. */
-static sartre_status read_pixel(const struct hdf5_group *entry, double *pixel, bool *at_sample,
-                                struct error *error)
+static sartre_status read_pixel(const struct hdf5_group *entry, const char *detector, double *pixel,
+                                bool *at_sample, struct error *error)
 {
-    static const char *const names[][2] = {
-        {"sample/x_pixel_size", "sample/y_pixel_size"},
-        {"instrument/detector/x_magnified_pixel_size",
-         "instrument/detector/y_magnified_pixel_size"},
-        {"instrument/detector/x_pixel_size", "instrument/detector/y_pixel_size"}};
+    static const char *const names[][2] = {{"x_pixel_size", "y_pixel_size"},
+                                           {"x_magnified_pixel_size", "y_magnified_pixel_size"},
+                                           {"x_pixel_size", "y_pixel_size"}};
     for (int i = 0; i < COUNT(names); i++) {
+        const char *group = i == 0 ? "sample" : detector;
         double height;
-        TRY(hdf5_length(entry, names[i][0], pixel, error));
+        TRY(hdf5_length(entry, path_join(group, names[i][0]).text, pixel, error));
         if (isnan(*pixel))
             continue;
         *at_sample = i < COUNT(names) - 1;
-        TRY(hdf5_length(entry, names[i][1], &height, error));
+        TRY(hdf5_length(entry, path_join(group, names[i][1]).text, &height, error));
         return format_check_pixel(entry->path, *pixel, height, error);
     }
     return SARTRE_OK;
@@ -146,12 +143,13 @@ static bool is_cone(int columns, double pixel, double distance)
 }
 
 /* When a length or a unit is missing, refuses a scan whose other numbers show a cone beam. */
-static sartre_status check_parallel(const struct hdf5_group *entry, const struct orbit *orbit,
-                                    int columns, struct error *error)
+static sartre_status check_parallel(const struct hdf5_group *entry, const char *detector,
+                                    const struct orbit *orbit, int columns, struct error *error)
 {
+    const struct long_path distance = path_join(detector, "distance");
     double source, behind;
     TRY(hdf5_number(entry, SOURCE, &source, error));
-    TRY(hdf5_number(entry, DETECTOR, &behind, error));
+    TRY(hdf5_number(entry, distance.text, &behind, error));
     const double magnification =
         isnan(orbit->sdd) ? 1 + fabs(behind / source) : orbit->sdd / orbit->sod;
     const double longest_laboratory = 10000; /* mm */
@@ -160,29 +158,29 @@ static sartre_status check_parallel(const struct hdf5_group *entry, const struct
         return REFUSE(
             error,
             "%s: %s is that of a cone beam, but %s is 0 or missing; give --sdd, or --beam parallel",
-            entry->path, SOURCE, DETECTOR);
+            entry->path, SOURCE, distance.text);
     if (!(magnification > 1.05) || orbit->sod > longest_laboratory)
         return SARTRE_OK;
     return REFUSE(error,
                   "%s: %s and %s are those of a cone beam, but %s; give %s, or --beam parallel",
-                  entry->path, SOURCE, DETECTOR,
+                  entry->path, SOURCE, distance.text,
                   isnan(orbit->sdd) ? "lack their units" : "it has no pixel size",
                   isnan(orbit->sdd) ? "--beam cone with --sod and --sdd" : "--pixel");
 }
 
-static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *scan,
-                                struct error *error)
+static sartre_status read_orbit(const struct hdf5_group *entry, const char *detector,
+                                struct scan *scan, struct error *error)
 {
     struct scan_setup *setup = &scan->setup;
     struct orbit orbit = setup->orbit;
     double behind = NAN;
     bool at_sample = false;
     if (isnan(orbit.pixel))
-        TRY(read_pixel(entry, &orbit.pixel, &at_sample, error));
+        TRY(read_pixel(entry, detector, &orbit.pixel, &at_sample, error));
     if (isnan(orbit.sod))
         TRY(hdf5_length(entry, SOURCE, &orbit.sod, error));
     if (isnan(orbit.sdd) && !isnan(orbit.sod)) {
-        TRY(hdf5_length(entry, DETECTOR, &behind, error));
+        TRY(hdf5_length(entry, path_join(detector, "distance").text, &behind, error));
         orbit.sdd = orbit.sod + behind;
     }
     const double magnification = isnan(orbit.sdd / orbit.sod) ? 1 : orbit.sdd / orbit.sod;
@@ -191,7 +189,7 @@ static sartre_status read_orbit(const struct hdf5_group *entry, struct scan *sca
 
     const int columns = scan->views.stored.columns;
     if (isnan(orbit.pixel / orbit.sdd) && !setup->beam_stated)
-        TRY(check_parallel(entry, &orbit, columns, error));
+        TRY(check_parallel(entry, detector, &orbit, columns, error));
     const bool diverges = is_cone(columns, orbit.pixel, orbit.sdd);
     if (!diverges && setup->beam == BEAM_PARALLEL)
         orbit.pixel = pixel_at_sample;
@@ -246,17 +244,17 @@ static sartre_status check_translation(const struct hdf5_group *entry, const cha
     return status == SARTRE_FAILED ? status : SARTRE_OK; /* a broken dataset is ignored */
 }
 
-sartre_status nxtomo_geometry(const struct hdf5_group *entry, const struct table *keys,
-                              struct scan *scan, struct error *error)
+sartre_status nxtomo_geometry(const struct hdf5_group *entry, const char *detector,
+                              const struct table *keys, struct scan *scan, struct error *error)
 {
     static const char *const moves[] = {"sample/x_translation", "sample/y_translation",
                                         "sample/z_translation"};
     const struct orbit *orbit = &scan->setup.orbit;
-    TRY(read_orbit(entry, scan, error));
+    TRY(read_orbit(entry, detector, scan, error));
     const double reduction = scan->setup.beam == BEAM_PARALLEL ? 1 : orbit->sod / orbit->sdd;
     for (int i = 0; i < COUNT(moves); i++)
         TRY(check_translation(entry, moves[i], keys, scan->views.stored.pages,
                               orbit->pixel * reduction, error));
-    return take_attitude(entry, scan, error);
+    return take_attitude(entry, detector, scan, error);
 }
 #endif

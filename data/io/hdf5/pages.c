@@ -135,6 +135,9 @@ sartre_status hdf5_sequence_open(struct sequence *sequence, const struct hdf5_gr
     bool interleaved;
     TRY(hdf5_parts_check(group, name, id, &interleaved, error));
     sequence->read_together = interleaved ? read_pages : NULL;
-    return choose_frames(dataset, keys, key, &sequence->stored, error);
+    TRY(choose_frames(dataset, keys, key, &sequence->stored, error));
+    sequence->frames = dataset->frames;
+    sequence->frame_count = (int)dataset->size[FRAME];
+    return SARTRE_OK;
 }
 #endif

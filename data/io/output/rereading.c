@@ -12,6 +12,7 @@
 /* The inputs' files that lie in an output's folder. */
 struct neighbours {
     int most;       /* the most that any one sequence has there */
+    int merit;      /* the greatest series_merit of a sequence there */
     int alike;      /* how many are in one numbered series with the output */
     bool described; /* a scanner's file among them says which are the views */
 };
@@ -31,6 +32,8 @@ static struct neighbours neighbours_of(const char *folder, const char *name,
             found.described |= !has_image_suffix(path);
         }
         found.most = MAX(found.most, count);
+        if (count > 0)
+            found.merit = MAX(found.merit, series_merit((*sequences)->files.list[0], count));
     }
     return found;
 }
@@ -72,7 +75,7 @@ static sartre_status count_in_folder(const char *folder, const char *name, int *
     for (int i = 0; i < entries.count; i++) {
         const char *other = base_name(entries.list[i]);
         *length += same_series(other, name) && strcmp(other, name) != 0;
-        *tiffs += has_image_suffix(other);
+        *tiffs += same_image_format(other, name);
     }
     paths_free(&entries);
     return status;
@@ -124,6 +127,7 @@ sartre_status rereading_check(const struct output *output, const struct paths *i
         return tiffs > 1 && neighbours.most == tiffs ? refuse(output, beside, error) : SARTRE_OK;
 
     /* A folder stands for its longest series. */
-    return output->page_prefix || length >= neighbours.most ? refuse(output, whole_folder, error)
-                                                            : SARTRE_OK;
+    return output->page_prefix || series_merit(name, length) >= neighbours.merit
+               ? refuse(output, whole_folder, error)
+               : SARTRE_OK;
 }

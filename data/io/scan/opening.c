@@ -1,6 +1,7 @@
 /* What the formats' `open_scan` functions share. */
 #include "data/io/format.h"
 #include "data/io/inputs.h"
+#include "data/io/scan/references.h"
 
 sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, struct error *error)
 {
@@ -11,12 +12,13 @@ sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, stru
         ATTEMPT(paths_add(&references, error, "%s", scan->flats.files.list[i]));
     for (int i = 0; i < scan->darks.files.count; i++)
         ATTEMPT(paths_add(&references, error, "%s", scan->darks.files.list[i]));
-    ATTEMPT(references_set_aside(&scan->inputs, &references, notes, error));
+    ATTEMPT(references_find(scan, &references, notes, error));
     ATTEMPT(inputs_expand(&scan->views.files, &scan->inputs, &references, notes, error));
     ATTEMPT(sequence_open_listed(&scan->views, sinograms ? PAGES_SINOGRAMS : PAGES_VIEWS, notes,
                                  error));
     if (!setup_states_views(&scan->setup) && scan->setup.view_count == 0 && !sinograms)
         ATTEMPT(inputs_check_gaps(&scan->views.files, &references, error));
+    references_place_by_numbers(scan);
     status = references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
 clean_up:
     paths_free(&references);

@@ -10,6 +10,9 @@ enum { INTERLEAVED_ROWS = 16 };
 /* The brightest that air may be, over the flats. More is another exposure, and not drift. */
 static const double BRIGHTEST_AIR = 1.5;
 
+/* Counts have some pixel that is brighter than this, over the flats. */
+static const double DIMMEST_VIEW = 0.02;
+
 static sartre_status load_rows(const void *context, struct span rows, struct image *image,
                                struct error *error)
 {
@@ -39,7 +42,7 @@ static sartre_status read_view(const void *context, int view, struct span rows, 
     TRY(read_raw(scan, view, rows, values, error));
     FOR_SPAN (row, rows) {
         const int dropped = attenuation_of_row(values + (int64_t)(row - rows.first) * columns,
-                                               columns, row, &scan->levels);
+                                               columns, view, row, &scan->levels);
         atomic_store_explicit(&scan->dropped[(int64_t)view * span_count(scan->rows) + row], dropped,
                               memory_order_relaxed);
     }
@@ -51,7 +54,15 @@ static sartre_status check_sample(const struct scan *scan, const struct image *s
 {
     const bool unstated = source->values == VALUES_UNSTATED && !levels_given(&scan->levels);
     const bool is_array = source->array != NULL;
-    if (image_statistics(sample).finite == 0)
+    const struct statistics statistics = image_statistics(sample);
+    if (scan->flats_by_name && source->values == VALUES_UNSTATED &&
+        (statistics.finite == 0 || expf(-statistics.low) < DIMMEST_VIEW))
+        return REFUSE(
+            error,
+            "%s: is far too dark for the flats that lie beside it, so it may be corrected "
+            "already; say what it is with --values",
+            scan->views.files.list[0]);
+    if (statistics.finite == 0)
         return REFUSE(error, "%s: no ray has a usable value; check --flats, --darks and --values",
                       scan->views.files.list[0]);
     if (scan->flat_count > 0 && !source->any_level && exp(-brighter_side(sample)) > BRIGHTEST_AIR)
@@ -89,7 +100,8 @@ struct page_reader scan_reader(const struct scan *scan, const struct scan_source
                                  read_view,
                                  scan,
                                  .memory = {.room = source->room, .peers = source->peers}};
-    const int references = (scan->flat_count > 0) + (scan->dark_count > 0);
+    const int references =
+        (scan->flat_count > 0) + reference_flat_sets(scan) + (scan->dark_count > 0);
     reader.memory.held = INT64_C(4) * reader.rows * (references * reader.columns + reader.pages);
     if (scan->layout == LAYOUT_SINOGRAMS || scan->views.read_together)
         reader.memory.row_bytes = INT64_C(4) * scan->views.stored.columns * reader.pages;

@@ -14,6 +14,7 @@ struct frames {
     const struct sequence *sequence;
     enum page_layout layout;
     struct frame_maps maps;
+    int *sets; /* NULL, or [frame]: the page of the drift that it belongs to */
 };
 
 static sartre_status map_frames(struct frames *frames, struct error *error)
@@ -75,23 +76,80 @@ static void name_strays(const struct frames *frames, const struct notes *notes)
              frames->maps.count);
 }
 
-/* Averages each pixel's finite values over the frames that are not strays. */
-static void average_rows(const struct image *rows, const struct frame_map *maps, float *mean)
+/* A flat's moment, within the scan. */
+static double moment_of(const struct scan *scan, int flat)
+{
+    return fmin(fmax(scan->flat_moments[flat], -0.5), scan->geometry.view_count - 0.5);
+}
+
+/* The scan's length is cut into a few parts, and the flats of each make one set. */
+static int part_of(const struct scan *scan, int flat)
+{
+    return (int)lround((MOST_FLAT_SETS - 1) * (moment_of(scan, flat) + 0.5) /
+                       scan->geometry.view_count);
+}
+
+int reference_flat_sets(const struct scan *scan)
+{
+    if (!scan->flat_moments || scan_reference_layout(scan, &scan->flats) == LAYOUT_SINOGRAMS)
+        return 0;
+    unsigned parts = 0;
+    for (int flat = 0; flat < scan->flat_count; flat++) {
+        if (isnan(scan->flat_moments[flat]))
+            return 0;
+        parts |= 1U << part_of(scan, flat);
+    }
+    return __builtin_popcount(parts) > 1 ? __builtin_popcount(parts) : 0;
+}
+
+/* Sorts the flats into sets, and creates the drift if more than one set has flats to use. */
+static sartre_status plan_drift(struct scan *scan, struct frames *flats,
+                                const struct page_reader *reader, const struct notes *notes,
+                                struct error *error)
+{
+    if (reference_flat_sets(scan) == 0)
+        return SARTRE_OK;
+    struct drift *drift = &scan->levels.drift;
+    TRY(ALLOCATE(flats->sets, flats->maps.count, error));
+    int sets = 0;
+    for (int part = 0; part < MOST_FLAT_SETS; part++) {
+        double sum = 0, count = 0;
+        for (int flat = 0; flat < flats->maps.count; flat++)
+            if (part_of(scan, flat) == part && !flats->maps.list[flat].stray)
+                flats->sets[flat] = sets, sum += moment_of(scan, flat), count++;
+        if (count > 0)
+            drift->moments[sets++] = sum / count;
+    }
+    if (sets < 2)
+        return SARTRE_OK;
+    tell(notes, SARTRE_REMARK, "interpolating between the flats from %d moments of the scan", sets);
+    return image_create(&drift->flats, reader->columns, reader->rows, sets, error);
+}
+
+enum { ALL_SETS = -1 };
+
+/* Averages each pixel's finite values over a set's frames that are not strays. A pixel that has
+ * none takes the `fallback`, if there is one. */
+static void average_rows(const struct image *rows, const struct frames *frames, int set,
+                         const float *fallback, float *mean)
 {
     for (int64_t i = 0; i < (int64_t)rows->rows * rows->columns; i++) {
         double sum = 0, count = 0;
         for (int frame = 0; frame < rows->pages; frame++) {
+            if (frames->maps.list[frame].stray || (set != ALL_SETS && frames->sets[frame] != set))
+                continue;
             const float value = image_row(rows, frame, 0)[i];
-            if (isfinite(value) && !maps[frame].stray)
+            if (isfinite(value))
                 sum += value, count++;
         }
-        mean[i] = (float)(sum / count);
+        mean[i] = count == 0 && fallback ? fallback[i] : (float)(sum / count);
     }
 }
 
+/* Creates the mean of all frames, and fills each page of `sets` with the mean of that set. */
 static sartre_status average(const struct frames *frames, struct span rows,
                              const struct page_reader *reader, struct image *mean,
-                             struct error *error)
+                             const struct image *sets, struct error *error)
 {
     if (frames->maps.count == 0)
         return SARTRE_OK;
@@ -101,8 +159,11 @@ static sartre_status average(const struct frames *frames, struct span rows,
         struct image some = {0};
         status = sequence_read(frames->sequence, frames->layout,
                                (struct span){first, MIN(first + band, rows.end)}, &some, error);
+        float *all = image_row(mean, 0, first - rows.first);
         if (status == SARTRE_OK)
-            average_rows(&some, frames->maps.list, image_row(mean, 0, first - rows.first));
+            average_rows(&some, frames, ALL_SETS, NULL, all);
+        for (int set = 0; set < sets->pages && status == SARTRE_OK; set++)
+            average_rows(&some, frames, set, all, image_row(sets, set, first - rows.first));
         image_free(&some);
     }
     return status;
@@ -111,8 +172,10 @@ static sartre_status average(const struct frames *frames, struct span rows,
 sartre_status reference_frames_read(struct scan *scan, const struct page_reader *reader,
                                     const struct notes *notes, struct error *error)
 {
-    struct frames flats = {"flat", &scan->flats, scan_reference_layout(scan, &scan->flats), {0}};
-    struct frames darks = {"dark", &scan->darks, scan_reference_layout(scan, &scan->darks), {0}};
+    struct frames flats = {"flat", &scan->flats, scan_reference_layout(scan, &scan->flats),
+                           .sets = NULL};
+    struct frames darks = {"dark", &scan->darks, scan_reference_layout(scan, &scan->darks),
+                           .sets = NULL};
     float white = (float)scan->levels.white;
     enum strays_verdict verdict;
     sartre_status status;
@@ -131,9 +194,12 @@ sartre_status reference_frames_read(struct scan *scan, const struct page_reader 
                        scan->flats.files.list[0]));
     name_strays(&flats, notes);
     name_strays(&darks, notes);
-    ATTEMPT(average(&flats, scan->rows, reader, &scan->levels.flat, error));
-    status = average(&darks, scan->rows, reader, &scan->levels.dark, error);
+    ATTEMPT(plan_drift(scan, &flats, reader, notes, error));
+    ATTEMPT(
+        average(&flats, scan->rows, reader, &scan->levels.flat, &scan->levels.drift.flats, error));
+    status = average(&darks, scan->rows, reader, &scan->levels.dark, &(struct image){0}, error);
 clean_up:
+    free(flats.sets);
     free(flats.maps.list);
     free(darks.maps.list);
     return status;

@@ -2,6 +2,7 @@
 
 #include "data/geometry/trajectory.h"
 #include "data/io/format.h"
+#include "data/io/scan/references.h"
 
 #include <stdlib.h>
 
@@ -31,10 +32,13 @@ static sartre_status decide_values(struct scan *scan, struct error *error)
 static sartre_status open_files(struct scan *scan, const struct scan_source *source,
                                 const struct notes *notes, struct error *error)
 {
-    TRY(sequence_open_or_borrow(&scan->flats, &source->flats, source->flat_array, "the flats",
-                                notes, error));
-    TRY(sequence_open_or_borrow(&scan->darks, &source->darks, source->dark_array, "the darks",
-                                notes, error));
+    scan->views.raw = source->raw;
+    TRY(source->flat_array ? sequence_open_or_borrow(&scan->flats, NULL, source->flat_array,
+                                                     "the flats", notes, error)
+                           : references_open(scan, ROLE_FLAT, &source->flats, notes, error));
+    TRY(source->dark_array ? sequence_open_or_borrow(&scan->darks, NULL, source->dark_array,
+                                                     "the darks", notes, error)
+                           : references_open(scan, ROLE_DARK, &source->darks, notes, error));
     if (source->array) {
         scan->format = "array";
         scan->layout = scan->layout == LAYOUT_UNKNOWN ? LAYOUT_PROJECTIONS : scan->layout;
@@ -51,11 +55,12 @@ static sartre_status choose_layout(struct scan *scan, struct error *error)
 {
     const struct scan_setup *setup = &scan->setup;
     const struct page_reader *stored = &scan->views.stored;
-    struct view_counts possible = {{stored->pages, stored->rows}, 2};
+    struct view_counts possible = {{stored->pages, stored->rows}, .count = 2};
     if (scan->layout == LAYOUT_UNKNOWN && stored->pages == 1)
         scan->layout = LAYOUT_SINOGRAMS;
     if (scan->layout != LAYOUT_UNKNOWN)
-        possible = (struct view_counts){{sequence_views(&scan->views, scan->layout)}, 1};
+        possible = (struct view_counts){{sequence_views(&scan->views, scan->layout)}, .count = 1};
+    possible.views = scan->layout == LAYOUT_SINOGRAMS ? NULL : &scan->views;
     TRY(views_read(setup, possible, &scan->table, error));
 
     const int views = scan->table.lines > 0 ? scan->table.lines : setup->view_count;
@@ -166,9 +171,14 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                           .setup = *setup,
                           .layout = source->layout,
                           .values = source->values,
+                          .ignores_names = source->ignores_names,
                           .levels.white = source->white};
     TRY(check_source(source, error));
     TRY(open_files(scan, source, notes, error));
+    if (source->flat_field == FLAT_FIELD_MEAN) {
+        free(scan->flat_moments);
+        scan->flat_moments = NULL;
+    }
     TRY(decide_values(scan, error));
     TRY(choose_layout(scan, error));
 
@@ -202,6 +212,8 @@ void scan_close(struct scan *scan)
     image_free(&scan->levels.flat);
     image_free(&scan->levels.dark);
     row_cache_free(scan->cache);
+    image_free(&scan->levels.drift.flats);
+    free(scan->flat_moments);
     free(scan->path);
     free(scan->angles);
     free(scan->dropped);

@@ -12,6 +12,12 @@ enum values { VALUES_UNSTATED, VALUES_ATTENUATION, VALUES_TRANSMISSION, VALUES_C
 
 enum { WHITE_AUTO = -1 };
 
+/* How flats that were taken at several moments of a scan serve each view. */
+enum flat_field { FLAT_FIELD_INTERPOLATED, FLAT_FIELD_MEAN };
+
+#define BEFORE_SCAN (-(double)INFINITY)
+#define AFTER_SCAN ((double)INFINITY)
+
 /* The part of the detector to read. An empty span means all; an end of MAX_DIMENSION, the rest. */
 struct crop {
     struct span rows, columns;
@@ -22,13 +28,16 @@ struct scan_source {
     struct paths inputs, flats, darks;
     const struct image *array;                   /* views in memory, in place of `inputs` */
     const struct image *flat_array, *dark_array; /* the same for `flats` and `darks` */
+    struct raw_layout raw;
     enum page_layout layout;
     enum values values;
     double white; /* the open beam's counts, 0 if not given, or WHITE_AUTO */
     struct crop crop;
-    bool any_level; /* the flats need not be as bright as the views */
-    bool few_rows;  /* most rows will never be read, so a cache should load few */
-    int64_t room;   /* see struct reader_memory, also for `peers` */
+    enum flat_field flat_field;
+    int ignores_names; /* no flats or darks are to be taken from among the views */
+    bool any_level;    /* the flats need not be as bright as the views */
+    bool few_rows;     /* most rows will never be read, so a cache should load few */
+    int64_t room;      /* see struct reader_memory, also for `peers` */
     struct peers peers;
 };
 
@@ -38,6 +47,12 @@ struct scan {
     char *path;          /* the HDF5 or scanner's file, or NULL; it is among views.files too */
     struct sequence views, flats, darks;
     int detector_rows, flat_count, dark_count;
+    /* NULL, or [flat]: when it was taken, counted in views. 2.5 is between views 2 and 3, and NaN
+     * is unknown. */
+    double *flat_moments;
+    bool ignores_names; /* as in the scan_source */
+    bool flats_by_name; /* they lay among the views, and nobody has said that those are counts */
+    bool only_frames;   /* the file is opened for its flats or darks, and need have no views */
     enum page_layout layout;
     bool layout_in_doubt;      /* scan_open refused only because it could not tell the layout */
     enum values values;        /* never unstated */
@@ -86,6 +101,9 @@ sartre_status white_level_find(struct scan *scan, struct page_reader raw, const 
  * same few rows whatever is selected, so that every part of a run leaves out the same ones. */
 sartre_status reference_frames_read(struct scan *scan, const struct page_reader *reader,
                                     const struct notes *notes, struct error *error);
+
+/* How many flats, each the mean of those from one moment, the views interpolate between; or 0. */
+int reference_flat_sets(const struct scan *scan);
 
 /* The layout of the pages of the scan's flats or darks. */
 enum page_layout scan_reference_layout(const struct scan *scan, const struct sequence *frames);

@@ -33,8 +33,9 @@ sartre_status views_shift(const struct scan_setup *setup, struct table *shifts,
     if (path)
         table_free(shifts);
     if (path && strcasecmp(path, "none") != 0) {
-        TRY(view_file_read(path, SHIFT_NUMBERS, (struct view_counts){{geometry->view_count}, 1},
-                           shifts, error));
+        TRY(view_file_read(path, SHIFT_NUMBERS,
+                           (struct view_counts){{geometry->view_count}, .count = 1}, shifts,
+                           error));
         if (shifts->lines > 2 && table_drop_index(shifts))
             return REFUSE(error,
                           "%s: its first column only counts the views; give a shift in columns "

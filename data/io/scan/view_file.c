@@ -2,12 +2,14 @@
 #include "data/io/scan/views.h"
 
 #include "data/image.h"
+#include "data/io/format.h"
 #include "data/io/text/text.h"
 #include "data/span.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* One way to interpret the file's commas and its first column. */
 struct reading {
@@ -19,6 +21,18 @@ struct reading {
 /* What makes a reading likely. Most of all, its count of views must fit. Next, one view a line is
  * likelier than several, and commas beside semicolons are likelier to be decimal. */
 enum { MERIT_PLAIN = 1, MERIT_SEMICOLONS = 2, MERIT_ONE_A_LINE = 4, MERIT_FITS = 8 };
+
+static int most_views(struct view_counts possible)
+{
+    return possible.count == 0 ? MAX_DIMENSION
+                               : MAX(possible.counts[0], possible.counts[possible.count - 1]);
+}
+
+static bool fits(int views, struct view_counts possible)
+{
+    return possible.count == 0 || views == possible.counts[0] ||
+           views == possible.counts[possible.count - 1];
+}
 
 static void judge(struct reading *reading, int width, struct view_counts possible, int merit)
 {
@@ -39,13 +53,11 @@ static sartre_status try_comma(const char *text, enum comma comma, const char *p
                                struct view_counts possible, struct reading *readings,
                                struct error *error)
 {
-    const int views = possible.count == 0
-                          ? MAX_DIMENSION
-                          : MAX(possible.counts[0], possible.counts[possible.count - 1]);
     const int merit =
         comma == COMMA_IS_DECIMAL && strchr(text, ';') ? MERIT_SEMICOLONS : MERIT_PLAIN;
     struct reading *whole = &readings[comma], *unnumbered = &readings[comma + 2];
-    TRY(table_parse_views(text, comma, path, views * (width + 1), &whole->table, error));
+    TRY(table_parse_views(text, comma, path, most_views(possible) * (width + 1), &whole->table,
+                          error));
     judge(whole, width, possible, merit);
     const struct table *all = &whole->table;
     TRY(table_create(&unnumbered->table, all->values, all->lines, all->columns, error));
@@ -97,13 +109,12 @@ static sartre_status choose_reading(const char *path, int width, struct view_cou
     return SARTRE_OK;
 }
 
-sartre_status view_file_read(const char *path, int width, struct view_counts possible,
-                             struct table *table, struct error *error)
+static sartre_status parse_views(const char *text, const char *path, int width,
+                                 struct view_counts possible, struct table *table,
+                                 struct error *error)
 {
     struct reading readings[READINGS] = {0};
-    char *text = NULL;
     sartre_status status;
-    ATTEMPT(text_read(path, &text, error));
     /* Text that fails with separating commas would fail with decimal commas too. */
     ATTEMPT(try_comma(text, COMMA_SEPARATES, path, width, possible, readings, error));
     if (strchr(text, ','))
@@ -111,8 +122,70 @@ sartre_status view_file_read(const char *path, int width, struct view_counts pos
     if (status != SARTRE_FAILED)
         status = choose_reading(path, width, possible, readings, table, error);
 clean_up:
-    free(text);
     for (int i = 0; i < READINGS; i++)
         table_free(&readings[i].table);
+    return status;
+}
+
+sartre_status view_file_read(const char *path, int width, struct view_counts possible,
+                             struct table *table, struct error *error)
+{
+    char *text = NULL;
+    sartre_status status = text_read(path, &text, error);
+    if (status == SARTRE_OK)
+        status = parse_views(text, path, width, possible, table, error);
+    free(text);
+    return status;
+}
+
+struct long_path angle_file_of(const char *path, const char **part)
+{
+    struct long_path file;
+    const char *mark = access(path, F_OK) == 0 ? NULL : strstr(path, "::");
+    *part = mark ? mark + strlen("::") : NULL;
+    snprintf(file.text, sizeof file.text, "%.*s", mark ? (int)(mark - path) : PATH_MAX, path);
+    return file;
+}
+
+/* A heading that names the angles' column decides. Otherwise plain numbers come first, since they
+ * may stand several to a line, and their complaint stands unless the text is a table. */
+static sartre_status parse_angles(const char *text, struct angle_request request,
+                                  struct view_counts possible, struct table *table,
+                                  struct error *error)
+{
+    sartre_status status = angle_column_read(text, &request, table, error);
+    if (request.column || status == SARTRE_FAILED ||
+        (status == SARTRE_OK && table->count > 0 && fits(table->count, possible)))
+        return status;
+    table_free(table);
+    status = parse_views(text, request.path, 1, possible, table, error);
+    if (status != SARTRE_BAD_INPUT)
+        return status;
+    request.only_named = false;
+    TRY(angle_column_read(text, &request, table, error));
+    return table->count > 0 ? SARTRE_OK : status;
+}
+
+sartre_status angle_file_read(const char *path, struct view_counts possible, bool as_stored,
+                              struct table *table, struct error *error)
+{
+    const char *part;
+    const struct long_path file = angle_file_of(path, &part);
+    char *text = NULL;
+    sartre_status status;
+    if (has_suffix(file.text, hdf5_suffixes)) {
+        ATTEMPT(angle_dataset_read(path, possible, as_stored, table, error));
+    } else {
+        ATTEMPT(text_read(file.text, &text, error));
+        ATTEMPT(parse_angles(text,
+                             (struct angle_request){file.text, part, possible.views,
+                                                    most_views(possible), true, as_stored},
+                             possible, table, error));
+    }
+    if (!fits(table->lines, possible))
+        status = REFUSE(error, "%s: has %d angles, but there are %d views; give one for each view",
+                        path, table->lines, possible.counts[0]);
+clean_up:
+    free(text);
     return status;
 }

@@ -55,6 +55,8 @@ static sartre_status check_setup(const struct scan_setup *setup, struct error *e
     const bool distances = !isnan(orbit->sod) || !isnan(orbit->sdd);
     if ((setup->angles != NULL) + (setup->vectors != NULL) + !isnan(setup->range[0]) > 1)
         return REFUSE(error, "give only one of --angles, --range and --vectors");
+    if (setup->endpoint && isnan(setup->range[0]))
+        return REFUSE(error, "--endpoint says that a range includes its end; add --range");
     if (setup->vectors && (distances || !isnan(orbit->pixel) || !isnan(orbit->center) ||
                            setup->center_auto || !isnan(orbit->center_row) || orbit->tilt != 0))
         return REFUSE(error, "--vectors is the whole geometry; leave out --sod, --sdd, --pixel, "
@@ -92,7 +94,9 @@ sartre_status views_read(const struct scan_setup *setup, struct view_counts poss
                           views, possible.counts[0]);
         return table_create(table, setup->listed->values, views, width, error);
     }
-    return view_file_read(path, width, possible, table, error);
+    return setup->vectors
+               ? view_file_read(path, width, possible, table, error)
+               : angle_file_read(path, possible, setup->unit != UNIT_UNSTATED, table, error);
 }
 
 /* The column onto which the origin projects. */
@@ -172,8 +176,9 @@ sartre_status views_to_angles(const struct scan_setup *setup, const struct table
     double low = INFINITY, high = -INFINITY;
     TRY(ALLOCATE(*angles, count, error));
     for (int i = 0; i < count; i++) {
-        const double angle = listed ? rounded_angle(table->values[i] / degree)
-                                    : (first + (end - first) * i / count) / degree;
+        const double angle =
+            listed ? rounded_angle(table->values[i] / degree)
+                   : (first + (end - first) * i / MAX(count - setup->endpoint, 1)) / degree;
         low = fmin(low, angle);
         high = fmax(high, angle);
         (*angles)[i] = angle;

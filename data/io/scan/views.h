@@ -3,6 +3,7 @@
 #define DATA_IO_SCAN_VIEWS_H
 
 #include "data/geometry/geometry.h"
+#include "data/io/sequence.h"
 #include "data/io/text/table.h"
 
 enum { VECTOR_NUMBERS = 12 };
@@ -20,6 +21,7 @@ struct scan_setup {
     const struct table *listed;
     const char *shifts; /* a path, or "none" to ignore a header's */
     double range[2];
+    bool endpoint; /* the last view is at the end of the range */
     enum angle_unit unit;
     int view_count;
 };
@@ -28,6 +30,7 @@ struct scan_setup {
 struct view_counts {
     int counts[2];
     int count;
+    const struct sequence *views; /* optional: for angles listed by file name, or by frame */
 };
 
 struct scan_setup scan_setup_default(void);
@@ -73,5 +76,34 @@ sartre_status views_shift(const struct scan_setup *setup, struct table *shifts,
  * takes the one that gives a possible number of views. */
 sartre_status view_file_read(const char *path, int width, struct view_counts possible,
                              struct table *table, struct error *error);
+
+/* Reads --angles, which is FILE, FILE::COLUMN or FILE.h5::/DATASET. Angles that the file says are
+ * radians become degrees, unless they are wanted `as_stored`. */
+sartre_status angle_file_read(const char *path, struct view_counts possible, bool as_stored,
+                              struct table *table, struct error *error);
+
+/* The file in such a path. `part` gets what follows the colons, or NULL. */
+struct long_path angle_file_of(const char *path, const char **part);
+
+/* The rest is for angle_file_read, and for formats that have tables of angles. */
+
+sartre_status angle_dataset_read(const char *path, struct view_counts possible, bool as_stored,
+                                 struct table *table, struct error *error);
+
+struct angle_request {
+    const char *path;
+    const char *column;           /* its heading or its number, or NULL to find it */
+    const struct sequence *views; /* optional: lines that name their files are matched with them */
+    int most_views;
+    bool only_named; /* a column is found only by its heading */
+    bool as_stored;
+};
+
+/* Reads one column of a table. The table stays empty if the text has no such table. */
+sartre_status angle_column_read(const char *text, const struct angle_request *request,
+                                struct table *table, struct error *error);
+
+/* Whether a heading, or the name of a dataset, is one that an angle would have. */
+bool names_an_angle(const char *name);
 
 #endif

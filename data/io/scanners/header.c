@@ -28,6 +28,11 @@ struct header_value header_text(const struct header *header, const char *key)
 {
     struct search search = {.key = key};
     snprintf(search.section, sizeof search.section, "%s", header->section ? header->section : "");
+    const char *bracket = *key == '[' ? strchr(key, ']') : NULL;
+    if (bracket) {
+        snprintf(search.section, sizeof search.section, "%.*s", (int)(bracket - key - 1), key + 1);
+        search.key = bracket + strlen("] ");
+    }
     ini_visit(header->text, consider, &search);
     return search.value;
 }

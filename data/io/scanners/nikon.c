@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static sartre_status name_images(const struct header *header, struct scanner_images *images,
-                                 struct error *error)
+static sartre_status name_images(const struct header *header, const struct scan *scan,
+                                 struct scanner_images *images, struct error *error)
 {
+    (void)scan;
     struct header_value name = header_text(header, "InputName");
     if (!name.text[0])
         name = header_text(header, "Name");
@@ -151,12 +152,6 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
     return scan->setup.tilt_stated ? SARTRE_OK : read_tilt(header, scan, orbit, error);
 }
 
-static enum standing standing(const char *path)
-{
-    (void)path;
-    return STANDS_FOR_SCAN;
-}
-
 static sartre_status open_nikon(struct scan *scan, const struct notes *notes, struct error *error)
 {
     static const struct scanner nikon = {
@@ -177,6 +172,6 @@ static sartre_status open_nikon(struct scan *scan, const struct notes *notes, st
 const struct format nikon_format = {
     .name = "Nikon",
     .suffixes = (const char *const[]){".xtekct", NULL},
-    .standing = standing,
+    .standing = scanner_always_stands,
     .open_scan = open_nikon,
 };

@@ -5,15 +5,35 @@
 #include <string.h>
 
 /* A file's number in the series, or -1 if it is not in the series. */
-static long image_number(const char *path, const char *prefix)
+static long image_number(const char *path, const struct scanner_images *images)
 {
     const char *name = base_name(path);
-    const size_t length = strlen(prefix);
-    if (strncasecmp(name, prefix, length) != 0 || !isdigit((unsigned char)name[length]))
+    const size_t length = strlen(images->prefix);
+    if (strncasecmp(name, images->prefix, length) != 0 || !isdigit((unsigned char)name[length]))
         return -1;
     char *end;
     const long number = strtol(name + length, &end, 10);
-    return end == strrchr(name, '.') && has_image_suffix(name) ? number : -1;
+    const bool whole =
+        end == strrchr(name, '.') && (images->digits == 0 || end == name + length + images->digits);
+    return whole && has_suffix(name, tiff_format.suffixes) ? number : -1;
+}
+
+static struct long_path folder_for(const struct header *header, const struct scanner_images *images)
+{
+    const struct long_path beside = header_beside(header, images->folder, "");
+    return beside.text[0] ? beside : (struct long_path){"."};
+}
+
+sartre_status scanner_list(const struct header *header, const struct scanner_images *images,
+                           struct paths *files, struct error *error)
+{
+    struct paths entries = {0};
+    sartre_status status = paths_list_folder(&entries, folder_for(header, images).text, error);
+    for (int i = 0; i < entries.count && status == SARTRE_OK; i++)
+        if (image_number(entries.list[i], images) >= 0)
+            status = paths_add(files, error, "%s", entries.list[i]);
+    paths_free(&entries);
+    return status;
 }
 
 /* Refuses a gap, since an image's angle follows from its place, and all later ones would be off. */
@@ -21,19 +41,13 @@ static sartre_status list_images(const struct scanner *scanner, const struct hea
                                  const struct scanner_images *images, int count,
                                  struct paths *files, struct error *error)
 {
-    const struct long_path beside = header_beside(header, images->folder, "");
-    const char *folder = beside.text[0] ? beside.text : ".";
     struct paths entries = {0};
     sartre_status status;
-    ATTEMPT(paths_list_folder(&entries, folder, error));
+    ATTEMPT(scanner_list(header, images, &entries, error));
     long last = 0;
-    int extra = 0;
-    for (int i = 0; i < entries.count; i++) {
+    for (int i = 0; i < MIN(entries.count, count); i++) {
         const char *path = entries.list[i];
-        const long number = image_number(path, images->prefix);
-        extra += number >= 0 && files->count == count;
-        if (number < 0 || files->count == count)
-            continue;
+        const long number = image_number(path, images);
         if (files->count > 0 && number - 1 != last)
             ATTEMPT(REFUSE(error,
                            "%s: a gap in the numbers before it, after %s; restore the images, or "
@@ -42,12 +56,13 @@ static sartre_status list_images(const struct scanner *scanner, const struct hea
         ATTEMPT(paths_add(files, error, "%s", path));
         last = number;
     }
-    if (extra > 0)
-        warn(header->notes, "took %d views, and left out %d after %s", count, extra,
+    if (entries.count > count + scanner->repeats_first_view)
+        warn(header->notes, "took %d views, and left out %d after %s", count, entries.count - count,
              files->list[count - 1]);
     if (files->count == 0)
-        ATTEMPT(REFUSE(error, "%s: its images, such as %s0001.tif, are not in %s; %s", header->path,
-                       images->prefix, folder, images->advice ? images->advice : "put them there"));
+        ATTEMPT(REFUSE(error, "%s: its images, such as %s%0*d.tif, are not in %s; %s", header->path,
+                       images->prefix, MAX(images->digits, 4), 1, folder_for(header, images).text,
+                       images->advice ? images->advice : "put them there"));
     if (files->count < count - scanner->count_may_include_reference)
         ATTEMPT(REFUSE(error,
                        "%s: there should be %d images like %s, but there are %d; restore the rest, "
@@ -65,8 +80,8 @@ static sartre_status open_views(const struct scanner *scanner, const struct head
                                 struct scan *scan, struct error *error)
 {
     struct scanner_images images = {0};
-    TRY(scanner->images(header, &images, error));
-    double count = scan->setup.view_count;
+    TRY(scanner->images(header, scan, &images, error));
+    double count = scan->setup.view_count > 0 ? scan->setup.view_count : images.count;
     if (count == 0)
         TRY(header_positive(header, scanner->count, "--views", &count, error));
     if (count != floor(count) || count > MAX_DIMENSION)
@@ -102,6 +117,12 @@ static sartre_status read_orbit(const struct scanner *scanner, const struct head
                       header->path, scanner->sdd, scanner->sod);
     orbit->pixel = stated->pixel;
     return scanner->detector(header, scan, orbit, error);
+}
+
+enum standing scanner_always_stands(const char *path)
+{
+    (void)path;
+    return STANDS_FOR_SCAN;
 }
 
 bool scanner_gives_center_row(const struct scan *scan)
@@ -158,11 +179,15 @@ sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
     struct orbit orbit = scan_setup_default().orbit;
     sartre_status status;
     ATTEMPT(text_read(header.path, &header.text, error));
+    if (scanner->mend)
+        scanner->mend(header.text);
     ATTEMPT(open_views(scanner, &header, scan, error));
     if (!setup->vectors)
         ATTEMPT(read_orbit(scanner, &header, scan, &orbit, error));
     if (format_gives_open_beam(scan))
         ATTEMPT(scanner->white(&header, scan, error));
+    if (scanner->darks && format_gives_darks(scan))
+        ATTEMPT(scanner->darks(&header, scan, error));
     setup_complete(setup, BEAM_CONE, orbit);
     ATTEMPT(scanner->angles(&header, scan, error));
     if (setup_states_views(setup))

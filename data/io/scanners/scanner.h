@@ -5,7 +5,8 @@
 #include "data/io/format.h"
 #include "data/io/text/text.h"
 
-/* The INI file that a scanner writes beside its images. Keys match in any letter case. */
+/* The INI file that a scanner writes beside its images. Keys match in any letter case, and one
+ * like "[Image] DimX" names its own section. */
 struct header {
     const char *path;
     const char *section; /* where keys are sought; NULL for the first section that has the key */
@@ -40,8 +41,14 @@ sartre_status header_positive(const struct header *header, const char *key, cons
 /* The images are FOLDER/PREFIX, a number and .tif. The folder is relative to the header's. */
 struct scanner_images {
     char folder[256], prefix[512];
+    int digits;         /* optional: how many the number has, if the prefix may end with one */
+    double count;       /* optional: the number of views, in place of the header's */
     const char *advice; /* optional: what to do if there are none */
 };
+
+/* Appends all such images, in the order of their numbers. */
+sartre_status scanner_list(const struct header *header, const struct scanner_images *images,
+                           struct paths *files, struct error *error);
 
 /* One make of scanner: the names of its keys, and functions for what takes more than a key. */
 struct scanner {
@@ -50,10 +57,14 @@ struct scanner {
     const char *count;                /* the number of views */
     const char *step, *first_angle;   /* in degrees; the second is optional */
     bool count_may_include_reference; /* the count may be one more than the number of views */
+    bool repeats_first_view;          /* one more image is usual, and is left out without a word */
 
-    sartre_status (*images)(const struct header *header, struct scanner_images *images,
-                            struct error *error);
+    void (*mend)(char *text); /* optional: makes the header's text INI */
+    sartre_status (*images)(const struct header *header, const struct scan *scan,
+                            struct scanner_images *images, struct error *error);
+    /* These set the white level or open the flats, and open the darks. The second is optional. */
     sartre_status (*white)(const struct header *header, struct scan *scan, struct error *error);
+    sartre_status (*darks)(const struct header *header, struct scan *scan, struct error *error);
 
     /* Adds the pixel and the central row to an orbit that has its distances. A pixel that is
      * already set is the user's. The views are open, and the setup is as the user stated it. */
@@ -68,6 +79,9 @@ struct scanner {
  * rotation and on the axis, so both are left to be found from the data. */
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
                            const struct notes *notes, struct error *error);
+
+/* The `standing` of a format whose suffix only its headers have. */
+enum standing scanner_always_stands(const char *path);
 
 /* The next two are for a scanner's `detector`. */
 

@@ -75,9 +75,10 @@ static enum standing standing(const char *path)
 }
 
 /* Refuses the log of a whole connected scan. */
-static sartre_status name_images(const struct header *header, struct scanner_images *images,
-                                 struct error *error)
+static sartre_status name_images(const struct header *header, const struct scan *scan,
+                                 struct scanner_images *images, struct error *error)
 {
+    (void)scan;
     const struct parts parts = parts_of(header);
     if (parts.count > 1 && !parts.own_log)
         return REFUSE(error,

@@ -51,13 +51,14 @@ static inline bool ends_line(const char *text)
            ((*text == '#' || *text == '/') && starts_comment(text));
 }
 
-static bool parse_number(const char *word, size_t length, double *value)
+bool table_parse_number(const char *word, size_t length, double *value)
 {
     char plain[64], *end;
     const size_t minus = starts_with(word, "\u2212");
-    if (snprintf(plain, sizeof plain, "%s%.*s", minus ? "-" : "", (int)(length - minus),
-                 word + minus) >= (int)sizeof plain)
+    if (length >= sizeof plain || length < minus)
         return false;
+    plain[0] = '-';
+    *(char *)mempcpy(plain + (minus > 0), word + minus, length - minus) = 0;
     for (char *c = plain; (c = strchr(c, ',')); c++)
         *c = '.';
     *value = strtod(plain, &end);
@@ -118,7 +119,7 @@ static struct words read_line(struct parser *parser)
             parser->at++;
         const size_t length = (size_t)(parser->at - word);
         const bool unit = after_number && length == 3 && starts_with(word, "deg");
-        const bool number = parse_number(word, length, &table->values[table->count]);
+        const bool number = table_parse_number(word, length, &table->values[table->count]);
         after_number = number && isfinite(table->values[table->count]);
         table->count += after_number;
         words.numeric |= number && !after_number;

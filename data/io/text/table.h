@@ -37,6 +37,9 @@ sartre_status table_parse(const char *text, enum comma comma, const char *path, 
 sartre_status table_parse_views(const char *text, enum comma comma, const char *path, int numbers,
                                 struct table *table, struct error *error);
 
+/* Reads one number, which may have a decimal comma. Returns false if the word is none. */
+bool table_parse_number(const char *word, size_t length, double *value);
+
 /* Creates a table with a copy of these numbers. */
 sartre_status table_create(struct table *table, const double *values, int lines, int columns,
                            struct error *error);

@@ -25,7 +25,10 @@ sartre_status tiff_open_input(struct tiff_file *file, const char *path, uint64_t
         return FAIL(error, "%s: out of host memory to open it", path);
     /* Forget any errors that libtiff got past while opening. */
     file->complaint[file->tiff ? 0 : sizeof file->complaint - 1] = 0;
-    return file->tiff ? SARTRE_OK : tiff_damaged(path, file, error);
+    if (file->tiff)
+        return SARTRE_OK;
+    TRY(format_refuse_foreign(path, &tiff_format, error));
+    return tiff_damaged(path, file, error);
 }
 
 const char *tiff_imagej_value(TIFF *tiff, const char *key)

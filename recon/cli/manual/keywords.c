@@ -70,6 +70,7 @@ static const char *type_of(const struct option *option)
     case VALUE_STATED:
     case VALUE_WORD:
     case VALUE_STRATEGY:
+    case VALUE_RAW:
         return choice_index(option->value, "on") >= 0   ? "bool | str"
                : choice_index(option->value, "16") >= 0 ? "int"
                                                         : "str";
