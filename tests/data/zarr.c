@@ -32,6 +32,7 @@ static struct image load_level(int level)
     OK(image_create(&all, all.columns, all.rows, all.pages, ERROR));
     OK(image_create(&chunk, chunk.columns, chunk.rows, chunk.pages, ERROR));
     const int count = (int)image_count(&chunk), across = divide_up(all.columns, chunk.columns);
+    int strays = 0; /* in the padding, where they would be bits of the heap */
     const int tiles = across * divide_up(all.rows, chunk.rows);
     for (int index = 0; index < tiles * divide_up(all.pages, chunk.pages); index++) {
         const int k = index / tiles, j = index % tiles / across, i = index % across;
@@ -41,11 +42,14 @@ static struct image load_level(int level)
             const int x = i * chunk.columns + n % chunk.columns;
             const int y = j * chunk.rows + n / chunk.columns % chunk.rows;
             const int z = k * chunk.pages + n / chunk.columns / chunk.rows;
-            if (x < all.columns && y < all.rows && z < all.pages)
+            if (x >= all.columns || y >= all.rows || z >= all.pages)
+                strays += floats && chunk.values[n] != 0;
+            else
                 image_row(&all, z, y)[x] =
                     floats ? chunk.values[n] : (float)((uint16_t *)(void *)chunk.values)[n];
         }
     }
+    ck_assert_int_eq(strays, 0);
     image_free(&chunk);
     return all;
 }

@@ -19,7 +19,7 @@ struct zarr_level {
 
 struct zarr_level zarr_level_of(const struct image *shape, int index);
 
-/* On noisy floats, Zstandard's fastest level makes the files 3% smaller than this, and takes over
+/* On noisy floats, Zstandard's fastest level makes the files 5% smaller than this, and takes about
  * twice as long to write them. */
 #define ZARR_CODEC BLOSC_LZ4_COMPNAME
 enum { ZARR_EFFORT = 5 };
