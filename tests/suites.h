@@ -16,7 +16,7 @@
     X(units) X(outputs) X(zarr) X(nexus_volume) X(volume_formats) X(handover) X(growth) \
     X(extremes) X(tiff) X(views) X(formats) X(center) X(range) X(outline) X(body) X(corrections) \
     X(detail) X(tiff_tags) X(strays) X(headers) X(hdf5_keys) X(ram_disk) \
-    X(images) X(references) X(angle_tables) X(nexus) X(lab_scanners) X(zeiss) X(hardening) X(metal)
+    X(images) X(references) X(angle_tables) X(nexus) X(lab_scanners) X(zeiss) X(connected) X(hardening) X(metal)
 
 /* Only `make test-all` runs these. */
 #define SLOW_SUITES(X) X(odd_sizes) X(faults) X(convergence) X(validation) X(slow_examples) X(mishaps)

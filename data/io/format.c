@@ -153,8 +153,8 @@ static sartre_status only_header(const char *folder, struct paths *entries, cons
     const struct headers headers = find_headers(entries);
     if (headers.standing == STANDS_FOR_PART)
         return REFUSE(error,
-                      "%s: holds parts of connected scans, which Sartre does not join; give the "
-                      "log of one part: %s",
+                      "%s: holds parts of connected scans, but not the log of the whole; restore "
+                      "that, or give the log of one part: %s",
                       folder, headers.names.text);
     if (headers.names.count > 1 && headers.standing == STANDS_AS_COPY)
         return REFUSE(

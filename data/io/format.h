@@ -8,9 +8,9 @@
 enum standing {
     STANDS_FOR_NOTHING, /* the file only has a header's suffix */
     STANDS_AS_COPY,     /* it is a copy that a reconstruction program left */
+    STANDS_FOR_PART,    /* it describes one of several connected scans */
     STANDS_AS_SECOND,   /* it describes the scan, but another file may do so better */
     STANDS_FOR_SCAN,
-    STANDS_FOR_PART, /* it describes one of several connected scans */
 };
 
 /* What a written file records beside its pixels. */

@@ -16,7 +16,7 @@ int framing_context(const struct framing *framing)
  * that they cannot stand for any. */
 static bool needs_other_rows(const struct scan *scan, const struct geometry *geometry)
 {
-    if (scan->angles)
+    if (scan->parts.count == 0 && scan->angles)
         return geometry->beam == BEAM_CONE || scan->orbit.tilt != 0 || geometry->sway > 0;
     const struct grid grid = grid_default(geometry, 0);
     return slices_for_travel(grid, geometry) == grid.nz;

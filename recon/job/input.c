@@ -72,9 +72,10 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     reader_heed(&problem->projections, options->observer.cancelled, &job->cancellable);
     TRY(ray_weights_read(job, &options->observer.notes, error));
     if (job->scan.angles) {
-        job->steadying = (struct steadying){problem->projections, job->scan.shifts.values};
+        job->steadying = rays_of_part(job, job->scan.parts.count / 2, &job->middle_part);
         TRY(settle_angles(job, options, error));
         TRY(settle_axis(job, options, error));
+        TRY(settle_parts(job, &options->observer.notes, error));
         scan_place(&job->scan, job->scan.rows, geometry);
     }
     struct corrections corrections;

@@ -14,6 +14,12 @@
 #include "recon/job/units.h"
 #include "recon/job/weight_readers.h"
 
+/* The state of a reader of one connected scan's views. */
+struct part_window {
+    struct page_reader from;
+    int first;
+};
+
 struct job {
     struct scan_source source;
     struct scan scan;
@@ -22,7 +28,8 @@ struct job {
     struct sequence start_files;
     struct converted start;
     struct checkpoint_start saved_start; /* its path is empty unless --init names a checkpoint */
-    struct steadying steadying;          /* of the rays in which the geometry is sought */
+    struct part_window middle_part;
+    struct steadying steadying; /* of the rays in which the geometry is sought */
     struct bands bands;         /* in which the geometry is sought; none until they are needed */
     struct centering centering; /* its centre is NaN unless it was looked for */
     bool reversed, found_range;

@@ -26,6 +26,12 @@ sartre_status need_bands(struct job *job, struct error *error);
 /* Finds the centre and the direction. It does not yet change the scan's geometry. */
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error);
 
+/* The rays of one connected scan, or all rays of a plain one. The window must outlive them. */
+struct steadying rays_of_part(const struct job *job, int part, struct part_window *window);
+
+/* After settle_axis: finds each connected scan's own axis, and which way their heights count. */
+sartre_status settle_parts(struct job *job, const struct notes *notes, struct error *error);
+
 /* Before the scan is framed: estimates the shape of an object that is wider than the field. */
 sartre_status find_body(struct job *job, const struct options *options, struct error *error);
 

@@ -209,23 +209,33 @@ START_TEST(skyscans_air_is_checked_against_the_views)
 }
 END_TEST
 
-START_TEST(one_part_never_passes_for_a_connected_scan)
+START_TEST(connected_scans_are_joined_and_one_part_never_passes_for_them)
 {
-    const char *keys = _i == 0 ? "Number of connected scans=2" : "";
+    const char *keys = _i == 0 ? "Number of connected scans=2\nScanning position=35.1 mm"
+                               : "Scanning position=35.1 mm";
     save_cylinder("a~00", 57000, 20);
     save_cylinder("a~01", 57000, 20);
     save_log("s/a.log", "a~00", keys);
     save_log("s/a_rec.log", "a~00", keys);
     save_log("s/a~00.log", "a~00", keys);
-    save_log("s/a~01.log", "a~01", keys);
-    REFUSED(open_scan("s/a.log"), "from a~00.log to a~01.log");
-    REFUSED(open_scan("s/a_rec.log"), "from a~00.log to a~01.log");
-    REFUSED(open_scan("s"), "a~00.log, a~01.log");
+    save_log("s/a~01.log", "a~01", "Scanning position=35,25 mm\nScaled Image Pixel Size (um)=10.2");
+    REFUSED(open_scan("s"), "a~01.log: has another magnification");
+    save_log("s/a~01.log", "a~01", "Number of connected scans=2\nScanning position=35,25 mm");
+    setup.range[0] = _i ? 0 : NAN, setup.range[1] = 360;
+    OK(open_scan(_i ? "s" : "s/a.log"));
+    ck_assert_int_eq(scan.geometry.view_count, INTMAX_C(2) * VIEWS);
+    ck_assert_str_eq(scan.views.files.list[VIEWS], "s/a~010001.tif");
+    for (const struct view *view = scan.geometry.views; view < scan.geometry.views + VIEWS; view++)
+        BELOW(vec3_length(
+                  vec3_sub(view[VIEWS].source, vec3_step(view->source, 0.15, (vec3){0, 0, 1}))),
+              1e-9);
     OK(open_scan("s/a~01.log"));
     ck_assert_str_eq(scan.views.files.list[0], "s/a~010001.tif");
     ck_assert_ptr_nonnull(strstr(said, "one of 2 connected scans"));
     if (_i == 0) {
-        ck_assert(unlink("s/a.log") == 0 && unlink("s/a~00.log") == 0);
+        ck_assert_int_eq(unlink("s/a~00.log"), 0);
+        REFUSED(open_scan("s"), "a~00.log is missing");
+        ck_assert_int_eq(unlink("s/a.log"), 0);
         REFUSED(open_scan("s"), "one part: a~01.log");
     }
 }
@@ -261,7 +271,7 @@ Suite *headers_suite(void)
     tcase_add_loop_test(tests, nikons_times_are_never_its_angles, 0, 3);
     tcase_add_loop_test(tests, nikons_angle_files_are_used, 0, 2);
     tcase_add_loop_test(tests, skyscans_air_is_checked_against_the_views, 0, 6);
-    tcase_add_loop_test(tests, one_part_never_passes_for_a_connected_scan, 0, 2);
+    tcase_add_loop_test(tests, connected_scans_are_joined_and_one_part_never_passes_for_them, 0, 2);
     tcase_add_test(tests, a_folder_stands_for_its_one_scan_despite_reconstructions);
     return suite;
 }

@@ -199,6 +199,7 @@ void scan_place(const struct scan *scan, struct span rows, struct geometry *geom
     geometry->rows = span_count(rows);
     geometry_fill_orbit(geometry, &orbit, scan->angles);
     geometry_shift_views(geometry, scan->shifts.values);
+    geometry_stack_parts(geometry, &scan->parts);
 }
 
 void scan_close(struct scan *scan)
@@ -214,6 +215,7 @@ void scan_close(struct scan *scan)
     row_cache_free(scan->cache);
     image_free(&scan->levels.drift.flats);
     free(scan->flat_moments);
+    free(scan->parts.list);
     free(scan->path);
     free(scan->angles);
     free(scan->dropped);

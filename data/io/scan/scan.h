@@ -2,6 +2,7 @@
 #ifndef DATA_IO_SCAN_SCAN_H
 #define DATA_IO_SCAN_SCAN_H
 
+#include "data/geometry/parts.h"
 #include "data/io/scan/views.h"
 #include "data/io/sequence.h"
 #include "data/prep/attenuation.h"
@@ -63,6 +64,7 @@ struct scan {
     /* Empty, or a line a view: see geometry_shift_views. A format may create it from a header, in
      * the pixels of `views`. --shifts replaces that. */
     struct table shifts;
+    struct parts parts;       /* of connected scans */
     double *angles;           /* [view], in degrees; NULL with vectors */
     bool unit_guessed;        /* setup.unit says radians only because the angles span so little */
     bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */

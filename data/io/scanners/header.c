@@ -61,7 +61,10 @@ struct header_value header_stem(const struct header *header)
 sartre_status header_number(const struct header *header, const char *key, const char *option,
                             double *number, struct error *error)
 {
-    const struct header_value value = header_text(header, key);
+    struct header_value value = header_text(header, key);
+    char *unit = strstr(value.text, " mm");
+    if (unit && !unit[strlen(" mm")])
+        *unit = 0;
     if (!value.text[0] && !option)
         return SARTRE_OK;
     if (!value.found)

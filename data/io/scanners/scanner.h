@@ -56,6 +56,7 @@ struct scanner {
     const char *sod, *sdd;            /* in mm */
     const char *count;                /* the number of views */
     const char *step, *first_angle;   /* in degrees; the second is optional */
+    const char *height;               /* in mm, for scanner_open_connected */
     bool count_may_include_reference; /* the count may be one more than the number of views */
     bool repeats_first_view;          /* one more image is usual, and is left out without a word */
 
@@ -79,6 +80,11 @@ struct scanner {
  * rotation and on the axis, so both are left to be found from the data. */
 sartre_status scanner_open(const struct scanner *scanner, struct scan *scan,
                            const struct notes *notes, struct error *error);
+
+/* The same for connected scans. The scan's own header stands for the first of these parts'. */
+sartre_status scanner_open_connected(const struct scanner *scanner, const struct paths *headers,
+                                     struct scan *scan, const struct notes *notes,
+                                     struct error *error);
 
 /* The `standing` of a format whose suffix only its headers have. */
 enum standing scanner_always_stands(const char *path);

@@ -31,15 +31,15 @@ static bool is_of_slices(const struct header *header)
 }
 
 /* A connected scan's parts are NAME~00 onwards. The log of the whole is a copy of the first's. */
-struct parts {
+struct connection {
     struct header_value name;
     int count;    /* 1 for a plain scan */
     bool own_log; /* the log is that of one part, and not of the whole */
 };
 
-static struct parts parts_of(const struct header *header)
+static struct connection connection_of(const struct header *header)
 {
-    struct parts parts = {prefix_of(header), 0, false};
+    struct connection parts = {prefix_of(header), 0, false};
     char *tilde = strrchr(parts.name.text, '~');
     const bool numbered = tilde && tilde[1] && !tilde[1 + strspn(tilde + 1, "0123456789")];
     parts.own_log = numbered && strcasestr(header_stem(header).text, tilde);
@@ -65,7 +65,7 @@ static enum standing standing(const char *path)
     enum standing found = STANDS_FOR_NOTHING;
     if (text_read(path, &header.text, &ignored) == SARTRE_OK &&
         header_text(&header, SOD_KEY).found) {
-        const struct parts parts = parts_of(&header);
+        const struct connection parts = connection_of(&header);
         found = is_of_slices(&header)              ? STANDS_AS_COPY
                 : parts.count > 1 && parts.own_log ? STANDS_FOR_PART
                                                    : STANDS_FOR_SCAN;
@@ -74,21 +74,18 @@ static enum standing standing(const char *path)
     return found;
 }
 
-/* Refuses the log of a whole connected scan. */
+/* The log of a whole connected scan gives the images of its first part. */
 static sartre_status name_images(const struct header *header, const struct scan *scan,
                                  struct scanner_images *images, struct error *error)
 {
-    (void)scan;
-    const struct parts parts = parts_of(header);
-    if (parts.count > 1 && !parts.own_log)
-        return REFUSE(error,
-                      "%s: is of %d connected scans, which Sartre does not join; give the log of "
-                      "one part, from %s~00.log to %s~%02d.log",
-                      header->path, parts.count, parts.name.text, parts.name.text, parts.count - 1);
-    if (parts.count > 1)
+    (void)scan, (void)error;
+    const struct connection parts = connection_of(header);
+    if (parts.count > 1 && parts.own_log)
         warn(header->notes, "%s is one of %d connected scans, so the volume is that part alone",
              header->path, parts.count);
     snprintf(images->prefix, sizeof images->prefix, "%s", prefix_of(header).text);
+    if (parts.count > 1 && !parts.own_log)
+        snprintf(images->prefix, sizeof images->prefix, "%s~00", parts.name.text);
     if (is_of_slices(header))
         images->advice = "this is the log of a reconstruction, so give the one beside the views";
     return SARTRE_OK;
@@ -212,13 +209,33 @@ static sartre_status open_skyscan(struct scan *scan, const struct notes *notes, 
         .sdd = "Camera to Source (mm)",
         .count = "Number of Files",
         .step = "Rotation Step (deg)",
+        .height = "Scanning position",
         .count_may_include_reference = true,
         .images = name_images,
         .white = read_white,
         .detector = read_detector,
         .angles = check_steps,
     };
-    return scanner_open(&skyscan, scan, notes, error);
+    struct header header = {.path = scan->path};
+    struct paths logs = {0};
+    sartre_status status;
+    ATTEMPT(text_read(header.path, &header.text, error));
+    const struct connection parts = connection_of(&header);
+    for (int i = 0; parts.count > 1 && !parts.own_log && i < parts.count; i++) {
+        ATTEMPT(paths_add(&logs, error, "%s~%02d.log",
+                          header_beside(&header, parts.name.text, "").text, i));
+        if (access(logs.list[i], F_OK) != 0)
+            ATTEMPT(REFUSE(error,
+                           "%s: is of %d connected scans, but %s is missing; restore it, or give "
+                           "one part's log",
+                           header.path, parts.count, logs.list[i]));
+    }
+    status = logs.count > 0 ? scanner_open_connected(&skyscan, &logs, scan, notes, error)
+                            : scanner_open(&skyscan, scan, notes, error);
+clean_up:
+    paths_free(&logs);
+    free(header.text);
+    return status;
 }
 
 const struct format skyscan_format = {
