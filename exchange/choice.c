@@ -144,7 +144,10 @@ static void choose_fastest(struct exchange_settings *settings, const struct devi
 sartre_status exchange_choose(struct exchange_settings *settings, const struct device_list *devices,
                               const struct traffic *largest, struct error *error)
 {
-    if (span_count(devices_local(devices, devices->count)) < devices->count)
+    if (settings->rehearsal)
+        *settings = (struct exchange_settings){&rehearsal_strategy, CONTEXTS_PER_DEVICE,
+                                               .rehearsal = settings->rehearsal};
+    else if (span_count(devices_local(devices, devices->count)) < devices->count)
         *settings = (struct exchange_settings){&mpi_strategy, .contexts = CONTEXTS_PER_DEVICE};
     else if (!settings->strategy && traffic_total(largest) == 0)
         settings->strategy = &host_strategy;

@@ -35,7 +35,7 @@ sartre_status exchange_open(struct exchange **opened, struct workers *workers,
     TRY(settings->strategy->open(exchange, error));
     FOR_SPAN (worker, workers->local)
         TRY(device_finish(&workers->devices[worker], error));
-    return traffic_total(largest) > 0
+    return traffic_total(largest) > 0 && !settings->rehearsal
                ? exchange_probe(exchange, largest, (struct probing){.patterned = true, 1},
                                 &(double){0}, error)
                : SARTRE_OK;

@@ -16,6 +16,7 @@
 
 struct strategy;
 struct exchange;
+struct round_log;
 
 /* These two give NULL if no strategy has that name or index. */
 const struct strategy *strategy_named(const char *name);
@@ -32,6 +33,8 @@ struct exchange_settings {
     const struct strategy *strategy; /* NULL leaves it to exchange_choose */
     enum contexts contexts;
     struct gsm_design gsm;
+    struct round_log
+        *rehearsal; /* if set, the one local worker runs alone: see model/rehearsal.h */
     double trials[MAX_STRATEGIES]; /* [strategy_at]: seconds a round, if exchange_choose timed it */
 };
 

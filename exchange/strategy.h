@@ -47,7 +47,7 @@ struct strategy {
 };
 
 extern const struct strategy host_strategy, pinned_strategy, mapped_strategy, peer_strategy,
-    gsm_strategy, mpi_strategy;
+    gsm_strategy, mpi_strategy, rehearsal_strategy;
 
 /* Loops over the peers with which the port exchanges a message in this round. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares `peer`

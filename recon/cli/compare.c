@@ -4,6 +4,8 @@
 
 #include <strings.h>
 
+enum { ITERATIONS = 6 }; /* of each trial, unless they are stated */
+
 static void override(double *figure, double stated)
 {
     *figure = stated > 0 ? stated : *figure;
@@ -44,15 +46,32 @@ static sartre_status add_prediction(const struct options *options, struct compar
                                     const struct notes *progress, struct error *error)
 {
     const struct job *job = &comparison->job;
-    tell(progress, SARTRE_REMARK, "checking the link model against these devices");
-    TRY(calibrate(&job->hardware.devices, job->hardware.exchange.contexts, &comparison->calibration,
-                  error));
+    struct prediction *prediction = &comparison->prediction;
+    if (comparison->trials.count > 0 ||
+        (options->link && strcasecmp(options->link, "measured") == 0)) {
+        tell(progress, SARTRE_REMARK, "checking the link model against these devices");
+        TRY(calibrate(&job->hardware.devices, job->hardware.exchange.contexts,
+                      &comparison->calibration, error));
+    }
     choose_links(options, comparison);
-    comparison->prediction.slowdown = options->slowdown > 0 ? options->slowdown : 1;
-    tell(progress, SARTRE_REMARK, "timing the slabs of 1 to %d GPUs, one at a time",
-         MAX_PREDICTED_GPUS);
-    return predict(&job->problem, job->method.subsets, &job->hardware, &comparison->prediction,
-                   error);
+    prediction->slowdown = options->slowdown > 0 ? options->slowdown : 1;
+    prediction->only_gpus = options->gpus;
+    return predict(job_as_run(job, (struct observer){0}), progress, prediction, error);
+}
+
+static sartre_status add_trials(const struct options *options, struct comparison *comparison,
+                                const struct notes *progress, struct error *error)
+{
+    struct job *job = &comparison->job;
+    const int slices = grid_extend(job->problem.grid, job->problem.margins).nz;
+    if (slices < job->hardware.devices.count)
+        return REFUSE(
+            error,
+            "%d slabs need as many slices, and there are %d; use more --rows or fewer --devices",
+            job->hardware.devices.count, slices);
+    job->method.iterations = options->method.iterations ? options->method.iterations : ITERATIONS;
+    return trials_run(&job->problem, &job->method, &job->hardware, options->sync != 0, progress,
+                      &comparison->trials, error);
 }
 
 static json_t *trace_of(const struct comparison *comparison)
@@ -78,32 +97,26 @@ static sartre_status run(const struct options *given, struct error *error)
                                     [OUT_TRACE] = options.trace,
                                     [OUT_CSV] = options.csv,
                                     [OUT_CHART] = options.chart};
-    if (options.method.iterations == 0)
-        options.method.iterations = 6;
-    if (!method_iterates(&options.method))
-        return REFUSE(
-            error,
-            "fbp exchanges no rows, so there is nothing to compare; use another --algorithm");
-    const struct demands demands = method_demands(&options.method);
-    if (options.predict &&
-        (!demands.sweeps || demands.rounds == ROUNDS_BY_CLASS || method_prior(&options.method)))
-        return REFUSE(error, "the prediction models only os-sart, sart and sirt, with no "
-                             "smoothing; leave out --predict");
+    const bool predicts = options.predict || options.only_predict;
+    const bool measures = !options.only_predict && method_iterates(&options.method);
+    if (!predicts && !measures)
+        return REFUSE(error,
+                      "fbp exchanges no rows, so there is nothing to compare; add --predict, "
+                      "or use another --algorithm");
+    if (options.method.iterations == 0 && !predicts) /* a prediction is of the job's own number */
+        options.method.iterations = ITERATIONS;
+    const double begun = seconds_now();
     sartre_status status;
     ATTEMPT(job_open(job, &options, paths, error));
+    comparison.prediction.setup_seconds = job->simulated.values ? 0 : seconds_now() - begun;
+    comparison.prediction.iterations = method_iterates(&job->method) ? job->method.iterations : 0;
     if (job->hardware.devices.count == 1) {
         const struct hardware one = job->hardware;
         hardware_repeat(&job->hardware, &one, 0, 2);
     }
-    const int slices = grid_extend(job->problem.grid, job->problem.margins).nz;
-    if (slices < job->hardware.devices.count)
-        ATTEMPT(REFUSE(
-            error,
-            "%d slabs need as many slices, and there are %d; use more --rows or fewer --devices",
-            job->hardware.devices.count, slices));
-    ATTEMPT(trials_run(&job->problem, &job->method, &job->hardware, options.sync != 0, progress,
-                       &comparison.trials, error));
-    if (options.predict)
+    if (measures)
+        ATTEMPT(add_trials(&options, &comparison, progress, error));
+    if (predicts)
         ATTEMPT(add_prediction(&options, &comparison, progress, error));
 
     comparison_print(&comparison);
@@ -133,6 +146,7 @@ const struct command compare_command = {
         "gets two slabs.",
     .examples = "  sartre compare --devices 0,1 --csv times.csv --chart times.svg\n"
                 "  sartre compare --sync subset --predict --link pcie2-dual --slowdown 18\n"
+                "  sartre compare scan.h5 --only-predict --gpus 8 --link pcie4\n"
                 "  sartre compare scan.tif --layout projections --beam cone --sod 70 --sdd 112 \\\n"
                 "      --pixel 0.088 --exchange gsm --gsm-capacity 1M --trace gsm.json",
     .run = run,

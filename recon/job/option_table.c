@@ -201,7 +201,10 @@ static const struct option after_method[] = {
 
     {.help = "Prediction"},
     {"predict", NULL, FOR_COMPARE, VALUE_SWITCH, FIELD(predict),
-     "also model an iteration on 1 to 16 GPUs like the first device"},
+     "also model the job on 1 to 16 GPUs like the first device"},
+    {"only-predict", NULL, FOR_COMPARE, VALUE_SWITCH, FIELD(only_predict),
+     "model the job, and do not run the strategies"},
+    {"gpus", "N", FOR_COMPARE, VALUE_COUNT, FIELD(gpus), "model only one GPU and this many"},
     {"link", "all|pcie2-dual|pcie3|pcie4|pcie5|nvlink|measured", FOR_COMPARE, VALUE_WORD,
      FIELD(link), "the figures below change this preset, or else pcie5"},
     {"link-bandwidth", "GB/S", FOR_COMPARE, VALUE_BANDWIDTH, FIELD(own_link.pinned.bandwidth),

@@ -51,8 +51,8 @@ sartre_status option_set(struct options *options, const struct option *option, c
     options->given[index] = (struct given){option, text ? text : "true"};
     options->given_count = MAX(options->given_count, index + 1);
     options->describes_job |= !(option->commands & FOR_BENCH);
-    options->predict |=
-        strncmp(option->name, "link", 4) == 0 || strcmp(option->name, "slowdown") == 0;
+    options->predict |= strncmp(option->name, "link", 4) == 0 ||
+                        strcmp(option->name, "slowdown") == 0 || strcmp(option->name, "gpus") == 0;
     if (option->kind == VALUE_PATHS)
         return paths_add(field, error, "%s", text);
     options->setup.beam_stated |= strcmp(option->name, "beam") == 0;

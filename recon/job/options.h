@@ -44,7 +44,7 @@ struct options {
     const char *link;
     struct link own_link;
     double slowdown;
-    int sixteen_bits;
+    int gpus, sixteen_bits;
     double window[2];
     const char *phantom, *config;
     struct exposure exposure;
@@ -53,7 +53,7 @@ struct options {
     const char *output, *projections, *report, *trace, *csv, *chart, *preview;
     bool describes_job; /* an option was given that not every command with devices takes */
     bool only_plan;     /* the centre is sought even if it is given, and no size is refused */
-    bool predict, force, quiet, help;
+    bool predict, only_predict, force, quiet, help;
 
     struct given {
         const struct option *option;

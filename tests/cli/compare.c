@@ -52,7 +52,7 @@ END_TEST
 START_TEST(the_prediction_follows_the_users_link)
 {
     shell(0, "sartre compare " SMALL "--exchange host --sync subset --contexts per-device "
-             "--link-bandwidth 0.000001 --link-latency 0 --report r.json --csv t.csv");
+             "--gpus 2 --link-bandwidth 0.000001 --link-latency 0 --report r.json --csv t.csv");
     ck_assert_double_eq(report_number("r.json", "strategies"), 1);
     const double bytes = report_number("r.json", "strategies/0/measured/bytes");
     ck_assert_double_eq(report_number("r.json", "prediction/plans/1/bytes"), bytes);
@@ -64,9 +64,55 @@ START_TEST(the_prediction_follows_the_users_link)
     ck_assert_double_eq_tol(report_number("r.json", "prediction/links/0/modelled_seconds/host/0"),
                             report_number("r.json", "prediction/plans/0/measured_kernel_seconds"),
                             1e-9);
-    ck_assert_str_eq(shell(0, "awk -F, '$7 == \"\" && $16 > 0' t.csv | wc -l"), "80\n");
+    ck_assert_str_eq(shell(0, "awk -F, '$7 == \"\" && $16 > 0' t.csv | wc -l"), "12\n");
     ck_assert_double_eq_tol(cell("$1 == \"modelled\" && $2 == \"peer\" && $5 == 2", 16),
                             bytes / 2000, 0.5);
+}
+END_TEST
+
+static double stage(int plan, const char *name)
+{
+    char path[96];
+    snprintf(path, sizeof path, "prediction/links/0/modelled_jobs/%d/stages/%s", plan, name);
+    return report_number("r.json", path);
+}
+
+/* At 10 bytes a second only the link counts, so the stages follow from the sizes. */
+#define CRAWL "--link-bandwidth 0.00000001 --link-latency 0 --report r.json "
+
+START_TEST(the_prediction_covers_the_whole_default_job)
+{
+    shell(0, "sartre phantom --size 16 --beam cone --sod 48 --sdd 96 --projections p.tif");
+    const char *job = "p.tif --views 24 --beam cone --sod 48 --sdd 96 --kernels portable --quiet";
+    shell(0, "sartre reconstruct %s --devices 0,0 --exchange host -o v.tif --report real.json",
+          job);
+    expect_words(shell(0, "sartre compare %s --only-predict --gpus 2 " CRAWL, job),
+                 "MODELLED seconds of the whole job");
+    const double iterations = report_number("real.json", "iterations"),
+                 bytes = report_number("real.json", "exchange/bytes");
+    ck_assert_double_eq(report_number("r.json", "prediction/iterations"), iterations);
+    ck_assert_double_eq(iterations * report_number("r.json", "prediction/plans/1/bytes"), bytes);
+    ck_assert_double_eq_tol(stage(1, "iterations"), bytes / 10, 30);
+    /* The rays travel twice: to be kept, and to be filtered for the start. */
+    ck_assert_double_eq_tol(stage(0, "start"), 2 * 4 * 24 * 16 * 16 / 10.0, 1e-6);
+    ck_assert_double_eq_tol(stage(1, "saving"), 4 * 16 * 16 * 16 / 10.0, 1e-6);
+    ck_assert(stage(1, "setup") > 0 && stage(1, "opening") > 0);
+}
+END_TEST
+
+START_TEST(fbp_is_predicted_without_an_exchange)
+{
+    const char *fbp = "sartre compare --size 16 --views 24 --algorithm fbp --kernels portable ";
+    shell(0, "%s --gpus 2 " CRAWL "--chart c.svg --csv t.csv && ! grep -i nan c.svg t.csv", fbp);
+    ck_assert(stage(1, "iterations") == 0 &&
+              report_number("r.json", "prediction/plans/1/bytes") == 0);
+    /* One GPU gets every ray once. Of two, each gets its half and the rows that they share. */
+    ck_assert_double_eq_tol(stage(0, "start"), 4 * 24 * 16 * 16 / 10.0, 1e-6);
+    ck_assert(stage(1, "start") > stage(0, "start") / 2 && stage(1, "start") < stage(0, "start"));
+    expect_cell("$1 == \"modelled_job\" && $5 == 2", 16,
+                "prediction/links/0/modelled_jobs/1/seconds");
+    expect_words(shell(2, "%s --gpus 17", fbp), "up to 16");
+    expect_words(shell(2, "%s", fbp), "add --predict");
 }
 END_TEST
 
@@ -110,6 +156,8 @@ Suite *compare_suite(void)
     TCase *tests = new_case(&suite, "compare");
     tcase_add_test(tests, every_setting_is_measured_or_explained);
     tcase_add_test(tests, the_prediction_follows_the_users_link);
+    tcase_add_test(tests, the_prediction_covers_the_whole_default_job);
+    tcase_add_test(tests, fbp_is_predicted_without_an_exchange);
     tcase_add_loop_test(tests, the_trace_shows_the_path_that_the_data_took, 0, STRATEGY_COUNT);
     return suite;
 }

@@ -1,5 +1,5 @@
 /* The link and GSM models on cases small enough to work out by hand. */
-#include "exchange/model/link_model.h"
+#include "exchange/model/rehearsal.h"
 #include "tests/suites.h"
 
 #define SAME(a, b) ck_assert_double_eq_tol(a, b, 1e-9)
@@ -130,6 +130,23 @@ START_TEST(any_design_delivers_everything_within_its_capacity)
 }
 END_TEST
 
+/* Worker 1 needs 3 s before it can send, and the copy 1 s each way. Worker 0 has long finished by
+ * then, and its last kernel ends 2 s later. The 5 s before that kernel were spent compiling. */
+START_TEST(rehearsed_rounds_are_played_in_step)
+{
+    struct activity first[] = {{.start = 0, 1}, {.start = 1, 1.5}, {.start = 6.5, 8.5}},
+                    second[] = {{.start = 0, 3}};
+    struct logged_round rounds[2][2] = {{{{0, 1000}, .sent = 1, 2}}, {{{1000, 0}, .sent = 1, 1}}};
+    struct round_log logs[] = {{rounds[0], 1, 2}, {rounds[1], 1, 2}};
+    OK(round_log_close(&logs[0], &(struct timeline){first, .count = COUNT(first)}, ERROR));
+    OK(round_log_close(&logs[1], &(struct timeline){second, .count = COUNT(second)}, ERROR));
+    ck_assert_double_eq_tol(round_log_seconds(logs), 3.501, 1e-9);
+    static struct link_model model;
+    model = (struct link_model){{.pinned = {1000, 0}, .gpus_a_bridge = 1}, .path = PATH_PINNED};
+    ck_assert_double_eq_tol(round_logs_play(logs, 2, 1, &model), 7.001, 1e-9);
+}
+END_TEST
+
 Suite *models_suite(void)
 {
     Suite *suite;
@@ -138,5 +155,6 @@ Suite *models_suite(void)
     tcase_add_test(tests, a_full_channel_holds_the_sender_back);
     tcase_add_loop_test(tests, the_arbiter_decides_who_reads_next, 0, 2);
     tcase_add_loop_test(tests, any_design_delivers_everything_within_its_capacity, 0, 20);
+    tcase_add_test(tests, rehearsed_rounds_are_played_in_step);
     return suite;
 }

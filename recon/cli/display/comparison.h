@@ -2,14 +2,15 @@
 #ifndef RECON_CLI_DISPLAY_COMPARISON_H
 #define RECON_CLI_DISPLAY_COMPARISON_H
 
+#include "recon/cli/study/predict.h"
 #include "recon/cli/study/trials.h"
 #include "recon/job/job.h"
 
 struct comparison {
     struct job job;
-    struct trials trials;
-    struct prediction prediction;   /* its gpu_count is 0 without --predict */
-    struct calibration calibration; /* made only along with a prediction */
+    struct trials trials;           /* its count is 0 if there is only a prediction */
+    struct prediction prediction;   /* its count is 0 without --predict */
+    struct calibration calibration; /* its link has no name unless it was made */
 };
 
 /* Whether some workers took turns on one device, so that their times show no scaling. */

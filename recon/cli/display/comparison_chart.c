@@ -56,14 +56,30 @@ static void draw_measured(FILE *file, const struct comparison *comparison)
                  (WIDTH - LABELS - 180) / longest);
 }
 
+/* A panel's curves are an iteration on each path, and then these. */
+enum { CURVE_KERNELS = PATH_COUNT, CURVE_JOB };
+
+static int first_curve(const struct prediction *prediction)
+{
+    return prediction->iterations > 0 ? 0 : CURVE_JOB;
+}
+
+static double speed_up(const struct prediction *prediction, int index, int link, int curve)
+{
+    const struct scaling *one = prediction->scaling, *many = one + index;
+    return curve == CURVE_JOB       ? one->jobs[link].seconds / many->jobs[link].seconds
+           : curve == CURVE_KERNELS ? one->kernel_seconds / many->kernel_seconds
+                                    : one->seconds[link][curve] / many->seconds[link][curve];
+}
+
 static void draw_panel(FILE *file, const struct prediction *prediction, int link, double left,
                        double bottom)
 {
     const double unit = (double)PLOT / MAX_PREDICTED_GPUS;
     int step = 1; /* the speed-up from one of the four ticks to the next */
-    for (int i = 0; i < prediction->gpu_count; i++)
-        step = MAX(step, (int)ceil(prediction->scaling[0].kernel_seconds /
-                                   prediction->scaling[i].kernel_seconds / 4));
+    for (int curve = first_curve(prediction); curve <= CURVE_JOB; curve++)
+        for (int i = 0; i < prediction->count; i++)
+            step = MAX(step, (int)ceil(speed_up(prediction, i, link, curve) / 4));
     svg_text(file, left + PLOT / 2.0, bottom - PLOT - 8, "middle title", "%s",
              prediction->links[link].name);
     for (int tick = 0; tick <= MAX_PREDICTED_GPUS; tick += 4) {
@@ -72,19 +88,13 @@ static void draw_panel(FILE *file, const struct prediction *prediction, int link
         svg_text(file, left + tick * unit, bottom + 16, "middle", "%d", tick);
     }
     svg_text(file, left + PLOT / 2.0, bottom + 32, "middle", "GPUs");
-    const double alone = prediction->slowdown * prediction->scaling[0].kernel_seconds;
-    for (int path = 0; path <= PATH_COUNT; path++) {
-        const bool bound = path == PATH_COUNT;
+    for (int curve = first_curve(prediction); curve <= CURVE_JOB; curve++) {
         fprintf(file, "<polyline fill='none' stroke='%s' %s points='",
-                bound ? "black" : colours[path],
-                bound ? "stroke-dasharray='3'" : "stroke-width='2'");
-        for (int i = 0; i < prediction->gpu_count; i++) {
-            const struct scaling *scaling = &prediction->scaling[i];
-            const double seconds = bound ? prediction->slowdown * scaling->kernel_seconds
-                                         : scaling->seconds[link][path];
-            fprintf(file, "%.1f,%.1f ", left + (i + 1) * unit,
-                    bottom - PLOT * alone / seconds / (4 * step));
-        }
+                curve < PATH_COUNT ? colours[curve] : "black",
+                curve == CURVE_KERNELS ? "stroke-dasharray='3'" : "stroke-width='2'");
+        for (int i = 0; i < prediction->count; i++)
+            fprintf(file, "%.1f,%.1f ", left + prediction->scaling[i].gpus * unit,
+                    bottom - PLOT * speed_up(prediction, i, link, curve) / (4 * step));
         fputs("'/>\n", file);
     }
 }
@@ -97,12 +107,18 @@ static void draw_prediction(FILE *file, const struct prediction *prediction, enu
     if (prediction->slowdown != 1)
         svg_text(file, WIDTH - 20, top + 26, "end faint", "kernels %g times slower",
                  prediction->slowdown);
-    for (int path = 0; path < PATH_COUNT; path++) {
-        fprintf(file, "<rect x='%d' y='%d' width='18' height='4' fill='%s'/>\n", 20 + 100 * path,
-                top + 42, colours[path]);
-        svg_text(file, 44 + 100 * path, top + 48, "", "%s", path_names[path]);
+    for (int curve = first_curve(prediction), x = 20; curve <= CURVE_JOB; curve++) {
+        if (curve == CURVE_KERNELS) {
+            svg_text(file, x, top + 48, "", "- - -  kernels alone, with no exchange");
+            x += 270;
+            continue;
+        }
+        fprintf(file, "<rect x='%d' y='%d' width='18' height='4' fill='%s'/>\n", x, top + 42,
+                curve < PATH_COUNT ? colours[curve] : "black");
+        svg_text(file, x + 24, top + 48, "", "%s",
+                 curve < PATH_COUNT ? path_names[curve] : "the whole job");
+        x += 100;
     }
-    svg_text(file, 20 + 100 * PATH_COUNT, top + 48, "", "- - -  kernels alone, with no exchange");
     for (int link = 0; link < prediction->link_count; link++) {
         const int row = link / PANELS_A_ROW;
         draw_panel(file, prediction, link, 55 + PANEL * (link % PANELS_A_ROW),
@@ -113,11 +129,12 @@ static void draw_prediction(FILE *file, const struct prediction *prediction, enu
 void comparison_chart(FILE *file, const void *subject)
 {
     const struct comparison *comparison = subject;
-    const int top = 70 + BAR_PITCH * (comparison->trials.count + 1);
+    const int bars = comparison->trials.count, top = bars > 0 ? 70 + BAR_PITCH * (bars + 1) : 0;
     const int rows = divide_up(comparison->prediction.link_count, PANELS_A_ROW);
     const int height = top + (rows > 0 ? 60 + PANEL * rows : 0);
     svg_begin(file, WIDTH, height);
-    draw_measured(file, comparison);
+    if (bars > 0)
+        draw_measured(file, comparison);
     if (rows > 0)
         draw_prediction(file, &comparison->prediction, comparison->job.hardware.sync, top);
     fputs("</svg>\n", file);

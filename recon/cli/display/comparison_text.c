@@ -9,17 +9,23 @@ static void print_trial(const struct trial *trial)
            trial->difference);
 }
 
-static void print_measured(const struct comparison *comparison)
+static void print_job(const struct job *job, int devices)
 {
-    const struct job *job = &comparison->job;
     const struct geometry *geometry = job->problem.geometry;
     const struct grid grid = grid_extend(job->problem.grid, job->problem.margins);
-    printf("%d x %d x %d voxels, %d %s-beam views, %s, %d iterations, on\n", grid.nx, grid.ny,
-           grid.nz, geometry->view_count, beam_names[geometry->beam],
-           algorithm_names[job->method.algorithm], job->method.iterations);
-    for (int i = 0; i < job->hardware.devices.count; i++)
+    printf("%d x %d x %d voxels, %d %s-beam views, %s", grid.nx, grid.ny, grid.nz,
+           geometry->view_count, beam_names[geometry->beam],
+           algorithm_names[job->method.algorithm]);
+    if (method_iterates(&job->method))
+        printf(", %d subsets, %d iterations", job->method.subsets, job->method.iterations);
+    puts(", on");
+    for (int i = 0; i < devices; i++)
         printf("  device %d: %s\n", job->hardware.devices.entries[i].index,
                job->hardware.devices.entries[i].name);
+}
+
+static void print_measured(const struct comparison *comparison)
+{
     if (comparison_share_a_device(comparison))
         puts("Slabs take turns on one device: these are the paths' costs, not multi-GPU scaling.");
 
@@ -84,19 +90,43 @@ static void print_prediction(const struct prediction *prediction, int index)
     printf("\nGPUs %10s %11s", "bytes", "no exchange");
     for (int path = 0; path < PATH_COUNT; path++)
         printf(" %9s", path_names[path]);
-    for (int i = 0; i < prediction->gpu_count; i++) {
+    printf("  efficiency with pinned");
+    for (int i = 0; i < prediction->count; i++) {
         const struct scaling *scaling = &prediction->scaling[i];
-        printf("\n%4d %10s %11.4g", i + 1, size_text(scaling->bytes).text,
+        printf("\n%4d %10s %11.4g", scaling->gpus, size_text(scaling->bytes).text,
                prediction->slowdown * scaling->kernel_seconds);
         for (int path = 0; path < PATH_COUNT; path++)
             printf(" %9.4g", scaling->seconds[index][path]);
+        printf(" %10.1f%%", 100 * iteration_efficiency(prediction, i, index));
     }
     putchar('\n');
 }
 
+static void print_whole_job(const struct prediction *prediction, int link)
+{
+    printf("\nMODELLED seconds of the whole job on %s", prediction->links[link].name);
+    if (prediction->iterations > 0)
+        printf(", with pinned and --iterations %d", prediction->iterations);
+    printf(", but for writing files\nGPUs");
+    for (int stage = 0; stage < STAGE_COUNT; stage++)
+        printf(" %10s", stage_names[stage]);
+    puts("      total  efficiency");
+    for (int i = 0; i < prediction->count; i++) {
+        const struct whole_job *job = &prediction->scaling[i].jobs[link];
+        printf("%4d", prediction->scaling[i].gpus);
+        for (int stage = 0; stage < STAGE_COUNT; stage++)
+            printf(" %10.3g", job->stages[stage]);
+        printf(" %10.4g %10.1f%%\n", job->seconds, 100 * job_efficiency(prediction, i, link));
+    }
+}
+
 void comparison_print(const struct comparison *comparison)
 {
-    print_measured(comparison);
+    const struct prediction *prediction = &comparison->prediction;
+    const bool measured = comparison->trials.count > 0;
+    print_job(&comparison->job, measured ? comparison->job.hardware.devices.count : 1);
+    if (measured)
+        print_measured(comparison);
     bool printed[SYNC_ITERATION + 1] = {false}; /* the contexts make no difference to the clock */
     for (int i = 0; i < comparison->trials.count; i++) {
         const struct trial *trial = &comparison->trials.list[i];
@@ -105,14 +135,17 @@ void comparison_print(const struct comparison *comparison)
             printed[trial->sync] = true;
         }
     }
-    if (comparison->prediction.gpu_count > 0)
+    if (comparison->calibration.link.name)
         print_calibration(&comparison->calibration);
-    if (comparison->prediction.link_count > 0)
+    if (prediction->count > 0 && prediction->iterations > 0)
         printf("\nThe prediction is for sync %s. Its gsm puts all the GPUs on one board, whatever "
                "the link.\n",
                sync_names[comparison->job.hardware.sync]);
-    for (int i = 0; i < comparison->prediction.link_count; i++)
-        print_prediction(&comparison->prediction, i);
+    for (int i = 0; i < prediction->link_count; i++) {
+        if (prediction->iterations > 0)
+            print_prediction(prediction, i);
+        print_whole_job(prediction, i);
+    }
 }
 
 static void csv_trial(FILE *file, const char *name, int slabs, const struct trial *trial)
@@ -131,6 +164,14 @@ static void csv_trial(FILE *file, const char *name, int slabs, const struct tria
         fputs(",,,,,,,,,,,\n", file);
 }
 
+static void csv_model(FILE *file, const struct comparison *comparison, const char *kind, int link,
+                      enum path path, const struct scaling *scaling, double seconds)
+{
+    fprintf(file, "%s,%s,%s,,%d,%lld,,,,,,,,,%s,%g,%g\n", kind, path_names[path],
+            sync_names[comparison->job.hardware.sync], scaling->gpus, (long long)scaling->bytes,
+            comparison->prediction.links[link].name, seconds, comparison->prediction.slowdown);
+}
+
 /* Every cell is a number or one of our own names, so none needs quotes. */
 void comparison_csv(FILE *file, const void *subject)
 {
@@ -141,15 +182,18 @@ void comparison_csv(FILE *file, const void *subject)
           "measured_compute,measured_exchange,measured_wait,residual,difference,link,"
           "modelled_seconds,slowdown\n",
           file);
-    csv_trial(file, "none", 1, &trials->reference);
+    if (trials->count > 0)
+        csv_trial(file, "none", 1, &trials->reference);
     for (int i = 0; i < trials->count; i++)
         csv_trial(file, strategy_name(trials->list[i].strategy),
                   comparison->job.hardware.devices.count, &trials->list[i]);
+    const struct scaling *first = prediction->scaling, *end = first + prediction->count;
+    for (int link = 0; link < prediction->link_count && prediction->iterations > 0; link++)
+        for (enum path path = 0; path < PATH_COUNT; path++)
+            for (const struct scaling *at = first; at < end; at++)
+                csv_model(file, comparison, "modelled", link, path, at, at->seconds[link][path]);
     for (int link = 0; link < prediction->link_count; link++)
-        for (int path = 0; path < PATH_COUNT; path++)
-            for (int i = 0; i < prediction->gpu_count; i++)
-                fprintf(file, "modelled,%s,%s,,%d,%lld,,,,,,,,,%s,%g,%g\n", path_names[path],
-                        sync_names[comparison->job.hardware.sync], i + 1,
-                        (long long)prediction->scaling[i].bytes, prediction->links[link].name,
-                        prediction->scaling[i].seconds[link][path], prediction->slowdown);
+        for (const struct scaling *at = first; at < end; at++)
+            csv_model(file, comparison, "modelled_job", link, PATH_PINNED, at,
+                      at->jobs[link].seconds);
 }
