@@ -82,7 +82,7 @@ void rig_close(struct rig *rig)
 /* What the strategies are timed on. */
 struct contest {
     struct traffic traffic;
-    bool has_load;
+    bool needs_load; /* it is still to be found; all zeros is none */
     int load[MAX_WORKERS];
 };
 
@@ -100,11 +100,11 @@ static sartre_status time_rounds(struct rig *rig, struct contest *contest, doubl
                                  struct error *error)
 {
     struct probing probing = {.patterned = true, .rounds = 5};
-    if (!contest->has_load) {
+    if (contest->needs_load) {
         double copying;
         TRY(exchange_probe(rig->exchange, &contest->traffic, probing, &copying, error));
         TRY(probe_find_load(&rig->workers, fmin(fmax(copying, 0.002), 0.05), contest->load, error));
-        contest->has_load = true;
+        contest->needs_load = false;
     }
     probing.load = contest->load;
     return exchange_probe(rig->exchange, &contest->traffic, probing, seconds, error);
@@ -116,10 +116,11 @@ static void choose_fastest(struct exchange_settings *settings, const struct devi
 {
     /* Workers on one device take turns in any case, and do so faster in one context. Separate
      * devices risk that by sharing one, so it must gain them more than the timing's noise. */
-    if (settings->contexts == CONTEXTS_AUTO && devices_are_one(devices, largest->workers))
+    const bool one_device = devices_are_one(devices, largest->workers);
+    if (settings->contexts == CONTEXTS_AUTO && one_device)
         settings->contexts = CONTEXTS_SHARED;
     const double shared_handicap = 1.1;
-    struct contest contest = {.traffic = *largest};
+    struct contest contest = {*largest, .needs_load = !one_device};
     shorten_messages(&contest.traffic);
     const struct strategy *best = strategies[0];
     double least = INFINITY;
