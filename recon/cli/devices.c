@@ -10,12 +10,11 @@ static sartre_status run(const struct options *options, struct error *error)
     puts("index  default  type   units      memory  name (platform)");
     for (int i = 0; i < all.count; i++) {
         const struct device_info *info = &all.entries[i];
-        printf("%5d  %-7s  %-5s  %5d  %10s  %s (%s)\n", i,
-               devices_include(&chosen, i) ? "yes" : "no", device_type_name(info),
-               info->compute_units, size_text(info->memory).text, info->name, info->platform_name);
         const struct device_note note = device_note(info);
-        if (note.text[0])
-            printf("%42s%s\n", "", note.text);
+        printf("%5d  %-7s  %-5s  %5d  %10s  %s (%s)%s%s\n", i,
+               devices_include(&chosen, i) ? "yes" : "no", device_type_name(info),
+               info->compute_units, size_text(info->memory).text, info->name, info->platform_name,
+               note.text[0] ? ": " : "", note.text);
     }
     return status;
 }

@@ -2,12 +2,11 @@
 #ifndef RECON_OPERATOR_TIMING_H
 #define RECON_OPERATOR_TIMING_H
 
-#include "exchange/model/link_model.h"
 #include "recon/operator/operator.h"
 
 struct timing {
-    struct linear_operator *op; /* planned, and never opened */
-    struct kernel_times *times; /* [round of the plan][worker] */
+    struct linear_operator *op;  /* planned, and never opened */
+    double seconds[MAX_WORKERS]; /* of an iteration's kernels */
 };
 
 /* Plans the job, and runs an iteration of each slab in turn on the hardware's first device. */

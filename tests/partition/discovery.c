@@ -114,8 +114,8 @@ END_TEST
 
 START_TEST(an_unwritable_home_hides_no_device)
 {
-    shell(0, "sartre devices | cut -c -21,35- >usual && " HOMELESS "sartre devices >homeless && "
-             "cut -c -21,35- homeless | cmp - usual && test $(stat -c %%a sartre-pocl-*) = 700");
+    shell(0, "sartre devices | cut -c -28,41- >usual && " HOMELESS "sartre devices >homeless && "
+             "cut -c -28,41- homeless | cmp - usual && test $(stat -c %%a sartre-pocl-*) = 700");
     /* A folder in which others could plant code is not used. */
     shell(0, "rm -r sartre-pocl-* && mkdir -m 777 sartre-pocl-$(id -u) && " HOMELESS
              "sartre devices; rmdir sartre-pocl-*");
