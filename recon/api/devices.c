@@ -5,7 +5,6 @@ static sartre_status list_devices(sartre_job *job, struct options *options, void
 {
     (void)context;
     struct device_list all, chosen;
-    handle_clear_report(job);
     TRY(devices_discover(&all, &options->observer.notes, &job->error));
     struct error none_usable; /* the list says why */
     devices_select(&all, NULL, DEVICES_DEFAULT, &chosen, NULL, &none_usable);
@@ -29,5 +28,6 @@ static sartre_status list_devices(sartre_job *job, struct options *options, void
 
 sartre_status sartre_list_devices(sartre_job *job)
 {
+    handle_clear_report(job);
     return handle_run(job, NULL, list_devices, NULL);
 }

@@ -37,6 +37,8 @@ const char *sartre_report(const sartre_job *job)
 
 void handle_clear_report(sartre_job *job)
 {
+    if (!job)
+        return;
     free(job->report);
     job->report = NULL;
 }

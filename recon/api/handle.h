@@ -29,6 +29,8 @@ sartre_status handle_run(sartre_job *job, const struct image *projections, handl
 
 /* Takes the JSON over as the job's report. NULL means that memory ran out. */
 sartre_status handle_report(sartre_job *job, json_t *report);
+
+/* A call that reports begins with this, so that no failure leaves an old report. It takes NULL. */
 void handle_clear_report(sartre_job *job);
 
 /* An array that the caller allocates once its shape is known. */

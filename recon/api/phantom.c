@@ -56,7 +56,6 @@ static sartre_status compare(sartre_job *job, struct options *options, void *con
     (void)options;
     const struct comparison *pair = context;
     struct error *error = &job->error;
-    handle_clear_report(job);
     if (!pair->image.values || !pair->reference.values)
         return REFUSE(error, "the image or the reference is NULL; give two arrays");
     if (!(pair->range >= 0 && pair->range < INFINITY))
@@ -74,6 +73,7 @@ static sartre_status compare(sartre_job *job, struct options *options, void *con
 sartre_status sartre_compare(sartre_job *job, const float *image, const float *reference,
                              sartre_shape shape, double data_range)
 {
+    handle_clear_report(job);
     return handle_run(
         job, NULL, compare,
         &(struct comparison){image_over(image, shape), image_over(reference, shape), data_range});

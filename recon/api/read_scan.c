@@ -49,7 +49,6 @@ static sartre_status read_scan(sartre_job *handle, struct options *options, void
     struct new_array *views = context;
     struct error *error = &handle->error;
     struct job job = {0};
-    handle_clear_report(handle);
     TRY(arrays_check_scan(options, error));
     TRY(refuse_given(options, (const char *[]){"bin", "metal", "center-sweep", NULL},
                      "is only for reconstructing", error));
@@ -75,6 +74,7 @@ sartre_status sartre_read_scan(sartre_job *job, const float *projections, sartre
                                sartre_allocator *allocator, void *context)
 {
     const struct image views = image_over(projections, scan);
+    handle_clear_report(job);
     return handle_run(job, projections ? &views : NULL, read_scan,
                       &(struct new_array){.allocator = allocator, context});
 }

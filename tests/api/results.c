@@ -54,6 +54,23 @@ START_TEST(a_new_volume_equals_the_callers_own)
 }
 END_TEST
 
+START_TEST(a_call_that_is_refused_at_once_leaves_no_report)
+{
+    double center;
+    OK(of_job(ball.job, ball_reconstruct(&ball)));
+    ck_assert_str_ne(sartre_report(ball.job), "");
+    if (_i == 0) {
+        ck_assert_int_eq(CALL(reconstruct, SCAN, NULL, shape_of(&ball.volume)), SARTRE_BAD_INPUT);
+    } else {
+        SET(ball.job, "config", "missing.ini");
+        ck_assert_int_eq(_i == 1 ? ball_reconstruct(&ball) : CALL(read_scan, SCAN, make, NULL),
+                         SARTRE_BAD_INPUT);
+    }
+    ck_assert_str_eq(sartre_report(ball.job), "");
+    ck_assert_int_eq(CALL(get_used, "center", &center), _i < 2 ? SARTRE_BAD_INPUT : SARTRE_OK);
+}
+END_TEST
+
 START_TEST(a_scan_is_read_with_flats_from_an_array_until_they_are_unset)
 {
     struct image *rays = &ball.projections, flat;
@@ -126,6 +143,7 @@ Suite *results_suite(void)
     TCase *tests = new_case(&suite, "results");
     tcase_add_checked_fixture(tests, create, destroy);
     tcase_add_test(tests, a_new_volume_equals_the_callers_own);
+    tcase_add_loop_test(tests, a_call_that_is_refused_at_once_leaves_no_report, 0, 3);
     tcase_add_test(tests, a_scan_is_read_with_flats_from_an_array_until_they_are_unset);
     tcase_add_test(tests, phantoms_and_scores_are_the_programs);
     tcase_add_loop_test(tests, a_cancel_ends_one_call_and_leaves_no_file, 0, 2);
