@@ -232,12 +232,36 @@ static sartre_status take_sample(const struct page_reader *projections,
     return sample_views(projections, views, runs * RUN, rows, row_count, sample, error);
 }
 
+static bool is_too_small(const struct page_reader *projections)
+{
+    return projections->pages < RUN || projections->columns < LEAST_COLUMNS;
+}
+
+static double lost_of(const struct image *sample)
+{
+    return 1 - (double)image_statistics(sample).finite / (double)image_count(sample);
+}
+
+sartre_status detail_lost(const struct page_reader *projections, const struct geometry *geometry,
+                          double *lost, struct error *error)
+{
+    *lost = 0;
+    if (is_too_small(projections))
+        return SARTRE_OK;
+    struct image sample = {0};
+    const sartre_status status = take_sample(projections, geometry, &sample, error);
+    if (status == SARTRE_OK)
+        *lost = lost_of(&sample);
+    image_free(&sample);
+    return status;
+}
+
 sartre_status detail_of(const struct page_reader *projections, const struct geometry *geometry,
                         double views, double binned_rows, struct detail *detail,
                         struct error *error)
 {
     *detail = (struct detail){.frequency = INFINITY};
-    if (projections->pages < RUN || projections->columns < LEAST_COLUMNS)
+    if (is_too_small(projections))
         return SARTRE_OK;
     struct image sample = {0};
     struct analysis analysis = {0};
@@ -247,7 +271,7 @@ sartre_status detail_of(const struct page_reader *projections, const struct geom
     ATTEMPT(fourier_create(&analysis.fourier, fourier_length(sample.columns), 1, 1, error));
     ATTEMPT(fourier_allocate(&analysis.fourier, &analysis.row, error));
     cut_bands(&analysis);
-    detail->lost = 1 - (double)image_statistics(&sample).finite / (double)image_count(&sample);
+    detail->lost = lost_of(&sample);
     const int count = sample.pages / RUN * sample.rows;
     for (int i = 0; i < count; i++)
         analyse_run(&analysis, &sample, i / sample.rows * RUN, i % sample.rows, &all[i]);

@@ -26,4 +26,8 @@ sartre_status detail_of(const struct page_reader *projections, const struct geom
                         double views, double binned_rows, struct detail *detail,
                         struct error *error);
 
+/* Only the `lost` of that. */
+sartre_status detail_lost(const struct page_reader *projections, const struct geometry *geometry,
+                          double *lost, struct error *error);
+
 #endif

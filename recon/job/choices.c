@@ -1,6 +1,5 @@
 /* Suits the method to what the scan can show. That is measured on the whole detector, so that
  * --rows, chunks and ranks all get the same method. */
-#include "data/prep/coverage.h"
 #include "data/prep/detail.h"
 #include "data/prep/view_weights.h"
 #include "recon/job/steps.h"
@@ -21,15 +20,12 @@ static sartre_status find_detail(const struct job *job, const struct page_reader
                                  struct error *error)
 {
     const struct geometry *geometry = &job->scan.geometry;
-    TRY(detail_of(projections, geometry, views, binned_rows, detail, error));
     if (job->metal.rough_trace.surface.count == 0)
-        return SARTRE_OK;
+        return detail_of(projections, geometry, views, binned_rows, detail, error);
     const struct inpainting holes = {*projections, .trace = &job->metal.rough_trace};
     const struct page_reader holed = inpainting_reader(&holes);
-    const double lost = detail->lost;
     TRY(detail_of(&holed, geometry, views, binned_rows, detail, error));
-    detail->lost = lost;
-    return SARTRE_OK;
+    return detail_lost(projections, geometry, &detail->lost, error);
 }
 
 static sartre_status find_promise(const struct job *job, const struct unframed *scan,
@@ -38,16 +34,15 @@ static sartre_status find_promise(const struct job *job, const struct unframed *
     const struct geometry *geometry = &job->scan.geometry;
     const struct pitch solved = geometry_pitch(geometry);
     struct detail detail = {.frequency = INFINITY};
-    struct coverage coverage;
     TRY(effective_views(geometry, &promise->views, error));
     if (scan->projections.read)
         TRY(find_detail(job, &scan->projections, promise->views,
                         fmax(solved.row / scan->pitch.row, 1), &detail, error));
-    TRY(coverage_of(geometry, &job->problem.grid, &coverage, error));
     promise->detail = detail.frequency * solved.column / scan->pitch.column;
     promise->is_blurred = detail.is_blurred;
     promise->is_complete = !orbit_defect(geometry) && keeps_its_distance(geometry) &&
-                           coverage.missing + coverage.missing_far == 0 && detail.lost < 0.1;
+                           job->coverage.missing + job->coverage.missing_far == 0 &&
+                           detail.lost < 0.1;
     return SARTRE_OK;
 }
 
@@ -66,10 +61,11 @@ static bool resumes_format_1(const struct options *options)
 }
 
 /* The rays do not fix how the attenuation is shared between the grid and its margins. From an empty
- * volume, an object that leaves the field or the cone gets a dim rim and dim end slices. */
+ * volume, an object that leaves the field or the cone gets a dim rim and dim end slices. The
+ * promise is zeros unless it has been found already. */
 static sartre_status start_for_margins(struct job *job, const struct options *options,
                                        struct left_open open, const struct unframed *scan,
-                                       struct error *error)
+                                       struct promise promise, struct error *error)
 {
     const struct geometry *geometry = &job->scan.geometry;
     const bool is_textbook =
@@ -80,10 +76,9 @@ static sartre_status start_for_margins(struct job *job, const struct options *op
     bool overflows = job->body.count > 0;
     if (!overflows && geometry->beam == BEAM_CONE)
         TRY(object_is_tall(&scan->projections, &overflows, error));
-    struct promise promise = {0};
-    if (overflows)
+    if (overflows && promise.views == 0)
         TRY(find_promise(job, scan, &promise, error));
-    if (promise.is_complete)
+    if (overflows && promise.is_complete)
         start_coarsely(&job->method, open, promise, geometry->columns);
     return SARTRE_OK;
 }
@@ -100,11 +95,11 @@ sartre_status choose_method(struct job *job, const struct options *options,
     const struct left_open open = {is_open(options, "init"),
                                    is_open(options, "filter") && is_open(options, "cutoff"),
                                    is_open(options, "relax-taper")};
+    struct promise promise = {0};
     if (sart_suits_scan(&job->method, open) && !resumes_format_1(options)) {
-        struct promise promise;
         TRY(find_promise(job, scan, &promise, error));
         sart_suit_scan(&job->method, open, promise, geometry, &paced);
     }
     TRY(method_complete(&job->method, geometry, &paced, error));
-    return open.start ? start_for_margins(job, options, open, scan, error) : SARTRE_OK;
+    return open.start ? start_for_margins(job, options, open, scan, promise, error) : SARTRE_OK;
 }

@@ -1,12 +1,10 @@
 /* What the scan does not cover, and what lies outside the grid. */
-#include "data/prep/coverage.h"
 #include "recon/job/steps.h"
 
 static sartre_status note_unmeasured(const struct job *job, const struct notes *notes,
                                      struct error *error)
 {
-    struct coverage coverage;
-    TRY(coverage_of(&job->scan.geometry, &job->problem.grid, &coverage, error));
+    const struct coverage coverage = job->coverage;
     double radius = INFINITY;
     if (coverage.missing == 0 && coverage.missing_far > 0)
         TRY(object_radius(&job->problem.projections, &job->scan.geometry, &radius, error));

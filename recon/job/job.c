@@ -22,6 +22,7 @@ static sartre_status pose_problem(struct job *job, const struct options *options
              "resampling the detector from %d x %d to %d x %d pixels to match the voxel",
              job->resampling.from.columns, job->resampling.from.rows, geometry->columns,
              geometry->rows);
+    TRY(coverage_of(geometry, &problem->grid, &job->coverage, error));
     if (!is_draft) {
         TRY(metal_remove(job, &options->observer.notes, error));
         TRY(settle_extent(job, options, error));

@@ -6,6 +6,7 @@
 #include "data/phantom/phantom.h"
 #include "data/prep/consistency/consistency.h"
 #include "data/prep/consistency/steady.h"
+#include "data/prep/coverage.h"
 #include "recon/checkpoint/start.h"
 #include "recon/job/framing.h"
 #include "recon/job/metal.h"
@@ -41,6 +42,7 @@ struct job {
     struct resampling resampling;
     bool sought_body; /* whether --object-width was in effect */
     struct body body;
+    struct coverage coverage;
     struct metal metal;
     struct selection selection;
     struct weight_readers weight_readers;
