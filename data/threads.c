@@ -1,12 +1,12 @@
 #include "data/threads.h"
 
+#include "data/machine.h"
 #include "data/span.h"
 
 #include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { MAX_THREADS = 32 };
 
@@ -30,8 +30,8 @@ static void *drain(void *argument)
 void threads_each(int count, void (*task)(void *context, int index), void *context)
 {
     struct pool pool = {task, context, count, 0, uselocale((locale_t)0)};
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    const long helpers = MIN(MIN(cores, count), MAX_THREADS) - 1;
+    const int cores = machine_cores();
+    const int helpers = MIN(MIN(cores, count), MAX_THREADS) - 1;
     pthread_t threads[MAX_THREADS];
     int started = 0;
     /* A thread that cannot start only leaves more for the others. */

@@ -37,8 +37,10 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
                              fabs(vec3_at(slopes[1], facing.sides[1]))};
     const double area = fabs(vec3_at(vec3_cross(slopes[0], slopes[1]), facing.axis));
     facing.sideways = rises[0] > 1.0001 * rises[1];
-    facing.spans[!facing.sideways] = rises[!facing.sideways];
-    facing.spans[facing.sideways] = area / fmax(rises[!facing.sideways], 1e-9);
+    /* A chunk takes the spans of the whole grid, even if the detector leans towards the source. */
+    const double depth = 1 - matrices->lowered * matrix->depth.slope.z;
+    facing.spans[!facing.sideways] = rises[!facing.sideways] / depth;
+    facing.spans[facing.sideways] = area / fmax(rises[!facing.sideways], 1e-9) / depth;
     const bool level = matrices->beam == BEAM_PARALLEL && fabs(along.z) < 1e-9 * vec3_length(along);
     const bool slanted = rises[facing.sideways] > 0.2501 * rises[!facing.sideways];
     facing.grains[!facing.sideways] = level ? GRAIN_EXACT : GRAIN_ALONG;

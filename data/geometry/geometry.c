@@ -108,7 +108,8 @@ sartre_status geometry_for_slices(struct geometry *copy, const struct geometry *
                                   const struct grid *grid, struct span slices, struct error *error)
 {
     TRY(geometry_copy(copy, geometry, error));
-    geometry_lower(copy, (slices.first + slices.end - grid->nz) / 2.0 * grid->spacing);
+    copy->lowered = (slices.first + slices.end - grid->nz) / 2.0 * grid->spacing;
+    geometry_lower(copy, copy->lowered);
     return SARTRE_OK;
 }
 

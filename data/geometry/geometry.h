@@ -26,7 +26,8 @@ struct geometry {
     /* For an offset detector: SART and ART fade the rays' weight linearly to 0 over fades[0]
      * columns at the start of a row, and fades[1] at its end. */
     int fades[2];
-    double sway; /* the range in mm over which shifts of single views move them along the axis */
+    double sway;    /* the range in mm over which shifts of single views move them along the axis */
+    double lowered; /* the mm by which geometry_for_slices has moved it */
 };
 
 struct grid {

@@ -118,7 +118,8 @@ sartre_status matrices_create(struct view_matrices *matrices, const struct geome
                                        .rows = geometry->rows,
                                        .count = geometry->view_count,
                                        .fades = {geometry->fades[0], geometry->fades[1]},
-                                       .grid = *grid};
+                                       .grid = *grid,
+                                       .lowered = geometry->lowered / grid->spacing};
     TRY(ALLOCATE(matrices->views, matrices->count, error));
     for (int i = 0; i < matrices->count; i++) {
         matrices->views[i] = matrix_of(geometry, grid, i);

@@ -37,7 +37,8 @@ struct view_matrices {
     int columns, rows, count, fades[2];
     struct grid grid;
     enum alignment alignment;
-    int row_shift; /* in a stack, the row that sees slice 0 */
+    double lowered; /* as in the geometry, but in slices */
+    int row_shift;  /* in a stack, the row that sees slice 0 */
     struct view_matrix *views;
 };
 

@@ -175,6 +175,16 @@ static void cover_grid(struct filtering *job, const struct view_matrices *matric
     }
 }
 
+sartre_status filtering_move(struct filtering *job, const struct geometry *geometry,
+                             struct error *error)
+{
+    job->redundancy.geometry = geometry;
+    geometry_free(&job->geometry);
+    TRY(geometry_copy(&job->geometry, geometry, error));
+    geometry_crop(&job->geometry, job->columns, job->rows);
+    return SARTRE_OK;
+}
+
 static sartre_status enlarge_detector(struct filtering *job, const struct geometry *geometry,
                                       const struct grid *grid, struct error *error)
 {
@@ -184,9 +194,7 @@ static sartre_status enlarge_detector(struct filtering *job, const struct geomet
         cover_grid(job, &matrices);
     matrices_free(&matrices);
     TRY(status);
-    TRY(geometry_copy(&job->geometry, geometry, error));
-    geometry_crop(&job->geometry, job->columns, job->rows);
-    return SARTRE_OK;
+    return filtering_move(job, geometry, error);
 }
 
 /* As far as the shadow of the body's kept part, or else half the field's radius. */

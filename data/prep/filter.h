@@ -40,6 +40,10 @@ sartre_status filtering_create(struct filtering *job, const struct page_reader *
                                enum window window, struct body_rows outside, struct error *error);
 void filtering_free(struct filtering *job);
 
+/* Replaces the scan's geometry by a copy that was moved along the axis, and must outlive `job`. */
+sartre_status filtering_move(struct filtering *job, const struct geometry *geometry,
+                             struct error *error);
+
 /* The real rows that some rows of the enlarged detector are made from. Beyond the detector's first
  * and last row, the object is taken to go on unchanged. */
 struct span filtering_sources(const struct filtering *job, struct span rows);

@@ -208,10 +208,11 @@ static json_t *make_header(const struct checkpoint *checkpoint)
     for (int i = 0; i < solving->convergence.done; i++)
         failed |= json_array_append_new(done, json_pack("[f,f]", checkpoint->iterations[i].residual,
                                                         checkpoint->iterations[i].seconds));
-    return json_pack("{s:O, s:o*, s:i, s:i, s:o, s:o, s:f, s:o}", "marks",
+    return json_pack("{s:O, s:o*, s:i, s:i, s:i, s:o, s:o, s:f, s:o}", "marks",
                      failed ? NULL : checkpoint->fingerprint.marks, "settings",
                      settings ? json_loads(settings, 0, NULL) : NULL, "first_slice",
-                     checkpoint->first_slice, "grid_slices", checkpoint->grid_slices, "arrays",
+                     checkpoint->first_slice, "grid_slices", checkpoint->grid_slices,
+                     "margin_slices", checkpoint->margin_slices, "arrays",
                      list_arrays(&solving->op->demands.arrays), "numbers", numbers, "largest",
                      solving->op->largest, "iterations", done);
 }

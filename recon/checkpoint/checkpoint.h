@@ -14,6 +14,7 @@ struct checkpoint {
     struct iteration *iterations; /* room for all that the method may do */
     struct span chunk;            /* the slices that the chunk writes; empty for a whole job */
     int first_slice, grid_slices; /* the first that it solves, and the number in the whole job */
+    int margin_slices;            /* that the whole job has at each end */
 
     struct checkpoint_file file;
     struct fingerprint fingerprint;

@@ -2,8 +2,8 @@
 
 #include "recon/checkpoint/start.h"
 
-sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, bool is_stack, int slices,
-                                        int *height, struct error *error)
+sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, int slices, int *height,
+                                        struct error *error)
 {
     const struct checkpointing *wanted = &folder->wanted;
     if (!wanted->folder)
@@ -21,7 +21,7 @@ sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, bool i
     folder->clears = !wanted->resume && (in_chunks || *height < slices);
     if (!wanted->resume)
         return SARTRE_OK;
-    if (in_chunks && (!is_stack || chunk.end > slices || span_count(chunk) == slices))
+    if (in_chunks && (chunk.end > slices || span_count(chunk) == slices))
         return REFUSE(error, "%s: is of another job, with other geometry; restore that, " OR_INIT,
                       folder->first.path);
     if (chunk.end < slices) /* the last chunk may be short, and so tells nothing */

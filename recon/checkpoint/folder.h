@@ -29,8 +29,8 @@ struct checkpoint_folder {
 #define OR_INIT "or give it to --init, with another --checkpoint folder"
 
 /* Looks, and changes nothing there. A job that resumes gets the `height` of the saved chunks. */
-sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, bool is_stack, int slices,
-                                        int *height, struct error *error);
+sartre_status checkpoint_folder_inspect(struct checkpoint_folder *folder, int slices, int *height,
+                                        struct error *error);
 
 /* Once the job is sure to start. All ranks must call it. */
 sartre_status checkpoint_folder_claim(struct checkpoint_folder *folder, const struct ranks *ranks,

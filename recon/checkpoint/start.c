@@ -44,14 +44,16 @@ static sartre_status read_slice(const void *context, int page, struct span rows,
     const struct page_reader *reader = &start->reader;
     const size_t row_bytes = sizeof *values * (size_t)reader->columns;
     struct span chunk = {0, 0};
+    const int slice = page - (reader->pages - start->grid.nz) / 2;
     bool exists = true;
     memcpy(file.path, start->path.text, sizeof file.path);
     sartre_status status = SARTRE_OK;
     if (checkpoint_chunk_named(base_name(file.path)).end > 0) {
         const struct long_path folder = folder_of(start->path.text);
-        chunk = checkpoint_first_chunk(folder.text, page);
+        const int nearest = MIN(MAX(slice, 0), start->grid.nz - 1);
+        chunk = checkpoint_first_chunk(folder.text, nearest);
         ATTEMPT(checkpoint_locate(&file, folder.text, chunk, &exists, error));
-        exists &= span_holds(chunk, page);
+        exists &= span_holds(chunk, nearest);
     }
     memset(values, 0, row_bytes * (size_t)span_count(rows));
     if (!exists)
@@ -62,9 +64,11 @@ static sartre_status read_slice(const void *context, int page, struct span rows,
     const int around = (file.shape.columns - reader->columns) / 2;
     if (around < 0)
         ATTEMPT(REFUSE(error, "%s: is of another job than the chunks beside it", file.path));
+    const int record = slice - first + margins.above;
+    if (record < 0 || record >= file.shape.pages) /* a chunk may hold only some of the margin */
+        goto clean_up;
     ATTEMPT(image_create(&saved, file.shape.columns, file.shape.rows, 1, error));
-    ATTEMPT(checkpoint_get(&file, (struct section){.floats = image_count(&saved)},
-                           page - first + margins.above - (reader->pages - start->grid.nz) / 2,
+    ATTEMPT(checkpoint_get(&file, (struct section){.floats = image_count(&saved)}, record,
                            saved.values, error));
     FOR_SPAN (row, rows)
         memcpy(values + (int64_t)(row - rows.first) * reader->columns,
@@ -86,6 +90,9 @@ sartre_status checkpoint_start_open(struct checkpoint_start *start, const char *
     memcpy(start->path.text, file.path, sizeof file.path);
     const sartre_status status =
         open_volume(&file, *grid, chunk, &start->margins, &(int){0}, error);
+    const json_int_t above = json_integer_value(json_object_get(file.header, "margin_slices"));
+    if (chunk.end > 0)
+        start->margins.above = (int)MIN(MAX(above, 0), MAX_DIMENSION);
     checkpoint_close(&file);
     const struct grid read =
         grid_extend(*grid, (struct margins){MIN(margins.around, start->margins.around),

@@ -170,7 +170,7 @@ static const struct option after_method[] = {
     {"device-memory", "BYTES", FOR_HARDWARE, VALUE_BYTES, FIELD(device_memory),
      "the most for each of them, such as 512M or 4G; what does not fit is streamed"},
     {"host-memory", "BYTES", FOR_RECONSTRUCT | FOR_INFO, VALUE_BYTES, FIELD(host_memory),
-     "the most for the process; a parallel or fan scan then goes in chunks of rows"},
+     "the most for the process; a larger job then goes in chunks of slices"},
     {"exchange", "auto|host|pinned|mapped|peer|gsm", FOR_HARDWARE, VALUE_STRATEGY,
      FIELD(exchange.strategy), "the path of the boundary data; auto times host, pinned and peer"},
     {"sync", "subset|iteration", FOR_HARDWARE | FOR_RECORD, VALUE_STATED, FIELD(sync),

@@ -88,8 +88,9 @@ struct usage {
     struct exchange_summary exchange;
     enum sync sync;
     int64_t planned_bytes;         /* of the exchange, in one iteration */
-    int64_t host_bytes;            /* these three are for the caller to fill in */
+    int64_t host_bytes;            /* this and the rest are for the caller to fill in */
     int chunk_count, chunk_height; /* the devices' slices count within a chunk */
+    int64_t solved_slices;         /* by all chunks together, which may overlap */
 };
 
 /* Before the operator is open, only what was planned. After, all ranks must call it, and it has

@@ -6,15 +6,6 @@
 #define JOB "sartre reconstruct p.tif --layout projections --kernels portable"
 #define FAN "--beam fan --sod 80 --sdd 160 --pixel 2"
 
-/* A cap of this part of what the whole job would plan for. */
-static const char *cap_for(const char *report, double part)
-{
-    static char option[64];
-    snprintf(option, sizeof option, "--host-memory %.0f",
-             part * report_number(report, "host_planned_bytes"));
-    return option;
-}
-
 static const struct {
     const char *beam, *options;
 } jobs[] = {
@@ -205,9 +196,8 @@ START_TEST(what_cannot_fit_is_refused_before_a_pixel_is_read)
     expect_words(shell(2, JOB " -o a.tif --host-memory 10K"), "raise --host-memory");
     expect_words(shell(2, JOB " -o a.tif --device-memory 1K"), "raise --device-memory");
     expect_words(shell(2, JOB " -o a.tif --host-memory 1M --bits 16"), "--window");
-    expect_words(shell(2, JOB " -o a.tif --host-memory 1M --beam cone --sod 200 --sdd 400"),
-                 "may use 1.0 MiB");
-    expect_words(shell(2, JOB " -o a.tif --host-memory 1M --tilt 1"), "no --tilt");
+    expect_words(shell(2, JOB " -o a.tif --host-memory 100K --beam cone --sod 200 --sdd 400"),
+                 "even in chunks");
     ck_assert_int_eq(count_entries("."), 1);
 }
 END_TEST

@@ -48,6 +48,14 @@ double report_number(const char *file, const char *path)
     return number;
 }
 
+const char *cap_for(const char *report, double part)
+{
+    static char option[64];
+    snprintf(option, sizeof option, "--host-memory %.0f",
+             part * report_number(report, "host_planned_bytes"));
+    return option;
+}
+
 void save_scene(const struct scene *scene)
 {
     save_tiff("views.tif", &scene->projections);

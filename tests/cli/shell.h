@@ -24,6 +24,9 @@ double file_error(const char *a, const char *b);
 /* A number in a JSON file, by a path such as "devices/0/peak_bytes". An array gives its length. */
 double report_number(const char *file, const char *path);
 
+/* The option for a cap of this part of the host memory that a report's job planned for. */
+const char *cap_for(const char *report, double part);
+
 /* Writes the scene's projections as views.tif, its truth as truth.tif, and vectors.txt. */
 void save_scene(const struct scene *scene);
 

@@ -1,5 +1,5 @@
 /* However little of the job is on the devices at once, the result is the same. */
-#include "recon/job/run/chunks.h"
+#include "recon/job/run/chunk.h"
 #include "tests/suites.h"
 
 static struct method method_number(int index, const struct scene *scene)
@@ -55,7 +55,7 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     struct chunk whole = {0};
     for (hardware->device_memory = plain.usage.devices->peak_bytes; !whole.refusal.message[0];
          hardware->device_memory -= hardware->device_memory / 20) {
-        OK(chunk_plan(&whole, &(struct run){&problem, &method, .hardware = hardware}, 0,
+        OK(chunk_plan(&whole, &(struct run){&problem, &method, .hardware = hardware}, _i, 0,
                       scene.grid.nz, ERROR));
         if (whole.refusal.message[0] || whole.usage.devices->streaming == last)
             continue;

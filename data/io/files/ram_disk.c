@@ -1,12 +1,12 @@
 #include "data/io/files/ram_disk.h"
 
 #include "data/io/files/bytes.h"
+#include "data/machine.h"
 #include "data/span.h"
 #include "data/threads.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -19,9 +19,8 @@ enum { PIECE = 1 << 20, LEAST_CORES = 6 };
 bool ram_disk_is_faster(int file)
 {
     struct statfs disk;
-    cpu_set_t cores;
     return fstatfs(file, &disk) == 0 && disk.f_type == TMPFS_MAGIC &&
-           sched_getaffinity(0, sizeof cores, &cores) == 0 && CPU_COUNT(&cores) >= LEAST_CORES;
+           machine_cores() >= LEAST_CORES;
 }
 
 struct copying {

@@ -1,9 +1,9 @@
 #include "recon/job/run/host_memory.h"
 
+#include "data/machine.h"
 #include "recon/operator/memory_plan.h"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* The program and an OpenCL driver take up to this much before any data. So that a cap near or
  * below it still gives a run, it never counts for more than three quarters of the whole. */
@@ -14,9 +14,8 @@ enum { ROOM_PART = 8 };
 
 int64_t host_limit(const struct hardware *hardware)
 {
-    const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return hardware->host_memory > 0 ? hardware->host_memory
-                                     : memory / (hardware->ranks.node_others + 1);
+                                     : machine_memory("") / (hardware->ranks.node_others + 1);
 }
 
 /* Ranks keep little of what they have only sampled. */
@@ -36,12 +35,12 @@ static int64_t worker_need(const struct linear_operator *op, int worker)
 }
 
 /* From the first that any view gives this rank, to the last. */
-static int local_rows(const struct linear_operator *op)
+static int local_rows(const struct linear_operator *op, const struct pair *pair)
 {
-    struct span all = {op->pair.matrices.rows, 0};
+    struct span all = {pair->matrices.rows, 0};
     FOR_SPAN (slab, op->local_slabs)
-        for (int step = 0; step < op->pair.matrices.count; step++) {
-            const struct span rows = op->pair.plan.slabs[slab].bands[step].rows;
+        for (int step = 0; step < pair->matrices.count; step++) {
+            const struct span rows = pair->plan.slabs[slab].bands[step].rows;
             if (span_count(rows) > 0)
                 all = (struct span){MIN(all.first, rows.first), MAX(all.end, rows.end)};
         }
@@ -51,7 +50,8 @@ static int local_rows(const struct linear_operator *op)
 int64_t host_need(const struct linear_operator *op, const struct page_reader *reader)
 {
     const struct reader_memory reading = reader->memory;
-    const int rows = MIN(local_rows(op), reader->rows);
+    const int own = local_rows(op, &op->pair), filtered = local_rows(op, &op->second);
+    const int rows = MIN(MAX(own, filtered), reader->rows);
     /* The room is for rows that linger in the cache, and for a few views' worth in each thread. */
     const int64_t passing =
         reading.row_bytes * (reader->rows - rows) + INT64_C(4) * 64 * reader->columns * rows;

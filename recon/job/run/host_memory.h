@@ -4,7 +4,7 @@
 
 #include "recon/operator/operator.h"
 
-/* The cap, or else this rank's part of the machine's memory. */
+/* The cap, or else this rank's part of the memory that the machine or the cgroup has. */
 int64_t host_limit(const struct hardware *hardware);
 
 /* What a pass over many rows may hold at once: the `room` of struct reader_memory. */

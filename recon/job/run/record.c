@@ -58,6 +58,7 @@ static void add_usage(struct usage *whole, const struct usage *chunk)
         return;
     }
     whole->host_bytes = MAX(whole->host_bytes, chunk->host_bytes);
+    whole->solved_slices += chunk->solved_slices;
     whole->planned_bytes += chunk->planned_bytes;
     whole->exchange.bytes += chunk->exchange.bytes;
     for (int i = 0; i < MAX_WORKERS; i++) {

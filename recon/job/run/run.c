@@ -1,4 +1,4 @@
-#include "recon/job/run/chunks.h"
+#include "recon/job/run/chunking.h"
 
 #include <string.h>
 
@@ -40,52 +40,49 @@ static sartre_status examine(const struct problem *problem, bool *is_stack, stru
     return status;
 }
 
-/* Chooses the chunks, and plans the middle one, which is the largest. It may be the whole job. */
-static sartre_status plan(const struct run *run, struct checkpoint_folder *folder,
-                          struct chunk *chunk, struct error *error)
+/* Chooses the chunks, of which there may be only one, and checks that they fit. */
+static sartre_status plan(struct chunking *chunking, struct checkpoint_folder *folder,
+                          struct error *error)
 {
+    const struct run *run = chunking->run;
     const struct problem *problem = run->problem;
     const int slices = problem->grid.nz;
     int chosen = slices;
-    bool is_stack;
-    TRY(examine(problem, &is_stack, error));
-    if (is_stack && !run->snapshots)
-        TRY(chunks_choose(run, &chosen, error));
+    TRY(examine(problem, &chunking->is_stack, error));
+    if (!run->snapshots)
+        TRY(chunking_choose(chunking, &chosen, error));
     int height = chosen;
-    TRY(checkpoint_folder_inspect(folder, is_stack, slices, &height, error));
-    TRY(chunk_plan(chunk, run, (slices - height) / 2, height, error));
-    struct error *refusal = &chunk->refusal;
+    TRY(checkpoint_folder_inspect(folder, slices, &height, error));
+    TRY(chunking_plan(chunking, height, error));
+    struct error *refusal = &chunking->refusal;
     if (refusal->message[0] && height > chosen) /* the usual remedies would make it another job */
         error_set(refusal,
                   "%s: can go on only %d slices at a time, as it was saved, and then %.*s; give it "
                   "the memory that it had, " OR_INIT,
                   folder->first.path, height, (int)strcspn(refusal->message, ";"),
                   refusal->message);
-    else if (refusal->message[0] && !is_stack && problem->geometry->beam != BEAM_CONE)
-        error_set(refusal,
-                  "%s. It could go in chunks if each row saw one slice, as with no --tilt, --voxel "
-                  "or third number in --size",
-                  refusal->message);
-    else if (!refusal->message[0] && height < slices && problem->needs_range)
+    else if (refusal->message[0] && height < slices)
+        error_set(refusal, "even in chunks, %s", refusal->message);
+    else if (height < slices && problem->needs_range)
         error_set(refusal,
                   "the volume is written in chunks, before its range is known, so --bits 16 "
                   "needs --window LOW:HIGH; a run on a few --rows shows the values");
     return SARTRE_OK;
 }
 
-static sartre_status solve_chunks(const struct run *run, struct checkpoint_folder *folder,
-                                  struct chunk *chunk, struct run_record *record,
-                                  struct error *error)
+static sartre_status solve_chunks(struct chunking *chunking, struct checkpoint_folder *folder,
+                                  struct run_record *record, struct error *error)
 {
-    TRY(plan(run, folder, chunk, error));
-    if (chunk->refusal.message[0])
-        return REFUSE(error, "%s", chunk->refusal.message);
+    const struct run *run = chunking->run;
+    TRY(plan(chunking, folder, error));
+    if (chunking->refusal.message[0])
+        return REFUSE(error, "%s", chunking->refusal.message);
     TRY(checkpoint_folder_claim(folder, &run->hardware->ranks, error));
-    const int slices = run->problem->grid.nz, height = chunk->usage.chunk_height;
+    const int slices = run->problem->grid.nz, height = chunking->usage.chunk_height;
     for (int first = 0; first < slices; first += height) {
         if (height < slices)
-            TRY(chunk_plan(chunk, run, first, height, error));
-        TRY(chunk_solve(chunk, run, folder, record, error));
+            TRY(chunk_plan(&chunking->chunk, run, chunking->is_stack, first, height, error));
+        TRY(chunk_solve(&chunking->chunk, run, &chunking->usage, folder, record, error));
     }
     return SARTRE_OK;
 }
@@ -97,9 +94,9 @@ sartre_status reconstruct(struct run run, struct run_record *record, struct erro
     struct checkpoint_folder folder = {.notes = &run.observer.notes};
     if (method_iterates(run.method))
         folder.wanted = run.checkpointing;
-    struct chunk chunk = {0};
-    const sartre_status status = solve_chunks(&run, &folder, &chunk, record, error);
-    chunk_free(&chunk);
+    struct chunking chunking = {.run = &run};
+    const sartre_status status = solve_chunks(&chunking, &folder, record, error);
+    chunk_free(&chunking.chunk);
     checkpoint_release(&folder.first);
     if (status == SARTRE_CANCELLED && folder.wanted.folder)
         return CANCEL(error, "%s; --resume goes on from whatever is saved in %s", error->message,
@@ -110,10 +107,10 @@ sartre_status reconstruct(struct run run, struct run_record *record, struct erro
 sartre_status reconstruct_plan(struct run run, struct usage *usage, struct error *refusal,
                                struct error *error)
 {
-    struct chunk chunk = {0};
-    const sartre_status status = plan(&run, &(struct checkpoint_folder){0}, &chunk, error);
-    *usage = chunk.usage;
-    *refusal = chunk.refusal;
-    chunk_free(&chunk);
+    struct chunking chunking = {.run = &run};
+    const sartre_status status = plan(&chunking, &(struct checkpoint_folder){0}, error);
+    *usage = chunking.usage;
+    *refusal = chunking.refusal;
+    chunk_free(&chunking.chunk);
     return status;
 }

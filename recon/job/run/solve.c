@@ -1,5 +1,5 @@
 /* One chunk, from its plan to its slices. */
-#include "recon/job/run/chunks.h"
+#include "recon/job/run/chunk.h"
 
 #include "recon/checkpoint/checkpoint.h"
 #include "recon/operator/transfer.h"
@@ -8,6 +8,7 @@
 struct work {
     const struct run *run;
     const struct chunk *chunk;
+    const struct usage *planned;    /* for all chunks */
     const struct run_record *whole; /* of the earlier chunks */
     struct run_record record;
     struct solving solving;
@@ -31,12 +32,15 @@ static struct usage usage_so_far(const struct work *work)
     usage.host_bytes = work->chunk->usage.host_bytes;
     usage.chunk_count = work->chunk->usage.chunk_count;
     usage.chunk_height = work->chunk->usage.chunk_height;
+    usage.solved_slices = work->chunk->usage.solved_slices;
     return usage;
 }
 
 static sartre_status announce(const struct work *work, struct error *error)
 {
-    const struct usage usage = usage_so_far(work);
+    const struct usage own = usage_so_far(work);
+    struct usage usage = own.chunk_count > 1 ? *work->planned : own;
+    usage.exchange = own.exchange;
     if (work->chunk->own.first == 0)
         run_tell_summary(work->run, &usage);
     return is_cancelled(
@@ -81,7 +85,7 @@ static sartre_status iterate(struct work *work, struct error *error)
         TRY(timed_step(work, done, error));
         TRY(convergence_record(state, method, done->residual, error));
         if (work->run->snapshots)
-            TRY(operator_save_volume(work->solving.op, &work->chunk->problem.grid,
+            TRY(operator_save_volume(work->solving.op, &work->chunk->cutout.problem.grid,
                                      work->run->snapshots, error));
         const bool cancelled = is_cancelled(
             work, (sartre_progress){SARTRE_ITERATED, .iteration = state->done,
@@ -104,10 +108,10 @@ static sartre_status start_solver(struct work *work, struct error *error)
     const struct method *method = work->run->method;
     struct linear_operator *op = work->solving.op;
     if (method->start == START_GIVEN)
-        TRY(operator_load(op, &volume_array, &chunk->problem.start, error));
+        TRY(operator_load(op, &volume_array, &chunk->cutout.problem.start, error));
     else if (method->start == START_FBP || !method_iterates(method))
         TRY(operator_add_filtered(op, error));
-    reader_rest(&chunk->problem.projections);
+    reader_rest(&chunk->cutout.problem.projections);
     TRY(solver_of(method)->start(&work->solving, error));
     return method_iterates(method) ? array_bound(op, &volume_array, &op->largest, error)
                                    : SARTRE_OK;
@@ -119,7 +123,7 @@ static sartre_status solve(struct work *work, struct error *error)
     struct page_reader projections, weights;
     TRY(ALLOCATE(work->record.iterations, work->run->method->iterations, error));
     work->checkpoint.iterations = work->record.iterations;
-    TRY(checkpoint_prepare(&work->checkpoint, &work->chunk->problem, &projections, &weights,
+    TRY(checkpoint_prepare(&work->checkpoint, &work->chunk->cutout.problem, &projections, &weights,
                            error));
     TRY(operator_open(op, error));
     if (!method_iterates(work->run->method)) {
@@ -158,7 +162,7 @@ static sartre_status put_own_slices(void *context, int first, const struct image
 {
     const struct work *work = context;
     const struct page_writer *writer = work->run->writer;
-    first += work->chunk->solved.first;
+    first += work->chunk->cutout.slices.first;
     const struct span own =
         span_intersect((struct span){first, first + pages->pages}, work->chunk->own);
     if (span_count(own) == 0)
@@ -168,20 +172,23 @@ static sartre_status put_own_slices(void *context, int first, const struct image
     return writer->put(writer->context, own.first, &kept, error);
 }
 
-sartre_status chunk_solve(struct chunk *chunk, const struct run *run,
+sartre_status chunk_solve(struct chunk *chunk, const struct run *run, const struct usage *planned,
                           struct checkpoint_folder *folder, struct run_record *whole,
                           struct error *error)
 {
-    struct work work = {run, chunk, whole, .solving = {run->method, .op = chunk->op}};
+    struct work work = {run, chunk, planned, whole, .solving = {run->method, .op = chunk->op}};
     work.checkpoint = (struct checkpoint){
-        folder, &work.solving,
+        folder,
+        &work.solving,
         .chunk = chunk->usage.chunk_count > 1 ? chunk->own : (struct span){0, 0},
-        chunk->solved.first, run->problem->grid.nz};
+        chunk->cutout.slices.first,
+        run->problem->grid.nz,
+        run->problem->margins.above};
     sartre_status status = solve(&work, error);
     if (status == SARTRE_OK) {
         work.record.usage = usage_so_far(&work);
         status =
-            operator_save_volume(chunk->op, &chunk->problem.grid,
+            operator_save_volume(chunk->op, &chunk->cutout.problem.grid,
                                  &(struct page_writer){begin_chunk, put_own_slices, &work}, error);
     }
     if (status == SARTRE_OK)

@@ -71,20 +71,27 @@ static void tell_links(const struct notes *notes, const struct usage *usage)
          sync_names[usage->sync], size_text(usage->planned_bytes).text);
 }
 
+static void tell_chunks(const struct notes *notes, const struct problem *problem,
+                        const struct usage *usage)
+{
+    const double work =
+        (double)usage->solved_slices / grid_extend(problem->grid, problem->margins).nz;
+    char overlap[64] = "";
+    if (work > 1.05)
+        snprintf(overlap, sizeof overlap, ", which overlap for %.1f times the work", work);
+    tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s%s; the largest is as follows",
+         usage->chunk_count, usage->chunk_height, plural(usage->chunk_height), overlap);
+    if (work > 3)
+        warn(notes, "warning: chunks as thin as these are slow; give the job more memory");
+}
+
 void run_tell_summary(const struct run *run, const struct usage *usage)
 {
     const struct notes *notes = &run->observer.notes;
-    const struct prior *prior = method_prior(run->method);
     tell_problem(notes, run->problem, run->in_pixels);
     tell_method(notes, run->method);
     if (usage->chunk_count > 1)
-        tell(notes, SARTRE_SUMMARY, "chunks  %d of %d slice%s, one after another, each as follows",
-             usage->chunk_count, usage->chunk_height, plural(usage->chunk_height));
-    if (usage->chunk_count > 1 && prior && usage->chunk_height < prior->reach)
-        warn(notes,
-             "warning: with %s each chunk solves %d more slices, which is slow for so thin a "
-             "one; raise --host-memory",
-             prior->title, 2 * prior->reach);
+        tell_chunks(notes, run->problem, usage);
     tell(notes, SARTRE_SUMMARY, "host    %s of %s", size_text(usage->host_bytes).text,
          size_text(host_limit(run->hardware)).text);
     for (int i = 0; i < run->hardware->devices.count; i++)

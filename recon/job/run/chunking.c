@@ -1,0 +1,178 @@
+#include "recon/job/run/chunking.h"
+
+#include "recon/job/run/host_memory.h"
+
+/* Kernels take slices this many at a time, and a thinner chunk would leave them idle. */
+enum { RUN = 32 };
+
+/* Below this part of their overlap, thinner chunks would save little memory and cost much time. */
+enum { THINNEST_PART = 8 };
+
+/* What chunks need changes smoothly along the axis, so that this many show its range. */
+enum { SAMPLES = 16 };
+
+/* An iteration takes about this many times as long if slabs are streamed: see docs/large-jobs.md.
+ */
+static const double STREAMING_COST = 1.5;
+
+static bool streams_more(const struct chunk *chunk, enum streaming most)
+{
+    for (int i = 0; i < MAX_WORKERS; i++)
+        if (chunk->usage.devices[i].streaming > most)
+            return true;
+    return false;
+}
+
+static int64_t total_bytes(const struct usage *usage)
+{
+    int64_t bytes = 0;
+    for (int i = 0; i < MAX_WORKERS; i++)
+        bytes += usage->devices[i].planned_bytes + usage->devices[i].host_bytes;
+    return bytes;
+}
+
+/* In a stack, the chunk in the middle stands for all. */
+static int count_to_plan(const struct chunking *chunking, int height)
+{
+    return chunking->is_stack ? 1 : divide_up(chunking->run->problem->grid.nz, height);
+}
+
+/* Adds a chunk to the usage and to the refusal, which start anew with the first. */
+static sartre_status plan_chunk(struct chunking *chunking, int height, int index,
+                                struct error *error)
+{
+    struct chunk *chunk = &chunking->chunk;
+    const int first =
+        chunking->is_stack ? (chunking->run->problem->grid.nz - height) / 2 : index * height;
+    TRY(chunk_plan(chunk, chunking->run, chunking->is_stack, first, height, error));
+    const struct usage earlier = index > 0 ? chunking->usage : (struct usage){0};
+    const bool is_largest = total_bytes(&chunk->usage) >= total_bytes(&earlier);
+    if (index == 0 || (chunk->refusal.message[0] && (is_largest || !chunking->refusal.message[0])))
+        chunking->refusal = chunk->refusal;
+    const int copies = chunk->usage.chunk_count / count_to_plan(chunking, height);
+    chunking->usage = is_largest ? chunk->usage : earlier;
+    chunking->usage.host_bytes = MAX(earlier.host_bytes, chunk->usage.host_bytes);
+    chunking->usage.solved_slices = earlier.solved_slices + copies * chunk->usage.solved_slices;
+    return SARTRE_OK;
+}
+
+/* Once a chunk is refused, a sample of the others shows how much the job would need. */
+sartre_status chunking_plan(struct chunking *chunking, int height, struct error *error)
+{
+    const int count = count_to_plan(chunking, height);
+    if (count == 1 && chunking->usage.chunk_height == height) /* it was the last to be tried */
+        return SARTRE_OK;
+    for (int i = 0; i < count; i += chunking->refusal.message[0] ? divide_up(count, SAMPLES) : 1)
+        TRY(plan_chunk(chunking, height, i, error));
+    return SARTRE_OK;
+}
+
+/* A height that fits, and the slices that its chunks solve in all. Zeros stand for none. */
+struct candidate {
+    int height;
+    int64_t work;
+};
+
+/* Changes `best` only if the height fits, with no more streaming than `most`. With no cap, others
+ * on the machine keep a quarter. */
+static sartre_status try_height(struct chunking *chunking, int height, enum streaming most,
+                                struct candidate *best, struct error *error)
+{
+    const struct hardware *hardware = chunking->run->hardware;
+    const int64_t limit = hardware->host_memory > 0 ? INT64_MAX : host_limit(hardware) / 4 * 3;
+    for (int i = 0; i < count_to_plan(chunking, height); i++) {
+        TRY(plan_chunk(chunking, height, i, error));
+        if (chunking->refusal.message[0] || streams_more(&chunking->chunk, most) ||
+            chunking->usage.host_bytes > limit)
+            return SARTRE_OK;
+    }
+    *best = (struct candidate){height, chunking->usage.solved_slices};
+    return SARTRE_OK;
+}
+
+/* Outside a stack, a short last chunk would cost a whole overlap, so all get about one height. */
+static int evened(const struct chunking *chunking, int height)
+{
+    const int slices = chunking->run->problem->grid.nz;
+    return chunking->is_stack || height == 0 ? height
+                                             : divide_up(slices, divide_up(slices, height));
+}
+
+/* Bisects between these heights, and tries the tallest first. */
+static sartre_status find_tallest(struct chunking *chunking, int thinnest, int tallest,
+                                  enum streaming most, struct candidate *best, struct error *error)
+{
+    *best = (struct candidate){0};
+    for (int next = MAX(evened(chunking, tallest), thinnest), beyond = tallest + 1;
+         next > best->height && beyond > thinnest;
+         next = MAX(evened(chunking, (best->height + beyond) / 2), thinnest)) {
+        TRY(try_height(chunking, next, most, best, error));
+        beyond = best->height == next ? beyond : next;
+    }
+    return SARTRE_OK;
+}
+
+static bool rays_join_slices(const struct chunking *chunking)
+{
+    return !chunking->is_stack && method_iterates(chunking->run->method);
+}
+
+static sartre_status find_thinnest(const struct chunking *chunking, int *height,
+                                   struct error *error)
+{
+    const int slices = chunking->run->problem->grid.nz;
+    *height = 1;
+    for (int i = 0; i <= SAMPLES && rays_join_slices(chunking); i++) {
+        const int slice = i * (slices - 1) / SAMPLES;
+        struct cutout cutout = {0};
+        const sartre_status status =
+            chunk_cut(&cutout, chunking->run, false, (struct span){slice, slice + 1}, error);
+        *height = MAX(*height, MIN(span_count(cutout.slices) / THINNEST_PART, slices));
+        cutout_free(&cutout);
+        TRY(status);
+    }
+    return SARTRE_OK;
+}
+
+/* Chunks that stay on the devices are faster than streaming, unless they overlap too much. But a
+ * job that chunks would change is left whole if it can be. */
+static sartre_status choose_alone(struct chunking *chunking, int *height, struct error *error)
+{
+    const struct run *run = chunking->run;
+    const int slices = run->problem->grid.nz;
+    struct candidate whole = {0}, resident, streamed;
+    const bool would_change = method_couples_slices(run->method) || rays_join_slices(chunking) ||
+                              run->problem->needs_range;
+    *height = slices;
+    TRY(try_height(chunking, slices, would_change ? STREAM_TIGHTLY : STREAM_NOTHING, &whole,
+                   error));
+    if (whole.height > 0)
+        return SARTRE_OK;
+    const bool is_possible = !chunking->refusal.message[0];
+    int thinnest;
+    TRY(find_thinnest(chunking, &thinnest, error));
+    const int efficient = chunking->is_stack ? RUN : divide_up(slices, MAX(slices / RUN, 1));
+    TRY(find_tallest(chunking, MAX(thinnest, efficient), slices - 1, STREAM_NOTHING, &resident,
+                     error));
+    *height = resident.height;
+    if (resident.height > 0 && !rays_join_slices(chunking))
+        return SARTRE_OK;
+    TRY(find_tallest(chunking, thinnest, slices - would_change, STREAM_TIGHTLY, &streamed, error));
+    if (resident.height == 0 || (double)resident.work > STREAMING_COST * (double)streamed.work)
+        *height = MAX(streamed.height, resident.height);
+    if (*height == 0)
+        *height = is_possible ? slices : thinnest;
+    return SARTRE_OK;
+}
+
+sartre_status chunking_choose(struct chunking *chunking, int *height, struct error *error)
+{
+    const struct run *run = chunking->run;
+    TRY(choose_alone(chunking, height, error));
+    double negated = -*height;
+    ranks_combine(&run->hardware->ranks, MAX_DOUBLES, &negated, 1);
+    const int most = (int)-negated, multiple = RUN * run->hardware->devices.count;
+    const bool rounds = chunking->is_stack && most < run->problem->grid.nz && most >= 2 * multiple;
+    *height = rounds ? most / multiple * multiple : most;
+    return SARTRE_OK;
+}
