@@ -18,12 +18,14 @@ static bool ask(const struct device_info *info, cl_device_info what, size_t size
     return clGetDeviceInfo(info->id, what, size, value, NULL) == CL_SUCCESS;
 }
 
-static uint64_t address_of(const struct device_info *info)
+static uint64_t address_of(const struct device_info *info, const char *extensions)
 {
     cl_device_pci_bus_info_khr pci;
     cl_device_topology_amd amd;
-    if (!ask(info, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof pci, &pci)) {
-        if (!ask(info, CL_DEVICE_TOPOLOGY_AMD, sizeof amd, &amd))
+    if (!strstr(extensions, "cl_khr_pci_bus_info") ||
+        !ask(info, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof pci, &pci)) {
+        if (!strstr(extensions, "cl_amd_device_attribute_query") ||
+            !ask(info, CL_DEVICE_TOPOLOGY_AMD, sizeof amd, &amd))
             return 0;
         pci = (cl_device_pci_bus_info_khr){0, (cl_uchar)amd.pcie.bus, (cl_uchar)amd.pcie.device,
                                            (cl_uchar)amd.pcie.function};
@@ -34,9 +36,12 @@ static uint64_t address_of(const struct device_info *info)
 
 static struct marks marks_of(const struct device_info *info)
 {
-    struct marks marks = {.address = address_of(info)};
+    char extensions[16384] = "";
+    ask(info, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions);
+    struct marks marks = {.address = address_of(info, extensions)};
     cl_uchar uuid[CL_UUID_SIZE_KHR];
-    if (ask(info, CL_DEVICE_UUID_KHR, sizeof uuid, uuid))
+    if (strstr(extensions, "cl_khr_device_uuid") &&
+        ask(info, CL_DEVICE_UUID_KHR, sizeof uuid, uuid))
         marks.uuid = cache_hash(marks.address, uuid, sizeof uuid);
     ask(info, CL_DEVICE_VENDOR_ID, sizeof marks.maker, &marks.maker);
     char maker[256] = "", author[256] = "";

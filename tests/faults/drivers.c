@@ -71,6 +71,9 @@ static cl_int describe(const struct fake_device *fake, cl_uint what, size_t size
     case CL_DEVICE_NAME:
     case CL_DRIVER_VERSION:
         return answer_text(value, fake->name);
+    case CL_DEVICE_EXTENSIONS:
+        return answer_text(value,
+                           "cl_khr_device_uuid cl_khr_pci_bus_info cl_amd_device_attribute_query");
     case CL_DEVICE_VENDOR:
         return answer_text(value, "Acme");
     case CL_DEVICE_VERSION:
