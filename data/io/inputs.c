@@ -53,7 +53,7 @@ static int first_gap(const struct paths *files, int first)
     return 4 * regular >= 3 * (files->count - first - 2) ? gap : 0;
 }
 
-static bool is_one_series(const struct paths *files, int first)
+bool is_one_series(const struct paths *files, int first)
 {
     for (int i = first; i < files->count; i++)
         if (!same_series(files->list[first], files->list[i]))

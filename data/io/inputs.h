@@ -7,6 +7,9 @@
 /* Whether both are image files whose paths differ only in their numbers and suffixes. */
 bool same_series(const char *a, const char *b);
 
+/* Whether the files from index `first` on are all of one series. */
+bool is_one_series(const struct paths *files, int first);
+
 /* The last number in a file's name. */
 long series_number(const char *path);
 

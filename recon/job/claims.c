@@ -8,6 +8,7 @@
 struct claims {
     struct paths images;      /* the files, folders and patterns that stand for images */
     struct paths checkpoints; /* the checkpoint files that exist already */
+    struct paths angle_files;
     struct file_set inputs;
     struct file_set written; /* what the checkpoint and the outputs so far will replace */
 };
@@ -25,11 +26,11 @@ static sartre_status gather_inputs(struct claims *claims, const struct options *
         if (images[i])
             TRY(paths_add(&claims->images, error, "%s", images[i]));
 
-    const char *part;
-    const struct long_path angles =
-        angle_file_of(options->setup.angles ? options->setup.angles : "", &part);
-    const char *texts[] = {options->setup.vectors, angles.text, options->setup.shifts,
-                           options->phantom, options->config};
+    if (options->setup.angles)
+        TRY(angle_file_list(options->setup.angles, &claims->angle_files, error));
+    TRY(file_set_add(&claims->inputs, &claims->angle_files, error));
+    const char *texts[] = {options->setup.vectors, options->setup.shifts, options->phantom,
+                           options->config};
     for (int i = 0; i < COUNT(texts); i++)
         if (texts[i])
             TRY(file_set_add(&claims->inputs, &(struct paths){(char **)&texts[i], 1}, error));
@@ -80,6 +81,7 @@ sartre_status claims_make(struct output *outputs, int count, const struct option
     }
 clean_up:
     paths_free(&claims.images);
+    paths_free(&claims.angle_files);
     paths_free(&claims.checkpoints);
     file_set_free(&claims.inputs);
     file_set_free(&claims.written);

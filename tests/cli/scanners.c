@@ -31,6 +31,9 @@ START_TEST(a_scanners_folder_gives_the_volume_that_options_give)
                  "-o b.tif");
     ck_assert_double_eq(file_error("a.tif", "b.tif"), 0);
     expect_one_line(shell(2, RUN "s/a.xtekct -o c.tif --report s/a.xtekct --force"), "an input");
+    write_text("t.csv", "n,a\n0,0\n1,45\n2,90\n3,135\n4,180\n5,225\n6,270\n7,315\n");
+    expect_one_line(shell(2, RUN "s/a.xtekct --angles t.csv::a -o c.tif --report t.csv --force"),
+                    "an input");
     expect_one_line(shell(2, RUN "s/a.xtekct a.tif -o c.tif"), "the only input");
     image_free(&views);
 }

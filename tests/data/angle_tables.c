@@ -57,7 +57,9 @@ START_TEST(lines_are_matched_with_the_files_that_they_name)
     for (int view = 0; view < VIEWS; view++)
         ck_assert_double_eq_tol(scan.angles[view], view * 90 / M_PI, 1e-4);
     REFUSED(open_with(SOME "p_0011.tif,1.5\n", "t.csv"), "but not s/p_0012.tif");
-    REFUSED(open_with(SOME "p_0011.tif,x\n", "t.csv"), "line 7: has no angle");
+    REFUSED(open_with(SOME "p_0011.tif,x\n", "t.csv"), "line 7: has 'x' and no angle");
+    REFUSED(open_with("p_0008.tif NaN\np_0009.tif 30\np_0010.tif 60\n", "t.csv"),
+            "line 1: has 'NaN'");
     REFUSED(open_with(SOME "p_0010.tif,3\n", "t.csv"), "second angle");
 }
 END_TEST

@@ -18,7 +18,7 @@ struct column {
 };
 
 struct survey {
-    const char *path;
+    const char *path, *text;
     struct cell_reader body; /* at the first line below the heading */
     int lines, width;
     bool has_words;   /* below the heading */
@@ -257,7 +257,8 @@ static int view_named(const struct cells *cells, const struct stem *stems, int c
 static sartre_status read_column(const struct survey *survey, int column, const struct stem *stems,
                                  struct table *table, struct error *error)
 {
-    struct cell_reader reader = survey->body;
+    struct cell_reader reader =
+        stems ? (struct cell_reader){survey->text, survey->body.separator, 0} : survey->body;
     int next = 0;
     for (struct cells cells; cells_next(&reader, &cells);) {
         const int view = cells.comment ? -1
@@ -267,9 +268,12 @@ static sartre_status read_column(const struct survey *survey, int column, const 
             continue;
         const double angle = cells_number(&cells, column);
         if (isnan(angle))
-            return REFUSE(error,
-                          "%s, line %d: has no angle in column %d; correct it, or put # before it",
-                          survey->path, reader.line, column + 1);
+            return REFUSE(
+                error,
+                "%s, line %d: has '%.*s' and no angle in column %d; correct it, or put # before it",
+                survey->path, reader.line,
+                column < cells.count ? MIN(cells.list[column].length, 40) : 0,
+                column < cells.count ? cells.list[column].text : "", column + 1);
         if (!isnan(table->values[view]) && table->values[view] != angle)
             return REFUSE(error, "%s, line %d: gives its file a second angle; remove one",
                           survey->path, reader.line);
@@ -336,7 +340,7 @@ sartre_status angle_column_read(const char *text, const struct angle_request *re
 {
     struct survey *survey;
     TRY(ALLOCATE(survey, 1, error));
-    survey->path = request->path;
+    survey->path = request->path, survey->text = text;
     /* A table may list flats and darks too, and have many columns. */
     const int64_t most_cells = INT64_C(100) * request->most_views + 100000;
     sartre_status status = SARTRE_OK;

@@ -102,6 +102,8 @@ sartre_status references_open(struct scan *scan, enum role role, const struct pa
         ATTEMPT(is_scan_file(inputs->list[i]) && !strpbrk(inputs->list[i], "*?")
                     ? paths_add(&files, error, "%s", inputs->list[i])
                     : expand(&files, inputs->list[i], notes, error));
+    if (is_one_series(&files, 0)) /* sinograms of flats must be in order */
+        paths_sort_from(&files, 0);
     for (int first = 0, end = 0; first < files.count; first = end) {
         while (++end < files.count && go_together(files.list[first], files.list[end]))
             continue;

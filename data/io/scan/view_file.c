@@ -6,6 +6,10 @@
 #include "data/io/text/text.h"
 #include "data/span.h"
 
+#ifdef HAVE_HDF5
+#include "data/io/hdf5/file.h"
+#endif
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,13 +142,25 @@ sartre_status view_file_read(const char *path, int width, struct view_counts pos
     return status;
 }
 
-struct long_path angle_file_of(const char *path, const char **part)
+/* `part` gets what follows the colons, or NULL. */
+static struct long_path angle_file_of(const char *path, const char **part)
 {
     struct long_path file;
     const char *mark = access(path, F_OK) == 0 ? NULL : strstr(path, "::");
     *part = mark ? mark + strlen("::") : NULL;
     snprintf(file.text, sizeof file.text, "%.*s", mark ? (int)(mark - path) : PATH_MAX, path);
     return file;
+}
+
+sartre_status angle_file_list(const char *path, struct paths *files, struct error *error)
+{
+    const char *part;
+    const struct long_path file = angle_file_of(path, &part);
+#ifdef HAVE_HDF5
+    if (has_suffix(file.text, hdf5_suffixes))
+        TRY(hdf5_linked_files(file.text, files, error));
+#endif
+    return paths_add(files, error, "%s", file.text);
 }
 
 /* A heading that names the angles' column decides. Otherwise plain numbers come first, since they

@@ -82,8 +82,8 @@ sartre_status view_file_read(const char *path, int width, struct view_counts pos
 sartre_status angle_file_read(const char *path, struct view_counts possible, bool as_stored,
                               struct table *table, struct error *error);
 
-/* The file in such a path. `part` gets what follows the colons, or NULL. */
-struct long_path angle_file_of(const char *path, const char **part);
+/* Appends the file in such a path, and those that it links to. */
+sartre_status angle_file_list(const char *path, struct paths *files, struct error *error);
 
 /* The rest is for angle_file_read, and for formats that have tables of angles. */
 
