@@ -72,7 +72,7 @@ void fuzz_prepare(void)
                 "ROI (LTRB) : 0,0,7,3\n# projections: 2\nStart angle : 0\nLast angle : 360\n");
     seed_header("scan.txt",
                 "SOD = \"50\"\nSDD = \"200\"\nBinned pixelsize (mm) = \"0.1\"\nRows = \"2\"\n"
-                "basename = \"scan\"\ntotal projections = \"3\"\nCT stop angle = \"360\"\n");
+                "basename = \"scan_\"\ntotal projections = \"3\"\nCT stop angle = \"360\"\n");
 
     static const char angles[] = "Projections\n3\t1\nAngle\n1: 0\t0\n2: 100,5\t1\n3: 200\t2\n";
     static const char header[] =
