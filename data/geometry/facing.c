@@ -5,13 +5,13 @@
  * where real views lie and rounding would decide. */
 static int axis_facing(const struct view_matrices *matrices, vec3 source)
 {
-    const struct grid *grid = &matrices->grid;
-    const int sizes[3] = {grid->nx, grid->ny, grid->nz};
+    const struct span *whole = matrices->whole;
     double clear[3];
     for (int i = 0; i < 3; i++)
         clear[i] = matrices->beam == BEAM_PARALLEL
                        ? fabs(vec3_at(source, i))
-                       : fabs(vec3_at(source, i) - (sizes[i] - 1) / 2.0) - sizes[i] / 2.0;
+                       : fabs(vec3_at(source, i) - (whole[i].first + whole[i].end - 1) / 2.0) -
+                             span_count(whole[i]) / 2.0;
     if (clear[2] > 4.0001 * fmax(clear[0], clear[1]))
         return 2;
     return clear[0] > 1.0001 * clear[1] ? 0 : 1;

@@ -1,5 +1,6 @@
 /* Where the rays of a scan run, and the grid that they cross. Lengths are in mm and angles in
- * degrees. The rotation axis is z, and the grid is centred on the origin. */
+ * degrees. The rotation axis is z, and the grid is centred on the origin unless the geometry
+ * names another `middle`. */
 #ifndef DATA_GEOMETRY_GEOMETRY_H
 #define DATA_GEOMETRY_GEOMETRY_H
 
@@ -28,6 +29,9 @@ struct geometry {
     int fades[2];
     double sway;    /* the range in mm over which shifts of single views move them along the axis */
     double lowered; /* the mm by which geometry_for_slices has moved it */
+    double middle[2]; /* the x and y of the grid's middle */
+    /* If the grid is a region of a volume on the axis, that volume's width; otherwise 0. */
+    double whole_width;
 };
 
 struct grid {

@@ -7,9 +7,11 @@
 /* Misalignment by less than this many voxels or rows across the whole grid is rounding. */
 static const double ALIGNED = 1e-4;
 
-static struct ray to_voxels(const struct grid *grid, struct ray ray)
+static struct ray to_voxels(const struct geometry *geometry, const struct grid *grid,
+                            struct ray ray)
 {
-    const vec3 o = ray.origin, d = ray.direction;
+    const vec3 o = vec3_sub(ray.origin, (vec3){geometry->middle[0], geometry->middle[1], 0});
+    const vec3 d = ray.direction;
     return (struct ray){{o.x / grid->voxel + (grid->nx - 1) / 2.0,
                          -o.y / grid->voxel + (grid->ny - 1) / 2.0,
                          o.z / grid->spacing + (grid->nz - 1) / 2.0},
@@ -33,9 +35,10 @@ static struct plane plane_through(vec3 point, vec3 a, vec3 b, vec3 unit)
 static struct view_matrix matrix_of(const struct geometry *geometry, const struct grid *grid,
                                     int view)
 {
-    struct view_matrix matrix = {.corner = to_voxels(grid, geometry_ray(geometry, view, 0, 0))};
-    const struct ray next_column = to_voxels(grid, geometry_ray(geometry, view, 1, 0));
-    const struct ray next_row = to_voxels(grid, geometry_ray(geometry, view, 0, 1));
+    struct view_matrix matrix = {.corner =
+                                     to_voxels(geometry, grid, geometry_ray(geometry, view, 0, 0))};
+    const struct ray next_column = to_voxels(geometry, grid, geometry_ray(geometry, view, 1, 0));
+    const struct ray next_row = to_voxels(geometry, grid, geometry_ray(geometry, view, 0, 1));
     matrix.per_column = ray_step(next_column, -1, matrix.corner);
     matrix.per_row = ray_step(next_row, -1, matrix.corner);
 
@@ -110,6 +113,29 @@ static void find_alignment(struct view_matrices *matrices)
     }
 }
 
+/* A whole volume that might reach a source is ignored. */
+static void find_whole(struct view_matrices *matrices, const struct geometry *geometry)
+{
+    const struct grid *grid = &matrices->grid;
+    const int sizes[] = {grid->nx, grid->ny, grid->nz};
+    const double widest = fmax(geometry->whole_width,
+                               MAX(grid->nx, grid->ny) * grid->voxel +
+                                   2 * fmax(fabs(geometry->middle[0]), fabs(geometry->middle[1])));
+    const double half = geometry->whole_width / grid->voxel / 2;
+    const vec3 axis = to_voxels(geometry, grid, (struct ray){0}).origin;
+    bool is_part = half > 0;
+    for (int i = 0; i < geometry->view_count && geometry->beam != BEAM_PARALLEL; i++)
+        is_part &= hypot(geometry->views[i].source.x, geometry->views[i].source.y) > 0.75 * widest;
+    for (int i = 0; i < 3; i++) {
+        const double middle = vec3_at(axis, i) + 0.5;
+        matrices->whole[i] = (struct span){0, sizes[i]};
+        if (is_part && i < 2)
+            matrices->whole[i] =
+                span_hull(matrices->whole[i],
+                          (struct span){(int)lround(middle - half), (int)lround(middle + half)});
+    }
+}
+
 sartre_status matrices_create(struct view_matrices *matrices, const struct geometry *geometry,
                               const struct grid *grid, struct error *error)
 {
@@ -120,6 +146,7 @@ sartre_status matrices_create(struct view_matrices *matrices, const struct geome
                                        .fades = {geometry->fades[0], geometry->fades[1]},
                                        .grid = *grid,
                                        .lowered = geometry->lowered / grid->spacing};
+    find_whole(matrices, geometry);
     TRY(ALLOCATE(matrices->views, matrices->count, error));
     for (int i = 0; i < matrices->count; i++) {
         matrices->views[i] = matrix_of(geometry, grid, i);

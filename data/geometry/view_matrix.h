@@ -21,7 +21,7 @@ struct view_matrix {
     /* The ray of a pixel is corner + column * per_column + row * per_row. */
     struct ray corner, per_column, per_row;
     /* A point lands on column `column / depth` and, in a cone, on row `row / depth`; other beams
-     * do not divide the row. The depth is 0 at the source and 1 at the grid's centre. */
+     * do not divide the row. The depth is 0 at the source and 1 at the origin. */
     struct plane column, row, depth;
 };
 
@@ -36,6 +36,9 @@ struct view_matrices {
     enum beam beam;
     int columns, rows, count, fades[2];
     struct grid grid;
+    /* The voxels along x, y and z of the volume that the grid is a part of. Planes are chosen and
+     * grouped for that, so that a region has the very values of the whole. */
+    struct span whole[3];
     enum alignment alignment;
     double lowered; /* as in the geometry, but in slices */
     int row_shift;  /* in a stack, the row that sees slice 0 */

@@ -31,6 +31,7 @@ struct sequence {
     const int *frames; /* if the pages are chosen from a dataset: [page], the frame that it is */
     int frame_count;   /* of that dataset */
     bool rows_flipped, columns_flipped; /* views are stored flipped, and are read upright */
+    bool is_transposed;                 /* `stored` gives the files' columns as its rows */
     struct span columns;                /* the upright columns to read; empty for all */
 };
 
@@ -53,6 +54,10 @@ void sequence_close(struct sequence *sequence);
 /* Moves an open sequence to the end of `whole`, which starts empty and is filled only in this way.
  */
 sartre_status sequence_append(struct sequence *whole, struct sequence *part, struct error *error);
+
+/* Exchanges the rows and the columns of an open sequence's pages. Any row then costs a whole page.
+ */
+sartre_status sequence_transpose(struct sequence *sequence, struct error *error);
 
 /* How many views, and how many detector rows, the pages hold in this layout. */
 int sequence_views(const struct sequence *sequence, enum page_layout layout);

@@ -65,7 +65,8 @@ sartre_status coverage_of(const struct geometry *geometry, const struct grid *gr
     struct tour tour = {.geometry = geometry};
     TRY(ALLOCATE(tour.stations, 2 * (int64_t)geometry->view_count, error));
     tour.step = usual_step(geometry, tour.stations);
-    const double radius = MAX(grid->nx, grid->ny) * grid->voxel / 2;
+    const double radius =
+        MAX(grid->nx, grid->ny) * grid->voxel / 2 + hypot(geometry->middle[0], geometry->middle[1]);
     coverage->near = fabs(sides.near);
     coverage->missing =
         fmax(missing_at(&tour, 0, true), missing_at(&tour, fmin(coverage->near, radius), true));

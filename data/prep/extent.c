@@ -190,6 +190,19 @@ sartre_status object_is_tall(const struct page_reader *projections, bool *is_tal
     return status;
 }
 
+/* Whether every view's detector leans towards the axis by 10 to 85 degrees, as in a laminography.
+ */
+static bool detector_leans(const struct geometry *geometry)
+{
+    bool leans = true;
+    for (int i = 0; i < geometry->view_count; i++) {
+        const vec3 normal = vec3_cross(geometry->views[i].u, geometry->views[i].v);
+        const double degrees = atan2(fabs(normal.z), hypot(normal.x, normal.y)) / DEGREE;
+        leans &= degrees > 10.001 && degrees < 85.001;
+    }
+    return leans;
+}
+
 static sartre_status measure(const struct selection *selection, double radius,
                              const struct page_reader *projections, const struct geometry *geometry,
                              const struct grid *grid, struct margins *margins, struct error *error)
@@ -200,6 +213,9 @@ static sartre_status measure(const struct selection *selection, double radius,
     const int room = voxels_beyond(CLEAR_OF_SOURCE * source_distance(geometry), grid->voxel,
                                    MAX(grid->nx, grid->ny) + 2);
     const int around = voxels_beyond(reach.radius, grid->voxel, MIN(grid->nx, grid->ny));
+    /* A laminography's sample is flat, and so no higher than what its rays pass at the axis. */
+    if (detector_leans(geometry))
+        reach.climb = 0;
     /* A ray also takes in the voxels beside it. */
     const double beside = fmax(geometry_pitch(geometry).row, grid->spacing);
     const int above =

@@ -269,11 +269,11 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
  * groups and read the volume in step. Cuts fall between the kernels' tiles of 16 where they can. */
 static void add_screens(struct screens *screens, const struct viewing *viewing)
 {
-    const struct grid *grid = &viewing->matrices->grid;
-    const int axis = viewing->facing.axis, count = (int[]){grid->nx, grid->ny, grid->nz}[axis];
+    const int axis = viewing->facing.axis;
+    const struct span whole = viewing->matrices->whole[axis];
     const double source = vec3_at(viewing->facing.source, axis);
-    for (int done = 0; done < count;) {
-        struct span planes = {0, count};
+    for (int done = whole.first; done < whole.end;) {
+        struct span planes = whole;
         while (planes.first < done ||
                (viewing->matrices->beam == BEAM_CONE &&
                 fabs(log((planes.end - 1 - source) / (planes.first - source))) >

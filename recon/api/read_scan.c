@@ -62,7 +62,7 @@ static sartre_status read_scan(sartre_job *handle, struct options *options, void
         views, (struct image){reader->columns, span_count(rows), reader->pages, NULL}, error));
     ATTEMPT(reader_fill_by_bands(reader, own, &views->image, error));
     geometry_crop(&scan->geometry, (struct span){0, reader->columns}, own);
-    const bool is_orbit = scan->parts.count == 0 && scan->angles && !scan->shifts.values;
+    const bool is_orbit = scan_is_circle(scan) && !scan->shifts.values;
     status = handle_report(handle, is_orbit ? describe_orbit(&job, rows)
                                             : describe_vectors(&scan->geometry));
 clean_up:

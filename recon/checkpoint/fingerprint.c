@@ -55,8 +55,10 @@ sartre_status fingerprint_begin(struct fingerprint *fingerprint, const struct pr
 {
     const struct geometry *geometry = problem->geometry;
     const double detector[] = {geometry->beam, geometry->columns, geometry->rows};
-    const uint32_t views = checksum(checksum(0, detector, sizeof detector), geometry->views,
-                                    geometry->view_count * (int64_t)sizeof *geometry->views);
+    uint32_t views = checksum(checksum(0, detector, sizeof detector), geometry->views,
+                              geometry->view_count * (int64_t)sizeof *geometry->views);
+    if (geometry->middle[0] != 0 || geometry->middle[1] != 0)
+        views = checksum(views, geometry->middle, sizeof geometry->middle);
     struct method lasting = *method;
     lasting.tolerance = lasting.iterations = 0;
     lasting.window = method->start == START_FBP ? method->window : 0;

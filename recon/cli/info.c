@@ -62,6 +62,10 @@ static void print_orbit(const struct job *job)
                length_text(orbit->sdd, 6, job->in_pixels).text);
     if (orbit->tilt != 0)
         printf(", tilt %g degrees", orbit->tilt);
+    if (scan->setup.trajectory.laminography != 0)
+        printf(", laminography at %g degrees", scan->setup.trajectory.laminography);
+    if (scan->setup.trajectory.pitch != 0)
+        printf(", pitch %s", length_text(scan->setup.trajectory.pitch, 6, job->in_pixels).text);
     if (scan->shifts.values)
         printf(", with single views shifted");
     const struct centering *found = &job->centering;

@@ -14,6 +14,33 @@ static sartre_status renew_angles(struct scan *scan, struct error *error)
                            error);
 }
 
+/* A tilt may hide the range. It is then sought as if the scan were a full turn, and else a half. */
+static sartre_status find_range_tilted(struct turning turning, const struct bands *bands,
+                                       struct ranging *found, struct error *error)
+{
+    const int views = turning.projections.pages;
+    double *angles;
+    TRY(ALLOCATE(angles, views, error));
+    turning.angles = angles;
+    sartre_status status = SARTRE_OK;
+    for (int turn = 360; turn > 0 && found->verdict != DATA_DECIDES; turn -= 180) {
+        struct turning tilted = turning;
+        struct detector_pose pose = pose_assumed(&turning);
+        struct ranging retried;
+        for (int i = 0; i < views; i++)
+            angles[i] = (double)turn * i / views;
+        ATTEMPT(pose_by_mirror(&turning, false, &pose, error));
+        if (!tilt_is_significant(pose.tilt, turning.projections.rows))
+            continue;
+        tilted.orbit.tilt = pose.tilt.value;
+        ATTEMPT(range_find(&tilted, bands, &retried, error));
+        *found = retried.verdict == DATA_DECIDES ? retried : *found;
+    }
+clean_up:
+    free(angles);
+    return status;
+}
+
 static sartre_status settle_range(struct job *job, const struct notes *notes, struct error *error)
 {
     struct scan *scan = &job->scan;
@@ -21,6 +48,8 @@ static sartre_status settle_range(struct job *job, const struct notes *notes, st
     struct ranging found;
     TRY(need_bands(job, error));
     TRY(range_find(&turning, &job->bands, &found, error));
+    if (turning.beam != BEAM_FAN && (!scan->setup.tilt_stated || scan->setup.tilt_auto))
+        TRY(find_range_tilted(turning, &job->bands, &found, error));
     if (found.verdict == DATA_CONTRADICTS) {
         char estimate[64] = "";
         if (!isnan(found.estimate))
@@ -114,7 +143,8 @@ sartre_status settle_angles(struct job *job, const struct options *options, stru
 {
     const struct scan *scan = &job->scan;
     /* The record of a run that is being repeated spells out whatever was found. */
-    if (scan->geometry.view_count < 2 || options->stated)
+    if (scan->geometry.view_count < 2 || options->stated ||
+        !trajectory_is_circle(scan->setup.trajectory))
         return SARTRE_OK;
     if (scan->table.lines == 0 && !setup_states_views(&scan->setup))
         return settle_range(job, &options->observer.notes, error);

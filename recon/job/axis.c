@@ -22,14 +22,21 @@ sartre_status need_bands(struct job *job, struct error *error)
 static void reverse(struct job *job)
 {
     job->reversed = !job->reversed;
+    job->scan.setup.trajectory.pitch *= -1; /* each view keeps its height */
     for (int i = 0; i < job->scan.geometry.view_count; i++)
         job->scan.angles[i] = -job->scan.angles[i];
+}
+
+/* Reversing a parallel beam at right angles to the axis only mirrors the volume. */
+static bool has_direction(const struct scan *scan)
+{
+    return scan->geometry.beam != BEAM_PARALLEL || scan->setup.trajectory.laminography != 0;
 }
 
 static void settle_direction(struct job *job, enum direction wish, const struct notes *notes)
 {
     const struct centering *found = &job->centering;
-    if (job->scan.geometry.beam == BEAM_PARALLEL) /* reversing it only mirrors the volume */
+    if (!has_direction(&job->scan))
         return;
     if (wish == DIRECTION_GIVEN || wish == DIRECTION_REVERSED) {
         if (found->reversed)
@@ -114,8 +121,63 @@ static void take_resumed_axis(struct job *job, const struct options *options)
         reverse(job);
     if (orbit->tilt == 0 || fabs(orbit->tilt) == fabs(tilt))
         orbit->tilt = tilt;
+    const double row = resumed_number(options, "center-row");
+    if (job->scan.setup.center_row_auto ||
+        (job->scan.center_row_may_mirror && row == job->scan.detector_rows - 1 - orbit->center_row))
+        orbit->center_row = row;
     if (isnan(job->scan.setup.orbit.center))
         job->centering.center = orbit->center = resumed_number(options, "center");
+}
+
+/* No ray of a laminography is measured twice, so only the mean of its turn shows the centre. */
+static sartre_status center_laminography(struct job *job, struct estimate center,
+                                         struct error *error)
+{
+    const struct turning turning = turning_of(&job->scan, &job->steadying);
+    const struct trajectory trajectory = job->scan.setup.trajectory;
+    const bool is_known = isfinite(center.error);
+    int sign = 0;
+    if (trajectory.pitch == 0)
+        TRY(motion_judge(&turning, trajectory, &sign, error));
+    job->centering =
+        (struct centering){is_known ? DATA_DECIDES : DATA_SILENT,
+                           center.value,
+                           center.error,
+                           !is_known ? "the views have no symmetric mean over a full turn"
+                           : center.error > 0.15 ? "the mean of the views is too noisy or plain"
+                                                 : NULL,
+                           turning.orbit.tilt,
+                           .reversed = sign < 0,
+                           .direction_known = sign != 0};
+    return SARTRE_OK;
+}
+
+static sartre_status center_helix(struct job *job, const struct options *options,
+                                  struct error *error)
+{
+    const struct scan *scan = &job->scan;
+    struct turning turning = turning_of(scan, &job->steadying);
+    int sign;
+    TRY(motion_judge(&turning, scan->setup.trajectory, &sign, error));
+    if (sign < 0 && options->direction == DIRECTION_UNSTATED)
+        return REFUSE(error,
+                      "%s: the views move along the axis the other way; give --pitch %g, or add "
+                      "--direction given to keep it",
+                      scan->views.files.list[0], -options->setup.trajectory.pitch);
+    turning.projections = job->steadying.from;
+    return center_of_helix(&turning, &scan->geometry, scan->setup.trajectory.pitch,
+                           scan->shifts.values, &job->centering, error);
+}
+
+static sartre_status center_circle(struct job *job, const struct options *options,
+                                   enum tilt_knowledge tilt, struct error *error)
+{
+    const struct scan *scan = &job->scan;
+    const struct turning turning = turning_of(scan, &job->steadying);
+    TRY(need_bands(job, error));
+    if (isnan(scan->setup.orbit.pixel) && turning.beam != BEAM_PARALLEL && !options->stated)
+        TRY(check_fan(job, error));
+    return center_find(&turning, &job->bands, tilt, &job->centering, error);
 }
 
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error)
@@ -126,26 +188,27 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
     const bool open = isnan(scan->setup.orbit.center);
     if (options->direction == DIRECTION_REVERSED)
         reverse(job);
-    if (options->resumed)
+    if (options->resumed) {
         take_resumed_axis(job, options);
-    if (options->resumed || (!open && !options->only_plan && !scan->tilt_sign_unknown &&
-                             scan->geometry.beam == BEAM_PARALLEL))
         return SARTRE_OK;
-
-    const struct turning turning = turning_of(scan, &job->steadying);
-    const enum tilt_knowledge tilt = scan->tilt_sign_unknown            ? TILT_SIZE_KNOWN
-                                     : open && !scan->setup.tilt_stated ? TILT_UNKNOWN
-                                                                        : TILT_KNOWN;
-    TRY(need_bands(job, error));
-    if (isnan(scan->setup.orbit.pixel) && turning.beam != BEAM_PARALLEL && !options->stated)
-        TRY(check_fan(job, error));
-    TRY(center_find(&turning, &job->bands, tilt, found, error));
+    }
+    const double stated_tilt = scan->orbit.tilt;
+    const struct trajectory trajectory = scan->setup.trajectory;
+    struct estimate center;
+    enum tilt_knowledge tilt;
+    TRY(settle_pose(job, options, &center, &tilt, error));
+    if (open || options->only_plan || tilt != TILT_KNOWN || has_direction(scan) ||
+        trajectory.pitch != 0) {
+        TRY(trajectory.laminography != 0 ? center_laminography(job, center, error)
+            : trajectory.pitch != 0      ? center_helix(job, options, error)
+                                         : center_circle(job, options, tilt, error));
+        settle_direction(job, options->direction, notes);
+        scan->orbit.tilt = found->tilt;
+    }
     /* Rounded, so that what is printed is exactly what is used. */
     found->center = round(100 * (found->center + scan->columns.first)) / 100;
-    settle_direction(job, options->direction, notes);
-    if (found->tilt != scan->orbit.tilt)
-        warn(notes, "found that the axis is tilted by %g degrees", found->tilt);
-    scan->orbit.tilt = found->tilt;
+    if (scan->orbit.tilt != stated_tilt)
+        warn(notes, "found that the axis is tilted by %g degrees", scan->orbit.tilt);
     if (open)
         return settle_center(job, options->only_plan, notes, error);
     if (!options->only_plan)

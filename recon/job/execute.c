@@ -54,7 +54,7 @@ static sartre_status draw_preview(const struct options *options, const struct wo
                                   struct picture *picture, struct error *error)
 {
     const struct job *job = &work->job;
-    const struct grid *grid = &job->problem.grid;
+    const struct grid *grid = &job->framing.region.grid;
     const struct grey_window window = {(float)options->window[0], (float)options->window[1]};
     const struct series centers = options->centers;
     if (centers.count == 0)
@@ -184,10 +184,10 @@ static sartre_status run_with(const struct options *given, const struct page_wri
         writers.list[writers.count++] = *callers;
     if (options.output)
         writers.list[writers.count++] =
-            outputs_volume_writer(&job->outputs, &job->problem.grid, job->in_pixels);
+            outputs_volume_writer(&job->outputs, &job->framing.region.grid, job->in_pixels);
     if (options.preview && !sweeping)
         writers.list[writers.count++] = sections_writer(&work->sections, job->problem.geometry);
-    const struct page_writer writer = writer_to_all(&writers);
+    const struct page_writer writer = region_writer(&job->framing.region, writer_to_all(&writers));
     TRY((sweeping ? try_centers : solve)(&options, work, &writer, error));
     return deliver(&options, work, error);
 }

@@ -16,7 +16,7 @@ int framing_context(const struct framing *framing)
  * that they cannot stand for any. */
 static bool needs_other_rows(const struct scan *scan, const struct geometry *geometry)
 {
-    if (scan->parts.count == 0 && scan->angles)
+    if (scan_is_circle(scan))
         return geometry->beam == BEAM_CONE || scan->orbit.tilt != 0 || geometry->sway > 0;
     const struct grid grid = grid_default(geometry, 0);
     return slices_for_travel(grid, geometry) == grid.nz;
@@ -75,6 +75,24 @@ static void cut_grid(struct framing *framing, const double heights[2], int state
     grid->nz = stated_slices > 0 ? stated_slices : MIN(span_count(slices), MAX_DIMENSION);
 }
 
+/* Raises the grid by the z of --origin. A fan's slices must stay on its rows. */
+static sartre_status raise_grid(struct framing *framing, const struct options *options,
+                                struct geometry *geometry, struct grid *grid, struct error *error)
+{
+    const int slices = options->size[2] > 0 ? options->size[2] : grid->nz;
+    const double height = options->origin[2], between = (grid->nz - slices) % 2 / 2.0;
+    if (fabs(height) > grid->nz * grid->spacing / 2)
+        return REFUSE(error, "the z of --origin, %g, is outside the volume; stay within %.4g of 0",
+                      height, grid->nz * grid->spacing / 2);
+    framing->is_cut = true;
+    framing->rise = geometry->beam == BEAM_FAN
+                        ? (round(height / grid->spacing - between) + between) * grid->spacing
+                        : height;
+    geometry_lower(geometry, framing->rise);
+    grid->nz = slices;
+    return SARTRE_OK;
+}
+
 sartre_status frame_scan(struct framing *framing, const struct scan *scan,
                          const struct options *options, struct geometry *geometry,
                          struct problem *problem, struct error *error)
@@ -87,15 +105,29 @@ sartre_status frame_scan(struct framing *framing, const struct scan *scan,
     const double heights[] = {geometry_height(geometry, axis, rows.first - 0.5),
                               geometry_height(geometry, axis, rows.end - 0.5)};
     resample_by_binning(&framing->binning, &problem->projections, geometry, MAX(options->bin, 1));
-    TRY(setup_grid((const int[3]){size[0], size[1], framing->is_cut ? 0 : size[2]}, options->voxel,
-                   geometry, grid, error));
+    const bool has_rows = span_count(framing->rows) < span_count(scan->rows);
+    const bool is_raised = options->has_origin && !has_rows;
+    if (has_rows && options->origin[2] != 0)
+        return REFUSE(error, "--rows and the z of --origin both choose the slices; give only one");
+    TRY(setup_grid((const int[3]){size[0], size[1], framing->is_cut || is_raised ? 0 : size[2]},
+                   options->voxel, geometry, grid, error));
     if (size[0] == 0)
         TRY(widen_for_offset(grid, geometry, error));
     if (framing->is_cut)
         cut_grid(framing, heights, size[2], geometry, grid);
-    else if (size[2] == 0)
+    else if (size[2] == 0 || is_raised)
         grid->nz = slices_for_travel(*grid, geometry);
-    return SARTRE_OK;
+    if (is_raised && (options->origin[2] != 0 || (size[2] > 0 && size[2] != grid->nz)))
+        TRY(raise_grid(framing, options, geometry, grid, error));
+    framing->region = (struct grid_region){.grid = *grid};
+    if (!options->has_origin)
+        return SARTRE_OK;
+    struct grid whole = grid_default(geometry, options->voxel);
+    TRY(widen_for_offset(&whole, geometry, error));
+    const bool needs_object = options->metal != 0 ||
+                              (method_iterates(&options->method) && options->extend == EXTEND_AUTO);
+    return region_place(&framing->region, options->origin, whole.nx, needs_object, geometry, grid,
+                        error);
 }
 
 sartre_status framing_needed_rows(const struct scan *scan, const struct options *options,

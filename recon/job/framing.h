@@ -1,14 +1,17 @@
-/* From a scan's detector to the grid that is wanted of it: --rows, --bin, --size and --voxel. */
+/* From a scan's detector to the grid that is wanted of it: --rows, --bin, --size, --voxel and
+ * --origin. */
 #ifndef RECON_JOB_FRAMING_H
 #define RECON_JOB_FRAMING_H
 
 #include "data/prep/resample.h"
 #include "recon/job/options.h"
+#include "recon/job/region.h"
 
 /* Starts as zeros, and must not move. */
 struct framing {
     struct row_window window;
     struct resampling binning;
+    struct grid_region region;
     struct span rows; /* as in --rows, or all */
     bool is_cut;      /* the grid is some slices out of the whole, which other rows see too */
     double rise;      /* mm from the middle of the whole grid to the middle of this one */

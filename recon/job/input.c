@@ -73,6 +73,7 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     TRY(ray_weights_read(job, &options->observer.notes, error));
     if (job->scan.angles) {
         job->steadying = rays_of_part(job, job->scan.parts.count / 2, &job->middle_part);
+        TRY(check_upright(job, options, error));
         TRY(settle_angles(job, options, error));
         TRY(settle_axis(job, options, error));
         TRY(settle_parts(job, &options->observer.notes, error));

@@ -16,6 +16,8 @@ static sartre_status pose_problem(struct job *job, const struct options *options
                                       geometry_pitch(geometry)};
     if (!job->simulated.values)
         TRY(frame_scan(&job->framing, &job->scan, options, geometry, problem, error));
+    else
+        job->framing.region.grid = problem->grid;
     if (resample_for_grid(&job->resampling, &problem->projections, geometry, &problem->grid) &&
         !is_draft)
         tell(&options->observer.notes, SARTRE_REMARK,
@@ -111,6 +113,13 @@ sartre_status job_open(struct job *job, const struct options *options,
     TRY(metal_survey(job, options, error));
     TRY(pose_problem(job, options, false, error));
     ray_weights_follow(job);
+    const struct grid *region = &job->framing.region.grid;
+    if (region->nx < problem->grid.nx || region->ny < problem->grid.ny)
+        tell(
+            &options->observer.notes, SARTRE_REMARK,
+            "the region of %d x %d voxels is cut out of a grid on the axis, which holds the object "
+            "round it too",
+            region->nx, region->ny);
     TRY(start_read(job, &options->observer.notes, error));
     return weigh_prior(job, error);
 }

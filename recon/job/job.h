@@ -5,6 +5,7 @@
 
 #include "data/phantom/phantom.h"
 #include "data/prep/consistency/consistency.h"
+#include "data/prep/consistency/pose.h"
 #include "data/prep/consistency/steady.h"
 #include "data/prep/coverage.h"
 #include "recon/checkpoint/start.h"

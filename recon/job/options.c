@@ -62,9 +62,17 @@ sartre_status option_set(struct options *options, const struct option *option, c
                       text && option->value && strchr(text, ',') && !strpbrk(option->value, ",")
                           ? ", with a decimal point"
                           : "");
-    options->setup.tilt_stated |= option->kind == VALUE_TILT;
+    struct scan_setup *setup = &options->setup;
     if (option->kind == VALUE_CENTER)
-        options->setup.center_auto = isnan(options->setup.orbit.center);
+        setup->center_auto = isnan(setup->orbit.center);
+    if (option->kind == VALUE_ROW)
+        setup->center_row_auto = isnan(setup->orbit.center_row);
+    if (field == &setup->orbit.tilt) {
+        setup->tilt_stated = true;
+        setup->tilt_auto = isnan(setup->orbit.tilt);
+        setup->orbit.tilt = setup->tilt_auto ? 0 : setup->orbit.tilt;
+    }
+    options->has_origin |= field == options->origin;
     struct method *method = &options->method;
     if (field == &method->start)
         method->start_path = method->start == START_GIVEN ? text : NULL;

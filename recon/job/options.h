@@ -31,7 +31,8 @@ struct options {
     struct span rows;
     struct series centers;
     int bin, detector[3], size[3];
-    double voxel;
+    double voxel, origin[3];
+    bool has_origin;
     bool voxel_is_in_pixels; /* it was recorded by a run that knew no pixel */
     double object_width;     /* in mm, or WIDTH_AUTO or WIDTH_NONE */
     int extend, check_size, slabs;

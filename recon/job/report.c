@@ -95,12 +95,13 @@ json_t *report_job(const struct geometry *geometry, const struct orbit *orbit,
                    const struct grid *grid, bool in_pixels, const struct hardware *hardware,
                    const struct usage *usage)
 {
-    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:{s:[i,i,i], s:f, s:f, s:s}, s:o, s:o*, s:o*}",
+    return json_pack("{s:s, s:s, s:i, s:o, s:o, s:f, s:{s:[i,i,i], s:f, s:f, s:s}, s:o, s:o*, s:o*}",
         "version", SARTRE_VERSION,
         "beam", beam_names[geometry->beam],
         "views", geometry->view_count,
         "center", number_or_null(orbit->center),
         "center_row", number_or_null(orbit->center_row),
+        "tilt", orbit->tilt,
         "grid", "size", grid->nx, grid->ny, grid->nz, "voxel", grid->voxel,
                 "spacing", grid->spacing, "unit", in_pixels ? "pixel" : "mm",
         "devices", list_devices(hardware, usage),
@@ -152,7 +153,7 @@ json_t *report_plan(const struct job *job, const struct usage *usage)
                              solved.nz, "object_width", report_widths(&job->body), "chunks",
                              usage->chunk_count, "chunk_slices", usage->chunk_height,
                              "host_planned_bytes", (json_int_t)usage->host_bytes);
-    return report_merge(report_job(problem->geometry, &job->scan.orbit, &problem->grid,
+    return report_merge(report_job(problem->geometry, &job->scan.orbit, &job->framing.region.grid,
                                    job->in_pixels, &job->hardware, usage),
                         report_merge(plan, report_method(&job->method)));
 }

@@ -29,7 +29,7 @@ static bool states_the_same(const json_t *now, const json_t *then)
 }
 
 /* Whether the saved run's value of this option is to be used. settle_axis takes those of the
- * centre, the direction and the tilt. */
+ * centre, the central row, the direction and the tilt. */
 static bool is_recalled(const struct option *option, const json_t *now, const json_t *then)
 {
     const char *name = option->name, *stated = json_string_value(json_object_get(then, name));

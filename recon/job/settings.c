@@ -65,7 +65,7 @@ json_t *settings_given(const struct options *options)
 static void add_scan(json_t *settings, const struct job *job)
 {
     const struct scan *scan = &job->scan;
-    const struct grid *grid = &job->problem.grid;
+    const struct grid *grid = &job->framing.region.grid;
     const struct span rows = job->framing.rows;
     set_word(settings, "beam", beam_names[scan->geometry.beam]);
     json_object_set_new(settings, "rows", json_sprintf("%d:%d", rows.first, rows.end));
@@ -93,7 +93,7 @@ static void add_scan(json_t *settings, const struct job *job)
         set_number(settings, "pixel", scan->orbit.pixel);
         set_number(settings, "center", scan->orbit.center);
         set_number(settings, "center-row", scan->orbit.center_row);
-        if (scan->orbit.tilt != 0)
+        if (scan->orbit.tilt != 0 || scan->setup.tilt_auto)
             set_number(settings, "tilt", scan->orbit.tilt);
         set_word(settings, "direction", job->reversed ? "reversed" : "given");
     }

@@ -71,6 +71,9 @@ sartre_status setup_simulation(const struct options *options, const int size[3],
                                struct error *error)
 {
     const struct scan_setup *setup = &options->setup;
+    if (setup->tilt_auto || setup->center_row_auto)
+        return REFUSE(error, "--tilt auto and --center-row auto are only for reconstructing; give "
+                             "the numbers, which its report tells");
     const bool stated = options->detector[0] > 0;
     const int columns = stated ? options->detector[0] : MAX(size[0], size[1]);
     const int rows = stated ? options->detector[1] : size[2] > 0 ? size[2] : size[0];
@@ -86,7 +89,14 @@ sartre_status setup_simulation(const struct options *options, const int size[3],
     if (status == SARTRE_OK)
         status = views_shift(setup, &table, geometry, error);
     table_free(&table);
-    return status == SARTRE_OK ? setup_grid(size, options->voxel, geometry, grid, error) : status;
+    geometry->middle[0] = options->origin[0];
+    geometry->middle[1] = options->origin[1];
+    geometry_lower(geometry, options->origin[2]);
+    TRY(status);
+    TRY(setup_grid(size, options->voxel, geometry, grid, error));
+    if (setup->trajectory.pitch != 0 && stated && size[2] == 0)
+        grid->nz = slices_for_travel(*grid, geometry);
+    return SARTRE_OK;
 }
 
 sartre_status setup_phantom(const struct options *options, struct phantom *phantom,

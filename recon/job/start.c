@@ -46,17 +46,17 @@ sartre_status start_read(struct job *job, const struct notes *notes, struct erro
     }
     const char *name = job->start_files.files.list[0];
     const struct page_reader *start = &job->start_files.stored;
-    const struct grid *grid = &problem->grid;
+    const struct grid *grid = &job->framing.region.grid;
     if (start->columns != grid->nx || start->rows != grid->ny || start->pages != grid->nz)
         return REFUSE(
             error, "%s: is %d x %d x %d voxels, but the grid is %d x %d x %d; --init must match it",
             name, start->columns, start->rows, start->pages, grid->nx, grid->ny, grid->nz);
     TRY(units_convert(&job->start, &job->start_files, grid, job->in_pixels, notes, error));
-    problem->start = job->start.reader;
+    problem->start = region_reader(&job->framing.region, &problem->grid, job->start.reader);
     if (job->hardware.ranks.rank > 0)
         return SARTRE_OK;
     struct statistics values;
-    TRY(sample_statistics(&problem->start, (struct span){0, grid->nz}, &values, error));
+    TRY(sample_statistics(&job->start.reader, (struct span){0, grid->nz}, &values, error));
     if (values.finite < (int64_t)grid->nx * grid->ny * grid->nz)
         return REFUSE(error, "%s: has values that are NaN or infinite; replace them", name);
     return SARTRE_OK;

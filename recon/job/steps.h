@@ -23,7 +23,16 @@ struct turning turning_of(const struct scan *scan, const struct steadying *rays)
 /* Chooses the bands of rows that the searches read, unless the job has them already. */
 sartre_status need_bands(struct job *job, struct error *error);
 
-/* Finds the centre and the direction. It does not yet change the scan's geometry. */
+/* Refuses views that lie sideways. */
+sartre_status check_upright(const struct job *job, const struct options *options,
+                            struct error *error);
+
+/* A step of settle_axis. Finds the orbit's tilt and central row. `center` is what that shows of
+ * orbit.center in the reader's columns, and `knowledge` what is left open of the tilt. */
+sartre_status settle_pose(struct job *job, const struct options *options, struct estimate *center,
+                          enum tilt_knowledge *knowledge, struct error *error);
+
+/* Finds the centre, the tilt and the direction. It does not yet change the scan's geometry. */
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error);
 
 /* The rays of one connected scan, or all rays of a plain one. The window must outlive them. */

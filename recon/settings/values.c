@@ -168,6 +168,13 @@ static bool read_grid_size(const char *text, void *field)
     return true;
 }
 
+static bool read_point(const char *text, void *field)
+{
+    const struct number_list list = numbers_in(text, ",");
+    memcpy(field, list.values, 3 * sizeof *list.values);
+    return list.count == 2 || list.count == 3;
+}
+
 static bool read_detector(const char *text, void *field)
 {
     return numbers_in(text, "xX").count == 2 && read_grid_size(text, field);
@@ -248,6 +255,11 @@ static const struct kind {
     [VALUE_WINDOW] = {"a value and a larger one, such as 0:0.05", .read = read_window},
     [VALUE_CENTER] = {"auto, or a column such as 295.5", .low = -INFINITY, INFINITY, "auto", NAN},
     [VALUE_TILT] = {"an angle between -45 and 45", .low = -45 + 1e-14, 45 - 1e-14},
+    [VALUE_TILT_AUTO] = {"auto, or an angle between -45 and 45", .low = -45 + 1e-14, 45 - 1e-14,
+                         "auto", NAN},
+    [VALUE_ROW] = {"auto, or a row such as 511.5", .low = -INFINITY, INFINITY, "auto", NAN},
+    [VALUE_LEAN] = {"an angle from -85 to 85, where 0 is an ordinary scan", .low = -85, 85},
+    [VALUE_POINT] = {"two or three coordinates, such as 2.5,-1,0", .read = read_point},
     [VALUE_SERIES] =
         {"a first and a last centre and perhaps a step, such as 290:300:0.5, for up to 1000 slices",
          .read = read_series},

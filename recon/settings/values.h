@@ -52,6 +52,10 @@ enum value_kind {
     VALUE_CENTER,    /* double, or NaN for auto */
     VALUE_SERIES,    /* struct series */
     VALUE_TILT,      /* double */
+    VALUE_TILT_AUTO, /* double, or NaN for auto */
+    VALUE_ROW,       /* double, or NaN for auto */
+    VALUE_LEAN,      /* double */
+    VALUE_POINT,     /* double[3] */
     VALUE_DECAY,     /* double */
     VALUE_AIR,       /* struct span[2] */
     VALUE_HARDENING, /* struct hardening */

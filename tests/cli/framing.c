@@ -137,6 +137,91 @@ START_TEST(a_resumed_run_keeps_its_margins)
 }
 END_TEST
 
+/* The region is 12 x 10 x 6 voxels, with its middle 5 to the right, 6 down and 7 up the axis. The
+ * body goes on outside it on every side. */
+START_TEST(a_region_off_the_axis_is_that_part_of_the_whole_volume)
+{
+    static const struct {
+        const char *geometry, *options;
+        double limit;
+    } runs[] = {{CONE, "", 0.005},
+                {CONE, "--algorithm fbp", 1e-4},
+                {"--views 48 --range 0:180", "", 1e-4},
+                {"--beam fan --sod 50 --sdd 100 --pixel 2 --views 48", "--algorithm fbp", 1e-4}};
+    make_scan(runs[_i].geometry);
+    shell(0, RUN "%s %s -o whole.tif", runs[_i].geometry, runs[_i].options);
+    shell(0, RUN "%s %s --size 12x10x6 --origin 5,-6,7 -o part.tif", runs[_i].geometry,
+          runs[_i].options);
+    ck_assert_double_eq(report_number("r.json", "grid/size/0"), 12);
+    struct image whole = load_tiff("whole.tif"), part = load_tiff("part.tif"), same;
+    OK(image_create(&same, 12, 10, 6, ERROR));
+    ck_assert_int_eq(image_count(&part), image_count(&same));
+    for (int line = 0; line < 60; line++)
+        memcpy(image_row(&same, 0, line), image_row(&whole, 20 + line / 10, 17 + line % 10) + 15,
+               12 * sizeof(float));
+    BELOW(relative_error(&part, &same), runs[_i].limit);
+    shell(0, "sartre reconstruct --config part.tif -o again.tif");
+    ck_assert_double_eq(file_error("again.tif", "part.tif"), 0);
+    if (_i == 2) { /* so small a step leaves the start as it is */
+        shell(0, "sartre reconstruct --config part.tif --init part.tif --relax 1e-6 -o kept.tif");
+        BELOW(file_error("kept.tif", "part.tif"), 1e-3);
+        expect_words(shell(2, RUN "--views 48 --origin 0,0,17 -o v.tif"), "outside the volume");
+        expect_words(shell(2, RUN "--views 48 --origin 40,0 -o v.tif"), "outside the field");
+        expect_words(shell(2, RUN "--views 48 --origin 0,0,1 --rows 2:4 -o v.tif"), "only one");
+    }
+    image_free(&whole);
+    image_free(&part);
+    image_free(&same);
+}
+END_TEST
+
+/* The image as a file holds it if it takes so many quarter turns, and then a flip of the rows. */
+static struct image stored_as(const struct image *upright, int quarters, bool mirrored)
+{
+    struct image stored;
+    const int columns = upright->columns, rows = upright->rows;
+    OK(image_create(&stored, quarters % 2 ? rows : columns, quarters % 2 ? columns : rows,
+                    upright->pages, ERROR));
+    for (int64_t i = 0; i < image_count(upright); i++) {
+        int x = (int)(i % columns), y = (int)(i / columns % rows), width = columns, height = rows;
+        y = mirrored ? rows - 1 - y : y;
+        for (int turn = 0; turn < quarters; turn++) { /* anticlockwise */
+            const int old_x = x, old_width = width;
+            x = y, y = width - 1 - old_x, width = height, height = old_width;
+        }
+        image_row(&stored, (int)(i / columns / rows), y)[x] = upright->values[i];
+    }
+    return stored;
+}
+
+/* The flat is uneven, so it must turn with the views. */
+START_TEST(turned_images_give_the_volume_of_upright_ones)
+{
+    static const char *const options[] = {"", "--rotate 90", "--rotate 180 --flip rows",
+                                          "--rotate 270", "--rotate 90 --flip rows"};
+    make_scan(CONE "--detector 40x32");
+    struct image images[] = {load_tiff("p.tif"), {0}};
+    OK(image_create(&images[1], 40, 32, 1, ERROR));
+    random_fill(&images[1], 3, 900, 1100);
+    for (int64_t i = 0; i < image_count(images); i++)
+        images->values[i] = images[1].values[i % 1280] * expf(-images->values[i]);
+    for (int i = 0; i < COUNT(options); i++) {
+        for (int k = 0; k < 2; k++) {
+            struct image stored = stored_as(&images[k], i < 4 ? i : 1, i == 2 || i == 4);
+            save_tiff(k ? "flat.tif" : "p.tif", &stored);
+            image_free(&stored);
+        }
+        if (i == 1)
+            expect_words(shell(2, RUN CONE "--flats flat.tif -o v.tif"), "--rotate 90");
+        shell(0, RUN CONE "--flats flat.tif --algorithm fbp --crop 0:32,4:36 %s -o %d.tif",
+              options[i], i > 0);
+        ck_assert_double_eq(file_error(i > 0 ? "1.tif" : "0.tif", "0.tif"), 0);
+    }
+    image_free(&images[0]);
+    image_free(&images[1]);
+}
+END_TEST
+
 Suite *framing_suite(void)
 {
     Suite *suite;
@@ -147,5 +232,7 @@ Suite *framing_suite(void)
     tcase_add_test(tests, a_soft_body_round_metal_has_its_value_in_a_small_grid);
     tcase_add_test(tests, the_default_grid_holds_what_a_helix_scanned);
     tcase_add_test(tests, a_resumed_run_keeps_its_margins);
+    tcase_add_loop_test(tests, a_region_off_the_axis_is_that_part_of_the_whole_volume, 0, 4);
+    tcase_add_test(tests, turned_images_give_the_volume_of_upright_ones);
     return suite;
 }

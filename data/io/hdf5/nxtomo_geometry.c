@@ -39,7 +39,7 @@ static sartre_status add_transformation(const struct hdf5_group *entry, const ch
         TRY(hdf5_number(entry, name, &value, error));
     const struct scan_setup *setup = &scan->setup;
     if (moves && axis == UPWARDS && setup->beam == BEAM_CONE && isnan(setup->orbit.center_row) &&
-        fabs(value) * hdf5_millimetres(entry, name) > setup->orbit.pixel)
+        !setup->center_row_auto && fabs(value) * hdf5_millimetres(entry, name) > setup->orbit.pixel)
         return REFUSE(error, "%s: %s moves the detector up or down by %g; give --center-row",
                       entry->path, name, value);
     if (!turns || isnan(value))

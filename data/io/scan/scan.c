@@ -1,6 +1,5 @@
 #include "data/io/scan/scan.h"
 
-#include "data/geometry/trajectory.h"
 #include "data/io/format.h"
 #include "data/io/scan/references.h"
 
@@ -137,6 +136,9 @@ static sartre_status make_geometry(struct scan *scan, struct error *error)
     const int views = sequence_views(&scan->views, scan->layout);
     scan->unit_guessed = views_may_be_radians(setup, &scan->table);
     scan->setup.unit = scan->unit_guessed ? UNIT_RADIANS : setup->unit;
+    if (setup->trajectory.pitch != 0 && scan->table.lines == 0 && !setup_states_views(setup))
+        return REFUSE(error, "--pitch needs the angles of all turns; add --angles, or a --range "
+                             "such as 0:1080");
     if (!setup->vectors)
         TRY(views_check_movement(setup, &scan->table, error));
     TRY(views_to_geometry(setup, &scan->table, scan->views.stored.columns, scan->detector_rows,
@@ -179,6 +181,7 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
         free(scan->flat_moments);
         scan->flat_moments = NULL;
     }
+    TRY(scan_turn_upright(scan, source, setup, error));
     TRY(decide_values(scan, error));
     TRY(choose_layout(scan, error));
 
@@ -198,6 +201,7 @@ void scan_place(const struct scan *scan, struct span rows, struct geometry *geom
     geometry->columns = span_count(scan->columns);
     geometry->rows = span_count(rows);
     geometry_fill_orbit(geometry, &orbit, scan->angles);
+    geometry_follow(geometry, scan->setup.trajectory, scan->angles);
     geometry_shift_views(geometry, scan->shifts.values);
     geometry_stack_parts(geometry, &scan->parts);
 }

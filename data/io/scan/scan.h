@@ -19,6 +19,11 @@ enum flat_field { FLAT_FIELD_INTERPOLATED, FLAT_FIELD_MEAN };
 #define BEFORE_SCAN (-(double)INFINITY)
 #define AFTER_SCAN ((double)INFINITY)
 
+/* How the images are turned upright: first clockwise, and then by reversing their rows or columns.
+ */
+enum rotation { ROTATION_UNSTATED, ROTATE_0, ROTATE_90, ROTATE_180, ROTATE_270 };
+enum flip { FLIP_NONE, FLIP_ROWS, FLIP_COLUMNS };
+
 /* The part of the detector to read. An empty span means all; an end of MAX_DIMENSION, the rest. */
 struct crop {
     struct span rows, columns;
@@ -33,7 +38,9 @@ struct scan_source {
     enum page_layout layout;
     enum values values;
     double white; /* the open beam's counts, 0 if not given, or WHITE_AUTO */
-    struct crop crop;
+    enum rotation rotation;
+    enum flip flip;
+    struct crop crop; /* of the upright images */
     enum flat_field flat_field;
     int ignores_names; /* no flats or darks are to be taken from among the views */
     bool any_level;    /* the flats need not be as bright as the views */
@@ -64,12 +71,13 @@ struct scan {
     /* Empty, or a line a view: see geometry_shift_views. A format may create it from a header, in
      * the pixels of `views`. --shifts replaces that. */
     struct table shifts;
-    struct parts parts;       /* of connected scans */
-    double *angles;           /* [view], in degrees; NULL with vectors */
-    bool unit_guessed;        /* setup.unit says radians only because the angles span so little */
-    bool tilt_sign_unknown;   /* setup.orbit.tilt is from a header, and may have to be negated */
-    struct orbit orbit;       /* as used, on the whole detector */
-    struct geometry geometry; /* of the pixels that are read */
+    struct parts parts;         /* of connected scans */
+    double *angles;             /* [view], in degrees; NULL with vectors */
+    bool unit_guessed;          /* setup.unit says radians only because the angles span so little */
+    bool tilt_sign_unknown;     /* setup.orbit.tilt is from a header, and may have to be negated */
+    bool center_row_may_mirror; /* it is from a header, which may count from the last row */
+    struct orbit orbit;         /* as used, on the whole detector */
+    struct geometry geometry;   /* of the pixels that are read */
 
     /* scan_read fills in the rest. Before it, only levels.white is set, perhaps to WHITE_AUTO. */
     struct levels levels;
@@ -82,6 +90,16 @@ struct scan {
 sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                         const struct scan_setup *setup, const struct notes *notes,
                         struct error *error);
+
+/* A step of scan_open, once the files are open. `stated` is the setup without what they add. */
+sartre_status scan_turn_upright(struct scan *scan, const struct scan_source *source,
+                                const struct scan_setup *stated, struct error *error);
+
+/* Whether all views lie on one circle at right angles to the axis, but for their shifts. */
+static inline bool scan_is_circle(const struct scan *scan)
+{
+    return scan->angles && scan->parts.count == 0 && trajectory_is_circle(scan->setup.trajectory);
+}
 
 /* Fills the geometry of a circular scan from its orbit and its angles, for these detector rows. */
 void scan_place(const struct scan *scan, struct span rows, struct geometry *geometry);

@@ -1,5 +1,4 @@
 /* The shifts of single views, from --shifts or from a scan's header. */
-#include "data/geometry/trajectory.h"
 #include "data/io/scan/views.h"
 
 #include <strings.h>

@@ -58,9 +58,17 @@ static sartre_status check_setup(const struct scan_setup *setup, struct error *e
     if (setup->endpoint && isnan(setup->range[0]))
         return REFUSE(error, "--endpoint says that a range includes its end; add --range");
     if (setup->vectors && (distances || !isnan(orbit->pixel) || !isnan(orbit->center) ||
-                           setup->center_auto || !isnan(orbit->center_row) || orbit->tilt != 0))
+                           setup->center_auto || setup->tilt_auto || setup->center_row_auto ||
+                           !isnan(orbit->center_row) || orbit->tilt != 0))
         return REFUSE(error, "--vectors is the whole geometry; leave out --sod, --sdd, --pixel, "
                              "--center, --center-row and --tilt");
+    const bool is_circle = trajectory_is_circle(setup->trajectory);
+    if (!is_circle && (setup->vectors || setup->beam == BEAM_FAN))
+        return REFUSE(error, "--laminography and --pitch are for a cone or a parallel beam, and "
+                             "stand in for --vectors; leave them out, or change those");
+    if (setup->center_row_auto && (setup->beam != BEAM_CONE || !is_circle))
+        return REFUSE(error, "--center-row auto is for a cone on a plain circle; state the row, or "
+                             "leave it out");
     if (setup->beam == BEAM_FAN && orbit->tilt != 0)
         return REFUSE(error, "a fan beam's rows are separate slices, so it has no --tilt; leave it "
                              "out, or use --beam cone");
@@ -171,7 +179,8 @@ sartre_status views_to_angles(const struct scan_setup *setup, const struct table
 {
     const bool ranged = !isnan(setup->range[0]), listed = table->lines > 0;
     const double first = ranged ? setup->range[0] : 0;
-    const double end = ranged ? setup->range[1] : setup->beam == BEAM_PARALLEL ? 180 : 360;
+    const bool is_half = setup->beam == BEAM_PARALLEL && trajectory_is_circle(setup->trajectory);
+    const double end = ranged ? setup->range[1] : is_half ? 180 : 360;
     const double degree = setup->unit == UNIT_RADIANS && (ranged || listed) ? DEGREE : 1;
     double low = INFINITY, high = -INFINITY;
     TRY(ALLOCATE(*angles, count, error));
@@ -211,8 +220,10 @@ sartre_status views_to_geometry(const struct scan_setup *setup, const struct tab
                       used->center, columns - 1);
     double *angles = NULL;
     const sartre_status status = views_to_angles(setup, table, view_count, &angles, error);
-    if (status == SARTRE_OK)
+    if (status == SARTRE_OK) {
         geometry_fill_orbit(geometry, used, angles);
+        geometry_follow(geometry, setup->trajectory, angles);
+    }
     free(angles);
     return status;
 }

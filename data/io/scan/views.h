@@ -2,7 +2,7 @@
 #ifndef DATA_IO_SCAN_VIEWS_H
 #define DATA_IO_SCAN_VIEWS_H
 
-#include "data/geometry/geometry.h"
+#include "data/geometry/trajectory.h"
 #include "data/io/sequence.h"
 #include "data/io/text/table.h"
 
@@ -17,6 +17,8 @@ struct scan_setup {
     struct orbit orbit;
     bool center_auto; /* --center auto, which unlike the default also takes a doubtful answer */
     bool tilt_stated; /* so that a tilt of 0 overrides a header's */
+    bool tilt_auto, center_row_auto; /* the orbit then has a tilt of 0, or a row of NaN */
+    struct trajectory trajectory;
     const char *angles, *vectors; /* paths, or only a name if the numbers are `listed` */
     const struct table *listed;
     const char *shifts; /* a path, or "none" to ignore a header's */

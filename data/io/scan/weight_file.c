@@ -21,6 +21,8 @@ sartre_status weight_file_open(struct weight_file *file, const char *path,
     struct sequence *pages = &file->pages;
     TRY(sequence_open_or_borrow(pages, &(struct paths){(char **)&path, 1}, array, path, notes,
                                 error));
+    if (scan->views.is_transposed)
+        TRY(sequence_transpose(pages, error));
     pages->rows_flipped = scan->views.rows_flipped;
     pages->columns_flipped = scan->views.columns_flipped;
     pages->columns = scan->columns;

@@ -159,17 +159,21 @@ static sartre_status read_size(const struct header *header, const struct scan *s
     return scanner_fit_images(header, size, scan, orbit, error);
 }
 
-static sartre_status read_center_row(const struct header *header, struct orbit *orbit,
-                                     struct error *error)
+static sartre_status read_center_row(const struct header *header, struct scan *scan,
+                                     struct orbit *orbit, struct error *error)
 {
     double cropped = 0;
     TRY(header_number(header, "Image crop origin Y", NULL, &cropped, error));
+    if (cropped != 0 && scan->setup.center_row_auto)
+        return SARTRE_OK;
     if (cropped != 0)
         return REFUSE(error,
                       "%s: 'Image crop origin Y' is %g, and 'Optical Axis (line)' may count from "
                       "there or from the camera's edge; give --center-row",
                       header->path, cropped);
-    return header_number(header, "Optical Axis (line)", NULL, &orbit->center_row, error);
+    TRY(header_number(header, "Optical Axis (line)", NULL, &orbit->center_row, error));
+    scan->center_row_may_mirror = !isnan(orbit->center_row);
+    return SARTRE_OK;
 }
 
 static sartre_status read_detector(const struct header *header, struct scan *scan,
@@ -181,7 +185,7 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
             error, "%s: its 'Scanning Trajectory' is %s, not a circle; describe it with --vectors",
             header->path, path.text);
     if (scanner_gives_center_row(scan))
-        TRY(read_center_row(header, orbit, error));
+        TRY(read_center_row(header, scan, orbit, error));
     if (isnan(orbit->pixel))
         TRY(read_pixel(header, orbit, error));
     TRY(read_size(header, scan, orbit, error));

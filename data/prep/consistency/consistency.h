@@ -2,6 +2,7 @@
 #ifndef DATA_PREP_CONSISTENCY_CONSISTENCY_H
 #define DATA_PREP_CONSISTENCY_CONSISTENCY_H
 
+#include "data/geometry/trajectory.h"
 #include "data/prep/consistency/bands.h"
 
 /* The centre and the direction of rotation. The ray at view angle t and fan angle g is measured
@@ -26,6 +27,12 @@ enum tilt_knowledge {
 /* The verdict judges the assumed centre, orbit.center. The search does not depend on it. */
 sartre_status center_find(const struct turning *scan, const struct bands *bands,
                           enum tilt_knowledge tilt, struct centering *found, struct error *error);
+
+/* The same for a helix, by the middle of its travel. `geometry` is that of the scan's reader, whose
+ * views still have their `shifts`. */
+sartre_status center_of_helix(const struct turning *scan, const struct geometry *geometry,
+                              double pitch, const double *shifts, struct centering *found,
+                              struct error *error);
 
 /* Whether the data cannot tell this column from the centre that was found. */
 bool center_agrees(const struct centering *found, double column);
@@ -58,5 +65,13 @@ sartre_status backing_of(const struct turning *scan, const struct bands *bands,
 
 /* Whether the first is good evidence, and far better than the second. */
 bool backing_prefers(const struct backing *first, const struct backing *second);
+
+/* Whether the views move from row to row as the trajectory says (1), or the opposite way (-1). The
+ * sign is 0 if the data does not tell. */
+sartre_status motion_judge(const struct turning *scan, struct trajectory trajectory, int *sign,
+                           struct error *error);
+
+/* Whether the axis clearly runs along the rows. The scan need have no angles. */
+sartre_status views_lie_sideways(const struct turning *scan, bool *sideways, struct error *error);
 
 #endif

@@ -44,6 +44,7 @@ static const char *separators_of(enum value_kind kind)
     case VALUE_DEVICES:
     case VALUE_WEIGHTS:
     case VALUE_HARDENING:
+    case VALUE_POINT:
         return ",";
     default:
         return "";
@@ -71,9 +72,10 @@ static const char *type_of(const struct option *option)
     case VALUE_WORD:
     case VALUE_STRATEGY:
     case VALUE_RAW:
-        return choice_index(option->value, "on") >= 0   ? "bool | str"
-               : choice_index(option->value, "16") >= 0 ? "int"
-                                                        : "str";
+        return choice_index(option->value, "on") >= 0 ? "bool | str"
+               : choice_index(option->value, "16") >= 0 || choice_index(option->value, "90") >= 0
+                   ? "int"
+                   : "str";
     default:
         return strchr(option->value, '|') || option->kind == VALUE_BYTES ? "float | str" : "float";
     }

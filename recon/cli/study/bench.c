@@ -1,5 +1,6 @@
 #include "recon/cli/study/bench.h"
 
+#include "data/geometry/trajectory.h"
 #include "data/phantom/phantom.h"
 #include "recon/operator/timing.h"
 
@@ -56,23 +57,6 @@ static void stage_free(struct stage *stage)
     geometry_free(&stage->geometry);
 }
 
-/* Turns a vector about an axis of unit length. */
-static vec3 turned(vec3 a, vec3 axis, double degrees)
-{
-    const vec3 along = vec3_scale(vec3_dot(a, axis), axis);
-    return vec3_step(vec3_step(along, cos(degrees * DEGREE), vec3_sub(a, along)),
-                     sin(degrees * DEGREE), vec3_cross(axis, a));
-}
-
-/* Turns the source and the detector together about the origin. The rows keep their direction. */
-static void lean(struct view *view, double degrees)
-{
-    const vec3 axis = vec3_scale(1 / vec3_length(view->u), view->u);
-    view->source = turned(view->source, axis, degrees);
-    view->detector = turned(view->detector, axis, degrees);
-    view->v = turned(view->v, axis, degrees);
-}
-
 static sartre_status take_pose(struct geometry *geometry, enum scan_pose pose, struct error *error)
 {
     const bool real = pose == POSE_REAL;
@@ -90,18 +74,10 @@ static sartre_status take_pose(struct geometry *geometry, enum scan_pose pose, s
         orbit.sdd = 2 * orbit.sod;
     }
     geometry_fill_orbit(geometry, &orbit, angles);
+    const struct trajectory trajectory = {pose == POSE_LAMINOGRAPHY ? 30 : 0,
+                                          pose == POSE_HELIX ? size / 2.0 : 0};
+    geometry_follow(geometry, trajectory, angles);
     free(angles);
-
-    for (int i = 0; i < count; i++) {
-        struct view *view = &geometry->views[i];
-        if (pose == POSE_LAMINOGRAPHY)
-            lean(view, 30);
-        if (pose == POSE_HELIX) {
-            const double height = size * ((i + 0.5) / count - 0.5);
-            view->source.z += height;
-            view->detector.z += height;
-        }
-    }
     return SARTRE_OK;
 }
 
