@@ -184,7 +184,8 @@ class Operator:
         defaults = {"center": middle, "tilt": 0, "pixel": 1, "direction": "given"}
         if "angles" in given or "range" in given:
             return {**defaults, "angle_unit": "deg", **given}
-        turn = 180 if given.get("beam", "parallel") == "parallel" else 360
+        is_circle = not any(float(given.get(name) or 0) for name in ("laminography", "pitch"))
+        turn = 180 if given.get("beam", "parallel") == "parallel" and is_circle else 360
         return {**defaults, **given, "range": (0, turn), "angle_unit": "deg"}
 
     def as_linear_operator(self) -> LinearOperator:

@@ -14,7 +14,8 @@ struct sartre_operator {
 
 static sartre_status open_pair(sartre_job *job, struct options *options, void *context)
 {
-    static const char *const unused[] = {"rows", "crop", "bin", "direction", NULL};
+    static const char *const unused[] = {"rows", "crop",      "bin", "rotate",
+                                         "flip", "direction", NULL};
     sartre_operator *pair = context;
     struct error *error = &job->error;
     const struct image *scan = &pair->arrays.projections;

@@ -28,10 +28,10 @@ START_TEST(shifted_views_give_the_volume_of_steady_ones)
     OK(image_create(&shaken, 32, 32, 48, ERROR));
     struct dice dice = {7};
     FILE *file = fopen("shifts.csv", "w");
-    fputs("view,x,y\n", file);
+    fputs(_i ? "view,x,y\n" : "# 48 views\nView, Y-Shift, X-Shift\n", file);
     for (int view = 0; view < 48; view++) {
         const int x = random_int(&dice, -3, 3), y = random_int(&dice, -3, 3);
-        fprintf(file, "%d,%d,%d\n", view, x, y);
+        fprintf(file, "%d,%d,%d\n", view, _i ? x : y, _i ? y : x);
         for (int row = 3; row < 29; row++)
             memcpy(image_row(&shaken, view, row + y) + 3 + x, image_row(&views, view, row) + 3,
                    26 * sizeof(float));

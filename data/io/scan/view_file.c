@@ -10,6 +10,7 @@
 #include "data/io/hdf5/file.h"
 #endif
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,6 +132,37 @@ clean_up:
     return status;
 }
 
+/* 0 if the word names the shift in columns, 1 if that in rows, and otherwise -1. */
+static int shift_named(const char *word, size_t length)
+{
+    static const char *const names[][SHIFT_NUMBERS] = {
+        {"x", "y"},        {"dx", "dy"},        {"u", "v"},           {"du", "dv"},
+        {"column", "row"}, {"columns", "rows"}, {"xshift", "yshift"}, {"horizontal", "vertical"}};
+    for (int i = 0; i < SHIFT_NUMBERS * COUNT(names); i++) {
+        const char *name = names[i / SHIFT_NUMBERS][i % SHIFT_NUMBERS];
+        if (strlen(name) == length && strncasecmp(name, word, length) == 0)
+            return i % SHIFT_NUMBERS;
+    }
+    return -1;
+}
+
+/* Whether the last two such names above the numbers are that of the rows and then the columns'. */
+static bool heading_has_rows_first(const char *text)
+{
+    int earlier = -1, later = -1;
+    for (bool has_words = false; *text && (has_words || !isdigit((unsigned char)*text));) {
+        size_t length = 0;
+        while (isalpha((unsigned char)text[length]))
+            length++;
+        const int named = length > 0 ? shift_named(text, length) : -1;
+        if (named >= 0)
+            earlier = later, later = named;
+        has_words = (has_words || length > 0 || *text == '#') && *text != '\n' && *text != '\r';
+        text += MAX(length, 1);
+    }
+    return earlier == 1 && later == 0;
+}
+
 sartre_status view_file_read(const char *path, int width, struct view_counts possible,
                              struct table *table, struct error *error)
 {
@@ -138,6 +170,11 @@ sartre_status view_file_read(const char *path, int width, struct view_counts pos
     sartre_status status = text_read(path, &text, error);
     if (status == SARTRE_OK)
         status = parse_views(text, path, width, possible, table, error);
+    if (status == SARTRE_OK && width == SHIFT_NUMBERS && heading_has_rows_first(text))
+        for (double *shift = table->values; shift < table->values + table->count; shift += width) {
+            const double rows = shift[0];
+            shift[0] = shift[1], shift[1] = rows;
+        }
     free(text);
     return status;
 }

@@ -67,13 +67,14 @@ static sartre_status read_central_plane(const struct header *header, const struc
                                         struct orbit *orbit, struct error *error)
 {
     double offset = 0, lean = 0;
-    TRY(header_number(header, "ObjectTilt", NULL, &lean, error));
+    if (scan->setup.trajectory.laminography == 0)
+        TRY(header_number(header, "ObjectTilt", NULL, &lean, error));
     /* A slight lean is a shift of the central row. A greater one also turns the detector. */
     const bool leans = voxels_moved(scan, lean * DEGREE) > 1;
     if (leans && fabs(lean) > 1)
         return REFUSE(error,
                       "%s: 'ObjectTilt' is %g degrees, so the axis leans along the beam, as in "
-                      "laminography; describe the scan with --vectors",
+                      "laminography; give --laminography, or describe the scan with --vectors",
                       header->path, lean);
     if (!scanner_gives_center_row(scan))
         return SARTRE_OK;
@@ -81,10 +82,14 @@ static sartre_status read_central_plane(const struct header *header, const struc
     const double row =
         isnan(orbit->center_row) ? (scan->views.stored.rows - 1) / 2.0 : orbit->center_row;
     const double shift = (leans ? orbit->sdd * tan(lean * DEGREE) : offset) / orbit->pixel;
-    if (leans || voxels_moved(scan, 2 * offset / orbit->sdd) > 1)
+    const bool is_unsure = leans || voxels_moved(scan, 2 * offset / orbit->sdd) > 1;
+    if (is_unsure && scan->setup.center_row_auto)
+        return SARTRE_OK;
+    if (is_unsure)
         return REFUSE(error,
                       "%s: '%s' is %g, and which way it counts is not known; give --center-row "
-                      "%.2f or --center-row %.2f, whichever is sharper far from the axis",
+                      "%.2f or --center-row %.2f, whichever is sharper far from the axis, or "
+                      "--center-row auto",
                       header->path, leans ? "ObjectTilt" : "DetectorOffsetY", leans ? lean : offset,
                       row + shift, row - shift);
     orbit->center_row = row + shift;

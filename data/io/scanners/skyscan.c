@@ -180,10 +180,12 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
                                    struct orbit *orbit, struct error *error)
 {
     const struct header_value path = header_text(header, "Scanning Trajectory");
-    if (strcasestr(path.text, "spiral") || strcasestr(path.text, "helical"))
-        return REFUSE(
-            error, "%s: its 'Scanning Trajectory' is %s, not a circle; describe it with --vectors",
-            header->path, path.text);
+    if ((strcasestr(path.text, "spiral") || strcasestr(path.text, "helical")) &&
+        scan->setup.trajectory.pitch == 0)
+        return REFUSE(error,
+                      "%s: its 'Scanning Trajectory' is %s, not a circle; give --pitch, or "
+                      "describe it with --vectors",
+                      header->path, path.text);
     if (scanner_gives_center_row(scan))
         TRY(read_center_row(header, scan, orbit, error));
     if (isnan(orbit->pixel))

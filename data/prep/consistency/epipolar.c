@@ -215,8 +215,8 @@ static double misfit_of(const struct fit *fit)
 }
 
 /* Several fits start on the coarsest level: in both directions of rotation, and from rows all over
- * the detector. The best of each direction goes on from level to level, until one is clearly
- * better. */
+ * the detector. The best of each direction goes on until one is clearly better, but only one to the
+ * finest level, which costs the most. */
 static sartre_status descend(struct planes *planes, struct detector_pose *pose, struct error *error)
 {
     const double rows[] = {pose->center_row.value, planes->middle_row / 3,
@@ -237,7 +237,9 @@ static sartre_status descend(struct planes *planes, struct detector_pose *pose, 
             if (fits[i].direction != best.direction &&
                 (rival < 0 || misfit_of(&fits[i]) < 0.9 * misfit_of(&fits[rival])))
                 rival = i;
-        count = rival < 0 || misfit_of(&fits[rival]) > 2 * misfit_of(&best) ? 1 : 2;
+        count = rival < 0 || planes->level == 1 || misfit_of(&fits[rival]) > 2 * misfit_of(&best)
+                    ? 1
+                    : 2;
         fits[1] = fits[MAX(rival, 0)];
         fits[0] = best;
         const double *errors = best.step.errors;
