@@ -152,6 +152,7 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
         TRY(read_pixel(header, orbit, error));
     if (scanner_gives_center_row(scan))
         TRY(header_number(header, "VC", NULL, &orbit->center_row, error));
+    scan->center_row_may_mirror = !isnan(orbit->center_row);
     for (int i = 0; i < COUNT(size); i++)
         TRY(header_positive(header, size[i].key, NULL, &size[i].count, error));
     TRY(read_region(header, size, error));
