@@ -91,8 +91,8 @@ sartre_status setup_simulation(const struct options *options, const int size[3],
     table_free(&table);
     geometry->middle[0] = options->origin[0];
     geometry->middle[1] = options->origin[1];
-    geometry_lower(geometry, options->origin[2]);
     TRY(status);
+    geometry_lower(geometry, options->origin[2]);
     TRY(setup_grid(size, options->voxel, geometry, grid, error));
     if (setup->trajectory.pitch != 0 && stated && size[2] == 0)
         grid->nz = slices_for_travel(*grid, geometry);
