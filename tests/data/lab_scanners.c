@@ -34,6 +34,8 @@ START_TEST(a_waygate_header_gives_its_geometry)
     REFUSED(open_waygate("[Helixscan]\nActive=1"), "a helical scan");
     REFUSED(open_waygate("[Trajectory]\nActive=1"), "planar CT");
     REFUSED(open_waygate("[Geometry]\nTilt=30"), "laminography");
+    setup.trajectory = (struct trajectory){.laminography = 30, .pitch = 0.01};
+    OK(open_waygate("[Geometry]\nTilt=30\n[Helixscan]\nActive=1"));
 }
 END_TEST
 

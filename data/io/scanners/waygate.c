@@ -16,14 +16,19 @@ static bool is_set(const struct header *header, const char *key)
 static sartre_status check_kind(const struct header *header, const struct scan *scan,
                                 struct error *error)
 {
-    static const char *const kinds[][2] = {
-        {"[Helixscan] Active", "a helical scan"},
-        {"[Trajectory] Active", "a scan along a trajectory of its own, such as planar CT"},
-        {"[CT] NoRotation", "a series of radiographs with no rotation"}};
+    const struct trajectory stated = scan->setup.trajectory;
+    const struct {
+        const char *key, *kind, *options;
+        bool described;
+    } kinds[] = {
+        {"[Helixscan] Active", "a helical scan", "--pitch or --vectors", stated.pitch != 0},
+        {"[Trajectory] Active", "a scan along a trajectory of its own, such as planar CT",
+         "--laminography or --vectors", !trajectory_is_circle(stated)},
+        {"[CT] NoRotation", "a series of radiographs with no rotation", "--vectors", false}};
     for (int i = 0; i < COUNT(kinds) && !scan->setup.vectors; i++)
-        if (is_set(header, kinds[i][0]))
-            return REFUSE(error, "%s: by '%s' it is %s; describe it with --vectors", header->path,
-                          kinds[i][0], kinds[i][1]);
+        if (is_set(header, kinds[i].key) && !kinds[i].described)
+            return REFUSE(error, "%s: by '%s' it is %s; describe it with %s", header->path,
+                          kinds[i].key, kinds[i].kind, kinds[i].options);
     return SARTRE_OK;
 }
 
@@ -66,11 +71,12 @@ static sartre_status read_detector(const struct header *header, struct scan *sca
 {
     struct scanner_size size[] = {{"[Image] DimX", NAN}, {"[Image] DimY", NAN}};
     double lean = 0, roll = 0;
-    TRY(header_number(header, "Tilt", NULL, &lean, error));
+    if (scan->setup.trajectory.laminography == 0)
+        TRY(header_number(header, "Tilt", NULL, &lean, error));
     if (scan->views.stored.columns / 2.0 * fabs(lean) * DEGREE > 1)
         return REFUSE(error,
                       "%s: 'Tilt' is %g degrees, so the axis leans, as in laminography; describe "
-                      "the scan with --vectors",
+                      "the scan with --laminography or --vectors",
                       header->path, lean);
     if (isnan(orbit->pixel))
         TRY(read_pixel(header, orbit, error));
