@@ -64,6 +64,8 @@ sartre_status chunking_plan(struct chunking *chunking, int height, struct error 
         return SARTRE_OK;
     for (int i = 0; i < count; i += chunking->refusal.message[0] ? divide_up(count, SAMPLES) : 1)
         TRY(plan_chunk(chunking, height, i, error));
+    if (chunking->refusal.message[0]) /* a sample does not give the sum */
+        chunking->usage.solved_slices = 0;
     return SARTRE_OK;
 }
 
