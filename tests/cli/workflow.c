@@ -234,7 +234,8 @@ START_TEST(info_tells_what_reconstruct_then_does)
     ck_assert_double_eq_tol(report_number("i.json", "devices/0/planned_bytes") /
                                 report_number("r.json", "devices/0/peak_bytes"),
                             1, 0.01);
-    expect_words(shell(0, "sartre info s.tif --size 40000x40000x100"), "memory  the job needs");
+    expect_words(shell(0, "sartre info s.tif --size 40000x40000x100"),
+                 "memory  even in chunks, the job needs");
 }
 END_TEST
 

@@ -84,11 +84,13 @@ sartre_status pyramid_read(struct pyramid *pyramid, const struct page_reader *re
     struct reading job = {reader, pyramid, terms, .count = count};
     *pyramid = (struct pyramid){.count = 1, bin};
     TRY(image_create(pyramid->levels, reader->columns / bin, rows, pages, error));
-    for (int first = 0; first < rows; first += band) {
-        job.rows = (struct span){first, MIN(first + band, rows)};
+    const struct span own = reader_share(reader, (struct span){0, rows});
+    for (int first = own.first; first < own.end; first += band) {
+        job.rows = (struct span){first, MIN(first + band, own.end)};
         TRY(threads_try(pages, read_page, &job, error));
         reader_rest(reader);
     }
+    reader_pool(reader, pyramid->levels->values, image_count(pyramid->levels), false);
     return SARTRE_OK;
 }
 

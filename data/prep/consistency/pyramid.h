@@ -27,7 +27,7 @@ struct term {
  * rows to search, or if the rows of a view can be had only by loading a very large scan whole. */
 int pyramid_bin(const struct page_reader *reader, int pixels, int least);
 
-/* Creates level 0. The terms are in the order of their pages. */
+/* Creates level 0. The terms are in the order of their pages. The reader's peers share the rows. */
 sartre_status pyramid_read(struct pyramid *pyramid, const struct page_reader *reader, int bin,
                            const struct term *terms, int count, struct error *error);
 
