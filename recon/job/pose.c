@@ -2,9 +2,7 @@
  * central row. */
 #include "recon/job/steps.h"
 
-/* Standard errors of a tilt, in degrees: one that overrules the search for the centre, and one that
- * is not worth a second method. */
-#define SURE_TILT 0.02
+/* A tilt with a smaller standard error, in degrees, is not worth a second method. */
 #define ROUGH_TILT 0.2
 
 /* The largest standard error of a central row that is used, as a part of the detector's height. */
@@ -77,7 +75,8 @@ static void settle_row(struct scan *scan, struct estimate found, const struct no
     }
 }
 
-/* Returns what is left for the search of the centre to find. */
+/* Returns what is left for the search of the centre to find. Its few bands of rows are far less
+ * sure than whole views, so they count only where those tell nothing. */
 static enum tilt_knowledge settle_tilt(struct scan *scan, struct estimate found,
                                        const struct notes *notes)
 {
@@ -93,7 +92,7 @@ static enum tilt_knowledge settle_tilt(struct scan *scan, struct estimate found,
     if (!tilt_is_significant(found, span_count(scan->rows))) {
         if (setup->tilt_auto)
             tell(notes, SARTRE_REMARK, "the data shows no clear tilt");
-        return open && !(found.error < SURE_TILT) ? TILT_UNKNOWN : TILT_KNOWN;
+        return open && isinf(found.error) ? TILT_UNKNOWN : TILT_KNOWN;
     }
     if (open)
         *tilt = rounded(found.value, 1000);

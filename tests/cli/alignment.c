@@ -35,6 +35,17 @@ START_TEST(a_tilt_is_found_with_the_centre_unless_an_option_settles_it)
 }
 END_TEST
 
+/* In this scan, a few noisy bands of rows agree on a tilt of -5 degrees. */
+START_TEST(whole_views_overrule_bands_that_feign_a_tilt)
+{
+    shell(0, "sartre phantom --phantom metal --seed 124 --size 48x48x96 --views 72 --center 24.61 "
+             "--photons 1e4 --projections p.tif");
+    shell(0, INFO "--range 0:180");
+    ck_assert_double_eq(report_number("r.json", "tilt"), 0);
+    ck_assert_double_eq_tol(report_number("r.json", "center"), 24.61, 0.5);
+}
+END_TEST
+
 START_TEST(a_resumed_run_keeps_the_row_and_the_tilt_that_were_found)
 {
     make_scan(CONE "--center-row 56 --tilt 2");
@@ -84,6 +95,7 @@ Suite *alignment_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "alignment");
     tcase_add_test(tests, a_tilt_is_found_with_the_centre_unless_an_option_settles_it);
+    tcase_add_test(tests, whole_views_overrule_bands_that_feign_a_tilt);
     tcase_add_test(tests, a_resumed_run_keeps_the_row_and_the_tilt_that_were_found);
     tcase_add_test(tests, the_data_settles_from_which_end_skyscan_counts_its_optical_axis);
     return suite;
