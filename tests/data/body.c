@@ -122,6 +122,16 @@ START_TEST(an_object_that_fits_has_no_body)
 }
 END_TEST
 
+/* Such as the rows above the object. */
+START_TEST(noisy_air_has_no_body)
+{
+    const struct ellipsoid object = {0.02, {0.9, 0.8, 9}, {0, 0, 0}, 0};
+    struct slice slice = slice_of(&object, 1, BEAM_PARALLEL, 31.5);
+    random_fill(&slice.rays, 1, -0.01F, 0.01F);
+    ck_assert_int_eq(body_of(slice, WIDTH_AUTO).count, 0);
+}
+END_TEST
+
 Suite *body_suite(void)
 {
     Suite *suite;
@@ -130,5 +140,6 @@ Suite *body_suite(void)
     tcase_add_loop_test(tests, the_section_is_found_from_the_rays, 0, 5);
     tcase_add_test(tests, a_stated_width_is_kept);
     tcase_add_loop_test(tests, an_object_that_fits_has_no_body, 0, 2);
+    tcase_add_test(tests, noisy_air_has_no_body);
     return suite;
 }

@@ -67,6 +67,8 @@ static sartre_status find_cuts(struct search *search, struct error *error)
                 means[column] = image_row(&sample, page, band)[column];
             ATTEMPT(outline_find((struct profile){means, columns, 1},
                                  (struct profile){means, 1, columns}, &outline, error));
+            if (span_count(outline.columns) == 0) /* only air */
+                continue;
             cuts += (outline.columns.first == 0 && body_side_is_far(search->geometry, view, 0)) ||
                     (outline.columns.end == columns && body_side_is_far(search->geometry, view, 1));
         }
