@@ -116,8 +116,10 @@ void sart_suit_scan(struct method *method, struct left_open open, struct promise
     const double total = fmax(worthwhile_widths(promise, filtered, geometry->columns) *
                                   MAX(width_of(grid), ITERATIONS * each),
                               4);
-    /* One iteration with up to twice the usual subsets is done far sooner than two. */
-    const bool at_once = filtered && total <= MIN(2 * each, geometry->view_count);
+    /* One iteration with up to twice the usual subsets is done far sooner than two, which is
+     * what the total would otherwise be rounded to. */
+    const bool at_once =
+        filtered && total < 2.5 * each && fmin(total, 2 * each) <= geometry->view_count;
     spread_updates(method, geometry, total, at_once ? 2 * each : each);
 }
 
