@@ -27,7 +27,8 @@ static sartre_status download(struct store *store, int half, struct operand oper
 {
     TRY(reorder(store, operand, box, false, (float)factor, (struct place){store->scratch, 0},
                 error));
-    return staging_download(&store->staging, half, store->scratch, box_bytes(box), error);
+    return staging_download(&store->staging, half, store->device->queue, store->scratch,
+                            box_bytes(box), error);
 }
 
 /* The slices of a box, cut into batches that fit the scratch buffer and the staging. */
@@ -43,7 +44,7 @@ static struct batches batches_of(const struct layout *layout, struct box box,
     const int nz = layout->plan->matrices->grid.nz;
     box = box_window(box, nz, window);
     const int64_t room = MIN(layout->scratch_bytes, layout->staging_bytes);
-    const int size = (int)MIN(room / (INT64_C(4) * box.nx * box.ny), REORDER_RUN);
+    const int size = (int)MIN(room / (INT64_C(4) * box.nx * box.ny), 2 * REORDER_RUN);
     return (struct batches){box, size, divide_up(box.depth, size), (nz - window->nz) / 2};
 }
 
@@ -161,6 +162,18 @@ static sartre_status read_packet(void *context, int index, struct error *error)
                             job->half + job->starts[index], &job->largest[index], error);
 }
 
+/* The end of the steps from `first` on, within its subset, whose packets can travel as one copy. */
+static int travel_with(const struct band_reading *job, int subset, int first)
+{
+    const int last = MIN(job->steps.end, job->layout->plan->schedule->subsets[subset].end);
+    const int64_t *starts = &job->starts[first - job->steps.first];
+    int count = 1;
+    while (job->source.shares_scratch && first + count < last &&
+           4 * (starts[count + 1] - starts[0]) <= job->layout->scratch_bytes)
+        count++;
+    return first + count;
+}
+
 sartre_status slab_load_bands(struct store *store, const struct layout *layout,
                               struct band_source source, struct ray_target target,
                               struct error *error)
@@ -175,16 +188,22 @@ sartre_status slab_load_bands(struct store *store, const struct layout *layout,
         job.half = store->staging.halves[half].memory;
         TRY(staging_await(&store->staging, half, error));
         TRY(threads_try(span_count(job.steps), read_packet, &job, error));
+        struct span sent = {0}; /* the packets in the scratch buffer, counted in this half */
         FOR_SPAN (step, job.steps) {
-            const int64_t *starts = &job.starts[step - job.steps.first];
+            const int index = step - job.steps.first;
             if (target.array)
                 TRY(store_take(store, slab, target.array, subset, USE_CHANGE, &operand, error));
             struct box band = layout_band(layout, subset, step);
             band.origin += operand.start;
-            TRY(staging_upload(&store->staging, half, 4 * starts[0], store->scratch,
-                               4 * (starts[1] - starts[0]), error));
-            TRY(source.unpack(source.context, store, band, operand.buffer, error));
-            largest = fmax(largest, job.largest[step - job.steps.first]);
+            if (index == sent.end) {
+                sent = (struct span){index, travel_with(&job, subset, step) - job.steps.first};
+                TRY(staging_upload(&store->staging, half, 4 * job.starts[index], store->scratch,
+                                   4 * (job.starts[sent.end] - job.starts[index]), error));
+            }
+            TRY(source.unpack(source.context, store,
+                              4 * (job.starts[index] - job.starts[sent.first]), band,
+                              operand.buffer, error));
+            largest = fmax(largest, job.largest[index]);
             if (step + 1 < schedule->subsets[subset].end)
                 continue;
             TRY(target.arrived(target.context, subset++, largest, error));
@@ -215,12 +234,12 @@ static sartre_status read_rows(const void *context, int view, struct span rows, 
     return SARTRE_OK;
 }
 
-static sartre_status unpack_rows(const void *context, struct store *store, struct box band,
-                                 cl_mem rays, struct error *error)
+static sartre_status unpack_rows(const void *context, struct store *store, int64_t offset,
+                                 struct box band, cl_mem rays, struct error *error)
 {
     const struct plain_rows *job = context;
     return reorder(store, (struct operand){.buffer = rays}, band, true, (float)job->factor,
-                   (struct place){store->scratch, 0}, error);
+                   (struct place){store->scratch, offset}, error);
 }
 
 sartre_status slab_load_rays(struct store *store, const struct layout *layout,
@@ -229,26 +248,66 @@ sartre_status slab_load_rays(struct store *store, const struct layout *layout,
 {
     const struct plain_rows rows = {projections, factor};
     return slab_load_bands(store, layout,
-                           (struct band_source){count_rows, read_rows, unpack_rows, &rows}, target,
-                           error);
+                           (struct band_source){count_rows, read_rows, unpack_rows, &rows, true},
+                           target, error);
+}
+
+static int64_t counted_floats(const struct layout *layout, int step)
+{
+    return (int64_t)span_count(layout->slab->bands[step].counted) * layout->plan->matrices->columns;
+}
+
+static sartre_status put_band(void *context, int index, struct error *error)
+{
+    const struct ray_outlet *outlet = context;
+    const int step = outlet->steps.first + index;
+    const float *values = outlet->staging->halves[outlet->half].memory;
+    for (int earlier = outlet->steps.first; earlier < step; earlier++)
+        values += counted_floats(outlet->layout, earlier);
+    if (counted_floats(outlet->layout, step) == 0)
+        return SARTRE_OK;
+    return outlet->writer.put(outlet->writer.context, outlet->layout->plan->schedule->views[step],
+                              outlet->layout->slab->bands[step].counted, values, error);
+}
+
+sartre_status outlet_drain(struct ray_outlet *outlet, struct error *error)
+{
+    if (span_count(outlet->steps) == 0)
+        return SARTRE_OK;
+    TRY(staging_await(outlet->staging, outlet->half, error));
+    TRY(threads_try(span_count(outlet->steps), put_band, outlet, error));
+    outlet->steps.first = outlet->steps.end;
+    return SARTRE_OK;
 }
 
 sartre_status slab_save_rays(struct store *store, int slab, int subset, struct operand rays,
-                             double factor, struct row_writer writer, struct error *error)
+                             struct ray_outlet *outlet, struct error *error)
 {
     const struct layout *layout = &store->layouts[slab];
-    const struct band *bands = layout->slab->bands;
-    const struct span steps = layout->plan->schedule->subsets[subset];
-    for (int step = steps.first - 1, next = steps.first; step < steps.end; step++, next++) {
-        if (next < steps.end)
-            TRY(download(store, next % 2, rays,
-                         box_cut(layout_band(layout, subset, next), bands[next].counted), factor,
-                         error));
-        if (step < steps.first || span_count(bands[step].counted) == 0)
-            continue;
-        TRY(staging_await(&store->staging, step % 2, error));
-        TRY(writer.put(writer.context, layout->plan->schedule->views[step], bands[step].counted,
-                       store->staging.halves[step % 2].memory, error));
+    const struct span all = layout->plan->schedule->subsets[subset];
+    const bool apart = layout->departure_bytes > 0;
+    cl_mem buffer = apart ? store->departures : store->scratch;
+    const int64_t room =
+        MIN(apart ? layout->departure_bytes : layout->scratch_bytes, layout->staging_bytes);
+    for (struct span steps = {all.first, all.first}; steps.end < all.end; steps.first = steps.end) {
+        int64_t bytes = 0;
+        if (apart) /* the last copy may still be reading the buffer */
+            TRY(outlet_drain(outlet, error));
+        for (; steps.end < MIN(all.end, steps.first + MOST_VIEWS); steps.end++) {
+            const struct box band = box_cut(layout_band(layout, subset, steps.end),
+                                            layout->slab->bands[steps.end].counted);
+            if (bytes + box_bytes(band) > room)
+                break;
+            TRY(reorder(store, rays, band, false, (float)outlet->factor,
+                        (struct place){buffer, bytes}, error));
+            bytes += box_bytes(band);
+        }
+        TRY(staging_download(&store->staging, !outlet->half,
+                             apart ? store->departure_queue : store->device->queue, buffer, bytes,
+                             error));
+        TRY(outlet_drain(outlet, error));
+        *outlet = (struct ray_outlet){outlet->writer, outlet->factor, &store->staging,
+                                      layout,         steps,          !outlet->half};
     }
     return SARTRE_OK;
 }

@@ -28,16 +28,17 @@ struct ray_target {
 };
 
 /* How bands get to the device. The host reads each as a packet of floats, which is copied to the
- * start of the store's scratch buffer and unpacked from there. */
+ * store's scratch buffer and unpacked from there. */
 struct band_source {
     int64_t (*floats)(const void *context, struct span rows); /* the size of a packet */
     /* Threads call this at once. `largest` is a bound on the sizes of the unpacked rays. */
     sartre_status (*read)(const void *context, int view, struct span rows, float *packet,
                           double *largest, struct error *error);
     /* Queues the kernel that fills the band, whose origin counts from the start of `rays`. */
-    sartre_status (*unpack)(const void *context, struct store *store, struct box band, cl_mem rays,
-                            struct error *error);
+    sartre_status (*unpack)(const void *context, struct store *store, int64_t offset,
+                            struct box band, cl_mem rays, struct error *error);
     const void *context;
+    bool shares_scratch; /* with other packets; otherwise each is alone there, at offset 0 */
 };
 
 /* Loads the layout's bands of all views. Without an array, the layout may be that of another scan
@@ -58,8 +59,20 @@ struct row_writer {
     void *context;
 };
 
+/* Where saved rays go, times `factor`. The latest views wait in the staging, so that the device has
+ * its next work before the host writes them. Set only the first two fields, and drain it last. */
+struct ray_outlet {
+    struct row_writer writer;
+    double factor;
+    struct staging *staging;
+    const struct layout *layout;
+    struct span steps;
+    int half;
+};
+
 /* Puts the slab's counted rows of one subset, multiplied by `factor`. */
 sartre_status slab_save_rays(struct store *store, int slab, int subset, struct operand rays,
-                             double factor, struct row_writer writer, struct error *error);
+                             struct ray_outlet *outlet, struct error *error);
+sartre_status outlet_drain(struct ray_outlet *outlet, struct error *error);
 
 #endif

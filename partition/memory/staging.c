@@ -65,14 +65,18 @@ sartre_status staging_upload(struct staging *staging, int half, int64_t start, c
     return device_check(staging->device, code, "copying to the device", error);
 }
 
-sartre_status staging_download(struct staging *staging, int half, cl_mem buffer, int64_t bytes,
-                               struct error *error)
+sartre_status staging_download(struct staging *staging, int half, cl_command_queue queue,
+                               cl_mem buffer, int64_t bytes, struct error *error)
 {
     if (bytes == 0)
         return SARTRE_OK;
+    cl_event kernels = NULL;
+    TRY(device_mark(staging->device, &kernels, error));
     event_release(&staging->copies[half]);
     const cl_int code =
-        clEnqueueReadBuffer(staging->device->queue, buffer, CL_FALSE, 0, (size_t)bytes,
-                            staging->halves[half].memory, 0, NULL, &staging->copies[half]);
-    return device_check(staging->device, code, "copying from the device", error);
+        clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, (size_t)bytes, staging->halves[half].memory,
+                            1, &kernels, &staging->copies[half]);
+    event_release(&kernels);
+    return device_check(staging->device, code == CL_SUCCESS ? clFlush(queue) : code,
+                        "copying from the device", error);
 }

@@ -27,10 +27,14 @@ void staging_free(struct staging *staging);
 /* Waits until the device is done with a half. */
 sartre_status staging_await(struct staging *staging, int half, struct error *error);
 
-/* Queues a copy between a half and the start of a buffer. An upload reads from `start` bytes in. */
+/* Both queue a copy between a half and the start of a buffer. An upload reads from `start` bytes
+ * in. */
 sartre_status staging_upload(struct staging *staging, int half, int64_t start, cl_mem buffer,
                              int64_t bytes, struct error *error);
-sartre_status staging_download(struct staging *staging, int half, cl_mem buffer, int64_t bytes,
-                               struct error *error);
+
+/* A download follows the kernels queued so far. In another queue than theirs, later ones need not
+ * wait for it. */
+sartre_status staging_download(struct staging *staging, int half, cl_command_queue queue,
+                               cl_mem buffer, int64_t bytes, struct error *error);
 
 #endif

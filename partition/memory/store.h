@@ -21,13 +21,16 @@ struct store {
     struct swap swaps[MAX_ARRAYS];
     int64_t versions[MAX_SLABS_A_WORKER][MAX_ARRAYS], last_version;
     cl_mem scratch; /* holds nothing from one operation to the next */
+    /* Projections wait here for their copy to the host, while the kernels go on. May be NULL. */
+    cl_mem departures;
+    cl_command_queue departure_queue;
     struct staging staging;
     struct kernel kernels[STORE_KERNELS];
 };
 
-/* In bytes. The last two are the sizes of the scratch buffer and of each half of the staging. */
+/* In bytes. The last three are the sizes of those buffers, or of each half of the staging. */
 struct footprint {
-    int64_t device, largest_buffer, streamed, scratch, staging;
+    int64_t device, largest_buffer, streamed, scratch, staging, departures;
 };
 
 /* Of a store that need not be open. */

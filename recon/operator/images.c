@@ -10,7 +10,8 @@ sartre_status operator_for_images(struct linear_operator **opened, const struct 
                                   const struct geometry *geometry, const struct grid *grid,
                                   struct error *error)
 {
-    TRY(operator_plan(opened, hardware, geometry, grid, (struct demands){0}, error));
+    TRY(operator_plan(opened, hardware, geometry, grid, (struct demands){.puts_projections = true},
+                      error));
     return operator_open(*opened, error);
 }
 
@@ -50,41 +51,44 @@ static sartre_status read_rows(const void *context, int view, struct span rows, 
     return SARTRE_OK;
 }
 
-static void clear_page(void *image, int page)
-{
-    const struct image *pages = image;
-    memset(image_row(pages, page, 0), 0,
-           sizeof(float) * (size_t)pages->rows * (size_t)pages->columns);
-}
+struct clearing {
+    const struct plan *plan;
+    struct rays rays;
+};
 
-static sartre_status refuse_infinity(void *image, int page, struct error *error)
+/* Writes the zeros of the rows that miss the grid. */
+static void clear_misses(void *context, int step)
 {
-    const struct image *pages = image;
-    if (isinf(
-            magnitude_of(image_row(pages, page, 0), (int64_t)pages->rows * pages->columns).largest))
-        return REFUSE(error, "the projections have infinite values; NaN leaves a ray out");
-    return SARTRE_OK;
+    const struct clearing *job = context;
+    const struct plan *plan = job->plan;
+    for (int row = 0; row < plan->matrices->rows; row++) {
+        bool hits = false;
+        for (const struct slab *slab = plan->slabs; slab < plan->slabs + plan->slab_count; slab++)
+            hits |= row >= slab->bands[step].counted.first && row < slab->bands[step].counted.end;
+        if (!hits)
+            memset(row_of(&job->rays, plan->schedule->views[step], row), 0,
+                   sizeof(float) * (size_t)plan->matrices->columns);
+    }
 }
 
 sartre_status operator_project(struct linear_operator *op, const struct image *volume,
                                struct image *projections, struct error *error)
 {
-    const struct statistics values = image_statistics(volume);
-    if (values.finite < image_count(volume))
-        return REFUSE(error, "the volume has %lld values that are NaN or infinite; replace them",
-                      (long long)(image_count(volume) - values.finite));
     const struct page_reader slices = reader_of(volume);
+    double largest = 0;
     TRY(operator_load(op, &volume_array, &slices, error));
-    threads_each(projections->pages, clear_page, projections);
-    return operator_put_projections(
-        op, MAX(-values.low, values.high),
-        (struct row_writer){put_rows, &(struct rays){projections, op->takes_sinograms}}, error);
+    TRY(array_bound(op, &volume_array, &largest, error));
+    if (isinf(largest))
+        return REFUSE(error, "the volume has %lld values that are NaN or infinite; replace them",
+                      (long long)(image_count(volume) - image_statistics(volume).finite));
+    struct clearing job = {&op->pair.plan, {projections, op->takes_sinograms}};
+    threads_each(op->pair.schedule.view_count, clear_misses, &job);
+    return operator_put_projections(op, largest, (struct row_writer){put_rows, &job.rays}, error);
 }
 
 sartre_status operator_backproject(struct linear_operator *op, const struct image *projections,
                                    struct image *volume, struct error *error)
 {
-    TRY(threads_try(projections->pages, refuse_infinity, (void *)projections, error));
     const struct rays rays = {projections, op->takes_sinograms};
     const struct page_reader views = {projections->columns, op->pair.matrices.rows,
                                       op->pair.schedule.view_count, read_rows, .context = &rays};

@@ -31,7 +31,8 @@ struct demands {
     const struct filtering *filtering;
     /* The geometry of its filtered rows, unless that is the operator's own scan. */
     const struct geometry *second_scan;
-    bool weighted; /* the rays have weights: see weighting.h */
+    bool puts_projections; /* operator_put_projections will be called, and should be fast */
+    bool weighted;         /* the rays have weights: see weighting.h */
 };
 
 /* One scan's projectors, for all slabs. */

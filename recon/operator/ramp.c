@@ -176,9 +176,10 @@ static sartre_status read_packet(const void *context, int view, struct span rows
 }
 
 /* Without local memory, each launch has as many work-groups as the scratch buffer has room for. */
-static sartre_status filter_packet(const void *context, struct store *store, struct box band,
-                                   cl_mem rays, struct error *error)
+static sartre_status filter_packet(const void *context, struct store *store, int64_t offset,
+                                   struct box band, cl_mem rays, struct error *error)
 {
+    (void)offset;
     const struct ramp *ramp = context;
     const struct filtering *filtering = ramp->filtering;
     const struct span real =
@@ -207,5 +208,5 @@ static sartre_status filter_packet(const void *context, struct store *store, str
 
 struct band_source ramp_source(const struct ramp *ramp)
 {
-    return (struct band_source){count_floats, read_packet, filter_packet, ramp};
+    return (struct band_source){count_floats, read_packet, filter_packet, ramp, false};
 }

@@ -80,12 +80,13 @@ static sartre_status dump_slab(struct linear_operator *op, struct store *store, 
     if (job.array->kind == ARRAY_VOLUME)
         return slab_save_slices(store, slab, job.array, &op->pair.matrices.grid,
                                 &(struct page_writer){NULL, put_slices, &job}, error);
+    struct ray_outlet outlet = {job.writer, .factor = 1};
     for (int subset = 0; subset < op->pair.schedule.subset_count; subset++) {
         struct operand rays;
         TRY(store_take(store, slab, job.array, subset, USE_READ, &rays, error));
-        TRY(slab_save_rays(store, slab, subset, rays, 1, job.writer, error));
+        TRY(slab_save_rays(store, slab, subset, rays, &outlet, error));
     }
-    return SARTRE_OK;
+    return outlet_drain(&outlet, error);
 }
 
 sartre_status operator_dump(struct linear_operator *op, const struct array *array,
@@ -126,6 +127,8 @@ struct adding {
 static sartre_status add_transpose(void *context, int subset, double largest, struct error *error)
 {
     const struct adding *job = context;
+    if (isinf(largest))
+        return REFUSE(error, "the projections have infinite values; NaN leaves a ray out");
     return slab_add_transpose(job->op, job->slab, subset, projector_partial(job->projector),
                               job->op->pair.matrices.grid.voxel, &volume_array, largest, error);
 }
@@ -201,14 +204,14 @@ static sartre_status project_and_put(void *context, int worker, struct error *er
 {
     const struct projecting *job = context;
     struct linear_operator *op = job->op;
+    struct ray_outlet outlet = {job->writer, .factor = op->pair.matrices.grid.voxel};
     for (int subset = 0; subset < op->pair.schedule.subset_count; subset++) {
         TRY(worker_project(op, worker, subset, &volume_array, job->largest, error));
         FOR_SPAN (slab, op->stores[worker].slabs)
             TRY(slab_save_rays(&op->stores[worker], slab, subset,
-                               projector_partial(&op->pair.projectors[slab]),
-                               op->pair.matrices.grid.voxel, job->writer, error));
+                               projector_partial(&op->pair.projectors[slab]), &outlet, error));
     }
-    return SARTRE_OK;
+    return outlet_drain(&outlet, error);
 }
 
 sartre_status operator_put_projections(struct linear_operator *op, double largest,

@@ -3,6 +3,8 @@
 #include "recon/operator/transfer.h"
 #include "tests/suites.h"
 
+#include <pthread.h>
+
 static double window_at(enum window window, double frequency)
 {
     const double phase = M_PI * frequency;
@@ -71,6 +73,8 @@ static sartre_status judge_rows(void *context, int view, struct span rows, const
     struct judge *judge = context;
     const struct filtering *job = judge->filtering;
     const struct span line = {-job->fade, job->from.columns + job->fade};
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     FOR_SPAN (row, rows) {
         const int source = MIN(MAX(row + job->rows.first, 0), job->from.rows - 1);
         double inputs[MOST_COLUMNS], squares = 0, size = 0;
@@ -87,6 +91,7 @@ static sartre_status judge_rows(void *context, int view, struct span rows, const
         judge->worst = isnan(squares) ? INFINITY : fmax(judge->worst, sqrt(squares / size));
         judge->rows++;
     }
+    pthread_mutex_unlock(&lock);
     return SARTRE_OK;
 }
 
