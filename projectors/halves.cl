@@ -69,7 +69,7 @@ INLINE float raised_floor(float value)
 
 INLINE float saturate(float value)
 {
-    return bound(value, 0, 1);
+    return clamp(value, 0.0f, 1.0f);
 }
 
 INLINE float reciprocal(float value)

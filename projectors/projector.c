@@ -79,8 +79,10 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
 {
     const struct plan *plan = request.plan;
     projector->ptx = request.ptx = ptx_for(request.device, request.kernels);
+    request.for_gpu = !request.device->is_cpu || request.kernels >= KERNELS_NO_PTX;
     if (plan->matrices->alignment != ALIGNMENT_STACK) {
-        TRY(screens_create(&projector->screens, plan, request.slab, error));
+        TRY(screens_create(&projector->screens, plan, request.slab,
+                           request.for_gpu ? request.device->compute_units : 0, error));
         request.screens = &projector->screens;
     }
     projector->variant =

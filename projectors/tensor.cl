@@ -81,11 +81,12 @@ INLINE void prefetch_line(global const void *address)
 }
 
 /* Starts to copy 16 aligned bytes. Unless `inside`, it reads nothing and writes zeros. */
-INLINE void copy_start(local void *to, global const void *from, bool inside)
+INLINE void copy_start(local void *to, global const void *from, uint inside)
 {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    asm volatile("{.reg .pred p; setp.eq.u32 p, %2, 0;"
+                 "cp.async.cg.shared.global [%0], [%1], 16, p;}"
                  :
-                 : "r"((uint)(size_t)to), "l"(from), "r"(inside ? 16 : 0)
+                 : "r"((uint)(size_t)to), "l"(from), "r"(inside)
                  : "memory");
 }
 
@@ -162,7 +163,7 @@ INLINE void prefetch_line(global const void *address)
 {
 }
 
-INLINE void copy_start(local void *to, global const void *from, bool inside)
+INLINE void copy_start(local void *to, global const void *from, uint inside)
 {
     *(local uint4 *)to = inside ? *(global const uint4 *)from : (uint4)(0);
 }

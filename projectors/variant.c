@@ -12,7 +12,6 @@ const struct variant *variant_choose(struct request request, const struct varian
 {
     const struct schedule *schedule = request.plan->schedule;
     request.depth = span_count(request.plan->slabs[request.slab].slices);
-    request.for_gpu = !request.device->is_cpu || request.kernels >= KERNELS_NO_PTX;
     request.few_views = schedule->view_count <= FEW_VIEWS * schedule->subset_count;
     bool allowed = !only;
     for (const struct variant *const *variant = variants;; variant++) {

@@ -10,6 +10,8 @@ static const char source[] = {
 // clang-format off
 #include "projectors/planes/records.h.inc"
 #include "projectors/planes/screens.cl.inc"
+#include "projectors/planes/rasters.cl.inc"
+#include "projectors/planes/filter.cl.inc"
 #include "projectors/planes/resample.cl.inc"
 #include "projectors/planes/weights.cl.inc"
 #include "projectors/planes/floats.cl.inc"

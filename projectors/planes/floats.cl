@@ -178,15 +178,18 @@ INLINE void project_planes(float8 sums[RUNS][SIDE], screen_ref screen, int2 cell
 
 /* A group has COLUMN work-items along v. */
 LINES_KERNEL void forward(struct shape shape, struct batch batch, screen_ref screens,
-                          int first_plane, int end_plane, global const float *volume,
+                          pose_ref poses, struct forward_pass pass, global const float *volume,
                           global float *scratch)
 {
-    screen_ref screen = screens + batch.first_screen + get_group_id(1);
+    int tile;
+    screen_ref screen = projected_screen(screens, poses, &batch, &pass, &tile);
+    if (!screen)
+        return;
     const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
     const int id = get_local_id(0);
     const int2 cell =
         to.first + (int2)(((int)get_group_id(0) * (ITEMS / COLUMN) + id / COLUMN) * SIDE,
-                          ((int)get_group_id(2) * COLUMN + id % COLUMN) * 8 * RUNS);
+                          (tile * COLUMN + id % COLUMN) * 8 * RUNS);
     const int runs = min((to.end.y - cell.y) / 8, RUNS);
     if (cell.x >= to.end.x || runs <= 0)
         return;
@@ -302,14 +305,14 @@ INLINE void add_weights(union block *block, int3 corner, struct correction corre
         level.columns[y] = 0;
     for (pose_ref pose = poses + correction.first_step; pose < poses + correction.end_step;
          pose++) {
-        const enum exposure exposure = exposure_of(pose, first + reach, reach);
+        const uint exposure = exposure_of(pose, first + reach, reach);
         const float4 depth = load4(pose->depth);
         if (exposure == WHOLLY_SEEN && fabs(depth.z) < 1e-9f) {
             for (int y = 0; y < SIDE; y++) {
                 const float8 depths = value_of(depth, first) + depth.y * y + depth.x * EIGHT;
                 level.columns[y] += 1 / (depths * depths);
             }
-        } else if (exposure != HIDDEN) {
+        } else if (exposure < HIDDEN) {
             add_partly_seen(block, pose, first);
         }
     }
@@ -322,7 +325,7 @@ INLINE void update_block(const union block *sums, int3 corner, const struct shap
 {
     union block weights;
     for (int i = 0; i < SIDE * SIDE; i++)
-        weights.columns[i] = 0;
+        weights.columns[i] = correction.weighing == WEIGH_NOTHING ? 1 : 0;
     if (correction.weighing != WEIGH_NOTHING)
         add_weights(&weights, corner, correction, poses);
     for (int y = 0; y < min(SIDE, shape->ny - corner.y); y++)
@@ -331,9 +334,8 @@ INLINE void update_block(const union block *sums, int3 corner, const struct shap
                 volume + voxel_index(shape, corner.x + x, corner.y + y, corner.z);
             const float8 old = EIGHT_AT(voxels), sum = sums->columns[y * SIDE + x],
                          weight = weights.columns[y * SIDE + x];
-            const float8 values =
-                (float8)(updated(correction, old.lo, terms_of(correction, sum.lo, weight.lo)),
-                         updated(correction, old.hi, terms_of(correction, sum.hi, weight.hi)));
+            const float8 values = (float8)(updated(correction, old.lo, sum.lo, weight.lo),
+                                           updated(correction, old.hi, sum.hi, weight.hi));
             EIGHT_AT(voxels) =
                 keep_within(values, EIGHT, 0, shape->first_slice + shape->depth - corner.z);
         }

@@ -1,8 +1,10 @@
 /* From the packed planes to their screens, on a GPU. A group takes 64 lines of FORWARD_TALL cells
  * through the planes of one pass. It copies each plane's window into local memory, FORWARD_STAGES -
- * 1 planes ahead. Bound by the L2 cache, from which each update takes over 2 bytes. */
+ * 1 planes ahead. Bound both by instruction issue and by the L2 cache, from which each update
+ * takes about 3 bytes. */
 
-#define FORWARD_ITEMS (FORWARD_TALL * 64 / SUMS)
+#define FORWARD_ITEMS FORWARD_TALL
+#define FORWARD_WINDOW (TILE_LINES * FORWARD_EIGHTS)
 
 /* A tile's way through the planes. Positions are in voxels of the slab: z, and then x or y. */
 struct course {
@@ -19,79 +21,95 @@ struct stop {
     struct cutting cutting;
 };
 
-INLINE struct stop stop_at(const struct course *course, int plane)
+/* The plane is the `index`th of those that are prepared at once. */
+INLINE struct stop stop_at(const struct course *course, int plane, uint index)
 {
     const float t = plane - course->middle, scale = fma(t, course->rate, 1);
+    const float inverse = reciprocal(scale);
     const float2 at = course->corner + t * course->slope, last = at + scale * course->last;
     const int2 origin =
         (int2)(first_input(at.x - 0.01f, scale, 7) >> 3, first_input(at.y, scale, 56));
-    const int2 first = max((int2)(origin.x, first_input(at.y, scale, 0)), (int2)(0)) - origin;
+    const int2 first = max((int2)(origin.x, first_input(at.y, scale, 0)), (int2)(0));
     const int2 end = min((int2)(first_input(last.x + scale + 8, scale, 0) >> 3,
                                 first_input(last.y + scale + 1, scale, 0)),
-                         course->end) -
-                     origin;
-    const struct cutting cutting = {
-        course->origin + plane * course->plane_stride + origin.y * course->line_stride + origin.x,
-        course->line_stride, wanted_of(first.x, end.x), wanted_of(first.y, end.y)};
-    struct stop stop = {
-        sight_of(at - (float2)(8 * origin.x, origin.y), scale, reciprocal(scale * scale)), cutting};
-    stop.sight.eights = cutting.eights;
+                         course->end);
+    struct stop stop = {sight_of(at - (float2)(8 * origin.x, origin.y), scale, inverse * inverse),
+                        cutting_of(course->origin + plane * course->plane_stride +
+                                       origin.y * course->line_stride + origin.x,
+                                   course->line_stride, first - origin, end - origin,
+                                   (int2)(FORWARD_EIGHTS, USED_LINES))};
+    const float2 cells = ((float2)(-1.1f, 8 * course->end.x + 0.1f) - at.x) * inverse;
+    stop.sight.start = index % FORWARD_STAGES * 4 * FORWARD_WINDOW;
+    stop.sight.useful = bits_between((int)bound(cells.x, 0, course->last.x + 8) / 8,
+                                     (int)bound(cells.y + 8, 0, course->last.x + 8) / 8);
     return stop;
 }
 
 struct forward_room {
-    uint4 windows[FORWARD_STAGES][TILE_LINES * FORWARD_EIGHTS];
+    uint4 windows[FORWARD_STAGES][FORWARD_WINDOW];
     struct stop stops[STOPS];
 };
 
-INLINE void fetch_plane(local struct forward_room *room, int slot, int index, int count,
-                        global const uint4 *restrict volume)
-{
-    if (index < count)
-        fetch_window(room->windows[slot], volume, room->stops[index].cutting, FORWARD_EIGHTS,
-                     USED_LINES, FORWARD_ITEMS);
-    copies_commit();
-}
-
-/* A share whose cells miss the slab in some plane has nothing to add there. */
-INLINE void add_planes(float *sums, local struct forward_room *room, int count,
+/* Shares whose cells miss the slab in some plane have nothing to add there. */
+INLINE void add_planes(float sums[SHARES][SUMS], local struct forward_room *room, int count,
                        global const uint4 *restrict volume, local uint *tensor_room)
 {
-    const int2 share = forward_corner();
-    UNROLL
-    for (int i = 0; i < FORWARD_STAGES - 1; i++)
-        fetch_plane(room, i, i, count, volume);
-    for (int i = 0, slot = 0, spare = FORWARD_STAGES - 1; i < count; i++) {
+    const uint own = bits_between(0, SHARES * SHARE_LENGTH / 8) << forward_corner(0).x / 8;
+#pragma nounroll
+    for (int next = 0, spare = 0; next < count + FORWARD_STAGES - 1; next++) {
+        const int plane = next - (FORWARD_STAGES - 1);
+        const struct sight sight = room->stops[max(plane, 0)].sight;
+        const struct cutting cutting = room->stops[min(next, count - 1)].cutting;
         COPIES_WAIT(FORWARD_STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
-        fetch_plane(room, spare, i + FORWARD_STAGES - 1, count, volume);
-        const struct sight sight = room->stops[i].sight;
-        const int first = first_input(fma(share.x, sight.scale, sight.at.x), sight.scale, 0);
-        if ((uint)(first + 20 - 8 * sight.eights.x) < 8 * sight.eights.y + 20 ||
-            (TENSORS && !WARPS_MAY_PART))
-            add_window(sums, (local const pair *)room->windows[slot], 4 * FORWARD_EIGHTS, sight,
-                       share, tensor_room);
-        spare = slot;
-        slot = slot + 1 < FORWARD_STAGES ? slot + 1 : 0;
+        if (next < count)
+            fetch_window(room->windows[spare], volume, cutting, FORWARD_EIGHTS, USED_LINES,
+                         FORWARD_ITEMS);
+        copies_commit();
+        spare = spare + 1 < FORWARD_STAGES ? spare + 1 : 0;
+        if (plane < 0 || (!(sight.useful & own) && (WARPS_MAY_PART || !TENSORS)))
+            continue;
+        UNROLL
+        for (int share = 0; share < SHARES; share++)
+            add_window(sums[share], (local const pair *)room->windows, 4 * FORWARD_EIGHTS, sight,
+                       forward_corner(share), tensor_room);
     }
 }
 
+/* Of the tile's cells, only those below `size` exist. */
+INLINE void put_share(float *sums, int share, global float *cells, int stride, int2 size, bool adds)
+{
+    const int2 own = forward_corner(share) + first_sum(), left = size - own;
+    cells += own.y * stride + own.x;
+    UNROLL
+    for (int i = 0; i < SUMS; i++)
+        if (adds && sum_offset(i).x < left.x && sum_offset(i).y < left.y)
+            sums[i] += cells[sum_offset(i).y * stride + sum_offset(i).x];
+    UNROLL
+    for (int i = 0; i < SUMS; i++)
+        if (sum_offset(i).x < left.x && sum_offset(i).y < left.y)
+            cells[sum_offset(i).y * stride + sum_offset(i).x] = sums[i];
+}
+
 TILE_KERNEL(FORWARD_ITEMS)
-void forward(struct shape shape, struct batch batch, screen_ref screens, int first_plane,
-             int end_plane, global const uint4 *restrict volume, global float *scratch)
+void forward(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
+             struct forward_pass pass, global const uint4 *restrict volume, global float *scratch)
 {
     local struct forward_room room;
     WINDOW_ROOM(FORWARD_ITEMS);
-    screen_ref screen = screens + batch.first_screen + get_group_id(1);
+    int tile;
+    screen_ref screen = projected_screen(screens, poses, &batch, &pass, &tile);
+    if (!screen)
+        return;
     const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
-    const int2 cell = to.first + (int2)(get_group_id(0) * 64, get_group_id(2) * FORWARD_TALL);
+    const int2 cell = to.first + (int2)(get_group_id(0) * 64, tile * FORWARD_TALL);
     const int2 size = min((int2)(64, FORWARD_TALL), to.end - cell);
-    const bool by_x = screen->axis == 0, adds = first_plane > screen->first_plane;
+    const bool by_x = screen->axis == 0, adds = pass.first_plane > screen->first_plane;
     const int width = by_x ? shape.ny : shape.nx;
     int2 planes = planes_seen(screen, cell, size, (int2)(0, shape.first_slice),
                               (int2)(width, shape.first_slice + shape.depth));
-    planes = (int2)(max(planes.x, first_plane), min(planes.y, end_plane - 1));
-    if (size.x <= 0 || size.y <= 0 || end_plane <= screen->first_plane ||
+    planes = (int2)(max(planes.x, pass.first_plane), min(planes.y, pass.end_plane - 1));
+    if (size.x <= 0 || size.y <= 0 || pass.end_plane <= screen->first_plane ||
         (adds && planes.x > planes.y))
         return;
 
@@ -107,25 +125,19 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, int fir
         (int2)((shape.depth + 7) / 8, width)};
     for (int i = get_local_id(0); i < 2 * FORWARD_EIGHTS * FORWARD_STAGES; i += FORWARD_ITEMS)
         room.windows[i % FORWARD_STAGES][USED_LINES * FORWARD_EIGHTS + i / FORWARD_STAGES] = 0;
-    float sums[SUMS] = {0};
+    float sums[SHARES][SUMS] = {0};
     for (int first = planes.x; first <= planes.y; first += STOPS) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (get_local_id(0) < STOPS)
-            room.stops[get_local_id(0)] = stop_at(&course, first + get_local_id(0));
+            room.stops[get_local_id(0)] =
+                stop_at(&course, first + get_local_id(0), get_local_id(0));
         barrier(CLK_LOCAL_MEM_FENCE);
         add_planes(sums, &room, min(planes.y + 1 - first, STOPS), volume, tensor_room);
     }
 
-    const int2 own = forward_corner() + first_sum(), left = size.yx - own;
-    global float *cells = to.values + index_in(&to, cell + own.yx);
     UNROLL
-    for (int i = 0; i < SUMS; i++)
-        if (adds && sum_offset(i).x < left.x && sum_offset(i).y < left.y)
-            sums[i] += cells[sum_offset(i).y * to.strides.x + sum_offset(i).x];
-    UNROLL
-    for (int i = 0; i < SUMS; i++)
-        if (sum_offset(i).x < left.x && sum_offset(i).y < left.y)
-            cells[sum_offset(i).y * to.strides.x + sum_offset(i).x] = sums[i];
+    for (int share = 0; share < SHARES; share++)
+        put_share(sums[share], share, to.values + index_in(&to, cell), to.strides.x, size.yx, adds);
 }
 
 /* Makes the packed copy of a slab, padding and all. A work-item takes four values. */

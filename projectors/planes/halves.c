@@ -11,10 +11,13 @@ static const char source[] = {
 // clang-format off
 #include "projectors/planes/records.h.inc"
 #include "projectors/planes/screens.cl.inc"
+#include "projectors/planes/rasters.cl.inc"
+#include "projectors/planes/filter.cl.inc"
 #include "projectors/planes/resample.cl.inc"
 #include "projectors/planes/weights.cl.inc"
 #include "projectors/planes/window.cl.inc"
 #include "projectors/planes/forward.cl.inc"
+#include "projectors/planes/update.cl.inc"
 #include "projectors/planes/back.cl.inc"
     // clang-format on
     0};
@@ -67,45 +70,57 @@ static bool is_level(struct request request)
     return true;
 }
 
-/* With few views, short forward tiles and a deeper pipeline keep more of the memory's reads in
- * flight. With many, the planes of one pass stay in the cache through all views. */
+/* These rules follow from trials on an H200, each of whose compute units runs four groups at once.
+ * Tall tiles read the least, but short ones and a deeper pipeline suit a launch that would not fill
+ * the GPU. On a wide grid, passes keep their planes in the cache through all views. */
+static void tune_forward(struct planes_tuning *planes, struct request request, bool roomy)
+{
+    const struct grid *grid = &request.plan->matrices->grid;
+    const int width = MAX(grid->nx, grid->ny);
+    const int64_t tiles =
+        screen_tiles(request.plan, request.slab) / MAX(request.device->compute_units, 1);
+    planes->forward_items = planes->forward_cells[1] =
+        roomy && (tiles >= 4 || !request.few_views) ? 128 : 64;
+    planes->forward_cells[0] = 64;
+    planes->pass = width > 768 && tiles >= 28 ? 128 : MAX_DIMENSION;
+    planes->short_planes = planes->pass < width ? 0 : 3 * request.screens->deepest / 4;
+}
+
+/* Two groups of `back` fit on one of NVIDIA's multiprocessors only with a limit on registers. */
 static bool tune(struct tuning *tuning, struct request request)
 {
+    const struct device_info *device = request.device;
     int eights = 0, lines = 0;
     if (!request.screens || !request.for_gpu || request.plan->rounds == ROUNDS_BY_CLASS ||
         !find_window(request, &eights, &lines))
         return false;
+    const bool roomy = device->local_memory >= 48 << 10;
     /* A CPU only tests these kernels, and takes seconds to compile each size of window. */
-    if (request.device->is_cpu && request.kernels == KERNELS_NO_PTX &&
-        request.device->local_memory >= 48 << 10 && eights <= 9 && lines <= 104)
+    if (device->is_cpu && request.kernels == KERNELS_NO_PTX && roomy && eights <= 9 && lines <= 104)
         eights = 9, lines = 104;
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
-    const bool tensors =
-        request.ptx >= 80 || (request.device->is_cpu && request.kernels == KERNELS_GPU);
-    const int sums = tensors ? 32 : 64;
-    const int64_t memory = request.device->local_memory;
-    const bool roomy = memory >= 48 << 10;
-    const int tall = roomy && !request.few_views ? 128 : 64;
-    /* What back.cl's tables leave for its windows. */
-    const int64_t room = roomy ? (48 << 10) - 17500 : (32 << 10) - 7250;
-    const int64_t window = INT64_C(16) * eights * lines;
-    const int back_stages = (int)MIN(room / window, tensors ? 3 : 2);
-    planes->forward_items = 64 * tall / sums;
-    planes->forward_cells[0] = 64;
-    planes->forward_cells[1] = tall;
-    planes->pass = request.few_views ? MAX_DIMENSION : 128;
-    planes->back_items = 16 * 16 * 64 / sums;
+    tune_forward(planes, request, roomy);
+    planes->back_items = 256;
     memcpy(planes->back_voxels, (int[]){16, 16, 64}, sizeof planes->back_voxels);
+
+    const bool tensors = request.ptx >= 80 || (device->is_cpu && request.kernels == KERNELS_GPU);
+    const bool limits = device->is_gpu && device->compute_capability > 0;
+    const int tall = planes->forward_cells[1];
+    /* What back.cl's tables leave for its windows. */
+    const int64_t room = roomy ? (48 << 10) - 16500 : (32 << 10) - 6250;
+    const int back_stages = (int)MIN(room / (INT64_C(16) * eights * lines), tensors ? 3 : 2);
     const size_t used = strlen(tuning->defines);
     snprintf(tuning->defines + used, sizeof tuning->defines - used,
              " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d",
+             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d "
+             "-DLIMITS_REGISTERS=%d%s",
              tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-             back_stages, roomy ? 32 : 16, is_level(request), request.device->is_cpu);
-    return back_stages >= 2 && memory >= 32 << 10 &&
-           request.device->max_group >= planes->back_items;
+             back_stages, roomy ? 32 : 16, is_level(request), device->is_cpu, limits,
+             limits ? " -cl-nv-maxrregcount=128" : "");
+    return back_stages >= 2 && device->local_memory >= 32 << 10 &&
+           device->max_group >= planes->back_items;
 }
 
 /* Brings the largest value near 2^13. In SART that is a whole ray's worth in one voxel, so typical

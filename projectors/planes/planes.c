@@ -15,12 +15,11 @@ void planes_tune(struct tuning *tuning, struct request request)
     tuning->group = for_gpu && request.device->max_group >= 256 ? 256 : 64;
     planes->lanes = for_gpu ? 1 : 8;
     planes->wide = for_gpu ? 32 : 4;
-    planes->narrow = for_gpu ? 8 : 4;
-    planes->rounds = for_gpu ? (request.few_views ? 2 : 4) : 1;
+    planes->rounds = for_gpu && !request.few_views ? 8 : 4;
     planes->chunks_first = for_gpu && request.few_views;
     snprintf(tuning->defines, sizeof tuning->defines,
-             "-DLANES=%d -DWIDE=%d -DNARROW=%d -DROUNDS=%d -DCHUNKS_FIRST=%d", planes->lanes,
-             planes->wide, planes->narrow, planes->rounds, planes->chunks_first);
+             "-DLANES=%d -DWIDE=%d -DROUNDS=%d -DCHUNKS_FIRST=%d", planes->lanes, planes->wide,
+             planes->rounds, planes->chunks_first);
 }
 
 /* ---- Batches: the views whose values fit in the scratch buffer together ---- */
@@ -39,10 +38,9 @@ static struct needs needs_of(const struct screens *screens, struct span steps)
                           end->image.start - first->image.start};
 }
 
-/* The half-filtered images use the place of the halfway values. */
 static int64_t resampling_floats(struct needs needs)
 {
-    return MAX(needs.halfway, needs.images) + needs.images;
+    return needs.halfway + needs.images;
 }
 
 /* The scratch buffer may add a fraction to the slab's memory, beside a copy of a subset's rays. Of
@@ -83,7 +81,7 @@ static struct batch batch_of(const struct projector *projector, struct span step
     const struct screens *screens = &projector->screens;
     const int first_screen = screens->poses[steps.first].first_screen;
     int end = steps.first + 1;
-    while (end < steps.end && screens->poses[end].end_screen - first_screen <= MAX_BATCH &&
+    while (end < steps.end && (end + 1 - steps.first) * screens->most <= MAX_BATCH &&
            needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
         end++;
     return (struct batch){.cells = each * tuning->resampling_room -
@@ -107,8 +105,7 @@ static struct batch piece_of(const struct projector *projector, struct batch bat
     const struct pose *pose = &screens->poses[first];
     return (struct batch){batch.cells,
                           -screens->list[pose->first_screen].halfway.start,
-                          MAX(needs.halfway, needs.images) - pose->image.start,
-                          -pose->image.start,
+                          needs.halfway - pose->image.start,
                           first,
                           end,
                           pose->first_screen,
@@ -137,14 +134,16 @@ static void measure(const struct projector *projector, struct batch batch, enum 
                                              side));
 }
 
-/* The counterpart of find_place in resample.cl. All its kernels start with the same arguments. */
+/* The counterpart of place_in in rasters.cl. The kernels that use it all start with the same
+ * arguments. */
 static sartre_status resample(struct projector *projector, int kernel, struct batch batch,
                               enum regions regions, int axis, const struct argument *more,
                               struct error *error)
 {
     const struct planes_tuning *tuning = &projector->tuning.planes;
     const int group = projector->tuning.group;
-    const int wide = kernel == KERNEL_FILTER_TO_IMAGE ? tuning->narrow : tuning->wide;
+    const int wide = tuning->wide,
+              run = kernel <= KERNEL_IMAGE_TO_RAYS ? FILTER_RUN : tuning->rounds;
     int sizes[3];
     measure(projector, batch, regions, sizes);
     struct argument arguments[12] = {ARGUMENT(batch), BUFFER(projector->buffers[WORK_POSES]),
@@ -152,21 +151,9 @@ static sartre_status resample(struct projector *projector, int kernel, struct ba
     for (int i = 0; more[i].value; i++)
         arguments[3 + i] = more[i];
     const struct launch launch = {{(int64_t)divide_up(sizes[axis], wide * tuning->lanes) * group,
-                                   divide_up(sizes[!axis], group / wide * tuning->rounds),
-                                   sizes[2]},
+                                   divide_up(sizes[!axis], group / wide * run), sizes[2]},
                                   group};
     return projector_launch(projector, kernel, launch, arguments, error);
-}
-
-static sartre_status filter_lines(struct projector *projector, struct batch piece, int rule,
-                                  int from_rays, struct operand rays, struct error *error)
-{
-    return resample(projector, KERNEL_FILTER_LINES, piece, IMAGES, 1,
-                    ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule),
-                              ARGUMENT(from_rays), BUFFER(projector->buffers[WORK_VIEWS]),
-                              ARGUMENT(projector->shape.columns), BUFFER(rays.buffer),
-                              ARGUMENT(rays.start)),
-                    error);
 }
 
 static sartre_status cells_to_rays(struct projector *projector, struct batch piece, float scale,
@@ -177,8 +164,7 @@ static sartre_status cells_to_rays(struct projector *projector, struct batch pie
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS])), error));
     TRY(resample(projector, KERNEL_HALFWAY_TO_IMAGE, piece, IMAGES, 1,
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
-    TRY(filter_lines(projector, piece, RULE_SUM, false, projector_partial(projector), error));
-    return resample(projector, KERNEL_FILTER_TO_RAYS, piece, IMAGES, 1,
+    return resample(projector, KERNEL_IMAGE_TO_RAYS, piece, IMAGES, 1,
                     ARGUMENTS(BUFFER(buffers[WORK_FILTERS]), BUFFER(buffers[WORK_VIEWS]),
                               ARGUMENT(projector->shape.columns), BUFFER(buffers[WORK_PARTIAL])),
                     error);
@@ -189,11 +175,12 @@ static sartre_status rays_to_cells(struct projector *projector, struct batch pie
 {
     const struct argument *screens = ARGUMENTS(BUFFER(projector->buffers[WORK_SCREENS]));
     const int axis = projector->tuning.packed_bytes == 0;
-    TRY(filter_lines(projector, piece, rule, true, rays, error));
-    TRY(resample(
-        projector, KERNEL_FILTER_TO_IMAGE, piece, IMAGES, axis,
-        ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]), ARGUMENT(rule), ARGUMENT(scale)),
-        error));
+    TRY(resample(projector, KERNEL_RAYS_TO_IMAGE, piece, IMAGES, 1,
+                 ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]),
+                           BUFFER(projector->buffers[WORK_VIEWS]),
+                           ARGUMENT(projector->shape.columns), BUFFER(rays.buffer),
+                           ARGUMENT(rays.start), ARGUMENT(rule), ARGUMENT(scale)),
+                 error));
     TRY(resample(projector, KERNEL_IMAGE_TO_HALFWAY, piece, HALFWAY, axis, screens, error));
     return resample(projector, KERNEL_HALFWAY_TO_CELLS, piece, CELLS, axis, screens, error);
 }
@@ -205,17 +192,19 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
     const struct shape *shape = &projector->shape;
     int sizes[3];
     measure(projector, batch, CELLS, sizes);
+    sizes[2] = (batch.end_pose - batch.first_pose) * projector->screens.most;
+    const int tiles = divide_up(sizes[1], tuning->forward_cells[1]);
     const struct launch launch = {
         {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, sizes[2],
-         divide_up(sizes[1], tuning->forward_cells[1])},
+         tuning->short_planes > 0 ? 2 * tiles : tiles},
         tuning->forward_items};
     for (int first = 0; first < MAX(shape->nx, shape->ny); first += tuning->pass) {
-        const int end = first + tuning->pass;
+        const struct forward_pass pass = {first, first + tuning->pass, tiles, tuning->short_planes};
         TRY(projector_launch(projector, KERNEL_FORWARD, launch,
                              ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch),
-                                       BUFFER(projector->buffers[WORK_SCREENS]), ARGUMENT(first),
-                                       ARGUMENT(end), BUFFER(values),
-                                       BUFFER(projector->store->scratch)),
+                                       BUFFER(projector->buffers[WORK_SCREENS]),
+                                       BUFFER(projector->buffers[WORK_POSES]), ARGUMENT(pass),
+                                       BUFFER(values), BUFFER(projector->store->scratch)),
                              error));
     }
     return SARTRE_OK;

@@ -5,9 +5,8 @@
 #include "projectors/projector.h"
 
 enum {
-    KERNEL_FILTER_LINES = KERNEL_OWN,
-    KERNEL_FILTER_TO_IMAGE,
-    KERNEL_FILTER_TO_RAYS,
+    KERNEL_RAYS_TO_IMAGE = KERNEL_OWN,
+    KERNEL_IMAGE_TO_RAYS,
     KERNEL_IMAGE_TO_HALFWAY,
     KERNEL_HALFWAY_TO_CELLS,
     KERNEL_CELLS_TO_HALFWAY,
@@ -16,8 +15,8 @@ enum {
 };
 
 #define PLANES_KERNELS                                                                             \
-    "filter_lines", "filter_to_image", "filter_to_rays", "image_to_halfway", "halfway_to_cells",   \
-        "cells_to_halfway", "halfway_to_image"
+    "rays_to_image", "image_to_rays", "image_to_halfway", "halfway_to_cells", "cells_to_halfway",  \
+        "halfway_to_image"
 
 /* For `tune`: fills in what resample.cl needs, and starts the defines. */
 void planes_tune(struct tuning *tuning, struct request request);

@@ -19,6 +19,9 @@
  * 3 taps for 8 outputs, and of 16 inputs for each 8 of 64 outputs, allow no more. */
 #define LARGEST_SCALE 1.108F
 
+/* A work-item of filter.cl takes this many lines. */
+enum { FILTER_RUN = 8 };
+
 /* A rectangle of values in the scratch buffer. Its sides are multiples of 8. */
 struct region {
     int first[2], end[2];
@@ -59,8 +62,15 @@ struct filters {
 
 /* Some poses, and where in the scratch buffer the regions that start at 0 would lie. */
 struct batch {
-    offset_t cells, halfway, images, filtered;
+    offset_t cells, halfway, images;
     int first_pose, end_pose, first_screen, end_screen;
+};
+
+/* One launch of a projection. If `tiles` is less than the launch's third size, the screens with
+ * more than `short_planes` go first, so that the last groups to finish are short ones. */
+struct forward_pass {
+    int first_plane, end_plane;
+    int tiles, short_planes; /* the former: along v */
 };
 
 /* What a backprojection does with SART's weight of a voxel. A subset that takes several batches

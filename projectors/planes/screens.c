@@ -218,9 +218,10 @@ static void raise_gains(struct screens *screens, const struct viewing *viewing, 
              gain * vec3_length(viewing->matrix->corner.direction) / viewing->pose->tube);
 }
 
-/* The screen lies where the planes' scales are evenly above and below 1. While there is no list,
- * this only counts. */
-static void add_screen(struct screens *screens, const struct viewing *viewing, struct span planes)
+/* The screen lies where the planes' scales are evenly above and below 1. It serves a piece
+ * of them. While there is no list, this only counts. */
+static void add_screen(struct screens *screens, const struct viewing *viewing, struct span planes,
+                       struct span piece)
 {
     const struct facing *facing = &viewing->facing;
     const struct view_matrix *matrix = viewing->matrix;
@@ -229,7 +230,7 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
     const double first = planes.first - source, last = planes.end - 1 - source;
     const double middle = (float)(cone ? source + copysign(sqrt(first * last), first)
                                        : (planes.first + planes.end - 1) / 2.0);
-    planes = span_intersect(planes, viewing->voxels[facing->axis]);
+    planes = span_intersect(piece, viewing->voxels[facing->axis]);
     if (span_count(planes) == 0)
         return;
     const double rate = cone ? 1 / (middle - source) : 0;
@@ -263,6 +264,7 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
         to[1].halfway.start = region_end(&screen.halfway);
     }
     screens->count++;
+    screens->deepest = MAX(screens->deepest, span_count(planes));
 }
 
 /* Groups of planes are halved until their scales are close enough, so that most views have the same
@@ -282,7 +284,9 @@ static void add_screens(struct screens *screens, const struct viewing *viewing)
             const int cut = planes.first + (size > 16 ? (size + 15) / 32 * 16 : size / 2);
             *(done < cut ? &planes.end : &planes.first) = cut;
         }
-        add_screen(screens, viewing, planes);
+        for (int first = planes.first; first < planes.end; first += screens->limit)
+            add_screen(screens, viewing, planes,
+                       (struct span){first, MIN(first + screens->limit, planes.end)});
         done = planes.end;
     }
 }
@@ -320,19 +324,33 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
         if (region_size(&pose->image, 0) > 0)
             add_screens(screens, &viewing);
         pose->end_screen = pose[1].first_screen = screens->count;
+        screens->most = MAX(screens->most, pose->end_screen - pose->first_screen);
         pose[1].image.start = region_end(&pose->image);
     }
 }
 
-/* Among many thin slabs most rows are shared, and cutting the bands would cost more than it hides.
- */
-sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
-                             struct error *error)
+int64_t screen_tiles(const struct plan *plan, int slab)
 {
+    const struct grid *grid = &plan->matrices->grid;
+    return (int64_t)divide_up(plan->schedule->view_count, plan->schedule->subset_count) *
+           divide_up(MAX(grid->nx, grid->ny), 64) *
+           divide_up(span_count(plan->slabs[slab].slices), 64);
+}
+
+/* Among many thin slabs most rows are shared, and cutting the bands would cost more than it hides.
+ * A subset with too few tiles to fill a GPU gets more screens, which changes only the rounding. */
+sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
+                             int gpu_units, struct error *error)
+{
+    const struct grid *grid = &plan->matrices->grid;
+    const int quarter = MAX(round_up(MAX(grid->nx, grid->ny) / 4, 16), 128);
     const bool thin = plan->slab_count > 4 && span_count(plan->slabs[slab].slices) <= 128;
     const bool overlaps = plan->worker_count > 1 && plan->rounds == ROUNDS_BY_SUBSET &&
                           plan->sync == SYNC_SUBSET && !thin;
-    *screens = (struct screens){.parts = overlaps ? PART_COUNT : 1, .gains = {1, 1e-9}};
+    *screens =
+        (struct screens){.parts = overlaps ? PART_COUNT : 1,
+                         .gains = {1, 1e-9},
+                         .limit = screen_tiles(plan, slab) <= gpu_units ? quarter : INT32_MAX / 2};
     TRY(ALLOCATE(screens->poses, screens->parts * plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
     TRY(ALLOCATE(screens->filters, plan->matrices->count, error));

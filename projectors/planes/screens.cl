@@ -1,8 +1,8 @@
 /* What all kernels of this folder share. Beside those of common.cl, the host defines:
  *   LANES                  1 or 8: the values that a work-item resamples at once
- *   WIDE, NARROW, ROUNDS   the shape of a group's patch in resample.cl
+ *   WIDE, ROUNDS           the shape of a group's patch in resample.cl
  *   CHUNKS_FIRST           see group_place
- * and what floats.cl, forward.cl and back.cl name. */
+ * and what floats.cl, window.cl and its users name. */
 
 typedef global const struct screen *screen_ref;
 typedef global const struct pose *pose_ref;
@@ -24,6 +24,22 @@ INLINE int3 group_place(void)
 {
     const int3 id = (int3)(get_group_id(0), get_group_id(1), get_group_id(2));
     return CHUNKS_FIRST ? id.yzx : id;
+}
+
+/* The screen of a projecting group or NULL, and its tile along v. The first screens of all poses
+ * come before their second ones, so that the groups in flight share planes in the cache. */
+INLINE screen_ref projected_screen(screen_ref screens, pose_ref poses, const struct batch *batch,
+                                   const struct forward_pass *pass, int *tile)
+{
+    const uint id = get_group_id(1), count = batch->end_pose - batch->first_pose;
+    const bool later = get_group_id(2) >= pass->tiles;
+    pose_ref pose = poses + batch->first_pose + id % count;
+    screen_ref screen = screens + (pose->first_screen + id / count);
+    *tile = get_group_id(2) - later * pass->tiles;
+    return screen < screens + pose->end_screen &&
+                   later == (screen->end_plane - screen->first_plane <= pass->short_planes)
+               ? screen
+               : 0;
 }
 
 /* The first and the last plane in which `size` cells from `cell` on meet the voxels from `first` to

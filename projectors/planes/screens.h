@@ -17,13 +17,19 @@ struct screens {
     struct filters *filters; /* [step] */
     struct screen *list;
     int count;
+    int most, deepest; /* the most screens of a pose, and planes of a screen */
+    int limit;         /* groups with more planes than this get several screens in one place */
     /* The most that a cell can be larger than the rays that it comes from: [matched]. */
     double gains[2];
 };
 
+/* `gpu_units` is the device's compute units, or 0 for a CPU's kernels. */
 sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
-                             struct error *error);
+                             int gpu_units, struct error *error);
 void screens_free(struct screens *screens);
+
+/* About how many tiles of 64 x 64 cells a subset has, in one screen of each view. */
+int64_t screen_tiles(const struct plan *plan, int slab);
 
 static inline int region_size(const struct region *region, int side)
 {

@@ -3,11 +3,12 @@
  * along the window's lines, and then across them.
  *
  * The step comes in two forms, which deal out a tile's sums in different ways. Each defines:
- *   SUMS               how many a work-item has
- *   forward_corner()   where the item's share starts in a forward tile
- *   back_corner()      the same in a plane of a back tile, and then that plane
- *   first_sum()        where its first sum lies from that corner
- *   sum_offset(i)      where sum i lies from the first */
+ *   SUMS                how many a work-item has in each of its SHARES
+ *   SHARE_LENGTH        the outputs of a share along the lines
+ *   forward_corner(s)   where the item's share s starts in a forward tile
+ *   back_corner(s)      the same in a plane of a back tile, and then that plane
+ *   first_sum()         where its first sum lies from that corner
+ *   sum_offset(i)       where sum i lies from the first; each two are on neighbouring lines */
 
 /* A CPU only tests these kernels, and would take minutes to compile them unrolled. */
 #if ON_CPU
@@ -16,7 +17,12 @@
 #define UNROLL _Pragma("unroll")
 #endif
 
+/* NVIDIA's compiler ignores the host's limit on registers if it is told the size of the groups. */
+#if LIMITS_REGISTERS
+#define TILE_KERNEL(items) kernel
+#else
 #define TILE_KERNEL(items) kernel __attribute__((reqd_work_group_size(items, 1, 1)))
+#endif
 
 /* How a tile lies in a window: its corner is at `at`, and each step from there moves by `scale`. A
  * weight is a trapezoid of the distance. Distances times `step` give its sides a slope of 1, and
@@ -24,8 +30,8 @@
 struct sight {
     float2 at;
     float scale, gain, step, top;
-    int line;      /* of the window, from which `at` counts */
-    short2 eights; /* of the window, outside which it is 0: the first, and how many */
+    uint start;  /* the pair in the ring of windows from which `at` counts */
+    uint useful; /* in a projection, a bit for each 8 outputs along the lines that get anything */
 } __attribute__((aligned(16)));
 
 /* The top is rounded to a half. */
@@ -50,18 +56,20 @@ INLINE int first_input(float at, float scale, int last)
 
 #if TENSORS
 
-/* A warp takes 16 outputs on each of 64 lines, as two products of banded matrices. */
+/* A warp's share is 16 outputs on each of 64 lines, as two products of banded matrices. */
+#define SHARES 2
 #define SUMS 32
+#define SHARE_LENGTH 16
 #define WINDOW_ROOM TENSOR_ROOM
 
-INLINE int2 forward_corner(void)
+INLINE int2 forward_corner(int share)
 {
-    return (int2)((uint)get_local_id(0) / 32 * 16, 0);
+    return (int2)(((uint)get_local_id(0) / 32 * SHARES + share) * 16, 0);
 }
 
-INLINE int3 back_corner(void)
+INLINE int3 back_corner(int share)
 {
-    return (int3)(0, 0, (uint)get_local_id(0) / 32);
+    return (int3)(0, 0, (uint)get_local_id(0) / 32 * SHARES + share);
 }
 
 INLINE int2 first_sum(void)
@@ -82,44 +90,55 @@ INLINE pair near_weights(float distance, float step, float top, float gain)
                   (float2)(saturate(top - fabs(distance)), saturate(top - fabs(distance - step))));
 }
 
+/* The product along 8 lines, of 24 inputs each. Item t of a line's four supplies the inputs from 4t
+ * to 4t + 3, which is one load, and then 16 + 2t and the next. */
+INLINE uint2 along_lines(uint4 near, uint2 far, local const pair *line, int t,
+                         local uint *tensor_room)
+{
+    return mma_halves_8(far, line[8 - t], mma_halves(near, *(local const uint2 *)line, (uint2)(0)));
+}
+
 /* The window's lines are `pitch` pairs long. Each product across them takes two blocks of 8 lines,
- * which take turns in the two halves of `blocks`. */
-INLINE void add_window(float *sums, local const pair *window, int pitch, struct sight sight,
+ * which take turns in the two halves of `blocks`. A block's even lines come before its odd ones,
+ * which puts the loads of each half of a warp on different banks. */
+INLINE void add_window(float *sums, local const pair *ring, int pitch, struct sight sight,
                        int2 corner, local uint *tensor_room)
 {
-    const int2 own = first_sum();
+    const uint g = get_local_id(0) % 32 / 4, t = get_local_id(0) % 4;
     const float step = sight.step, top = sight.top, gain = sight.gain, stride = step * sight.scale;
     const float at = fma(corner.x, sight.scale, sight.at.x);
-    const int first = first_input(at, sight.scale, 0) & ~1;
-    const float2 distance =
-        step * (float2)(at - first, sight.at.y) + (own.x * stride - own.y * step);
-    const float lower = distance.x + 8 * stride;
+    const int raised = as_int(raised_floor(at + fma(-0.5f, sight.scale, 0.5f))) & ~3;
+    const float upper = fma(g, stride, step * (at - (as_float(raised) - (ROUNDER - 4.0f * t))));
+    const float lower = fma(8, stride, upper);
     const uint4 near =
-        (uint4)(near_weights(distance.x, step, top, gain), near_weights(lower, step, top, gain),
-                near_weights(distance.x - 8 * step, step, top, gain),
-                near_weights(lower - 8 * step, step, top, gain));
-    const uint2 far = (uint2)(0, near_weights(lower - 16 * step, step, top, gain));
+        (uint4)(near_weights(upper, step, top, gain), near_weights(lower, step, top, gain),
+                near_weights(fma(-2, step, upper), step, top, gain),
+                near_weights(fma(-2, step, lower), step, top, gain));
+    const pair zero = as_uint(top) >> 31; /* as a constant, it would be set anew for each product */
+    const uint2 far = (uint2)(zero, near_weights(fma(2.0f * t - 16, step, lower), step, top, gain));
 
     /* The distances across are found in halves, from the middle of each four blocks. */
+    const float across = fma(g, stride, step * (sight.at.y - (t % 2 * 4 + t / 2)));
     const float drift = 8 * (stride - step);
     const pair drifts = twice(drift), tops = twice(top);
-    local const pair *line = window + ((sight.line + own.x) * pitch + (first + own.y >> 1));
+    local const pair *line =
+        ring + ((g % 4 * 2 + g / 4) * pitch + 2 * t) + (sight.start + (raised - ROUNDER_BITS >> 1));
     uint4 blocks;
-    blocks.lo = mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
+    blocks.lo = along_lines(near, far, line, t, tensor_room);
     UNROLL
     for (int block = 0; block < 8; block++) {
         line += 8 * pitch;
-        const uint2 next =
-            mma_halves_8(far, line[8], mma_halves(near, (uint2)(line[0], line[4]), (uint2)(0)));
+        const uint2 next = along_lines(near, far, line, t, tensor_room);
         blocks = block % 2 ? (uint4)(next, blocks.hi) : (uint4)(blocks.lo, next);
-        const float2 middle = distance.y + (block / 4 * 4 + 1.5f) * drift - (float2)(0, step);
+        const float middle = fma(block / 4 * 4 + 1.5f, drift, across);
         const pair offset = block % 4 == 0   ? 0xBE00BE00 /* -1.5 */
                             : block % 4 == 1 ? 0xB800B800 /* -0.5 */
                             : block % 4 == 2 ? 0x38003800
                                              : 0x3E003E00;
-        const uint2 weights =
-            (uint2)(pair_tent(pair_fma(drifts, offset, narrow(middle)), tops),
-                    pair_tent(pair_fma(drifts, offset, narrow(middle - 8 * step)), tops));
+        const pair first = narrow((float2)(middle, fma(-2, step, middle))),
+                   second = narrow((float2)(fma(-8, step, middle), fma(-10, step, middle)));
+        const uint2 weights = (uint2)(pair_tent(pair_fma(drifts, offset, first), tops),
+                                      pair_tent(pair_fma(drifts, offset, second), tops));
         vstore4(mma_floats(blocks, block % 2 ? weights.yx : weights, vload4(block, sums)), block,
                 sums);
     }
@@ -128,16 +147,18 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
 #else
 
 /* A work-item takes 8 outputs on each of 8 lines. */
+#define SHARES 1
 #define SUMS 64
+#define SHARE_LENGTH 8
 #define WINDOW_ROOM(items) local uint *const tensor_room = 0
 
-INLINE int2 forward_corner(void)
+INLINE int2 forward_corner(int share)
 {
     const uint item = get_local_id(0);
     return 8 * (int2)(item % (FORWARD_TALL / 8), item / (FORWARD_TALL / 8));
 }
 
-INLINE int3 back_corner(void)
+INLINE int3 back_corner(int share)
 {
     const uint item = get_local_id(0);
     return (int3)(item % 2 * 8, item / 32 * 8, item / 2 % 16);
@@ -150,19 +171,19 @@ INLINE int2 first_sum(void)
 
 INLINE int2 sum_offset(int i)
 {
-    return (int2)(i % 8, i / 8);
+    return (int2)(i / 8, i % 8);
 }
 
-/* Output i's weights for the inputs i, i + 1 and i + 2. */
+/* Output i's weights for the inputs i, i + 1 and i + 2, divided by the scale. */
 INLINE float3 taps_of(float at, float scale, int i)
 {
-    const float position = at + i * (scale - 1);
-    const float low = fmin(fmax(0.5f + 0.5f * scale - position, 0), scale);
-    const float high = fmin(fmax(position + (0.5f * scale - 1.5f), 0), scale);
-    return (float3)(low, scale - low - high, high);
+    const float inverse = reciprocal(scale), drift = 1 - inverse;
+    const float low = saturate(fma(-i, drift, fma(0.5f - at, inverse, 0.5f)));
+    const float high = saturate(fma(i, drift, fma(at - 1.5f, inverse, 0.5f)));
+    return (float3)(low, 1 - low - high, high);
 }
 
-INLINE void add_window(float *sums, local const pair *window, int pitch, struct sight sight,
+INLINE void add_window(float *sums, local const pair *ring, int pitch, struct sight sight,
                        int2 corner, local uint *tensor_room)
 {
     sight.at += sight.scale * convert_float2(corner);
@@ -172,41 +193,51 @@ INLINE void add_window(float *sums, local const pair *window, int pitch, struct 
     float3 along[8];
     UNROLL
     for (int i = 0; i < 8; i++)
-        along[i] = sight.gain * taps_of(at.x, sight.scale, i);
-    local const pair *line = window + ((sight.line + first.y) * pitch + (first.x >> 1));
+        along[i] = sight.gain * sight.scale * sight.scale * taps_of(at.x, sight.scale, i);
+    local const pair *line = ring + (sight.start + first.y * pitch + (first.x >> 1));
     UNROLL
     for (int k = 0; k < 10; k++, line += pitch) {
         float inputs[10];
         UNROLL
         for (int i = 0; i < 5; i++)
-            vstore2(widen(first.x & 1 ? as_uint(as_ushort4((uint2)(line[i], line[i + 1])).yz)
-                                      : line[i]),
-                    i, inputs);
+            vstore2(widen((uint)(upsample(line[i + 1], line[i]) >> (first.x & 1) * 16)), i, inputs);
         UNROLL
         for (int i = 0; i < 8; i++) {
             const float value =
                 along[i].x * inputs[i] + along[i].y * inputs[i + 1] + along[i].z * inputs[i + 2];
             if (k < 8)
-                sums[8 * k + i] += taps_of(at.y, sight.scale, k).x * value;
+                sums[8 * i + k] += taps_of(at.y, sight.scale, k).x * value;
             if (k >= 1 && k < 9)
-                sums[8 * (k - 1) + i] += taps_of(at.y, sight.scale, k - 1).y * value;
+                sums[8 * i + k - 1] += taps_of(at.y, sight.scale, k - 1).y * value;
             if (k >= 2)
-                sums[8 * (k - 2) + i] += taps_of(at.y, sight.scale, k - 2).z * value;
+                sums[8 * i + k - 2] += taps_of(at.y, sight.scale, k - 2).z * value;
         }
     }
 }
 
 #endif
 
-/* Where a window comes from, in eights of halves. What is not `wanted` becomes zeros. */
+/* Where a window comes from, in eights of halves. What is not wanted becomes zeros. */
 struct cutting {
-    uint start, stride;
-    short2 eights, lines; /* those that are wanted: the first, and how many */
+    uint start; /* of the line after the last, since the first may lie before the buffer */
+    int stride;
+    uint eights;   /* a bit for each that is wanted */
+    ushort2 lines; /* the first that is wanted, and the end */
 } __attribute__((aligned(16)));
 
-INLINE short2 wanted_of(int first, int end)
+/* The bits from `first` to just below `end`, which are from 0 to 31 and in order. */
+INLINE uint bits_between(uint first, uint end)
 {
-    return (short2)(first, max(end - first, 0));
+    return (1U << end) - (1U << first);
+}
+
+/* The eights and the lines from `first` to `end` exist, counted from the window's corner. */
+INLINE struct cutting cutting_of(uint start, uint stride, int2 first, int2 end, int2 size)
+{
+    first = clamp(first, (int2)(0), size);
+    end = clamp(end, first, size);
+    return (struct cutting){start + size.y * stride, stride, bits_between(first.x, end.x),
+                            (ushort2)(first.y, end.y)};
 }
 
 /* The group's `items` start to copy a window. Two neighbours take the two halves of a sector of 32
@@ -215,15 +246,17 @@ INLINE void fetch_window(local uint4 *window, global const uint4 *restrict sourc
                          struct cutting cutting, uint eights, uint lines, uint items)
 {
     const uint item = get_local_id(0), at_once = items / (eights + 1), line = item / (eights + 1);
-    const uint eight = item % (eights + 1) - cutting.start % 2;
-    const uint count = eight - cutting.eights.x < cutting.eights.y ? cutting.lines.y : 0;
-    const uint from = cutting.start + line * cutting.stride + eight;
-    if (line >= at_once || eight >= eights)
+    const uint eight = item % (eights + 1) - (eights > 8 ? cutting.start % 2 : 0);
+    const uint2 turns = (convert_uint2(cutting.lines) + (at_once - 1 - line)) / at_once;
+    const uint wanted = cutting.eights >> eight & 1 ? bits_between(turns.x, turns.y) : 0;
+    if (eight >= eights || line >= at_once)
         return;
     window += line * eights + eight;
+    source += cutting.start + line * cutting.stride + eight;
     UNROLL
-    for (uint done = 0; done < lines; done += at_once)
+    for (int done = 0; done < lines; done += at_once)
         if (done + at_once <= lines || done + line < lines)
-            copy_start(window + done * eights, source + (from + done * cutting.stride),
-                       done + line - cutting.lines.x < count);
+            copy_start(window + done * eights,
+                       source + (offset_t)cutting.stride * (done - (int)lines),
+                       wanted & 1U << done / at_once);
 }

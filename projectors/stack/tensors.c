@@ -1,11 +1,15 @@
-/* Fits the windows of tensors.cl to a scan, and launches its kernels. */
+/* Fits the windows of forward.cl and back.cl to a scan, and launches those kernels. */
 #include "projectors/stack/stack.h"
 
 #include <stdio.h>
 
 static const char source[] = {
+// clang-format off
 #include "projectors/stack/stack.cl.inc"
 #include "projectors/stack/tensors.cl.inc"
+#include "projectors/stack/forward.cl.inc"
+#include "projectors/stack/back.cl.inc"
+    // clang-format on
     0};
 
 enum {
@@ -76,12 +80,12 @@ static int cluster_for(const struct schedule *schedule)
     return MAX(divide_up(views, divide_up(views, MOST_CLUSTERED)), 4);
 }
 
-/* These kernels have not been checked on a GPU, so they run only on request. A CPU runs the
- * helpers' twins, as a test. Slabs are padded to 16 slices, and thin ones to which that would add
- * much are left to vectors.c. So are subsets of few views, where memory is the bound. */
+/* A CPU runs the helpers' twins on request, as a test. Slabs are padded to 16 slices, and thin ones
+ * to which that would add much are left to vectors.c. So are subsets of few views, where memory is
+ * the bound. */
 static bool is_wanted(struct request request)
 {
-    return request.kernels == KERNELS_GPU && (request.ptx >= 80 || request.device->is_cpu) &&
+    return (request.device->is_cpu ? request.kernels == KERNELS_GPU : request.ptx >= 80) &&
            request.device->max_group >= 512 && request.device->local_memory >= LOCAL_BYTES &&
            request.plan->matrices->alignment == ALIGNMENT_STACK &&
            request.plan->rounds != ROUNDS_BY_CLASS && !request.few_views &&

@@ -155,15 +155,30 @@ START_TEST(a_batch_may_have_more_than_128_screens)
 }
 END_TEST
 
-/* A forward launch takes 128 planes, and its tiles are 128 cells tall. A parallel beam has all its
- * planes on one screen. */
+/* Tiles are up to 128 cells tall. A parallel beam has all its planes on one screen, unless it has
+ * too few tiles for the device's compute units. */
 START_TEST(a_grid_may_have_more_than_128_planes_and_slices)
 {
     struct scene scene = scene_create(_i % 2 ? SCENE_TILTED : SCENE_TILTED_PARALLEL, 24, 5);
+    struct hardware *hardware = test_hardware(1, floats_or_halves(_i >= 2));
+    hardware->devices.entries->compute_units = _i < 4 ? 1 : 132;
     scene.grid = (struct grid){139, 11, 133, 0.125, 0.125};
     geometry_crop(&scene.geometry, (struct span){-4, 35}, (struct span){-8, 31});
     refill(&scene);
-    expect_pair(&scene, test_hardware(1, floats_or_halves(_i / 2)));
+    expect_pair(&scene, hardware);
+    scene_free(&scene);
+}
+END_TEST
+
+/* Each batch has 3 views of 13 tiles. */
+START_TEST(a_wide_grid_is_projected_in_passes)
+{
+    struct scene scene = scene_create(SCENE_TILTED, 24, 25);
+    struct hardware *hardware = test_hardware(1, KERNELS_NO_PTX);
+    hardware->devices.entries->compute_units = 1;
+    scene.grid = (struct grid){790, 5, 9, 0.03, 0.03};
+    refill(&scene);
+    expect_pair(&scene, hardware);
     scene_free(&scene);
 }
 END_TEST
@@ -257,7 +272,8 @@ Suite *planes_suite(void)
     tcase_add_test(tests, a_fan_that_is_no_stack_is_refused);
     tcase_add_loop_test(tests, a_subset_may_take_several_batches, 0, 2);
     tcase_add_test(tests, a_batch_may_have_more_than_128_screens);
-    tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 4);
+    tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 6);
+    tcase_add_test(tests, a_wide_grid_is_projected_in_passes);
     tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
     tcase_add_loop_test(tests, the_tensor_kernels_equal_the_reference, 0, 2);
     tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 3);

@@ -10,7 +10,7 @@ registers=$(sed -n '1s|.*-cl-nv-maxrregcount=\([0-9]*\).*|\1|p' "$1")
 clang -x cl -cl-std=CL1.2 -D__OPENCL_VERSION__=120 -Dasm=__asm__ -O2 -w -S \
     -cl-no-stdinc -include opencl-c.h \
     -target nvptx64-nvidia-nvcl \
-    -march="sm_$((capability < 80 ? capability : 80))" -Xclang -target-feature -Xclang +ptx70 \
+    -march="sm_$((capability < 80 ? capability : 80))" -Xclang -target-feature -Xclang +ptx75 \
     -Xclang -mlink-builtin-bitcode -Xclang "${LIBCLC:-/usr/lib/clc}/nvptx64--nvidiacl.bc" \
     "${defines[@]}" -o "$name.ptx" "$1"
 "${PTXAS:-ptxas}" -v -arch "sm_$capability" -maxrregcount "${registers:-255}" \
