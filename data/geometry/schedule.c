@@ -54,6 +54,20 @@ sartre_status schedule_create(struct schedule *schedule, const struct geometry *
     return SARTRE_OK;
 }
 
+sartre_status schedule_in_batches(struct schedule *schedule, const struct geometry *geometry,
+                                  int batch_count, struct error *error)
+{
+    const int64_t view_count = geometry->view_count;
+    TRY(schedule_create(schedule, geometry, 1, error));
+    free(schedule->subsets);
+    TRY(ALLOCATE(schedule->subsets, batch_count, error));
+    schedule->subset_count = batch_count;
+    for (int i = 0; i < batch_count; i++)
+        schedule->subsets[i] = (struct span){(int)(view_count * i / batch_count),
+                                             (int)(view_count * (i + 1) / batch_count)};
+    return SARTRE_OK;
+}
+
 void schedule_free(struct schedule *schedule)
 {
     free(schedule->views);

@@ -15,6 +15,10 @@ struct schedule {
  * depends only on the ranks of the angles, rounded to 1e-4 degrees. */
 sartre_status schedule_create(struct schedule *schedule, const struct geometry *geometry,
                               int subset_count, struct error *error);
+
+/* The same with subsets of neighbouring views, which share more in a device's cache. */
+sartre_status schedule_in_batches(struct schedule *schedule, const struct geometry *geometry,
+                                  int batch_count, struct error *error);
 void schedule_free(struct schedule *schedule);
 
 #endif

@@ -45,7 +45,7 @@ struct layout {
     /* A worker has one scratch buffer, and one pinned buffer on the host, for all its slabs. This
      * is the least that the slab needs of the first, and of each half of the second. */
     int64_t scratch_bytes, staging_bytes;
-    int64_t departure_bytes; /* 0, or the same for the store's `departures` */
+    int64_t transit_bytes; /* 0, or the same for the store's `transit` */
 };
 
 /* A column of voxels starts on a multiple of `alignment` floats. Unless `padded`, no zeros need lie

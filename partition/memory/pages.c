@@ -162,14 +162,32 @@ static sartre_status read_packet(void *context, int index, struct error *error)
                             job->half + job->starts[index], &job->largest[index], error);
 }
 
+static bool is_in_transit(const struct band_reading *job)
+{
+    return job->source.travels_in_batches && job->layout->transit_bytes > 0;
+}
+
+/* Queues the copy of some packets, which count from the first of this half. */
+static sartre_status send_packets(struct store *store, const struct band_reading *job, int half,
+                                  struct span packets, struct error *error)
+{
+    const int64_t start = 4 * job->starts[packets.first],
+                  bytes = 4 * job->starts[packets.end] - start;
+    return is_in_transit(job)
+               ? staging_upload_beside(&store->staging, half, start, store->transit_queue,
+                                       store->unpacked, store->transit, bytes, error)
+               : staging_upload(&store->staging, half, start, store->scratch, bytes, error);
+}
+
 /* The end of the steps from `first` on, within its subset, whose packets can travel as one copy. */
 static int travel_with(const struct band_reading *job, int subset, int first)
 {
     const int last = MIN(job->steps.end, job->layout->plan->schedule->subsets[subset].end);
     const int64_t *starts = &job->starts[first - job->steps.first];
     int count = 1;
-    while (job->source.shares_scratch && first + count < last &&
-           4 * (starts[count + 1] - starts[0]) <= job->layout->scratch_bytes)
+    while (job->source.travels_in_batches && first + count < last &&
+           4 * (starts[count + 1] - starts[0]) <=
+               (is_in_transit(job) ? job->layout->transit_bytes : job->layout->scratch_bytes))
         count++;
     return first + count;
 }
@@ -188,7 +206,7 @@ sartre_status slab_load_bands(struct store *store, const struct layout *layout,
         job.half = store->staging.halves[half].memory;
         TRY(staging_await(&store->staging, half, error));
         TRY(threads_try(span_count(job.steps), read_packet, &job, error));
-        struct span sent = {0}; /* the packets in the scratch buffer, counted in this half */
+        struct span sent = {0}; /* the packets on the device, counted in this half */
         FOR_SPAN (step, job.steps) {
             const int index = step - job.steps.first;
             if (target.array)
@@ -197,12 +215,13 @@ sartre_status slab_load_bands(struct store *store, const struct layout *layout,
             band.origin += operand.start;
             if (index == sent.end) {
                 sent = (struct span){index, travel_with(&job, subset, step) - job.steps.first};
-                TRY(staging_upload(&store->staging, half, 4 * job.starts[index], store->scratch,
-                                   4 * (job.starts[sent.end] - job.starts[index]), error));
+                TRY(send_packets(store, &job, half, sent, error));
             }
-            TRY(source.unpack(source.context, store,
-                              4 * (job.starts[index] - job.starts[sent.first]), band,
-                              operand.buffer, error));
+            const struct place packet = {is_in_transit(&job) ? store->transit : store->scratch,
+                                         4 * (job.starts[index] - job.starts[sent.first])};
+            TRY(source.unpack(source.context, store, packet, band, operand.buffer, error));
+            if (is_in_transit(&job) && index + 1 == sent.end)
+                TRY(device_mark(store->device, &store->unpacked, error));
             largest = fmax(largest, job.largest[index]);
             if (step + 1 < schedule->subsets[subset].end)
                 continue;
@@ -234,12 +253,12 @@ static sartre_status read_rows(const void *context, int view, struct span rows, 
     return SARTRE_OK;
 }
 
-static sartre_status unpack_rows(const void *context, struct store *store, int64_t offset,
+static sartre_status unpack_rows(const void *context, struct store *store, struct place packet,
                                  struct box band, cl_mem rays, struct error *error)
 {
     const struct plain_rows *job = context;
-    return reorder(store, (struct operand){.buffer = rays}, band, true, (float)job->factor,
-                   (struct place){store->scratch, offset}, error);
+    return reorder(store, (struct operand){.buffer = rays}, band, true, (float)job->factor, packet,
+                   error);
 }
 
 sartre_status slab_load_rays(struct store *store, const struct layout *layout,
@@ -285,10 +304,10 @@ sartre_status slab_save_rays(struct store *store, int slab, int subset, struct o
 {
     const struct layout *layout = &store->layouts[slab];
     const struct span all = layout->plan->schedule->subsets[subset];
-    const bool apart = layout->departure_bytes > 0;
-    cl_mem buffer = apart ? store->departures : store->scratch;
+    const bool apart = layout->transit_bytes > 0;
+    cl_mem buffer = apart ? store->transit : store->scratch;
     const int64_t room =
-        MIN(apart ? layout->departure_bytes : layout->scratch_bytes, layout->staging_bytes);
+        MIN(apart ? layout->transit_bytes : layout->scratch_bytes, layout->staging_bytes);
     for (struct span steps = {all.first, all.first}; steps.end < all.end; steps.first = steps.end) {
         int64_t bytes = 0;
         if (apart) /* the last copy may still be reading the buffer */
@@ -303,7 +322,7 @@ sartre_status slab_save_rays(struct store *store, int slab, int subset, struct o
             bytes += box_bytes(band);
         }
         TRY(staging_download(&store->staging, !outlet->half,
-                             apart ? store->departure_queue : store->device->queue, buffer, bytes,
+                             apart ? store->transit_queue : store->device->queue, buffer, bytes,
                              error));
         TRY(outlet_drain(outlet, error));
         *outlet = (struct ray_outlet){outlet->writer, outlet->factor, &store->staging,

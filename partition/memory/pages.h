@@ -35,10 +35,10 @@ struct band_source {
     sartre_status (*read)(const void *context, int view, struct span rows, float *packet,
                           double *largest, struct error *error);
     /* Queues the kernel that fills the band, whose origin counts from the start of `rays`. */
-    sartre_status (*unpack)(const void *context, struct store *store, int64_t offset,
+    sartre_status (*unpack)(const void *context, struct store *store, struct place packet,
                             struct box band, cl_mem rays, struct error *error);
     const void *context;
-    bool shares_scratch; /* with other packets; otherwise each is alone there, at offset 0 */
+    bool travels_in_batches; /* then a packet may lie anywhere, and in the store's `transit` */
 };
 
 /* Loads the layout's bands of all views. Without an array, the layout may be that of another scan

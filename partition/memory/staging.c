@@ -65,6 +65,21 @@ sartre_status staging_upload(struct staging *staging, int half, int64_t start, c
     return device_check(staging->device, code, "copying to the device", error);
 }
 
+sartre_status staging_upload_beside(struct staging *staging, int half, int64_t start,
+                                    cl_command_queue queue, cl_event after, cl_mem buffer,
+                                    int64_t bytes, struct error *error)
+{
+    if (bytes == 0)
+        return SARTRE_OK;
+    event_release(&staging->copies[half]);
+    const cl_int code = clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, (size_t)bytes,
+                                             (char *)staging->halves[half].memory + start, 1,
+                                             &after, &staging->copies[half]);
+    TRY(device_check(staging->device, code == CL_SUCCESS ? clFlush(queue) : code,
+                     "copying to the device", error));
+    return device_hold_kernels(staging->device, staging->copies[half], error);
+}
+
 sartre_status staging_download(struct staging *staging, int half, cl_command_queue queue,
                                cl_mem buffer, int64_t bytes, struct error *error)
 {

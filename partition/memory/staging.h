@@ -27,10 +27,14 @@ void staging_free(struct staging *staging);
 /* Waits until the device is done with a half. */
 sartre_status staging_await(struct staging *staging, int half, struct error *error);
 
-/* Both queue a copy between a half and the start of a buffer. An upload reads from `start` bytes
- * in. */
+/* Queues a copy to the start of a buffer, from `start` bytes into a half. */
 sartre_status staging_upload(struct staging *staging, int half, int64_t start, cl_mem buffer,
                              int64_t bytes, struct error *error);
+
+/* The same in another queue than the kernels'. It follows `after`, and later kernels follow it. */
+sartre_status staging_upload_beside(struct staging *staging, int half, int64_t start,
+                                    cl_command_queue queue, cl_event after, cl_mem buffer,
+                                    int64_t bytes, struct error *error);
 
 /* A download follows the kernels queued so far. In another queue than theirs, later ones need not
  * wait for it. */

@@ -67,10 +67,10 @@ struct footprint store_footprint(const struct store *store)
     FOR_SPAN (slab, store->slabs) {
         all.scratch = MAX(all.scratch, store->layouts[slab].scratch_bytes);
         all.staging = MAX(all.staging, store->layouts[slab].staging_bytes);
-        all.departures = MAX(all.departures, store->layouts[slab].departure_bytes);
+        all.transit = MAX(all.transit, store->layouts[slab].transit_bytes);
     }
-    all.device = all.scratch + all.departures;
-    all.largest_buffer = MAX(all.scratch, all.departures);
+    all.device = all.scratch + all.transit;
+    all.largest_buffer = MAX(all.scratch, all.transit);
     for (int array = 0; array < store->arrays->count; array++) {
         const struct footprint one = array_footprint(store, array);
         all.device += one.device;
@@ -110,10 +110,11 @@ sartre_status store_open(struct store *store, struct device *device, struct erro
     const struct footprint footprint = store_footprint(store);
     TRY(device_allocate(device, footprint.scratch, NULL, &store->scratch, error));
     TRY(staging_create(&store->staging, device, footprint.staging, error));
-    if (footprint.departures > 0) {
-        TRY(device_allocate(device, footprint.departures, NULL, &store->departures, error));
+    if (footprint.transit > 0) {
+        TRY(device_allocate(device, footprint.transit, NULL, &store->transit, error));
         TRY(queues[1] ? SARTRE_OK : device_add_queue(device, &queues[1], error));
-        store->departure_queue = queues[1];
+        store->transit_queue = queues[1];
+        TRY(device_mark(device, &store->unpacked, error));
     }
     store->kernels[STORE_COMBINE].name = "combine";
     store->kernels[STORE_REDUCE].name = "reduce";
@@ -130,7 +131,8 @@ void store_close(struct store *store)
         staging_free(&store->staging);
     kernels_release(store->kernels, STORE_KERNELS);
     device_release(store->device, &store->scratch);
-    device_release(store->device, &store->departures);
+    device_release(store->device, &store->transit);
+    event_release(&store->unpacked);
     for (int array = 0; array < MAX_ARRAYS; array++) {
         swap_close(&store->swaps[array]);
         for (int i = 0; i < span_count(store->slabs); i++)

@@ -21,16 +21,17 @@ struct store {
     struct swap swaps[MAX_ARRAYS];
     int64_t versions[MAX_SLABS_A_WORKER][MAX_ARRAYS], last_version;
     cl_mem scratch; /* holds nothing from one operation to the next */
-    /* Projections wait here for their copy to the host, while the kernels go on. May be NULL. */
-    cl_mem departures;
-    cl_command_queue departure_queue;
+    /* Rays are copied between this buffer and the host while the kernels go on. May be NULL. */
+    cl_mem transit;
+    cl_command_queue transit_queue;
+    cl_event unpacked; /* follows the last kernel that read `transit` */
     struct staging staging;
     struct kernel kernels[STORE_KERNELS];
 };
 
 /* In bytes. The last three are the sizes of those buffers, or of each half of the staging. */
 struct footprint {
-    int64_t device, largest_buffer, streamed, scratch, staging, departures;
+    int64_t device, largest_buffer, streamed, scratch, staging, transit;
 };
 
 /* Of a store that need not be open. */

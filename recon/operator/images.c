@@ -10,7 +10,7 @@ sartre_status operator_for_images(struct linear_operator **opened, const struct 
                                   const struct geometry *geometry, const struct grid *grid,
                                   struct error *error)
 {
-    TRY(operator_plan(opened, hardware, geometry, grid, (struct demands){.puts_projections = true},
+    TRY(operator_plan(opened, hardware, geometry, grid, (struct demands){.passes_rays = true},
                       error));
     return operator_open(*opened, error);
 }

@@ -42,8 +42,8 @@ static sartre_status lay_out_slabs(struct linear_operator *op, struct pair *pair
                            is_second ? &op->pair.projectors[slab] : NULL, error));
         if (op->demands.filtering && (is_second || !op->demands.second_scan))
             ramp_reserve(ramp_plan(op->demands.filtering, request.device, request.kernels), own);
-        if (op->demands.puts_projections)
-            own->departure_bytes = MIN(own->subset_bytes, own->staging_bytes);
+        if (op->demands.passes_rays)
+            own->transit_bytes = MIN(own->subset_bytes, own->staging_bytes);
         first->scratch_bytes = MAX(first->scratch_bytes, own->scratch_bytes);
         first->staging_bytes = MAX(first->staging_bytes, own->staging_bytes);
     }

@@ -19,7 +19,8 @@ static sartre_status describe_scan(struct pair *pair, const struct geometry *geo
 {
     const int views = geometry->view_count, batches = MAX(divide_up(views, 32), MIN(views, 12));
     TRY(matrices_create(&pair->matrices, geometry, grid, error));
-    return schedule_create(&pair->schedule, geometry, subsets > 0 ? subsets : batches, error);
+    return subsets > 0 ? schedule_create(&pair->schedule, geometry, subsets, error)
+                       : schedule_in_batches(&pair->schedule, geometry, batches, error);
 }
 
 static sartre_status plan_slabs(struct linear_operator *op, struct error *error)

@@ -31,8 +31,8 @@ struct demands {
     const struct filtering *filtering;
     /* The geometry of its filtered rows, unless that is the operator's own scan. */
     const struct geometry *second_scan;
-    bool puts_projections; /* operator_put_projections will be called, and should be fast */
-    bool weighted;         /* the rays have weights: see weighting.h */
+    bool passes_rays; /* rays go to and from the host in every call, and are not kept */
+    bool weighted;    /* the rays have weights: see weighting.h */
 };
 
 /* One scan's projectors, for all slabs. */

@@ -176,10 +176,10 @@ static sartre_status read_packet(const void *context, int view, struct span rows
 }
 
 /* Without local memory, each launch has as many work-groups as the scratch buffer has room for. */
-static sartre_status filter_packet(const void *context, struct store *store, int64_t offset,
+static sartre_status filter_packet(const void *context, struct store *store, struct place packet,
                                    struct box band, cl_mem rays, struct error *error)
 {
-    (void)offset;
+    (void)packet; /* it is at the start of the scratch buffer */
     const struct ramp *ramp = context;
     const struct filtering *filtering = ramp->filtering;
     const struct span real =
