@@ -25,6 +25,11 @@ static const struct {
     {"scanner 2.8\nImgNr\tRotPos\tTime\n", "%d\t%d.500\t2021-07-23 12:28:%02d\n"},
     {"\"Name\",\"Rotation\",\"Dose\",\n", "\"a, b %d\",\"%d,5\",\"%d\",\n,,,\n"},
     {"", "%d | %d.5 deg | %d\n"},
+    {"file,stage,Temp (\u00B0C)\n", "a%d,%d.5,%d\n"},
+    {"file,angle,T [degC]\n", "a%d,%d.5,%d\n"},
+    {"file,stage,tilt angle\n", "a%d,%d.5,0.0%02d\n"},
+    {"n,radiograph angle,dose\n", "%d,%d.5,%d\n"},
+    {"Nr;Winkel;Zeit\n-;Grad;s\n", "%d;%d,5;%d\n"},
 };
 
 START_TEST(the_column_of_angles_is_found)
@@ -64,6 +69,17 @@ START_TEST(lines_are_matched_with_the_files_that_they_name)
 }
 END_TEST
 
+START_TEST(a_heading_may_give_the_unit)
+{
+    static const char *const texts[] = {
+        "n,angle (mrad)\n1,0\n2,500\n3,1000\n4,1500\n5,2000\n6,2500\n",
+        "n,angle\n,radians\n1,0\n2,0.5\n3,1\n4,1.5\n5,2\n6,2.5\n"};
+    OK(open_with(texts[_i], "t.csv"));
+    for (int view = 0; view < VIEWS; view++)
+        ck_assert_double_eq_tol(scan.angles[view], view * 90 / M_PI, 1e-4);
+}
+END_TEST
+
 START_TEST(a_doubtful_column_must_be_named)
 {
     static const char text[] = "set angle;read angle\n0;1\n30;31\n60;61\n90;91\n120;121\n150;151\n";
@@ -95,6 +111,7 @@ Suite *angle_tables_suite(void)
     tcase_add_loop_test(tests, the_column_of_angles_is_found, 0, COUNT(tables));
     tcase_add_test(tests, angles_that_look_like_a_count_are_told_by_their_heading);
     tcase_add_test(tests, lines_are_matched_with_the_files_that_they_name);
+    tcase_add_loop_test(tests, a_heading_may_give_the_unit, 0, 2);
     tcase_add_test(tests, a_doubtful_column_must_be_named);
     tcase_add_test(tests, a_range_may_include_its_end);
     return suite;

@@ -61,6 +61,17 @@ START_TEST(corrected_views_are_not_corrected_again)
 }
 END_TEST
 
+START_TEST(views_named_like_darks_do_not_give_way_to_a_stray_image)
+{
+    save_series("dc_motor_", 1, 60);
+    save_level("s/volume.tif", FLAT);
+    source.layout = LAYOUT_PROJECTIONS;
+    REFUSED(open_scan("s"), "whether the 60 files like it are the views or darks");
+    OK(open_scan("s/dc_motor_*.tif"));
+    ck_assert_int_eq(scan.geometry.view_count, 60);
+}
+END_TEST
+
 static const struct {
     const char *early, *late;
     char *given[2];
@@ -110,5 +121,6 @@ Suite *references_suite(void)
     tcase_add_test(tests, corrected_views_are_not_corrected_again);
     tcase_add_loop_test(tests, flats_from_before_and_after_are_interpolated, 0, COUNT(moments));
     tcase_add_test(tests, a_moment_with_only_a_stray_flat_does_not_count);
+    tcase_add_test(tests, views_named_like_darks_do_not_give_way_to_a_stray_image);
     return suite;
 }

@@ -14,6 +14,7 @@ struct column {
     int numbers;      /* how many of its cells are numbers */
     double low, high; /* of those */
     double last;
+    double unit; /* in degrees, or 0 if no heading gives it */
     bool counts; /* each number is one more than the one before */
 };
 
@@ -26,12 +27,41 @@ struct survey {
     struct column columns[MOST_CELLS];
 };
 
+/* Times and temperatures can pass for angles, by their numbers or by their degrees. */
+static bool names_another_quantity(const char *name)
+{
+    static const char *const inside[] = {"time", "speed",   "velocity", "temp",
+                                         "degC", "\u00B0C", "\u00B0F"};
+    for (int i = 0; i < COUNT(inside); i++)
+        if (strcasestr(name, inside[i]))
+            return true;
+    return false;
+}
+
+/* The unit that a word of the text names, in degrees. "Grad" and "radiograph" name none. */
+static double degrees_in_unit(const char *text, int length)
+{
+    static const struct {
+        const char *word;
+        double radians;
+    } units[] = {{"rad", 1}, {"rads", 1}, {"radian", 1}, {"radians", 1}, {"mrad", 1e-3}};
+    for (int first = 0, end = 0; first < length; first = ++end) {
+        while (end < length && isalpha((unsigned char)text[end]))
+            end++;
+        for (int i = 0; i < COUNT(units); i++)
+            if ((int)strlen(units[i].word) == end - first &&
+                strncasecmp(text + first, units[i].word, (size_t)(end - first)) == 0)
+                return units[i].radians / DEGREE;
+    }
+    return 0;
+}
+
 bool names_an_angle(const char *name)
 {
     static const char *const inside[] = {"angle",  "theta",  "omega",  "rotation", "degree",
                                          "winkel", "radian", "\u03B8", "\u00B0"};
     static const char *const starts[] = {"rot", "phi", "deg"};
-    if (strcasestr(name, "time") || strcasestr(name, "speed") || strcasestr(name, "velocity"))
+    if (names_another_quantity(name))
         return false;
     for (int i = 0; i < COUNT(inside); i++)
         if (strcasestr(name, inside[i]))
@@ -57,9 +87,11 @@ static void take_heading(struct survey *survey, const struct cells *cells, struc
     survey->body = below, survey->lines = 0, survey->width = cells->count;
     survey->has_words = false;
     survey->has_heading = cells->count > 1 && cells->list[1].text[-1] != ' ';
-    for (int i = 0; i < cells->count; i++)
+    for (int i = 0; i < cells->count; i++) {
         snprintf(survey->columns[i].name, sizeof survey->columns[i].name, "%.*s",
                  cells->list[i].length, cells->list[i].text);
+        survey->columns[i].unit = degrees_in_unit(cells->list[i].text, cells->list[i].length);
+    }
 }
 
 /* A line of words below the heading may give the columns' units. */
@@ -67,9 +99,9 @@ static void take_units(struct survey *survey, const struct cells *cells, struct 
 {
     survey->body = below;
     for (int i = 0; cells->count == survey->width && !cells->comment && i < cells->count; i++) {
-        char *name = survey->columns[i].name;
-        if (memmem(cells->list[i].text, (size_t)cells->list[i].length, "rad", 3))
-            snprintf(name + strlen(name), sizeof survey->columns[i].name - strlen(name), " (rad)");
+        const double unit = degrees_in_unit(cells->list[i].text, cells->list[i].length);
+        if (unit > 0)
+            survey->columns[i].unit = unit;
     }
 }
 
@@ -110,7 +142,7 @@ static void check_heading(struct survey *survey, int width)
     while (names < survey->width && survey->columns[names].name[0])
         names++;
     for (int i = 0; survey->body.separator == ' ' && names != width && i < names; i++)
-        survey->columns[i].name[0] = 0;
+        survey->columns[i].name[0] = 0, survey->columns[i].unit = 0;
     survey->width = width;
 }
 
@@ -151,7 +183,9 @@ static bool is_table(const struct survey *survey)
 
 static bool moves(const struct survey *survey, const struct column *column)
 {
-    return 2 * column->numbers > survey->lines && column->high > column->low;
+    const double jitter = 0.05; /* of a motor that stands still */
+    return 2 * column->numbers > survey->lines && column->high - column->low > jitter &&
+           !names_another_quantity(column->name);
 }
 
 /* Whether the numbers span a half or a full turn, in degrees or radians, to within a step. */
@@ -170,12 +204,11 @@ enum sign { NAMED, ALONE, TURNS, SIGN_COUNT };
 static bool shows(const struct survey *survey, int index, enum sign sign)
 {
     const struct column *column = &survey->columns[index];
-    if (!moves(survey, column) || strcasestr(column->name, "time"))
+    if (!moves(survey, column))
         return false;
     int others = 0;
     for (int i = 0; sign == ALONE && i < survey->width; i++)
-        others += i != index && moves(survey, &survey->columns[i]) &&
-                  !strcasestr(survey->columns[i].name, "time");
+        others += i != index && moves(survey, &survey->columns[i]);
     return sign == NAMED   ? names_an_angle(column->name)
            : sign == ALONE ? others == 0 && (!column->counts || spans_turn(column))
                            : spans_turn(column);
@@ -327,11 +360,9 @@ static sartre_status read_angles(const struct survey *survey, int column,
         TRY(table_of_steps(table, NAN, 0, survey->lines, error));
         TRY(read_column(survey, column, NULL, table, error));
     }
-    const char *unit = strcasestr(survey->columns[column].name, "rad");
-    const bool radians =
-        unit && (unit == survey->columns[column].name || !isalpha((unsigned char)unit[-1]));
-    for (int i = 0; radians && !request->as_stored && i < table->count; i++)
-        table->values[i] /= DEGREE;
+    const double unit = survey->columns[column].unit;
+    for (int i = 0; unit > 0 && !request->as_stored && i < table->count; i++)
+        table->values[i] *= unit;
     return SARTRE_OK;
 }
 

@@ -63,7 +63,8 @@ static enum role role_of(const char *path)
                : is_among(word, WORDS("dark", "darks", "darkfield", "darkcurrent", "df", "dc"))
                    ? ROLE_DARK
                    : ROLE_VIEW;
-        if (is_among(word, WORDS("open")) && strncasecmp(word.start + 5, "beam", 4) == 0)
+        if (is_among(word, WORDS("open")) && word.start + 5 < word.end &&
+            strncasecmp(word.start + 5, "beam", 4) == 0)
             role = ROLE_FLAT;
         if (index == 0 && is_among(word, WORDS("io", "di")) &&
             word.start + 2 + strspn(word.start + 2, "0123456789") == word.end)
@@ -177,10 +178,12 @@ static sartre_status drop_pictures(struct paths *files, const struct paths *view
     return status;
 }
 
-/* Flats that are not used stay in a list or a pattern, for references_check to refuse. */
+/* Flats that are not used stay in a list or a pattern, for references_check to refuse. If they far
+ * outnumber the other files, they may be the views of a sample such as an egg_white or a dc_motor.
+ */
 static sartre_status settle(struct scan *scan, enum role role, const struct paths *files,
-                            bool in_doubt, struct paths *excluded, const struct notes *notes,
-                            struct error *error)
+                            int other_files, bool in_doubt, struct paths *excluded,
+                            const struct notes *notes, struct error *error)
 {
     const bool has_open_beam = scan->flats.stored.pages > 0 || scan->levels.white != 0;
     const bool used = !in_doubt && are_one_set(files) &&
@@ -191,6 +194,11 @@ static sartre_status settle(struct scan *scan, enum role role, const struct path
     for (int i = 0; i < files->count; i++)
         TRY(paths_add(excluded, error, "%s", files->list[i]));
     const char *option = role_options[role], *plural = files->count == 1 ? "" : "s";
+    if (!used && files->count > other_files + 50)
+        return REFUSE(error,
+                      "%s: cannot tell whether the %d files like it are the views or %s; name the "
+                      "views, or give their pattern in quotes",
+                      files->list[0], files->count, option);
     if (!used) {
         warn(notes, "left out %d file%s named like %s; to use them, add --%s '%s'", files->count,
              plural, option, option, pattern_of(files->list[0]).text);
@@ -215,7 +223,7 @@ sartre_status references_find(struct scan *scan, struct paths *excluded, const s
     const bool in_doubt = scan->ignores_names || have_rival(views);
     for (enum role role = ROLE_FLAT; views->count > 0 && role < ROLE_COUNT; role++) {
         ATTEMPT(drop_pictures(&by_role[role], views, error));
-        ATTEMPT(settle(scan, role, &by_role[role], in_doubt, excluded, notes, error));
+        ATTEMPT(settle(scan, role, &by_role[role], views->count, in_doubt, excluded, notes, error));
     }
 clean_up:
     file_set_free(&given);
