@@ -16,7 +16,8 @@ enum standing {
 /* What a written file records beside its pixels. */
 struct metadata {
     double pixel, spacing;  /* the step within a page, and from page to page; 0 if unknown */
-    bool in_pixels;         /* those two are in detector pixels, and not in mm */
+    vec3 middle;            /* of the grid, from that of the whole volume */
+    bool in_pixels;         /* these lengths are in detector pixels, and not in mm */
     const char *value_unit; /* optional */
     double low, high;       /* the range to display, which 16 bits span. For floats it may be NaN */
     bool sixteen_bits;

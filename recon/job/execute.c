@@ -181,6 +181,7 @@ static sartre_status run_with(const struct options *given, const struct page_wri
     TRY(job_open(job, &options, paths, error));
     TRY(record_settings(&options, work, error));
 
+    job->outputs.middle = (vec3){options.origin[0], options.origin[1], job->framing.rise};
     struct writers writers = {0};
     if (callers)
         writers.list[writers.count++] = *callers;

@@ -71,6 +71,7 @@ struct page_writer outputs_volume_writer(struct outputs *outputs, const struct g
 {
     const struct metadata metadata = {.pixel = grid->voxel,
                                       .spacing = grid->spacing,
+                                      .middle = outputs->middle,
                                       .in_pixels = in_pixels,
                                       .value_unit = in_pixels ? "1/pixel" : "1/mm",
                                       .low = outputs->window[0],

@@ -26,6 +26,7 @@ struct outputs {
     /* How the volume is stored. outputs_claim takes the first two from the options. */
     bool sixteen_bits;
     double window[2];     /* zeros for the volume's own range */
+    vec3 middle;          /* of the grid, from that of the whole volume */
     const char *settings; /* NULL, or one line of ASCII JSON, set before the first slice comes */
 };
 

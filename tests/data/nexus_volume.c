@@ -6,6 +6,8 @@
 #ifdef HAVE_HDF5
 #include "tests/hdf5_files.h"
 
+#include <stdio.h>
+
 /* A field of /entry/data, which the caller frees. */
 static double *load_field(const char *name, int64_t count)
 {
@@ -50,6 +52,30 @@ START_TEST(the_values_and_the_axes_are_those_written)
 }
 END_TEST
 
+/* The region's first voxel is the whole volume's column 14, row 13 and slice 38. */
+START_TEST(a_region_keeps_its_place)
+{
+    shell(0, "sartre phantom --size 24x24x60 --views 20 --projections p.tif");
+    const char *job = "sartre reconstruct p.tif --views 20 --pixel 2 --algorithm fbp --force";
+    shell(0, "%s --size 8x6x4 --origin 12,-8,20 -o v.h5", job);
+    ck_assert_double_eq_tol(first_of("x", 8), 2 * (14 - 11.5), 1e-9);
+    ck_assert_double_eq_tol(first_of("y", 6), 2 * (11.5 - 13), 1e-9);
+    ck_assert_double_eq_tol(first_of("z", 4), 2 * (38 - 29.5), 1e-9);
+#ifdef HAVE_BLOSC
+    shell(0, "sartre reconstruct --config v.h5 -o v.zarr");
+    const double first[] = {38 - 29.5, 13 - 11.5, 14 - 11.5};
+    for (int axis = 0; axis < COUNT(first); axis++) {
+        char key[128];
+        snprintf(key, sizeof key,
+                 "multiscales/0/datasets/0/coordinateTransformations/1/translation/%d", axis);
+        ck_assert_double_eq_tol(report_number("v.zarr/.zattrs", key), 2 * first[axis], 1e-9);
+    }
+#endif
+    shell(0, "%s --size 8x6x4 --rows 38:42 -o v.h5", job);
+    ck_assert_double_eq_tol(first_of("z", 4), 2 * (38 - 29.5), 1e-9);
+}
+END_TEST
+
 START_TEST(a_scan_is_not_taken_for_a_volume)
 {
     save_numbers("scan.h5", "exchange/theta", (double[]){0, 90}, 2, NULL);
@@ -75,6 +101,7 @@ Suite *nexus_volume_suite(void)
     TCase *tests = new_case(&suite, "nexus_volume");
 #ifdef HAVE_HDF5
     tcase_add_loop_test(tests, the_values_and_the_axes_are_those_written, 0, 10);
+    tcase_add_test(tests, a_region_keeps_its_place);
     tcase_add_test(tests, a_scan_is_not_taken_for_a_volume);
 #else
     tcase_add_test(tests, nexus_is_refused_with_the_remedy);

@@ -93,12 +93,13 @@ START_TEST(every_level_holds_the_means_of_the_one_before)
     const double step = levels ? report_number("v.zarr/.zattrs", "sartre/value_step") : 1;
     const int count = (int)report_number("v.zarr/.zattrs", "multiscales/0/datasets");
     ck_assert_int_eq(count_entries("v.zarr"), count + 2);
+    const int whole[] = {volume.pages, volume.rows, volume.columns};
     double voxel[] = {metadata.spacing, metadata.pixel, metadata.pixel};
     for (int level = 0; level < count; level++) {
         const int sides[] = {volume.pages, volume.rows, volume.columns};
         ck_assert((MAX(sides[0], MAX(sides[1], sides[2])) <= 32) == (level == count - 1));
         for (int axis = 0; axis < COUNT(sides); axis++) {
-            const double edge = -(axis ? metadata.pixel : metadata.spacing) / 2;
+            const double edge = -whole[axis] * (axis ? metadata.pixel : metadata.spacing) / 2;
             ck_assert_double_eq_tol(transformed(level, "0/scale", axis), voxel[axis], 1e-12);
             ck_assert_double_eq_tol(transformed(level, "1/translation", axis) - voxel[axis] / 2,
                                     edge, 1e-12);

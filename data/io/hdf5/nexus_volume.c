@@ -96,19 +96,21 @@ static void put_values(struct writer *out, const struct volume_file *file)
     }
 }
 
-/* The voxels' centres, from the grid's middle. `positions` has room for the longest axis. */
+/* The voxels' centres, from the whole volume's middle. `positions` has room for the longest axis.
+ */
 static void put_axes(struct writer *out, const struct volume_file *file, double *positions)
 {
     const struct metadata *metadata = &file->metadata;
     const int counts[] = {file->shape.pages, file->shape.rows, file->shape.columns};
     const double sizes[] = {metadata->spacing, metadata->pixel, metadata->pixel};
+    const double middles[] = {metadata->middle.z, metadata->middle.y, metadata->middle.x};
     const char *const names[] = {"z", "y", "x"};
     const char *const indices[] = {"z_indices", "y_indices", "x_indices"};
     double micrometres[COUNT(AXES)];
     for (int axis = 0; axis < COUNT(AXES); axis++) {
         for (int i = 0; i < counts[axis]; i++) /* row 0 has the largest y */
             positions[axis == 1 ? counts[axis] - 1 - i : i] =
-                (i - (counts[axis] - 1) / 2.0) * sizes[axis];
+                middles[axis] + (i - (counts[axis] - 1) / 2.0) * sizes[axis];
         put_field(out, AXES[axis], H5T_NATIVE_DOUBLE, counts[axis], positions);
         put_label(out, AXES[axis], "units", metadata->in_pixels ? "pixel" : "mm");
         put_attribute(out, PLOT, indices[axis], H5T_NATIVE_INT, 0, &axis);

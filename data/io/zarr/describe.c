@@ -35,15 +35,20 @@ static json_t *array_of(const struct zarr_level *level, const struct metadata *m
                      "dimension_separator", "/");
 }
 
-/* Positions are those of voxels' centres, so a coarser level starts further in. */
-static json_t *dataset_of(const struct zarr_level *level, const struct metadata *metadata)
+/* Positions are those of voxels' centres, so a coarser level starts further in. They count from the
+ * whole volume's middle, so that a viewer lays a region on it. A scale cannot be negative, so this
+ * y grows with the rows. */
+static json_t *dataset_of(const struct zarr_level *level, const struct volume_file *file)
 {
+    const struct metadata *metadata = &file->metadata;
+    const double middles[] = {metadata->middle.z, -metadata->middle.y, metadata->middle.x};
+    const int counts[] = {file->shape.pages, file->shape.rows, file->shape.columns};
     double scale[ZARR_RANK], start[ZARR_RANK];
     for (int axis = 0; axis < ZARR_RANK; axis++) {
         const double known = axis == ZARR_Z ? metadata->spacing : metadata->pixel;
         const double step = known > 0 ? known : 1;
         scale[axis] = step * level->factor[axis];
-        start[axis] = (scale[axis] - step) / 2;
+        start[axis] = middles[axis] + (scale[axis] - counts[axis] * step) / 2;
     }
     return json_pack("{so s[{ss s[fff]} {ss s[fff]}]}", "path", json_sprintf("%d", level->index),
                      "coordinateTransformations", "type", "scale", "scale", scale[0], scale[1],
@@ -91,7 +96,7 @@ static json_t *attributes_of(const struct volume_file *file)
     bool failed = false;
     for (int i = 0; !level.is_last; i++) {
         level = zarr_level_of(&file->shape, i);
-        failed |= json_array_append_new(datasets, dataset_of(&level, metadata)) != 0;
+        failed |= json_array_append_new(datasets, dataset_of(&level, file)) != 0;
     }
     json_t *root =
         json_pack("{s[{ss ss s[ooo] so ss s{ss}}] so}", "multiscales", "version", "0.4", "name",
