@@ -4,6 +4,7 @@ import difflib
 import inspect
 import math
 import os
+import reprlib
 import textwrap
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -62,7 +63,8 @@ def text_of(value: object, option: Option, name: str) -> str:
     if isinstance(value, slice):
         value = [value.start or 0, value.stop] + ([] if value.step is None else [value.step])
     if not option.separators or not isinstance(value, Sequence):
-        raise TypeError(f"{name} cannot be {value!r}; it takes {option.value or 'True or False'}")
+        takes = option.value or "True or False"
+        raise TypeError(f"{name} cannot be {reprlib.repr(value)}; it takes {takes}")
     is_nested = any(isinstance(item, slice | range | list | tuple) for item in value)
     separator = option.separators[0 if is_nested else -1]
     return separator.join("" if item is None else text_of(item, option, name) for item in value)

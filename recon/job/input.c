@@ -1,5 +1,6 @@
 /* A job's projections and their geometry, from the user's scan. */
 
+#include "data/prep/redundancy.h"
 #include "recon/job/setup.h"
 #include "recon/job/steps.h"
 
@@ -31,6 +32,10 @@ sartre_status input_open(struct job *job, const struct options *options, struct 
         return REFUSE(error,
                       "--vectors is the whole geometry; leave out --direction and --center-sweep");
     const struct series centers = options->centers;
+    const char *defect = centers.count > 0 ? orbit_defect(&scan->geometry) : NULL;
+    if (defect)
+        return REFUSE(error, "--center-sweep needs a circular scan, but %s; try values of --center",
+                      defect);
     const int columns = scan->geometry.columns;
     const double last = centers.first + (centers.count - 1) * centers.step;
     if (centers.count > 0 &&

@@ -116,6 +116,9 @@ START_TEST(a_laminography_and_a_helix_match_their_vectors)
     ck_assert_double_eq_tol(report_number("r.json", "center"), 16.5, 0.15);
     ck_assert_double_eq(report_number("r.json", "tilt"), 0);
     ck_assert_double_eq(report_number("r.json", "grid/size/2"), 32);
+    expect_words(shell(2, "sartre reconstruct p.tif --views 96 %s %s --center-sweep 16:17 -o s.tif",
+                       orbit, path),
+                 "--center-sweep needs a circular scan");
     if (is_helix) {
         expect_words(shell(2, "%s %s --pitch -10 --range 0:720", info, orbit), "give --pitch 10");
         expect_words(shell(2, "%s %s --pitch 10", info, orbit), "the angles of all turns");
