@@ -87,6 +87,8 @@ START_TEST(a_tescan_folder_gives_its_geometry_flats_and_darks)
 
     ck_assert(unlink("s/scan_000005.tif") == 0 && unlink("s/scan_000004.tif") == 0);
     REFUSED(open_scan("s"), "give --views 4");
+    write_text("s/scan settings.txt", "SDD : 200.0\nSO"); /* cut short */
+    REFUSED(open_scan("s"), "has no 'SOD'");
 }
 END_TEST
 

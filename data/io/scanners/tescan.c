@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The keys that differ between the two kinds of file. */
 struct dialect {
@@ -38,18 +39,20 @@ static bool has_geometry(const struct header *header)
 }
 
 /* A scan may leave several such files, of which "scan settings.txt" is preferred. "data settings"
- * is for the maker's reconstruction, and has other units. */
+ * is for the maker's reconstruction, and has other units. Beside the scanner's flat, even a damaged
+ * "scan settings.txt" counts, or the folder would be read as a parallel beam. */
 static enum standing standing(const char *path)
 {
     struct header header = {.path = path};
     struct error ignored;
+    const bool is_preferred = strcasecmp(base_name(path), "scan settings.txt") == 0;
+    if (is_preferred && access(header_beside(&header, "io000000", ".tif").text, F_OK) == 0)
+        return STANDS_FOR_SCAN;
     const bool describes = !strcasestr(base_name(path), "data settings") &&
                            text_read(path, &header.text, &ignored) == SARTRE_OK &&
                            has_geometry(&header);
     free(header.text);
-    return !describes                                              ? STANDS_FOR_NOTHING
-           : strcasecmp(base_name(path), "scan settings.txt") == 0 ? STANDS_FOR_SCAN
-                                                                   : STANDS_AS_SECOND;
+    return !describes ? STANDS_FOR_NOTHING : is_preferred ? STANDS_FOR_SCAN : STANDS_AS_SECOND;
 }
 
 /* Files count the last view, which repeats the first, or leave it out of their count. So the views
