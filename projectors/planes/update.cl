@@ -160,7 +160,7 @@ INLINE void weigh_part(float *weights, local struct update_room *room, float3 co
 #pragma nounroll
             for (uint partly = room->partly[i / 4]; partly; partly >>= 8, pose++) {
                 const uint edges = partly & ALL_EDGES;
-                if (edges & (edges - 1))
+                if (popcount(edges) > 1)
                     add_partly_seen(weights, pose, corner + convert_float3(place));
                 else if (edges)
                     add_near_edge(weights, pose, 31 - clz(edges), corner + convert_float3(place));

@@ -200,7 +200,7 @@ START_TEST(weights_survive_chunks_records_and_checkpoints)
     ck_assert_double_eq(file_error("v.tif", "clean.tif"), 0);
     expect_words(shell(0, "%s spoilt.tif -o chunks.tif --host-memory %.0f", job,
                        0.6 * report_number("r.json", "host_planned_bytes")),
-                 "one after another");
+                 "the largest is");
     BELOW(file_error("chunks.tif", "v.tif"), 1e-5);
     shell(0, "sartre reconstruct --config v.tif -o again.tif && cmp v.tif again.tif");
     shell(0, "%s p.tif --iterations 1 --checkpoint c -o part.tif && cp -r c d", job);
