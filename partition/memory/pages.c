@@ -38,13 +38,15 @@ struct batches {
     int below; /* the slices of the grid under the host's volume */
 };
 
+enum { MOST_SLICES = 2 * REORDER_RUN };
+
 static struct batches batches_of(const struct layout *layout, struct box box,
                                  const struct grid *window)
 {
     const int nz = layout->plan->matrices->grid.nz;
     box = box_window(box, nz, window);
     const int64_t room = MIN(layout->scratch_bytes, layout->staging_bytes);
-    const int size = (int)MIN(room / (INT64_C(4) * box.nx * box.ny), 2 * REORDER_RUN);
+    const int size = (int)MIN(room / (INT64_C(4) * box.nx * box.ny), MOST_SLICES);
     return (struct batches){box, size, divide_up(box.depth, size), (nz - window->nz) / 2};
 }
 

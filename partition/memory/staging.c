@@ -85,9 +85,10 @@ sartre_status staging_download(struct staging *staging, int half, cl_command_que
 {
     if (bytes == 0)
         return SARTRE_OK;
-    cl_event kernels = NULL;
-    TRY(device_mark(staging->device, &kernels, error));
-    event_release(&staging->copies[half]);
+    /* The half's event follows the kernels, and then gives way to the copy's. */
+    TRY(device_mark(staging->device, &staging->copies[half], error));
+    cl_event kernels = staging->copies[half];
+    staging->copies[half] = NULL;
     const cl_int code =
         clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, (size_t)bytes, staging->halves[half].memory,
                             1, &kernels, &staging->copies[half]);

@@ -1,5 +1,5 @@
 /* From the screens to the volume, on a GPU. A group takes a tile of 16 x 16 x 64 voxels through all
- * screens that it lands on, first those across x and then those across y. It copies each screen's
+ * screens that it lands on, those across one axis and then the others. It copies each screen's
  * window into local memory, BACK_STAGES - 1 screens ahead, and all 16 planes read that. Bound by
  * instruction issue or, with few views a subset, by the slab's traffic to memory. */
 

@@ -6,9 +6,9 @@
 #define QUADS (PART / 4)
 #define ROWS_AT_ONCE (BACK_ITEMS / QUADS / 16)
 #define TURNS (16 / ROWS_AT_ONCE)
-#define AHEAD                                                                                      \
-    (TENSORS ? 4 : 2) /* turns whose voxels are loaded at once; with more, registers spill */
-#define JUDGED 128    /* views whose exposure is found at once */
+/* Turns whose voxels are loaded at once. With more, registers spill. */
+#define AHEAD (TENSORS ? 4 : 2)
+#define JUDGED 128 /* views whose exposure is found at once */
 
 struct update_room {
     float part[16 * 16 * PART];

@@ -139,7 +139,7 @@ def test_every_option_of_the_program_is_a_keyword():
     keywords = {name.replace("_", "-") for name in inspect.signature(sartre.reconstruct).parameters}
     assert options - keywords == {"quiet", "help"}
     assert "_SupportsArray" not in str(inspect.signature(sartre.reconstruct))
-    assert "center_row : ROW\n    where a cone's" in sartre.reconstruct.__doc__
+    assert "center_row : ROW|auto\n    where a cone's" in sartre.reconstruct.__doc__
 
 
 def test_phantoms_scores_and_devices():
