@@ -7,7 +7,7 @@
 
 enum { MOST_COLUMNS = 2000, MOST_ROWS = 4 };
 
-static struct part {
+static struct zarr_file {
     const char *path;
     size_t size;
     char bytes[4096]; /* the choosing byte, and the sound file */
@@ -54,7 +54,7 @@ void fuzz_prepare(void)
     output_discard(&output);
     image_free(&volume);
     REQUIRE(read_volume());
-    for (struct part *part = parts; part < parts + COUNT(parts); part++) {
+    for (struct zarr_file *part = parts; part < parts + COUNT(parts); part++) {
         FILE *file = fopen(part->path, "rb");
         REQUIRE(file);
         part->bytes[0] = (char)(part - parts);
@@ -69,7 +69,7 @@ void fuzz_one(const uint8_t *bytes, size_t size)
 {
     if (size == 0)
         return;
-    const struct part *part = &parts[bytes[0] % COUNT(parts)];
+    const struct zarr_file *part = &parts[bytes[0] % COUNT(parts)];
     write_file(part->path, bytes + 1, size - 1);
     read_volume();
     write_file(part->path, part->bytes + 1, part->size);
