@@ -23,10 +23,9 @@ static sartre_status reorder(struct store *store, struct operand operand, struct
 }
 
 static sartre_status download(struct store *store, int half, struct operand operand, struct box box,
-                              double factor, struct error *error)
+                              struct error *error)
 {
-    TRY(reorder(store, operand, box, false, (float)factor, (struct place){store->scratch, 0},
-                error));
+    TRY(reorder(store, operand, box, false, 1, (struct place){store->scratch, 0}, error));
     return staging_download(&store->staging, half, store->device->queue, store->scratch,
                             box_bytes(box), error);
 }
@@ -103,7 +102,7 @@ sartre_status slab_save_slices(struct store *store, int slab, const struct array
     TRY(store_take(store, slab, array, 0, USE_READ, &operand, error));
     for (int i = -1; i < batches.count; i++) {
         if (i + 1 < batches.count)
-            TRY(download(store, (i + 1) % 2, operand, batch_at(&batches, i + 1), 1, error));
+            TRY(download(store, (i + 1) % 2, operand, batch_at(&batches, i + 1), error));
         if (i < 0)
             continue;
         const struct box box = batch_at(&batches, i);
