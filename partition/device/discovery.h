@@ -9,6 +9,7 @@ struct device_info {
     int index; /* the one that --devices takes */
     cl_platform_id platform;
     cl_device_id id;
+    cl_context context; /* NULL, or a lasting one in which workers open it */
     char name[256], platform_name[256], driver[256];
     char flaw[96];  /* why it cannot be used, as a clause; empty if it can */
     uint64_t card;  /* a GPU's, whichever process or driver sees it; 0 if that is not known */

@@ -1,5 +1,12 @@
 #include "recon/operator/hardware.h"
 
+void hardware_release(struct hardware *hardware)
+{
+    for (int i = 0; i < hardware->devices.count; i++)
+        if (hardware->devices.entries[i].context)
+            clReleaseContext(hardware->devices.entries[i].context);
+}
+
 void hardware_fall_back(struct hardware *hardware, const char *reason)
 {
     bool had_ptx = false;

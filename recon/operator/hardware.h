@@ -38,6 +38,9 @@ static inline void hardware_repeat(struct hardware *to, const struct hardware *f
     }
 }
 
+/* Lets go of the devices' lasting contexts. */
+void hardware_release(struct hardware *hardware);
+
 /* After a driver has rejected a program: switches PTX off or, if none was in use, takes the
  * portable kernels, and warns of it. */
 void hardware_fall_back(struct hardware *hardware, const char *reason);

@@ -123,23 +123,6 @@ static int64_t budget_of(const struct linear_operator *op, int worker)
     return hardware->device_memory > 0 ? MIN(own, hardware->device_memory) : own;
 }
 
-/* The next way to hold a share that did not fit; false if there is none. More slabs shrink each
- * buffer, but they share more rows. */
-static bool try_next(struct share *share, const struct plan *plan, bool too_much)
-{
-    const int most = MIN(plan->matrices->grid.nz, MAX_SLABS_A_WORKER);
-    if ((!too_much || share->streaming >= STREAM_SLABS) && share->slabs < most) {
-        share->slabs = MIN(share->slabs + 1 + share->slabs / 8, most);
-        return true;
-    }
-    if (share->streaming ==
-        (slabs_overlap(plan->sync, plan->matrices) ? STREAM_RAYS : STREAM_TIGHTLY))
-        return false;
-    share->streaming++;
-    share->slabs = 1;
-    return true;
-}
-
 static double fullness_of(const struct linear_operator *op, int worker)
 {
     return (double)memory_plan_footprint(op, worker).device / (double)budget_of(op, worker);
@@ -151,6 +134,29 @@ static double need_of(const struct linear_operator *op, int worker)
     return fmax(fullness_of(op, worker),
                 (double)memory_plan_footprint(op, worker).largest_buffer /
                     (double)op->hardware.devices.entries[worker].max_buffer);
+}
+
+/* The next way to hold a share that did not fit; false if there is none. More slabs shrink each
+ * buffer, but they share more rows. Plans take time to make, so a count of slabs is passed over if
+ * it would not nearly fit even with a need that fell in proportion. */
+static bool try_next(struct share *share, const struct linear_operator *op, int worker)
+{
+    const struct plan *plan = &op->pair.plan;
+    const int most = MIN(plan->matrices->grid.nz, MAX_SLABS_A_WORKER);
+    if ((fullness_of(op, worker) <= 1 || share->streaming >= STREAM_SLABS) && share->slabs < most) {
+        const double fewest = fmin(0.9 * share->slabs * need_of(op, worker), most);
+        do
+            share->slabs = MIN(share->slabs + 1 + share->slabs / 8, most);
+        while (share->slabs < fewest);
+        return true;
+    }
+    if (op->demands.resident ||
+        share->streaming ==
+            (slabs_overlap(plan->sync, plan->matrices) ? STREAM_RAYS : STREAM_TIGHTLY))
+        return false;
+    share->streaming++;
+    share->slabs = 1;
+    return true;
 }
 
 static bool all_fit(const struct linear_operator *op)
@@ -180,7 +186,7 @@ static sartre_status find_shares(struct linear_operator *op, struct share *share
                 continue;
             if (need < least[i])
                 least[i] = need, best[i] = shares[i];
-            settled[i] = !try_next(&shares[i], &op->pair.plan, fullness_of(op, i) > 1);
+            settled[i] = !try_next(&shares[i], op, i);
             shares[i] = settled[i] ? best[i] : shares[i];
             again = true;
         }

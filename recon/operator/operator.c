@@ -112,7 +112,20 @@ sartre_status operator_open(struct linear_operator *op, struct error *error)
         hardware_fall_back(&op->hardware,
                            rejected ? error->message : "another rank could not build the kernels");
         close_devices(op);
+        op->demands.resident = false;
         TRY(plan_slabs(op, error));
+    }
+}
+
+void operator_hand_on(const struct linear_operator *op, struct hardware *hardware)
+{
+    if (op->workers.count < hardware->devices.count)
+        return;
+    hardware_release(hardware);
+    *hardware = op->hardware;
+    FOR_SPAN (i, op->local_workers) {
+        hardware->devices.entries[i].context = op->workers.devices[i].context;
+        clRetainContext(op->workers.devices[i].context);
     }
 }
 

@@ -32,6 +32,7 @@ struct demands {
     /* The geometry of its filtered rows, unless that is the operator's own scan. */
     const struct geometry *second_scan;
     bool passes_rays; /* rays go to and from the host in every call, and are not kept */
+    bool resident;    /* the plan streams nothing, even if it then does not fit */
     bool weighted;    /* the rays have weights: see weighting.h */
 };
 
@@ -69,6 +70,10 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
 /* If a driver cannot build the kernels, this falls back on simpler ones, and plans anew. */
 sartre_status operator_open(struct linear_operator *op, struct error *error);
 void operator_free(struct linear_operator *op);
+
+/* Gives later operators on this hardware the open one's contexts, exchange and kernels, since
+ * finding those anew can take a second. hardware_release must follow. */
+void operator_hand_on(const struct linear_operator *op, struct hardware *hardware);
 
 /* Runs the task for each of this rank's slabs: all workers at once, each on its slabs in order. */
 typedef sartre_status slab_task(struct linear_operator *op, struct store *store, int slab,

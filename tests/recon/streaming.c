@@ -56,7 +56,7 @@ START_TEST(less_and_less_memory_streams_more_and_more)
     for (hardware->device_memory = plain.usage.devices->peak_bytes; !whole.refusal.message[0];
          hardware->device_memory -= hardware->device_memory / 20) {
         OK(chunk_plan(&whole, &(struct run){&problem, &method, .hardware = hardware}, _i, 0,
-                      scene.grid.nz, ERROR));
+                      scene.grid.nz, false, ERROR));
         if (whole.refusal.message[0] || whole.usage.devices->streaming == last)
             continue;
         ck_assert_int_gt(whole.usage.devices->streaming, last);

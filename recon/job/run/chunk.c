@@ -35,13 +35,14 @@ static sartre_status plan_filtering(struct chunk *chunk, const struct run *run, 
 }
 
 /* Filtered rows reach beyond the detector, so they are a scan of their own. */
-static sartre_status plan_operator(struct chunk *chunk, const struct run *run, struct error *error)
+static sartre_status plan_operator(struct chunk *chunk, const struct run *run, bool resident, struct error *error)
 {
     const struct problem *problem = &chunk->cutout.problem;
     const struct grid solved = grid_extend(problem->grid, problem->margins);
     const struct geometry *filtered = &chunk->filtering.geometry;
     const bool iterates = method_iterates(run->method);
     struct demands demands = method_demands(run->method);
+    demands.resident = resident;
     if (run->method->start == START_FBP)
         demands.second_scan = filtered;
     if (demands.second_scan || !iterates) {
@@ -53,13 +54,13 @@ static sartre_status plan_operator(struct chunk *chunk, const struct run *run, s
 }
 
 sartre_status chunk_plan(struct chunk *chunk, const struct run *run, bool is_stack, int first,
-                         int height, struct error *error)
+                         int height, bool resident, struct error *error)
 {
     const struct span all = {0, run->problem->grid.nz};
     chunk_free(chunk);
     *chunk = (struct chunk){.own = span_intersect((struct span){first, first + height}, all)};
     TRY(chunk_cut(&chunk->cutout, run, is_stack, chunk->own, error));
-    TRY(plan_operator(chunk, run, error));
+    TRY(plan_operator(chunk, run, resident, error));
     struct usage *usage = &chunk->usage;
     *usage = operator_usage(chunk->op);
     usage->host_bytes = host_need(chunk->op, &run->problem->projections);

@@ -21,9 +21,9 @@ sartre_status chunk_cut(struct cutout *cutout, const struct run *run, bool is_st
                         struct span own, struct error *error);
 
 /* Replaces the chunk by that of `height` slices from `first` on, or as many as there are. It
- * touches no device. */
+ * touches no device. A `resident` chunk is refused if it would have to be streamed. */
 sartre_status chunk_plan(struct chunk *chunk, const struct run *run, bool is_stack, int first,
-                         int height, struct error *error);
+                         int height, bool resident, struct error *error);
 void chunk_free(struct chunk *chunk);
 
 /* Gives the chunk's own slices to the run's writer, and adds its record to that of the job. The

@@ -5,6 +5,9 @@
 /* Kernels take slices this many at a time, and a thinner chunk would leave them idle. */
 enum { RUN = 32 };
 
+/* The GPU's kernels round their weights by a slice's place in a tile of this many. */
+enum { TILE = 64 };
+
 /* Below this part of their overlap, thinner chunks would save little memory and cost much time. */
 enum { THINNEST_PART = 8 };
 
@@ -14,14 +17,6 @@ enum { SAMPLES = 16 };
 /* An iteration takes about this many times as long if slabs are streamed: see docs/large-jobs.md.
  */
 static const double STREAMING_COST = 1.5;
-
-static bool streams_more(const struct chunk *chunk, enum streaming most)
-{
-    for (int i = 0; i < MAX_WORKERS; i++)
-        if (chunk->usage.devices[i].streaming > most)
-            return true;
-    return false;
-}
 
 static int64_t total_bytes(const struct usage *usage)
 {
@@ -38,13 +33,13 @@ static int count_to_plan(const struct chunking *chunking, int height)
 }
 
 /* Adds a chunk to the usage and to the refusal, which start anew with the first. */
-static sartre_status plan_chunk(struct chunking *chunking, int height, int index,
+static sartre_status plan_chunk(struct chunking *chunking, int height, int index, bool resident,
                                 struct error *error)
 {
     struct chunk *chunk = &chunking->chunk;
     const int first =
         chunking->is_stack ? (chunking->run->problem->grid.nz - height) / 2 : index * height;
-    TRY(chunk_plan(chunk, chunking->run, chunking->is_stack, first, height, error));
+    TRY(chunk_plan(chunk, chunking->run, chunking->is_stack, first, height, resident, error));
     const struct usage earlier = index > 0 ? chunking->usage : (struct usage){0};
     const bool is_largest = total_bytes(&chunk->usage) >= total_bytes(&earlier);
     if (index == 0 || (chunk->refusal.message[0] && (is_largest || !chunking->refusal.message[0])))
@@ -60,63 +55,62 @@ static sartre_status plan_chunk(struct chunking *chunking, int height, int index
 sartre_status chunking_plan(struct chunking *chunking, int height, struct error *error)
 {
     const int count = count_to_plan(chunking, height);
-    if (count == 1 && chunking->usage.chunk_height == height) /* it was the last to be tried */
+    if (chunking->chosen.chunk_height == height) {
+        chunking->usage = chunking->chosen;
+        chunking->refusal.message[0] = 0;
         return SARTRE_OK;
+    }
     for (int i = 0; i < count; i += chunking->refusal.message[0] ? divide_up(count, SAMPLES) : 1)
-        TRY(plan_chunk(chunking, height, i, error));
+        TRY(plan_chunk(chunking, height, i, false, error));
     if (chunking->refusal.message[0]) /* a sample does not give the sum */
         chunking->usage.solved_slices = 0;
     return SARTRE_OK;
 }
 
-/* A height that fits, and the slices that its chunks solve in all. Zeros stand for none. */
-struct candidate {
-    int height;
-    int64_t work;
-};
-
-/* Changes `best` only if the height fits, with no more streaming than `most`. With no cap, others
- * on the machine keep a quarter. */
-static sartre_status try_height(struct chunking *chunking, int height, enum streaming most,
-                                struct candidate *best, struct error *error)
+/* Changes `best` only if the height fits. With no cap, others on the machine keep a quarter. */
+static sartre_status try_height(struct chunking *chunking, int height, bool resident,
+                                struct usage *best, struct error *error)
 {
     const struct hardware *hardware = chunking->run->hardware;
     const int64_t limit = hardware->host_memory > 0 ? INT64_MAX : host_limit(hardware) / 4 * 3;
     for (int i = 0; i < count_to_plan(chunking, height); i++) {
-        TRY(plan_chunk(chunking, height, i, error));
-        if (chunking->refusal.message[0] || streams_more(&chunking->chunk, most) ||
-            chunking->usage.host_bytes > limit)
+        TRY(plan_chunk(chunking, height, i, resident, error));
+        if (chunking->refusal.message[0] || chunking->usage.host_bytes > limit)
             return SARTRE_OK;
     }
-    *best = (struct candidate){height, chunking->usage.solved_slices};
-    return SARTRE_OK;
-}
-
-/* Outside a stack, a short last chunk would cost a whole overlap, so all get about one height. */
-static int evened(const struct chunking *chunking, int height)
-{
-    const int slices = chunking->run->problem->grid.nz;
-    return chunking->is_stack || height == 0 ? height
-                                             : divide_up(slices, divide_up(slices, height));
-}
-
-/* Bisects between these heights, and tries the tallest first. */
-static sartre_status find_tallest(struct chunking *chunking, int thinnest, int tallest,
-                                  enum streaming most, struct candidate *best, struct error *error)
-{
-    *best = (struct candidate){0};
-    for (int next = MAX(evened(chunking, tallest), thinnest), beyond = tallest + 1;
-         next > best->height && beyond > thinnest;
-         next = MAX(evened(chunking, (best->height + beyond) / 2), thinnest)) {
-        TRY(try_height(chunking, next, most, best, error));
-        beyond = best->height == next ? beyond : next;
-    }
+    *best = chunking->usage;
     return SARTRE_OK;
 }
 
 static bool rays_join_slices(const struct chunking *chunking)
 {
     return !chunking->is_stack && method_iterates(chunking->run->method);
+}
+
+/* The nearest good height, up to this one. Where chunks overlap, a short last one would cost a whole
+ * overlap, so all get about one height. FBP's chunks keep the tiles of the whole job. */
+static int good_height(const struct chunking *chunking, int height)
+{
+    const int slices = chunking->run->problem->grid.nz;
+    if (chunking->is_stack || height == 0 || height == slices)
+        return height;
+    if (rays_join_slices(chunking))
+        return divide_up(slices, divide_up(slices, height));
+    return height < TILE ? height : height / TILE * TILE;
+}
+
+/* Bisects between these heights, and tries the tallest first. If none fits, `best` is zeros. */
+static sartre_status find_tallest(struct chunking *chunking, int thinnest, int tallest,
+                                  bool resident, struct usage *best, struct error *error)
+{
+    *best = (struct usage){0};
+    for (int next = MAX(good_height(chunking, tallest), thinnest), beyond = tallest + 1;
+         next > best->chunk_height && beyond > thinnest;
+         next = MAX(good_height(chunking, (best->chunk_height + beyond) / 2), thinnest)) {
+        TRY(try_height(chunking, next, resident, best, error));
+        beyond = best->chunk_height == next ? beyond : next;
+    }
+    return SARTRE_OK;
 }
 
 static sartre_status find_thinnest(const struct chunking *chunking, int *height,
@@ -142,28 +136,29 @@ static sartre_status choose_alone(struct chunking *chunking, int *height, struct
 {
     const struct run *run = chunking->run;
     const int slices = run->problem->grid.nz;
-    struct candidate whole = {0}, resident, streamed;
+    struct usage *chosen = &chunking->chosen, streamed = {0};
     const bool would_change = method_couples_slices(run->method) || rays_join_slices(chunking) ||
                               run->problem->needs_range;
     *height = slices;
-    TRY(try_height(chunking, slices, would_change ? STREAM_TIGHTLY : STREAM_NOTHING, &whole,
-                   error));
-    if (whole.height > 0)
+    TRY(try_height(chunking, slices, !would_change, chosen, error));
+    if (chosen->chunk_height > 0)
         return SARTRE_OK;
-    const bool is_possible = !chunking->refusal.message[0];
     int thinnest;
     TRY(find_thinnest(chunking, &thinnest, error));
-    const int efficient = chunking->is_stack ? RUN : divide_up(slices, MAX(slices / RUN, 1));
-    TRY(find_tallest(chunking, MAX(thinnest, efficient), slices - 1, STREAM_NOTHING, &resident,
-                     error));
-    *height = resident.height;
-    if (resident.height > 0 && !rays_join_slices(chunking))
+    const int efficient =
+        rays_join_slices(chunking) ? divide_up(slices, MAX(slices / RUN, 1)) : RUN;
+    TRY(find_tallest(chunking, MAX(thinnest, efficient), slices - 1, true, chosen, error));
+    if (chosen->chunk_height == 0 || rays_join_slices(chunking))
+        TRY(find_tallest(chunking, thinnest, slices - would_change, false, &streamed, error));
+    if (chosen->chunk_height == 0 ||
+        (streamed.chunk_height > chosen->chunk_height &&
+         (double)chosen->solved_slices > STREAMING_COST * (double)streamed.solved_slices))
+        *chosen = streamed;
+    *height = chosen->chunk_height;
+    if (*height > 0)
         return SARTRE_OK;
-    TRY(find_tallest(chunking, thinnest, slices - would_change, STREAM_TIGHTLY, &streamed, error));
-    if (resident.height == 0 || (double)resident.work > STREAMING_COST * (double)streamed.work)
-        *height = MAX(streamed.height, resident.height);
-    if (*height == 0)
-        *height = is_possible ? slices : thinnest;
+    TRY(chunking_plan(chunking, slices, error)); /* it may fit in the quarter left to others */
+    *height = chunking->refusal.message[0] ? thinnest : slices;
     return SARTRE_OK;
 }
 

@@ -9,6 +9,7 @@ struct chunking {
     const struct run *run;
     bool is_stack;        /* each row sees only one slice */
     struct chunk chunk;   /* the one that was planned last */
+    struct usage chosen;  /* of the height that this rank found to fit best, or zeros */
     struct usage usage;   /* of the largest chunk, with the most host memory that any takes */
     struct error refusal; /* why some chunk does not fit, or empty */
 };

@@ -70,7 +70,7 @@ static sartre_status plan(struct chunking *chunking, struct checkpoint_folder *f
     return SARTRE_OK;
 }
 
-static sartre_status solve_chunks(struct chunking *chunking, struct checkpoint_folder *folder,
+static sartre_status solve_chunks(struct chunking *chunking, struct hardware *hardware, struct checkpoint_folder *folder,
                                   struct run_record *record, struct error *error)
 {
     const struct run *run = chunking->run;
@@ -81,8 +81,9 @@ static sartre_status solve_chunks(struct chunking *chunking, struct checkpoint_f
     const int slices = run->problem->grid.nz, height = chunking->usage.chunk_height;
     for (int first = 0; first < slices; first += height) {
         if (height < slices)
-            TRY(chunk_plan(&chunking->chunk, run, chunking->is_stack, first, height, error));
+            TRY(chunk_plan(&chunking->chunk, run, chunking->is_stack, first, height, false, error));
         TRY(chunk_solve(&chunking->chunk, run, &chunking->usage, folder, record, error));
+        operator_hand_on(chunking->chunk.op, hardware);
     }
     return SARTRE_OK;
 }
@@ -94,9 +95,12 @@ sartre_status reconstruct(struct run run, struct run_record *record, struct erro
     struct checkpoint_folder folder = {.notes = &run.observer.notes};
     if (method_iterates(run.method))
         folder.wanted = run.checkpointing;
+    struct hardware hardware = *run.hardware;
+    run.hardware = &hardware;
     struct chunking chunking = {.run = &run};
-    const sartre_status status = solve_chunks(&chunking, &folder, record, error);
+    const sartre_status status = solve_chunks(&chunking, &hardware, &folder, record, error);
     chunk_free(&chunking.chunk);
+    hardware_release(&hardware);
     checkpoint_release(&folder.first);
     if (status == SARTRE_CANCELLED && folder.wanted.folder)
         return CANCEL(error, "%s; --resume goes on from whatever is saved in %s", error->message,
