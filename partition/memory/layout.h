@@ -65,4 +65,9 @@ int64_t layout_subset_bytes(const struct layout *layout, int subset);
 /* The part of a box that has these z. */
 struct box box_cut(struct box box, struct span z);
 
+static inline int64_t box_bytes(struct box box)
+{
+    return INT64_C(4) * box.nx * box.ny * box.depth;
+}
+
 #endif

@@ -53,35 +53,23 @@ sartre_status staging_await(struct staging *staging, int half, struct error *err
     return device_check(staging->device, code, "waiting for a copy", error);
 }
 
-sartre_status staging_upload(struct staging *staging, int half, int64_t start, cl_mem buffer,
+sartre_status staging_upload(struct staging *staging, int half, int64_t start, struct conduit to,
                              int64_t bytes, struct error *error)
 {
     if (bytes == 0)
         return SARTRE_OK;
     event_release(&staging->copies[half]);
-    const cl_int code = clEnqueueWriteBuffer(
-        staging->device->queue, buffer, CL_FALSE, 0, (size_t)bytes,
-        (char *)staging->halves[half].memory + start, 0, NULL, &staging->copies[half]);
-    return device_check(staging->device, code, "copying to the device", error);
-}
-
-sartre_status staging_upload_beside(struct staging *staging, int half, int64_t start,
-                                    cl_command_queue queue, cl_event after, cl_mem buffer,
-                                    int64_t bytes, struct error *error)
-{
-    if (bytes == 0)
-        return SARTRE_OK;
-    event_release(&staging->copies[half]);
-    const cl_int code = clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, (size_t)bytes,
-                                             (char *)staging->halves[half].memory + start, 1,
-                                             &after, &staging->copies[half]);
-    TRY(device_check(staging->device, code == CL_SUCCESS ? clFlush(queue) : code,
+    const bool beside = to.vacated != NULL;
+    const cl_int code = clEnqueueWriteBuffer(to.queue, to.buffer, CL_FALSE, 0, (size_t)bytes,
+                                             (char *)staging->halves[half].memory + start, beside,
+                                             beside ? &to.vacated : NULL, &staging->copies[half]);
+    TRY(device_check(staging->device, code == CL_SUCCESS && beside ? clFlush(to.queue) : code,
                      "copying to the device", error));
-    return device_hold_kernels(staging->device, staging->copies[half], error);
+    return beside ? device_hold_kernels(staging->device, staging->copies[half], error) : SARTRE_OK;
 }
 
-sartre_status staging_download(struct staging *staging, int half, cl_command_queue queue,
-                               cl_mem buffer, int64_t bytes, struct error *error)
+sartre_status staging_download(struct staging *staging, int half, struct conduit from,
+                               int64_t bytes, struct error *error)
 {
     if (bytes == 0)
         return SARTRE_OK;
@@ -90,9 +78,9 @@ sartre_status staging_download(struct staging *staging, int half, cl_command_que
     cl_event kernels = staging->copies[half];
     staging->copies[half] = NULL;
     const cl_int code =
-        clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, (size_t)bytes, staging->halves[half].memory,
-                            1, &kernels, &staging->copies[half]);
+        clEnqueueReadBuffer(from.queue, from.buffer, CL_FALSE, 0, (size_t)bytes,
+                            staging->halves[half].memory, 1, &kernels, &staging->copies[half]);
     event_release(&kernels);
-    return device_check(staging->device, code == CL_SUCCESS ? clFlush(queue) : code,
+    return device_check(staging->device, code == CL_SUCCESS ? clFlush(from.queue) : code,
                         "copying from the device", error);
 }

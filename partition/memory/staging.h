@@ -27,18 +27,22 @@ void staging_free(struct staging *staging);
 /* Waits until the device is done with a half. */
 sartre_status staging_await(struct staging *staging, int half, struct error *error);
 
-/* Queues a copy to the start of a buffer, from `start` bytes into a half. */
-sartre_status staging_upload(struct staging *staging, int half, int64_t start, cl_mem buffer,
-                             int64_t bytes, struct error *error);
+/* A buffer that copies pass through, and their queue. */
+struct conduit {
+    cl_mem buffer;
+    cl_command_queue queue;
+    /* Follows the last kernel that read the buffer. It is NULL if the queue is the kernels' own. */
+    cl_event vacated;
+};
 
-/* The same in another queue than the kernels'. It follows `after`, and later kernels follow it. */
-sartre_status staging_upload_beside(struct staging *staging, int half, int64_t start,
-                                    cl_command_queue queue, cl_event after, cl_mem buffer,
-                                    int64_t bytes, struct error *error);
+/* Queues a copy to the start of the buffer, from `start` bytes into a half. Later kernels follow
+ * it. */
+sartre_status staging_upload(struct staging *staging, int half, int64_t start, struct conduit to,
+                             int64_t bytes, struct error *error);
 
 /* A download follows the kernels queued so far. In another queue than theirs, later ones need not
  * wait for it. */
-sartre_status staging_download(struct staging *staging, int half, cl_command_queue queue,
-                               cl_mem buffer, int64_t bytes, struct error *error);
+sartre_status staging_download(struct staging *staging, int half, struct conduit from,
+                               int64_t bytes, struct error *error);
 
 #endif

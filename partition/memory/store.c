@@ -111,10 +111,10 @@ sartre_status store_open(struct store *store, struct device *device, struct erro
     TRY(device_allocate(device, footprint.scratch, NULL, &store->scratch, error));
     TRY(staging_create(&store->staging, device, footprint.staging, error));
     if (footprint.transit > 0) {
-        TRY(device_allocate(device, footprint.transit, NULL, &store->transit, error));
+        TRY(device_allocate(device, footprint.transit, NULL, &store->transit.buffer, error));
         TRY(queues[1] ? SARTRE_OK : device_add_queue(device, &queues[1], error));
-        store->transit_queue = queues[1];
-        TRY(device_mark(device, &store->unpacked, error));
+        store->transit.queue = queues[1];
+        TRY(device_mark(device, &store->transit.vacated, error));
     }
     store->kernels[STORE_COMBINE].name = "combine";
     store->kernels[STORE_REDUCE].name = "reduce";
@@ -131,8 +131,8 @@ void store_close(struct store *store)
         staging_free(&store->staging);
     kernels_release(store->kernels, STORE_KERNELS);
     device_release(store->device, &store->scratch);
-    device_release(store->device, &store->transit);
-    event_release(&store->unpacked);
+    device_release(store->device, &store->transit.buffer);
+    event_release(&store->transit.vacated);
     for (int array = 0; array < MAX_ARRAYS; array++) {
         swap_close(&store->swaps[array]);
         for (int i = 0; i < span_count(store->slabs); i++)
@@ -160,4 +160,16 @@ sartre_status store_take(struct store *store, int slab, const struct array *arra
     const int item =
         array->kind == ARRAY_RAYS ? subset * slabs + slab_in_turn(own, slabs, subset) : own;
     return swap_take(&store->swaps[index], item, use, &operand->buffer, error);
+}
+
+sartre_status store_reorder(struct store *store, struct operand operand, struct box box,
+                            int inwards, float factor, struct place pages, struct error *error)
+{
+    const offset_t start = pages.offset / 4;
+    box.origin += operand.start;
+    const struct launch launch = {{box.nx, box.ny, divide_up(box.depth, REORDER_RUN)}, STORE_GROUP};
+    return kernel_launch(store->device, &store->kernels[STORE_REORDER], launch,
+                         ARGUMENTS(ARGUMENT(box), ARGUMENT(inwards), ARGUMENT(factor),
+                                   BUFFER(operand.buffer), BUFFER(pages.buffer), ARGUMENT(start)),
+                         error);
 }

@@ -21,13 +21,16 @@ struct store {
     struct swap swaps[MAX_ARRAYS];
     int64_t versions[MAX_SLABS_A_WORKER][MAX_ARRAYS], last_version;
     cl_mem scratch; /* holds nothing from one operation to the next */
-    /* Rays are copied between this buffer and the host while the kernels go on. May be NULL. */
-    cl_mem transit;
-    cl_command_queue transit_queue;
-    cl_event unpacked; /* follows the last kernel that read `transit` */
+    /* Rays pass through this while the kernels go on. It is zeros unless the layouts have room. */
+    struct conduit transit;
     struct staging staging;
     struct kernel kernels[STORE_KERNELS];
 };
+
+static inline struct conduit scratch_conduit(const struct store *store)
+{
+    return (struct conduit){store->scratch, store->device->queue, NULL};
+}
 
 /* In bytes. The last three are the sizes of those buffers, or of each half of the staging. */
 struct footprint {
@@ -51,5 +54,9 @@ struct operand {
  * taken. A volume ignores `subset`. */
 sartre_status store_take(struct store *store, int slab, const struct array *array, int subset,
                          enum use use, struct operand *operand, struct error *error);
+
+/* Queues a copy of a box, times `factor`, between the operand and the host's order at `pages`. */
+sartre_status store_reorder(struct store *store, struct operand operand, struct box box,
+                            int inwards, float factor, struct place pages, struct error *error);
 
 #endif

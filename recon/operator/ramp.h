@@ -3,7 +3,7 @@
 #define RECON_OPERATOR_RAMP_H
 
 #include "data/prep/filter.h"
-#include "partition/memory/pages.h"
+#include "partition/memory/rays.h"
 #include "projectors/variant.h"
 
 struct ramp {

@@ -1,7 +1,7 @@
 #include "recon/operator/stencil.h"
 
 #include "exchange/halo.h"
-#include "partition/memory/pages.h"
+#include "partition/memory/slices.h"
 
 static const char box_source[] = {
 #include "partition/memory/box.h.inc"

@@ -1,5 +1,6 @@
 #include "recon/operator/transfer.h"
 
+#include "partition/memory/slices.h"
 #include "recon/operator/average.h"
 #include "recon/operator/passes.h"
 #include "recon/operator/ramp.h"

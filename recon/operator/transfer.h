@@ -3,7 +3,7 @@
 #ifndef RECON_OPERATOR_TRANSFER_H
 #define RECON_OPERATOR_TRANSFER_H
 
-#include "partition/memory/pages.h"
+#include "partition/memory/rays.h"
 #include "recon/operator/operator.h"
 
 /* Reads line integrals into measured_array. `energy` is the sum of its squares. */
