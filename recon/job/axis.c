@@ -206,7 +206,7 @@ sartre_status settle_axis(struct job *job, const struct options *options, struct
         scan->orbit.tilt = found->tilt;
     }
     /* Rounded, so that what is printed is exactly what is used. */
-    found->center = round(100 * (found->center + scan->columns.first)) / 100;
+    found->center = rounded(found->center + scan->columns.first, 100);
     if (scan->orbit.tilt != stated_tilt)
         warn(notes, "found that the axis is tilted by %g degrees", scan->orbit.tilt);
     if (open)

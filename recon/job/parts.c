@@ -60,7 +60,7 @@ static sartre_status settle_offsets(struct job *job, const struct notes *notes, 
                  parts->count / 2);
             continue;
         }
-        parts->list[i].offset = round(100 * (center - middle)) / 100;
+        parts->list[i].offset = rounded(center - middle, 100);
         tell(notes, SARTRE_REMARK,
              "found the axis of part %d at %+.2f columns from that of part %d", i,
              parts->list[i].offset, parts->count / 2);

@@ -30,12 +30,6 @@ sartre_status check_upright(const struct job *job, const struct options *options
     return SARTRE_OK;
 }
 
-/* Rounded, so that what is printed is exactly what is used. */
-static double rounded(double value, double steps)
-{
-    return round(steps * value) / steps;
-}
-
 /* A header's row, or the same counted from the other end, whichever the data clearly shows. */
 static void choose_counting(struct scan *scan, struct estimate found, const struct notes *notes)
 {

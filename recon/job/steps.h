@@ -4,6 +4,12 @@
 
 #include "recon/job/job.h"
 
+/* What is found from the data is rounded, so that what is printed is exactly what is used. */
+static inline double rounded(double value, double steps)
+{
+    return round(steps * value) / steps;
+}
+
 /* Opens the scan, and refuses whatever settings can be seen to be wrong without its pixels. */
 sartre_status input_open(struct job *job, const struct options *options, struct error *error);
 

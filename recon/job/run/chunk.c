@@ -35,7 +35,8 @@ static sartre_status plan_filtering(struct chunk *chunk, const struct run *run, 
 }
 
 /* Filtered rows reach beyond the detector, so they are a scan of their own. */
-static sartre_status plan_operator(struct chunk *chunk, const struct run *run, bool resident, struct error *error)
+static sartre_status plan_operator(struct chunk *chunk, const struct run *run, bool resident,
+                                   struct error *error)
 {
     const struct problem *problem = &chunk->cutout.problem;
     const struct grid solved = grid_extend(problem->grid, problem->margins);

@@ -87,8 +87,8 @@ static bool rays_join_slices(const struct chunking *chunking)
     return !chunking->is_stack && method_iterates(chunking->run->method);
 }
 
-/* The nearest good height, up to this one. Where chunks overlap, a short last one would cost a whole
- * overlap, so all get about one height. FBP's chunks keep the tiles of the whole job. */
+/* The nearest good height, up to this one. Where chunks overlap, a short last one would cost a
+ * whole overlap, so all get about one height. FBP's chunks keep the tiles of the whole job. */
 static int good_height(const struct chunking *chunking, int height)
 {
     const int slices = chunking->run->problem->grid.nz;

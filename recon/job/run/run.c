@@ -70,8 +70,9 @@ static sartre_status plan(struct chunking *chunking, struct checkpoint_folder *f
     return SARTRE_OK;
 }
 
-static sartre_status solve_chunks(struct chunking *chunking, struct hardware *hardware, struct checkpoint_folder *folder,
-                                  struct run_record *record, struct error *error)
+static sartre_status solve_chunks(struct chunking *chunking, struct hardware *hardware,
+                                  struct checkpoint_folder *folder, struct run_record *record,
+                                  struct error *error)
 {
     const struct run *run = chunking->run;
     TRY(plan(chunking, folder, error));
