@@ -6,6 +6,7 @@
 #include <CL/cl_ext.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_PLATFORMS = 16 };
@@ -109,6 +110,18 @@ static sartre_status add_platform(struct device_list *all, cl_platform_id platfo
     return SARTRE_OK;
 }
 
+/* The loader that comes with NVIDIA's tools cuts this variable short as it reads it. A child
+ * process would then see only the first driver. */
+static cl_int list_platforms(cl_platform_id platforms[MAX_PLATFORMS], cl_uint *count)
+{
+    char *drivers = getenv("OCL_ICD_FILENAMES"), *whole = drivers ? strdup(drivers) : NULL;
+    const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, count);
+    if (whole && strcmp(drivers, whole) != 0)
+        memcpy(drivers, whole, strlen(whole)); /* unlike setenv, this is safe among threads */
+    free(whole);
+    return code;
+}
+
 static sartre_status list_all(struct device_list *all, const struct notes *notes,
                               struct error *error)
 {
@@ -116,7 +129,7 @@ static sartre_status list_all(struct device_list *all, const struct notes *notes
     cl_uint count = 0;
     all->count = 0;
     cache_find_room_for_pocl();
-    const cl_int code = clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+    const cl_int code = list_platforms(platforms, &count);
     if (code != CL_PLATFORM_NOT_FOUND_KHR)
         TRY(opencl_check(code, "OpenCL", "listing the platforms", error));
     bool skipped = false;

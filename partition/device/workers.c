@@ -57,10 +57,12 @@ sartre_status workers_open(struct workers *workers, const struct device_list *li
     workers->local = devices_local(list, count);
     mailboxes_init(&workers->mailboxes);
     cl_context shared = NULL;
-    sartre_status status =
-        one_context && !list->entries->context ? context_create(list->entries, count, &shared, error) : SARTRE_OK;
+    sartre_status status = one_context && !list->entries->context
+                               ? context_create(list->entries, count, &shared, error)
+                               : SARTRE_OK;
     for (int i = workers->local.first; i < workers->local.end && status == SARTRE_OK; i++)
-        status = device_open(&workers->devices[i], &list->entries[i], i, shared ? shared : list->entries[i].context, profiled, error);
+        status = device_open(&workers->devices[i], &list->entries[i], i,
+                             shared ? shared : list->entries[i].context, profiled, error);
     if (shared)
         clReleaseContext(shared);
     return status == SARTRE_OK ? start_threads(workers, error) : status;

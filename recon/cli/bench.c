@@ -4,7 +4,6 @@
 #include "recon/job/setup.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static sartre_status find_job(const char *name, const struct bench_job **job, struct error *error)
@@ -64,20 +63,6 @@ static json_t *describe(const char *name, const struct bench_result *result)
     // clang-format on
 }
 
-/* Khronos's loader cuts this variable short as it reads it. The commands that the stopwatch starts
- * would then see only the first driver. */
-static sartre_status find_hardware(const struct options *options, struct hardware *hardware,
-                                   struct error *error)
-{
-    const char *drivers = getenv("OCL_ICD_FILENAMES");
-    char *whole = drivers ? strdup(drivers) : NULL;
-    const sartre_status status = setup_hardware(options, BEAM_CONE, hardware, error);
-    if (whole)
-        setenv("OCL_ICD_FILENAMES", whole, 1);
-    free(whole);
-    return status;
-}
-
 static sartre_status run_with(const struct options *options, json_t *jobs, struct error *error)
 {
     const struct bench_job *job;
@@ -89,7 +74,7 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
     struct outputs outputs;
     const char *paths[OUT_COUNT] = {[OUT_REPORT] = options->report};
     TRY(outputs_claim(&outputs, paths, options, (const struct sequence *[]){NULL}, error));
-    TRY(find_hardware(options, &hardware, error));
+    TRY(setup_hardware(options, BEAM_CONE, &hardware, error));
     const struct device_info *device = hardware.devices.entries;
     const struct bench_settings settings = {
         options->method.iterations ? options->method.iterations : 4, options->size[0],

@@ -5,6 +5,7 @@
 #include "tests/faults/sites.h"
 
 #include <CL/cl_ext.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct fake_platform *pretended;
@@ -21,6 +22,9 @@ cl_int wrapped_clGetPlatformIDs(cl_uint room, cl_platform_id *ids, cl_uint *foun
         return CL_OUT_OF_RESOURCES;
     if (!pretended)
         return real_clGetPlatformIDs(room, ids, found);
+    char *drivers = getenv("OCL_ICD_FILENAMES");
+    if (drivers) /* as one loader does */
+        drivers[strcspn(drivers, ":")] = 0;
     for (*found = 0; pretended[*found].name; ++*found)
         ids[*found] = (cl_platform_id)&pretended[*found];
     return CL_SUCCESS;

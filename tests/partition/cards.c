@@ -55,6 +55,14 @@ START_TEST(a_failing_platform_is_skipped)
 }
 END_TEST
 
+START_TEST(child_processes_still_see_every_driver)
+{
+    setenv("OCL_ICD_FILENAMES", "one.so:two.so", 1);
+    OK(choose(MACHINE(PLATFORM("Acme", {.name = "a"}))));
+    ck_assert_str_eq(shell(0, "printenv OCL_ICD_FILENAMES"), "one.so:two.so\n");
+}
+END_TEST
+
 static const struct {
     struct fake_device device;
     const char *reason;
@@ -158,6 +166,7 @@ Suite *cards_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "cards");
     tcase_add_test(tests, a_failing_platform_is_skipped);
+    tcase_add_test(tests, child_processes_still_see_every_driver);
     tcase_add_loop_test(tests, an_unusable_device_keeps_its_index_and_says_why, 0, COUNT(flawed));
     tcase_add_test(tests, a_card_under_two_drivers_is_used_once);
     tcase_add_test(tests, two_ranks_know_different_cards_by_one_index);
