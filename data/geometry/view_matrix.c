@@ -145,6 +145,7 @@ sartre_status matrices_create(struct view_matrices *matrices, const struct geome
                                        .count = geometry->view_count,
                                        .fades = {geometry->fades[0], geometry->fades[1]},
                                        .grid = *grid,
+                                       .held = {0, grid->nz},
                                        .lowered = geometry->lowered / grid->spacing};
     find_whole(matrices, geometry);
     TRY(ALLOCATE(matrices->views, matrices->count, error));

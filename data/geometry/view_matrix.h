@@ -39,6 +39,7 @@ struct view_matrices {
     /* The voxels along x, y and z of the volume that the grid is a part of. Planes are chosen and
      * grouped for that, so that a region has the very values of the whole. */
     struct span whole[3];
+    struct span held; /* the slices that are on the devices: all, unless the operator says less */
     enum alignment alignment;
     double lowered; /* as in the geometry, but in slices */
     int row_shift;  /* in a stack, the row that sees slice 0 */

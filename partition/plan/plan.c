@@ -30,11 +30,11 @@ static double slice_work(const struct view_matrices *matrices, const struct sche
 /* Gives each slab its worker's part of the work, and at least one slice. */
 static sartre_status cut_slices(struct plan *plan, const struct share *shares, struct error *error)
 {
-    const int nz = plan->matrices->grid.nz;
+    const int start = plan->matrices->held.first, nz = span_count(plan->matrices->held);
     double *below; /* [slice]: the work of all slices before it */
     TRY(ALLOCATE(below, nz + 1, error));
     for (int slice = 0; slice < nz; slice++)
-        below[slice + 1] = below[slice] + slice_work(plan->matrices, plan->schedule, slice);
+        below[slice + 1] = below[slice] + slice_work(plan->matrices, plan->schedule, start + slice);
     double total = 0, taken = 0;
     for (int worker = 0; worker < plan->worker_count; worker++)
         total += shares[worker].weight;
@@ -54,7 +54,7 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
             if (rounded <= last_end && 640 / run * abs(rounded - end) <= end - first)
                 end = rounded;
         }
-        slab->slices = slab->own = (struct span){first, end};
+        slab->slices = slab->own = (struct span){start + first, start + end};
         first = end;
     }
     free(below);
@@ -129,7 +129,7 @@ sartre_status plan_create(struct plan *plan, const struct view_matrices *matrice
                           const struct schedule *schedule, enum sync sync, enum rounds rounds,
                           const struct share *shares, int worker_count, struct error *error)
 {
-    const int nz = matrices->grid.nz;
+    const int nz = span_count(matrices->held);
     *plan = (struct plan){.matrices = matrices,
                           .schedule = schedule,
                           .sync = rounds == ROUNDS_NONE ? SYNC_SUBSET : sync,

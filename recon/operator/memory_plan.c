@@ -142,7 +142,7 @@ static double need_of(const struct linear_operator *op, int worker)
 static bool try_next(struct share *share, const struct linear_operator *op, int worker)
 {
     const struct plan *plan = &op->pair.plan;
-    const int most = MIN(plan->matrices->grid.nz, MAX_SLABS_A_WORKER);
+    const int most = MIN(span_count(plan->matrices->held), MAX_SLABS_A_WORKER);
     if ((fullness_of(op, worker) <= 1 || share->streaming >= STREAM_SLABS) && share->slabs < most) {
         const double fewest = fmin(0.9 * share->slabs * need_of(op, worker), most);
         do

@@ -47,6 +47,8 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
     for (int i = 0; i < demands.arrays.count; i++)
         arrays_add(&op->demands.arrays, demands.arrays.list[i]);
     TRY(describe_scan(&op->pair, geometry, grid, demands.subsets, error));
+    if (span_count(demands.slices) > 0)
+        op->pair.matrices.held = demands.slices;
     if (demands.weighs_views && !demands.weighted)
         TRY(weigh_by_angle(&op->pair.schedule, geometry, error));
     if (demands.second_scan)
@@ -193,7 +195,8 @@ struct usage operator_usage(const struct linear_operator *op)
             .host_bytes = footprint.streamed,
             .streaming = plan->slabs[slabs.first].streaming,
             .slab_count = span_count(slabs),
-            .slices = span_hull(plan->slabs[slabs.first].slices, plan->slabs[slabs.end - 1].slices),
+            .slices = {plan->slabs[slabs.first].slices.first - plan->matrices->held.first,
+                       plan->slabs[slabs.end - 1].slices.end - plan->matrices->held.first},
             .kernels = op->pair.projectors[slabs.first].variant->name};
     }
     return usage;

@@ -31,6 +31,8 @@ struct demands {
     const struct filtering *filtering;
     /* The geometry of its filtered rows, unless that is the operator's own scan. */
     const struct geometry *second_scan;
+    /* With ROUNDS_NONE and no stencil: if not empty, the only slices of the grid that are held. */
+    struct span slices;
     bool passes_rays; /* rays go to and from the host in every call, and are not kept */
     bool resident;    /* the plan streams nothing, even if it then does not fit */
     bool weighted;    /* the rays have weights: see weighting.h */

@@ -46,8 +46,8 @@ static const struct {
     bool is_helix;
     double limit;
 } jobs[] = {
-    {CONE " --tilt 3", "--algorithm fbp", false, 1e-4},
-    {VECTORS, "--algorithm fbp", false, 1e-4},
+    {CONE " --tilt 3", "--algorithm fbp", false, 1e-6},
+    {VECTORS, "--algorithm fbp", false, 1e-6},
     {CONE " --tilt 3", "", false, 2e-3},
     {"--tilt 2 --views 24", "--init zero --rows 10:230", false, 2e-3},
     {CONE, "--algorithm fista --ray-weights counts --iterations 2", false, 2e-3},
@@ -99,6 +99,7 @@ START_TEST(only_fbp_prefers_chunks_to_streaming)
         shell(0, "%s --algorithm %s --device-memory %.0f", job, algorithm,
               0.6 * report_number("r.json", "devices/0/planned_bytes"));
         ck_assert_int_eq(report_number("r.json", "chunks") == 1, iterates);
+        ck_assert(iterates || report_number("r.json", "chunk_slices") == 128); /* whole tiles */
     }
 }
 END_TEST

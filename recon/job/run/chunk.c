@@ -10,6 +10,13 @@ static int context_for(const struct grid *grid)
     return 3 + MAX(grid->nx, grid->ny) / 128;
 }
 
+/* Plain FBP gives each voxel by itself, so a chunk can be some slices of the whole problem. All
+ * positions are then rounded as in one piece, which matters where halves magnify the rounding. */
+static bool needs_cutout(const struct method *method)
+{
+    return method_iterates(method) || method_prior(method);
+}
+
 sartre_status chunk_cut(struct cutout *cutout, const struct run *run, bool is_stack,
                         struct span own, struct error *error)
 {
@@ -17,6 +24,8 @@ sartre_status chunk_cut(struct cutout *cutout, const struct run *run, bool is_st
     const bool holds_rays = !is_stack && method_iterates(run->method);
     const int reach =
         MAX(prior ? prior->reach : 0, holds_rays ? context_for(&run->problem->grid) : 0);
+    if (!needs_cutout(run->method))
+        own = (struct span){0, run->problem->grid.nz};
     return cutout_create(cutout, run->problem, own, reach, holds_rays, error);
 }
 
@@ -44,6 +53,9 @@ static sartre_status plan_operator(struct chunk *chunk, const struct run *run, b
     const bool iterates = method_iterates(run->method);
     struct demands demands = method_demands(run->method);
     demands.resident = resident;
+    if (!needs_cutout(run->method) && span_count(chunk->own) < problem->grid.nz)
+        demands.slices = (struct span){chunk->own.first + problem->margins.above,
+                                       chunk->own.end + problem->margins.above};
     if (run->method->start == START_FBP)
         demands.second_scan = filtered;
     if (demands.second_scan || !iterates) {
@@ -67,7 +79,7 @@ sartre_status chunk_plan(struct chunk *chunk, const struct run *run, bool is_sta
     usage->host_bytes = host_need(chunk->op, &run->problem->projections);
     usage->chunk_count = divide_up(all.end, height);
     usage->chunk_height = height;
-    usage->solved_slices = chunk->op->pair.matrices.grid.nz;
+    usage->solved_slices = span_count(chunk->op->pair.matrices.held);
     if (memory_plan_check(chunk->op, &chunk->refusal) == SARTRE_OK)
         host_check(run->hardware, usage->host_bytes, &chunk->refusal);
     return SARTRE_OK;
