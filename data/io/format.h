@@ -38,6 +38,7 @@ struct format {
     bool in_series; /* numbered files make one image, so a folder or a pattern may stand for them */
     bool is_for_pictures; /* a few such files in a folder are likely previews, and not the scan */
     bool is_tree;         /* an image is a folder with files inside, and not one file */
+    bool writes_in_place; /* each page has bytes of its own, so pages may be written in any order */
     const char *lacks;    /* the Debian package without which this build cannot use the format */
     /* Whether an existing path is of this format. A tree needs it, and so does a shared suffix. */
     bool (*recognises)(const char *path);
@@ -54,9 +55,10 @@ struct format {
     /* Gives metadata.settings, which the caller frees. Refuses a file that has none. */
     sartre_status (*read_settings)(const char *path, char **settings, struct error *error);
 
-    /* One process calls `create`. Then it, or several processes in turn, call `write_pages` with
-     * all pages in order, and the first calls `finish` if the format has one. No call may leave
-     * the file open, and only the first process is sure to have metadata.settings. */
+    /* One process calls `create`. Then it, or several processes, call `write_pages` with all pages,
+     * in order unless the format `writes_in_place`. The first calls `finish` if the format has one.
+     * No call may leave the file open, and only the first process is sure to have
+     * metadata.settings. */
     sartre_status (*create)(const struct volume_file *file, struct error *error);
     sartre_status (*write_pages)(const struct volume_file *file, int first,
                                  const struct image *pages, struct error *error);

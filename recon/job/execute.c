@@ -26,8 +26,7 @@ static sartre_status solve(const struct options *options, struct work *work,
                                     (float)work->job.method.limits.high, writer};
     const struct page_writer with_metal = metal_pasting_writer(&pasting);
     run.writer = &with_metal;
-    /* On NFS, machines that write one file at once can spoil it where their parts meet. */
-    run.writes_at_once = work->job.outputs.files[OUT_VOLUME].page_prefix != NULL;
+    run.writing_turns = outputs_turns(&work->job.outputs, &work->job.framing.region.grid);
     run.checkpointing = options->checkpointing;
     run.checkpointing.replace = options->force;
     run.checkpointing.settings = work->settings;

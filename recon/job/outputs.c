@@ -81,6 +81,21 @@ struct page_writer outputs_volume_writer(struct outputs *outputs, const struct g
     return (struct page_writer){begin_volume, put_slices, outputs};
 }
 
+/* On NFS, machines that write one file at once can spoil the page of memory in which their parts
+ * meet. So neighbours take turns, and all do if a slice is too small to keep the others apart. */
+int outputs_turns(const struct outputs *outputs, const struct grid *grid)
+{
+    enum { LARGEST_PAGE = 64 << 10 };
+    const struct output *volume = &outputs->files[OUT_VOLUME];
+    if (volume->page_prefix)
+        return 1;
+    if (!volume->format || !volume->format->writes_in_place)
+        return 0;
+    if (outputs->ranks.node_others == outputs->ranks.others)
+        return 1;
+    return (int64_t)sizeof(uint16_t) * grid->nx * grid->ny >= LARGEST_PAGE ? 2 : 0;
+}
+
 void outputs_pool(struct outputs *outputs)
 {
     struct output *volume = &outputs->files[OUT_VOLUME];

@@ -40,6 +40,9 @@ struct page_writer outputs_volume_writer(struct outputs *outputs, const struct g
                                          bool in_pixels);
 void outputs_discard(struct outputs *outputs);
 
+/* In how many turns the ranks can write the volume, as operator_save_volume takes it. */
+int outputs_turns(const struct outputs *outputs, const struct grid *grid);
+
 /* All ranks call this after writing. It sums clipped voxels, and leaves the draft to rank 0. */
 void outputs_pool(struct outputs *outputs);
 

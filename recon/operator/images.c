@@ -95,5 +95,5 @@ sartre_status operator_backproject(struct linear_operator *op, const struct imag
     const struct page_writer slices = writer_over(volume);
     TRY(array_axpby(op, 0, NULL, 0, &volume_array, error));
     TRY(operator_add_rays(op, &views, error));
-    return operator_save_volume(op, &op->pair.matrices.grid, &slices, false, error);
+    return operator_save_volume(op, &op->pair.matrices.grid, &slices, 0, error);
 }

@@ -97,8 +97,7 @@ sartre_status operator_dump(struct linear_operator *op, const struct array *arra
 }
 
 sartre_status operator_save_volume(struct linear_operator *op, const struct grid *window,
-                                   const struct page_writer *writer, bool at_once,
-                                   struct error *error)
+                                   const struct page_writer *writer, int turns, struct error *error)
 {
     const struct ranks *ranks = &op->hardware.ranks;
     const struct image shape = {window->nx, window->ny, window->nz, NULL};
@@ -107,8 +106,9 @@ sartre_status operator_save_volume(struct linear_operator *op, const struct grid
     const struct statistics values = {(float)range.low, (float)range.high, image_count(&shape)};
     TRY(writer->begin(writer->context, shape,
                       isfinite(range.high) ? values : (struct statistics){0}, error));
-    const int own_turn = at_once ? 0 : ranks->rank, last_turn = at_once ? 0 : ranks->others;
-    for (int turn = 0; turn <= last_turn; turn++) {
+    turns = turns > 0 ? turns : ranks->others + 1;
+    const int own_turn = ranks->rank % turns;
+    for (int turn = 0; turn < turns; turn++) {
         for (int i = op->local_slabs.first; turn == own_turn && i < op->local_slabs.end; i++)
             TRY(slab_save_slices(op->pair.projectors[i].store, i, &volume_array, window, writer,
                                  error));

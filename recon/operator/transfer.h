@@ -20,9 +20,10 @@ sartre_status operator_load(struct linear_operator *op, const struct array *arra
 sartre_status operator_dump(struct linear_operator *op, const struct array *array,
                             struct row_writer writer, struct error *error);
 
-/* Gives the writer the middle of volume_array, in order. The ranks write in turn, or `at_once`. */
+/* Gives the writer the middle of volume_array, in order. The ranks write in this many turns,
+ * which they take in rotation, or with 0 in one each. */
 sartre_status operator_save_volume(struct linear_operator *op, const struct grid *window,
-                                   const struct page_writer *writer, bool at_once,
+                                   const struct page_writer *writer, int turns,
                                    struct error *error);
 
 /* Adds to volume_array the transpose of line integrals that are not kept, each subset as it

@@ -1,4 +1,5 @@
 /* Runs under mpirun. */
+#include "recon/job/outputs.h"
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
@@ -31,6 +32,25 @@ START_TEST(a_rank_on_one_core_says_so)
     const char *said = shell(2, "PMI_SIZE=1 taskset -c %d " JOB " -o v.tif", cpu);
     ck_assert_int_eq(strstr(said, "bound to one core") != NULL, sysconf(_SC_NPROCESSORS_ONLN) > 1);
     ck_assert_ptr_null(strstr(shell(2, "taskset -c %d " JOB " -o v.tif", cpu), "warning"));
+}
+END_TEST
+
+START_TEST(only_neighbours_on_several_machines_take_turns_with_a_file)
+{
+    const struct {
+        const char *path;
+        int node_others, width, turns;
+    } cases[] = {{"v.tif", 7, 20, 1},
+                 {"v.tif", 3, 512, 2},
+                 {"v.tif", 3, 20, 0},
+                 {"v/", 3, 20, 1},
+                 {"v.zarr", 7, 512, 0}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        struct outputs outputs = {.ranks = {.others = 7, .node_others = cases[i].node_others}};
+        output_name(&outputs.files[OUT_VOLUME], cases[i].path, "slice_", false);
+        const struct grid grid = {cases[i].width, cases[i].width, 8, 1, 1};
+        ck_assert_int_eq(outputs_turns(&outputs, &grid), cases[i].turns);
+    }
 }
 END_TEST
 
@@ -109,6 +129,7 @@ Suite *ranks_suite(void)
     TCase *tests = new_case(&suite, "ranks");
     tcase_add_test(tests, a_task_that_runs_alone_says_so);
     tcase_add_test(tests, a_rank_on_one_core_says_so);
+    tcase_add_test(tests, only_neighbours_on_several_machines_take_turns_with_a_file);
 #ifdef HAVE_MPI
     tcase_add_loop_test(tests, three_ranks_agree_with_one, 0, COUNT(methods));
     tcase_add_test(tests, ranks_write_a_folder_and_hand_a_checkpoint_on);

@@ -306,6 +306,7 @@ const struct format nexus_volume_format = {
     .read_settings = read_settings,
     .create = create,
     .write_pages = write_pages,
+    .writes_in_place = true,
 #else
     .name = "HDF5",
     .lacks = "libhdf5-dev",

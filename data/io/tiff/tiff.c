@@ -47,4 +47,5 @@ const struct format tiff_format = {
     .read_settings = tiff_read_settings,
     .create = tiff_create,
     .write_pages = tiff_write_pages,
+    .writes_in_place = true,
 };

@@ -17,7 +17,7 @@ struct run {
     const struct page_writer *writer;    /* if set, it gets the volume instead of the record */
     const struct page_writer *snapshots; /* gets the volume after each iteration */
     struct checkpointing checkpointing;
-    bool writes_at_once; /* the ranks need not take turns with the writer */
+    int writing_turns; /* of the ranks: see operator_save_volume */
 };
 
 sartre_status reconstruct(struct run run, struct run_record *record, struct error *error);

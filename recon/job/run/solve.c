@@ -86,7 +86,7 @@ static sartre_status iterate(struct work *work, struct error *error)
         TRY(convergence_record(state, method, done->residual, error));
         if (work->run->snapshots)
             TRY(operator_save_volume(work->solving.op, &work->chunk->cutout.problem.grid,
-                                     work->run->snapshots, false, error));
+                                     work->run->snapshots, 0, error));
         const bool cancelled = is_cancelled(
             work, (sartre_progress){SARTRE_ITERATED, .iteration = state->done,
                                     convergence_finished(state, method) ? state->done
@@ -189,7 +189,7 @@ sartre_status chunk_solve(struct chunk *chunk, const struct run *run, const stru
         work.record.usage = usage_so_far(&work);
         status = operator_save_volume(chunk->op, &chunk->cutout.problem.grid,
                                       &(struct page_writer){begin_chunk, put_own_slices, &work},
-                                      run->writes_at_once, error);
+                                      run->writing_turns, error);
     }
     if (status == SARTRE_OK)
         status = record_add(whole, &work.record, error);
