@@ -25,7 +25,7 @@ STAGE = $(abspath $(BUILD))/stage
 stage: all $(BUILD)/commands.md
 	@rm -rf "$(STAGE)"
 	@$(MAKE) -s install DESTDIR= PREFIX="$(STAGE)"
-	@printf '#!/bin/sh\nexec %s "$$@"\n' "$$(command -v $(CC)) $(CFLAGS)" >"$(STAGE)/bin/cc"
+	@printf '#!/bin/sh\nPATH="%s" exec %s "$$@"\n' "$$PATH" "$(CC) $(CFLAGS)" >"$(STAGE)/bin/cc"
 	@chmod +x "$(STAGE)/bin/cc"
 
 # `make ptx` compiles every variant for several of NVIDIA's GPUs, into $(BUILD)/ptx. PTXAS names an
