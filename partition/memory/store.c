@@ -25,6 +25,11 @@ static int slots_for(const struct store *store, int array)
     return slab->streaming >= STREAM_SLABS;
 }
 
+int store_volume_slots(const struct store *store)
+{
+    return slots_for(store, 0);
+}
+
 /* An array is kept as items: one for each slab or, if rays are swapped, for each slab and subset.
  * The items of rays are numbered in the order in which an iteration visits them. */
 static bool by_subset(const struct store *store, int array)

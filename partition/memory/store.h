@@ -40,6 +40,9 @@ struct footprint {
 /* Of a store that need not be open. */
 struct footprint store_footprint(const struct store *store);
 
+/* If slabs are streamed, how many of the volume's the device has room for. */
+int store_volume_slots(const struct store *store);
+
 sartre_status store_open(struct store *store, struct device *device, struct error *error);
 void store_close(struct store *store);
 

@@ -230,6 +230,37 @@ sartre_status memory_plan_make(struct linear_operator *op, struct error *error)
     return SARTRE_OK;
 }
 
+/* From `sartre bench` on an H100, with and without --device-memory. The unit of the first two is
+ * the time that the kernels take for one view of the same voxels. */
+static const double SUBSET_COST = 4.4;    /* of reading and writing the voxels in device memory */
+static const double PASSAGE_COST = 200;   /* of copying them in and out at once */
+static const double LEAST_SLOWDOWN = 1.2; /* of pinning the host's memory, and of thinner slabs */
+
+/* In every subset, the slabs that have no slot of their own pass through the device. A CPU's
+ * kernels are so slow that its copies do not count. */
+static double slowdown_of(const struct linear_operator *op, int worker)
+{
+    const struct plan *plan = &op->pair.plan;
+    const struct span slabs = plan->worker_slabs[worker];
+    const enum streaming streaming = plan->slabs[slabs.first].streaming;
+    if (streaming == STREAM_NOTHING)
+        return 1;
+    if (streaming == STREAM_RAYS || op->hardware.devices.entries[worker].is_cpu)
+        return LEAST_SLOWDOWN;
+    const double passing = 1 - (double)store_volume_slots(&op->stores[worker]) / span_count(slabs);
+    const double views = (double)plan->schedule->view_count / plan->schedule->subset_count;
+    const double copies = passing * PASSAGE_COST / (views + SUBSET_COST);
+    return fmax(LEAST_SLOWDOWN, streaming == STREAM_TIGHTLY ? 1 + 2 * copies : copies);
+}
+
+double memory_plan_slowdown(const struct linear_operator *op)
+{
+    double slowdown = 1;
+    for (int i = 0; i < op->pair.plan.worker_count; i++)
+        slowdown = fmax(slowdown, slowdown_of(op, i));
+    return slowdown;
+}
+
 static sartre_status check_device(const struct linear_operator *op, int worker, struct error *error)
 {
     const struct hardware *hardware = &op->hardware;

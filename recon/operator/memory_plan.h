@@ -12,6 +12,9 @@ void memory_plan_free(struct linear_operator *op);
 
 struct footprint memory_plan_footprint(const struct linear_operator *op, int worker);
 
+/* About how many times as long an iteration takes as it would if nothing were streamed. */
+double memory_plan_slowdown(const struct linear_operator *op);
+
 /* Refuses a plan that does not fit, with its need, the limit and the options that would help. */
 sartre_status memory_plan_check(const struct linear_operator *op, struct error *error);
 

@@ -99,6 +99,7 @@ struct usage {
     int64_t host_bytes;            /* this and the rest are for the caller to fill in */
     int chunk_count, chunk_height; /* the devices' slices count within a chunk */
     int64_t solved_slices;         /* by all chunks together, which may overlap */
+    double work;                   /* the same, each times the slowdown of its streaming */
 };
 
 /* Before the operator is open, only what was planned. After, all ranks must call it, and it has

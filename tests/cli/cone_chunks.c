@@ -88,13 +88,13 @@ START_TEST(checkpoints_of_chunks_resume_and_start_a_run_with_their_margins)
 }
 END_TEST
 
-/* Chunks would change the iterations, but not FBP. */
+/* Chunks would change iterations with momentum, but not FBP. */
 START_TEST(only_fbp_prefers_chunks_to_streaming)
 {
     const char *job = "sartre info p.tif --layout projections --force --report r.json " CONE;
     shell(0, PHANTOM CONE " --detector 24x240");
     for (int iterates = 0; iterates < 2; iterates++) {
-        const char *algorithm = iterates ? "os-sart" : "fbp";
+        const char *algorithm = iterates ? "os-sart --momentum on" : "fbp";
         shell(0, "%s --algorithm %s", job, algorithm);
         shell(0, "%s --algorithm %s --device-memory %.0f", job, algorithm,
               0.6 * report_number("r.json", "devices/0/planned_bytes"));

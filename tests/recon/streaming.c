@@ -94,6 +94,46 @@ START_TEST(a_volume_larger_than_the_device_can_be_projected)
 }
 END_TEST
 
+static const struct {
+    int subsets;
+    enum momentum momentum;
+    bool is_cpu, in_chunks;
+} large_cones[] = {{400, MOMENTUM_OFF, false, true},
+                   {8, MOMENTUM_OFF, false, false},
+                   {400, MOMENTUM_ON, false, false},
+                   {400, MOMENTUM_OFF, true, false}};
+
+/* Only the plan is made, so the device need not exist. The volume alone would fill it. */
+START_TEST(chunks_replace_streaming_only_where_it_is_slow)
+{
+    enum { SIZE = 512, VIEWS = 400 };
+    static struct hardware hardware = {.devices.count = 1, .host_memory = INT64_C(64) << 30};
+    const bool is_cpu = large_cones[_i].is_cpu;
+    hardware.devices.entries[0] = (struct device_info){.is_gpu = !is_cpu,
+                                                       .is_cpu = is_cpu,
+                                                       .compute_units = 132,
+                                                       .max_group = 1024,
+                                                       .memory = 640 << 20,
+                                                       .max_buffer = 640 << 20,
+                                                       .local_memory = 48 << 10};
+    struct geometry geometry;
+    OK(geometry_standard(&geometry, BEAM_CONE, SIZE, VIEWS, ERROR));
+    const struct problem problem = {&geometry,
+                                    {.columns = SIZE, .rows = SIZE, .pages = VIEWS},
+                                    .grid = {SIZE, SIZE, SIZE, 1, 1}};
+    struct method method = test_method(large_cones[_i].subsets, 1);
+    method.momentum = large_cones[_i].momentum;
+    struct usage usage;
+    struct error refusal;
+    OK(reconstruct_plan((struct run){&problem, &method, .hardware = &hardware}, &usage, &refusal,
+                        ERROR));
+    ck_assert_str_eq(refusal.message, "");
+    ck_assert_int_eq(usage.chunk_count > 1, large_cones[_i].in_chunks);
+    ck_assert_int_eq(usage.devices->streaming < STREAM_SLABS, large_cones[_i].in_chunks);
+    geometry_free(&geometry);
+}
+END_TEST
+
 Suite *streaming_suite(void)
 {
     Suite *suite;
@@ -101,5 +141,7 @@ Suite *streaming_suite(void)
     tcase_add_loop_test(tests, half_the_memory_gives_the_same_volume, 0, 10);
     tcase_add_loop_test(tests, less_and_less_memory_streams_more_and_more, 0, 2);
     tcase_add_test(tests, a_volume_larger_than_the_device_can_be_projected);
+    tcase_add_loop_test(add_case(suite, "large_cones"),
+                        chunks_replace_streaming_only_where_it_is_slow, 0, COUNT(large_cones));
     return suite;
 }

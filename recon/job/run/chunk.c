@@ -80,6 +80,7 @@ sartre_status chunk_plan(struct chunk *chunk, const struct run *run, bool is_sta
     usage->chunk_count = divide_up(all.end, height);
     usage->chunk_height = height;
     usage->solved_slices = span_count(chunk->op->pair.matrices.held);
+    usage->work = (double)usage->solved_slices * memory_plan_slowdown(chunk->op);
     if (memory_plan_check(chunk->op, &chunk->refusal) == SARTRE_OK)
         host_check(run->hardware, usage->host_bytes, &chunk->refusal);
     return SARTRE_OK;

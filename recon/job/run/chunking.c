@@ -14,9 +14,8 @@ enum { THINNEST_PART = 8 };
 /* What chunks need changes smoothly along the axis, so that this many show its range. */
 enum { SAMPLES = 16 };
 
-/* An iteration takes about this many times as long if slabs are streamed: see docs/large-jobs.md.
- */
-static const double STREAMING_COST = 1.5;
+/* Overlapping chunks change the volume a little, so they must be this many times as fast. */
+static const double WORTHWHILE = 2;
 
 static int64_t total_bytes(const struct usage *usage)
 {
@@ -48,6 +47,7 @@ static sartre_status plan_chunk(struct chunking *chunking, int height, int index
     chunking->usage = is_largest ? chunk->usage : earlier;
     chunking->usage.host_bytes = MAX(earlier.host_bytes, chunk->usage.host_bytes);
     chunking->usage.solved_slices = earlier.solved_slices + copies * chunk->usage.solved_slices;
+    chunking->usage.work = earlier.work + copies * chunk->usage.work;
     return SARTRE_OK;
 }
 
@@ -95,7 +95,7 @@ static int good_height(const struct chunking *chunking, int height)
     if (chunking->is_stack || height == 0 || height == slices)
         return height;
     if (rays_join_slices(chunking))
-        return divide_up(slices, divide_up(slices, height));
+        return divide_up(slices, MAX(divide_up(slices, height), 1));
     return height < TILE ? height : height / TILE * TILE;
 }
 
@@ -130,30 +130,84 @@ static sartre_status find_thinnest(const struct chunking *chunking, int *height,
     return SARTRE_OK;
 }
 
-/* Chunks that stay on the devices are faster than streaming, unless they overlap too much. But a
- * job that chunks would change is left whole if it can be. */
+/* Plans only the chunk that solves the most slices, and counts those that all solve. */
+static sartre_status plan_largest(struct chunking *chunking, int height, double *solved,
+                                  struct error *error)
+{
+    const int slices = chunking->run->problem->grid.nz;
+    int largest = 0, most = 0;
+    *solved = 0;
+    for (int first = 0; first < slices; first += height) {
+        struct cutout cutout = {0};
+        const sartre_status status =
+            chunk_cut(&cutout, chunking->run, false,
+                      (struct span){first, MIN(first + height, slices)}, error);
+        const int count = span_count(cutout.slices);
+        cutout_free(&cutout);
+        TRY(status);
+        *solved += count;
+        largest = count > most ? first : largest;
+        most = MAX(most, count);
+    }
+    return chunk_plan(&chunking->chunk, chunking->run, false, largest, height, false, error);
+}
+
+/* Thinner chunks overlap more, but stream less. Changes `best` if some would take less than `work`.
+ * Plans that stream are slow to make, so the largest chunk's slowdown stands for that of all. */
+static sartre_status find_fastest(struct chunking *chunking, int thinnest, double work,
+                                  struct usage *best, struct error *error)
+{
+    const int slices = chunking->run->problem->grid.nz;
+    const struct chunk *largest = &chunking->chunk;
+    int fastest = 0;
+    double solved = (double)best->solved_slices;
+    for (int count = best->chunk_count; solved < work;) {
+        count += 1 + count / 4;
+        const int height = divide_up(slices, count);
+        if (height < MAX(thinnest, RUN))
+            break;
+        TRY(plan_largest(chunking, height, &solved, error));
+        const double slowdown = largest->usage.work / (double)largest->usage.solved_slices;
+        if (!largest->refusal.message[0] && slowdown * solved < work) {
+            fastest = height;
+            work = slowdown * solved;
+        }
+    }
+    return fastest > 0 ? try_height(chunking, fastest, false, best, error) : SARTRE_OK;
+}
+
+/* Where chunks do not overlap, those that stay on the devices are faster than any streaming. */
+static sartre_status choose_chunks(struct chunking *chunking, int thinnest, int tallest,
+                                   struct error *error)
+{
+    const int slices = chunking->run->problem->grid.nz;
+    struct usage *chosen = &chunking->chosen;
+    if (!rays_join_slices(chunking))
+        TRY(find_tallest(chunking, RUN, slices - 1, true, chosen, error));
+    if (chosen->chunk_height == 0)
+        TRY(find_tallest(chunking, thinnest, tallest, false, chosen, error));
+    return chosen->chunk_height > 0 && rays_join_slices(chunking)
+               ? find_fastest(chunking, thinnest, chosen->work, chosen, error)
+               : SARTRE_OK;
+}
+
+/* A job that chunks would change by more than their overlap does is left whole if it can be. */
 static sartre_status choose_alone(struct chunking *chunking, int *height, struct error *error)
 {
     const struct run *run = chunking->run;
     const int slices = run->problem->grid.nz;
-    struct usage *chosen = &chunking->chosen, streamed = {0};
-    const bool would_change = method_couples_slices(run->method) || rays_join_slices(chunking) ||
-                              run->problem->needs_range;
+    struct usage *chosen = &chunking->chosen;
+    const bool stays_whole = method_couples_slices(run->method) || run->problem->needs_range;
+    const bool would_change = stays_whole || rays_join_slices(chunking);
     *height = slices;
     TRY(try_height(chunking, slices, !would_change, chosen, error));
-    if (chosen->chunk_height > 0)
+    const bool fits = chosen->chunk_height > 0;
+    if (fits && (stays_whole || chosen->work <= WORTHWHILE * (double)chosen->solved_slices))
         return SARTRE_OK;
     int thinnest;
     TRY(find_thinnest(chunking, &thinnest, error));
-    const int efficient =
-        rays_join_slices(chunking) ? divide_up(slices, MAX(slices / RUN, 1)) : RUN;
-    TRY(find_tallest(chunking, MAX(thinnest, efficient), slices - 1, true, chosen, error));
-    if (chosen->chunk_height == 0 || rays_join_slices(chunking))
-        TRY(find_tallest(chunking, thinnest, slices - would_change, false, &streamed, error));
-    if (chosen->chunk_height == 0 ||
-        (streamed.chunk_height > chosen->chunk_height &&
-         (double)chosen->solved_slices > STREAMING_COST * (double)streamed.solved_slices))
-        *chosen = streamed;
+    TRY(fits ? find_fastest(chunking, thinnest, chosen->work / WORTHWHILE, chosen, error)
+             : choose_chunks(chunking, thinnest, slices - would_change, error));
     *height = chosen->chunk_height;
     if (*height > 0)
         return SARTRE_OK;

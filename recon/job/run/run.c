@@ -81,7 +81,7 @@ static sartre_status solve_chunks(struct chunking *chunking, struct hardware *ha
     TRY(checkpoint_folder_claim(folder, &run->hardware->ranks, error));
     const int slices = run->problem->grid.nz, height = chunking->usage.chunk_height;
     for (int first = 0; first < slices; first += height) {
-        if (height < slices)
+        if (height < slices || span_count(chunking->chunk.own) < slices) /* else it is planned */
             TRY(chunk_plan(&chunking->chunk, run, chunking->is_stack, first, height, false, error));
         TRY(chunk_solve(&chunking->chunk, run, &chunking->usage, folder, record, error));
         operator_hand_on(chunking->chunk.op, hardware);
