@@ -1,7 +1,7 @@
 # make            builds the program and the libraries in build/, and installs nothing
 # make deps       installs the missing Debian or Ubuntu packages
 # make demo       reconstructs a cone-beam phantom on two slabs, in build/demo
-# make test       runs the tests; test-all adds the slow ones
+# make test       runs the quick tests; test-all adds the slow ones
 # make lint       checks the formatting and runs the linters; format mends the first
 # make docs       rewrites docs/commands.md
 # make install    copies all into $(DESTDIR)$(PREFIX); uninstall removes it
@@ -23,9 +23,10 @@ BLOSC = blosc
 with = $$(pkg-config --exists $(1) && echo $(2))
 OPTIONAL = HDF5 FITS OLE MPI BLOSC
 FOUND = $(LIBRARIES) $(foreach name,$(OPTIONAL),$(call with,$($(name)),$($(name))))
-COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -fPIC -fvisibility=hidden -I. -I$(BUILD) $(WARNINGS) \
-                $(foreach name,$(OPTIONAL),$(call with,$($(name)),-DHAVE_$(name))) \
+LIBRARY_FLAGS = $(foreach name,$(OPTIONAL),$(call with,$($(name)),-DHAVE_$(name))) \
                 $$(pkg-config --cflags $(FOUND))
+COMPILE_FLAGS = -std=c11 -D_GNU_SOURCE -pthread -fPIC -fvisibility=hidden -I. -I$(BUILD) $(WARNINGS) \
+                $$(cat $(BUILD)/libraries)
 LINK_FLAGS = -pthread -lfftw3f_threads $$(pkg-config --libs $(FOUND)) -lm
 
 VERSION := $(shell sed -n 's/.*define SARTRE_VERSION "\(.*\)"/\1/p' include/sartre.h)
@@ -49,9 +50,11 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 .PHONY: all always deps demo docs install uninstall dist wheel lint format clean
 .DELETE_ON_ERROR:
 
-# The README's two commands use all cores.
-ifeq ($(firstword $(MAKECMDGOALS))$(filter -j%,$(MAKEFLAGS)),deps)
+# The README's two commands use all cores, also without `deps`.
+ifneq ($(filter deps demo test test-all,$(firstword $(MAKECMDGOALS))),)
+ifeq ($(filter -j%,$(MAKEFLAGS)),)
 MAKEFLAGS += -j$(shell nproc)
+endif
 endif
 
 all: $(addprefix $(BUILD)/,sartre $(SHARED) libsartre.a sartre.1 sartre.bash)
@@ -85,10 +88,10 @@ $(addprefix $(BUILD)/,sartre.1 sartre.bash commands.md keywords.py): $(BUILD)/ma
 docs: $(BUILD)/commands.md
 	cp $< docs/
 
-# Rewritten only when the libraries change, so that installing HDF5 rebuilds what lacked it.
+# Their flags. Rewritten only when they change, so that installing HDF5 rebuilds what lacked it.
 $(BUILD)/libraries: always | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	@echo $(FOUND) | cmp -s - $@ || echo $(FOUND) >$@
+	@flags=$$(echo $(LIBRARY_FLAGS)); echo "$$flags" | cmp -s - $@ || echo "$$flags" >$@
 
 $(BUILD)/%.o: %.c $(BUILD)/libraries Makefile | $(EMBEDDED)
 	@mkdir -p $(@D)
@@ -171,7 +174,7 @@ lint: $(patsubst %.c,$(BUILD)/%.tidy,$(SOURCES))
 	@clang-format --dry-run --Werror $(SOURCES) $(HEADERS) $(KERNELS)
 	@shellcheck .ci/run $(call files,tests,sh)
 
-$(BUILD)/%.tidy: %.c $(HEADERS) .clang-tidy | $(EMBEDDED)
+$(BUILD)/%.tidy: %.c $(HEADERS) .clang-tidy $(BUILD)/libraries | $(EMBEDDED)
 	@mkdir -p $(@D)
 	@echo "clang-tidy $<"
 	@clang-tidy --quiet $< -- $(COMPILE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
