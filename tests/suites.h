@@ -4,22 +4,27 @@
 
 #include "tests/support.h"
 
-/* The longest come first, so that a parallel run ends evenly. */
+/* `make test` runs these, and must stay under 5 minutes on two cores: see docs/testing.md. In both
+ * lists the longest come first, so that a parallel run ends evenly. */
 // clang-format off
 #define SUITES(X) \
-    X(variants) X(planes) X(stack) X(solvers) X(strategies) X(variation) X(examples) X(slabs) X(methods) X(streaming) X(prep) \
-    X(weighting) X(art) X(fbp) X(ramp) X(sart) X(fista) X(momentum) X(overlap) X(models) X(plan) X(discovery) X(cards) \
-    X(sound_scans) X(library) X(results) X(together) X(installed) \
-    X(defaults) X(choices) X(framing) X(trajectories) X(alignment) X(extent) X(chunks) X(commands) X(compare) X(workflow) X(checkpoints) X(old_checkpoints) X(ranks) X(inputs) X(refusals) X(scanners) \
-    X(cone_chunks) X(machine) X(stripes) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) \
-    X(geometry) X(phantom) X(catalogue) X(exposure) X(noise) X(scores) X(picture) X(metrics) \
-    X(units) X(outputs) X(zarr) X(nexus_volume) X(volume_formats) X(handover) X(growth) \
-    X(extremes) X(tiff) X(views) X(formats) X(center) X(pose) X(range) X(outline) X(body) X(corrections) \
-    X(detail) X(tiff_tags) X(strays) X(headers) X(hdf5_keys) X(ram_disk) \
-    X(images) X(references) X(angle_tables) X(nexus) X(lab_scanners) X(zeiss) X(connected) X(hardening) X(metal)
+    X(fbp) X(library) X(strategies) X(ranks) X(sart) X(checkpoints) X(outputs) X(workflow) \
+    X(center) X(art) X(commands) X(prep) X(stripes) X(overlap) X(phantom) X(discovery) X(inputs) \
+    X(results) X(models) X(plan) X(cards) X(installed) X(old_checkpoints) X(refusals) X(scanners) \
+    X(machine) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) X(geometry) X(catalogue) \
+    X(exposure) X(noise) X(scores) X(picture) X(metrics) X(zarr) X(nexus_volume) X(growth) X(tiff) \
+    X(views) X(formats) X(outline) X(body) X(corrections) X(detail) X(tiff_tags) X(strays) \
+    X(headers) X(hdf5_keys) X(ram_disk) X(images) X(references) X(angle_tables) X(nexus) \
+    X(lab_scanners) X(zeiss) X(connected) X(hardening)
 
-/* Only `make test-all` runs these. */
-#define SLOW_SUITES(X) X(odd_sizes) X(faults) X(convergence) X(validation) X(slow_examples) X(mishaps)
+/* Only `make test-all` and CI run these. */
+#define SLOW_SUITES(X) \
+    X(variants) X(planes) X(stack) X(solvers) X(odd_sizes) X(faults) X(convergence) X(validation) \
+    X(slow_examples) X(mishaps) X(variation) X(examples) X(slabs) X(methods) X(chunks) \
+    X(streaming) X(nine_slabs) X(weighting) X(fista) X(momentum) X(sound_scans) X(together) \
+    X(defaults) X(choices) X(framing) X(trajectories) X(alignment) X(extent) X(compare) \
+    X(extremes) X(cone_chunks) X(volume_formats) X(handover) X(metal) X(units) X(range) X(pose) \
+    X(ramp) X(host_peak)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

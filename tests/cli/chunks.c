@@ -220,8 +220,6 @@ START_TEST(the_plan_allows_for_a_start_by_fbp)
 }
 END_TEST
 
-/* A sanitizer's own memory would hide the program's. */
-#ifndef __SANITIZE_ADDRESS__
 START_TEST(ten_times_the_rows_stay_under_the_cap)
 {
     const char *job = "sartre reconstruct p.tif --algorithm sirt --iterations 1 --layout "
@@ -234,7 +232,14 @@ START_TEST(ten_times_the_rows_stay_under_the_cap)
     ck_assert_double_gt(report_number("r.json", "chunks"), 2);
 }
 END_TEST
-#endif
+
+/* Apart from the rest, since a sanitizer's own memory would hide the program's. */
+Suite *host_peak_suite(void)
+{
+    Suite *suite;
+    tcase_add_test(new_case(&suite, "host_peak"), ten_times_the_rows_stay_under_the_cap);
+    return suite;
+}
 
 Suite *chunks_suite(void)
 {
@@ -251,9 +256,6 @@ Suite *chunks_suite(void)
 #ifdef HAVE_MPI
     tcase_add_test(tests, ranks_share_each_chunk);
     tcase_add_test(tests, ranks_share_the_reading_of_sinograms);
-#endif
-#ifndef __SANITIZE_ADDRESS__
-    tcase_add_test(tests, ten_times_the_rows_stay_under_the_cap);
 #endif
     return suite;
 }

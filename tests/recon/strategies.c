@@ -123,11 +123,21 @@ Suite *strategies_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "strategies");
     tcase_add_loop_test(tests, two_three_and_nine_slabs_give_the_one_device_volume, 0,
-                        3 * STRATEGY_COUNT);
+                        2 * STRATEGY_COUNT);
     tcase_add_loop_test(tests, host_pinned_and_gsm_cross_platforms, 0, 6);
     tcase_add_loop_test(tests, iteration_sync_is_the_same_through_every_strategy, 0,
                         STRATEGY_COUNT);
     tcase_add_loop_test(tests, a_parallel_beam_moves_nothing, 0, 2);
+    return suite;
+}
+
+/* PoCL compiles the kernels anew for each worker. */
+Suite *nine_slabs_suite(void)
+{
+    Suite *suite;
+    tcase_add_loop_test(new_case(&suite, "nine_slabs"),
+                        two_three_and_nine_slabs_give_the_one_device_volume, 2 * STRATEGY_COUNT,
+                        3 * STRATEGY_COUNT);
     return suite;
 }
 
