@@ -1,6 +1,6 @@
 #include "data/prep/corrections.h"
 
-#include "data/prep/detail.h"
+#include "data/prep/view_runs.h"
 
 #include <stdlib.h>
 
@@ -106,9 +106,10 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
      * the same rows whichever are read. */
     const bool all =
         span_count(settings->rows) == 0 || settings->delta_beta > 0 || settings->hardening.is_auto;
-    int others[DETAIL_ROWS];
+    int others[RUN_ROWS];
     const struct wanted_rows rows = {all ? (struct span){0, reader.rows} : settings->rows, others,
-                                     settings->for_detail ? detail_rows(reader.rows, others) : 0};
+                                     settings->for_detail ? view_runs_rows(reader.rows, others)
+                                                          : 0};
     if (settings->spots)
         spots_open(corrector, &reader);
     if (is_given(settings->air[0]) || is_given(settings->air[1]))

@@ -12,7 +12,7 @@
 /* The settings. Zeros turn all corrections off. */
 struct corrections {
     bool spots, stripes;
-    bool for_detail;       /* beside `rows`, those of detail_rows will be read */
+    bool for_detail;       /* beside `rows`, those of view_runs_rows will be read */
     int stripe_width;      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
     double spot_threshold; /* in deviations of the local noise; 0 for DEFAULT_SPOT_THRESHOLD */
     struct span air[2];    /* columns, or empty; one range alone gives no slope */

@@ -1,18 +1,16 @@
 /* By the Fourier slice theorem, the spectrum of the rows is that of the object, plus the noise. The
- * noise alone shows in a high difference between neighbouring views, from which the object all but
- * cancels. A sample is one detector row in a run of neighbouring views. */
+ * noise alone shows in the change over a run of views. A sample is one detector row in one run. */
 #include "data/prep/detail.h"
 
 #include "data/fourier.h"
-#include "data/geometry/circle.h"
 #include "data/prep/gaps.h"
 #include "data/prep/order.h"
 #include "data/prep/redundancy.h"
-#include "data/sample.h"
+#include "data/prep/view_runs.h"
 
 #include <stdlib.h>
 
-enum { RUN = 7, MOST_RUNS = 32, SAMPLES = 64, MOST_BANDS = 48, LEAST_COLUMNS = 16 };
+enum { MOST_BANDS = 48, LEAST_COLUMNS = 16 };
 
 /* A scintillator's blur makes noise up to about this much stronger at low frequencies than at high
  * ones. The real scans of docs/testing.md have 2 to 3. */
@@ -124,7 +122,6 @@ static void level_spikes(const struct image *sample, int first_page, int row)
 static void analyse_run(const struct analysis *analysis, const struct image *sample, int first_page,
                         int row, struct spectra *spectra)
 {
-    static const float sixth[RUN] = {1, -6, 15, -20, 15, -6, 1}, norm = 30.397368F;
     const int columns = sample->columns;
     for (int page = first_page; page < first_page + RUN; page++)
         if (!gaps_fill(image_row(sample, page, row), columns) ||
@@ -136,11 +133,7 @@ static void analyse_run(const struct analysis *analysis, const struct image *sam
     for (int i = 0; i < columns; i++)
         analysis->row[i] = middle[i];
     find_powers(analysis, columns, spectra->whole);
-    for (int i = 0; i < columns; i++) {
-        analysis->row[i] = 0;
-        for (int k = 0; k < RUN; k++)
-            analysis->row[i] += sixth[k] / norm * image_row(sample, first_page + k, row)[i];
-    }
+    view_runs_change(sample, first_page, row, analysis->row);
     find_powers(analysis, columns, spectra->changing);
     for (int band = 0; band < analysis->band_count; band++)
         spectra->change += spectra->changing[band];
@@ -150,7 +143,7 @@ static void analyse_run(const struct analysis *analysis, const struct image *sam
  * pixel has spoilt. Returns how many there are. */
 static int average(const struct spectra *all, int count, struct spectra *mean)
 {
-    float masses[SAMPLES], changes[SAMPLES];
+    float masses[RUN_SAMPLES], changes[RUN_SAMPLES];
     int solid = 0, kept = 0;
     for (int i = 0; i < count; i++)
         if (all[i].mass > 0)
@@ -203,35 +196,6 @@ static double find_crossing(const struct analysis *analysis, struct spectra mean
     return crossing;
 }
 
-int detail_rows(int height, int rows[DETAIL_ROWS])
-{
-    const int count = MIN(height, DETAIL_ROWS);
-    for (int i = 0; i < count; i++)
-        rows[i] = (2 * i + 1) * height / (2 * count);
-    return count;
-}
-
-/* Runs are spread over the views in order of angle or, if the scan is no circle, as taken. */
-static sartre_status take_sample(const struct page_reader *projections,
-                                 const struct geometry *geometry, struct image *sample,
-                                 struct error *error)
-{
-    int rows[DETAIL_ROWS];
-    const int count = projections->pages, row_count = detail_rows(projections->rows, rows);
-    const int runs = MIN(MIN(SAMPLES / row_count, MOST_RUNS), count / RUN);
-    const bool is_circle = !orbit_defect(geometry);
-    struct station *stations;
-    TRY(ALLOCATE(stations, count, error));
-    for (int i = 0; i < count; i++)
-        stations[i] = (struct station){is_circle ? view_angle(&geometry->views[i]) : 0, i};
-    circle_sort(stations, count);
-    int views[MOST_RUNS * RUN];
-    for (int i = 0; i < runs * RUN; i++)
-        views[i] = stations[(count - RUN) * (2 * (i / RUN) + 1) / (2 * runs) + i % RUN].view;
-    free(stations);
-    return sample_views(projections, views, runs * RUN, rows, row_count, sample, error);
-}
-
 static bool is_too_small(const struct page_reader *projections)
 {
     return projections->pages < RUN || projections->columns < LEAST_COLUMNS;
@@ -249,7 +213,7 @@ sartre_status detail_lost(const struct page_reader *projections, const struct ge
     if (is_too_small(projections))
         return SARTRE_OK;
     struct image sample = {0};
-    const sartre_status status = take_sample(projections, geometry, &sample, error);
+    const sartre_status status = view_runs_sample(projections, geometry, &sample, error);
     if (status == SARTRE_OK)
         *lost = lost_of(&sample);
     image_free(&sample);
@@ -265,9 +229,9 @@ sartre_status detail_of(const struct page_reader *projections, const struct geom
         return SARTRE_OK;
     struct image sample = {0};
     struct analysis analysis = {0};
-    struct spectra all[SAMPLES] = {0}, mean = {0};
+    struct spectra all[RUN_SAMPLES] = {0}, mean = {0};
     sartre_status status;
-    ATTEMPT(take_sample(projections, geometry, &sample, error));
+    ATTEMPT(view_runs_sample(projections, geometry, &sample, error));
     ATTEMPT(fourier_create(&analysis.fourier, fourier_length(sample.columns), 1, 1, error));
     ATTEMPT(fourier_allocate(&analysis.fourier, &analysis.row, error));
     cut_bands(&analysis);

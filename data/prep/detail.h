@@ -15,11 +15,6 @@ struct detail {
     bool is_blurred;
 };
 
-enum { DETAIL_ROWS = 8 };
-
-/* Lists the rows that detail_of reads on a detector of this height, and returns their number. */
-int detail_rows(int height, int rows[DETAIL_ROWS]);
-
 /* `geometry` gives only the order of the views. `views` is their effective_views, and
  * `binned_rows` the number of rows whose mean makes one slice. */
 sartre_status detail_of(const struct page_reader *projections, const struct geometry *geometry,

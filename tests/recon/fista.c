@@ -2,6 +2,7 @@
 #include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
 #include "tests/cli/shell.h"
+#include "tests/data/correcting.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
