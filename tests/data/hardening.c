@@ -8,6 +8,7 @@
 static const struct disc cylinder[] = {{0, 0, 40, 0.03}, {.radius = 0}},
                          small[] = {{19, 5, 22, 0.055}, {.radius = 0}},
                          pipe_wall[] = {{2, 0, 40, 0.05}, {2, 0, 32, -0.05}, {.radius = 0}},
+                         coated_rod[] = {{0, 0, 40, 0.04}, {0, 0, 33, -0.012}, {.radius = 0}},
                          two_rods[] = {{-20, 0, 19, 0.035}, {24, 4, 15, 0.035}, {.radius = 0}},
                          drilled[] = {{0, 0, 40, 0.03},
                                       {12, 9, 9, -0.03},
@@ -28,6 +29,8 @@ static const struct {
     {two_rods, .beam = BEAM_FAN, .noise = 0.01},
     {drilled, .beam = BEAM_PARALLEL},
     {.phantom = "foam", .beam = BEAM_FAN},
+    {.phantom = "foam", .beam = BEAM_PARALLEL, .noise = 0.04},
+    {coated_rod, .beam = BEAM_PARALLEL, .noise = 0.03},
     {.phantom = "shepp-logan", .beam = BEAM_PARALLEL, .noise = 0.01},
 };
 

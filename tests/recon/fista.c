@@ -97,6 +97,31 @@ START_TEST(metal_hardly_changes_the_typical_attenuation)
 }
 END_TEST
 
+/* The pores are one to four pixels in radius. Noise of a known size is added to every ray, and FBP
+ * would leave 0.6 / sqrt(views) of it in a voxel. */
+START_TEST(fine_pores_do_not_pass_for_noise)
+{
+    enum { SIZE = 48, VIEWS = 72 };
+    const double deviation = 1;
+    struct geometry geometry;
+    struct phantom foam;
+    struct image rays;
+    struct contrast contrast;
+    struct dice dice = {3};
+    OK(geometry_standard(&geometry, BEAM_PARALLEL, SIZE, VIEWS, ERROR));
+    OK(phantom_open(&foam, "foam", 0, ERROR));
+    OK(phantom_project(foam, &(struct grid){SIZE, SIZE, SIZE, 1, 1}, &geometry, &rays, ERROR));
+    for (int64_t i = 0; i < image_count(&rays); i++)
+        rays.values[i] += (float)(deviation * random_normal(&dice));
+    const struct page_reader reader = reader_of(&rays);
+    OK(contrast_of(&reader, NULL, &geometry, &contrast, ERROR));
+    ck_assert_double_eq_tol(contrast.noise / (0.6 * deviation / sqrt(VIEWS)), 1, 0.2);
+    image_free(&rays);
+    phantom_free(&foam);
+    geometry_free(&geometry);
+}
+END_TEST
+
 #define JOB "sartre reconstruct p.tif --force -o v.tif "
 
 START_TEST(priors_are_recorded_and_contradictions_refused)
@@ -123,6 +148,7 @@ Suite *fista_suite(void)
     tcase_add_loop_test(tests, fista_reaches_the_minimum_of_a_float64_solver, 0, COUNT(minima));
     tcase_add_test(tests, the_automatic_strength_beats_os_sart_on_few_views);
     tcase_add_test(tests, metal_hardly_changes_the_typical_attenuation);
+    tcase_add_test(tests, fine_pores_do_not_pass_for_noise);
     tcase_add_test(tests, priors_are_recorded_and_contradictions_refused);
     return suite;
 }

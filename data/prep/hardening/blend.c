@@ -15,11 +15,30 @@ const struct hardening blend_curves[CURVES] = {
  * the aliasing of sharp edges. */
 #define MOST_FADING 4.0
 
+/* The fading bend's share in the beam of a tube at 80 kV behind 1 mm of aluminium. The spread is
+ * the best in trials with harder and softer beams. */
+#define USUAL_FADING 0.1
+#define FADING_SPREAD 0.05
+
 void squares_add(struct squares *squares, double weight, struct responses values)
 {
     const double y = values.of[0], e = values.of[1] - y, f = values.of[2] - y;
     squares->ee += weight * e * e, squares->ef += weight * e * f, squares->ff += weight * f * f;
     squares->ey += weight * e * y, squares->fy += weight * f * y, squares->yy += weight * y * y;
+}
+
+void squares_join(struct squares *squares, double weight, const struct squares *more)
+{
+    squares->ee += weight * more->ee, squares->ef += weight * more->ef;
+    squares->ff += weight * more->ff, squares->ey += weight * more->ey;
+    squares->fy += weight * more->fy, squares->yy += weight * more->yy;
+}
+
+void squares_prefer_usual(struct squares *squares, double bent, double variance)
+{
+    const float usual = (float)fmin(bent / 2, USUAL_FADING);
+    squares_add(squares, variance / (FADING_SPREAD * FADING_SPREAD),
+                (struct responses){{-usual, -usual, 1 - usual}});
 }
 
 double squares_at(const struct squares *squares, struct blend blend)

@@ -53,7 +53,12 @@ struct squares {
 };
 
 void squares_add(struct squares *squares, double weight, struct responses values);
+void squares_join(struct squares *squares, double weight, const struct squares *more);
 double squares_at(const struct squares *squares, struct blend blend);
+
+/* Only exact data tell the two bends apart. This draws the fading one towards its usual part of
+ * `bent`, their sum, as strongly as suits independent terms of that variance. */
+void squares_prefer_usual(struct squares *squares, double bent, double variance);
 
 /* The blend with the least sum, among those that bend upwards as every spectrum's curve does. */
 struct blend squares_least(const struct squares *squares);

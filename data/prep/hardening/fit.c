@@ -17,7 +17,7 @@
 /* An object can be denser at its rim in truth, and then flattening it makes its views disagree. */
 static struct blend choose(const struct slices *slices, struct voxel_pairs *pairs)
 {
-    const struct inconsistency sums = inconsistency_of(slices, pairs->levels);
+    const struct inconsistency sums = inconsistency_of(slices, pairs->plateaus.levels);
     const struct estimate consistent = most_consistent(&sums), flat = flattest(pairs, slices);
     const bool has_rival = consistent.certainty > CONVINCING;
     if (flat.certainty > (has_rival ? WIDESPREAD : CONVINCING) &&
@@ -41,7 +41,7 @@ sartre_status hardening_fit(const struct page_reader *projections, const struct 
     ATTEMPT(voxel_pairs_create(&pairs, &slices, error));
     const struct blend blend = choose(&slices, &pairs);
     if (blend.even + blend.fading > LEAST_BENT)
-        fit->curve = blend_polynomial(blend, pairs.levels, sections.thickest);
+        fit->curve = blend_polynomial(blend, pairs.plateaus.levels, sections.thickest);
 clean_up:
     voxel_pairs_free(&pairs);
     slices_free(&slices);

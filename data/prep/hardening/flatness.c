@@ -11,11 +11,21 @@
 
 enum { ROUNDS = 3, TRIALS = 18, REFINEMENTS = 20 };
 
-/* A pair's squared difference, in units of what noise explains. */
-static double misfit(const struct voxel_pairs *pairs, int pair, struct blend blend)
+/* Pairs share voxels, and voxels share noise, so about this many pairs tell as much as one. In
+ * trials with five spectra, four times as many favoured the usual bend too much. */
+#define PAIRS_ALIKE 25
+
+/* A bend amplifies the noise. If that were not allowed for, the fit would favour no correction. */
+static double variance_at(const struct voxel_pairs *pairs, struct blend blend)
 {
-    const double difference = blend_of(blend, pairs->list[pair].difference);
-    return difference * difference / (EXACT * EXACT + 4 * pairs->noise * pairs->noise);
+    return EXACT * EXACT + squares_at(&pairs->noise, blend);
+}
+
+/* A pair's squared difference, in units of what noise explains. */
+static double misfit(const struct voxel_pair *pair, struct blend blend, double variance)
+{
+    const double difference = blend_of(blend, pair->difference);
+    return difference * difference / variance;
 }
 
 /* The cost has other minima, where two materials take the same value. */
@@ -28,21 +38,26 @@ static struct blend search(const struct voxel_pairs *pairs)
         const double bent = MOST_BENT * step * step / (TRIALS * TRIALS);
         const struct blend blend =
             trial % 2 ? (struct blend){bent, 0} : (struct blend){bent / 2, bent / 2};
+        const double variance = variance_at(pairs, blend);
         double cost = 0;
         for (int i = 0; i < pairs->count; i += 3)
-            cost += log1p(misfit(pairs, i, blend));
+            cost += log1p(misfit(&pairs->list[i], blend, variance));
         if (cost < least)
             least = cost, best = blend;
     }
     return best;
 }
 
-/* One step of reweighted least squares. */
+/* One step of reweighted least squares, less the part of the squares that the noise explains. */
 static struct blend refine(const struct voxel_pairs *pairs, struct blend blend)
 {
+    const double variance = variance_at(pairs, blend);
     struct squares squares = {0};
     for (int i = 0; i < pairs->count; i++)
-        squares_add(&squares, 1 / (1 + misfit(pairs, i, blend)), pairs->list[i].difference);
+        squares_add(&squares, 1 / (1 + misfit(&pairs->list[i], blend, variance)),
+                    pairs->list[i].difference);
+    squares_join(&squares, -squares_at(&squares, blend) / variance, &pairs->noise);
+    squares_prefer_usual(&squares, blend.even + blend.fading, PAIRS_ALIKE * variance);
     return squares_least(&squares);
 }
 
@@ -50,10 +65,12 @@ static struct blend refine(const struct voxel_pairs *pairs, struct blend blend)
  * in others. */
 static double certainty_of(const struct voxel_pairs *pairs, struct blend blend)
 {
+    const struct blend none = {0};
+    const double before = variance_at(pairs, none), after = variance_at(pairs, blend);
     double gains[PATCHES] = {0}, sum = 0, squares = 0;
     for (int i = 0; i < pairs->count; i++)
-        gains[pairs->list[i].patch] +=
-            log((1 + misfit(pairs, i, (struct blend){0})) / (1 + misfit(pairs, i, blend)));
+        gains[pairs->list[i].patch] += log((1 + misfit(&pairs->list[i], none, before)) /
+                                           (1 + misfit(&pairs->list[i], blend, after)));
     for (int i = 0; i < PATCHES; i++)
         sum += gains[i], squares += gains[i] * gains[i];
     return squares > 0 ? sum / sqrt(squares) : 0;

@@ -16,11 +16,6 @@ struct breaches {
  * Uneven steps between the views break them as much. */
 #define ROUND 5e-5
 
-/* The fading bend's share in the beam of a tube at 80 kV behind 1 mm of aluminium. The spread is
- * the best in trials with harder and softer beams. */
-#define USUAL_FADING 0.1
-#define FADING_SPREAD 0.05
-
 /* A line is its direction and its signed distance from the axis. */
 struct line {
     double angle, distance;
@@ -128,8 +123,7 @@ struct inconsistency inconsistency_of(const struct slices *slices, struct respon
 }
 
 /* Noise is in every curve's breaches, so a fit to little else would only find the curve that best
- * hides it. Only exact data tell the two bends apart, so the fading one is drawn to its usual
- * share. */
+ * hides it. */
 struct estimate most_consistent(const struct inconsistency *sums)
 {
     struct squares squares = sums->whole;
@@ -139,9 +133,7 @@ struct estimate most_consistent(const struct inconsistency *sums)
         return (struct estimate){0};
     const double variance = squares_at(&squares, (struct blend){share, share}) / CONDITIONS;
     const double certainty = share * sqrt(leverage(&squares) / variance);
-    const float usual = (float)fmin(share, USUAL_FADING);
-    squares_add(&squares, variance / (FADING_SPREAD * FADING_SPREAD),
-                (struct responses){{-usual, -usual, 1 - usual}});
+    squares_prefer_usual(&squares, 2 * share, variance);
     return (struct estimate){squares_least(&squares), certainty};
 }
 

@@ -3,7 +3,7 @@
 #ifndef DATA_PREP_HARDENING_PAIRS_H
 #define DATA_PREP_HARDENING_PAIRS_H
 
-#include "data/prep/hardening/slices.h"
+#include "data/prep/hardening/plateaus.h"
 
 enum { PATCHES_ACROSS = 12, PATCHES = PATCHES_ACROSS * PATCHES_ACROSS };
 
@@ -16,9 +16,9 @@ struct voxel_pair {
 struct voxel_pairs {
     struct voxel_pair *list;
     int count, in_air;
-    struct responses levels;   /* the object's mean value in the slices */
-    float noise;               /* of one voxel */
-    bool *is_edge, *is_usable; /* [voxel] */
+    struct plateaus plateaus;
+    struct squares noise; /* gives a pair's variance for each blend */
+    bool *is_usable;      /* [voxel] */
 };
 
 /* Smooths the slices if they are noisy. */

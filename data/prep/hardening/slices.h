@@ -8,6 +8,9 @@
 
 enum { MAX_SLICE_SIZE = 256 };
 
+/* Voxels that lie this far apart have independent noise. */
+enum { NEW_NOISE = 4 };
+
 /* It starts as zeros. */
 struct slices {
     int size, count;
@@ -23,6 +26,11 @@ struct slices {
     struct fan *fans;       /* [view] */
     struct responses *rows; /* [section][view][bin] */
 };
+
+static inline int slices_voxels(const struct slices *slices)
+{
+    return slices->count * slices->size * slices->size;
+}
 
 /* Whether a voxel lies in the field, at least `margin` voxels from its rim. */
 static inline bool slices_hold(const struct slices *slices, int x, int y, int margin)
