@@ -24,8 +24,9 @@ START_TEST(chunks_give_the_volume_and_the_record_of_one_piece)
     const char *beam = jobs[_i].beam, *options = jobs[_i].options;
     shell(0, PHANTOM " %s --projections p.tif -o truth.tif", beam);
     shell(0, JOB " %s %s -o a.tif --report a.json --preview a.png", beam, options);
-    shell(0, JOB " %s %s %s -o b.tif --report b.json --preview b.png", beam, options,
-          cap_for("a.json", 0.45));
+    const char *said = shell(0, JOB " %s %s %s -o b.tif --report b.json --preview b.png", beam,
+                             options, cap_for("a.json", 0.45));
+    ck_assert_msg(!strstr(said, "overlap"), "%s", said);
     ck_assert_double_eq(report_number("a.json", "chunks"), 1);
     ck_assert_double_gt(report_number("b.json", "chunks"), 2);
     struct image whole, chunked;

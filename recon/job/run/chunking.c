@@ -36,8 +36,8 @@ static sartre_status plan_chunk(struct chunking *chunking, int height, int index
                                 struct error *error)
 {
     struct chunk *chunk = &chunking->chunk;
-    const int first =
-        chunking->is_stack ? (chunking->run->problem->grid.nz - height) / 2 : index * height;
+    const int slices = chunking->run->problem->grid.nz;
+    const int first = chunking->is_stack ? (slices - height) / 2 : index * height;
     TRY(chunk_plan(chunk, chunking->run, chunking->is_stack, first, height, resident, error));
     const struct usage earlier = index > 0 ? chunking->usage : (struct usage){0};
     const bool is_largest = total_bytes(&chunk->usage) >= total_bytes(&earlier);
@@ -46,7 +46,9 @@ static sartre_status plan_chunk(struct chunking *chunking, int height, int index
     const int copies = chunk->usage.chunk_count / count_to_plan(chunking, height);
     chunking->usage = is_largest ? chunk->usage : earlier;
     chunking->usage.host_bytes = MAX(earlier.host_bytes, chunk->usage.host_bytes);
-    chunking->usage.solved_slices = earlier.solved_slices + copies * chunk->usage.solved_slices;
+    const int lacking = chunking->is_stack ? copies * height - slices : 0; /* in the last chunk */
+    chunking->usage.solved_slices =
+        earlier.solved_slices + copies * chunk->usage.solved_slices - lacking;
     chunking->usage.work = earlier.work + copies * chunk->usage.work;
     return SARTRE_OK;
 }
