@@ -10,7 +10,7 @@
 #define SUITES(X) \
     X(fbp) X(library) X(strategies) X(ranks) X(sart) X(checkpoints) X(outputs) X(workflow) \
     X(center) X(art) X(commands) X(prep) X(stripes) X(overlap) X(phantom) X(discovery) X(inputs) \
-    X(results) X(models) X(plan) X(cards) X(installed) X(old_checkpoints) X(refusals) X(scanners) \
+    X(results) X(models) X(plan) X(cards) X(installed) X(sharpness) X(old_checkpoints) X(refusals) X(scanners) \
     X(machine) X(spots) X(air) X(paganin) X(order) X(hdf5) X(levels) X(geometry) X(catalogue) \
     X(exposure) X(noise) X(scores) X(picture) X(metrics) X(zarr) X(nexus_volume) X(growth) X(tiff) \
     X(views) X(formats) X(outline) X(body) X(corrections) X(detail) X(tiff_tags) X(strays) \

@@ -51,11 +51,29 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     return facing;
 }
 
+int facing_staggers(const struct facing *facing)
+{
+    const double span = fmax(facing->spans[0], facing->spans[1]);
+    return span > 1.4501 ? 5 : span > 1.3001 ? 3 : span > 1.0501 ? 2 : 1;
+}
+
+/* Five sets lie a knight's move apart, which also cancels the aliases along both diagonals. */
+void facing_stagger(struct facing *facing)
+{
+    const int sets = facing_staggers(facing);
+    const double steps[2] = {1, sets == 5 ? 2 : 1};
+    for (int side = 0; side < 2; side++)
+        if (facing->grains[side ^ facing->sideways] != GRAIN_EXACT)
+            facing->offsets[side] = remainder(facing->offsets[side] + steps[side] / sets, 1);
+}
+
 /* Where voxels are much larger than pixels, the filter stretches with them, and so smooths the
  * steps between cells. The odd threshold keeps rounding from deciding at a common ratio. */
+static const double WIDE_SPAN = 1.777;
+
 static double width_of(double span)
 {
-    return span < 1.777 ? 1 : fmin(span, (MAX_RADIUS + 1) / 3.0);
+    return span < WIDE_SPAN ? 1 : fmin(span, (MAX_RADIUS + 1) / 3.0);
 }
 
 int facing_radius(double span)
@@ -63,30 +81,41 @@ int facing_radius(double span)
     return (int)ceil(3 * width_of(span) - 1e-3) - 1;
 }
 
+/* The usual filter is stable up to a relaxation of 1.4, even if four views see the same detail.
+ * With one view it gains nothing from 0.8 on. */
+enum filtering_for facing_correction(int views, double relax)
+{
+    return views <= FEW_VIEWS && relax > (views == 1 ? 0.8001 : 1.2001) ? FOR_LONG_STEPS
+                                                                        : FOR_CORRECTING;
+}
+
 /* Resampling blurs, and these undo that. Each pair multiplies the second and the fourth difference,
  * for voxels and pixels of one size.
  *
  * Along the grain, projecting and correcting together must not amplify any detail, or SIRT would
- * diverge. Round the object the same holds for SART with few views. The other pairs were fitted to
+ * diverge. Round the object the same holds for SART's long steps. The other pairs were fitted to
  * errors from analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as
  * with linear interpolation of the pixels. */
 static const double sharpening[FILTER_USES][3][2] = {
     [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.06, 0}},
     [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0}},
-    [FOR_CORRECTING_FEW] = {{0.21, 0}, {0.125, 0.028}, {0.06, 0}},
-    [FOR_FBP] = {{0.2, 0}, {0.21, 0}, {0.09, 0}}};
+    [FOR_LONG_STEPS] = {{0.21, 0}, {0.125, 0.028}, {0.06, 0}},
+    [FOR_FBP] = {{0.24, 0.015}, {0.13, 0.06}, {0.09, 0}},
+    [FOR_FBP_STAGGERED] = {{0.11, 0.09}, {0.13, 0.055}, {0.09, 0}}};
 
-/* Smaller voxels blur less. Larger ones blur more, which is safe to undo only round the object. The
- * projector still has the pixel's tent to undo. */
+/* Smaller voxels blur less. Larger ones blur more, which iterations can safely undo only round the
+ * object. The projector still has the pixel's tent to undo. */
 void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1])
 {
     const double width = width_of(span);
-    const double size = grain == GRAIN_ROUND && use != FOR_FBP ? span / width : fmin(span, 1);
-    const double area = size * size;
+    const bool fbp = use == FOR_FBP || use == FOR_FBP_STAGGERED;
+    const bool grows = grain == GRAIN_ROUND || (fbp && grain == GRAIN_ALONG);
+    const double size = fmin(span / width, grows ? WIDE_SPAN : 1), area = size * size;
     const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, area * area},
                                            [FOR_PROJECTING] = {(2 + area) / 3, 1},
-                                           [FOR_CORRECTING_FEW] = {area, area * area},
-                                           [FOR_FBP] = {size, 0}};
+                                           [FOR_LONG_STEPS] = {area, area * area},
+                                           [FOR_FBP] = {area, area * fmin(area, 1)},
+                                           [FOR_FBP_STAGGERED] = {area, area * fmin(area, 1)}};
     const double second = shares[use][0] * sharpening[use][grain][0];
     const double fourth = shares[use][1] * sharpening[use][grain][1];
     const double sharp[3] = {1 + 2 * second + 6 * fourth, -second - 4 * fourth, fourth};

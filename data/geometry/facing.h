@@ -30,14 +30,31 @@ struct facing {
 
 struct facing facing_of(const struct view_matrices *matrices, int view);
 
+/* Cells that are larger than the pixels alias the finest detail. FBP then takes the mean of this
+ * many sets of screens, whose cells are evenly staggered so that their aliases cancel. */
+int facing_staggers(const struct facing *facing);
+
+/* Moves the cells to those of the next set. */
+void facing_stagger(struct facing *facing);
+
 /* The filter that smooths and sharpens a view along one axis of the detector has this many taps on
  * each side of its middle. */
 int facing_radius(double span);
 enum { MAX_RADIUS = 15 };
 
-/* In a subset of at most FEW_VIEWS, little averages out between the views, so SART sharpens less.
- */
-enum filtering_for { FOR_CORRECTING, FOR_PROJECTING, FOR_FBP, FOR_CORRECTING_FEW, FILTER_USES };
+/* With staggered screens, FBP sharpens more. */
+enum filtering_for {
+    FOR_CORRECTING,
+    FOR_PROJECTING,
+    FOR_FBP,
+    FOR_LONG_STEPS,
+    FOR_FBP_STAGGERED,
+    FILTER_USES
+};
+
+/* SART's filter for a subset of so many views. Among few views little averages out, so a large
+ * relaxation would overshoot the finest detail. Such long steps sharpen less. */
+enum filtering_for facing_correction(int views, double relax);
 enum { FEW_VIEWS = 4 };
 
 /* Its taps, from the middle outwards. The filter for projecting also serves the transpose. */

@@ -1,5 +1,7 @@
 #include "projectors/planes/planes.h"
 
+#include "data/geometry/facing.h"
+
 #include <stdio.h>
 
 enum {
@@ -272,6 +274,9 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
     struct span steps = steps_of(projector, subset);
     const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
     const bool at_once = batch_of(projector, steps, each).end_pose == steps.end;
+    const int rule = update.rule == RULE_CORRECT
+                         ? (int)facing_correction(span_count(steps), update.relax)
+                         : update.rule;
     const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
     struct correction correction = {
         update.relax / scales.cells, -INFINITY, INFINITY, WEIGH_UP, steps.first, steps.end};
@@ -286,7 +291,7 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
             correction.weighing = WEIGH_DOWN;
         while (steps.first < batch.end_pose) {
             const struct batch piece = piece_of(projector, batch, steps.first);
-            TRY(rays_to_cells(projector, piece, update.rule, rays, scales.cells, error));
+            TRY(rays_to_cells(projector, piece, rule, rays, scales.cells, error));
             steps.first = piece.end_pose;
         }
         done = weighs_apart ? correction.weighing == WEIGH_DOWN : steps.first == steps.end;

@@ -100,17 +100,20 @@ static void weigh_pose(struct pose *pose, float weight)
     }
 }
 
-static void describe_filters(struct filters *filters, const struct facing *facing, bool few_views)
+static void describe_filters(struct filters *filters, const struct facing *facing)
 {
     _Static_assert(FOR_CORRECTING == (int)RULE_CORRECT && FOR_PROJECTING == (int)RULE_SUM &&
                        FOR_FBP == (int)RULE_FILTERED &&
                        COUNT(filters->taps[0][0]) == MAX_RADIUS + 1,
                    "kernels find the taps by the rule");
-    for (enum filtering_for use = 0; use <= FOR_FBP; use++)
+    const int staggers = facing_staggers(facing);
+    for (enum filtering_for use = 0; use < COUNT(filters->taps); use++)
         for (int i = 0; i < 2; i++)
             facing_taps(facing->spans[i], facing->grains[i],
-                        use == FOR_CORRECTING && few_views ? FOR_CORRECTING_FEW : use,
+                        use == FOR_FBP && staggers > 1 ? FOR_FBP_STAGGERED : use,
                         filters->taps[use][i ^ facing->sideways]);
+    for (int i = 0; i <= MAX_RADIUS; i++)
+        filters->taps[FOR_FBP][0][i] /= (float)staggers;
 }
 
 double screen_cell(const struct screen *screen, int side, double plane, double position)
@@ -306,23 +309,24 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
     for (int i = 0; i < screens->parts * matrices->count; i++) {
         const int step = i % matrices->count, view = plan->schedule->views[step];
         struct pose *pose = &screens->poses[i];
-        const struct viewing viewing = {
-            matrices,
-            &matrices->views[view],
-            facing_of(matrices, view),
-            {{0, matrices->grid.nx}, {0, matrices->grid.ny}, slab->slices},
-            pose,
-            i};
+        struct viewing viewing = {matrices,
+                                  &matrices->views[view],
+                                  facing_of(matrices, view),
+                                  {{0, matrices->grid.nx}, {0, matrices->grid.ny}, slab->slices},
+                                  pose,
+                                  i};
         if (!screens->list) {
             describe_pose(pose, &viewing,
                           rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
             weigh_pose(pose, plan->schedule->weights[step]);
         } else if (i == step) {
-            describe_filters(&screens->filters[step], &viewing.facing,
-                             matrices->count <= FEW_VIEWS * plan->schedule->subset_count);
+            describe_filters(&screens->filters[step], &viewing.facing);
         }
-        if (region_size(&pose->image, 0) > 0)
+        const int sets = plan->rounds == ROUNDS_NONE ? facing_staggers(&viewing.facing) : 1;
+        for (int set = 0; set < sets && region_size(&pose->image, 0) > 0; set++) {
             add_screens(screens, &viewing);
+            facing_stagger(&viewing.facing);
+        }
         pose->end_screen = pose[1].first_screen = screens->count;
         screens->most = MAX(screens->most, pose->end_screen - pose->first_screen);
         pose[1].image.start = region_end(&pose->image);

@@ -215,9 +215,9 @@ END_TEST
 START_TEST(sart_stays_bounded_when_over_relaxed)
 {
     const enum scene_kind kinds[] = {SCENE_HELIX, SCENE_TURNED_50, SCENE_TILTED_PARALLEL};
-    struct scene scene = scene_create(kinds[_i], 24, 60);
-    struct method method = test_method(60, 25);
-    method.relax = 1.3;
+    struct scene scene = scene_create(kinds[_i % 3], 24, 60);
+    struct method method = test_method(_i < 3 ? 60 : 30, 25);
+    method.relax = _i < 3 ? 1.3 : 1.2; /* the latter is the most that takes the usual filter */
     method.limits.low = -INFINITY;
     struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
     BELOW(relative_error(&record.volume, &scene.truth), 0.5);
@@ -276,7 +276,7 @@ Suite *planes_suite(void)
     tcase_add_test(tests, a_wide_grid_is_projected_in_passes);
     tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
     tcase_add_loop_test(tests, the_tensor_kernels_equal_the_reference, 0, 2);
-    tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 3);
+    tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 6);
     tcase_add_test(tests, a_helix_may_have_two_rows);
     tcase_add_test(tests, the_faces_of_a_flat_disc_have_no_seams);
     return suite;

@@ -3,15 +3,16 @@
 #ifndef TESTS_REFERENCE_MODEL_H
 #define TESTS_REFERENCE_MODEL_H
 
+#include "data/geometry/facing.h"
 #include "tests/support.h"
 
 struct model {
     const struct geometry *geometry;
     const struct discretisation *discretisation;
     int size[3];
-    double step[3];         /* mm from voxel to voxel; y runs against the rows */
-    int64_t voxels, pixels; /* of the grid, and of one view */
-    bool few_views;         /* SART's subsets have at most 4 */
+    double step[3];                /* mm from voxel to voxel; y runs against the rows */
+    int64_t voxels, pixels;        /* of the grid, and of one view */
+    enum filtering_for correcting; /* SART's filter for the present subset */
 };
 
 /* Each function adds one view's part to its outputs. */

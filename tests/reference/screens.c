@@ -318,9 +318,8 @@ static void join_filter(const struct sight *sight, int along, const struct sheet
                              : along == 0      ? (sight->slanted ? GRAIN_ALONG : GRAIN_ROUND)
                              : is_level(sight) ? GRAIN_EXACT
                                                : GRAIN_ALONG;
-    const enum filtering_for correcting =
-        sight->model->few_views ? FOR_CORRECTING_FEW : FOR_CORRECTING;
-    facing_taps(span, grain, sight->pass == SMEAR ? correcting : FOR_PROJECTING, taps);
+    facing_taps(span, grain, sight->pass == SMEAR ? sight->model->correcting : FOR_PROJECTING,
+                taps);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
             for (int i = -radius; i <= radius; i++)

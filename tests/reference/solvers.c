@@ -185,7 +185,6 @@ static double iterate(struct sweep sweep)
 {
     const struct method *method = sweep.method;
     struct model model = *sweep.model;
-    model.few_views = model.geometry->view_count <= 4 * method->subsets;
     sweep.model = &model;
     struct schedule schedule;
     OK(schedule_create(&schedule, sweep.model->geometry, method->subsets, ERROR));
@@ -199,6 +198,7 @@ static double iterate(struct sweep sweep)
             const struct span steps = schedule.subsets[subset];
             const double tapered = method->taper * method->subsets;
             sweep.relax = method->relax * fmin((method->subsets - subset) / tapered, 1);
+            model.correcting = facing_correction(span_count(steps), sweep.relax);
             if (method->algorithm == ALGORITHM_ART)
                 apply_rays(&sweep, schedule.views[steps.first]);
             else
