@@ -102,9 +102,8 @@ static struct run typical_run(const struct run *runs, int count, double *bends)
 /* The variance grows as exp(k line integral), so the thinnest tenth of the rays and the thickest
  * fifth give k. The object's detail can only raise that estimate, and so one that is well below 1
  * is believed. Then the weights span at most exp(-3), which is a usual scan's range. */
-static double fit_exponent(struct run *runs, int count, double *bends)
+static double fit_exponent(const struct run *runs, int count, double *bends)
 {
-    qsort(runs, (size_t)count, sizeof *runs, by_mean);
     const struct run thin = typical_run(runs, count / 10, bends),
                      thick = typical_run(runs + count - count / 5, count / 5, bends);
     const double thickest = runs[count - 1 - count / 100].mean;
@@ -116,8 +115,17 @@ static double fit_exponent(struct run *runs, int count, double *bends)
     return fmax(fmin(fitted, 3 / thickest), 1 / thickest);
 }
 
-sartre_status counts_exponent(const struct page_reader *projections, double *exponent,
-                              struct error *error)
+/* The median of these sorted runs, but for those that pass nine tenths of the beam. */
+static double usual_depth(const struct run *runs, int count, double exponent)
+{
+    int air = 0;
+    while (air < count && exponent * runs[air].mean < 0.1)
+        air++;
+    return air < count ? fmin(exponent * runs[(air + count) / 2].mean, THICKEST) : 0;
+}
+
+sartre_status counts_scale_of(const struct page_reader *projections, bool are_logarithms,
+                              struct counts_scale *scale, struct error *error)
 {
     enum { ROWS = 8, LEAST_RUNS = 20 };
     const int row_count = MIN(projections->rows, ROWS);
@@ -138,7 +146,9 @@ sartre_status counts_exponent(const struct page_reader *projections, double *exp
                                        fabs(p[0] - 3.0 * p[1] + 3.0 * p[2] - p[3])};
             count += !isnan(runs[count].mean);
         }
-    *exponent = count >= LEAST_RUNS ? fit_exponent(runs, count, bends) : 1;
+    qsort(runs, (size_t)count, sizeof *runs, by_mean);
+    scale->exponent = !are_logarithms && count >= LEAST_RUNS ? fit_exponent(runs, count, bends) : 1;
+    scale->usual_variance = exp(usual_depth(runs, count, scale->exponent));
 clean_up:
     image_free(&sample);
     free(runs);

@@ -26,10 +26,16 @@ struct open_beam {
 struct page_reader open_beam_reader(struct open_beam *beam, const struct levels *levels,
                                     struct page_reader scan);
 
-/* The k for which a ray's counts are proportional to exp(-k line integral). It is 1 unless the
- * noise shows that the line integrals have been scaled up, as a phantom's are. */
-sartre_status counts_exponent(const struct page_reader *projections, double *exponent,
-                              struct error *error);
+struct counts_scale {
+    /* The k for which a ray's counts are proportional to exp(-k line integral). It is 1 unless the
+     * noise shows that the line integrals have been scaled up, as a phantom's are. */
+    double exponent;
+    double usual_variance; /* of the median ray through the object, in units of the open beam's */
+};
+
+/* `are_logarithms` says that the exponent is known to be 1. */
+sartre_status counts_scale_of(const struct page_reader *projections, bool are_logarithms,
+                              struct counts_scale *scale, struct error *error);
 
 /* The state of a reader of weights. A ray's whole variance is `steady` + its variance times
  * exp(exponent line integral), and its weight is 1 + `steady` over that. */

@@ -6,7 +6,8 @@ static const double DOUBTED = 0.02;
 
 /* Voxels cannot fit the bright rays that graze an object as well as their counts promise. So every
  * ray gets this much more variance, in units of the open beam's. Without it, FISTA's error on the
- * Shepp-Logan phantom was up to a third larger. */
+ * Shepp-Logan phantom was up to a third larger. In a thick object the grazing rays would still
+ * outweigh the others, so there every ray gets the variance of the object's median ray. */
 static const double STEADY_VARIANCE = 8;
 
 sartre_status ray_weights_open(struct job *job, const struct options *options, struct error *error)
@@ -24,12 +25,12 @@ static sartre_status weigh_by_counts(struct job *job, const struct notes *notes,
 {
     const struct page_reader *rays = &job->problem.projections;
     struct ray_weights *weights = &job->weight_readers.weights;
-    weights->exponent = 1;
-    weights->steady = STEADY_VARIANCE;
+    struct counts_scale scale;
+    TRY(counts_scale_of(rays, levels_given(&job->scan.levels), &scale, error));
+    weights->exponent = scale.exponent;
+    weights->steady = fmax(STEADY_VARIANCE, scale.usual_variance);
     if (job->scan.levels.flat.values)
         weights->variances = open_beam_reader(&job->weight_readers.beam, &job->scan.levels, *rays);
-    if (!levels_given(&job->scan.levels))
-        TRY(counts_exponent(rays, &weights->exponent, error));
     if (weights->exponent != 1)
         tell(notes, SARTRE_REMARK,
              "the line integrals p are too large for their noise to be logarithms of counts, so "

@@ -56,17 +56,25 @@ END_TEST
 
 static double error_of(const char *scan, const char *method)
 {
-    shell(0, "sartre validate --beam parallel --size 96x96x1 %s %s --report r.json --force", scan,
-          method);
+    shell(0, "sartre validate %s %s --report r.json --force", scan, method);
     return report_number("r.json", "scores/error");
 }
 
 START_TEST(the_automatic_strength_beats_os_sart_on_few_views)
 {
-    static const char scan[] = "--views 24 --photons 1e4";
+    static const char scan[] = "--beam parallel --size 96x96x1 --views 24 --photons 1e4";
     const double sart = error_of(scan, "--tv auto");
     BELOW(error_of(scan, FISTA), 0.85 * sart);
     BELOW(error_of(scan, FISTA "--prior huber"), 0.85 * sart);
+}
+END_TEST
+
+/* In the second scan, the line integrals reach 8 and pass for logarithms of counts. */
+START_TEST(the_automatic_strength_suits_a_fine_foam_and_a_thick_object)
+{
+    const char *scan =
+        (const char *[]){"--size 48 --phantom foam --photons 1e4", "--size 32 --photons 1e6"}[_i];
+    BELOW(error_of(scan, FISTA), 1.05 * error_of(scan, "--tv auto"));
 }
 END_TEST
 
@@ -147,6 +155,7 @@ Suite *fista_suite(void)
     TCase *tests = new_case(&suite, "fista");
     tcase_add_loop_test(tests, fista_reaches_the_minimum_of_a_float64_solver, 0, COUNT(minima));
     tcase_add_test(tests, the_automatic_strength_beats_os_sart_on_few_views);
+    tcase_add_loop_test(tests, the_automatic_strength_suits_a_fine_foam_and_a_thick_object, 0, 2);
     tcase_add_test(tests, metal_hardly_changes_the_typical_attenuation);
     tcase_add_test(tests, fine_pores_do_not_pass_for_noise);
     tcase_add_test(tests, priors_are_recorded_and_contradictions_refused);

@@ -135,9 +135,12 @@ START_TEST(the_noise_tells_whether_line_integrals_were_scaled)
             (float)(thickest * sqrt(fmax(1 - pow((int)(i % 400 - 200) / 170.0, 2), 0)));
     OK(noise_add(&rays, 1e4, 1, ERROR));
     const struct page_reader reader = reader_of(&rays);
-    double exponent;
-    OK(counts_exponent(&reader, &exponent, ERROR));
-    ck_assert_double_eq_tol(exponent * thickest, 2, 0.25);
+    struct counts_scale scale;
+    OK(counts_scale_of(&reader, false, &scale, ERROR));
+    ck_assert_double_eq_tol(scale.exponent * thickest, 2, 0.25);
+    /* Half of a cylinder's chords are over sqrt(3) / 2 of its diameter. */
+    OK(counts_scale_of(&reader, true, &scale, ERROR));
+    ck_assert_double_eq_tol(log(scale.usual_variance), fmin(0.866 * thickest, 15), 0.1);
     image_free(&rays);
 }
 END_TEST
