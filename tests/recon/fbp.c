@@ -157,6 +157,7 @@ START_TEST(lost_views_do_not_dim_the_disc)
 }
 END_TEST
 
+/* The coarse scan's screens are staggered. */
 START_TEST(tuned_kernels_filter_alike)
 {
     struct scene scene = scene_create((enum scene_kind)_i, 38, 60);
@@ -211,7 +212,7 @@ Suite *fbp_suite(void)
     tcase_add_test(tests, each_window_keeps_the_value_and_has_less_noise_than_the_last);
     tcase_add_test(tests, dead_rays_and_a_wide_object_leave_no_ring_or_rim);
     tcase_add_loop_test(tests, lost_views_do_not_dim_the_disc, 0, 8);
-    tcase_add_loop_test(tests, tuned_kernels_filter_alike, SCENE_FAN, SCENE_CONE + 1);
+    tcase_add_loop_test(tests, tuned_kernels_filter_alike, SCENE_FAN, SCENE_PARALLEL_COARSE + 1);
     tcase_add_loop_test(tests, all_algorithms_agree_on_a_uniform_region, 0, 2);
     tcase_add_loop_test(tests, scans_that_are_no_circle_are_refused, 0, 2);
     return suite;
