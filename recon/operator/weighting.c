@@ -13,6 +13,11 @@ static const double LARGEST_STEP = 1.5;
 /* Weights below this count as this in the pace, which keeps that within float32. */
 static const float LEAST_WEIGHT = 1e-6F;
 
+/* No voxel's weight counts as less than this part of the mean. Screens have small negative weights,
+ * so beside rays of weight 0 a voxel's can cancel while its correction does not. With masked rows,
+ * a part of 0.05 still raised the error by half. */
+static const double LEAST_PART = 0.2;
+
 void weighting_declare(struct demands *demands)
 {
     if (!demands->weighted)
@@ -84,6 +89,17 @@ static sartre_status allow_for_subsets(struct linear_operator *op, struct store 
     return SARTRE_OK;
 }
 
+/* From the sums of sum_weights. */
+static sartre_status find_least_weight(struct linear_operator *op, float *least,
+                                       struct error *error)
+{
+    double weights, ones;
+    TRY(array_dot(op, &pace_array, &spare_array, &weights, error));
+    TRY(array_dot(op, &spare_array, &spare_array, &ones, error));
+    *least = (float)fmax(LEAST_WEIGHT, LEAST_PART * weights / ones);
+    return SARTRE_OK;
+}
+
 /* The pace is 1 over the mean weight of the rays through the voxel. */
 sartre_status operator_find_pace(struct linear_operator *op, double relax, struct error *error)
 {
@@ -92,7 +108,9 @@ sartre_status operator_find_pace(struct linear_operator *op, double relax, struc
     TRY(operator_each_slab(op, sum_weights, NULL, error));
     TRY(slices_sum(op, &pace_array, error));
     TRY(slices_sum(op, &spare_array, error));
-    TRY(array_combine(op, (struct formula){OPERATION_DIVIDE, 1, 1, LEAST_WEIGHT, 1}, &spare_array,
+    float least;
+    TRY(find_least_weight(op, &least, error));
+    TRY(array_combine(op, (struct formula){OPERATION_DIVIDE, 1, 1, least, 1}, &spare_array,
                       &pace_array, error));
     if (relax > 0 && op->pair.schedule.subset_count > 1)
         TRY(operator_each_slab(op, allow_for_subsets, &relax, error));

@@ -103,6 +103,31 @@ START_TEST(neither_slabs_nor_streaming_nor_equal_weights_change_the_result)
 }
 END_TEST
 
+/* Some voxels of the cone's margins are then seen by no ray that has a weight. */
+START_TEST(a_mask_of_views_and_rows_does_as_well_as_leaving_them_out)
+{
+    const char *algorithm = (const char *[]){"os-sart", "sirt", "cgls"}[_i];
+    const char *scan = "--beam cone --sod 96 --sdd 192 --pixel 2 --range 0:360 --center 15.5";
+    shell(0,
+          "sartre phantom --phantom textured --size 32 %s --views 48 --projections p.tif -o t.tif",
+          scan);
+    struct image rays = load_tiff("p.tif"), weights = blank_like(&rays);
+    for (int64_t i = 0; i < image_count(&rays); i++) {
+        const int64_t line = i / rays.columns;
+        weights.values[i] = line / rays.rows > 3 && line % rays.rows > 2 ? 1 : 0;
+        rays.values[i] = weights.values[i] > 0 ? rays.values[i] : NAN;
+    }
+    save_tiff("holed.tif", &rays);
+    save_tiff("w.tif", &weights);
+    shell(0, "sartre reconstruct p.tif %s --algorithm %s --ray-weights w.tif -o masked.tif", scan,
+          algorithm);
+    shell(0, "sartre reconstruct holed.tif %s --algorithm %s -o left.tif", scan, algorithm);
+    BELOW(file_error("masked.tif", "t.tif"), 1.15 * file_error("left.tif", "t.tif"));
+    image_free(&rays);
+    image_free(&weights);
+}
+END_TEST
+
 /* With 14 counts, the plain mean is 0.038 too large, and that by each ray's own counts as much too
  * small. */
 START_TEST(weights_by_counts_leave_no_bias_at_a_low_dose)
@@ -251,6 +276,7 @@ Suite *weighting_suite(void)
                         ALGORITHM_COUNT);
     tcase_add_loop_test(tests, neither_slabs_nor_streaming_nor_equal_weights_change_the_result, 0,
                         3);
+    tcase_add_loop_test(tests, a_mask_of_views_and_rows_does_as_well_as_leaving_them_out, 0, 3);
     tcase_add_test(tests, weights_by_counts_leave_no_bias_at_a_low_dose);
     tcase_add_loop_test(tests, the_noise_tells_whether_line_integrals_were_scaled, 0, 3);
     tcase_add_loop_test(tests, a_file_of_weights_follows_its_rays, 0, 4);
