@@ -28,10 +28,12 @@ sartre_status convergence_record(struct convergence *state, const struct method 
     state->last = residual;
     /* An empty volume has a residual of 1, but limits or a start can force more. */
     if (!isfinite(residual) || residual > 1.5 * fmax(state->early, 1))
-        return FAIL(error,
-                    "the iteration diverged, to a residual of %.3g in iteration %d; lower --relax, "
-                    "try --momentum off, and check the geometry",
-                    residual, state->done);
+        return FAIL(
+            error,
+            "the iteration diverged, to a residual of %.3g in iteration %d; %scheck the geometry%s",
+            residual, state->done,
+            method->relax > 0 ? "lower --relax, try --momentum off, and " : "",
+            method_weights_rays(method) ? " and the ray weights" : "");
     return SARTRE_OK;
 }
 
