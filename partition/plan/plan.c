@@ -58,6 +58,15 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
         first = end;
     }
     free(below);
+    /* The last slab has what was left. Its neighbour may have room for a nearly empty run. */
+    for (struct slab *slab = plan->slabs + plan->slab_count - 1; slab > plan->slabs; slab--) {
+        const int size = span_count(slab->slices), excess = size % 64;
+        const int lower = span_count(slab[-1].slices);
+        if (10 * excess <= size && 10 * excess <= lower && lower + excess <= round_up(lower, 64)) {
+            slab[-1].slices.end = slab->slices.first += excess;
+            slab[-1].own.end = slab->own.first += excess;
+        }
+    }
     return SARTRE_OK;
 }
 

@@ -137,6 +137,21 @@ START_TEST(weights_size_the_slabs)
 }
 END_TEST
 
+/* The kernels take 64 slices at a time, so a slab of 130 would cost as much as one of 192. */
+START_TEST(eight_slabs_of_1000_slices_have_two_runs_each)
+{
+    struct planned planned = {.scene.grid = {1000, 1000, 1000, 1, 1}};
+    struct share shares[8];
+    for (int i = 0; i < COUNT(shares); i++)
+        shares[i] = (struct share){1, .slabs = 1};
+    OK(geometry_standard(&planned.scene.geometry, BEAM_CONE, 1000, 64, ERROR));
+    plan_scene(&planned, 8, shares, COUNT(shares));
+    for (int i = 0; i < COUNT(shares); i++)
+        ck_assert_int_le(span_count(planned.plan.slabs[i].slices), 128);
+    planned_free(&planned);
+}
+END_TEST
+
 START_TEST(bands_follow_a_helix)
 {
     struct planned planned = {.scene = scene_create(SCENE_HELIX, 36, 40)};
@@ -159,6 +174,7 @@ Suite *plan_suite(void)
                         with_iteration_sync_bands_are_disjoint_and_slabs_hold_all_that_they_touch,
                         0, SCENE_FULL_COUNT);
     tcase_add_test(tests, weights_size_the_slabs);
+    tcase_add_test(tests, eight_slabs_of_1000_slices_have_two_runs_each);
     tcase_add_test(tests, bands_follow_a_helix);
     return suite;
 }
