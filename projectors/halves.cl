@@ -35,6 +35,18 @@ INLINE float raised_floor(float value)
     return value;
 }
 
+INLINE pair low_twice(pair both)
+{
+    asm("{.reg .b16 l, h; mov.b32 {l, h}, %0; mov.b32 %0, {l, l};}" : "+r"(both));
+    return both;
+}
+
+INLINE pair high_twice(pair both)
+{
+    asm("{.reg .b16 l, h; mov.b32 {l, h}, %0; mov.b32 %0, {h, h};}" : "+r"(both));
+    return both;
+}
+
 INLINE float saturate(float value)
 {
     asm("cvt.sat.f32.f32 %0, %1;" : "=f"(value) : "f"(value));
@@ -67,6 +79,16 @@ INLINE float raised_floor(float value)
     return floor(value) + ROUNDER;
 }
 
+INLINE pair low_twice(pair both)
+{
+    return as_uint(as_ushort2(both).xx);
+}
+
+INLINE pair high_twice(pair both)
+{
+    return as_uint(as_ushort2(both).yy);
+}
+
 INLINE float saturate(float value)
 {
     return clamp(value, 0.0f, 1.0f);
@@ -90,6 +112,18 @@ INLINE pair pair_fma(pair a, pair b, pair c)
     return a;
 }
 
+INLINE pair pair_mul(pair a, pair b)
+{
+    asm("mul.rn.f16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
+    return a;
+}
+
+INLINE pair pair_add(pair a, pair b)
+{
+    asm("add.rn.f16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
+    return a;
+}
+
 INLINE pair pair_sub(pair a, pair b)
 {
     asm("sub.rn.f16x2 %0, %1, %2;" : "=r"(a) : "r"(a), "r"(b));
@@ -101,6 +135,16 @@ INLINE pair pair_sub(pair a, pair b)
 INLINE pair pair_fma(pair a, pair b, pair c)
 {
     return narrow(widen(a) * widen(b) + widen(c));
+}
+
+INLINE pair pair_mul(pair a, pair b)
+{
+    return narrow(widen(a) * widen(b));
+}
+
+INLINE pair pair_add(pair a, pair b)
+{
+    return narrow(widen(a) + widen(b));
 }
 
 INLINE pair pair_sub(pair a, pair b)

@@ -91,26 +91,42 @@ INLINE int2 list_visits(local struct back_room *room, screen_ref screens, int co
     return ends;
 }
 
-INLINE void fetch_visit(local struct back_room *room, int slot, int index, int end,
-                        global const uint4 *restrict cells)
+INLINE struct fetch visit_fetch(local const struct visit *visit, global const uint4 *cells)
 {
-    if (index < end)
-        fetch_window(room->windows[slot], cells, room->visits[index].cutting, BACK_EIGHTS,
-                     BACK_LINES, BACK_ITEMS);
-    copies_commit();
+    return fetch_of(cells, visit->cutting, BACK_EIGHTS, BACK_LINES, BACK_ITEMS);
 }
 
 /* A plane of the tile that is not among the screen's gets nothing. */
-INLINE struct sight sight_in(local const struct visit *visit, int plane, uint slot)
+INLINE struct placing placing_in(local const struct visit *visit, int plane)
 {
     const float4 course = visit->course, window = visit->window;
     const float t = bound(course.w + plane, window.z, window.w);
     const float scale = reciprocal(fma(t, course.z, 1));
     const float2 at = (visit->voxel - t * course.xy) * scale - window.xy;
-    const int line = first_input(at.y, scale, 56);
-    struct sight sight = sight_of(at - (float2)(0, line), scale, fabs(course.w + plane - t) < 0.5f);
-    sight.start = 4 * (slot * BACK_WINDOW + line * BACK_EIGHTS);
-    return sight;
+    return (struct placing){at, scale, fabs(course.w + plane - t) < 0.5f};
+}
+
+/* Adds one visit, and meanwhile fetches the `next` one's window if it is before the `end`. What
+ * needs no window comes before the barrier, where the warps would otherwise wait. */
+INLINE void add_and_fetch(float sums[SHARES][SUMS], local struct back_room *room, int sight,
+                          local uint4 *spare, int next, int end, global const uint4 *restrict cells,
+                          local uint *tensor_room)
+{
+    struct share shares[SHARES];
+    back_shares(shares, room->sights[sight]);
+    const struct fetch fetch = visit_fetch(room->visits + min(next, end - 1), cells);
+    const bool wanted = next < end;
+    uint4 held[BACK_LINES / (BACK_ITEMS / (BACK_EIGHTS + 1)) + 1];
+    COPIES_WAIT(BACK_STAGES - 2);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (wanted && TENSORS)
+        fetch_window(spare, fetch);
+    else if (wanted)
+        hold_window(held, fetch);
+    copies_commit();
+    add_shares(sums, shares, (local const pair *)room->windows, false, tensor_room);
+    if (wanted && !TENSORS)
+        store_window(spare, held, fetch);
 }
 
 /* The windows must not be in use. */
@@ -118,28 +134,25 @@ INLINE void add_visits(float sums[SHARES][SUMS], local struct back_room *room, i
                        global const uint4 *restrict cells, local uint *tensor_room)
 {
     UNROLL
-    for (int i = 0; i < BACK_STAGES - 1; i++)
-        fetch_visit(room, i, first + i, end, cells);
+    for (int i = 0; i < BACK_STAGES - 1; i++) {
+        if (first + i < end)
+            fetch_window(room->windows[i], visit_fetch(room->visits + first + i, cells));
+        copies_commit();
+    }
     int spare = BACK_STAGES - 1;
 #pragma nounroll
     for (int from = first; from < end; from += SIGHTS) {
         const uint item = get_local_id(0), count = min(end - from, SIGHTS);
-        barrier(CLK_LOCAL_MEM_FENCE);
         if (item / 16 < count)
             room->sights[item / 16][item % 16] =
-                sight_in(&room->visits[from + item / 16], item % 16,
-                         (from - first + item / 16) % BACK_STAGES);
+                back_sight(placing_in(&room->visits[from + item / 16], item % 16),
+                           placing_in(&room->visits[from + item / 16], item % 16 ^ 1),
+                           (from - first + item / 16) % BACK_STAGES * 4 * BACK_WINDOW);
+        barrier(CLK_LOCAL_MEM_FENCE);
 #pragma nounroll
-        for (int i = 0; i < count; i++) {
-            COPIES_WAIT(BACK_STAGES - 2);
-            barrier(CLK_LOCAL_MEM_FENCE);
-            fetch_visit(room, spare, from + i + BACK_STAGES - 1, end, cells);
+        for (int i = 0, next = from + BACK_STAGES - 1; i < count; i++, next++) {
+            add_and_fetch(sums, room, i, room->windows[spare], next, end, cells, tensor_room);
             spare = spare + 1 < BACK_STAGES ? spare + 1 : 0;
-            UNROLL
-            for (int share = 0; share < SHARES; share++)
-                add_window(sums[share], (local const pair *)room->windows, 4 * BACK_EIGHTS,
-                           room->sights[i][back_corner(share).z], back_corner(share).xy,
-                           tensor_room);
         }
     }
 }
@@ -149,7 +162,7 @@ void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref p
           struct correction correction, global const uint4 *restrict cells, global float *volume,
           float scale, global half *packed)
 {
-    local struct back_room room;
+    local struct back_room room __attribute__((aligned(128)));
     WINDOW_ROOM(BACK_ITEMS);
     const int3 corner = group_place() * (int3)(16, 16, 64) + (int3)(0, 0, shape.first_slice);
     if (CHUNKS_FIRST)

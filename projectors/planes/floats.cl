@@ -182,9 +182,7 @@ LINES_KERNEL void forward(struct shape shape, struct batch batch, screen_ref scr
                           global float *scratch)
 {
     int tile;
-    screen_ref screen = projected_screen(screens, poses, &batch, &pass, &tile);
-    if (!screen)
-        return;
+    screen_ref screen = projected_screen(screens, &batch, &pass, &tile);
     const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
     const int id = get_local_id(0);
     const int2 cell =

@@ -1,10 +1,9 @@
 /* From the packed planes to their screens, on a GPU. A group takes 64 lines of FORWARD_TALL cells
  * through the planes of one pass. It copies each plane's window into local memory, FORWARD_STAGES -
  * 1 planes ahead. Bound both by instruction issue and by the L2 cache, from which each update
- * takes about 3 bytes. */
+ * takes over 2 bytes. */
 
 #define FORWARD_ITEMS FORWARD_TALL
-#define FORWARD_WINDOW (TILE_LINES * FORWARD_EIGHTS)
 
 /* A tile's way through the planes. Positions are in voxels of the slab: z, and then x or y. */
 struct course {
@@ -14,11 +13,13 @@ struct course {
     int2 end;
 };
 
-#define STOPS 64 /* planes that are prepared at once */
+#define STOPS (FORWARD_TALL == 128 ? 32 : 64) /* planes that are prepared at once */
 
 struct stop {
     struct sight sight;
     struct cutting cutting;
+    uint useful; /* a bit for each 8 cells along z that get anything */
+    float scale;
 };
 
 /* The plane is the `index`th of those that are prepared at once. */
@@ -28,21 +29,24 @@ INLINE struct stop stop_at(const struct course *course, int plane, uint index)
     const float inverse = reciprocal(scale);
     const float2 at = course->corner + t * course->slope, last = at + scale * course->last;
     const int2 origin =
-        (int2)(first_input(at.x - 0.01f, scale, 7) >> 3, first_input(at.y, scale, 56));
-    const int2 first = max((int2)(origin.x, first_input(at.y, scale, 0)), (int2)(0));
+        (int2)(first_input(fma(16, scale, at.x - MIDDLE_INPUT - 0.01f), scale, 0) >> 3,
+               first_input(at.y, scale, 56));
+    const int2 first = max(
+        (int2)(first_input(at.x - 0.01f, scale, 0) >> 3, first_input(at.y, scale, 0)), (int2)(0));
     const int2 end = min((int2)(first_input(last.x + scale + 8, scale, 0) >> 3,
                                 first_input(last.y + scale + 1, scale, 0)),
                          course->end);
-    struct stop stop = {sight_of(at - (float2)(8 * origin.x, origin.y), scale, inverse * inverse),
-                        cutting_of(course->origin + plane * course->plane_stride +
-                                       origin.y * course->line_stride + origin.x,
-                                   course->line_stride, first - origin, end - origin,
-                                   (int2)(FORWARD_EIGHTS, USED_LINES))};
+    const struct cutting cutting = cutting_of(
+        course->origin + plane * course->plane_stride + origin.y * course->line_stride + origin.x,
+        course->line_stride, first - origin, end - origin, (int2)(FORWARD_EIGHTS, PLANE_LINES));
+    const struct placing placing = {at - (float2)(8 * origin.x, origin.y), scale,
+                                    inverse * inverse};
     const float2 cells = ((float2)(-1.1f, 8 * course->end.x + 0.1f) - at.x) * inverse;
-    stop.sight.start = index % FORWARD_STAGES * 4 * FORWARD_WINDOW;
-    stop.sight.useful = bits_between((int)bound(cells.x, 0, course->last.x + 8) / 8,
-                                     (int)bound(cells.y + 8, 0, course->last.x + 8) / 8);
-    return stop;
+    return (struct stop){
+        forward_sight(placing, cutting, index % FORWARD_STAGES * 4 * FORWARD_WINDOW), cutting,
+        bits_between((int)bound(cells.x, 0, course->last.x + 8) / 8,
+                     (int)bound(cells.y + 8, 0, course->last.x + 8) / 8),
+        scale};
 }
 
 struct forward_room {
@@ -52,27 +56,24 @@ struct forward_room {
 
 /* Shares whose cells miss the slab in some plane have nothing to add there. */
 INLINE void add_planes(float sums[SHARES][SUMS], local struct forward_room *room, int count,
-                       global const uint4 *restrict volume, local uint *tensor_room)
+                       global const uint4 *restrict volume, int stride, local uint *tensor_room)
 {
-    const uint own = bits_between(0, SHARES * SHARE_LENGTH / 8) << forward_corner(0).x / 8;
 #pragma nounroll
     for (int next = 0, spare = 0; next < count + FORWARD_STAGES - 1; next++) {
         const int plane = next - (FORWARD_STAGES - 1);
-        const struct sight sight = room->stops[max(plane, 0)].sight;
+        const struct stop stop = room->stops[max(plane, 0)];
         const struct cutting cutting = room->stops[min(next, count - 1)].cutting;
         COPIES_WAIT(FORWARD_STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (next < count)
-            fetch_window(room->windows[spare], volume, cutting, FORWARD_EIGHTS, USED_LINES,
-                         FORWARD_ITEMS);
+            fetch_plane(room->windows[spare], volume, cutting, stride);
         copies_commit();
         spare = spare + 1 < FORWARD_STAGES ? spare + 1 : 0;
-        if (plane < 0 || (!(sight.useful & own) && (WARPS_MAY_PART || !TENSORS)))
-            continue;
-        UNROLL
-        for (int share = 0; share < SHARES; share++)
-            add_window(sums[share], (local const pair *)room->windows, 4 * FORWARD_EIGHTS, sight,
-                       forward_corner(share), tensor_room);
+        if (plane >= 0 && is_useful(stop.useful)) {
+            struct share shares[SHARES];
+            forward_shares(shares, stop.sight, stop.scale);
+            add_shares(sums, shares, (local const pair *)room->windows, true, tensor_room);
+        }
     }
 }
 
@@ -95,12 +96,10 @@ TILE_KERNEL(FORWARD_ITEMS)
 void forward(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
              struct forward_pass pass, global const uint4 *restrict volume, global float *scratch)
 {
-    local struct forward_room room;
+    local struct forward_room room __attribute__((aligned(128))); /* see step_tensors.cl */
     WINDOW_ROOM(FORWARD_ITEMS);
     int tile;
-    screen_ref screen = projected_screen(screens, poses, &batch, &pass, &tile);
-    if (!screen)
-        return;
+    screen_ref screen = projected_screen(screens, &batch, &pass, &tile);
     const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
     const int2 cell = to.first + (int2)(get_group_id(0) * 64, tile * FORWARD_TALL);
     const int2 size = min((int2)(64, FORWARD_TALL), to.end - cell);
@@ -123,8 +122,9 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, pose_re
         (by_x ? shape.x_stride : shape.y_stride) / 8,
         (by_x ? shape.y_stride : shape.x_stride) / 8,
         (int2)((shape.depth + 7) / 8, width)};
-    for (int i = get_local_id(0); i < 2 * FORWARD_EIGHTS * FORWARD_STAGES; i += FORWARD_ITEMS)
-        room.windows[i % FORWARD_STAGES][USED_LINES * FORWARD_EIGHTS + i / FORWARD_STAGES] = 0;
+    for (int i = get_local_id(0);
+         i < (FORWARD_LINES - PLANE_LINES) * FORWARD_EIGHTS * FORWARD_STAGES; i += FORWARD_ITEMS)
+        room.windows[i % FORWARD_STAGES][PLANE_LINES * FORWARD_EIGHTS + i / FORWARD_STAGES] = 0;
     float sums[SHARES][SUMS] = {0};
     for (int first = planes.x; first <= planes.y; first += STOPS) {
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -132,7 +132,8 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, pose_re
             room.stops[get_local_id(0)] =
                 stop_at(&course, first + get_local_id(0), get_local_id(0));
         barrier(CLK_LOCAL_MEM_FENCE);
-        add_planes(sums, &room, min(planes.y + 1 - first, STOPS), volume, tensor_room);
+        add_planes(sums, &room, min(planes.y + 1 - first, STOPS), volume, course.line_stride,
+                   tensor_room);
     }
 
     UNROLL

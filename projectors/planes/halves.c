@@ -16,15 +16,26 @@ static const char source[] = {
 #include "projectors/planes/resample.cl.inc"
 #include "projectors/planes/weights.cl.inc"
 #include "projectors/planes/window.cl.inc"
+#include "projectors/planes/step_plain.cl.inc"
+#include "projectors/planes/step_tensors.cl.inc"
 #include "projectors/planes/forward.cl.inc"
 #include "projectors/planes/update.cl.inc"
 #include "projectors/planes/back.cl.inc"
     // clang-format on
     0};
 
-enum { TILE_LINES = 74 }; /* see window.cl */
+enum { TILE_LINES = 76 }; /* a plane's second run of 40 lines starts up to 36 after its first */
 
-/* How far the corner of a back tile can move over a screen, from its first plane to its last. */
+/* The bytes of back.cl's tables, for each size of part. Parts of 16 slices are slower. */
+enum { TABLES_OF_32 = 16640, TABLES_OF_16 = 6400 };
+
+static double largest_scale(const struct screen *screen)
+{
+    return 1 / (1 + fmin(((double)screen->first_plane - screen->middle) * screen->rate,
+                         (screen->end_plane - 1.0 - screen->middle) * screen->rate));
+}
+
+/* How many cells the corner of a back tile can move over a screen, from one plane to the next. */
 static double tile_shift(const struct screen *screen, int side, struct span voxels)
 {
     const int tile = side ? 64 : 16, last = voxels.first + (span_count(voxels) - 1) / tile * tile;
@@ -38,27 +49,39 @@ static double tile_shift(const struct screen *screen, int side, struct span voxe
                  screen->cells.end[side] + 1);
         most = fmax(most, fabs(screen->drifts[side] + screen->rate * seen));
     }
-    return most * LARGEST_SCALE * MIN(15, screen->end_plane - screen->first_plane - 1);
+    return most * largest_scale(screen);
 }
 
-/* The eights and the lines of a back window that serves all screens. False if one lies across z.
- * An odd number of eights puts a warp's lines on different banks. The lines are
- * rounded, so that similar slabs share a program. */
-static bool find_window(struct request request, int *eights, int *lines)
+/* A back window that serves all screens. */
+struct window {
+    int eights, lines;
+    bool pairs_planes; /* see step_tensors.cl */
+};
+
+/* False if a screen lies across z. An odd number of eights puts a warp's lines on different banks.
+ * The lines are rounded, so that similar slabs share a program. Two planes can be paired if 24
+ * inputs, from a multiple of 4 on, serve 16 outputs of both, and 40 lines serve 32. */
+static bool find_window(struct request request, struct window *window)
 {
     const struct grid *grid = &request.plan->matrices->grid;
     double across = 0, up = 0;
+    window->pairs_planes = true;
     for (int i = 0; i < request.screens->count; i++) {
         const struct screen *screen = &request.screens->list[i];
         if (screen->axis == 2)
             return false;
-        across = fmax(across,
-                      tile_shift(screen, 0, (struct span){0, screen->axis ? grid->nx : grid->ny}));
-        up = fmax(up, tile_shift(screen, 1, request.plan->slabs[request.slab].slices) +
-                          fmin(56 * 15 * 1.25 * fabs((double)screen->rate), 5.5));
+        const int steps = MIN(15, screen->end_plane - screen->first_plane - 1);
+        const double growth = 1.25 * fabs((double)screen->rate), scale = largest_scale(screen);
+        const double shifts[2] = {
+            tile_shift(screen, 0, (struct span){0, screen->axis ? grid->nx : grid->ny}),
+            tile_shift(screen, 1, request.plan->slabs[request.slab].slices)};
+        across = fmax(across, steps * shifts[0]);
+        up = fmax(up, steps * shifts[1] + fmin(56 * 15 * growth, 5.5));
+        window->pairs_planes &=
+            shifts[0] + 16 * scale < 19.95 && shifts[1] + 32 * (scale + growth) < 38.95;
     }
-    *eights = (int)ceil(fmin(across + 28, 1e4) / 8) | 1;
-    *lines = round_up(TILE_LINES + (int)ceil(fmin(up + 2.2, 1e4)), 8);
+    window->eights = (int)ceil(fmin(across + 28, 1e4) / 8) | 1;
+    window->lines = round_up(TILE_LINES + (int)ceil(fmin(up + 2.2, 1e4)), 8);
     return true;
 }
 
@@ -83,21 +106,21 @@ static void tune_forward(struct planes_tuning *planes, struct request request, b
         roomy && (tiles >= 4 || !request.few_views) ? 128 : 64;
     planes->forward_cells[0] = 64;
     planes->pass = width > 768 && tiles >= 28 ? 128 : MAX_DIMENSION;
-    planes->short_planes = planes->pass < width ? 0 : 3 * request.screens->deepest / 4;
 }
 
 /* Two groups of `back` fit on one of NVIDIA's multiprocessors only with a limit on registers. */
 static bool tune(struct tuning *tuning, struct request request)
 {
     const struct device_info *device = request.device;
-    int eights = 0, lines = 0;
+    struct window window;
     if (!request.screens || !request.for_gpu || request.plan->rounds == ROUNDS_BY_CLASS ||
-        !find_window(request, &eights, &lines))
+        !find_window(request, &window))
         return false;
     const bool roomy = device->local_memory >= 48 << 10;
     /* A CPU only tests these kernels, and takes seconds to compile each size of window. */
-    if (device->is_cpu && request.kernels == KERNELS_NO_PTX && roomy && eights <= 9 && lines <= 104)
-        eights = 9, lines = 104;
+    if (device->is_cpu && request.kernels == KERNELS_NO_PTX && roomy && window.eights <= 9 &&
+        window.lines <= 104)
+        window = (struct window){9, 104, false};
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
@@ -105,20 +128,23 @@ static bool tune(struct tuning *tuning, struct request request)
     planes->back_items = 256;
     memcpy(planes->back_voxels, (int[]){16, 16, 64}, sizeof planes->back_voxels);
 
-    const bool tensors = request.ptx >= 80 || (device->is_cpu && request.kernels == KERNELS_GPU);
+    const bool tensors =
+        roomy && (request.ptx >= 80 || (device->is_cpu && request.kernels == KERNELS_GPU));
     const bool limits = device->is_gpu && device->compute_capability > 0;
     const int tall = planes->forward_cells[1];
-    /* What back.cl's tables leave for its windows. */
-    const int64_t room = roomy ? (48 << 10) - 16500 : (32 << 10) - 6250;
-    const int back_stages = (int)MIN(room / (INT64_C(16) * eights * lines), tensors ? 3 : 2);
+    const int64_t memory = roomy ? 48 << 10 : 32 << 10;
+    const int64_t each = INT64_C(16) * window.eights * window.lines;
+    const int part = roomy && 2 * each <= memory - TABLES_OF_32 ? 32 : 16;
+    const int64_t room = memory - (part == 32 ? TABLES_OF_32 : TABLES_OF_16);
+    const int back_stages = (int)MIN(room / each, tensors ? 3 : 2);
     const size_t used = strlen(tuning->defines);
     snprintf(tuning->defines + used, sizeof tuning->defines - used,
              " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
-             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPART=%d -DLEVEL=%d -DON_CPU=%d "
-             "-DLIMITS_REGISTERS=%d%s",
-             tensors, tall, tall == 128 ? 19 : 11, tensors && tall == 64 ? 3 : 2, eights, lines,
-             back_stages, roomy ? 32 : 16, is_level(request), device->is_cpu, limits,
-             limits ? " -cl-nv-maxrregcount=128" : "");
+             "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPAIRS_PLANES=%d -DPART=%d "
+             "-DLEVEL=%d -DON_CPU=%d -DLIMITS_REGISTERS=%d%s",
+             tensors, tall, (tall == 128 ? 19 : 11) + tensors, tensors && tall == 64 ? 3 : 2,
+             window.eights, window.lines, back_stages, tensors && window.pairs_planes, part,
+             is_level(request), device->is_cpu, limits, limits ? " -cl-nv-maxrregcount=128" : "");
     return back_stages >= 2 && device->local_memory >= 32 << 10 &&
            device->max_group >= planes->back_items;
 }

@@ -4,17 +4,14 @@
 
 #include <stdio.h>
 
-enum {
-    MAX_BATCH = 65535,           /* screens or views: the most groups along a GPU's slow axes */
-    RESAMPLED_AT_ONCE = 16 << 20 /* floats; on an H100 a quarter of this took a third longer */
-};
-
 void planes_tune(struct tuning *tuning, struct request request)
 {
     struct planes_tuning *planes = &tuning->planes;
-    const bool for_gpu = request.for_gpu;
-    tuning->alignment = tuning->packed_bytes > 0 ? 16 : 8;
-    tuning->group = for_gpu && request.device->max_group >= 256 ? 256 : 64;
+    const bool for_gpu = request.for_gpu, halves = tuning->packed_bytes > 0;
+    const int depth = span_count(request.plan->slabs[request.slab].slices);
+    /* step_tensors.cl copies columns faster if they are whole half rows apart. */
+    tuning->alignment = !halves ? 8 : depth > 96 ? 32 : 16;
+    tuning->group = !for_gpu || request.device->max_group < 256 ? 64 : halves ? 128 : 256;
     planes->lanes = for_gpu ? 1 : 8;
     planes->wide = for_gpu ? 32 : 4;
     planes->rounds = for_gpu && !request.few_views ? 8 : 4;
@@ -23,98 +20,6 @@ void planes_tune(struct tuning *tuning, struct request request)
              "-DLANES=%d -DWIDE=%d -DROUNDS=%d -DCHUNKS_FIRST=%d", planes->lanes, planes->wide,
              planes->rounds, planes->chunks_first);
 }
-
-/* ---- Batches: the views whose values fit in the scratch buffer together ---- */
-
-struct needs {
-    int64_t cells, halfway, images;
-};
-
-static struct needs needs_of(const struct screens *screens, struct span steps)
-{
-    const struct pose *first = &screens->poses[steps.first], *end = &screens->poses[steps.end];
-    const struct screen *from = &screens->list[first->first_screen],
-                        *to = &screens->list[end->first_screen];
-    return (struct needs){to->cells.start - from->cells.start,
-                          to->halfway.start - from->halfway.start,
-                          end->image.start - first->image.start};
-}
-
-static int64_t resampling_floats(struct needs needs)
-{
-    return needs.halfway + needs.images;
-}
-
-/* The scratch buffer may add a fraction to the slab's memory, beside a copy of a subset's rays. Of
- * that, resampling gets what the cells leave, up to a limit. */
-void planes_reserve(struct projector *projector, struct layout *layout)
-{
-    const struct screens *screens = &projector->screens;
-    const struct plan *plan = layout->plan;
-    const bool halves = projector->tuning.packed_bytes > 0;
-    int64_t cells[2] = {0}, resampling[2] = {0}; /* of the largest view, and subset */
-    for (int i = 0; i < plan->matrices->count + plan->schedule->subset_count; i++) {
-        const int subset = i - plan->matrices->count, whole = subset >= 0;
-        const struct needs needs =
-            needs_of(screens, whole ? plan->schedule->subsets[subset] : (struct span){i, i + 1});
-        cells[whole] = MAX(cells[whole], needs.cells);
-        resampling[whole] = MAX(resampling[whole], resampling_floats(needs));
-    }
-    const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4;
-    const int64_t budget =
-        voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
-    struct planes_tuning *tuning = &projector->tuning.planes;
-    const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
-    tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
-    tuning->cell_room =
-        MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
-    layout->scratch_bytes =
-        MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
-    projector->bytes[WORK_POSES] =
-        (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
-    projector->bytes[WORK_FILTERS] = plan->matrices->count * (int64_t)sizeof *screens->filters;
-    projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
-}
-
-/* The first of these steps whose cells fit, with `each` in the room of a float. */
-static struct batch batch_of(const struct projector *projector, struct span steps, int each)
-{
-    const struct planes_tuning *tuning = &projector->tuning.planes;
-    const struct screens *screens = &projector->screens;
-    const int first_screen = screens->poses[steps.first].first_screen;
-    int end = steps.first + 1;
-    while (end < steps.end && (end + 1 - steps.first) * screens->most <= MAX_BATCH &&
-           needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
-        end++;
-    return (struct batch){.cells = each * tuning->resampling_room -
-                                   screens->list[first_screen].cells.start,
-                          .first_pose = steps.first,
-                          .end_pose = end,
-                          .first_screen = first_screen,
-                          .end_screen = screens->poses[end].first_screen};
-}
-
-/* The steps of a batch, from `first` on, that can be resampled together. */
-static struct batch piece_of(const struct projector *projector, struct batch batch, int first)
-{
-    const struct screens *screens = &projector->screens;
-    int end = first + 1;
-    while (end < MIN(batch.end_pose, first + MAX_BATCH) &&
-           resampling_floats(needs_of(screens, (struct span){first, end + 1})) <=
-               projector->tuning.planes.resampling_room)
-        end++;
-    const struct needs needs = needs_of(screens, (struct span){first, end});
-    const struct pose *pose = &screens->poses[first];
-    return (struct batch){batch.cells,
-                          -screens->list[pose->first_screen].halfway.start,
-                          needs.halfway - pose->image.start,
-                          first,
-                          end,
-                          pose->first_screen,
-                          screens->poses[end].first_screen};
-}
-
-/* ---- Launches ---- */
 
 enum regions { IMAGES, HALFWAY, CELLS };
 
@@ -194,14 +99,13 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
     const struct shape *shape = &projector->shape;
     int sizes[3];
     measure(projector, batch, CELLS, sizes);
-    sizes[2] = (batch.end_pose - batch.first_pose) * projector->screens.most;
     const int tiles = divide_up(sizes[1], tuning->forward_cells[1]);
     const struct launch launch = {
-        {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, sizes[2],
-         tuning->short_planes > 0 ? 2 * tiles : tiles},
+        {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, tiles,
+         sizes[2]},
         tuning->forward_items};
     for (int first = 0; first < MAX(shape->nx, shape->ny); first += tuning->pass) {
-        const struct forward_pass pass = {first, first + tuning->pass, tiles, tuning->short_planes};
+        const struct forward_pass pass = {first, first + tuning->pass, tiles};
         TRY(projector_launch(projector, KERNEL_FORWARD, launch,
                              ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch),
                                        BUFFER(projector->buffers[WORK_SCREENS]),

@@ -2,7 +2,7 @@
 #ifndef PROJECTORS_PLANES_PLANES_H
 #define PROJECTORS_PLANES_PLANES_H
 
-#include "projectors/projector.h"
+#include "projectors/planes/batches.h"
 
 enum {
     KERNEL_RAYS_TO_IMAGE = KERNEL_OWN,
@@ -20,9 +20,6 @@ enum {
 
 /* For `tune`: fills in what resample.cl needs, and starts the defines. */
 void planes_tune(struct tuning *tuning, struct request request);
-
-/* See struct variant. */
-void planes_reserve(struct projector *projector, struct layout *layout);
 
 /* As variant_forward, from `values`, which hold the volume times `scale`. */
 sartre_status planes_forward(struct projector *projector, int subset, enum rows rows, cl_mem values,

@@ -15,7 +15,7 @@
 typedef float8 floats;
 typedef int8 ints;
 #define LANE ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
-#define to_ints convert_int8
+#define whole_below(values) convert_int8(floor(values))
 #define to_floats convert_float8
 #define put_floats(values, at) (EIGHT_AT(at) = (values))
 #define put_halves(values, at) vstore_half8(values, 0, at)
@@ -38,7 +38,6 @@ INLINE int most_of(ints values)
 }
 
 #define UNROLL_SCALARS _Pragma("nounroll") /* a CPU would take seconds to compile them */
-#define any_of(truths) most_of(-(truths))
 #define saturated(values) min(max(values, 0.0f), 1.0f)
 
 #else
@@ -46,7 +45,7 @@ INLINE int most_of(ints values)
 typedef float floats;
 typedef int ints;
 #define LANE 0
-#define to_ints convert_int
+#define whole_below(value) (as_int(raised_floor(value)) - ROUNDER_BITS)
 #define to_floats convert_float
 #define put_floats(values, at) (*(at) = (values))
 #define put_halves(values, at) vstore_half(values, 0, at)
@@ -62,7 +61,6 @@ INLINE int most_of(ints values)
 }
 
 #define UNROLL_SCALARS _Pragma("unroll")
-#define any_of(truths) (truths)
 #define saturated saturate
 
 #endif

@@ -28,13 +28,21 @@ struct region {
     offset_t start; /* the values of all earlier regions of its kind */
 };
 
+/* A batch's screens are projected in turns. Peers go through the same planes, and have neighbouring
+ * turns. */
+struct turn {
+    int screen;
+    unsigned short peers, peers_before; /* the former counts the screen too */
+};
+
 struct screen {
     /* The position (a + b i) / (c + d i) on the detector of cell i of a line. Each of a, b, c and d
      * is maps[pass][0] + line * maps[pass][1]. Pass 0 gives p from u on the line q, and pass 1
      * gives q from v on the line u. */
     float maps[2][2][4];
     /* In the plane `middle` + t, cell j is at j + offsets[side] + t * (drifts[side] + rate * j). */
-    float middle, rate, drifts[2], offsets[2], unused[2];
+    float middle, rate, drifts[2], offsets[2];
+    struct turn turn; /* the one whose number is this screen's */
     int axis, first_plane, end_plane, pose;
     struct region cells;   /* (u, v); the first and the last u are spare */
     struct region halfway; /* (u, q) */
@@ -66,11 +74,10 @@ struct batch {
     int first_pose, end_pose, first_screen, end_screen;
 };
 
-/* One launch of a projection. If `tiles` is less than the launch's third size, the screens with
- * more than `short_planes` go first, so that the last groups to finish are short ones. */
+/* One launch of a projection. */
 struct forward_pass {
     int first_plane, end_plane;
-    int tiles, short_planes; /* the former: along v */
+    int tiles; /* along v */
 };
 
 /* What a backprojection does with SART's weight of a voxel. A subset that takes several batches

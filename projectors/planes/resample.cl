@@ -34,100 +34,150 @@ INLINE struct map map_of(const struct mapping *mapping, ints line)
 
 INLINE floats pixel_at(const struct map *map, floats cell)
 {
-    return QUOTIENT(fma(map->b, cell, map->a), max(fma(map->d, cell, map->c), HORIZON));
+    return QUOTIENT(fma(map->b, cell, map->a), fmax(fma(map->d, cell, map->c), HORIZON));
 }
 
-/* Half the part of a tent of area 1 that lies between its middle and this distance from it. */
-INLINE floats tent_to(floats distance)
+/* Half the part of a tent of area 1 that lies between its middle and a point. The tent goes from 0
+ * to 1 on the point's scale. */
+INLINE floats tent_to(floats point)
 {
-    const floats x = saturated(fma(distance, (floats)(0.5f), (floats)(0.5f))) - 0.5f;
+    const floats x = saturated(point) - 0.5f;
     return fma(-fabs(x), x, x);
 }
 
-/* Most sums have three terms. Those are loaded together, and any more one by one. */
-#define SURE 3
-
-/* The whole number at or below a position, but with SURE values of the lines from it on. */
-INLINE ints floor_within(const struct lines *lines, floats position)
-{
-    const floats first = to_floats(lines->firsts);
-    return lines->firsts +
-           to_ints(max(min(position, to_floats(lines->ends - SURE)), first) - first);
-}
-
-INLINE floats cell_from_pixels(const struct mapping *mapping, int2 place)
-{
-    const ints line = lanes_at(place, !mapping->pass, BACK_AXIS);
-    struct lines lines = lines_of(&mapping->from, mapping->pass, line);
-    const struct map map = map_of(mapping, line);
-    const floats cell = to_floats(lanes_at(place, mapping->pass, BACK_AXIS));
-    const floats one = pixel_at(&map, cell - 0.5f), other = pixel_at(&map, cell + 0.5f);
-    const floats low = min(one, other), high = max(one, other);
-    const floats end = min(high + 1, to_floats(lines.ends));
-    const ints first = floor_within(&lines, low);
-    const bool in_line = mapping->pass == 0 && most_of(first) == -most_of(-first);
-    floats sum = 0, pixel = to_floats(first);
-    const ints at = lines.starts + first * lines.stride;
-#pragma unroll
-    for (int i = 0; i < SURE; i++, pixel += 1, lines.values += lines.stride)
-        sum += (tent_to(high - pixel) - tent_to(low - pixel)) *
-               fetch(lines.values, at, lines.firsts < lines.ends, in_line);
-#pragma nounroll
-    for (; any_of(pixel < end); pixel += 1, lines.values += lines.stride)
-        sum += (tent_to(high - pixel) - tent_to(low - pixel)) *
-               fetch(lines.values, at, pixel < end, in_line);
-    return 2 * sum;
-}
-
-/* How far a sum over cells has come. */
-struct reach {
-    floats edge, distance, before; /* the latter two: from the pixel, and its tent up to there */
-};
-
-/* Moves on by a cell, and returns that cell's weight. */
-INLINE floats next_cell(struct reach *reach, const struct map *map, floats pixel)
-{
-    const floats before = reach->before;
-    reach->edge += 1;
-    reach->distance = pixel_at(map, reach->edge) - pixel;
-    reach->before = tent_to(reach->distance);
-    return reach->before - before;
-}
-
-/* Where pixels fall as cells rise, both the map and the pixel are negated. */
-INLINE floats pixel_from_cells(const struct mapping *mapping, int2 place)
-{
-    const ints line = lanes_at(place, !mapping->pass, 1);
-    struct lines lines = lines_of(&mapping->from, mapping->pass, line);
-    struct map map = map_of(mapping, line);
-    const floats sense = map.b * map.c < map.a * map.d ? (floats)(-1) : (floats)(1);
-    map.a *= sense, map.b *= sense;
-    const floats pixel = sense * to_floats(lanes_at(place, mapping->pass, 1)), rim = pixel - 1;
-    const ints first = floor_within(
-        &lines, QUOTIENT(rim * map.c - map.a, max(map.b - rim * map.d, HORIZON)) + 0.5f);
-    const bool in_line = mapping->pass == 0 && most_of(first) == -most_of(-first);
-    const floats end = to_floats(lines.ends) - 0.5f;
-    const ints at = lines.starts + first * lines.stride;
-    struct reach reach = {to_floats(first) - 1.5f};
-    next_cell(&reach, &map, pixel);
-    floats sum = 0;
-#pragma unroll
-    for (int i = 0; i < SURE; i++, lines.values += lines.stride)
-        sum += next_cell(&reach, &map, pixel) *
-               fetch(lines.values, at, lines.firsts < lines.ends, in_line);
-#pragma nounroll
-    for (; any_of(reach.distance < 1 && reach.edge < end); lines.values += lines.stride) {
-        const floats value =
-            fetch(lines.values, at, reach.distance < 1 && reach.edge < end, in_line);
-        sum += next_cell(&reach, &map, pixel) * value;
-    }
-    return 2 * sum;
-}
+/* A work-item has a sum in each of ROUNDS rounds, at neighbouring places. */
+#define EACH_ROUND UNROLL_SCALARS for (int round = 0; round < ROUNDS; round++)
 
 /* The place in this round of an item whose lanes run along `axis`. */
 INLINE int2 place_after(int2 place, int round, int axis)
 {
     return place + (axis ? (int2)(round, 0) : (int2)(0, round));
+}
+
+/* Each sum takes `count` neighbours on its line, from firsts[round] on. The sums advance together,
+ * a term at a time, so that their loads overlap and the work-items stay in step. */
+struct terms {
+    global const float *values;
+    int stride, count;
+    ints firsts[ROUNDS], places[ROUNDS];
+    ints wanted[ROUNDS]; /* whether the line exists */
+    bool in_line[ROUNDS];
+};
+
+/* The whole number at or below a position, which is first brought to within 1 of the lines. */
+INLINE ints floor_near(const struct mapping *mapping, floats position)
+{
+    const struct raster *from = &mapping->from;
+    const float low = (mapping->pass ? from->first.y : from->first.x) - 1,
+                high = mapping->pass ? from->end.y : from->end.x;
+    return whole_below(fmin(fmax(position, low), high));
+}
+
+/* The `firsts` have been set, and the sums need at most `most` terms. Some start earlier, so as to
+ * stay on their lines. Only an image has lines that its screens' regions lack. */
+INLINE void place_terms(struct terms *terms, const struct mapping *mapping, int2 place, int axis,
+                        ints most, bool to_image)
+{
+    const struct raster *from = &mapping->from;
+    const int first = mapping->pass ? from->first.y : from->first.x,
+              end = mapping->pass ? from->end.y : from->end.x;
+    terms->values = from->values;
+    terms->count = min(most_of(most), end - first);
+    EACH_ROUND
+    {
+        const struct lines lines = lines_of(
+            from, mapping->pass, lanes_at(place_after(place, round, axis), !mapping->pass, axis));
+        const ints own = max(min(terms->firsts[round], (ints)(end - terms->count)), (ints)(first));
+        terms->stride = lines.stride;
+        terms->firsts[round] = own;
+        terms->places[round] = lines.starts + own * lines.stride;
+        terms->wanted[round] = lines.firsts < lines.ends || (ints)(!to_image);
+        terms->in_line[round] = mapping->pass == 0 && most_of(own) == -most_of(-own);
+    }
+}
+
+INLINE floats next_term(const struct terms *terms, int round)
+{
+    return fetch(terms->values, terms->places[round], terms->wanted[round], terms->in_line[round]);
+}
+
+/* Adds half of each cell's value. */
+INLINE void add_pixels(floats sums[ROUNDS], const struct mapping *mapping, int2 first)
+{
+    struct terms terms;
+    floats ones[ROUNDS], others[ROUNDS];
+    ints most = 0;
+    EACH_ROUND
+    {
+        const int2 place = place_after(first, round, BACK_AXIS);
+        const struct map map = map_of(mapping, lanes_at(place, !mapping->pass, BACK_AXIS));
+        const ints cell = lanes_at(place, mapping->pass, BACK_AXIS);
+        ones[round] = pixel_at(&map, to_floats(cell) - 0.5f);
+        others[round] = pixel_at(&map, to_floats(cell + 1) - 0.5f);
+        const ints one = floor_near(mapping, ones[round]),
+                   other = floor_near(mapping, others[round]);
+        terms.firsts[round] = min(one, other);
+        most = max(most, max(one, other) - min(one, other));
+    }
+    place_terms(&terms, mapping, first, BACK_AXIS, most + 2, false);
+    EACH_ROUND
+    {
+        ones[round] -= to_floats(terms.firsts[round]);
+        others[round] -= to_floats(terms.firsts[round]);
+    }
+    float shift = 0.5f;
+#pragma nounroll
+    for (; terms.count > 0; terms.count--, terms.values += terms.stride, shift -= 0.5f)
+        EACH_ROUND
+    sums[round] +=
+        fabs(tent_to(0.5f * ones[round] + shift) - tent_to(0.5f * others[round] + shift)) *
+        next_term(&terms, round);
+}
+
+/* The cell that holds this position on the detector, as pixel_at would give it. */
+INLINE ints cell_at(const struct mapping *mapping, const struct map *map, floats pixel)
+{
+    const floats cell = QUOTIENT(pixel * map->c - map->a, fmax(map->b - pixel * map->d, HORIZON));
+    return floor_near(mapping, cell + 0.5f);
+}
+
+/* Adds half of each pixel's value. Where pixels fall as cells rise, both the map and the pixels are
+ * negated. */
+INLINE void add_cells(floats sums[ROUNDS], const struct mapping *mapping, int2 first)
+{
+    struct terms terms;
+    struct map maps[ROUNDS];
+    floats shifts[ROUNDS], edges[ROUNDS], befores[ROUNDS];
+    ints most = 0;
+    EACH_ROUND
+    {
+        const int2 place = place_after(first, round, 1);
+        struct map map = map_of(mapping, lanes_at(place, !mapping->pass, 1));
+        const floats sense = map.b * map.c < map.a * map.d ? (floats)(-1) : (floats)(1);
+        map.a *= sense, map.b *= sense;
+        const floats pixel = sense * to_floats(lanes_at(place, mapping->pass, 1));
+        maps[round] = map;
+        shifts[round] = 0.5f - 0.5f * pixel;
+        terms.firsts[round] = cell_at(mapping, &map, pixel - 1);
+        most = max(most, cell_at(mapping, &map, pixel + 1) - terms.firsts[round]);
+    }
+    place_terms(&terms, mapping, first, 1, most + 1, mapping->pass == 0);
+    EACH_ROUND
+    {
+        edges[round] = to_floats(terms.firsts[round]) - 0.5f;
+        befores[round] =
+            tent_to(fma(pixel_at(maps + round, edges[round]), (floats)(0.5f), shifts[round]));
+    }
+#pragma nounroll
+    for (; terms.count > 0; terms.count--, terms.values += terms.stride)
+        EACH_ROUND
+        {
+            const floats before = befores[round];
+            edges[round] += 1;
+            befores[round] =
+                tent_to(fma(pixel_at(maps + round, edges[round]), (floats)(0.5f), shifts[round]));
+            sums[round] += (befores[round] - before) * next_term(&terms, round);
+        }
 }
 
 KERNEL void image_to_halfway(struct batch batch, pose_ref poses, global float *scratch,
@@ -138,10 +188,12 @@ KERNEL void image_to_halfway(struct batch batch, pose_ref poses, global float *s
         screen, 0, raster_of(&poses[screen->pose].image, scratch + batch.images, BACK_AXIS));
     const struct raster to = raster_of(&screen->halfway, scratch + batch.halfway, BACK_AXIS);
     const int2 first = place_in(&to, BACK_AXIS, ROUNDS);
-    for (int round = 0; round < ROUNDS && is_in(&to, first); round++) {
-        const int2 place = place_after(first, round, BACK_AXIS);
-        put_floats(cell_from_pixels(&mapping, place), to.values + index_in(&to, place));
-    }
+    if (!is_in(&to, first))
+        return;
+    floats sums[ROUNDS] = {0};
+    add_pixels(sums, &mapping, first);
+    EACH_ROUND
+    put_floats(sums[round], to.values + index_in(&to, place_after(first, round, BACK_AXIS)));
 }
 
 KERNEL void halfway_to_cells(struct batch batch, pose_ref poses, global float *scratch,
@@ -153,13 +205,17 @@ KERNEL void halfway_to_cells(struct batch batch, pose_ref poses, global float *s
     const struct raster to = raster_of(&screen->cells, scratch, BACK_AXIS);
     global stored *cells = (global stored *)scratch + (batch.cells + screen->cells.start);
     const int2 first = place_in(&to, BACK_AXIS, ROUNDS);
-    for (int round = 0; round < ROUNDS && is_in(&to, first); round++) {
-        const int2 place = place_after(first, round, BACK_AXIS);
-        const floats sum = cell_from_pixels(&mapping, place);
+    if (!is_in(&to, first))
+        return;
+    floats sums[ROUNDS] = {0};
+    add_pixels(sums, &mapping, first);
+    EACH_ROUND
+    {
+        global stored *cell = cells + index_in(&to, place_after(first, round, BACK_AXIS));
 #if HALVES
-        put_halves(FIT_HALF(sum), cells + index_in(&to, place));
+        put_halves(fmin(fmax(4 * sums[round], -LARGEST_HALF), LARGEST_HALF), cell);
 #else
-        put_floats(sum, cells + index_in(&to, place));
+        put_floats(4 * sums[round], cell);
 #endif
     }
 }
@@ -172,10 +228,12 @@ KERNEL void cells_to_halfway(struct batch batch, pose_ref poses, global float *s
         mapping_of(screen, 1, raster_of(&screen->cells, scratch + batch.cells, 1));
     const struct raster to = raster_of(&screen->halfway, scratch + batch.halfway, 1);
     const int2 first = place_in(&to, 1, ROUNDS);
-    for (int round = 0; round < ROUNDS && is_in(&to, first); round++) {
-        const int2 place = place_after(first, round, 1);
-        put_floats(pixel_from_cells(&mapping, place), to.values + index_in(&to, place));
-    }
+    if (!is_in(&to, first))
+        return;
+    floats sums[ROUNDS] = {0};
+    add_cells(sums, &mapping, first);
+    EACH_ROUND
+    put_floats(sums[round], to.values + index_in(&to, place_after(first, round, 1)));
 }
 
 /* Sums a view's screens. */
@@ -193,14 +251,12 @@ KERNEL void halfway_to_image(struct batch batch, pose_ref poses, global float *s
          screen++) {
         const struct mapping mapping =
             mapping_of(screen, 0, raster_of(&screen->halfway, scratch + batch.halfway, 1));
-        UNROLL_SCALARS
-        for (int round = 0; round < ROUNDS; round++)
-            sums[round] += pixel_from_cells(&mapping, place_after(first, round, 1));
+        add_cells(sums, &mapping, first);
     }
-    UNROLL_SCALARS
-    for (int round = 0; round < ROUNDS; round++) {
+    EACH_ROUND
+    {
         const int2 place = place_after(first, round, 1);
-        put_floats(scale * sums[round] * ray_factor(pose, true, place, 1),
+        put_floats(4 * scale * sums[round] * ray_factor(pose, true, place, 1),
                    to.values + index_in(&to, place));
     }
 }

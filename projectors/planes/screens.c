@@ -204,6 +204,9 @@ static void place_halfway(struct screen *screen, const struct region *image, vec
     region_set(&screen->halfway, 1,
                (int)fmin(fmax(floor(reach.low[1]), image->first[1]), image->end[1]),
                (int)fmax(fmin(ceil(reach.high[1]) + 1, image->end[1]), image->first[1]));
+    const int excess = MAX(screen->halfway.end[1] - image->end[1], 0);
+    screen->halfway.first[1] -= excess;
+    screen->halfway.end[1] -= excess;
 }
 
 /* A cell sums the rays that cross it, so it grows as the inverse square of the depth. */
@@ -267,7 +270,6 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
         to[1].halfway.start = region_end(&screen.halfway);
     }
     screens->count++;
-    screens->deepest = MAX(screens->deepest, span_count(planes));
 }
 
 /* Groups of planes are halved until their scales are close enough, so that most views have the same

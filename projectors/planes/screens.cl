@@ -26,20 +26,17 @@ INLINE int3 group_place(void)
     return CHUNKS_FIRST ? id.yzx : id;
 }
 
-/* The screen of a projecting group or NULL, and its tile along v. The first screens of all poses
- * come before their second ones, so that the groups in flight share planes in the cache. */
-INLINE screen_ref projected_screen(screen_ref screens, pose_ref poses, const struct batch *batch,
+/* The screen of a projecting group, and its tile along v. All peers take one tile before any takes
+ * the next, so that the groups in flight go through the same voxels in step, and share the cache.
+ */
+INLINE screen_ref projected_screen(screen_ref screens, const struct batch *batch,
                                    const struct forward_pass *pass, int *tile)
 {
-    const uint id = get_group_id(1), count = batch->end_pose - batch->first_pose;
-    const bool later = get_group_id(2) >= pass->tiles;
-    pose_ref pose = poses + batch->first_pose + id % count;
-    screen_ref screen = screens + (pose->first_screen + id / count);
-    *tile = get_group_id(2) - later * pass->tiles;
-    return screen < screens + pose->end_screen &&
-                   later == (screen->end_plane - screen->first_plane <= pass->short_planes)
-               ? screen
-               : 0;
+    screen_ref own = screens + batch->first_screen + get_group_id(2);
+    const struct turn turn = own->turn;
+    const uint rank = turn.peers_before * pass->tiles + get_group_id(1);
+    *tile = rank / turn.peers;
+    return screens + (own - turn.peers_before)[rank % turn.peers].turn.screen;
 }
 
 /* The first and the last plane in which `size` cells from `cell` on meet the voxels from `first` to

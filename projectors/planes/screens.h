@@ -17,8 +17,8 @@ struct screens {
     struct filters *filters; /* [step] */
     struct screen *list;
     int count;
-    int most, deepest; /* the most screens of a pose, and planes of a screen */
-    int limit;         /* groups with more planes than this get several screens in one place */
+    int most;  /* screens of a pose */
+    int limit; /* groups with more planes than this get several screens in one place */
     /* The most that a cell can be larger than the rays that it comes from: [matched]. */
     double gains[2];
 };

@@ -9,7 +9,6 @@ struct planes_tuning {
     int lanes, wide, rounds;             /* of resample.cl */
     int forward_items, forward_cells[2]; /* a group's work-items, and its cells along u and v */
     int pass;                            /* the most planes in one forward launch */
-    int short_planes;                    /* see struct forward_pass; 0 keeps the screens in order */
     int back_items, back_voxels[3];      /* a group's work-items, and its voxels along x, y and z */
     bool chunks_first;
     /* The scratch buffer starts with room for resampling some views, and goes on with room for the

@@ -210,6 +210,20 @@ START_TEST(the_tensor_kernels_equal_the_reference)
 }
 END_TEST
 
+/* The rays are so steep that neighbouring planes of a back tile cannot share their loads. */
+START_TEST(the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone)
+{
+    struct scene scene = {.grid = {48, 40, 133, 1, 1}};
+    struct orbit orbit = orbit_standard(BEAM_CONE, 48);
+    orbit.sod = 62, orbit.sdd = 124, orbit.center_row = 66;
+    OK(geometry_create(&scene.geometry, BEAM_CONE, 48, 133, 5, ERROR));
+    geometry_fill_orbit(&scene.geometry, &orbit, (double[]){3, 43, 134, 190, 228});
+    refill(&scene);
+    expect_pair(&scene, test_hardware(1, KERNELS_GPU));
+    scene_free(&scene);
+}
+END_TEST
+
 /* With no limit to hold the voxels, any detail that a view amplifies grows without end. An empty
  * volume has an error of 1. */
 START_TEST(sart_stays_bounded_when_over_relaxed)
@@ -276,6 +290,7 @@ Suite *planes_suite(void)
     tcase_add_test(tests, a_wide_grid_is_projected_in_passes);
     tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
     tcase_add_loop_test(tests, the_tensor_kernels_equal_the_reference, 0, 2);
+    tcase_add_test(tests, the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone);
     tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 6);
     tcase_add_test(tests, a_helix_may_have_two_rows);
     tcase_add_test(tests, the_faces_of_a_flat_disc_have_no_seams);

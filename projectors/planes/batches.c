@@ -1,0 +1,141 @@
+#include "projectors/planes/batches.h"
+
+#include "data/image.h"
+
+enum {
+    MAX_BATCH = 65535,           /* screens or views: the most groups along a GPU's slow axes */
+    RESAMPLED_AT_ONCE = 16 << 20 /* floats; on an H100 a quarter of this took a third longer */
+};
+
+struct needs {
+    int64_t cells, halfway, images;
+};
+
+static struct needs needs_of(const struct screens *screens, struct span steps)
+{
+    const struct pose *first = &screens->poses[steps.first], *end = &screens->poses[steps.end];
+    const struct screen *from = &screens->list[first->first_screen],
+                        *to = &screens->list[end->first_screen];
+    return (struct needs){to->cells.start - from->cells.start,
+                          to->halfway.start - from->halfway.start,
+                          end->image.start - first->image.start};
+}
+
+static int64_t resampling_floats(struct needs needs)
+{
+    return needs.halfway + needs.images;
+}
+
+struct batch batch_of(const struct projector *projector, struct span steps, int each)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    const struct screens *screens = &projector->screens;
+    const int first_screen = screens->poses[steps.first].first_screen;
+    int end = steps.first + 1;
+    while (end < steps.end && (end + 1 - steps.first) * screens->most <= MAX_BATCH &&
+           needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
+        end++;
+    return (struct batch){.cells = each * tuning->resampling_room -
+                                   screens->list[first_screen].cells.start,
+                          .first_pose = steps.first,
+                          .end_pose = end,
+                          .first_screen = first_screen,
+                          .end_screen = screens->poses[end].first_screen};
+}
+
+struct batch piece_of(const struct projector *projector, struct batch batch, int first)
+{
+    const struct screens *screens = &projector->screens;
+    int end = first + 1;
+    while (end < MIN(batch.end_pose, first + MAX_BATCH) &&
+           resampling_floats(needs_of(screens, (struct span){first, end + 1})) <=
+               projector->tuning.planes.resampling_room)
+        end++;
+    const struct needs needs = needs_of(screens, (struct span){first, end});
+    const struct pose *pose = &screens->poses[first];
+    return (struct batch){batch.cells,
+                          -screens->list[pose->first_screen].halfway.start,
+                          needs.halfway - pose->image.start,
+                          first,
+                          end,
+                          pose->first_screen,
+                          screens->poses[end].first_screen};
+}
+
+/* Screens with the same key are peers. The deepest come first, so that the last groups to finish
+ * are short ones. In passes, all screens across one axis start together. */
+static int64_t key_of(const struct screen *screen, bool in_passes)
+{
+    const int64_t depth = screen->end_plane - screen->first_plane, size = MAX_DIMENSION + 1;
+    return in_passes ? screen->axis
+                     : ((size - depth) * 3 + screen->axis) * size + screen->first_plane;
+}
+
+/* Fills in the batch's turns. There are few keys, so this is quick. */
+static void order_batch(struct screen *list, struct batch batch, bool in_passes)
+{
+    const struct span all = {batch.first_screen, batch.end_screen};
+    int64_t key = 0;
+    for (int turn = all.first; turn < all.end;) {
+        const int first = turn;
+        int64_t next = INT64_MAX;
+        FOR_SPAN (i, all) {
+            const int64_t own = key_of(&list[i], in_passes);
+            if (own == key)
+                list[turn++].turn.screen = i;
+            next = own > key ? MIN(next, own) : next;
+        }
+        for (int i = first; i < turn; i++)
+            list[i].turn = (struct turn){list[i].turn.screen, (unsigned short)(turn - first),
+                                         (unsigned short)(i - first)};
+        key = next;
+    }
+}
+
+static void order_batches(struct projector *projector, const struct plan *plan)
+{
+    for (int part = 0; part < projector->screens.parts; part++)
+        for (int subset = 0; subset < plan->schedule->subset_count; subset++) {
+            const struct span steps = plan->schedule->subsets[subset];
+            const int offset = part * plan->matrices->count;
+            for (struct span poses = {offset + steps.first, offset + steps.end};
+                 poses.first < poses.end;) {
+                const struct batch batch = batch_of(projector, poses, 1);
+                order_batch(projector->screens.list, batch,
+                            projector->tuning.planes.pass < MAX_DIMENSION);
+                poses.first = batch.end_pose;
+            }
+        }
+}
+
+/* The scratch buffer may add a fraction to the slab's memory, beside a copy of a subset's rays. Of
+ * that, resampling gets what the cells leave, up to a limit. */
+void planes_reserve(struct projector *projector, struct layout *layout)
+{
+    const struct screens *screens = &projector->screens;
+    const struct plan *plan = layout->plan;
+    const bool halves = projector->tuning.packed_bytes > 0;
+    int64_t cells[2] = {0}, resampling[2] = {0}; /* of the largest view, and subset */
+    for (int i = 0; i < plan->matrices->count + plan->schedule->subset_count; i++) {
+        const int subset = i - plan->matrices->count, whole = subset >= 0;
+        const struct needs needs =
+            needs_of(screens, whole ? plan->schedule->subsets[subset] : (struct span){i, i + 1});
+        cells[whole] = MAX(cells[whole], needs.cells);
+        resampling[whole] = MAX(resampling[whole], resampling_floats(needs));
+    }
+    const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4;
+    const int64_t budget =
+        voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
+    struct planes_tuning *tuning = &projector->tuning.planes;
+    const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
+    tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
+    tuning->cell_room =
+        MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
+    layout->scratch_bytes =
+        MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
+    order_batches(projector, plan);
+    projector->bytes[WORK_POSES] =
+        (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
+    projector->bytes[WORK_FILTERS] = plan->matrices->count * (int64_t)sizeof *screens->filters;
+    projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
+}
