@@ -232,8 +232,8 @@ sartre_status memory_plan_make(struct linear_operator *op, struct error *error)
 
 /* From `sartre bench` on an H100, with and without --device-memory. The unit of the first two is
  * the time that the kernels take for one view of the same voxels. */
-static const double SUBSET_COST = 4.4;    /* of reading and writing the voxels in device memory */
-static const double PASSAGE_COST = 200;   /* of copying them in and out at once */
+static const double SUBSET_COST = 5.2;    /* of reading and writing the voxels in device memory */
+static const double PASSAGE_COST = 300;   /* of copying them in and out at once */
 static const double LEAST_SLOWDOWN = 1.2; /* of pinning the host's memory, and of thinner slabs */
 
 /* In every subset, the slabs that have no slot of their own pass through the device. A CPU's
