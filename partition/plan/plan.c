@@ -58,7 +58,8 @@ static sartre_status cut_slices(struct plan *plan, const struct share *shares, s
         first = end;
     }
     free(below);
-    /* The last slab has what was left. Its neighbour may have room for a nearly empty run. */
+    /* A slab may still end in a nearly empty run, above all the last one, which has what was left.
+     * It gives that many slices to the slab below, if they fit into that one's last run. */
     for (struct slab *slab = plan->slabs + plan->slab_count - 1; slab > plan->slabs; slab--) {
         const int size = span_count(slab->slices), excess = size % 64;
         const int lower = span_count(slab[-1].slices);

@@ -92,6 +92,7 @@ static void order_batch(struct screen *list, struct batch batch, bool in_passes)
     }
 }
 
+/* These must be the very batches that planes_forward launches, since turns stay within a batch. */
 static void order_batches(struct projector *projector, const struct plan *plan)
 {
     for (int part = 0; part < projector->screens.parts; part++)

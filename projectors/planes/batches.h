@@ -7,7 +7,7 @@
 /* See struct variant. It also orders the screens of each batch of a projection. */
 void planes_reserve(struct projector *projector, struct layout *layout);
 
-/* The first of these steps whose cells fit, with `each` in the room of a float. */
+/* As many of these steps as have room for their cells, if `each` cells take the room of a float. */
 struct batch batch_of(const struct projector *projector, struct span steps, int each);
 
 /* The steps of a batch, from `first` on, that can be resampled together. */

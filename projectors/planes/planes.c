@@ -9,7 +9,7 @@ void planes_tune(struct tuning *tuning, struct request request)
     struct planes_tuning *planes = &tuning->planes;
     const bool for_gpu = request.for_gpu, halves = tuning->packed_bytes > 0;
     const int depth = span_count(request.plan->slabs[request.slab].slices);
-    /* step_tensors.cl copies columns faster if they are whole half rows apart. */
+    /* step_tensors.cl copies columns of voxels faster if they are a multiple of 64 bytes apart. */
     tuning->alignment = !halves ? 8 : depth > 96 ? 32 : 16;
     tuning->group = !for_gpu || request.device->max_group < 256 ? 64 : halves ? 128 : 256;
     planes->lanes = for_gpu ? 1 : 8;

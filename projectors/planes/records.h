@@ -32,7 +32,7 @@ struct region {
  * turns. */
 struct turn {
     int screen;
-    unsigned short peers, peers_before; /* the former counts the screen too */
+    unsigned short peers, peers_before; /* `peers` counts the screen too */
 };
 
 struct screen {
@@ -42,7 +42,7 @@ struct screen {
     float maps[2][2][4];
     /* In the plane `middle` + t, cell j is at j + offsets[side] + t * (drifts[side] + rate * j). */
     float middle, rate, drifts[2], offsets[2];
-    struct turn turn; /* the one whose number is this screen's */
+    struct turn turn; /* entry i of the list holds turn i, which may be another screen's */
     int axis, first_plane, end_plane, pose;
     struct region cells;   /* (u, v); the first and the last u are spare */
     struct region halfway; /* (u, q) */

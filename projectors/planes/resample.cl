@@ -64,7 +64,7 @@ struct terms {
     bool in_line[ROUNDS];
 };
 
-/* The whole number at or below a position, which is first brought to within 1 of the lines. */
+/* The whole number at or below a position, but at most 1 beyond either end of the lines. */
 INLINE ints floor_near(const struct mapping *mapping, floats position)
 {
     const struct raster *from = &mapping->from;
@@ -134,7 +134,7 @@ INLINE void add_pixels(floats sums[ROUNDS], const struct mapping *mapping, int2 
         next_term(&terms, round);
 }
 
-/* The cell that holds this position on the detector, as pixel_at would give it. */
+/* The cell that holds this position on the detector: the inverse of pixel_at. */
 INLINE ints cell_at(const struct mapping *mapping, const struct map *map, floats pixel)
 {
     const floats cell = QUOTIENT(pixel * map->c - map->a, fmax(map->b - pixel * map->d, HORIZON));

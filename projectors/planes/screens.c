@@ -190,7 +190,8 @@ static void place_cells(struct screen *screen, const struct viewing *viewing, ve
     }
 }
 
-/* The lines of the image that the cells reach. */
+/* The lines of the image that the cells reach. Rounding must not take them past the image's end,
+ * since resample.cl reads them unchecked. */
 static void place_halfway(struct screen *screen, const struct region *image, vec3 q, vec3 d)
 {
     const struct region *cells = &screen->cells;

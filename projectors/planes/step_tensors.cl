@@ -170,8 +170,8 @@ INLINE void add_shares(float sums[SHARES][SUMS], const struct share shares[SHARE
  *
  * An asynchronous copy asks the L2 cache for a line of 128 bytes several times, unless those bytes
  * also share an aligned 128 in local memory. So a window starts as far into such a row as it does
- * in the volume, and its lines are a whole number of half rows apart, as they are there. Within a
- * row, the sectors are shuffled to spread the lines over the banks. */
+ * in the volume. Its lines are a whole number of half rows apart, as they are in all but thin
+ * slabs. Within a row, the sectors are shuffled to spread the lines over the banks. */
 
 #define FORWARD_LINES PLANE_LINES
 #define FORWARD_WINDOW (FORWARD_LINES * FORWARD_EIGHTS + 8)
@@ -189,6 +189,8 @@ INLINE uint pair_in_window(uint index)
     return index ^ shuffle_of(index, 4);
 }
 
+/* Here `along` is not scaled. It is where the first warp's inputs start, in halves from the start
+ * of the window's row, before forward_shares rounds that down. */
 INLINE struct sight forward_sight(struct placing placing, struct cutting cutting, uint start)
 {
     struct sight sight = sight_of(placing, (int2)(0, 32), start);
@@ -206,7 +208,9 @@ INLINE void fetch_plane(local uint4 *window, global const uint4 *restrict volume
     if (item >= each_turn)
         return;
     const uint place = item < skew ? item + each_turn : item;
-    const uint line = (place - skew) * (1023 / FORWARD_EIGHTS + 1) >> 10; /* a short division */
+    /* A short division. It can be 1 too large for a line's last eight, which then becomes zeros.
+     * No share reads that eight. */
+    const uint line = (place - skew) * (1023 / FORWARD_EIGHTS + 1) >> 10;
     const uint eight = place - skew - line * FORWARD_EIGHTS;
     const uint beyond = line - cutting.lines.x, count = wanted_lines(cutting, eight);
     volume += cutting.start + line * stride + eight;

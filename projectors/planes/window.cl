@@ -45,7 +45,7 @@ INLINE int first_input(float at, float scale, int last)
 }
 
 #define PLANE_LINES 72     /* that the 64 lines of a forward tile can reach */
-#define MIDDLE_INPUT 17.8f /* more than 16 outputs can span */
+#define MIDDLE_INPUT 17.8f /* just over 16 times LARGEST_SCALE: the inputs that 16 outputs span */
 
 /* Where a window comes from, in eights of halves. What is not wanted becomes zeros. */
 struct cutting {
@@ -80,7 +80,7 @@ INLINE uint wanted_lines(struct cutting cutting, uint eight)
 struct fetch {
     global const uint4 *from;
     int stride;
-    uint eights, lines, at_once; /* the latter: lines in a turn */
+    uint eights, lines, at_once; /* a turn takes `at_once` of the window's lines */
     uint line, eight;
     uint beyond, count; /* how far that line is past the first that is wanted, and how many are */
 };
