@@ -34,18 +34,18 @@ static const struct {
     {.phantom = "shepp-logan", .beam = BEAM_PARALLEL, .noise = 0.01},
 };
 
-static struct scene object_scene(int index)
+/* A scan of the discs or, if there are none, of the phantom of that name. */
+static struct scene exact_scan(const struct disc *discs, const char *name, enum beam beam,
+                               struct image shape, double shift)
 {
-    const struct image shape = {objects[index].discs ? 96 : 160,
-                                objects[index].beam == BEAM_CONE ? 4 : 1, 160, NULL};
-    struct scene scene = {discs_geometry(objects[index].beam, shape, objects[index].shift),
+    struct scene scene = {discs_geometry(beam, shape, shift),
                           .grid = {shape.columns, shape.columns, 1, 1, 1}};
-    if (objects[index].discs) {
-        scene.projections = discs_scan(objects[index].discs, &scene.geometry);
+    if (discs) {
+        scene.projections = discs_scan(discs, &scene.geometry);
         return scene;
     }
     struct phantom phantom;
-    OK(phantom_open(&phantom, objects[index].phantom, 0, ERROR));
+    OK(phantom_open(&phantom, name, 0, ERROR));
     OK(phantom_expose(phantom, &scene.grid, &scene.geometry, &(struct exposure){.supersample = 3},
                       &scene.projections, ERROR));
     phantom_free(&phantom);
@@ -72,11 +72,12 @@ static struct hardening_fit fit_to(const struct scene *scene, bool hardens, doub
 }
 
 /* The sine of the angle between the corrected rays and the true ones. */
-static double crookedness(const struct image *truth, const struct hardening *curve)
+static double crookedness(const struct image *truth, double (*beam)(double),
+                          const struct hardening *curve)
 {
     double pp = 0, pq = 0, qq = 0;
     for (int64_t i = 0; i < image_count(truth); i++) {
-        const double p = truth->values[i], q = hardening_at(curve, two_energies(p));
+        const double p = truth->values[i], q = hardening_at(curve, beam(p));
         pp += p * p, pq += p * q, qq += q * q;
     }
     return sqrt(1 - pq * pq / (pp * qq));
@@ -84,14 +85,66 @@ static double crookedness(const struct image *truth, const struct hardening *cur
 
 START_TEST(the_curve_straightens_a_hardened_scan_and_leaves_another_alone)
 {
-    struct scene scene = object_scene(_i);
+    const struct image shape = {objects[_i].discs ? 96 : 160, objects[_i].beam == BEAM_CONE ? 4 : 1,
+                                160, NULL};
+    struct scene scene = exact_scan(objects[_i].discs, objects[_i].phantom, objects[_i].beam, shape,
+                                    objects[_i].shift);
     const struct hardening_fit hardened = fit_to(&scene, true, objects[_i].noise),
                                plain = fit_to(&scene, false, objects[_i].noise);
     ck_assert(!hardened.obstacle && !plain.obstacle);
     ck_assert_str_eq(hardening_text(&plain.curve).text, "1");
     ck_assert_double_eq(hardened.curve.terms[0], 1);
-    BELOW(crookedness(&scene.projections, &hardened.curve),
-          0.2 * crookedness(&scene.projections, &plain.curve));
+    BELOW(crookedness(&scene.projections, two_energies, &hardened.curve),
+          0.2 * crookedness(&scene.projections, two_energies, &plain.curve));
+    scene_free(&scene);
+}
+END_TEST
+
+/* It hardens most where the object is thick, which is as unlike a tube as a beam can be. */
+static double mild_beam(double p)
+{
+    return -log(0.8 * exp(-1.3 * p) + 0.2 * exp(-0.6 * p));
+}
+
+/* Kramers's law up to 80 keV, behind a thin filter, in a light material. */
+static double tube_beam(double p)
+{
+    double open = 0, passed = 0;
+    for (int kev = 15; kev < 80; kev += 5) {
+        const double absorption = pow(30.0 / kev, 3);
+        const double photons = (80.0 - kev) / kev * exp(-0.3 * absorption);
+        open += photons, passed += photons * exp(-p * (0.5 + 0.5 * absorption));
+    }
+    return -log(passed / open);
+}
+
+static const struct disc wide_pipe[] = {{1, 0, 51, 0.031}, {1, 0, 40, -0.031}, {.radius = 0}},
+                         faint_coat[] = {{0, 0, 51, 0.0215}, {0, 0, 43, -0.00215}, {.radius = 0}},
+                         dense_coat[] = {{0, 0, 51, 0.027}, {0, 0, 44, -0.008}, {.radius = 0}};
+
+/* The noise is that of 10^4 photons, and the error is the mean of its draws. */
+START_TEST(noise_does_not_bend_the_curve_towards_one_spectrum)
+{
+    enum { DRAWS = 4 };
+    const struct disc *discs[] = {wide_pipe, faint_coat, dense_coat, NULL};
+    double (*beam)(double) = _i % 2 ? tube_beam : mild_beam;
+    struct scene scene =
+        exact_scan(discs[_i / 2], "foam", BEAM_PARALLEL, (struct image){128, 1, 192, NULL}, 0);
+    struct dice dice = {5};
+    double error = 0;
+    for (int draw = 0; draw < DRAWS; draw++) {
+        struct image scan = copy_of(&scene.projections);
+        for (int64_t i = 0; i < image_count(&scan); i++) {
+            const double p = beam(scan.values[i]);
+            scan.values[i] = (float)(p + 0.01 * exp(p / 2) * random_normal(&dice));
+        }
+        const struct page_reader reader = reader_of(&scan);
+        struct hardening_fit fit;
+        OK(hardening_fit(&reader, &scene.geometry, &fit, ERROR));
+        error += crookedness(&scene.projections, beam, &fit.curve) / DRAWS;
+        image_free(&scan);
+    }
+    BELOW(error, 0.2 * crookedness(&scene.projections, beam, &(struct hardening){{1}, .count = 1}));
     scene_free(&scene);
 }
 END_TEST
@@ -122,6 +175,25 @@ START_TEST(a_coat_or_a_thin_wall_is_not_taken_for_hardening)
         scene.projections = discs_scan(coated, &scene.geometry);
         ck_assert_int_eq(fit_to(&scene, false, 0).curve.count, 1);
     }
+    scene_free(&scene);
+}
+END_TEST
+
+/* Single rays alias the body's outline, which is centred, and a bend would hide some of that. */
+START_TEST(aliasing_is_not_taken_for_hardening)
+{
+    const int columns[] = {32, 48, 57, 64}, size = columns[_i];
+    struct scene scene = {
+        discs_geometry(BEAM_PARALLEL, (struct image){size, 1, 3 * size / 2, NULL}, 0),
+        .grid = {size, size, 1, 1, 1}};
+    struct phantom phantom;
+    struct hardening_fit fit;
+    OK(phantom_open(&phantom, "textured", 4, ERROR));
+    OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
+    const struct page_reader reader = reader_of(&scene.projections);
+    OK(hardening_fit(&reader, &scene.geometry, &fit, ERROR));
+    ck_assert(!fit.obstacle && fit.curve.count == 1);
+    phantom_free(&phantom);
     scene_free(&scene);
 }
 END_TEST
@@ -200,7 +272,9 @@ Suite *hardening_suite(void)
     TCase *tests = new_case(&suite, "hardening");
     tcase_add_loop_test(tests, the_curve_straightens_a_hardened_scan_and_leaves_another_alone, 0,
                         COUNT(objects));
+    tcase_add_loop_test(tests, noise_does_not_bend_the_curve_towards_one_spectrum, 0, 8);
     tcase_add_loop_test(tests, a_scan_that_allows_no_fit_says_why, 0, 4);
+    tcase_add_loop_test(tests, aliasing_is_not_taken_for_hardening, 0, 4);
     tcase_add_test(tests, a_rim_that_is_denser_in_truth_is_kept);
     tcase_add_loop_test(tests, a_coat_or_a_thin_wall_is_not_taken_for_hardening, 0, 5);
     tcase_add_test(tests, a_curve_goes_straight_on_beyond_its_limit);

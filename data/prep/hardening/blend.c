@@ -15,9 +15,8 @@ const struct hardening blend_curves[CURVES] = {
  * the aliasing of sharp edges. */
 #define MOST_FADING 4.0
 
-/* The fading bend's share in the beam of a tube at 80 kV behind 1 mm of aluminium. The spread is
- * the best in trials with harder and softer beams. */
-#define USUAL_FADING 0.1
+/* The fading bend's share is from -0.07 in beams of two energies to 0.11 in those of tubes. The
+ * spread is narrower, since too much of it does more harm than too little. */
 #define FADING_SPREAD 0.05
 
 void squares_add(struct squares *squares, double weight, struct responses values)
@@ -32,13 +31,6 @@ void squares_join(struct squares *squares, double weight, const struct squares *
     squares->ee += weight * more->ee, squares->ef += weight * more->ef;
     squares->ff += weight * more->ff, squares->ey += weight * more->ey;
     squares->fy += weight * more->fy, squares->yy += weight * more->yy;
-}
-
-void squares_prefer_usual(struct squares *squares, double bent, double variance)
-{
-    const float usual = (float)fmin(bent / 2, USUAL_FADING);
-    squares_add(squares, variance / (FADING_SPREAD * FADING_SPREAD),
-                (struct responses){{-usual, -usual, 1 - usual}});
 }
 
 double squares_at(const struct squares *squares, struct blend blend)
@@ -77,6 +69,13 @@ struct blend squares_least(const struct squares *squares)
         best = squares_at(squares, side) < squares_at(squares, best) ? side : best;
     }
     return best;
+}
+
+struct blend squares_likeliest(const struct squares *evidence)
+{
+    struct squares squares = *evidence;
+    squares.ff += 1 / (FADING_SPREAD * FADING_SPREAD);
+    return squares_least(&squares);
 }
 
 /* With the digits of hardening_text, the recorded settings repeat the run exactly. */

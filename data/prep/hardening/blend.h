@@ -34,11 +34,6 @@ struct blend {
 
 #define MOST_BENT 0.8
 
-struct estimate {
-    struct blend blend;
-    double certainty; /* how many standard errors it stands above no correction */
-};
-
 /* The blend of responses that are each in units of their curve's level. */
 static inline double blend_of(struct blend blend, struct responses values)
 {
@@ -56,12 +51,18 @@ void squares_add(struct squares *squares, double weight, struct responses values
 void squares_join(struct squares *squares, double weight, const struct squares *more);
 double squares_at(const struct squares *squares, struct blend blend);
 
-/* Only exact data tell the two bends apart. This draws the fading one towards its usual part of
- * `bent`, their sum, as strongly as suits independent terms of that variance. */
-void squares_prefer_usual(struct squares *squares, double bent, double variance);
-
 /* The blend with the least sum, among those that bend upwards as every spectrum's curve does. */
 struct blend squares_least(const struct squares *squares);
+
+/* The same, for squares in units of their variance. Only exact data tell the two bends apart, so
+ * the fading one is drawn towards 0. */
+struct blend squares_likeliest(const struct squares *evidence);
+
+struct estimate {
+    struct blend blend;
+    struct squares evidence; /* whose likeliest blend that is */
+    double certainty;        /* how many standard errors it stands above no correction */
+};
 
 /* The blend as a polynomial with a C1 of 1. `levels` are the object's mean values by each curve. */
 struct hardening blend_polynomial(struct blend blend, struct responses levels, double thickest);

@@ -10,20 +10,23 @@
 /* A fit must stand this many standard errors above no correction. */
 #define CONVINCING 3.0
 
-/* Flatness is the better guide once a quarter of the patches show it. Consistency often sees only
- * the thick end of the curve. */
+/* Flatness needs no help once a quarter of the patches show it. */
 #define WIDESPREAD (PATCHES_ACROSS / 2.0)
 
-/* An object can be denser at its rim in truth, and then flattening it makes its views disagree. */
+/* An object can be denser at its rim in truth, and then flattening it makes its views disagree.
+ * Consistency often sees only the thick end of the curve, so what flatness there is joins it. */
 static struct blend choose(const struct slices *slices, struct voxel_pairs *pairs)
 {
     const struct inconsistency sums = inconsistency_of(slices, pairs->plateaus.levels);
     const struct estimate consistent = most_consistent(&sums), flat = flattest(pairs, slices);
     const bool has_rival = consistent.certainty > CONVINCING;
-    if (flat.certainty > (has_rival ? WIDESPREAD : CONVINCING) &&
-        !is_inconsistent(&sums, flat.blend))
+    if (is_inconsistent(&sums, flat.blend))
+        return has_rival ? consistent.blend : (struct blend){0};
+    if (flat.certainty > (has_rival ? WIDESPREAD : CONVINCING))
         return flat.blend;
-    return has_rival ? consistent.blend : (struct blend){0};
+    struct squares both = consistent.evidence;
+    squares_join(&both, 1, &flat.evidence);
+    return has_rival ? squares_likeliest(&both) : (struct blend){0};
 }
 
 sartre_status hardening_fit(const struct page_reader *projections, const struct geometry *geometry,

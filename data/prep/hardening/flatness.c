@@ -2,18 +2,18 @@
  * because a pair's cost grows only as the logarithm of its difference. */
 #include "data/prep/hardening/pairs.h"
 
-/* Voxels that differ by this part of the level agree, even with no noise: FBP is no more exact. */
-#define EXACT 0.002
-
 /* The aliasing of a pipe's wall makes a haze inside it, as hardening does. In trials with N columns
  * it passed for a bend of up to HAZE / N^1.5. */
 #define HAZE 80.0
 
+/* A fading bend makes this part of the haze that an even one does, so it takes back no more. */
+#define FADING_HAZE 0.4
+
 enum { ROUNDS = 3, TRIALS = 18, REFINEMENTS = 20 };
 
 /* Pairs share voxels, and voxels share noise, so about this many pairs tell as much as one. In
- * trials with five spectra, four times as many favoured the usual bend too much. */
-#define PAIRS_ALIKE 25
+ * trials with four spectra, 2 to 10 did about equally well. */
+#define PAIRS_ALIKE 4
 
 /* A bend amplifies the noise. If that were not allowed for, the fit would favour no correction. */
 static double variance_at(const struct voxel_pairs *pairs, struct blend blend)
@@ -49,16 +49,18 @@ static struct blend search(const struct voxel_pairs *pairs)
 }
 
 /* One step of reweighted least squares, less the part of the squares that the noise explains. */
-static struct blend refine(const struct voxel_pairs *pairs, struct blend blend)
+static void refine(const struct voxel_pairs *pairs, struct estimate *estimate)
 {
+    const struct blend blend = estimate->blend;
     const double variance = variance_at(pairs, blend);
     struct squares squares = {0};
     for (int i = 0; i < pairs->count; i++)
         squares_add(&squares, 1 / (1 + misfit(&pairs->list[i], blend, variance)),
                     pairs->list[i].difference);
     squares_join(&squares, -squares_at(&squares, blend) / variance, &pairs->noise);
-    squares_prefer_usual(&squares, blend.even + blend.fading, PAIRS_ALIKE * variance);
-    return squares_least(&squares);
+    estimate->evidence = (struct squares){0};
+    squares_join(&estimate->evidence, 1 / (PAIRS_ALIKE * variance), &squares);
+    estimate->blend = squares_likeliest(&estimate->evidence);
 }
 
 /* Hardening shows all over the object, while a likeness by chance gains in some patches and loses
@@ -79,15 +81,18 @@ static double certainty_of(const struct voxel_pairs *pairs, struct blend blend)
 /* Strong cupping is as steep as an edge, so each round lets in more of the object's rim. */
 struct estimate flattest(struct voxel_pairs *pairs, const struct slices *slices)
 {
-    struct blend blend = {0};
+    struct estimate estimate = {0};
     for (int round = 0; round < ROUNDS; round++) {
-        voxel_pairs_choose(pairs, slices, blend);
-        blend = search(pairs);
+        voxel_pairs_choose(pairs, slices, estimate.blend);
+        estimate.blend = search(pairs);
         for (int i = 0; i < REFINEMENTS; i++)
-            blend = refine(pairs, blend);
+            refine(pairs, &estimate);
     }
     const double haze = HAZE / pow(slices->size * slices->bin, 1.5);
-    if (2 * pairs->in_air > pairs->count && blend.even + blend.fading < haze)
+    const struct blend blend = estimate.blend;
+    if (2 * pairs->in_air > pairs->count &&
+        blend.even + fmax(blend.fading, FADING_HAZE * blend.fading) < haze)
         return (struct estimate){0};
-    return (struct estimate){blend, certainty_of(pairs, blend)};
+    estimate.certainty = certainty_of(pairs, blend);
+    return estimate;
 }

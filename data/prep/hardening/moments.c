@@ -7,14 +7,18 @@ enum { ORDERS = 7, HARMONICS = 8, CONDITIONS = ORDERS * HARMONICS * 2 };
 /* By how much each curve's line integrals break each condition. */
 struct breaches {
     struct responses whole[CONDITIONS];
-    /* The same sums with every other column negated, which leaves only noise and aliasing. */
-    struct responses noise[CONDITIONS];
+    /* The same sums with every other column negated, which leaves only noise and aliasing. The
+     * two halves of a centred object would cancel in those, so the second set negates one half. */
+    struct responses noise[2][CONDITIONS];
     float mass; /* the like sum of the uncorrected line integrals themselves */
 };
 
 /* An object counts as round if the bends change the conditions by less than this part of its mass.
  * Uneven steps between the views break them as much. */
 #define ROUND 5e-5
+
+/* The two halves' signs meet as tanh(SIDES x). A step would add the object's own values. */
+#define SIDES 6.0
 
 /* A line is its direction and its signed distance from the axis. */
 struct line {
@@ -75,12 +79,14 @@ static void add_view(struct breaches *sums, const struct slices *slices, int sec
                                    sections->spacings[view] *
                                    redundancy_share(&sections->redundancy, view, column));
         const struct responses ray = slices_binned_ray(slices, section, view, t);
+        const double x = 2 * line.distance / (slices->size * slices->voxel);
+        const float alternating = t % 2 ? -area : area, side = (float)tanh(SIDES * x);
         float factors[CONDITIONS];
-        find_factors(slices, line.angle, 2 * line.distance / (slices->size * slices->voxel),
-                     factors);
+        find_factors(slices, line.angle, x, factors);
         for (int i = 0; i < CONDITIONS; i++) {
             responses_add(&sums->whole[i], area * factors[i], ray);
-            responses_add(&sums->noise[i], (t % 2 ? -area : area) * factors[i], ray);
+            responses_add(&sums->noise[0][i], alternating * factors[i], ray);
+            responses_add(&sums->noise[1][i], alternating * side * factors[i], ray);
         }
         sums->mass += area * ray.of[0];
         before = after;
@@ -96,7 +102,8 @@ static void breaches_find(struct breaches *breaches, const struct slices *slices
         breaches->mass += own.mass;
         for (int i = 0; i < CONDITIONS; i++) {
             responses_add(&breaches->whole[i], 1, own.whole[i]);
-            responses_add(&breaches->noise[i], 1, own.noise[i]);
+            for (int set = 0; set < 2; set++)
+                responses_add(&breaches->noise[set][i], 1, own.noise[set][i]);
         }
     }
 }
@@ -116,25 +123,38 @@ struct inconsistency inconsistency_of(const struct slices *slices, struct respon
         sums.least += CONDITIONS * pow(ROUND * breaches.mass / levels.of[0], 2);
         for (int i = 0; i < CONDITIONS; i++) {
             squares_add(&sums.whole, 1, responses_over(breaches.whole[i], levels));
-            squares_add(&sums.noise, 1, responses_over(breaches.noise[i], levels));
+            for (int set = 0; set < 2; set++)
+                squares_add(&sums.noise, 0.5, responses_over(breaches.noise[set][i], levels));
         }
     }
     return sums;
+}
+
+/* A bend dims the thin rays at an edge, and their aliasing with them. This is the share of each
+ * bend that aliasing alone would ask for, if it made all the breaches that a fit leaves. */
+static double share_for_aliasing(const struct inconsistency *sums, struct blend fit)
+{
+    const struct squares *noise = &sums->noise;
+    const double part = squares_at(&sums->whole, fit) / squares_at(noise, fit);
+    return fmax(-part * (noise->ey + noise->fy) / leverage(&sums->whole), 0);
 }
 
 /* Noise is in every curve's breaches, so a fit to little else would only find the curve that best
  * hides it. */
 struct estimate most_consistent(const struct inconsistency *sums)
 {
-    struct squares squares = sums->whole;
+    const struct squares squares = sums->whole;
     const double share = -(squares.ey + squares.fy) / leverage(&squares);
     if (!(leverage(&squares) > 2 * leverage(&sums->noise) + sums->least && share > 0 &&
           2 * share < MOST_BENT))
         return (struct estimate){0};
-    const double variance = squares_at(&squares, (struct blend){share, share}) / CONDITIONS;
-    const double certainty = share * sqrt(leverage(&squares) / variance);
-    squares_prefer_usual(&squares, 2 * share, variance);
-    return (struct estimate){squares_least(&squares), certainty};
+    const struct blend equal = {share, share};
+    const double variance = squares_at(&squares, equal) / CONDITIONS;
+    const double excess = share - share_for_aliasing(sums, equal);
+    struct estimate estimate = {.certainty = excess * sqrt(leverage(&squares) / variance)};
+    squares_join(&estimate.evidence, 1 / variance, &squares);
+    estimate.blend = squares_likeliest(&estimate.evidence);
+    return estimate;
 }
 
 bool is_inconsistent(const struct inconsistency *sums, struct blend blend)

@@ -61,9 +61,18 @@ static bool may_agree(const struct plateaus *plateaus, const struct slices *slic
     for (int i = voxel; i < other; i += step) {
         if (slices->voxels[i].of[0] < low || slices->voxels[i].of[0] > high)
             return true;
-        are_joined = are_joined && !plateaus->is_edge[i];
+        /* Noise leaves gaps in a faint edge, which its fence closes. */
+        are_joined = are_joined && !plateaus->is_edge[i] && !plateaus->is_fenced[i];
     }
     return are_joined;
+}
+
+static struct responses difference_of(const struct responses *voxels, int voxel, int other,
+                                      struct responses levels)
+{
+    struct responses difference = voxels[other];
+    responses_add(&difference, -1, voxels[voxel]);
+    return responses_over(difference, levels);
 }
 
 static void add_pairs(struct voxel_pairs *pairs, const struct slices *slices,
@@ -81,9 +90,8 @@ static void add_pairs(struct voxel_pairs *pairs, const struct slices *slices,
         pairs->in_air += slices->voxels[voxel].of[0] < MATTER * levels.of[0];
         pair->patch = patch_along(outlines->down, y + down / 2) * PATCHES_ACROSS +
                       patch_along(outlines->across, x + across / 2);
-        for (int k = 0; k < CURVES; k++)
-            pair->difference.of[k] =
-                (slices->voxels[other].of[k] - slices->voxels[voxel].of[k]) / levels.of[k];
+        pair->difference = difference_of(slices->voxels, voxel, other, levels);
+        pair->grain = difference_of(slices->grain, voxel, other, levels);
     }
 }
 
@@ -96,16 +104,19 @@ sartre_status voxel_pairs_create(struct voxel_pairs *pairs, struct slices *slice
     return plateaus_create(&pairs->plateaus, slices, error);
 }
 
-/* The grain tells how the curves' noises go together. A pair has twice a voxel's variance, and is
- * allowed twice that, since noise is stronger in the object's middle. */
-static struct squares noise_of_pairs(const struct voxel_pairs *pairs, const struct slices *slices)
+/* The grain tells how the curves' noises go together. That differs from place to place, so it is
+ * weighted as the fit weights the pairs. A pair has twice a voxel's variance, and is allowed twice
+ * that, since noise is stronger in the object's middle. */
+static struct squares noise_of_pairs(const struct voxel_pairs *pairs)
 {
+    const double variance = 4 * pow(pairs->plateaus.noise, 2);
     struct squares grain = {0}, noise = {0};
-    for (int i = 0; i < slices_voxels(slices); i++)
-        if (pairs->is_usable[i])
-            squares_add(&grain, 1, responses_over(slices->grain[i], pairs->plateaus.levels));
+    for (int i = 0; i < pairs->count; i++) {
+        const struct responses own = pairs->list[i].grain;
+        squares_add(&grain, 1 / (EXACT * EXACT + variance + own.of[0] * own.of[0]), own);
+    }
     if (grain.yy > 0)
-        squares_join(&noise, 4 * pow(pairs->plateaus.noise, 2) / grain.yy, &grain);
+        squares_join(&noise, variance / grain.yy, &grain);
     return noise;
 }
 
@@ -117,11 +128,11 @@ void voxel_pairs_choose(struct voxel_pairs *pairs, const struct slices *slices, 
     for (int i = 0; i < slices_voxels(slices); i++)
         pairs->is_usable[i] =
             is_enclosed(&outlines, slices->size, i) && plateaus_hold(&pairs->plateaus, slices, i);
-    pairs->noise = noise_of_pairs(pairs, slices);
     pairs->count = pairs->in_air = 0;
     for (int i = 0; i < slices_voxels(slices); i += STRIDE)
         if (pairs->is_usable[i])
             add_pairs(pairs, slices, &outlines, i);
+    pairs->noise = noise_of_pairs(pairs);
 }
 
 void voxel_pairs_free(struct voxel_pairs *pairs)

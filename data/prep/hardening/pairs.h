@@ -7,9 +7,13 @@
 
 enum { PATCHES_ACROSS = 12, PATCHES = PATCHES_ACROSS * PATCHES_ACROSS };
 
+/* Voxels that differ by this part of the level agree, even with no noise: FBP is no more exact. */
+#define EXACT 0.002
+
 struct voxel_pair {
     struct responses difference;
-    int patch; /* the part of the slices that it lies in */
+    struct responses grain; /* the like difference of the slices' grain */
+    int patch;              /* the part of the slices that it lies in */
 };
 
 /* It starts as zeros. Each curve's values are in units of its level. */

@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-/* Noise hides faint edges, so slices are smoothed until it is this part of the object's level. More
- * than MAX_SMOOTHINGS would flatten the cupping too. */
-#define CALM 0.01F
+/* Noise hides faint edges and the difference between the two bends, so slices are smoothed until it
+ * is this part of the object's level. In trials, more smoothing gained nothing. */
+#define CALM 0.005F
 enum { MAX_SMOOTHINGS = 12 };
 
 /* An edge changes in a voxel by STEEP of the level, and by NOISY times the noise; both over the
