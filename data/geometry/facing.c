@@ -51,6 +51,26 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     return facing;
 }
 
+/* The lines v all point at one vanishing point. How fast they cross the lines q falls to 0 on the
+ * line q through that point, and is negative beyond it. */
+bool facing_folds(const struct facing *facing, const struct view_matrices *matrices, int view)
+{
+    const struct view_matrix *matrix = &matrices->views[view];
+    const struct plane q = facing->sideways ? matrix->column : matrix->row;
+    const double last = (facing->sideways ? matrices->columns : matrices->rows) - 1;
+    const double rise = vec3_at(q.slope, facing->sides[1]),
+                 lean = vec3_at(matrix->depth.slope, facing->sides[1]);
+    for (int corner = 0; corner < 8; corner++) {
+        const struct grid *grid = &matrices->grid;
+        const vec3 point = {corner & 1 ? grid->nx - 0.5 : -0.5, corner & 2 ? grid->ny - 0.5 : -0.5,
+                            corner & 4 ? grid->nz - 0.5 : -0.5};
+        const double line = plane_at(q, point) / plane_at(matrix->depth, point);
+        if ((rise - fmin(fmax(line, 0), last) * lean) * (rise - last / 2 * lean) <= 0)
+            return true;
+    }
+    return false;
+}
+
 int facing_staggers(const struct facing *facing)
 {
     const double span = fmax(facing->spans[0], facing->spans[1]);

@@ -131,6 +131,32 @@ START_TEST(a_fan_that_is_no_stack_is_refused)
 }
 END_TEST
 
+/* The source looks steeply down from close by. If the detector is also turned in its plane, the row
+ * that sees straight down crosses the grid's shadow. */
+START_TEST(a_view_whose_screens_fold_is_refused)
+{
+    const vec3 source = {13, 0, 22}, across = {0, 4, 0};
+    const vec3 up = vec3_scale(1 / vec3_length(source), vec3_cross(source, across));
+    const double turn = _i ? 0.75 : 0;
+    struct scene scene = {.grid = {16, 16, 16, 1, 1}};
+    OK(geometry_create(&scene.geometry, BEAM_CONE, 32, 32, 1, ERROR));
+    scene.geometry.views[0] = (struct view){
+        source, vec3_scale(-1, source), vec3_step(vec3_scale(cos(turn), across), sin(turn), up),
+        vec3_step(vec3_scale(cos(turn), up), -sin(turn), across)};
+    const struct hardware *hardware = test_hardware(1, KERNELS_PORTABLE);
+    struct linear_operator *op = NULL;
+    refill(&scene);
+    if (_i)
+        REFUSED(operator_plan(&op, hardware, &scene.geometry, &scene.grid,
+                              (struct demands){.subsets = 1, .rounds = ROUNDS_BY_SUBSET}, ERROR),
+                "oblique");
+    else
+        expect_pair(&scene, hardware);
+    operator_free(op);
+    scene_free(&scene);
+}
+END_TEST
+
 /* Coarse pixels leave little room, since it grows with the rays. */
 START_TEST(a_subset_may_take_several_batches)
 {
@@ -284,6 +310,7 @@ Suite *planes_suite(void)
     TCase *tests = new_case(&suite, "planes");
     tcase_add_loop_test(tests, any_pose_equals_the_reference, 0, 12);
     tcase_add_test(tests, a_fan_that_is_no_stack_is_refused);
+    tcase_add_loop_test(tests, a_view_whose_screens_fold_is_refused, 0, 2);
     tcase_add_loop_test(tests, a_subset_may_take_several_batches, 0, 2);
     tcase_add_test(tests, a_batch_may_have_more_than_128_screens);
     tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 6);
