@@ -28,12 +28,13 @@ static void expect_within_plan(const struct run_record *record, const struct har
 
 START_TEST(half_the_memory_gives_the_same_volume)
 {
-    struct scene scene = scene_create(_i % 2 ? SCENE_FAN : SCENE_CONE, 48, 48);
+    struct scene scene = scene_create(_i % 2 ? SCENE_FAN : SCENE_CONE, 56, 48);
     const struct method method = method_number(_i / 2, &scene);
     struct hardware *hardware = test_hardware(1, KERNELS_PORTABLE);
     struct run_record plain = scene_solve(&scene, method, hardware);
     hardware->device_memory = plain.usage.devices->peak_bytes / 2;
     struct run_record capped = scene_solve(&scene, method, hardware);
+    ck_assert_int_eq(capped.usage.chunk_count, 1);
     BELOW(relative_error(&capped.volume, &plain.volume), 1e-5);
     expect_within_plan(&capped, hardware);
     record_free(&plain);
@@ -95,26 +96,27 @@ START_TEST(a_volume_larger_than_the_device_can_be_projected)
 END_TEST
 
 static const struct {
-    int subsets;
+    int mebibytes, subsets;
     enum momentum momentum;
     bool is_cpu, in_chunks;
-} large_cones[] = {{400, MOMENTUM_OFF, false, true},
-                   {8, MOMENTUM_OFF, false, false},
-                   {400, MOMENTUM_ON, false, false},
-                   {400, MOMENTUM_OFF, true, false}};
+} large_cones[] = {{640, 400, MOMENTUM_OFF, false, true},
+                   {900, 8, MOMENTUM_OFF, false, false},
+                   {640, 400, MOMENTUM_ON, false, false},
+                   {640, 400, MOMENTUM_OFF, true, false}};
 
-/* Only the plan is made, so the device need not exist. The volume alone would fill it. */
+/* Only the plan is made, so the device need not exist. The job does not fit on it. */
 START_TEST(chunks_replace_streaming_only_where_it_is_slow)
 {
     enum { SIZE = 512, VIEWS = 400 };
     static struct hardware hardware = {.devices.count = 1, .host_memory = INT64_C(64) << 30};
+    const int64_t memory = (int64_t)large_cones[_i].mebibytes << 20;
     const bool is_cpu = large_cones[_i].is_cpu;
     hardware.devices.entries[0] = (struct device_info){.is_gpu = !is_cpu,
                                                        .is_cpu = is_cpu,
                                                        .compute_units = 132,
                                                        .max_group = 1024,
-                                                       .memory = 640 << 20,
-                                                       .max_buffer = 640 << 20,
+                                                       .memory = memory,
+                                                       .max_buffer = memory,
                                                        .local_memory = 48 << 10};
     struct geometry geometry;
     OK(geometry_standard(&geometry, BEAM_CONE, SIZE, VIEWS, ERROR));
