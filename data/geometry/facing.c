@@ -53,13 +53,14 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
 
 /* The lines v all point at one vanishing point. How fast they cross the lines q falls to 0 on the
  * line q through that point, and is negative beyond it. */
-bool facing_folds(const struct facing *facing, const struct view_matrices *matrices, int view)
+bool facing_folds(const struct view_matrices *matrices, int view)
 {
+    const struct facing facing = facing_of(matrices, view);
     const struct view_matrix *matrix = &matrices->views[view];
-    const struct plane q = facing->sideways ? matrix->column : matrix->row;
-    const double last = (facing->sideways ? matrices->columns : matrices->rows) - 1;
-    const double rise = vec3_at(q.slope, facing->sides[1]),
-                 lean = vec3_at(matrix->depth.slope, facing->sides[1]);
+    const struct plane q = facing.sideways ? matrix->column : matrix->row;
+    const double last = (facing.sideways ? matrices->columns : matrices->rows) - 1;
+    const double rise = vec3_at(q.slope, facing.sides[1]),
+                 lean = vec3_at(matrix->depth.slope, facing.sides[1]);
     for (int corner = 0; corner < 8; corner++) {
         const struct grid *grid = &matrices->grid;
         const vec3 point = {corner & 1 ? grid->nx - 0.5 : -0.5, corner & 2 ? grid->ny - 0.5 : -0.5,

@@ -33,7 +33,7 @@ struct facing facing_of(const struct view_matrices *matrices, int view);
 /* Whether the screens' lines v turn back on the detector, between its middle and the grid's shadow.
  * Resampling cannot follow that. It takes a cone of very wide angle on a detector that is turned.
  */
-bool facing_folds(const struct facing *facing, const struct view_matrices *matrices, int view);
+bool facing_folds(const struct view_matrices *matrices, int view);
 
 /* Cells that are larger than the pixels alias the finest detail. FBP then takes the mean of this
  * many sets of screens, whose cells are evenly staggered so that their aliases cancel. */

@@ -178,7 +178,7 @@ INLINE void project_planes(float8 sums[RUNS][SIDE], screen_ref screen, int2 cell
 
 /* A group has COLUMN work-items along v. */
 LINES_KERNEL void forward(struct shape shape, struct batch batch, screen_ref screens,
-                          pose_ref poses, struct forward_pass pass, global const float *volume,
+                          struct forward_pass pass, global const float *volume,
                           global float *scratch)
 {
     int tile;

@@ -93,8 +93,8 @@ INLINE void put_share(float *sums, int share, global float *cells, int stride, i
 }
 
 TILE_KERNEL(FORWARD_ITEMS)
-void forward(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
-             struct forward_pass pass, global const uint4 *restrict volume, global float *scratch)
+void forward(struct shape shape, struct batch batch, screen_ref screens, struct forward_pass pass,
+             global const uint4 *restrict volume, global float *scratch)
 {
     local struct forward_room room __attribute__((aligned(128))); /* see step_tensors.cl */
     WINDOW_ROOM(FORWARD_ITEMS);

@@ -108,8 +108,7 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
         const struct forward_pass pass = {first, first + tuning->pass, tiles};
         TRY(projector_launch(projector, KERNEL_FORWARD, launch,
                              ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch),
-                                       BUFFER(projector->buffers[WORK_SCREENS]),
-                                       BUFFER(projector->buffers[WORK_POSES]), ARGUMENT(pass),
+                                       BUFFER(projector->buffers[WORK_SCREENS]), ARGUMENT(pass),
                                        BUFFER(values), BUFFER(projector->store->scratch)),
                              error));
     }

@@ -46,7 +46,7 @@ INLINE floats tent_to(floats point)
 }
 
 /* A work-item has a sum in each of ROUNDS rounds, at neighbouring places. */
-#define EACH_ROUND UNROLL_SCALARS for (int round = 0; round < ROUNDS; round++)
+#define EACH_ROUND(round) UNROLL_SCALARS for (int round = 0; round < ROUNDS; round++)
 
 /* The place in this round of an item whose lanes run along `axis`. */
 INLINE int2 place_after(int2 place, int round, int axis)
@@ -83,8 +83,7 @@ INLINE void place_terms(struct terms *terms, const struct mapping *mapping, int2
               end = mapping->pass ? from->end.y : from->end.x;
     terms->values = from->values;
     terms->count = min(most_of(most), end - first);
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         const struct lines lines = lines_of(
             from, mapping->pass, lanes_at(place_after(place, round, axis), !mapping->pass, axis));
         const ints own = max(min(terms->firsts[round], (ints)(end - terms->count)), (ints)(first));
@@ -107,8 +106,7 @@ INLINE void add_pixels(floats sums[ROUNDS], const struct mapping *mapping, int2 
     struct terms terms;
     floats ones[ROUNDS], others[ROUNDS];
     ints most = 0;
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         const int2 place = place_after(first, round, BACK_AXIS);
         const struct map map = map_of(mapping, lanes_at(place, !mapping->pass, BACK_AXIS));
         const ints cell = lanes_at(place, mapping->pass, BACK_AXIS);
@@ -120,18 +118,17 @@ INLINE void add_pixels(floats sums[ROUNDS], const struct mapping *mapping, int2 
         most = max(most, max(one, other) - min(one, other));
     }
     place_terms(&terms, mapping, first, BACK_AXIS, most + 2, false);
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         ones[round] -= to_floats(terms.firsts[round]);
         others[round] -= to_floats(terms.firsts[round]);
     }
     float shift = 0.5f;
 #pragma nounroll
     for (; terms.count > 0; terms.count--, terms.values += terms.stride, shift -= 0.5f)
-        EACH_ROUND
-    sums[round] +=
-        fabs(tent_to(0.5f * ones[round] + shift) - tent_to(0.5f * others[round] + shift)) *
-        next_term(&terms, round);
+        EACH_ROUND (round)
+            sums[round] +=
+                fabs(tent_to(0.5f * ones[round] + shift) - tent_to(0.5f * others[round] + shift)) *
+                next_term(&terms, round);
 }
 
 /* The cell that holds this position on the detector: the inverse of pixel_at. */
@@ -149,8 +146,7 @@ INLINE void add_cells(floats sums[ROUNDS], const struct mapping *mapping, int2 f
     struct map maps[ROUNDS];
     floats shifts[ROUNDS], edges[ROUNDS], befores[ROUNDS];
     ints most = 0;
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         const int2 place = place_after(first, round, 1);
         struct map map = map_of(mapping, lanes_at(place, !mapping->pass, 1));
         const floats sense = map.b * map.c < map.a * map.d ? (floats)(-1) : (floats)(1);
@@ -162,16 +158,14 @@ INLINE void add_cells(floats sums[ROUNDS], const struct mapping *mapping, int2 f
         most = max(most, cell_at(mapping, &map, pixel + 1) - terms.firsts[round]);
     }
     place_terms(&terms, mapping, first, 1, most + 1, mapping->pass == 0);
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         edges[round] = to_floats(terms.firsts[round]) - 0.5f;
         befores[round] =
             tent_to(fma(pixel_at(maps + round, edges[round]), (floats)(0.5f), shifts[round]));
     }
 #pragma nounroll
     for (; terms.count > 0; terms.count--, terms.values += terms.stride)
-        EACH_ROUND
-        {
+        EACH_ROUND (round) {
             const floats before = befores[round];
             edges[round] += 1;
             befores[round] =
@@ -192,8 +186,8 @@ KERNEL void image_to_halfway(struct batch batch, pose_ref poses, global float *s
         return;
     floats sums[ROUNDS] = {0};
     add_pixels(sums, &mapping, first);
-    EACH_ROUND
-    put_floats(sums[round], to.values + index_in(&to, place_after(first, round, BACK_AXIS)));
+    EACH_ROUND (round)
+        put_floats(sums[round], to.values + index_in(&to, place_after(first, round, BACK_AXIS)));
 }
 
 KERNEL void halfway_to_cells(struct batch batch, pose_ref poses, global float *scratch,
@@ -209,8 +203,7 @@ KERNEL void halfway_to_cells(struct batch batch, pose_ref poses, global float *s
         return;
     floats sums[ROUNDS] = {0};
     add_pixels(sums, &mapping, first);
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         global stored *cell = cells + index_in(&to, place_after(first, round, BACK_AXIS));
 #if HALVES
         put_halves(fmin(fmax(4 * sums[round], -LARGEST_HALF), LARGEST_HALF), cell);
@@ -232,8 +225,8 @@ KERNEL void cells_to_halfway(struct batch batch, pose_ref poses, global float *s
         return;
     floats sums[ROUNDS] = {0};
     add_cells(sums, &mapping, first);
-    EACH_ROUND
-    put_floats(sums[round], to.values + index_in(&to, place_after(first, round, 1)));
+    EACH_ROUND (round)
+        put_floats(sums[round], to.values + index_in(&to, place_after(first, round, 1)));
 }
 
 /* Sums a view's screens. */
@@ -253,8 +246,7 @@ KERNEL void halfway_to_image(struct batch batch, pose_ref poses, global float *s
             mapping_of(screen, 0, raster_of(&screen->halfway, scratch + batch.halfway, 1));
         add_cells(sums, &mapping, first);
     }
-    EACH_ROUND
-    {
+    EACH_ROUND (round) {
         const int2 place = place_after(first, round, 1);
         put_floats(4 * scale * sums[round] * ray_factor(pose, true, place, 1),
                    to.values + index_in(&to, place));

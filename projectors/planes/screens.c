@@ -358,15 +358,13 @@ sartre_status screens_create(struct screens *screens, const struct plan *plan, i
         (struct screens){.parts = overlaps ? PART_COUNT : 1,
                          .gains = {1, 1e-9},
                          .limit = screen_tiles(plan, slab) <= gpu_units ? quarter : INT32_MAX / 2};
-    for (int view = 0; view < plan->matrices->count && plan->rounds != ROUNDS_BY_CLASS; view++) {
-        const struct facing facing = facing_of(plan->matrices, view);
-        if (facing_folds(&facing, plan->matrices, view))
+    for (int view = 0; view < plan->matrices->count && plan->rounds != ROUNDS_BY_CLASS; view++)
+        if (facing_folds(plan->matrices, view))
             return REFUSE(
                 error,
                 "the cone of view %d is too wide and oblique for this algorithm; check the "
                 "vectors, --crop the detector to the object, or use --algorithm art --init zero",
                 view);
-    }
     TRY(ALLOCATE(screens->poses, screens->parts * plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
     TRY(ALLOCATE(screens->filters, plan->matrices->count, error));

@@ -105,11 +105,12 @@ INLINE struct fetch fetch_of(global const uint4 *source, struct cutting cutting,
 }
 
 /* The turns, each of which has `done` lines before it. */
+// clang-format off
 #define EACH_TURN(fetch)                                                                           \
     if ((fetch)->eight < (fetch)->eights && (fetch)->line < (fetch)->at_once)                      \
-    UNROLL for (uint done = 0; done < (fetch)->lines;                                              \
-                done += (fetch)->at_once) if (done + (fetch)->at_once <= (fetch)->lines ||         \
-                                              done + (fetch)->line < (fetch)->lines)
+        UNROLL for (uint done = 0; done < (fetch)->lines; done += (fetch)->at_once)                \
+            if (done + (fetch)->at_once <= (fetch)->lines || done + (fetch)->line < (fetch)->lines)
+// clang-format on
 
 INLINE local uint4 *target_of(const struct fetch *fetch, local uint4 *window, uint done)
 {
@@ -118,21 +119,21 @@ INLINE local uint4 *target_of(const struct fetch *fetch, local uint4 *window, ui
 
 INLINE void fetch_window(local uint4 *window, struct fetch fetch)
 {
-    EACH_TURN(&fetch)
-    copy_start(target_of(&fetch, window, done), fetch.from + (offset_t)fetch.stride * done,
-               fetch.beyond + done < fetch.count);
+    EACH_TURN (&fetch)
+        copy_start(target_of(&fetch, window, done), fetch.from + (offset_t)fetch.stride * done,
+                   fetch.beyond + done < fetch.count);
 }
 
 /* Where copies are not asynchronous, these two let a window wait in registers during a step. */
 INLINE void hold_window(uint4 *held, struct fetch fetch)
 {
-    EACH_TURN(&fetch)
-    held[done / fetch.at_once] =
-        fetch.beyond + done < fetch.count ? fetch.from[(offset_t)fetch.stride * done] : 0;
+    EACH_TURN (&fetch)
+        held[done / fetch.at_once] =
+            fetch.beyond + done < fetch.count ? fetch.from[(offset_t)fetch.stride * done] : 0;
 }
 
 INLINE void store_window(local uint4 *window, const uint4 *held, struct fetch fetch)
 {
-    EACH_TURN(&fetch)
-    *target_of(&fetch, window, done) = held[done / fetch.at_once];
+    EACH_TURN (&fetch)
+        *target_of(&fetch, window, done) = held[done / fetch.at_once];
 }
