@@ -87,14 +87,15 @@ struct place exchange_target(const struct exchange *exchange, int from, int to)
 }
 
 /* The last round's mailboxes are emptied here, and not in exchange_end. By now later kernels are
- * queued, so the device stays busy while this thread waits for the inbox to be read. */
+ * queued, so the device stays busy while this thread waits until each message has been copied to
+ * the inbox or, if no event tells that, read from there. */
 sartre_status exchange_begin(struct exchange *exchange, int worker, const int64_t *bytes,
                              struct error *error)
 {
     struct port *port = &exchange->ports[worker];
     TRY(device_flush(port->device, error));
     FOR_PEERS (peer, exchange, port) {
-        TRY(port_wait(port, port->consumed, error));
+        TRY(port_wait(port, port->copies[peer] ? port->copies[peer] : port->consumed, error));
         mailbox_set(&exchange->workers->mailboxes, peer, worker, false);
     }
     for (int peer = 0; peer < exchange->workers->count; peer++) {

@@ -14,7 +14,6 @@ static const char overlap_source[] = {
     0};
 
 enum { PACK, SUM, KERNEL_COUNT };
-enum { GROUP = 64 };
 
 struct neighbour {
     int slab, worker;
@@ -81,13 +80,14 @@ static sartre_status find_neighbours(struct holder *holder, const struct sharing
 static int64_t pair_start(const struct sharing *sharing, struct neighbour from, struct neighbour to,
                           int round)
 {
-    int64_t indices = 0;
+    int64_t pitches = 0;
     FOR_SPAN (a, sharing->worker_slabs[from.worker])
         FOR_SPAN (b, sharing->worker_slabs[to.worker])
             if (a < from.slab || (a == from.slab && b < to.slab))
                 FOR_SPAN (sheet, sharing->rounds[round])
-                    indices += span_count(sharing_common(sharing, a, b, sheet));
-    return indices * sharing->lines;
+                    pitches +=
+                        sharing_pitch(sharing, span_count(sharing_common(sharing, a, b, sheet)));
+    return pitches * sharing->lines;
 }
 
 static void list_pieces(const struct overlap *overlap, const struct holder *holder, int index,
@@ -103,13 +103,13 @@ static void list_pieces(const struct overlap *overlap, const struct holder *hold
         struct piece *piece = &pieces[(int64_t)sheet * holder->neighbour_count + index];
         const struct holding *own = sharing_holding(sharing, self.slab, sheet);
         const struct span common = sharing_common(sharing, self.slab, other.slab, sheet);
+        const int pitch = sharing_pitch(sharing, span_count(common));
         if (index == holder->self)
             *piece = (struct piece){own->offset, 0, own->span.first, own->span.end, own->pitch, 0};
         else
-            *piece =
-                (struct piece){sent, received, common.first, common.end, span_count(common), 0};
-        sent += (int64_t)span_count(common) * sharing->lines;
-        received += (int64_t)span_count(common) * sharing->lines;
+            *piece = (struct piece){sent, received, common.first, common.end, pitch, 0};
+        sent += (int64_t)pitch * sharing->lines;
+        received += (int64_t)pitch * sharing->lines;
     }
 }
 
@@ -148,8 +148,9 @@ sartre_status overlap_open(struct overlap **opened, const struct sharing *sharin
         TRY(upload_pieces(overlap, &overlap->holders[i], error));
     }
     const char *sources[] = {pieces_source, overlap_source};
-    return kernels_build(device, sources, COUNT(sources), "", overlap->kernels, KERNEL_COUNT,
-                         error);
+    return kernels_build(device, sources, COUNT(sources),
+                         sharing->narrow ? "-DNARROW=1" : "-DNARROW=0", overlap->kernels,
+                         KERNEL_COUNT, error);
 }
 
 void overlap_close(struct overlap *overlap)
@@ -179,12 +180,13 @@ static sartre_status pack(struct overlap *overlap, const struct holder *holder, 
     const struct place target =
         exchange_target(overlap->exchange, overlap->worker, neighbour->worker);
     const cl_long start = target.offset / 4;
-    return kernel_launch(
-        overlap->device, &overlap->kernels[PACK], launch_over(sharing, neighbour->widest, round),
-        ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count), ARGUMENT(holder->self),
-                  ARGUMENT(sharing->rounds[round].first), ARGUMENT(sharing->lines), BUFFER(values),
-                  ARGUMENT(index), ARGUMENT(start), BUFFER(target.buffer)),
-        error);
+    return kernel_launch(overlap->device, &overlap->kernels[PACK],
+                         launch_over(sharing, sharing->narrow ? GROUP : neighbour->widest, round),
+                         ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
+                                   ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
+                                   ARGUMENT(sharing->lines), BUFFER(values), ARGUMENT(index),
+                                   ARGUMENT(start), BUFFER(target.buffer)),
+                         error);
 }
 
 sartre_status overlap_send(struct overlap *overlap, int round, const cl_mem *buffers,

@@ -1,9 +1,48 @@
-/* `pieces` is [sheet][neighbour], in slab order, and the slab itself is neighbour `self`.
- * A work-item takes one value. Both kernels are bound by memory. */
+/* `pieces` is [sheet][neighbour], in slab order, and the slab itself is neighbour `self`. The host
+ * defines NARROW, as in struct sharing. Both kernels are bound by memory. */
 
 static position_t within(global const struct piece *piece, int line, int index)
 {
     return (position_t)line * piece->pitch + (index - piece->first);
+}
+
+#if NARROW
+
+/* The least of the group's values in x, and in y. */
+static float2 group_least(float2 own, local float2 *room)
+{
+    const int item = get_local_id(0);
+    room[item] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 1; i < 8; i++)
+        own = fmin(own, room[item ^ i]);
+    room[GROUP + item] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = 8; i < GROUP; i += 8)
+        own = fmin(own, room[GROUP + (item ^ i)]);
+    return own;
+}
+
+/* A group takes a line. Its last word may have 16 bits to spare. */
+static void pack_line(global const float *values, int count, global float *line, local float2 *room)
+{
+    float2 ends = INFINITY;
+    for (int i = get_local_id(0); i < count; i += GROUP)
+        ends = fmin(ends, (float2)(values[i], -values[i]));
+    ends = group_least(ends, room);
+    const float step = fmax((-ends.y - ends.x) / 65535, FLT_MIN);
+    for (int i = get_local_id(0); i < count + count % 2; i += GROUP)
+        ((global ushort *)(line + 2))[i] =
+            i < count ? convert_ushort_sat_rte((values[i] - ends.x) / step) : 0;
+    if (get_local_id(0) == 0 && count > 0)
+        vstore2((float2)(ends.x, step), 0, line);
+}
+
+#endif
+
+static float value_of(global const float *line, int index)
+{
+    return NARROW ? fma(((global const ushort *)(line + 2))[index], line[1], line[0]) : line[index];
 }
 
 /* Gathers what one neighbour also holds into the message for it. */
@@ -12,14 +51,22 @@ kernel void pack(global const struct piece *pieces, int neighbours, int self, in
                  global float *message)
 {
     pieces += (first_sheet + get_global_id(1)) * neighbours;
-    const int count = pieces[neighbour].end - pieces[neighbour].first, item = get_global_id(0);
-    if (item >= count * lines)
-        return;
-    const int line = item / count, index = pieces[neighbour].first + item % count;
-    message[start + pieces[neighbour].start + within(pieces + neighbour, line, index)] =
-        values[pieces[self].start + within(pieces + self, line, index)];
+    const int first = pieces[neighbour].first, count = pieces[neighbour].end - first;
+    values += pieces[self].start;
+    message += start + pieces[neighbour].start;
+#if NARROW
+    local float2 room[2 * GROUP];
+    const int line = get_group_id(0);
+    pack_line(values + within(pieces + self, line, first), count,
+              message + within(pieces + neighbour, line, first), room);
+#else
+    const int item = get_global_id(0);
+    if (item < count * lines)
+        message[item] = values[within(pieces + self, item / count, first + item % count)];
+#endif
 }
 
+/* A work-item takes one value. */
 kernel void sum(global const struct piece *pieces, int neighbours, int self, int first_sheet,
                 int lines, global float *values, global const float *inbox)
 {
@@ -35,7 +82,8 @@ kernel void sum(global const struct piece *pieces, int neighbours, int self, int
         if (i == self) {
             total += *own;
         } else if (pieces[i].first <= index && index < pieces[i].end) {
-            total += inbox[pieces[i].received + within(pieces + i, line, index)];
+            total += value_of(inbox + pieces[i].received + (position_t)line * pieces[i].pitch,
+                              index - pieces[i].first);
             shared = true;
         }
     if (shared)

@@ -9,8 +9,10 @@ typedef long position_t;
 typedef int64_t position_t;
 #endif
 
-/* Indices `first` to `end` of every line of a sheet. Index i of line l lies l * pitch + i - first
- * floats after the piece's start. A sheet has a piece for each neighbouring slab, and one for all
+enum { GROUP = 64 }; /* work-items */
+
+/* Indices `first` to `end` of every line of a sheet. Line l starts l * pitch floats after the
+ * piece does. A sheet has a piece for each neighbouring slab, and one for all
  * that the slab itself holds. */
 struct piece {
     position_t start;    /* in the message to that neighbour, or in the slab's own buffer */

@@ -22,7 +22,8 @@ struct port {
     void *host; /* ordinary host memory */
     struct pinned pinned_out, pinned_in;
     struct place targets[MAX_WORKERS]; /* [peer]: if set, kernels write there, not to the outbox */
-    cl_event copies[MAX_WORKERS];
+    cl_event
+        copies[MAX_WORKERS]; /* [peer]: after `receive`, the copy of its message to the inbox */
 };
 
 struct exchange {
@@ -34,7 +35,7 @@ struct exchange {
 };
 
 /* A strategy fills the mailbox to a peer once that peer may fetch the message. The exchange empties
- * it when the peer has consumed it. Slots marked optional may be NULL. */
+ * it when the peer has taken the message. Slots marked optional may be NULL. */
 struct strategy {
     const char *name, *path;
     bool emulated, may_be_staged;

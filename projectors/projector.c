@@ -50,7 +50,6 @@ static void record_subset(struct projector *projector, int subset)
         *record = record_of(&plan->matrices->views[plan->schedule->views[step]], band);
         record->weight = plan->schedule->weights[step];
         record->ray_offset = layout_band(layout, subset, step).origin;
-        projector->shares_rows |= span_count(band->alone) < span_count(band->rows);
     }
 }
 
@@ -81,8 +80,7 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
     projector->ptx = request.ptx = ptx_for(request.device, request.kernels);
     request.for_gpu = !request.device->is_cpu || request.kernels >= KERNELS_NO_PTX;
     if (plan->matrices->alignment != ALIGNMENT_STACK) {
-        TRY(screens_create(&projector->screens, plan, request.slab,
-                           request.for_gpu ? request.device->compute_units : 0, error));
+        TRY(screens_create(&projector->screens, plan, request.slab, error));
         request.screens = &projector->screens;
     }
     projector->variant =

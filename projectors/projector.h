@@ -45,7 +45,6 @@ struct projector {
     struct shape shape;
     struct view_record *views; /* [step] */
     struct screens screens;    /* empty for a stack */
-    bool shares_rows;
     int64_t bytes[WORK_COUNT];
     struct projector *packer; /* whose WORK_PACKED it uses: its own, unless slabs are streamed */
 

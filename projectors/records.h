@@ -36,9 +36,6 @@ struct view_record {
     offset_t ray_offset; /* in the subset's rays */
 };
 
-/* Which rows of the bands to project. */
-enum rows { ROWS_SHARED = 1, ROWS_ALONE = 2, ROWS_ALL = 3 };
-
 /* What a backprojection makes of the rays that reach a voxel. */
 enum rule {
     RULE_CORRECT, /* SART's weighted mean of residuals, or Kaczmarz's step */

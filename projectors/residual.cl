@@ -15,6 +15,8 @@ INLINE float ray_length(struct ray ray, const struct shape *shape)
                least_length(shape));
 }
 
+#define AT_ONCE 4 /* views whose rays are loaded before any is used, which hides the latency */
+
 KERNEL void residual(struct shape shape, view_ref views, int first_step, int end_step, int plain,
                      float scale, global const float *measured, offset_t start,
                      global const float *weights, global float *partial, global float *squares)
@@ -24,21 +26,33 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
     if (column >= shape.columns)
         return;
     float sum = 0;
-    for (view_ref view = views + first_step; view < views + end_step; view++) {
-        const int row = view->first_row + index;
-        if (row >= view->end_row)
-            continue;
-        const offset_t ray = (offset_t)column * (view->end_row - view->first_row) + index;
-        const float value = measured[start + view->ray_offset + ray];
-        const float difference = isnan(value) ? 0 : value - partial[view->ray_offset + ray];
-        const float weighted =
-            weights ? weights[start + view->ray_offset + ray] * difference : difference;
-        if (row >= view->first_counted)
-            sum += (scale * weighted) * (scale * difference);
-        partial[view->ray_offset + ray] =
-            plain ? weighted
-                  : view->weight * column_weight(column, &shape) * weighted /
-                        ray_length(pixel_ray(view, column, row), &shape);
+    for (int first = first_step; first < end_step; first += AT_ONCE) {
+        offset_t rays[AT_ONCE];
+        float values[AT_ONCE], projected[AT_ONCE];
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; i++) {
+            view_ref view = views + min(first + i, end_step - 1);
+            const int rows = view->end_row - view->first_row;
+            rays[i] = first + i < end_step && index < rows
+                          ? view->ray_offset + (offset_t)column * rows + index
+                          : -1;
+            values[i] = rays[i] < 0 ? 0 : measured[start + rays[i]];
+            projected[i] = rays[i] < 0 ? 0 : partial[rays[i]];
+        }
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; i++) {
+            if (rays[i] < 0)
+                continue;
+            view_ref view = views + first + i;
+            const int row = view->first_row + index;
+            const float difference = isnan(values[i]) ? 0 : values[i] - projected[i];
+            const float weighted = weights ? weights[start + rays[i]] * difference : difference;
+            if (row >= view->first_counted)
+                sum += (scale * weighted) * (scale * difference);
+            partial[rays[i]] = plain ? weighted
+                                     : view->weight * column_weight(column, &shape) * weighted /
+                                           ray_length(pixel_ray(view, column, row), &shape);
+        }
     }
     squares[get_global_id(0)] += sum;
 }

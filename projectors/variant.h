@@ -43,15 +43,15 @@ struct tuning {
     int packed_bytes;  /* for each voxel of its packed copy, or 0 if it has none */
     int cell_bytes;    /* of a staged residual */
     int group;         /* work-items a group, unless a kernel has its own number */
-    char defines[320]; /* for the variant's own kernels */
+    char defines[384]; /* for the variant's own kernels */
     struct stack_tuning stack;
     struct planes_tuning planes;
 };
 
 struct projector;
 
-/* Leaves the slab's projection onto these rows of a subset's bands in WORK_PARTIAL. */
-typedef sartre_status variant_forward(struct projector *projector, int subset, enum rows rows,
+/* Leaves the slab's projection in one wave of a subset in WORK_PARTIAL. A stack has one wave. */
+typedef sartre_status variant_forward(struct projector *projector, int subset, int wave,
                                       struct operand volume, double largest, struct error *error);
 
 /* Updates the volume by the backprojection of a subset's rays. One that is NaN counts as 0. */

@@ -27,6 +27,14 @@ static void sort_by_golden_ratio(struct station *sorted, int count)
     circle_sort(sorted, count);
 }
 
+/* Opposite views of a cone go through the same planes of voxels, and share a device's cache if they
+ * are projected together. In a subset of a few views they are made neighbours, so that they also
+ * stay together if it is halved. This is the place by angle of the view that comes `i`th. */
+static int place_in_subset(const struct geometry *geometry, int i, int count)
+{
+    return geometry->beam == BEAM_CONE && count <= 8 ? i / 2 + i % 2 * ((count + 1) / 2) : i;
+}
+
 sartre_status schedule_create(struct schedule *schedule, const struct geometry *geometry,
                               int subset_count, struct error *error)
 {
@@ -45,9 +53,11 @@ sartre_status schedule_create(struct schedule *schedule, const struct geometry *
 
     int step = 0;
     for (int subset = 0; subset < subset_count; subset++) {
-        const int first = step;
-        for (int rank = starts[subset].view; rank < view_count; rank += subset_count)
-            schedule->views[step++] = by_angle[rank].view;
+        const int first = step, start = starts[subset].view;
+        const int count = (view_count - start + subset_count - 1) / subset_count;
+        for (int i = 0; i < count; i++)
+            schedule->views[step++] =
+                by_angle[start + place_in_subset(geometry, i, count) * subset_count].view;
         schedule->subsets[subset] = (struct span){first, step};
     }
     free(by_angle);

@@ -124,7 +124,7 @@ double link_model_round(struct link_model *model, const struct traffic *traffic,
     times = times ? times : none;
     const int workers = traffic->workers, count = traffic_list(traffic, model->messages);
     for (int i = 0; i < workers; i++)
-        model->clocks[i] += times[i].before;
+        model->clocks[i] = fmax(model->clocks[i] + times[i].before, model->taken[i]);
     for (int i = 0; i < count; i++)
         model->messages[i].ready = model->clocks[model->messages[i].from];
 
@@ -134,8 +134,10 @@ double link_model_round(struct link_model *model, const struct traffic *traffic,
         pass_through_host(model, count, workers, times);
 
     for (const struct message *message = model->messages; message < model->messages + count;
-         message++)
+         message++) {
         model->clocks[message->to] = fmax(model->clocks[message->to], message->done);
+        model->taken[message->from] = fmax(model->taken[message->from], message->done);
+    }
     double last = 0;
     for (int i = 0; i < workers; i++) {
         model->clocks[i] += times[i].after;

@@ -30,10 +30,16 @@ static sartre_status send(struct exchange *exchange, int worker, struct error *e
     return SARTRE_OK;
 }
 
+/* The messages arrive as soon as the worker has written its own. */
 static sartre_status receive(struct exchange *exchange, int worker, struct error *error)
 {
     (void)error;
-    const struct timeline *timeline = exchange->ports[worker].device->timeline;
+    struct port *port = &exchange->ports[worker];
+    FOR_PEERS (peer, exchange, port) {
+        event_release(&port->copies[peer]);
+        clRetainEvent(port->copies[peer] = port->packed);
+    }
+    const struct timeline *timeline = port->device->timeline;
     struct round_log *log = exchange->settings.rehearsal;
     if (timeline)
         log->rounds[log->count - 1].received = timeline->count;

@@ -1,23 +1,19 @@
 /* The two ways to give a plan's slabs their detector rows. */
 #include "partition/plan/plan.h"
 
-/* Sets a band's `counted` and `alone`. With the bands sorted by their first rows, each counts the
- * rows that no earlier band covers, and has them alone until the next begins, whatever the tilt. */
+/* Sets a band's `counted`. With the bands sorted by their first rows, each counts the rows that no
+ * earlier band covers, whatever the tilt. */
 static void divide_rows(struct plan *plan, int index, int step)
 {
     struct band *band = &plan->slabs[index].bands[step];
-    struct span free_rows = band->rows;
+    band->counted = band->rows;
     for (int i = 0; i < plan->slab_count; i++) {
         const struct span other = plan->slabs[i].bands[step].rows;
         if (i == index || span_count(other) == 0)
             continue;
         if (other.first < band->rows.first || (other.first == band->rows.first && i < index))
-            free_rows.first = MIN(band->rows.end, MAX(free_rows.first, other.end));
-        else
-            free_rows.end = MIN(free_rows.end, other.first);
+            band->counted.first = MIN(band->rows.end, MAX(band->counted.first, other.end));
     }
-    band->counted = (struct span){free_rows.first, band->rows.end};
-    band->alone = span_intersect(free_rows, band->rows);
 }
 
 void bands_follow_slabs(struct plan *plan)
@@ -65,7 +61,7 @@ void bands_cut_rows(struct plan *plan)
         for (int step = 0; step < plan->schedule->view_count; step++) {
             const int view = plan->schedule->views[step];
             const struct span rows = rows_between(matrices, view, slab->own);
-            slab->bands[step] = (struct band){rows, rows, rows};
+            slab->bands[step] = (struct band){rows, rows};
             while (shadows(matrices, view, (struct span){0, slab->slices.first}, rows))
                 slab->slices.first--;
             while (

@@ -96,20 +96,45 @@ static sartre_status share_slices(struct plan *plan, struct error *error)
     return SARTRE_OK;
 }
 
-/* A round's partial projections lie sheet after sheet, each stored [column][row of the band]. */
+/* A second wave takes more launches, and leaves a GPU less to do in each. That pays if a subset has
+ * four views or so, and some slab shares an eighth of its rows with the worker above it. */
+static int count_waves(const struct plan *plan)
+{
+    const struct schedule *schedule = plan->schedule;
+    if (plan->rounds != ROUNDS_BY_SUBSET || schedule->view_count <= 3 * schedule->subset_count)
+        return 1;
+    for (int worker = 1; worker < plan->worker_count; worker++) {
+        const struct slab *upper = &plan->slabs[plan->worker_slabs[worker].first];
+        int64_t held = 0, shared = 0;
+        for (int step = 0; step < schedule->view_count; step++) {
+            const struct span rows = upper[-1].bands[step].rows;
+            held += span_count(rows);
+            shared += span_count(span_intersect(rows, upper->bands[step].rows));
+        }
+        if (8 * shared > held)
+            return 2;
+    }
+    return 1;
+}
+
+/* The partial projections of a subset, or of a class, lie sheet after sheet. Each is stored
+ * [column][row of the band]. */
 static sartre_status share_rows(struct plan *plan, struct error *error)
 {
     const bool by_class = plan->rounds == ROUNDS_BY_CLASS;
     const int a_view = classes_count(plan->classes);
     struct sharing *sharing = &plan->sharing;
+    const int waves = plan->waves = count_waves(plan);
     TRY(create_sharing(plan, plan->class_count,
                        divide_up(plan->matrices->columns, plan->classes.columns),
-                       by_class ? plan->class_count : plan->schedule->subset_count, error));
-    for (int round = 0; round < sharing->round_count; round++) {
-        sharing->rounds[round] =
-            by_class ? (struct span){round, round + 1} : plan->schedule->subsets[round];
-        for (int i = 0; i < plan->slab_count; i++) {
-            int64_t offset = 0;
+                       by_class ? plan->class_count : waves * plan->schedule->subset_count, error));
+    for (int round = 0; round < sharing->round_count; round++)
+        sharing->rounds[round] = by_class ? (struct span){round, round + 1}
+                                          : plan_wave(plan, round / waves, round % waves);
+    for (int i = 0; i < plan->slab_count; i++) {
+        int64_t offset = 0;
+        for (int round = 0; round < sharing->round_count; round++) {
+            offset = round % waves ? offset : 0;
             FOR_SPAN (sheet, sharing->rounds[round]) {
                 const struct span rows = class_rows(plan->classes, sheet % a_view,
                                                     plan->slabs[i].bands[sheet / a_view].rows);
@@ -145,7 +170,8 @@ sartre_status plan_create(struct plan *plan, const struct view_matrices *matrice
                           .sync = rounds == ROUNDS_NONE ? SYNC_SUBSET : sync,
                           .rounds = rounds,
                           .classes = {1, 1},
-                          .worker_count = MIN(worker_count, nz)};
+                          .worker_count = MIN(worker_count, nz),
+                          .waves = 1};
     if (rounds == ROUNDS_BY_CLASS)
         TRY(classes_for(matrices, &plan->classes, error));
     plan->class_count = classes_count(plan->classes) * matrices->count;
@@ -172,7 +198,7 @@ sartre_status plan_follow(struct plan *plan, const struct view_matrices *matrice
                           const struct schedule *schedule, const struct plan *other,
                           struct error *error)
 {
-    *plan = (struct plan){matrices, schedule, SYNC_SUBSET, .rounds = ROUNDS_NONE};
+    *plan = (struct plan){matrices, schedule, SYNC_SUBSET, .rounds = ROUNDS_NONE, .waves = 1};
     TRY(ALLOCATE(plan->slabs, other->slab_count, error));
     plan->slab_count = other->slab_count;
     for (int i = 0; i < plan->slab_count; i++)

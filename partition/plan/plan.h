@@ -46,7 +46,6 @@ struct share {
 /* The detector rows of one slab in one view. */
 struct band {
     struct span rows;    /* all that it shadows, perhaps none */
-    struct span alone;   /* rows that no other slab shadows: they need no exchange */
     struct span counted; /* rows whose residual it reports: each row has one such slab */
 };
 
@@ -68,6 +67,9 @@ struct plan {
     struct classes classes; /* without ROUNDS_BY_CLASS, each view is one class */
     int class_count;        /* in all views */
     int worker_count;       /* fewer than asked for, if there are too few slices */
+    /* A subset's views are projected in this many waves, each with a round of exchange. One wave's
+     * shared rows travel while the next is computed. */
+    int waves;
     int slab_count;
     struct slab *slabs;                    /* from the lowest slices up */
     struct span worker_slabs[MAX_WORKERS]; /* [worker] */
@@ -82,6 +84,15 @@ struct plan {
 static inline int slab_in_turn(int turn, int count, int subset)
 {
     return subset % 2 ? turn : count - 1 - turn;
+}
+
+/* The steps of one wave of a subset. */
+static inline struct span plan_wave(const struct plan *plan, int subset, int wave)
+{
+    const struct span steps = plan->schedule->subsets[subset];
+    const int each = (span_count(steps) + plan->waves - 1) / plan->waves;
+    return span_intersect(
+        steps, (struct span){steps.first + wave * each, steps.first + (wave + 1) * each});
 }
 
 sartre_status plan_create(struct plan *plan, const struct view_matrices *matrices,

@@ -20,12 +20,13 @@ bool sharing_any(const struct sharing *sharing)
 
 int64_t sharing_message_bytes(const struct sharing *sharing, int a, int b, int round)
 {
-    int64_t indices = 0;
+    int64_t pitches = 0;
     FOR_SPAN (from, sharing->worker_slabs[a])
         FOR_SPAN (to, sharing->worker_slabs[b])
             FOR_SPAN (sheet, sharing->rounds[round])
-                indices += span_count(sharing_common(sharing, from, to, sheet));
-    return indices * sharing->lines * (int64_t)sizeof(float);
+                pitches +=
+                    sharing_pitch(sharing, span_count(sharing_common(sharing, from, to, sheet)));
+    return pitches * sharing->lines * (int64_t)sizeof(float);
 }
 
 int64_t sharing_total_bytes(const struct sharing *sharing)

@@ -19,7 +19,16 @@ struct sharing {
     const struct span *worker_slabs; /* [worker] */
     struct span *rounds;             /* [round]: its sheets */
     struct holding *holdings;        /* [slab][sheet] */
+    /* A line of a message then has its least value and a step as floats, and each value as 16 bits
+     * that count those steps. Otherwise the values travel as floats. */
+    bool narrow;
 };
+
+/* The room that a line of this many values takes in a message, in floats. */
+static inline int sharing_pitch(const struct sharing *sharing, int count)
+{
+    return sharing->narrow && count > 0 ? 2 + (count + 1) / 2 : count;
+}
 
 static inline struct holding *sharing_holding(const struct sharing *sharing, int slab, int sheet)
 {

@@ -3,8 +3,11 @@
 #include "data/image.h"
 
 enum {
-    MAX_BATCH = 65535,           /* screens or views: the most groups along a GPU's slow axes */
-    RESAMPLED_AT_ONCE = 16 << 20 /* floats; on an H100 a quarter of this took a third longer */
+    MAX_BATCH = 65535,            /* screens or views: the most groups along a GPU's slow axes */
+    RESAMPLED_AT_ONCE = 16 << 20, /* floats; on an H100 a quarter of this took a third longer */
+    MOST_LAYERS = 8,
+    THINNEST_LAYER = 16,   /* planes */
+    CELLS_A_SLOT = 1 << 15 /* room enough for the layers, for each group that runs at once */
 };
 
 struct needs {
@@ -26,13 +29,15 @@ static int64_t resampling_floats(struct needs needs)
     return needs.halfway + needs.images;
 }
 
-struct batch batch_of(const struct projector *projector, struct span steps, int each)
+/* A projection's cells are floats. A backprojection's may be halves. */
+struct batch batch_of(const struct projector *projector, struct span steps, enum way way)
 {
     const struct planes_tuning *tuning = &projector->tuning.planes;
     const struct screens *screens = &projector->screens;
     const int first_screen = screens->poses[steps.first].first_screen;
+    const int each = way == BACKWARDS && projector->tuning.packed_bytes > 0 ? 2 : 1;
     int end = steps.first + 1;
-    while (end < steps.end && (end + 1 - steps.first) * screens->most <= MAX_BATCH &&
+    while (end < steps.end && screens->poses[end].end_screen - first_screen <= MAX_BATCH &&
            needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
         end++;
     return (struct batch){.cells = each * tuning->resampling_room -
@@ -60,6 +65,40 @@ struct batch piece_of(const struct projector *projector, struct batch batch, int
                           end,
                           pose->first_screen,
                           screens->poses[end].first_screen};
+}
+
+/* The groups that have work, if the batch's layers are so thick. */
+static int64_t count_groups(const struct projector *projector, struct batch batch, int thickness)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    int64_t groups = 0;
+    for (int i = batch.first_screen; i < batch.end_screen; i++) {
+        const struct screen *screen = &projector->screens.list[i];
+        int64_t own = divide_up(screen->end_plane - screen->first_plane, thickness);
+        for (int side = 0; side < (tuning->whole_columns ? 1 : 2); side++)
+            own *= divide_up(region_size(&screen->cells, side), tuning->forward_cells[side]);
+        groups += own;
+    }
+    return groups;
+}
+
+/* As many as the device runs at once. With a few groups more, it would take up to twice as long. */
+struct forward_pass layers_of(const struct projector *projector, struct batch batch)
+{
+    const struct planes_tuning *tuning = &projector->tuning.planes;
+    const int64_t cells =
+        needs_of(&projector->screens, (struct span){batch.first_pose, batch.end_pose}).cells;
+    int deepest = 0;
+    for (int i = batch.first_screen; i < batch.end_screen; i++)
+        deepest = MAX(deepest, projector->screens.list[i].end_plane -
+                                   projector->screens.list[i].first_plane);
+    for (int layers = MIN(MOST_LAYERS, deepest / THINNEST_LAYER); layers > 1; layers--) {
+        const int thickness = divide_up(deepest, layers);
+        if (layers * cells <= tuning->cell_room &&
+            count_groups(projector, batch, thickness) <= tuning->slots)
+            return (struct forward_pass){.layers = layers, thickness, (int)cells};
+    }
+    return (struct forward_pass){.layers = 1, MAX_DIMENSION};
 }
 
 /* Screens with the same key are peers. The deepest come first, so that the last groups to finish
@@ -95,17 +134,13 @@ static void order_batch(struct screen *list, struct batch batch, bool in_passes)
 /* These must be the very batches that planes_forward launches, since turns stay within a batch. */
 static void order_batches(struct projector *projector, const struct plan *plan)
 {
-    for (int part = 0; part < projector->screens.parts; part++)
-        for (int subset = 0; subset < plan->schedule->subset_count; subset++) {
-            const struct span steps = plan->schedule->subsets[subset];
-            const int offset = part * plan->matrices->count;
-            for (struct span poses = {offset + steps.first, offset + steps.end};
-                 poses.first < poses.end;) {
-                const struct batch batch = batch_of(projector, poses, 1);
-                order_batch(projector->screens.list, batch,
-                            projector->tuning.planes.pass < MAX_DIMENSION);
-                poses.first = batch.end_pose;
-            }
+    for (int i = 0; i < plan->waves * plan->schedule->subset_count; i++)
+        for (struct span poses = plan_wave(plan, i / plan->waves, i % plan->waves);
+             poses.first < poses.end;) {
+            const struct batch batch = batch_of(projector, poses, FORWARDS);
+            order_batch(projector->screens.list, batch,
+                        projector->tuning.planes.pass < MAX_DIMENSION);
+            poses.first = batch.end_pose;
         }
 }
 
@@ -124,19 +159,20 @@ void planes_reserve(struct projector *projector, struct layout *layout)
         cells[whole] = MAX(cells[whole], needs.cells);
         resampling[whole] = MAX(resampling[whole], resampling_floats(needs));
     }
+    struct planes_tuning *tuning = &projector->tuning.planes;
     const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4;
     const int64_t budget =
         voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
-    struct planes_tuning *tuning = &projector->tuning.planes;
     const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
     tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
+    const int64_t layered = MIN(MOST_LAYERS * cells[1], (int64_t)CELLS_A_SLOT * tuning->slots);
     tuning->cell_room =
-        MAX(MIN(MIN(budget - tuning->resampling_room, cells[1]), INT32_MAX / 2), cells[0]);
+        MAX(MIN(MIN(budget - tuning->resampling_room, MAX(cells[1], layered)), INT32_MAX / 2),
+            cells[0]);
     layout->scratch_bytes =
         MAX(layout->scratch_bytes, 4 * (tuning->resampling_room + tuning->cell_room));
     order_batches(projector, plan);
-    projector->bytes[WORK_POSES] =
-        (int64_t)sizeof *screens->poses * screens->parts * plan->matrices->count;
+    projector->bytes[WORK_POSES] = plan->matrices->count * (int64_t)sizeof *screens->poses;
     projector->bytes[WORK_FILTERS] = plan->matrices->count * (int64_t)sizeof *screens->filters;
     projector->bytes[WORK_SCREENS] = (screens->count + 1) * (int64_t)sizeof *screens->list;
 }

@@ -1,8 +1,6 @@
 /* The variant that suits every scan but a stack, on any device. */
 #include "projectors/planes/planes.h"
 
-#include "data/image.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -31,18 +29,17 @@ static bool tune(struct tuning *tuning, struct request request)
     planes->forward_cells[0] = planes->back_voxels[0] = planes->back_items / column * side;
     planes->forward_cells[1] = planes->back_voxels[2] = 8 * runs * column;
     planes->back_voxels[1] = side;
-    planes->pass = MAX_DIMENSION;
     const size_t used = strlen(tuning->defines);
     snprintf(tuning->defines + used, sizeof tuning->defines - used,
              " -DSIDE=%d -DRUNS=%d -DCOLUMN=%d -DITEMS=%d", side, runs, column, planes->back_items);
     return request.screens;
 }
 
-static sartre_status forward(struct projector *projector, int subset, enum rows rows,
+static sartre_status forward(struct projector *projector, int subset, int wave,
                              struct operand volume, double largest, struct error *error)
 {
     (void)largest;
-    return planes_forward(projector, subset, rows, volume.buffer, 1, error);
+    return planes_forward(projector, subset, wave, volume.buffer, 1, error);
 }
 
 static sartre_status back(struct projector *projector, int subset, struct operand rays,

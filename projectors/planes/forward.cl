@@ -13,7 +13,7 @@ struct course {
     int2 end;
 };
 
-#define STOPS (FORWARD_TALL == 128 ? 32 : 64) /* planes that are prepared at once */
+#define STOPS (FORWARD_EIGHTS > 12 ? 32 : 64) /* planes that are prepared at once */
 
 struct stop {
     struct sight sight;
@@ -29,7 +29,9 @@ INLINE struct stop stop_at(const struct course *course, int plane, uint index)
     const float inverse = reciprocal(scale);
     const float2 at = course->corner + t * course->slope, last = at + scale * course->last;
     const int2 origin =
-        (int2)(first_input(fma(16, scale, at.x - MIDDLE_INPUT - 0.01f), scale, 0) >> 3,
+        (int2)(WHOLE_COLUMNS
+                   ? 0
+                   : first_input(fma(16, scale, at.x - MIDDLE_INPUT - 0.01f), scale, 0) >> 3,
                first_input(at.y, scale, 56));
     const int2 first = max(
         (int2)(first_input(at.x - 0.01f, scale, 0) >> 3, first_input(at.y, scale, 0)), (int2)(0));
@@ -92,6 +94,23 @@ INLINE void put_share(float *sums, int share, global float *cells, int stride, i
             cells[sum_offset(i).y * stride + sum_offset(i).x] = sums[i];
 }
 
+INLINE int count_layers(screen_ref screen, const struct forward_pass *pass)
+{
+    return (screen->end_plane - screen->first_plane - 1) / pass->thickness + 1;
+}
+
+/* Where a layer's tiles start along v. The second one starts with the slab's shadow, so that it
+ * holds all of a thin slab's. */
+INLINE int layer_base(screen_ref screen, int2 planes, int first_slice)
+{
+    const float2 t = convert_float2(planes - (int2)(0, 1)) - screen->middle;
+    const float2 cells =
+        (first_slice - 0.52f - screen->offsets[1] - t * screen->drifts[1]) / (1 + t * screen->rate);
+    const float first = screen->cells.first[1];
+    return (int)bound(floor(min(cells.x, cells.y) + 0.5f), first, first + FORWARD_TALL) -
+           FORWARD_TALL;
+}
+
 TILE_KERNEL(FORWARD_ITEMS)
 void forward(struct shape shape, struct batch batch, screen_ref screens, struct forward_pass pass,
              global const uint4 *restrict volume, global float *scratch)
@@ -100,15 +119,23 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, struct 
     WINDOW_ROOM(FORWARD_ITEMS);
     int tile;
     screen_ref screen = projected_screen(screens, &batch, &pass, &tile);
-    const struct raster to = raster_of(&screen->cells, scratch + batch.cells, 1);
-    const int2 cell = to.first + (int2)(get_group_id(0) * 64, tile * FORWARD_TALL);
-    const int2 size = min((int2)(64, FORWARD_TALL), to.end - cell);
+    const int layer = tile % pass.layers, layers = count_layers(screen, &pass);
+    const int2 own = screen->first_plane +
+                     (screen->end_plane - screen->first_plane) * (layer + (int2)(0, 1)) / layers;
+    const struct raster to =
+        raster_of(&screen->cells, scratch + batch.cells + layer * pass.layer_stride, 1);
+    const int base = pass.layers > 1 ? layer_base(screen, own, shape.first_slice) : to.first.y;
+    const int2 corner =
+        (int2)(to.first.x + get_group_id(0) * 64, base + tile / pass.layers * FORWARD_TALL);
+    const int2 cell = max(corner, to.first);
+    const int2 size = min(corner + (int2)(64, FORWARD_TALL), to.end) - cell;
     const bool by_x = screen->axis == 0, adds = pass.first_plane > screen->first_plane;
     const int width = by_x ? shape.ny : shape.nx;
     int2 planes = planes_seen(screen, cell, size, (int2)(0, shape.first_slice),
                               (int2)(width, shape.first_slice + shape.depth));
-    planes = (int2)(max(planes.x, pass.first_plane), min(planes.y, pass.end_plane - 1));
-    if (size.x <= 0 || size.y <= 0 || pass.end_plane <= screen->first_plane ||
+    planes = (int2)(max(planes.x, max(own.x, pass.first_plane)),
+                    min(planes.y, min(own.y, pass.end_plane) - 1));
+    if (layer >= layers || size.x <= 0 || size.y <= 0 || pass.end_plane <= screen->first_plane ||
         (adds && planes.x > planes.y))
         return;
 
@@ -139,6 +166,21 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, struct 
     UNROLL
     for (int share = 0; share < SHARES; share++)
         put_share(sums[share], share, to.values + index_in(&to, cell), to.strides.x, size.yx, adds);
+}
+
+/* Adds a screen's other layers to its first. A work-item takes four cells. */
+KERNEL void add_layers(struct batch batch, screen_ref screens, struct forward_pass pass,
+                       global float *scratch)
+{
+    screen_ref screen = screens + batch.first_screen + get_global_id(1);
+    const offset_t index = screen->cells.start + 4 * (offset_t)get_global_id(0);
+    if (index >= screen[1].cells.start)
+        return;
+    global float4 *cells = (global float4 *)(scratch + batch.cells + index);
+    float4 sums = 0;
+    for (int layer = 0; layer < count_layers(screen, &pass); layer++)
+        sums += cells[layer * (pass.layer_stride / 4)];
+    *cells = sums;
 }
 
 /* Makes the packed copy of a slab, padding and all. A work-item takes four values. */

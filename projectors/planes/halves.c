@@ -93,19 +93,47 @@ static bool is_level(struct request request)
     return true;
 }
 
-/* These rules follow from trials on an H200, each of whose compute units runs four groups at once.
- * Tall tiles read the least, but short ones and a deeper pipeline suit a launch that would not fill
- * the GPU. On a wide grid, passes keep their planes in the cache through all views. */
-static void tune_forward(struct planes_tuning *planes, struct request request, bool roomy)
+/* A forward window, and how many of them are on their way at once. */
+struct forward_window {
+    int eights, stages;
+};
+
+/* The window of a thin slab holds whole columns of voxels, and one tile should hold their shadow.
+ * That of a layer is little taller than the slab. */
+static int tall_enough(struct request request, bool layered)
 {
-    const struct grid *grid = &request.plan->matrices->grid;
-    const int width = MAX(grid->nx, grid->ny);
-    const int64_t tiles =
-        screen_tiles(request.plan, request.slab) / MAX(request.device->compute_units, 1);
-    planes->forward_items = planes->forward_cells[1] =
-        roomy && (tiles >= 4 || !request.few_views) ? 128 : 64;
+    int height = request.depth <= 88 ? 96 : 160;
+    for (int i = 0; i < request.screens->count && !layered; i++)
+        height = MAX(height, region_size(&request.screens->list[i].cells, 1));
+    return round_up(MIN(height, 192), 32);
+}
+
+/* These rules follow from trials on an H100 and an H200, each of whose compute units runs 512
+ * work-items or four groups at once. Tall tiles read the least, but short ones and a deeper
+ * pipeline suit a launch that would not fill the GPU. On a wide grid, passes keep their planes in
+ * the cache through all views. */
+static struct forward_window tune_forward(struct planes_tuning *planes, struct request request,
+                                          bool roomy, bool tensors)
+{
+    const struct plan *plan = request.plan;
+    const int width = MAX(plan->matrices->grid.nx, plan->matrices->grid.ny);
+    const int views =
+        divide_up(plan->schedule->view_count, plan->schedule->subset_count * plan->waves);
+    const int64_t tiles = (int64_t)views * divide_up(width, 64) * divide_up(request.depth, 64) /
+                          MAX(request.device->compute_units, 1);
+    planes->whole_columns = tensors && request.depth <= 152;
+    const int tall = planes->whole_columns                         ? tall_enough(request, tiles < 1)
+                     : roomy && (tiles >= 4 || !request.few_views) ? 128
+                                                                   : 64;
+    planes->forward_items = planes->forward_cells[1] = tall;
     planes->forward_cells[0] = 64;
-    planes->pass = width > 768 && tiles >= 28 ? 128 : MAX_DIMENSION;
+    if (width > 768 && tiles >= 28)
+        planes->pass = 128;
+    else
+        planes->slots = MIN(512 / tall, 4) * request.device->compute_units;
+    const int eights =
+        planes->whole_columns ? (request.depth <= 88 ? 12 : 20) : (tall == 128 ? 19 : 11) + tensors;
+    return (struct forward_window){eights, tensors && eights == 12 ? 3 : 2};
 }
 
 /* Two groups of `back` fit on one of NVIDIA's multiprocessors only with a limit on registers. */
@@ -124,14 +152,13 @@ static bool tune(struct tuning *tuning, struct request request)
     *tuning = (struct tuning){.packed_bytes = 2};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
-    tune_forward(planes, request, roomy);
     planes->back_items = 256;
     memcpy(planes->back_voxels, (int[]){16, 16, 64}, sizeof planes->back_voxels);
 
     const bool tensors =
         roomy && (request.ptx >= 80 || (device->is_cpu && request.kernels == KERNELS_GPU));
     const bool limits = device->is_gpu && device->compute_capability > 0;
-    const int tall = planes->forward_cells[1];
+    const struct forward_window forward = tune_forward(planes, request, roomy, tensors);
     const int64_t memory = roomy ? 48 << 10 : 32 << 10;
     const int64_t each = INT64_C(16) * window.eights * window.lines;
     const int part = roomy && 2 * each <= memory - TABLES_OF_32 ? 32 : 16;
@@ -139,12 +166,14 @@ static bool tune(struct tuning *tuning, struct request request)
     const int back_stages = (int)MIN(room / each, tensors ? 3 : 2);
     const size_t used = strlen(tuning->defines);
     snprintf(tuning->defines + used, sizeof tuning->defines - used,
-             " -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d -DFORWARD_STAGES=%d "
+             " -DWHOLE_COLUMNS=%d -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d "
+             "-DFORWARD_STAGES=%d "
              "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPAIRS_PLANES=%d -DPART=%d "
              "-DLEVEL=%d -DON_CPU=%d -DLIMITS_REGISTERS=%d%s",
-             tensors, tall, (tall == 128 ? 19 : 11) + tensors, tensors && tall == 64 ? 3 : 2,
-             window.eights, window.lines, back_stages, tensors && window.pairs_planes, part,
-             is_level(request), device->is_cpu, limits, limits ? " -cl-nv-maxrregcount=128" : "");
+             planes->whole_columns, tensors, planes->forward_cells[1], forward.eights,
+             forward.stages, window.eights, window.lines, back_stages,
+             tensors && window.pairs_planes, part, is_level(request), device->is_cpu, limits,
+             limits ? " -cl-nv-maxrregcount=128" : "");
     return back_stages >= 2 && device->local_memory >= 32 << 10 &&
            device->max_group >= planes->back_items;
 }
@@ -156,7 +185,7 @@ static float scale_for_halves(double largest)
     return (float)(8192 * scale_to_one(largest));
 }
 
-static sartre_status forward(struct projector *projector, int subset, enum rows rows,
+static sartre_status forward(struct projector *projector, int subset, int wave,
                              struct operand volume, double largest, struct error *error)
 {
     struct packed *packed = &projector->packer->packed;
@@ -169,7 +198,7 @@ static sartre_status forward(struct projector *projector, int subset, enum rows 
             ARGUMENTS(ARGUMENT(fours), ARGUMENT(scale), BUFFER(volume.buffer), BUFFER(halves)),
             error));
     *packed = (struct packed){projector, volume.version, scale};
-    return planes_forward(projector, subset, rows, halves, scale, error);
+    return planes_forward(projector, subset, wave, halves, scale, error);
 }
 
 /* The update writes every voxel's half, but not the padding, which lies elsewhere in another slab's
@@ -191,7 +220,7 @@ static sartre_status back(struct projector *projector, int subset, struct operan
     return planes_back(projector, subset, rays, volume.buffer, update, scales, error);
 }
 
-static const char *const kernels[] = {PLANES_KERNELS, "pack", NULL};
+static const char *const kernels[] = {PLANES_KERNELS, "pack", "add_layers", NULL};
 
 const struct variant planes_halves = {"planes", source,  tune,          forward,
                                       back,     kernels, planes_reserve};

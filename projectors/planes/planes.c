@@ -1,6 +1,7 @@
 #include "projectors/planes/planes.h"
 
 #include "data/geometry/facing.h"
+#include "data/image.h"
 
 #include <stdio.h>
 
@@ -12,6 +13,7 @@ void planes_tune(struct tuning *tuning, struct request request)
     /* step_tensors.cl copies columns of voxels faster if they are a multiple of 64 bytes apart. */
     tuning->alignment = !halves ? 8 : depth > 96 ? 32 : 16;
     tuning->group = !for_gpu || request.device->max_group < 256 ? 64 : halves ? 128 : 256;
+    planes->pass = MAX_DIMENSION;
     planes->lanes = for_gpu ? 1 : 8;
     planes->wide = for_gpu ? 32 : 4;
     planes->rounds = for_gpu && !request.few_views ? 8 : 4;
@@ -99,27 +101,34 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
     const struct shape *shape = &projector->shape;
     int sizes[3];
     measure(projector, batch, CELLS, sizes);
-    const int tiles = divide_up(sizes[1], tuning->forward_cells[1]);
+    struct forward_pass pass = layers_of(projector, batch);
+    pass.tiles = pass.layers * (divide_up(sizes[1], tuning->forward_cells[1]) + (pass.layers > 1));
     const struct launch launch = {
-        {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, tiles,
+        {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, pass.tiles,
          sizes[2]},
         tuning->forward_items};
-    for (int first = 0; first < MAX(shape->nx, shape->ny); first += tuning->pass) {
-        const struct forward_pass pass = {first, first + tuning->pass, tiles};
+    for (; pass.first_plane < MAX(shape->nx, shape->ny); pass.first_plane = pass.end_plane) {
+        pass.end_plane += tuning->pass;
         TRY(projector_launch(projector, KERNEL_FORWARD, launch,
                              ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch),
                                        BUFFER(projector->buffers[WORK_SCREENS]), ARGUMENT(pass),
                                        BUFFER(values), BUFFER(projector->store->scratch)),
                              error));
     }
-    return SARTRE_OK;
+    if (pass.layers == 1)
+        return SARTRE_OK;
+    return launch_plain(projector, KERNEL_ADD_LAYERS, (int64_t)sizes[0] * sizes[1] / 4, sizes[2],
+                        ARGUMENTS(ARGUMENT(batch), BUFFER(projector->buffers[WORK_SCREENS]),
+                                  ARGUMENT(pass), BUFFER(projector->store->scratch)),
+                        error);
 }
 
-static sartre_status project_poses(struct projector *projector, struct span poses, cl_mem values,
-                                   float scale, struct error *error)
+sartre_status planes_forward(struct projector *projector, int subset, int wave, cl_mem values,
+                             float scale, struct error *error)
 {
+    struct span poses = plan_wave(projector->layout->plan, subset, wave);
     while (poses.first < poses.end) {
-        const struct batch batch = batch_of(projector, poses, 1);
+        const struct batch batch = batch_of(projector, poses, FORWARDS);
         TRY(planes_to_cells(projector, batch, values, error));
         while (poses.first < batch.end_pose) {
             const struct batch piece = piece_of(projector, batch, poses.first);
@@ -127,25 +136,6 @@ static sartre_status project_poses(struct projector *projector, struct span pose
             poses.first = piece.end_pose;
         }
     }
-    return SARTRE_OK;
-}
-
-/* Bands that are not cut go whole, at the first call. */
-sartre_status planes_forward(struct projector *projector, int subset, enum rows rows, cl_mem values,
-                             float scale, struct error *error)
-{
-    const struct span steps = steps_of(projector, subset);
-    const int count = projector->layout->plan->matrices->count;
-    struct span parts = {PART_WHOLE, PART_WHOLE + 1};
-    if (rows != ROWS_ALL && projector->screens.parts > 1)
-        parts = rows == ROWS_SHARED ? (struct span){PART_BEFORE, PART_ALONE}
-                                    : (struct span){PART_ALONE, PART_COUNT};
-    else if (rows == ROWS_ALONE && projector->shares_rows)
-        return SARTRE_OK;
-    FOR_SPAN (part, parts)
-        TRY(project_poses(projector,
-                          (struct span){part * count + steps.first, part * count + steps.end},
-                          values, scale, error));
     return SARTRE_OK;
 }
 
@@ -175,8 +165,7 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
                           struct error *error)
 {
     struct span steps = steps_of(projector, subset);
-    const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
-    const bool at_once = batch_of(projector, steps, each).end_pose == steps.end;
+    const bool at_once = batch_of(projector, steps, BACKWARDS).end_pose == steps.end;
     const int rule = update.rule == RULE_CORRECT
                          ? (int)facing_correction(span_count(steps), update.relax)
                          : update.rule;
@@ -189,7 +178,7 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
     for (bool done = false; !done;) {
         struct batch batch = {0};
         if (steps.first < steps.end)
-            batch = batch_of(projector, steps, each);
+            batch = batch_of(projector, steps, BACKWARDS);
         else
             correction.weighing = WEIGH_DOWN;
         while (steps.first < batch.end_pose) {

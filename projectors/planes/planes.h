@@ -11,7 +11,8 @@ enum {
     KERNEL_HALFWAY_TO_CELLS,
     KERNEL_CELLS_TO_HALFWAY,
     KERNEL_HALFWAY_TO_IMAGE,
-    KERNEL_PACK /* only for halves */
+    KERNEL_PACK, /* these two only for halves */
+    KERNEL_ADD_LAYERS
 };
 
 #define PLANES_KERNELS                                                                             \
@@ -22,7 +23,7 @@ enum {
 void planes_tune(struct tuning *tuning, struct request request);
 
 /* As variant_forward, from `values`, which hold the volume times `scale`. */
-sartre_status planes_forward(struct projector *projector, int subset, enum rows rows, cl_mem values,
+sartre_status planes_forward(struct projector *projector, int subset, int wave, cl_mem values,
                              float scale, struct error *error);
 
 /* The cells hold the rays times `cells`. The packed copy gets the new voxels times `packed`, unless

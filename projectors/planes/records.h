@@ -48,7 +48,7 @@ struct screen {
     struct region halfway; /* (u, q) */
 };
 
-/* Some rows of one view: its band, or a part of that. */
+/* The slab's band of one view. */
 struct pose {
     float depth[4]; /* divided by the square root of the view's weight, and so are the edges */
     /* Each, divided by the depth, rises from 0 to 1 as a voxel comes onto the detector over one of
@@ -74,10 +74,13 @@ struct batch {
     int first_pose, end_pose, first_screen, end_screen;
 };
 
-/* One launch of a projection. */
+/* One launch of a projection. If its tiles are too few to fill a GPU, each screen's planes are cut
+ * into layers. These have cells of their own, which are added up afterwards. */
 struct forward_pass {
     int first_plane, end_plane;
-    int tiles; /* along v */
+    int tiles;             /* along v, in all layers together */
+    int layers, thickness; /* the most that a screen has, and the most planes in each */
+    int layer_stride;      /* in cells */
 };
 
 /* What a backprojection does with SART's weight of a voxel. A subset that takes several batches

@@ -244,7 +244,8 @@ KERNEL void halfway_to_image(struct batch batch, pose_ref poses, global float *s
          screen++) {
         const struct mapping mapping =
             mapping_of(screen, 0, raster_of(&screen->halfway, scratch + batch.halfway, 1));
-        add_cells(sums, &mapping, first);
+        if (first.y + LANES > mapping.from.first.y && first.y < mapping.from.end.y)
+            add_cells(sums, &mapping, first);
     }
     EACH_ROUND (round) {
         const int2 place = place_after(first, round, 1);

@@ -15,7 +15,7 @@ struct viewing {
     struct facing facing;
     struct span voxels[3];
     const struct pose *pose;
-    int index; /* of the pose */
+    int step;
 };
 
 static void put_plane(float to[4], struct plane plane)
@@ -69,7 +69,7 @@ static void describe_pose(struct pose *pose, const struct viewing *viewing, stru
     describe_edges(pose, viewing);
     const struct span pixels[2] = {{0, matrices->columns}, band};
     const struct ray steps[2] = {matrix->per_column, matrix->per_row};
-    pose->step = viewing->index % matrices->count;
+    pose->step = viewing->step;
     pose->first_row = band.first;
     pose->end_row = band.end;
     pose->axis = facing->axis;
@@ -225,10 +225,9 @@ static void raise_gains(struct screens *screens, const struct viewing *viewing, 
              gain * vec3_length(viewing->matrix->corner.direction) / viewing->pose->tube);
 }
 
-/* The screen lies where the planes' scales are evenly above and below 1. It serves a piece
- * of them. While there is no list, this only counts. */
-static void add_screen(struct screens *screens, const struct viewing *viewing, struct span planes,
-                       struct span piece)
+/* The screen lies where the planes' scales are evenly above and below 1. While there is no list,
+ * this only counts. */
+static void add_screen(struct screens *screens, const struct viewing *viewing, struct span planes)
 {
     const struct facing *facing = &viewing->facing;
     const struct view_matrix *matrix = viewing->matrix;
@@ -237,7 +236,7 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
     const double first = planes.first - source, last = planes.end - 1 - source;
     const double middle = (float)(cone ? source + copysign(sqrt(first * last), first)
                                        : (planes.first + planes.end - 1) / 2.0);
-    planes = span_intersect(piece, viewing->voxels[facing->axis]);
+    planes = span_intersect(planes, viewing->voxels[facing->axis]);
     if (span_count(planes) == 0)
         return;
     const double rate = cone ? 1 / (middle - source) : 0;
@@ -246,7 +245,7 @@ static void add_screen(struct screens *screens, const struct viewing *viewing, s
                             .axis = facing->axis,
                             .first_plane = planes.first,
                             .end_plane = planes.end,
-                            .pose = viewing->index};
+                            .pose = viewing->step};
     for (int i = 0; i < 2; i++) {
         const double side = vec3_at(facing->source, facing->sides[i]);
         screen.offsets[i] = (float)facing->offsets[i];
@@ -290,39 +289,28 @@ static void add_screens(struct screens *screens, const struct viewing *viewing)
             const int cut = planes.first + (size > 16 ? (size + 15) / 32 * 16 : size / 2);
             *(done < cut ? &planes.end : &planes.first) = cut;
         }
-        for (int first = planes.first; first < planes.end; first += screens->limit)
-            add_screen(screens, viewing, planes,
-                       (struct span){first, MIN(first + screens->limit, planes.end)});
+        add_screen(screens, viewing, planes);
         done = planes.end;
     }
-}
-
-static struct span rows_of(const struct band *band, enum band_part part)
-{
-    const struct span rows = band->rows;
-    const struct span alone =
-        span_count(band->alone) > 0 ? band->alone : (struct span){rows.end, rows.end};
-    return (struct span[]){rows, {rows.first, alone.first}, {alone.end, rows.end}, alone}[part];
 }
 
 static void add_steps(struct screens *screens, const struct plan *plan, const struct slab *slab)
 {
     const struct view_matrices *matrices = plan->matrices;
     screens->count = 0;
-    for (int i = 0; i < screens->parts * matrices->count; i++) {
-        const int step = i % matrices->count, view = plan->schedule->views[step];
-        struct pose *pose = &screens->poses[i];
+    for (int step = 0; step < matrices->count; step++) {
+        const int view = plan->schedule->views[step];
+        struct pose *pose = &screens->poses[step];
         struct viewing viewing = {matrices,
                                   &matrices->views[view],
                                   facing_of(matrices, view),
                                   {{0, matrices->grid.nx}, {0, matrices->grid.ny}, slab->slices},
                                   pose,
-                                  i};
+                                  step};
         if (!screens->list) {
-            describe_pose(pose, &viewing,
-                          rows_of(&slab->bands[step], (enum band_part)(i / matrices->count)));
+            describe_pose(pose, &viewing, slab->bands[step].rows);
             weigh_pose(pose, plan->schedule->weights[step]);
-        } else if (i == step) {
+        } else {
             describe_filters(&screens->filters[step], &viewing.facing);
         }
         const int sets = plan->rounds == ROUNDS_NONE ? facing_staggers(&viewing.facing) : 1;
@@ -331,33 +319,14 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
             facing_stagger(&viewing.facing);
         }
         pose->end_screen = pose[1].first_screen = screens->count;
-        screens->most = MAX(screens->most, pose->end_screen - pose->first_screen);
         pose[1].image.start = region_end(&pose->image);
     }
 }
 
-int64_t screen_tiles(const struct plan *plan, int slab)
-{
-    const struct grid *grid = &plan->matrices->grid;
-    return (int64_t)divide_up(plan->schedule->view_count, plan->schedule->subset_count) *
-           divide_up(MAX(grid->nx, grid->ny), 64) *
-           divide_up(span_count(plan->slabs[slab].slices), 64);
-}
-
-/* Among many thin slabs most rows are shared, and cutting the bands would cost more than it hides.
- * A subset with too few tiles to fill a GPU gets more screens, which changes only the rounding. */
 sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
-                             int gpu_units, struct error *error)
+                             struct error *error)
 {
-    const struct grid *grid = &plan->matrices->grid;
-    const int quarter = MAX(round_up(MAX(grid->nx, grid->ny) / 4, 16), 128);
-    const bool thin = plan->slab_count > 4 && span_count(plan->slabs[slab].slices) <= 128;
-    const bool overlaps = plan->worker_count > 1 && plan->rounds == ROUNDS_BY_SUBSET &&
-                          plan->sync == SYNC_SUBSET && !thin;
-    *screens =
-        (struct screens){.parts = overlaps ? PART_COUNT : 1,
-                         .gains = {1, 1e-9},
-                         .limit = screen_tiles(plan, slab) <= gpu_units ? quarter : INT32_MAX / 2};
+    *screens = (struct screens){.gains = {1, 1e-9}};
     for (int view = 0; view < plan->matrices->count && plan->rounds != ROUNDS_BY_CLASS; view++)
         if (facing_folds(plan->matrices, view))
             return REFUSE(
@@ -365,7 +334,7 @@ sartre_status screens_create(struct screens *screens, const struct plan *plan, i
                 "the cone of view %d is too wide and oblique for this algorithm; check the "
                 "vectors, --crop the detector to the object, or use --algorithm art --init zero",
                 view);
-    TRY(ALLOCATE(screens->poses, screens->parts * plan->matrices->count + 1, error));
+    TRY(ALLOCATE(screens->poses, plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
     TRY(ALLOCATE(screens->filters, plan->matrices->count, error));
     TRY(ALLOCATE(screens->list, screens->count + 1, error));

@@ -175,7 +175,7 @@ INLINE void add_shares(float sums[SHARES][SUMS], const struct share shares[SHARE
 
 #define FORWARD_LINES PLANE_LINES
 #define FORWARD_WINDOW (FORWARD_LINES * FORWARD_EIGHTS + 8)
-#define LINES_AT_ONCE (FORWARD_TALL / FORWARD_EIGHTS / 2 * 2)
+#define LINES_AT_ONCE (WHOLE_COLUMNS ? 8 : FORWARD_TALL / FORWARD_EIGHTS / 2 * 2)
 
 /* The bits of an index that the shuffle flips, if `each` of its kind make an eight. They repeat
  * after four rows, and so after 8 lines or four turns. */
@@ -184,18 +184,14 @@ INLINE uint shuffle_of(uint index, uint each)
     return index >> 2 & 6 * each;
 }
 
-INLINE uint pair_in_window(uint index)
-{
-    return index ^ shuffle_of(index, 4);
-}
-
 /* Here `along` is not scaled. It is where the first warp's inputs start, in halves from the start
  * of the window's row, before forward_shares rounds that down. */
 INLINE struct sight forward_sight(struct placing placing, struct cutting cutting, uint start)
 {
-    struct sight sight = sight_of(placing, (int2)(0, 32), start);
-    sight.along =
-        fma(15.5f, placing.scale, placing.at.x + cutting.start % 8 * 8 + 0.5f - MIDDLE_INPUT);
+    const uint skew = cutting.start % 8;
+    struct sight sight = sight_of(placing, (int2)(0, 32), (int2)(start, 4 * skew));
+    sight.along = fma(15.5f, placing.scale,
+                      placing.at.x + (WHOLE_COLUMNS ? 0 : 8 * skew) + 0.5f - MIDDLE_INPUT);
     return sight;
 }
 
@@ -229,18 +225,27 @@ INLINE bool is_useful(uint eights)
     return !WARPS_MAY_PART || eights >> forward_corner(0).x / 8 & 15;
 }
 
+/* Where this pair of a line lies in the ring of windows. Whole columns end in an eight of zeros,
+ * which stands for all that is above or below the slab. */
+INLINE uint pair_in_ring(struct sight sight, uint index)
+{
+    if (WHOLE_COLUMNS)
+        index = min(index, 4U * (FORWARD_EIGHTS - 1)) + sight.starts.y;
+    index += ITEM_LINE * 4 * FORWARD_EIGHTS;
+    return sight.starts.x + (index ^ shuffle_of(index, 4));
+}
+
 /* The warp takes 40 inputs of a line. The 8 in the middle are the far ones of both shares. */
 INLINE void forward_shares(struct share shares[SHARES], struct sight sight, float scale)
 {
     const float at = fma(forward_corner(0).x, scale, sight.along);
     const int raised = as_int(raised_floor(at)) & ~3;
     const float middle = sight.step * (at - (as_float(raised) - ROUNDER) + (MIDDLE_INPUT - 0.5f));
-    const uint first = ITEM_LINE * 4 * FORWARD_EIGHTS + (raised - ROUNDER_BITS >> 1);
-    const uint far = sight.starts.x + pair_in_window(first + 8 + ITEM_T),
-               run = 32 * 4 * FORWARD_EIGHTS;
+    const uint first = raised - ROUNDER_BITS >> 1;
+    const uint far = pair_in_ring(sight, first + 8 + ITEM_T), run = 32 * 4 * FORWARD_EIGHTS;
     UNROLL
     for (int i = 0; i < SHARES; i++) {
-        const uint near = sight.starts.x + pair_in_window(first + 12 * i + 2 * ITEM_T);
+        const uint near = pair_in_ring(sight, first + 12 * i + 2 * ITEM_T);
         shares[i] =
             share_of(sight,
                      i ? fma(0.5f, sight.stride, fma(-24, sight.step, middle))

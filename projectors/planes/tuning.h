@@ -9,7 +9,9 @@ struct planes_tuning {
     int lanes, wide, rounds;             /* of resample.cl */
     int forward_items, forward_cells[2]; /* a group's work-items, and its cells along u and v */
     int pass;                            /* the most planes in one forward launch */
-    int back_items, back_voxels[3];      /* a group's work-items, and its voxels along x, y and z */
+    int slots; /* the forward groups that the device runs at once, or 0 to make no layers */
+    bool whole_columns; /* a window spans the slab's depth, and one tile along v its shadow */
+    int back_items, back_voxels[3]; /* a group's work-items, and its voxels along x, y and z */
     bool chunks_first;
     /* The scratch buffer starts with room for resampling some views, and goes on with room for the
      * cells of perhaps more. Both count floats. */

@@ -254,12 +254,10 @@ static sartre_status project_runs(struct projector *projector, int subset,
     return SARTRE_OK;
 }
 
-static sartre_status forward(struct projector *projector, int subset, enum rows rows,
+static sartre_status forward(struct projector *projector, int subset, int wave,
                              struct operand volume, double largest, struct error *error)
 {
-    (void)largest;
-    if (!(rows & ROWS_ALONE)) /* the slabs of a stack share no rows */
-        return SARTRE_OK;
+    (void)wave, (void)largest;
     const struct span steps = steps_of(projector, subset);
     const offset_t count = layout_subset_bytes(projector->layout, subset) / 4;
     TRY(stack_pack(projector, volume, error));

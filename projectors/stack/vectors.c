@@ -60,12 +60,10 @@ static struct launch over_groups(const struct projector *projector, int x, int y
     return (struct launch){{(int64_t)x * group, y, chunks}, group};
 }
 
-static sartre_status forward(struct projector *projector, int subset, enum rows rows,
+static sartre_status forward(struct projector *projector, int subset, int wave,
                              struct operand volume, double largest, struct error *error)
 {
-    (void)largest;
-    if (!(rows & ROWS_ALONE)) /* the slabs of a stack share no rows */
-        return SARTRE_OK;
+    (void)wave, (void)largest;
     const struct shape *shape = &projector->shape;
     const struct tuning *tuning = &projector->tuning;
     if (tuning->packed_bytes > 0)

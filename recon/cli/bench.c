@@ -80,7 +80,7 @@ static sartre_status run_with(const struct options *options, json_t *jobs, struc
         options->method.iterations ? options->method.iterations : 4, options->size[0],
         options->check_size ? options->check_size
         : device->is_cpu    ? 32
-                            : 128,
+                            : 160, /* a thinner slab has other kernels than the jobs do */
         options->slabs};
 
     printf("%s, %d slab(s)\n%67s%s\n%s\n", device->name, hardware.devices.count, "",

@@ -172,7 +172,7 @@ static const struct option after_method[] = {
     {"iterations", "N", FOR_BENCH, VALUE_COUNT, FIELD(method.iterations),
      "of which the first is not timed; 4 by default"},
     {"check-size", "N", FOR_BENCH, VALUE_COUNT, FIELD(check_size),
-     "the width of the accuracy check; 128 on a GPU and 32 on a CPU by default"},
+     "the width of the accuracy check; 160 on a GPU and 32 on a CPU by default"},
     {"slabs", "N", FOR_BENCH, VALUE_COUNT, FIELD(slabs),
      "also cut each job into N slabs, and time each alone"},
 

@@ -50,6 +50,17 @@ static sartre_status lay_out_slabs(struct linear_operator *op, struct pair *pair
     return SARTRE_OK;
 }
 
+/* In a sweep the summed rays only make residuals. If all slabs go on to round those to halves, the
+ * rays can travel between workers in 16 bits. */
+static bool narrows(const struct linear_operator *op)
+{
+    const struct plan *plan = &op->pair.plan;
+    bool halves = true;
+    for (int slab = 0; slab < plan->slab_count; slab++)
+        halves &= op->pair.projectors[slab].tuning.packed_bytes > 0;
+    return halves && op->demands.sweeps && plan->sync == SYNC_SUBSET && plan->worker_count > 1;
+}
+
 static sartre_status make_plan(struct linear_operator *op, const struct share *shares,
                                struct error *error)
 {
@@ -70,6 +81,7 @@ static sartre_status make_plan(struct linear_operator *op, const struct share *s
             projectors_share(pair->projectors + slabs.first, span_count(slabs));
     }
     average_place_slices(pair);
+    plan->sharing.narrow = narrows(op);
     op->largest_round = (struct traffic){0};
     traffic_reserve(&op->largest_round, &plan->sharing);
     if (op->demands.halo_rounds > 0)

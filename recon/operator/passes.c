@@ -21,19 +21,20 @@ static struct span subsets_of(const struct linear_operator *op, int subset)
                                   : (struct span){subset, subset + 1};
 }
 
-/* A slab that is streamed does all its rows with the shared ones, to spare a second visit. */
-sartre_status slab_project(struct linear_operator *op, int slab, int subset, enum rows rows,
+/* A slab that is streamed does all its waves with the first, to spare a second visit. */
+sartre_status slab_project(struct linear_operator *op, int slab, int subset, int wave,
                            const struct array *x, double largest, struct error *error)
 {
     struct projector *projector = &op->pair.projectors[slab];
     TRY(device_catch_up(projector->store->device, error));
     const bool streamed = op->pair.plan.slabs[slab].streaming >= STREAM_SLABS;
-    if (streamed ? rows == ROWS_ALONE : rows == ROWS_SHARED && !projector->shares_rows)
+    if (streamed && wave > 0)
         return SARTRE_OK;
     struct operand volume;
     TRY(store_take(projector->store, slab, x, 0, USE_READ, &volume, error));
-    return projector->variant->forward(projector, subset, streamed ? ROWS_ALL : rows, volume,
-                                       largest, error);
+    for (int i = wave; i < (streamed ? op->pair.plan.waves : wave + 1); i++)
+        TRY(projector->variant->forward(projector, subset, i, volume, largest, error));
+    return SARTRE_OK;
 }
 
 /* Sends the shared rows of the worker's partial projections, or adds those that have arrived. */
@@ -48,14 +49,19 @@ static sartre_status share_rows(struct linear_operator *op, int worker, int roun
     return (sends ? overlap_send : overlap_sum)(rows, round, partials, error);
 }
 
-/* The shared rows have been projected. They travel while the others are computed. */
+/* The first wave has been projected. Its shared rows travel while the next is computed. */
 static sartre_status complete_projection(struct linear_operator *op, int worker, int subset,
                                          const struct array *x, double largest, struct error *error)
 {
-    TRY(share_rows(op, worker, subset, true, error));
-    FOR_SPAN (slab, op->stores[worker].slabs)
-        TRY(slab_project(op, slab, subset, ROWS_ALONE, x, largest, error));
-    return share_rows(op, worker, subset, false, error);
+    const int waves = op->pair.plan.waves;
+    for (int wave = 0; wave < waves; wave++) {
+        TRY(share_rows(op, worker, subset * waves + wave, true, error));
+        if (wave + 1 < waves)
+            FOR_SPAN (slab, op->stores[worker].slabs)
+                TRY(slab_project(op, slab, subset, wave + 1, x, largest, error));
+        TRY(share_rows(op, worker, subset * waves + wave, false, error));
+    }
+    return SARTRE_OK;
 }
 
 /* Slabs take their turns against the order of this subset's corrections, so that in both passes the
@@ -66,7 +72,7 @@ sartre_status worker_project(struct linear_operator *op, int worker, int subset,
     const struct span slabs = op->stores[worker].slabs;
     for (int turn = 0; turn < span_count(slabs); turn++)
         TRY(slab_project(op, slabs.first + slab_in_turn(turn, span_count(slabs), subset + 1),
-                         subset, ROWS_SHARED, x, largest, error));
+                         subset, 0, x, largest, error));
     return complete_projection(op, worker, subset, x, largest, error);
 }
 
@@ -185,8 +191,7 @@ static sartre_status sart(void *context, int worker, struct error *error)
             const int slab = slabs.first + slab_in_turn(turn, span_count(slabs), subset);
             TRY(slab_correct(op, slab, subset, update_for(job, subset), error));
             if (more)
-                TRY(slab_project(op, slab, subset + 1, ROWS_SHARED, &volume_array, op->largest,
-                                 error));
+                TRY(slab_project(op, slab, subset + 1, 0, &volume_array, op->largest, error));
         }
         if (more)
             TRY(complete_projection(op, worker, subset + 1, &volume_array, op->largest, error));

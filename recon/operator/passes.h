@@ -33,8 +33,8 @@ sartre_status operator_take_misfit(struct linear_operator *op, double *misfit, s
 
 /* The rest are the steps of those passes, for the operator's other files. */
 
-/* Queues one slab's projection onto some of its rows, or its correction by SART. */
-sartre_status slab_project(struct linear_operator *op, int slab, int subset, enum rows rows,
+/* Queues one slab's projection in one wave, or its correction by SART. */
+sartre_status slab_project(struct linear_operator *op, int slab, int subset, int wave,
                            const struct array *x, double largest, struct error *error);
 sartre_status slab_correct(struct linear_operator *op, int slab, int subset, struct update update,
                            struct error *error);

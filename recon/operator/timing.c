@@ -12,8 +12,8 @@ struct stopwatch {
 static sartre_status queue_subset(struct linear_operator *op, int slab, int subset,
                                   struct error *error)
 {
-    TRY(slab_project(op, slab, subset, ROWS_SHARED, &volume_array, op->largest, error));
-    TRY(slab_project(op, slab, subset, ROWS_ALONE, &volume_array, op->largest, error));
+    for (int wave = 0; wave < op->pair.plan.waves; wave++)
+        TRY(slab_project(op, slab, subset, wave, &volume_array, op->largest, error));
     return slab_correct(op, slab, subset, (struct update){1, 0, INFINITY, RULE_CORRECT}, error);
 }
 

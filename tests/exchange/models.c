@@ -45,6 +45,17 @@ START_TEST(each_path_takes_the_hand_computed_time)
 }
 END_TEST
 
+/* Worker 1 is late, so the first message of worker 0 arrives at 23. Its second is ready only then,
+ * and not at 4. */
+START_TEST(a_message_waits_until_the_last_has_been_taken)
+{
+    static const struct traffic traffic = {2, {{0, 100}}};
+    struct link_model model = {example, .path = PATH_PEER};
+    SAME(link_model_round(&model, &traffic, (struct kernel_times[]){{2, 0, 0}, {20, 0, 0}}), 23);
+    SAME(link_model_round(&model, &traffic, (struct kernel_times[]){{2, 10, 0}, {0, 0, 0}}), 33);
+}
+END_TEST
+
 static struct gsm_statistics carry(struct gsm_design design, struct message *messages, int count,
                                    const struct gsm_observer *observer)
 {
@@ -152,6 +163,7 @@ Suite *models_suite(void)
     Suite *suite;
     TCase *tests = new_case(&suite, "models");
     tcase_add_loop_test(tests, each_path_takes_the_hand_computed_time, 0, COUNT(cases));
+    tcase_add_test(tests, a_message_waits_until_the_last_has_been_taken);
     tcase_add_test(tests, a_full_channel_holds_the_sender_back);
     tcase_add_loop_test(tests, the_arbiter_decides_who_reads_next, 0, 2);
     tcase_add_loop_test(tests, any_design_delivers_everything_within_its_capacity, 0, 20);

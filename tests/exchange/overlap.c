@@ -1,4 +1,5 @@
-/* The exchange alone: random overlaps and values, and totals that must be exact. */
+/* The exchange alone: random overlaps and values, and totals that must be exact if they travel as
+ * floats. */
 #include "exchange/strategy.h"
 #include "tests/faults/sites.h"
 #include "tests/suites.h"
@@ -41,11 +42,11 @@ static sartre_status take_part(void *context, int worker, struct error *error)
     return SARTRE_OK;
 }
 
-static void deal(struct trial_of_sums *rig, uint64_t seed)
+static void deal(struct trial_of_sums *rig, uint64_t seed, bool narrow)
 {
     struct dice dice = {seed};
-    rig->sharing = (struct sharing){SLABS,  WORKERS,      SHEETS, LINES,
-                                    ROUNDS, worker_slabs, rounds, rig->holdings};
+    rig->sharing = (struct sharing){SLABS,        WORKERS, SHEETS,        LINES, ROUNDS,
+                                    worker_slabs, rounds,  rig->holdings, narrow};
     for (int i = 0; i < SLABS * SHEETS; i++) {
         const int first = random_int(&dice, 0, INDICES - 1);
         rig->holdings[i] = (struct holding){{first, random_int(&dice, first, INDICES)},
@@ -55,16 +56,19 @@ static void deal(struct trial_of_sums *rig, uint64_t seed)
     random_fill(&(struct image){INDICES, LINES, SLABS * SHEETS, rig->parts[0][0][0]}, seed, -1, 1);
 }
 
+/* The values lie between -1 and 1, so a narrow message is off by at most 1 / 65535. */
 static void expect_totals(const struct trial_of_sums *rig, int sheet, int line, int index)
 {
     float total = 0;
+    int holders = 0;
     for (int slab = 0; slab < SLABS; slab++)
         if (span_holds(sharing_holding(&rig->sharing, slab, sheet)->span, index))
-            total += rig->parts[slab][sheet][line][index];
+            total += rig->parts[slab][sheet][line][index], holders++;
     for (int slab = 0; slab < SLABS; slab++) {
         const bool held = span_holds(sharing_holding(&rig->sharing, slab, sheet)->span, index);
-        if (rig->totals[slab][sheet][line][index] !=
-            (held ? total : rig->parts[slab][sheet][line][index]))
+        const float miss = rig->totals[slab][sheet][line][index] -
+                           (held ? total : rig->parts[slab][sheet][line][index]);
+        if (!(fabsf(miss) <= (held && rig->sharing.narrow ? (holders - 1) / 65000.0 : 0)))
             ck_abort_msg("slab %d is wrong at (%d, %d, %d)", slab, sheet, line, index);
     }
 }
@@ -75,11 +79,11 @@ START_TEST(every_holder_gets_the_sum_in_slab_order)
     static struct traffic largest;
     largest = (struct traffic){0};
     rig.own = (struct rig){0};
-    deal(&rig, (uint64_t)_i);
+    deal(&rig, (uint64_t)_i, _i >= 2 * STRATEGY_COUNT);
     traffic_reserve(&largest, &rig.sharing);
     struct hardware *hardware = separate_hardware(WORKERS);
     hardware->exchange.strategy = strategy_at(_i % STRATEGY_COUNT);
-    hardware->exchange.contexts = _i / STRATEGY_COUNT ? CONTEXTS_SHARED : CONTEXTS_AUTO;
+    hardware->exchange.contexts = _i / STRATEGY_COUNT == 1 ? CONTEXTS_SHARED : CONTEXTS_AUTO;
     hardware->exchange.gsm.capacity = 200; /* less than most messages */
     OK(rig_open(&rig.own, hardware->exchange, &hardware->devices, &largest, ERROR));
     OK(workers_run(&rig.own.workers, take_part, &rig, ERROR));
@@ -208,7 +212,7 @@ Suite *overlap_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "overlap");
-    tcase_add_loop_test(tests, every_holder_gets_the_sum_in_slab_order, 0, 2 * STRATEGY_COUNT);
+    tcase_add_loop_test(tests, every_holder_gets_the_sum_in_slab_order, 0, 3 * STRATEGY_COUNT);
     tcase_add_test(tests, a_path_that_cannot_work_says_so);
     tcase_add_test(tests, auto_takes_the_fastest_well_defined_strategy);
     tcase_add_loop_test(tests, auto_shares_a_context_only_if_whole_rounds_gain, 0, 2);

@@ -48,19 +48,17 @@ static void expect_shadow_in_band(struct planned *planned, const struct slab *sl
 /* Returns how many values of one column of this row pass between different workers. */
 static int expect_row_accounted_for(const struct plan *plan, int step, int row)
 {
-    int holders = 0, counters = 0, alone = 0, crossings = 0;
+    int holders = 0, counters = 0, crossings = 0;
     for (int i = 0; i < plan->slab_count; i++) {
         const struct band *band = &plan->slabs[i].bands[step];
         holders += span_holds(band->rows, row);
         counters += span_holds(band->counted, row);
-        alone += span_holds(band->alone, row);
         for (int j = 0; j < plan->slab_count; j++)
             crossings += span_holds(band->rows, row) &&
                          plan->slabs[j].worker != plan->slabs[i].worker &&
                          span_holds(plan->slabs[j].bands[step].rows, row);
     }
     ck_assert_int_eq(counters, holders > 0);
-    ck_assert(alone == 0 || holders == 1);
     return crossings;
 }
 
@@ -152,6 +150,29 @@ START_TEST(eight_slabs_of_1000_slices_have_two_runs_each)
 }
 END_TEST
 
+/* Two slabs meet in the source's plane, where they share few rows. */
+START_TEST(a_subset_goes_in_two_waves_if_many_rows_are_shared)
+{
+    static const struct {
+        int workers, subsets, waves;
+    } cases[] = {{8, 16, 2}, {8, 32, 1}, {2, 16, 1}};
+    struct planned planned = {.scene.grid = {1000, 1000, 1000, 1, 1}};
+    struct share shares[8];
+    for (int i = 0; i < COUNT(shares); i++)
+        shares[i] = (struct share){1, .slabs = 1};
+    OK(geometry_standard(&planned.scene.geometry, BEAM_CONE, 1000, 64, ERROR));
+    plan_scene(&planned, cases[_i].subsets, shares, cases[_i].workers);
+    ck_assert_int_eq(planned.plan.waves, cases[_i].waves);
+    for (int round = 0; round < planned.plan.sharing.round_count && _i == 0; round++) {
+        const struct span steps = planned.plan.sharing.rounds[round];
+        const int *views = planned.schedule.views + steps.first;
+        ck_assert(steps.first == 2 * round && steps.end == 2 * round + 2);
+        ck_assert_int_eq(abs(views[0] - views[1]), 32); /* they are opposite */
+    }
+    planned_free(&planned);
+}
+END_TEST
+
 START_TEST(bands_follow_a_helix)
 {
     struct planned planned = {.scene = scene_create(SCENE_HELIX, 36, 40)};
@@ -175,6 +196,7 @@ Suite *plan_suite(void)
                         0, SCENE_FULL_COUNT);
     tcase_add_test(tests, weights_size_the_slabs);
     tcase_add_test(tests, eight_slabs_of_1000_slices_have_two_runs_each);
+    tcase_add_loop_test(tests, a_subset_goes_in_two_waves_if_many_rows_are_shared, 0, 3);
     tcase_add_test(tests, bands_follow_a_helix);
     return suite;
 }

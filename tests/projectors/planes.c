@@ -1,6 +1,7 @@
 /* The limits of the projectors that work through screens: poses that no scene has, and jobs that
  * outgrow the scratch buffer, the kernels' tables or local memory. */
 #include "data/phantom/phantom.h"
+#include "projectors/planes/batches.h"
 #include "tests/reference.h"
 #include "tests/suites.h"
 
@@ -181,8 +182,20 @@ START_TEST(a_batch_may_have_more_than_128_screens)
 }
 END_TEST
 
-/* Tiles are up to 128 cells tall. A parallel beam has all its planes on one screen, unless it has
- * too few tiles for the device's compute units. */
+static int count_layers(const struct scene *scene, const struct hardware *hardware)
+{
+    struct linear_operator *op = NULL;
+    OK(operator_plan(&op, hardware, &scene->geometry, &scene->grid,
+                     (struct demands){.subsets = scene->geometry.view_count}, ERROR));
+    const struct projector *projector = op->pair.projectors;
+    const int layers =
+        layers_of(projector, batch_of(projector, (struct span){0, 1}, FORWARDS)).layers;
+    operator_free(op);
+    return layers;
+}
+
+/* Tiles are up to 128 cells tall. A screen's planes are cut into layers if they would leave most
+ * of the device's compute units idle. */
 START_TEST(a_grid_may_have_more_than_128_planes_and_slices)
 {
     struct scene scene = scene_create(_i % 2 ? SCENE_TILTED : SCENE_TILTED_PARALLEL, 24, 5);
@@ -191,6 +204,7 @@ START_TEST(a_grid_may_have_more_than_128_planes_and_slices)
     scene.grid = (struct grid){139, 11, 133, 0.125, 0.125};
     geometry_crop(&scene.geometry, (struct span){-4, 35}, (struct span){-8, 31});
     refill(&scene);
+    ck_assert_int_eq(count_layers(&scene, hardware) > 1, _i >= 4);
     expect_pair(&scene, hardware);
     scene_free(&scene);
 }
@@ -223,11 +237,10 @@ START_TEST(the_tuned_kernels_work_in_32_kib_of_local_memory)
 }
 END_TEST
 
-/* A CPU runs them through slow twins of the tensor helpers, so the jobs are tiny. With 3 views the
- * tiles are short, and with 5 tall. */
+/* A CPU runs them through slow twins of the tensor helpers, so the jobs are tiny. */
 START_TEST(the_tensor_kernels_equal_the_reference)
 {
-    struct scene scene = scene_create(_i ? SCENE_TILTED : SCENE_CONE, 18, _i ? 5 : 3);
+    struct scene scene = scene_create(SCENE_TILTED, 18, 5);
     const struct hardware *hardware = test_hardware(1, KERNELS_GPU);
     refill(&scene);
     expect_pair(&scene, hardware);
@@ -236,16 +249,20 @@ START_TEST(the_tensor_kernels_equal_the_reference)
 }
 END_TEST
 
-/* The rays are so steep that neighbouring planes of a back tile cannot share their loads. */
+/* The rays are so steep that neighbouring planes of a back tile cannot share their loads. The
+ * forward windows of 133 slices hold whole columns, in layers, and those of 155 do not. */
 START_TEST(the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone)
 {
-    struct scene scene = {.grid = {48, 40, 133, 1, 1}};
+    const int slices = _i ? 155 : 133;
+    struct scene scene = {.grid = {48, 40, slices, 1, 1}};
+    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
+    hardware->devices.entries->compute_units = _i ? 1 : 132;
     struct orbit orbit = orbit_standard(BEAM_CONE, 48);
-    orbit.sod = 62, orbit.sdd = 124, orbit.center_row = 66;
-    OK(geometry_create(&scene.geometry, BEAM_CONE, 48, 133, 5, ERROR));
+    orbit.sod = 62, orbit.sdd = 124, orbit.center_row = (slices - 1) / 2.0;
+    OK(geometry_create(&scene.geometry, BEAM_CONE, 48, slices, 5, ERROR));
     geometry_fill_orbit(&scene.geometry, &orbit, (double[]){3, 43, 134, 190, 228});
     refill(&scene);
-    expect_pair(&scene, test_hardware(1, KERNELS_GPU));
+    expect_pair(&scene, hardware);
     scene_free(&scene);
 }
 END_TEST
@@ -316,8 +333,8 @@ Suite *planes_suite(void)
     tcase_add_loop_test(tests, a_grid_may_have_more_than_128_planes_and_slices, 0, 6);
     tcase_add_test(tests, a_wide_grid_is_projected_in_passes);
     tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
-    tcase_add_loop_test(tests, the_tensor_kernels_equal_the_reference, 0, 2);
-    tcase_add_test(tests, the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone);
+    tcase_add_test(tests, the_tensor_kernels_equal_the_reference);
+    tcase_add_loop_test(tests, the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone, 0, 2);
     tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 6);
     tcase_add_test(tests, a_helix_may_have_two_rows);
     tcase_add_test(tests, the_faces_of_a_flat_disc_have_no_seams);

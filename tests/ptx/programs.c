@@ -23,6 +23,7 @@ static const struct scan {
     {"parallel", BEAM_PARALLEL, SIZE, 30, 0},
     {"fan", BEAM_FAN, SIZE, 30, 0},
     {"cone", BEAM_CONE, SIZE, 30, 0},
+    {"cone-slab", BEAM_CONE, 128, 30, 0},
     {"leaning-sart", BEAM_CONE, SIZE, 720, 0.02},
 };
 

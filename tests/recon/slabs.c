@@ -39,6 +39,27 @@ START_TEST(uneven_slabs_on_separate_devices_agree_in_every_geometry)
 }
 END_TEST
 
+/* Only a sweep may round its rays. The whole is in float32, so the limit is that of the halves. */
+START_TEST(slabs_of_halves_agree_with_one_through_narrow_messages)
+{
+    struct scene scene = scene_create(SCENE_CONE, 38, 36);
+    struct run_record whole = solve_whole(&scene);
+    const struct hardware *hardware = test_hardware(2, KERNELS_NO_PTX);
+    struct run_record cut = scene_solve(&scene, test_method(6, 3), hardware);
+    BELOW(relative_error(&cut.volume, &whole.volume), 2e-4);
+    for (int sweeps = 0; sweeps < 2; sweeps++) {
+        struct linear_operator *op = NULL;
+        OK(operator_plan(&op, hardware, &scene.geometry, &scene.grid,
+                         (struct demands){.subsets = 6, .sweeps = sweeps}, ERROR));
+        ck_assert_int_eq(op->pair.plan.sharing.narrow, sweeps);
+        operator_free(op);
+    }
+    record_free(&cut);
+    record_free(&whole);
+    scene_free(&scene);
+}
+END_TEST
+
 START_TEST(there_may_be_more_devices_than_slices)
 {
     struct scene scene = scene_create(SCENE_CONE, 24, 12);
@@ -110,6 +131,7 @@ Suite *slabs_suite(void)
     tcase_add_loop_test(tests, two_three_four_and_nine_slabs_agree_with_one, 0, 4);
     tcase_add_loop_test(tests, uneven_slabs_on_separate_devices_agree_in_every_geometry, 0,
                         SCENE_FULL_COUNT);
+    tcase_add_test(tests, slabs_of_halves_agree_with_one_through_narrow_messages);
     tcase_add_test(tests, there_may_be_more_devices_than_slices);
     tcase_add_test(tests, a_share_beyond_the_largest_buffer_becomes_several_slabs);
     tcase_add_loop_test(tests, a_run_repeats_bit_for_bit, 0, 2);
