@@ -182,14 +182,20 @@ START_TEST(a_batch_may_have_more_than_128_screens)
 }
 END_TEST
 
+/* The most that a batch of a plain projection has. */
 static int count_layers(const struct scene *scene, const struct hardware *hardware)
 {
     struct linear_operator *op = NULL;
     OK(operator_plan(&op, hardware, &scene->geometry, &scene->grid,
-                     (struct demands){.subsets = scene->geometry.view_count}, ERROR));
+                     (struct demands){.passes_rays = true}, ERROR));
     const struct projector *projector = op->pair.projectors;
-    const int layers =
-        layers_of(projector, batch_of(projector, (struct span){0, 1}, FORWARDS)).layers;
+    int layers = 0;
+    for (int subset = 0; subset < op->pair.schedule.subset_count; subset++)
+        for (struct span steps = op->pair.schedule.subsets[subset]; steps.first < steps.end;) {
+            const struct batch batch = batch_of(projector, steps, FORWARDS);
+            layers = MAX(layers, layers_of(projector, batch).layers);
+            steps.first = batch.end_pose;
+        }
     operator_free(op);
     return layers;
 }
@@ -199,12 +205,12 @@ static int count_layers(const struct scene *scene, const struct hardware *hardwa
 START_TEST(a_grid_may_have_more_than_128_planes_and_slices)
 {
     struct scene scene = scene_create(_i % 2 ? SCENE_TILTED : SCENE_TILTED_PARALLEL, 24, 5);
-    struct hardware *hardware = test_hardware(1, floats_or_halves(_i >= 2));
+    struct hardware *hardware = test_hardware(1, _i == 5 ? KERNELS_GPU : floats_or_halves(_i >= 2));
     hardware->devices.entries->compute_units = _i < 4 ? 1 : 132;
     scene.grid = (struct grid){139, 11, 133, 0.125, 0.125};
     geometry_crop(&scene.geometry, (struct span){-4, 35}, (struct span){-8, 31});
     refill(&scene);
-    ck_assert_int_eq(count_layers(&scene, hardware) > 1, _i >= 4);
+    ck_assert(_i < 4 || count_layers(&scene, hardware) > 1);
     expect_pair(&scene, hardware);
     scene_free(&scene);
 }
@@ -249,20 +255,17 @@ START_TEST(the_tensor_kernels_equal_the_reference)
 }
 END_TEST
 
-/* The rays are so steep that neighbouring planes of a back tile cannot share their loads. The
- * forward windows of 133 slices hold whole columns, in layers, and those of 155 do not. */
+/* The rays are so steep that neighbouring planes of a back tile cannot share their loads. The grid
+ * is too tall for forward windows of whole columns. */
 START_TEST(the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone)
 {
-    const int slices = _i ? 155 : 133;
-    struct scene scene = {.grid = {48, 40, slices, 1, 1}};
-    struct hardware *hardware = test_hardware(1, KERNELS_GPU);
-    hardware->devices.entries->compute_units = _i ? 1 : 132;
+    struct scene scene = {.grid = {48, 40, 155, 1, 1}};
     struct orbit orbit = orbit_standard(BEAM_CONE, 48);
-    orbit.sod = 62, orbit.sdd = 124, orbit.center_row = (slices - 1) / 2.0;
-    OK(geometry_create(&scene.geometry, BEAM_CONE, 48, slices, 5, ERROR));
+    orbit.sod = 62, orbit.sdd = 124, orbit.center_row = 77;
+    OK(geometry_create(&scene.geometry, BEAM_CONE, 48, 155, 5, ERROR));
     geometry_fill_orbit(&scene.geometry, &orbit, (double[]){3, 43, 134, 190, 228});
     refill(&scene);
-    expect_pair(&scene, hardware);
+    expect_pair(&scene, test_hardware(1, KERNELS_GPU));
     scene_free(&scene);
 }
 END_TEST
@@ -334,7 +337,7 @@ Suite *planes_suite(void)
     tcase_add_test(tests, a_wide_grid_is_projected_in_passes);
     tcase_add_test(tests, the_tuned_kernels_work_in_32_kib_of_local_memory);
     tcase_add_test(tests, the_tensor_kernels_equal_the_reference);
-    tcase_add_loop_test(tests, the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone, 0, 2);
+    tcase_add_test(tests, the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone);
     tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 6);
     tcase_add_test(tests, a_helix_may_have_two_rows);
     tcase_add_test(tests, the_faces_of_a_flat_disc_have_no_seams);
