@@ -159,6 +159,17 @@ START_TEST(radians_are_found_over_any_number_of_turns)
 }
 END_TEST
 
+/* Read as radians, these steps are near a half or a quarter turn, and the phantom is almost its own
+ * mirror image. */
+START_TEST(degrees_are_not_taken_for_radians_on_a_symmetric_object)
+{
+    const int views = (int[]){56, 58, 115}[_i];
+    save_angles(views, 180.0 / views);
+    shell(0, "sartre phantom --size 40 --angles a.txt --angle-unit deg --projections p.tif");
+    expect_same("--angles a.txt", "--angles a.txt --angle-unit deg", 0);
+}
+END_TEST
+
 START_TEST(every_algorithm_says_when_lines_are_unmeasured)
 {
     static const struct {
@@ -194,6 +205,7 @@ Suite *defaults_suite(void)
     tcase_add_test(tests, flats_of_another_exposure_are_refused_or_made_up_for);
     tcase_add_test(tests, a_round_object_keeps_the_plain_assumptions);
     tcase_add_loop_test(tests, radians_are_found_over_any_number_of_turns, 0, 5);
+    tcase_add_loop_test(tests, degrees_are_not_taken_for_radians_on_a_symmetric_object, 0, 3);
     tcase_add_loop_test(tests, every_algorithm_says_when_lines_are_unmeasured, 0,
                         ALGORITHM_FBP + 1);
     return suite;
