@@ -88,7 +88,7 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
     const struct tuning *master = beside ? &beside->tuning : &projector->tuning;
     if (!projector->variant || master->by_slice != projector->tuning.by_slice)
         return FAIL(error, "no kernels suit both scans; try --kernels portable");
-    TRY(layout_create(layout, plan, request.slab, master->alignment, !master->by_slice, error));
+    TRY(layout_create(layout, plan, request.slab, master->alignment, !master->unpadded, error));
     projector->layout = layout;
     projector->packer = projector;
     projector->shape = shape_of(layout);

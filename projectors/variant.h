@@ -38,7 +38,8 @@ struct request {
 
 /* How a variant lays out its work on one slab. */
 struct tuning {
-    bool by_slice;     /* it indexes rows by their slice, and needs no padding along z */
+    bool by_slice;     /* it indexes rows by their slice */
+    bool unpadded;     /* it needs no zeros between the columns of voxels */
     int alignment;     /* of a column of voxels, at least */
     int packed_bytes;  /* for each voxel of its packed copy, or 0 if it has none */
     int cell_bytes;    /* of a staged residual */

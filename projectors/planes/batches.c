@@ -7,7 +7,7 @@ enum {
     RESAMPLED_AT_ONCE = 16 << 20, /* floats; on an H100 a quarter of this took a third longer */
     MOST_LAYERS = 8,
     THINNEST_LAYER = 16,   /* planes */
-    CELLS_A_SLOT = 1 << 15 /* room enough for the layers, for each group that runs at once */
+    CELLS_A_SLOT = 1 << 15 /* room enough for the layers */
 };
 
 struct needs {
@@ -82,7 +82,7 @@ static int64_t count_groups(const struct projector *projector, struct batch batc
     return groups;
 }
 
-/* As many as the device runs at once. With a few groups more, it would take up to twice as long. */
+/* As many as fit in the slots. With a few groups more, a launch would take up to twice as long. */
 struct forward_pass layers_of(const struct projector *projector, struct batch batch)
 {
     const struct planes_tuning *tuning = &projector->tuning.planes;

@@ -111,7 +111,8 @@ static int tall_enough(struct request request, bool layered)
 /* These rules follow from trials on an H100 and an H200, each of whose compute units runs 512
  * work-items or four groups at once. Tall tiles read the least, but short ones and a deeper
  * pipeline suit a launch that would not fill the GPU. On a wide grid, passes keep their planes in
- * the cache through all views. */
+ * the cache through all views. A thin slab fills the GPU twice with layers half as thick, in which
+ * opposite views stay closer in step and so share more of the cache. */
 static struct forward_window tune_forward(struct planes_tuning *planes, struct request request,
                                           bool roomy, bool tensors)
 {
@@ -130,7 +131,8 @@ static struct forward_window tune_forward(struct planes_tuning *planes, struct r
     if (width > 768 && tiles >= 28)
         planes->pass = 128;
     else
-        planes->slots = MIN(512 / tall, 4) * request.device->compute_units;
+        planes->slots =
+            (1 + planes->whole_columns) * MIN(512 / tall, 4) * request.device->compute_units;
     const int eights =
         planes->whole_columns ? (request.depth <= 88 ? 12 : 20) : (tall == 128 ? 19 : 11) + tensors;
     return (struct forward_window){eights, tensors && eights == 12 ? 3 : 2};
@@ -159,6 +161,7 @@ static bool tune(struct tuning *tuning, struct request request)
         roomy && (request.ptx >= 80 || (device->is_cpu && request.kernels == KERNELS_GPU));
     const bool limits = device->is_gpu && device->compute_capability > 0;
     const struct forward_window forward = tune_forward(planes, request, roomy, tensors);
+    tuning->unpadded = planes->whole_columns;
     const int64_t memory = roomy ? 48 << 10 : 32 << 10;
     const int64_t each = INT64_C(16) * window.eights * window.lines;
     const int part = roomy && 2 * each <= memory - TABLES_OF_32 ? 32 : 16;

@@ -9,7 +9,7 @@ struct planes_tuning {
     int lanes, wide, rounds;             /* of resample.cl */
     int forward_items, forward_cells[2]; /* a group's work-items, and its cells along u and v */
     int pass;                            /* the most planes in one forward launch */
-    int slots; /* the forward groups that the device runs at once, or 0 to make no layers */
+    int slots;          /* layers are made while a launch has no more groups than this */
     bool whole_columns; /* a window spans the slab's depth, and one tile along v its shadow */
     int back_items, back_voxels[3]; /* a group's work-items, and its voxels along x, y and z */
     bool chunks_first;

@@ -115,6 +115,7 @@ static bool tune(struct tuning *tuning, struct request request)
     const int views = windows >= 8 ? 4 : 2, stages = MIN(windows / views, 3);
 
     *tuning = (struct tuning){.by_slice = true,
+                              .unpadded = true,
                               .alignment = 16,
                               .packed_bytes = 2,
                               .cell_bytes = 2,

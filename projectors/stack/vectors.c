@@ -23,6 +23,7 @@ static bool tune(struct tuning *tuning, struct request request, int value_bytes)
     while (tile * tile < group / lanes)
         tile *= 2;
     *tuning = (struct tuning){.by_slice = true,
+                              .unpadded = true,
                               .alignment = run,
                               .packed_bytes = value_bytes == 2 ? 2 : 0,
                               .cell_bytes = value_bytes,
