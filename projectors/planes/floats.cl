@@ -56,13 +56,20 @@ INLINE void keep_taps(struct taps *taps, int first, int end)
                 keep_within(taps->weights[k].all, (float)(taps->first + k) + EIGHT, first, end);
 }
 
-/* For the cells from `cell` on, of the voxels from `first` to `end`. */
-INLINE struct taps voxel_taps(float scale, float shift, int cell, int first, int end, float gain)
+/* Where the window of the cells from `cell` on starts. */
+INLINE int first_voxel(float scale, float shift, int cell)
+{
+    return floor_of(min(fma(cell - 0.5f, scale, shift), fma(cell + 6.5f, scale, shift) - 7) + 0.5f);
+}
+
+/* For those cells, whose window starts at `voxel`, of the voxels from `first` to `end`. */
+INLINE struct taps voxel_taps(float scale, float shift, int cell, int voxel, int first, int end,
+                              float gain)
 {
     const float8 low = edges_at(cell - 0.5f + EIGHT, scale, shift);
     const float8 high = edges_at(cell + 0.5f + EIGHT, scale, shift);
     struct taps taps;
-    taps.first = floor_of(min(low.s0, low.s7 - 7) + 0.5f);
+    taps.first = voxel;
 #pragma unroll
     for (int k = 0; k < 3; k++) {
         const float8 voxels = (float)(taps.first + k) + EIGHT;
@@ -72,13 +79,19 @@ INLINE struct taps voxel_taps(float scale, float shift, int cell, int first, int
     return taps;
 }
 
-/* For the voxels from `voxel` on, of the cells from `first` to `end`. The window starts a little
- * early, to allow for rounding. */
-INLINE struct taps cell_taps(float scale, float shift, int voxel, int first, int end, float gain)
+/* The window of the voxels from `voxel` on starts a little early, to allow for rounding. */
+INLINE int first_cell(float scale, float shift, int voxel)
 {
     const float inverse = 1 / scale, low = (voxel - 0.5f - shift) * inverse;
+    return floor_of(low + min(0.0f, 7 * (inverse - 1)) + 0.45f);
+}
+
+/* For those voxels, whose window starts at `cell`, of the cells from `first` to `end`. */
+INLINE struct taps cell_taps(float scale, float shift, int voxel, int cell, int first, int end,
+                             float gain)
+{
     struct taps taps;
-    taps.first = floor_of(low + min(0.0f, 7 * (inverse - 1)) + 0.45f);
+    taps.first = cell;
     float8 parts[4];
 #pragma unroll
     for (int k = 0; k < 4; k++) {
@@ -160,13 +173,16 @@ INLINE void project_planes(float8 sums[RUNS][SIDE], screen_ref screen, int2 cell
         const float t = plane - screen->middle, scale = fma(t, screen->rate, 1);
         const float2 shifts =
             fma((float2)(t), vload2(0, screen->drifts), vload2(0, screen->offsets));
-        const struct sweep sweep =
-            sweep_of(&source, voxel_taps(scale, shifts.x, cell.x, source.first.x, source.end.x,
-                                         1 / (scale * scale)));
+        const struct sweep sweep = sweep_of(
+            &source, voxel_taps(scale, shifts.x, cell.x, first_voxel(scale, shifts.x, cell.x),
+                                source.first.x, source.end.x, 1 / (scale * scale)));
+        int firsts[RUNS]; /* found apart, or a CPU would wait for each */
+        for (int run = 0; run < RUNS; run++)
+            firsts[run] = first_voxel(scale, shifts.y, cell.y + 8 * run);
         struct taps along[RUNS];
         for (int run = 0; run < runs; run++)
-            along[run] =
-                voxel_taps(scale, shifts.y, cell.y + 8 * run, source.first.y, source.end.y, 1);
+            along[run] = voxel_taps(scale, shifts.y, cell.y + 8 * run, firsts[run], source.first.y,
+                                    source.end.y, 1);
         for (int run = 0; run < runs; run++) {
 #pragma unroll
             for (int i = 0; i < SIDE + 2; i += 2)
@@ -219,14 +235,18 @@ INLINE void add_screen(float8 *sums, int stride, int runs, screen_ref screen,
 {
     const float t = plane - screen->middle, scale = fma(t, screen->rate, 1);
     const float2 shifts = fma((float2)(t), vload2(0, screen->drifts), vload2(0, screen->offsets));
-    const struct sweep sweep = sweep_of(source, cell_taps(scale, shifts.x, voxel.x, source->first.x,
-                                                          source->end.x, 1 / (scale * scale)));
+    const struct sweep sweep =
+        sweep_of(source, cell_taps(scale, shifts.x, voxel.x, first_cell(scale, shifts.x, voxel.x),
+                                   source->first.x, source->end.x, 1 / (scale * scale)));
     if (!meets(&sweep.across, source->first.x, source->end.x))
         return;
+    int firsts[RUNS];
+    for (int run = 0; run < RUNS; run++)
+        firsts[run] = first_cell(scale, shifts.y, voxel.y + 8 * run);
     struct taps along[RUNS];
     for (int run = 0; run < runs; run++)
-        along[run] =
-            cell_taps(scale, shifts.y, voxel.y + 8 * run, source->first.y, source->end.y, 1);
+        along[run] = cell_taps(scale, shifts.y, voxel.y + 8 * run, firsts[run], source->first.y,
+                               source->end.y, 1);
     for (int run = 0; run < runs; run++)
         add_window(sums + run * SIDE * SIDE, stride, source, &sweep, along[run]);
 }
@@ -330,6 +350,7 @@ INLINE void update_block(const union block *sums, int3 corner, const struct shap
         for (int x = 0; x < min(SIDE, shape->nx - corner.x); x++) {
             global float *voxels =
                 volume + voxel_index(shape, corner.x + x, corner.y + y, corner.z);
+            FETCH_AHEAD(voxels + 24);
             const float8 old = EIGHT_AT(voxels), sum = sums->columns[y * SIDE + x],
                          weight = weights.columns[y * SIDE + x];
             const float8 values = (float8)(updated(correction, old.lo, sum.lo, weight.lo),
@@ -355,9 +376,8 @@ LINES_KERNEL void back(struct shape shape, struct batch batch, screen_ref screen
     for (int i = 0; i < runs * SIDE * SIDE; i++)
         sums[i / (SIDE * SIDE)].columns[i % (SIDE * SIDE)] = 0;
     for (int i = 0; i < SIDE * SIDE; i++)
-        for (int run = 0; run < runs; run += 2)
-            FETCH_AHEAD(volume + voxel_index(&shape, corner.x + i % SIDE, corner.y + i / SIDE,
-                                             corner.z + 8 * run));
+        FETCH_AHEAD(volume +
+                    voxel_index(&shape, corner.x + i % SIDE, corner.y + i / SIDE, corner.z));
     add_screens(sums, runs, corner, batch, screens, scratch);
     for (int run = 0; run < runs; run++)
         update_block(&sums[run], corner + (int3)(0, 0, 8 * run), &shape, correction, poses, volume);

@@ -15,7 +15,8 @@
 typedef float8 floats;
 typedef int8 ints;
 #define LANE ((int8)(0, 1, 2, 3, 4, 5, 6, 7))
-#define whole_below(values) convert_int8(floor(values))
+#define FIRST_LANE(values) (values).s0
+#define LAST_LANE(values) (values).s7
 #define to_floats convert_float8
 #define put_floats(values, at) (EIGHT_AT(at) = (values))
 #define put_halves(values, at) vstore_half8(values, 0, at)
@@ -29,6 +30,29 @@ INLINE floats fetch(global const float *values, ints at, ints wanted, bool in_li
     const floats got = (floats)(values[at.s0], values[at.s1], values[at.s2], values[at.s3],
                                 values[at.s4], values[at.s5], values[at.s6], values[at.s7]);
     return as_float8(as_int8(got) & wanted);
+}
+
+/* Whether each lane's place is in line with the first lane's, or with the last lane's. */
+INLINE bool are_in_two_lines(ints at)
+{
+    const ints fits = at - LANE == at.s0 || at - LANE == at.s7 - 7;
+    const int4 four = fits.lo & fits.hi;
+    return four.x & four.y & four.z & four.w;
+}
+
+/* Two loads are several times as fast as a gather. */
+INLINE floats fetch_near(global const float *values, ints at, ints wanted, bool in_two_lines)
+{
+    if (!in_two_lines)
+        return fetch(values, at, wanted, false);
+    return at - LANE == at.s0 ? EIGHT_AT(values + at.s0) : EIGHT_AT(values + at.s7 - 7);
+}
+
+/* PoCL's floor takes four times as many instructions. */
+INLINE ints whole_below(floats values)
+{
+    const ints whole = convert_int8(values);
+    return whole + (values < to_floats(whole));
 }
 
 INLINE int most_of(ints values)
@@ -45,8 +69,12 @@ INLINE int most_of(ints values)
 typedef float floats;
 typedef int ints;
 #define LANE 0
+#define FIRST_LANE(value) (value)
+#define LAST_LANE(value) (value)
 #define whole_below(value) (as_int(raised_floor(value)) - ROUNDER_BITS)
 #define to_floats convert_float
+#define are_in_two_lines(at) false
+#define fetch_near fetch
 #define put_floats(values, at) (*(at) = (values))
 #define put_halves(values, at) vstore_half(values, 0, at)
 

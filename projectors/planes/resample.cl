@@ -60,8 +60,8 @@ struct terms {
     global const float *values;
     int stride, count;
     ints firsts[ROUNDS], places[ROUNDS];
-    ints wanted[ROUNDS]; /* whether the line exists */
-    bool in_line[ROUNDS];
+    ints wanted[ROUNDS];  /* whether the line exists */
+    bool in_line[ROUNDS]; /* whether two loads of eight hold all lanes' terms, and stay in bounds */
 };
 
 /* The whole number at or below a position, but at most 1 beyond either end of the lines. */
@@ -91,13 +91,18 @@ INLINE void place_terms(struct terms *terms, const struct mapping *mapping, int2
         terms->firsts[round] = own;
         terms->places[round] = lines.starts + own * lines.stride;
         terms->wanted[round] = lines.firsts < lines.ends || (ints)(!to_image);
-        terms->in_line[round] = mapping->pass == 0 && most_of(own) == -most_of(-own);
+        terms->in_line[round] =
+            are_in_two_lines(terms->places[round]) &&
+            (mapping->pass
+                 ? LAST_LANE(own) - 7 >= first && FIRST_LANE(own) + 7 + terms->count <= end
+                 : FIRST_LANE(terms->wanted[round]) && LAST_LANE(terms->wanted[round]));
     }
 }
 
 INLINE floats next_term(const struct terms *terms, int round)
 {
-    return fetch(terms->values, terms->places[round], terms->wanted[round], terms->in_line[round]);
+    return fetch_near(terms->values, terms->places[round], terms->wanted[round],
+                      terms->in_line[round]);
 }
 
 /* Adds half of each cell's value. */
