@@ -75,13 +75,19 @@ static sartre_status settle_range(struct job *job, const struct notes *notes, st
     return renew_angles(scan, error);
 }
 
+/* Whether the span is a whole multiple of this much, with or without one more step. */
+static bool span_multiple_of(const double *angles, int count, double unit)
+{
+    const double span = fabs(angles[count - 1] - angles[0]) / unit;
+    return fmin(fabs(remainder(span, 1)), fabs(remainder(span * count / (count - 1), 1))) < 2e-4;
+}
+
 /* Whether the step is no round number of degrees, and the span is a whole multiple of pi. */
 static bool look_like_radians(const double *angles, int count)
 {
     const double span = fabs(angles[count - 1] - angles[0]), step = span / (count - 1);
-    const double turns = span / M_PI, with_step = (span + step) / M_PI;
     return fabs(remainder(100 * step, 1)) > 1e-3 && span < 100 &&
-           fmin(fabs(remainder(turns, 1)), fabs(remainder(with_step, 1))) < 2e-4;
+           span_multiple_of(angles, count, M_PI);
 }
 
 static sartre_status back_unit(struct job *job, enum angle_unit unit, struct backing *backing,
@@ -121,6 +127,10 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
     TRY(need_bands(job, error));
     TRY(back_unit(job, other, &as_other, error));
     TRY(back_unit(job, usual, &as_usual, error));
+    /* Steps that are near a half turn as radians fit a symmetric object by chance, but loosely. */
+    if (usual == UNIT_DEGREES && as_other.misfit > 0.02 &&
+        span_multiple_of(scan->angles, scan->geometry.view_count, 180))
+        return SARTRE_OK;
     const bool hinted = usual == UNIT_DEGREES && !backing_prefers(&as_usual, &as_other) &&
                         look_like_radians(scan->angles, scan->geometry.view_count);
     const bool fits = as_other.mirror < 0.1;

@@ -170,6 +170,18 @@ START_TEST(degrees_are_not_taken_for_radians_on_a_symmetric_object)
 }
 END_TEST
 
+/* Every fifth of these views is almost opposite the last, and the object looks the same from there.
+ */
+START_TEST(golden_radians_are_found_on_a_symmetric_object)
+{
+    save_angles(451, 111.246 * DEGREE);
+    write_text("ellipse.txt", "0.02 0.8 0.4 9 0 0 0\n");
+    shell(0, "sartre phantom --phantom ellipse.txt --size 64x64x2 --angles a.txt --angle-unit rad "
+             "--projections p.tif");
+    expect_same("--angles a.txt", "--angles a.txt --angle-unit rad", 0);
+}
+END_TEST
+
 START_TEST(every_algorithm_says_when_lines_are_unmeasured)
 {
     static const struct {
@@ -206,6 +218,7 @@ Suite *defaults_suite(void)
     tcase_add_test(tests, a_round_object_keeps_the_plain_assumptions);
     tcase_add_loop_test(tests, radians_are_found_over_any_number_of_turns, 0, 5);
     tcase_add_loop_test(tests, degrees_are_not_taken_for_radians_on_a_symmetric_object, 0, 3);
+    tcase_add_test(tests, golden_radians_are_found_on_a_symmetric_object);
     tcase_add_loop_test(tests, every_algorithm_says_when_lines_are_unmeasured, 0,
                         ALGORITHM_FBP + 1);
     return suite;

@@ -11,16 +11,6 @@ static double seam_misfit(const struct image *lines, const struct agreement *agr
     return unmirrored > 1e-4 ? fmin(2 * agreement->whole / unmirrored, 1) : 1;
 }
 
-/* Whether the angles leap from view to view, though the views barely change. Such angles can still
- * fit a symmetric object, whose opposite views are alike. */
-static bool leaps_unseen(const struct image *lines, const double *angles)
-{
-    double travel = 0;
-    for (int i = 1; i < lines->rows; i++)
-        travel += fabs(remainder(angles[i] - angles[i - 1], 360));
-    return travel > 45 * lines->rows && 5 * lines_misfit(lines, 1) < lines_variety(lines);
-}
-
 static sartre_status add_trial(const struct sketch *sketch, const double *angles,
                                struct backing *backing, struct error *error)
 {
@@ -34,7 +24,7 @@ static sartre_status add_trial(const struct sketch *sketch, const double *angles
     /* Over a narrow arc the moments prove nothing, since their harmonics fit any smooth change. */
     if (moments->usable && span > 90)
         misfit = moments->mass_change > 0.2 ? 1 : fmin(misfit, 4 * moments->misfit);
-    if (sketch->lines.rows >= LEAST_VIEWS && !leaps_unseen(&sketch->lines, angles))
+    if (sketch->lines.rows >= LEAST_VIEWS)
         backing->misfit = fmin(backing->misfit, misfit);
     backing->mirror = fmin(backing->mirror, agreement.whole);
     if (moments->usable)
