@@ -204,9 +204,8 @@ INLINE void fetch_plane(local uint4 *window, global const uint4 *restrict volume
     if (item >= each_turn)
         return;
     const uint place = item < skew ? item + each_turn : item;
-    /* A short division. It can be 1 too large for a line's last eight, which then becomes zeros.
-     * No share reads that eight. */
-    const uint line = (place - skew) * (1023 / FORWARD_EIGHTS + 1) >> 10;
+    /* A short division, which is exact for the up to 160 eights of a turn. */
+    const uint line = (place - skew) * (4095 / FORWARD_EIGHTS + 1) >> 12;
     const uint eight = place - skew - line * FORWARD_EIGHTS;
     const uint beyond = line - cutting.lines.x, count = wanted_lines(cutting, eight);
     volume += cutting.start + line * stride + eight;

@@ -201,13 +201,13 @@ static int count_layers(const struct scene *scene, const struct hardware *hardwa
 }
 
 /* Tiles are up to 128 cells tall. A screen's planes are cut into layers if they would leave most
- * of the device's compute units idle. */
+ * of the device's compute units idle. No deeper slab has windows of whole columns. */
 START_TEST(a_grid_may_have_more_than_128_planes_and_slices)
 {
     struct scene scene = scene_create(_i % 2 ? SCENE_TILTED : SCENE_TILTED_PARALLEL, 24, 5);
     struct hardware *hardware = test_hardware(1, _i == 5 ? KERNELS_GPU : floats_or_halves(_i >= 2));
     hardware->devices.entries->compute_units = _i < 4 ? 1 : 132;
-    scene.grid = (struct grid){139, 11, 133, 0.125, 0.125};
+    scene.grid = (struct grid){139, 11, 152, 0.125, 0.125};
     geometry_crop(&scene.geometry, (struct span){-4, 35}, (struct span){-8, 31});
     refill(&scene);
     ck_assert(_i < 4 || count_layers(&scene, hardware) > 1);
