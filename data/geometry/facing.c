@@ -42,9 +42,11 @@ struct facing facing_of(const struct view_matrices *matrices, int view)
     facing.spans[!facing.sideways] = rises[!facing.sideways] / depth;
     facing.spans[facing.sideways] = area / fmax(rises[!facing.sideways], 1e-9) / depth;
     const bool level = matrices->beam == BEAM_PARALLEL && fabs(along.z) < 1e-9 * vec3_length(along);
-    const bool slanted = rises[facing.sideways] > 0.2501 * rises[!facing.sideways];
+    if (rises[facing.sideways] > 0.1001 * rises[!facing.sideways])
+        facing.slant = vec3_at(slopes[facing.sideways], facing.sides[1]) /
+                       vec3_at(slopes[!facing.sideways], facing.sides[1]);
     facing.grains[!facing.sideways] = level ? GRAIN_EXACT : GRAIN_ALONG;
-    facing.grains[facing.sideways] = facing.axis == 2 || slanted ? GRAIN_ALONG : GRAIN_ROUND;
+    facing.grains[facing.sideways] = facing.axis == 2 ? GRAIN_ALONG : GRAIN_ROUND;
     /* The multiples of these numbers spread evenly, modulo 1. */
     facing.offsets[0] = remainder(view * 0.7548776662, 1);
     facing.offsets[1] = level ? 0 : remainder(view * 0.6180339887, 1);
@@ -118,28 +120,42 @@ enum filtering_for facing_correction(int views, double relax)
  * errors from analytic phantoms, so that SART converges as fast, and FBP's edges are as steep, as
  * with linear interpolation of the pixels. */
 static const double sharpening[FILTER_USES][3][2] = {
-    [FOR_CORRECTING] = {{0.36, 0}, {0.125, 0.028}, {0.06, 0}},
-    [FOR_PROJECTING] = {{0.2, 0.04}, {0.125, 0.028}, {0.125, 0}},
-    [FOR_LONG_STEPS] = {{0.21, 0}, {0.125, 0.028}, {0.06, 0}},
+    [FOR_CORRECTING] = {{0.42, -0.018}, {0.16, 0}, {0.06, 0}},
+    [FOR_PROJECTING] = {{0.175, 0.04}, {0.17, 0.055}, {0.125, 0}},
+    [FOR_LONG_STEPS] = {{0.21, 0}, {0.16, 0}, {0.06, 0}},
     [FOR_FBP] = {{0.24, 0.015}, {0.13, 0.06}, {0.09, 0}},
     [FOR_FBP_STAGGERED] = {{0.11, 0.09}, {0.13, 0.055}, {0.09, 0}}};
 
-/* Smaller voxels blur less. Larger ones blur more, which iterations can safely undo only round the
- * object. The projector still has the pixel's tent to undo. */
-void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1])
+struct differences {
+    double second, fourth;
+};
+
+/* Smaller voxels blur less, and larger ones more. Along the grain, SART would diverge if long steps
+ * or slanted views undid that. The projector also has the pixel's tent to undo. `size` is the
+ * voxel's, in steps of the filter. */
+static struct differences differences_of(double size, enum grain grain, enum filtering_for use,
+                                         bool slanted)
 {
-    const double width = width_of(span);
     const bool fbp = use == FOR_FBP || use == FOR_FBP_STAGGERED;
-    const bool grows = grain == GRAIN_ROUND || (fbp && grain == GRAIN_ALONG);
-    const double size = fmin(span / width, grows ? WIDE_SPAN : 1), area = size * size;
+    const bool safe = fbp || (use != FOR_LONG_STEPS && !slanted);
+    const bool grows = grain == GRAIN_ROUND || (grain == GRAIN_ALONG && safe);
+    /* With 1.55 in place of 1.3, long steps diverge on a tilted parallel beam. */
+    const double largest = !grows ? 1 : use == FOR_LONG_STEPS ? 1.3 : WIDE_SPAN;
+    const double area = pow(fmin(size, largest), 2);
     const double shares[FILTER_USES][2] = {[FOR_CORRECTING] = {area, area * area},
                                            [FOR_PROJECTING] = {(2 + area) / 3, 1},
                                            [FOR_LONG_STEPS] = {area, area * area},
                                            [FOR_FBP] = {area, area * fmin(area, 1)},
                                            [FOR_FBP_STAGGERED] = {area, area * fmin(area, 1)}};
-    const double second = shares[use][0] * sharpening[use][grain][0];
-    const double fourth = shares[use][1] * sharpening[use][grain][1];
-    const double sharp[3] = {1 + 2 * second + 6 * fourth, -second - 4 * fourth, fourth};
+    return (struct differences){shares[use][0] * sharpening[use][grain][0],
+                                shares[use][1] * sharpening[use][grain][1]};
+}
+
+static void put_taps(float taps[MAX_RADIUS + 1], double span, struct differences by)
+{
+    const double sharp[3] = {1 + 2 * by.second + 6 * by.fourth, -by.second - 4 * by.fourth,
+                             by.fourth};
+    const double width = width_of(span);
     const int radius = facing_radius(span);
     double values[MAX_RADIUS + 1] = {0}, sum = 0;
     for (int i = 0; i <= radius; i++) {
@@ -149,4 +165,28 @@ void facing_taps(double span, enum grain grain, enum filtering_for use, float ta
     }
     for (int i = 0; i <= MAX_RADIUS; i++)
         taps[i] = (float)(values[i] / sum);
+}
+
+/* The second differences follow the voxels, and not the pixels. That of q runs along (slant, 1).
+ * What p has beyond GRAIN_ALONG runs round the object, along (1, -slant). It fades out towards 45
+ * degrees, where SART would diverge with it. The mixed parts of the two make the corner. A
+ * stretched filter has none, since its corners would lie further out. */
+float facing_taps(const struct facing *facing, enum filtering_for use,
+                  float taps[2][MAX_RADIUS + 1])
+{
+    const int p = facing->sideways, q = !p;
+    const double widths[2] = {width_of(facing->spans[p]), width_of(facing->spans[q])};
+    const double slant = facing->slant * widths[1] / widths[0], square = slant * slant;
+    const double sizes[2] = {facing->spans[p] / widths[0] / sqrt(1 + square),
+                             facing->spans[q] / widths[1]};
+    struct differences along_p = differences_of(sizes[0], facing->grains[p], use, slant != 0),
+                       along_q = differences_of(sizes[1], facing->grains[q], use, slant != 0);
+    const double plain = differences_of(sizes[0], GRAIN_ALONG, use, slant != 0).second;
+    const double beyond = (along_p.second - plain) * fmax(1 - square, 0) / (1 + square);
+    const double corner = slant * (beyond - along_q.second) / 2;
+    along_p.second = plain + beyond + square * along_q.second;
+    along_q.second += square * beyond;
+    put_taps(taps[0], facing->spans[p], along_p);
+    put_taps(taps[1], facing->spans[q], along_q);
+    return widths[0] * widths[1] > 1 ? 0 : (float)corner;
 }

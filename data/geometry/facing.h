@@ -21,6 +21,9 @@ struct facing {
     /* The pixels that a voxel spans on each axis of the detector, at the depth of the grid's
      * centre. */
     double spans[2];
+    /* The second side mostly follows one axis of the detector, q. This is how far it moves along
+     * the other, p, for each pixel of q. A slant too slight to be worth filtering for is 0. */
+    double slant;
     enum grain grains[2]; /* of the detector's axes */
     /* The cells lie this far from the voxels, along each side. That differs from view to view, or
      * the planes in which cells and voxels line up would show as sharper lines in the volume. */
@@ -62,7 +65,10 @@ enum filtering_for {
 enum filtering_for facing_correction(int views, double relax);
 enum { FEW_VIEWS = 4 };
 
-/* Its taps, from the middle outwards. The filter for projecting also serves the transpose. */
-void facing_taps(double span, enum grain grain, enum filtering_for use, float taps[MAX_RADIUS + 1]);
+/* Its taps along p and along q, from the middle outwards. Returns the corner: a weight that is
+ * added to their product at the diagonal neighbours (1, 1) and (-1, -1), and subtracted at the
+ * other two. The filter for projecting also serves the transpose. */
+float facing_taps(const struct facing *facing, enum filtering_for use,
+                  float taps[2][MAX_RADIUS + 1]);
 
 #endif

@@ -30,6 +30,24 @@ INLINE void filter_within(floats sums[FILTER_RUN], const struct raster *from, bo
     }
 }
 
+/* The part of a slanted view's filter that is no product of taps along p and q. */
+INLINE void add_corners(floats sums[FILTER_RUN], const struct raster *from, bool of_rays,
+                        int2 place, float corner)
+{
+    const ints middle = lanes_at(place, 1, 1);
+    const bool in_line = from->strides.y == 1;
+#pragma nounroll
+    for (int p = -1; p <= FILTER_RUN; p++) {
+        const struct lines lines = lines_of(from, 1, place.x + p);
+        const floats rise = corner * (value_at(&lines, middle + 1, in_line, of_rays) -
+                                      value_at(&lines, middle - 1, in_line, of_rays));
+#pragma unroll
+        for (int k = 0; k < FILTER_RUN; k++)
+            if (max(p - k, k - p) == 1)
+                sums[k] += p > k ? rise : -rise;
+    }
+}
+
 /* The radius is 2 unless voxels are much larger than pixels, and a GPU gains from knowing that. */
 INLINE void filter_run(floats sums[FILTER_RUN], const struct raster *from, bool of_rays, int2 place,
                        pose_ref pose, filters_ref filters, int rule)
@@ -39,6 +57,9 @@ INLINE void filter_run(floats sums[FILTER_RUN], const struct raster *from, bool 
         filter_within(sums, from, of_rays, place, filters[pose->step].taps[rule], 2);
     else
         filter_within(sums, from, of_rays, place, filters[pose->step].taps[rule], radii);
+    const float corner = filters[pose->step].corners[rule];
+    if (corner != 0)
+        add_corners(sums, from, of_rays, place, corner);
 }
 
 /* For the matched pair, a ray's length from plane to plane. Otherwise the factor that makes a cell

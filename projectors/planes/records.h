@@ -66,6 +66,7 @@ struct pose {
 /* One for each step of the schedule. */
 struct filters {
     float taps[4][2][16]; /* [rule, or FOR_LONG_STEPS][along p or q], as facing_taps gives them */
+    float corners[4];
 };
 
 /* Some poses, and where in the scratch buffer the regions that start at 0 would lie. */

@@ -108,10 +108,9 @@ static void describe_filters(struct filters *filters, const struct facing *facin
                    "kernels find the taps by the rule");
     const int staggers = facing_staggers(facing);
     for (enum filtering_for use = 0; use < COUNT(filters->taps); use++)
-        for (int i = 0; i < 2; i++)
-            facing_taps(facing->spans[i], facing->grains[i],
-                        use == FOR_FBP && staggers > 1 ? FOR_FBP_STAGGERED : use,
-                        filters->taps[use][i ^ facing->sideways]);
+        filters->corners[use] = facing_taps(
+            facing, use == FOR_FBP && staggers > 1 ? FOR_FBP_STAGGERED : use, filters->taps[use]);
+    filters->corners[FOR_FBP] /= (float)staggers;
     for (int i = 0; i <= MAX_RADIUS; i++)
         filters->taps[FOR_FBP][0][i] /= (float)staggers;
 }

@@ -72,11 +72,44 @@ START_TEST(short_steps_of_sart_converge_as_fast)
 }
 END_TEST
 
+/* The error in a flat blob's projections, on a detector that is turned in its plane. */
+static double error_of_blob(double degrees)
+{
+    const struct ellipsoid blob = {1, {0.8, 0.8, 0.2}, {0, 0, 0}, 0};
+    const struct phantom phantom = {&blob, 1, 1};
+    struct scene scene = {.grid = {24, 24, 24, 1, 1}};
+    const double angle = degrees * M_PI / 180;
+    OK(geometry_standard(&scene.geometry, BEAM_CONE, 24, 15, ERROR));
+    for (int i = 0; i < scene.geometry.view_count; i++) {
+        struct view *view = &scene.geometry.views[i];
+        const vec3 u = view->u, v = view->v;
+        view->u = vec3_step(vec3_scale(cos(angle), u), sin(angle), v);
+        view->v = vec3_step(vec3_scale(cos(angle), v), -sin(angle), u);
+    }
+    OK(phantom_volume(phantom, &scene.grid, &scene.truth, ERROR));
+    OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
+    struct image rays =
+        scene_project(&scene, test_hardware(1, KERNELS_PORTABLE), &(struct usage){0});
+    const double error = relative_error(&rays, &scene.projections);
+    image_free(&rays);
+    scene_free(&scene);
+    return error;
+}
+
+/* Without the filter's corners, the ratios are 1.27 and 1.87. */
+START_TEST(a_turned_detector_blurs_little_along_z)
+{
+    const double degrees[] = {20, -40, 50};
+    BELOW(error_of_blob(degrees[_i]), (_i ? 1.6 : 1.2) * error_of_blob(0));
+}
+END_TEST
+
 Suite *sharpness_suite(void)
 {
     Suite *suite;
     TCase *tests = new_case(&suite, "sharpness");
     tcase_add_loop_test(tests, fbp_loses_no_detail, 0, COUNT(spans));
     tcase_add_loop_test(tests, short_steps_of_sart_converge_as_fast, 0, 3);
+    tcase_add_loop_test(tests, a_turned_detector_blurs_little_along_z, 0, 3);
     return suite;
 }

@@ -12,7 +12,7 @@ struct sight {
     struct view view;
     int axis, sides[2];
     int p, q;          /* the detector's axes: 0 for the column and 1 for the row */
-    bool slanted;      /* the screen's lines u cross the detector far from its lines p */
+    double slant;      /* of the screen's lines u, in p for each q */
     double offsets[2]; /* of the cells from the whole numbers */
     double spans[2];   /* by the detector's axis */
 };
@@ -104,7 +104,8 @@ static void measure_spans(struct sight *sight)
     }
     sight->q = fabs(slopes[1][0]) > 1.0001 * fabs(slopes[1][1]) ? 0 : 1;
     sight->p = 1 - sight->q;
-    sight->slanted = fabs(slopes[1][sight->p]) > 0.2501 * fabs(slopes[1][sight->q]);
+    const double slant = slopes[1][sight->p] / slopes[1][sight->q];
+    sight->slant = fabs(slant) > 0.1001 ? slant : 0;
     sight->spans[sight->q] = fabs(slopes[1][sight->q]);
     sight->spans[sight->p] =
         fabs(slopes[0][0] * slopes[1][1] - slopes[0][1] * slopes[1][0]) / sight->spans[sight->q];
@@ -308,23 +309,36 @@ static void weigh_image(const struct sight *sight, const struct sheet *image)
 
 /* Filters along one axis of the sheets. The input is the longer one, by the filter's radius at each
  * end. */
-static void join_filter(const struct sight *sight, int along, const struct sheet *input,
-                        const struct sheet *output)
+static void join_filter(const struct sight *sight, int along, const float *taps,
+                        const struct sheet *input, const struct sheet *output)
 {
-    const double span = sight->spans[along == 0 ? sight->p : sight->q];
-    const int radius = facing_radius(span);
-    float taps[MAX_RADIUS + 1];
-    const enum grain grain = sight->axis == 2  ? GRAIN_ALONG
-                             : along == 0      ? (sight->slanted ? GRAIN_ALONG : GRAIN_ROUND)
-                             : is_level(sight) ? GRAIN_EXACT
-                                               : GRAIN_ALONG;
-    facing_taps(span, grain, sight->pass == SMEAR ? sight->model->correcting : FOR_PROJECTING,
-                taps);
+    const int radius = facing_radius(sight->spans[along == 0 ? sight->p : sight->q]);
     FOR_SPAN (p, output->spans[0])
         FOR_SPAN (q, output->spans[1])
             for (int i = -radius; i <= radius; i++)
                 join(sight, along == 0 ? sheet_at(input, p + i, q) : sheet_at(input, p, q + i),
                      taps[abs(i)], sheet_at(output, p, q));
+}
+
+static void join_corners(const struct sight *sight, double corner, const struct sheet *image,
+                         const struct sheet *filtered)
+{
+    FOR_SPAN (p, filtered->spans[0])
+        FOR_SPAN (q, filtered->spans[1])
+            for (int i = -1; i <= 1; i += 2)
+                for (int j = -1; j <= 1; j += 2)
+                    join(sight, sheet_at(image, p + i, q + j), i * j * corner,
+                         sheet_at(filtered, p, q));
+}
+
+static double taps_of(const struct sight *sight, float taps[2][MAX_RADIUS + 1])
+{
+    struct facing facing = {
+        .sideways = sight->p, .spans = {sight->spans[0], sight->spans[1]}, .slant = sight->slant};
+    facing.grains[sight->p] = sight->axis == 2 ? GRAIN_ALONG : GRAIN_ROUND;
+    facing.grains[sight->q] = is_level(sight) ? GRAIN_EXACT : GRAIN_ALONG;
+    return facing_taps(&facing, sight->pass == SMEAR ? sight->model->correcting : FOR_PROJECTING,
+                       taps);
 }
 
 static void join_rays(const struct sight *sight, const struct sheet *filtered, double *rays)
@@ -346,17 +360,21 @@ static void join_all(const struct sight *sight, double *volume, double *rays)
     const struct sheet image = sheet_create(wider[sight->p], wider[sight->q]),
                        half_filtered = sheet_create(pixels[sight->p], wider[sight->q]),
                        filtered = sheet_create(pixels[sight->p], pixels[sight->q]);
+    float taps[2][MAX_RADIUS + 1];
+    const double corner = taps_of(sight, taps);
     if (sight->pass != PROJECT) {
         join_rays(sight, &filtered, rays);
-        join_filter(sight, 1, &half_filtered, &filtered);
-        join_filter(sight, 0, &image, &half_filtered);
+        join_corners(sight, corner, &image, &filtered);
+        join_filter(sight, 1, taps[1], &half_filtered, &filtered);
+        join_filter(sight, 0, taps[0], &image, &half_filtered);
         weigh_image(sight, &image);
     }
     join_planes(sight, volume, (struct span){0, sight->model->size[sight->axis]}, &image);
     if (sight->pass == PROJECT) {
         weigh_image(sight, &image);
-        join_filter(sight, 0, &image, &half_filtered);
-        join_filter(sight, 1, &half_filtered, &filtered);
+        join_filter(sight, 0, taps[0], &image, &half_filtered);
+        join_filter(sight, 1, taps[1], &half_filtered, &filtered);
+        join_corners(sight, corner, &image, &filtered);
         join_rays(sight, &filtered, rays);
     }
     free(image.values);
