@@ -20,7 +20,7 @@ START_TEST(validation_fails_when_the_exchange_drops_its_data)
 {
     struct strategy leaky = host_strategy;
     leaky.receive = receive_nothing;
-    sound_rounds = _i ? 9 : 0;
+    sound_rounds = _i ? 15 : 0;
     memset(rounds, 0, sizeof rounds);
     struct hardware *hardware = test_hardware(1, KERNELS_AUTO);
     hardware->exchange.strategy = &leaky;

@@ -26,7 +26,7 @@ static struct penalty advise_tv(struct contrast contrast, enum prior_use use)
         return (struct penalty){.weight = 0.03 * contrast.typical + 0.18 * contrast.noise};
     const double noise = contrast.typical > 0 ? contrast.noise / contrast.typical : 0;
     const double part = hypot(0.13, 2.7 * pow(noise, 4.0 / 3)) * fmin(contrast.width / 120.0, 1);
-    return (struct penalty){part * contrast.typical, .quadratic = 0.09};
+    return (struct penalty){part * contrast.typical, .quadratic = 0.065};
 }
 
 /* A wider edge kept more of the textured phantom's slopes, but blurred the others' faint parts. */
