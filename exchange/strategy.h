@@ -22,8 +22,7 @@ struct port {
     void *host; /* ordinary host memory */
     struct pinned pinned_out, pinned_in;
     struct place targets[MAX_WORKERS]; /* [peer]: if set, kernels write there, not to the outbox */
-    cl_event
-        copies[MAX_WORKERS]; /* [peer]: after `receive`, the copy of its message to the inbox */
+    cl_event copies[MAX_WORKERS];      /* [peer]: after `receive`, its copy to the inbox */
 };
 
 struct exchange {

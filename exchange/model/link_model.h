@@ -32,8 +32,7 @@ struct link_model {
     struct gsm_model *gsm; /* a fresh one for PATH_GSM, and otherwise unused */
     struct message messages[MAX_WORKERS * MAX_WORKERS];
     double clocks[MAX_WORKERS]; /* when each worker has finished its last round */
-    double
-        taken[MAX_WORKERS]; /* when its last messages had arrived, so that it may write new ones */
+    double taken[MAX_WORKERS];  /* when its last messages arrived, and it may write new ones */
     double out_free[MAX_WORKERS], in_free[MAX_WORKERS];
     double up_free[MAX_WORKERS], down_free[MAX_WORKERS]; /* [bridge] */
 };
