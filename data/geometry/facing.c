@@ -186,6 +186,10 @@ float facing_taps(const struct facing *facing, enum filtering_for use,
     const double corner = slant * (beyond - along_q.second) / 2;
     along_p.second = plain + beyond + square * along_q.second;
     along_q.second += square * beyond;
+    /* The fourth differences cannot follow the slant, and would make the projected edges ring. */
+    const double kept = use == FOR_PROJECTING ? 1 - fmin(square, 1) / 2 : 1;
+    along_p.fourth *= kept;
+    along_q.fourth *= kept;
     put_taps(taps[0], facing->spans[p], along_p);
     put_taps(taps[1], facing->spans[q], along_q);
     return widths[0] * widths[1] > 1 ? 0 : (float)corner;
