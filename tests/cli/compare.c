@@ -127,11 +127,11 @@ static int count_events(const json_t *events, const char *name)
     return count;
 }
 
-/* Each strategy leaves its own pattern of copies: 2 slabs x 3 subsets x 3 iterations is 18
- * messages. */
+/* Each strategy leaves its own pattern of copies: 2 slabs x 3 subsets x 2 waves x 3 iterations is
+ * 36 messages. */
 START_TEST(the_trace_shows_the_path_that_the_data_took)
 {
-    static const int out[] = {18, 18, 0, 0}, in[] = {18, 18, 0, 18};
+    static const int out[] = {36, 36, 0, 0}, in[] = {36, 36, 0, 36};
     shell(0,
           "sartre phantom --size 16 --beam cone --sod 48 --sdd 96 --projections p.tif && "
           "sartre reconstruct p.tif --views 24 --beam cone --sod 48 --sdd 96 " SMALL
