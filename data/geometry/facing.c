@@ -104,14 +104,6 @@ int facing_radius(double span)
     return (int)ceil(3 * width_of(span) - 1e-3) - 1;
 }
 
-/* The usual filter is stable up to a relaxation of 1.4, even if four views see the same detail.
- * With one view it gains nothing from 0.8 on. */
-enum filtering_for facing_correction(int views, double relax)
-{
-    return views <= FEW_VIEWS && relax > (views == 1 ? 0.8001 : 1.2001) ? FOR_LONG_STEPS
-                                                                        : FOR_CORRECTING;
-}
-
 /* Resampling blurs, and these undo that. Each pair multiplies the second and the fourth difference,
  * for voxels and pixels of one size.
  *
@@ -123,6 +115,7 @@ static const double sharpening[FILTER_USES][3][2] = {
     [FOR_CORRECTING] = {{0.42, -0.018}, {0.16, 0}, {0.06, 0}},
     [FOR_PROJECTING] = {{0.175, 0.04}, {0.17, 0.055}, {0.125, 0}},
     [FOR_LONG_STEPS] = {{0.21, 0}, {0.16, 0}, {0.06, 0}},
+    [FOR_LONGEST_STEPS] = {{0}},
     [FOR_FBP] = {{0.24, 0.015}, {0.13, 0.06}, {0.09, 0}},
     [FOR_FBP_STAGGERED] = {{0.11, 0.09}, {0.13, 0.055}, {0.09, 0}}};
 
@@ -193,4 +186,56 @@ float facing_taps(const struct facing *facing, enum filtering_for use,
     put_taps(taps[0], facing->spans[p], along_p);
     put_taps(taps[1], facing->spans[q], along_q);
     return widths[0] * widths[1] > 1 ? 0 : (float)corner;
+}
+
+/* What a filter leaves of a wave of this frequency, in radians a pixel. */
+static double response(const float taps[MAX_RADIUS + 1], double span, double frequency)
+{
+    double sum = taps[0];
+    for (int i = 1; i <= facing_radius(span); i++)
+        sum += 2 * taps[i] * cos(i * frequency);
+    return sum;
+}
+
+/* Cells of alternate signs go to the pixels and back. Each way they pass a cell's box, a pixel's
+ * tent and a filter, and they return as two aliases. The voxels get all of that only in a view
+ * whose cells happen to line up with them, but one such view is enough to diverge. A slanted view
+ * also amplifies diagonal detail, by up to 1.9 in trials. */
+static double overshoot(const struct facing *facing, enum filtering_for use)
+{
+    float there[2][MAX_RADIUS + 1], back[2][MAX_RADIUS + 1];
+    facing_taps(facing, FOR_PROJECTING, there);
+    facing_taps(facing, use, back);
+    double product = 1;
+    for (int i = 0; i < 2; i++) {
+        const double span = facing->spans[i ^ facing->sideways], frequency = M_PI / fmax(span, 1);
+        const double box = 2 / M_PI, tent = pow(sin(frequency / 2) / (frequency / 2), 2);
+        product *= fmax(1, 2 * pow(box * tent, 2) * response(there[i], span, frequency) *
+                               response(back[i], span, frequency));
+    }
+    return facing->slant != 0 ? fmax(product, 1.9) : product;
+}
+
+struct overshoots facing_overshoots(const struct view_matrices *matrices)
+{
+    struct overshoots most = {1, 1};
+    for (int view = 0; view < matrices->count; view++) {
+        const struct facing facing = facing_of(matrices, view);
+        most.usual = fmax(most.usual, overshoot(&facing, FOR_CORRECTING));
+        most.long_steps = fmax(most.long_steps, overshoot(&facing, FOR_LONG_STEPS));
+    }
+    return most;
+}
+
+/* A step that corrects a detail by over twice its size makes it grow. For the finest detail, the
+ * overshoots tell that; an opposite view in the subset adds about a third. Coarser detail sets
+ * fixed limits, found by trial. With one view, the usual filter gains nothing from 0.8 on. */
+enum filtering_for facing_correction(struct overshoots overshoots, int views, double relax)
+{
+    const double step = views > 1 ? 1.3 * relax / views : relax;
+    const bool few = views <= FEW_VIEWS;
+    if (step * overshoots.usual < 2 && relax < (views == 1 ? 0.8001 : few ? 1.2001 : 1.5001))
+        return FOR_CORRECTING;
+    return step * overshoots.long_steps < 2 && (!few || relax < 1.3001) ? FOR_LONG_STEPS
+                                                                        : FOR_LONGEST_STEPS;
 }

@@ -56,13 +56,22 @@ enum filtering_for {
     FOR_PROJECTING,
     FOR_FBP,
     FOR_LONG_STEPS,
+    FOR_LONGEST_STEPS,
     FOR_FBP_STAGGERED,
     FILTER_USES
 };
 
+/* The most that one view's correction amplifies the finest detail in the cells, with the usual
+ * filter and with that for long steps. It exceeds 1 where voxels are much larger than pixels. */
+struct overshoots {
+    double usual, long_steps;
+};
+
+struct overshoots facing_overshoots(const struct view_matrices *matrices);
+
 /* SART's filter for a subset of so many views. Among few views little averages out, so a large
- * relaxation would overshoot the finest detail. Such long steps sharpen less. */
-enum filtering_for facing_correction(int views, double relax);
+ * relaxation would overshoot fine detail. Long steps sharpen less, and the longest not at all. */
+enum filtering_for facing_correction(struct overshoots overshoots, int views, double relax);
 enum { FEW_VIEWS = 4 };
 
 /* Its taps along p and along q, from the middle outwards. Returns the corner: a weight that is

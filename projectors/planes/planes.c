@@ -166,9 +166,10 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
 {
     struct span steps = steps_of(projector, subset);
     const bool at_once = batch_of(projector, steps, BACKWARDS).end_pose == steps.end;
-    const int rule = update.rule == RULE_CORRECT
-                         ? (int)facing_correction(span_count(steps), update.relax)
-                         : update.rule;
+    const int rule =
+        update.rule == RULE_CORRECT
+            ? (int)facing_correction(projector->screens.overshoots, span_count(steps), update.relax)
+            : update.rule;
     const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
     struct correction correction = {
         update.relax / scales.cells, -INFINITY, INFINITY, WEIGH_UP, steps.first, steps.end};

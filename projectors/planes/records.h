@@ -65,8 +65,8 @@ struct pose {
 
 /* One for each step of the schedule. */
 struct filters {
-    float taps[4][2][16]; /* [rule, or FOR_LONG_STEPS][along p or q], as facing_taps gives them */
-    float corners[4];
+    float taps[5][2][16]; /* [enum filtering_for][along p or q], as facing_taps gives them */
+    float corners[5];
 };
 
 /* Some poses, and where in the scratch buffer the regions that start at 0 would lie. */

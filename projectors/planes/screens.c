@@ -1,6 +1,5 @@
 #include "projectors/planes/screens.h"
 
-#include "data/geometry/facing.h"
 #include "projectors/records.h"
 
 #include <stdlib.h>
@@ -333,6 +332,7 @@ sartre_status screens_create(struct screens *screens, const struct plan *plan, i
                 "the cone of view %d is too wide and oblique for this algorithm; check the "
                 "vectors, --crop the detector to the object, or use --algorithm art --init zero",
                 view);
+    screens->overshoots = facing_overshoots(plan->matrices);
     TRY(ALLOCATE(screens->poses, plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
     TRY(ALLOCATE(screens->filters, plan->matrices->count, error));

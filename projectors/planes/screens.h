@@ -2,6 +2,7 @@
 #ifndef PROJECTORS_PLANES_SCREENS_H
 #define PROJECTORS_PLANES_SCREENS_H
 
+#include "data/geometry/facing.h"
 #include "partition/plan/plan.h"
 #include "projectors/planes/records.h"
 
@@ -14,6 +15,7 @@ struct screens {
     int count;
     /* The most that a cell can be larger than the rays that it comes from: [matched]. */
     double gains[2];
+    struct overshoots overshoots;
 };
 
 sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,

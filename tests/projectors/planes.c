@@ -286,25 +286,36 @@ START_TEST(sart_stays_bounded_when_over_relaxed)
 }
 END_TEST
 
-/* The filters sharpen most for voxels of 1.7 pixels. */
+/* The filters sharpen most for voxels of 1.7 pixels. In a cone's first view, the cells line up with
+ * the voxels. A relaxation of 0.8 is the most that may take the usual filter. */
+static const struct {
+    enum beam beam;
+    double voxel, tilt, relax;
+} strained[] = {{BEAM_PARALLEL, 1.7, 1, 0.8},   {BEAM_PARALLEL, 1.7, 1, 1.3},
+                {BEAM_PARALLEL, 1.25, 1, 1.9},  {BEAM_CONE, 1.7, 0, 0.8},
+                {BEAM_PARALLEL, 1.4, -30, 1.3}, {BEAM_CONE, 1.3, 30, 1.5},
+                {BEAM_CONE, 1, 40, 1.9}};
+
 START_TEST(sart_stays_bounded_with_large_voxels)
 {
-    struct scene scene = {.grid = {24, 24, 24, 1.7, 1.7}};
-    struct orbit orbit = orbit_standard(BEAM_PARALLEL, 41);
-    orbit.tilt = 1;
-    double degrees[34];
+    const double voxel = strained[_i].voxel;
+    struct scene scene = {.grid = {24, 24, 24, voxel, voxel}};
+    struct orbit orbit = orbit_standard(strained[_i].beam, 42);
+    orbit.tilt = strained[_i].tilt;
+    double degrees[20];
     for (int i = 0; i < COUNT(degrees); i++)
-        degrees[i] = 180.0 * i / COUNT(degrees);
-    OK(geometry_create(&scene.geometry, BEAM_PARALLEL, 41, 41, COUNT(degrees), ERROR));
+        degrees[i] = (strained[_i].beam == BEAM_CONE ? 360.0 : 180.0) * i / COUNT(degrees);
+    OK(geometry_create(&scene.geometry, strained[_i].beam, 42, 42, COUNT(degrees), ERROR));
     geometry_fill_orbit(&scene.geometry, &orbit, degrees);
-    OK(phantom_volume(phantom_shepp_logan(), &scene.grid, &scene.truth, ERROR));
-    OK(phantom_project(phantom_shepp_logan(), &scene.grid, &scene.geometry, &scene.projections,
-                       ERROR));
-    struct method method = test_method(COUNT(degrees), 20);
-    method.relax = _i ? 1.3 : 0.8; /* 0.8 is the most that takes the usual filter */
+    const struct ellipsoid ball = {1, {0.9, 0.9, 0.9}, {0, 0, 0}, 0};
+    const struct phantom phantom = {&ball, .count = 1};
+    OK(phantom_volume(phantom, &scene.grid, &scene.truth, ERROR));
+    OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
+    struct method method = test_method(COUNT(degrees), 50);
+    method.relax = strained[_i].relax;
     method.limits.low = -INFINITY;
     struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
-    BELOW(relative_error(&record.volume, &scene.truth), 0.6);
+    BELOW(relative_error(&record.volume, &scene.truth), 0.5);
     record_free(&record);
     scene_free(&scene);
 }
@@ -363,7 +374,7 @@ Suite *planes_suite(void)
     tcase_add_test(tests, the_tensor_kernels_equal_the_reference);
     tcase_add_test(tests, the_tensor_kernels_take_a_tall_grid_in_a_very_wide_cone);
     tcase_add_loop_test(tests, sart_stays_bounded_when_over_relaxed, 0, 6);
-    tcase_add_loop_test(tests, sart_stays_bounded_with_large_voxels, 0, 2);
+    tcase_add_loop_test(tests, sart_stays_bounded_with_large_voxels, 0, COUNT(strained));
     tcase_add_test(tests, a_helix_may_have_two_rows);
     tcase_add_test(tests, the_faces_of_a_flat_disc_have_no_seams);
     return suite;

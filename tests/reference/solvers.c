@@ -186,6 +186,10 @@ static double iterate(struct sweep sweep)
     const struct method *method = sweep.method;
     struct model model = *sweep.model;
     sweep.model = &model;
+    struct view_matrices matrices;
+    OK(matrices_create(&matrices, sweep.problem->geometry, &sweep.problem->grid, ERROR));
+    const struct overshoots overshoots = facing_overshoots(&matrices);
+    matrices_free(&matrices);
     struct schedule schedule;
     OK(schedule_create(&schedule, sweep.model->geometry, method->subsets, ERROR));
     if (method->algorithm == ALGORITHM_OS_SART)
@@ -198,7 +202,7 @@ static double iterate(struct sweep sweep)
             const struct span steps = schedule.subsets[subset];
             const double tapered = method->taper * method->subsets;
             sweep.relax = method->relax * fmin((method->subsets - subset) / tapered, 1);
-            model.correcting = facing_correction(span_count(steps), sweep.relax);
+            model.correcting = facing_correction(overshoots, span_count(steps), sweep.relax);
             if (method->algorithm == ALGORITHM_ART)
                 apply_rays(&sweep, schedule.views[steps.first]);
             else
