@@ -29,7 +29,7 @@ START_TEST(a_run_goes_on_bit_for_bit_or_on_other_devices)
                         report_number("plain.json", "iterations/2/residual"));
     shell(0, "sartre " JOB
              " --iterations 6 --checkpoint c --checkpoint-every 1 --resume -o c.tif " THREE);
-    shell(0, "sartre " JOB " --iterations 7 --checkpoint c --resume -o d.tif --device-memory 310K");
+    shell(0, "sartre " JOB " --iterations 7 --checkpoint c --resume -o d.tif --device-memory 320K");
     BELOW(file_error("d.tif", "plain.tif"), 1e-5);
 }
 END_TEST
