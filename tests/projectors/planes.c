@@ -272,16 +272,21 @@ END_TEST
 
 /* With no limit to hold the voxels, any detail that a view amplifies grows without end. An empty
  * volume has an error of 1. */
+static void expect_bounded(struct scene *scene, struct method method)
+{
+    method.limits.low = -INFINITY;
+    struct run_record record = scene_solve(scene, method, test_hardware(1, KERNELS_PORTABLE));
+    BELOW(relative_error(&record.volume, &scene->truth), 0.5);
+    record_free(&record);
+}
+
 START_TEST(sart_stays_bounded_when_over_relaxed)
 {
     const enum scene_kind kinds[] = {SCENE_HELIX, SCENE_TURNED_50, SCENE_TILTED_PARALLEL};
     struct scene scene = scene_create(kinds[_i % 3], 24, 60);
     struct method method = test_method(_i < 3 ? 60 : 30, 25);
     method.relax = _i < 3 ? 1.3 : 1.2; /* the latter is the most that takes the usual filter */
-    method.limits.low = -INFINITY;
-    struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
-    BELOW(relative_error(&record.volume, &scene.truth), 0.5);
-    record_free(&record);
+    expect_bounded(&scene, method);
     scene_free(&scene);
 }
 END_TEST
@@ -313,10 +318,7 @@ START_TEST(sart_stays_bounded_with_large_voxels)
     OK(phantom_project(phantom, &scene.grid, &scene.geometry, &scene.projections, ERROR));
     struct method method = test_method(COUNT(degrees), 50);
     method.relax = strained[_i].relax;
-    method.limits.low = -INFINITY;
-    struct run_record record = scene_solve(&scene, method, test_hardware(1, KERNELS_PORTABLE));
-    BELOW(relative_error(&record.volume, &scene.truth), 0.5);
-    record_free(&record);
+    expect_bounded(&scene, method);
     scene_free(&scene);
 }
 END_TEST
