@@ -1,6 +1,6 @@
 #include "projectors/variant.h"
 
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 
 extern const struct variant stack_tensors, stack_halves, stack_floats, planes_halves, planes_floats;
 

@@ -1,6 +1,6 @@
 #include "data/geometry/view_matrix.h"
 
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 
 #include <stdlib.h>
 

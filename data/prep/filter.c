@@ -1,7 +1,7 @@
 #include "data/prep/filter.h"
 
 #include "data/fourier.h"
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 #include "data/prep/extent.h"
 #include "data/prep/gaps.h"
 

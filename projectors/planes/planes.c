@@ -1,6 +1,6 @@
 #include "projectors/planes/planes.h"
 
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 #include "data/image.h"
 
 #include <stdio.h>

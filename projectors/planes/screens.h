@@ -2,7 +2,7 @@
 #ifndef PROJECTORS_PLANES_SCREENS_H
 #define PROJECTORS_PLANES_SCREENS_H
 
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 #include "partition/plan/plan.h"
 #include "projectors/planes/records.h"
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_REFERENCE_MODEL_H
 #define TESTS_REFERENCE_MODEL_H
 
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 #include "tests/support.h"
 
 struct model {

@@ -1,7 +1,7 @@
 /* The discretisation of every scan but a stack, in the words of projectors/planes/records.h. It is
  * a chain of linear stages: voxels, cells, halfway values, the image and the rays. Each stage lists
  * its weights once and runs in either direction, so the transpose is exact by construction. */
-#include "data/geometry/facing.h"
+#include "data/geometry/facing_filters.h"
 #include "tests/reference/model.h"
 
 enum pass { PROJECT, TRANSPOSE, SMEAR };
