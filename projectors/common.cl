@@ -1,6 +1,6 @@
 /* What all kernel variants share. The host defines:
  *   PTX          NVIDIA's compute capability times 10, or 0 to use no inline PTX
- *   HALVES       1 if projection reads a packed copy of the volume, in halves
+ *   HALVES       1 if projection reads the volume as halves
  *   VOLUME_PAD   the zeros that surround a slab
  *   GROUP        work-items a group, unless a kernel has its own number */
 

@@ -101,6 +101,18 @@ INLINE float reciprocal(float value)
 
 #endif
 
+/* Both, saturated to 16 bits. */
+INLINE uint two_shorts(int2 values)
+{
+#if PTX >= 75
+    uint both;
+    asm("cvt.pack.sat.s16.s32 %0, %2, %1;" : "=r"(both) : "r"(values.x), "r"(values.y));
+    return both;
+#else
+    return as_uint(convert_short2_sat(values));
+#endif
+}
+
 /* Arithmetic on halves came with compute capability 5.3, and on 6.1 has 1/64 of the rate. */
 #define HALF_ARITHMETIC (PTX >= 53 && PTX != 61)
 

@@ -15,6 +15,8 @@ static const char shared_source[] = {
     // clang-format on
     0};
 
+enum { REFORMING_TURNS = 32 }; /* more would save little memory, and each takes two commands */
+
 _Static_assert(sizeof(struct view_record) % 16 == 0, "kernels load its arrays as float4");
 
 static void put_four(float to[4], vec3 vector, double last)
@@ -101,8 +103,10 @@ sartre_status projector_plan(struct projector *projector, struct layout *layout,
     projector->variant->reserve(projector, layout);
     if (plan->rounds == ROUNDS_NONE)
         return SARTRE_OK;
-    bytes[WORK_PACKED] =
-        layout_volume_bytes(layout, &(struct array){0}) / 4 * projector->tuning.packed_bytes;
+    if (projector->tuning.splits)
+        layout->reformed_rows = divide_up(layout->voxels.ny, REFORMING_TURNS);
+    else if (projector->tuning.halves)
+        bytes[WORK_PACKED] = layout_volume_bytes(layout, &(struct array){0}) / 2;
     bytes[WORK_NORMS] = plan->rounds == ROUNDS_BY_CLASS ? layout->subset_bytes : 0;
     bytes[WORK_SQUARES] = INT64_C(4) * plan->matrices->columns * layout->slab->tallest_band;
     return SARTRE_OK;
@@ -148,7 +152,7 @@ sartre_status projector_open(struct projector *projector, struct store *store, s
     const char *sources[] = {shared_source, projector->variant->source};
     char defines[sizeof tuning->defines + 96];
     snprintf(defines, sizeof defines, "-DPTX=%d -DHALVES=%d -DVOLUME_PAD=%d -DGROUP=%d %s",
-             projector->ptx, tuning->packed_bytes == 2, VOLUME_PAD, tuning->group, tuning->defines);
+             projector->ptx, tuning->halves, VOLUME_PAD, tuning->group, tuning->defines);
     return kernels_build(store->device, sources, COUNT(sources), defines, projector->kernels, count,
                          error);
 }

@@ -25,7 +25,7 @@ enum {
 /* A projector's own buffers. */
 enum work_buffer {
     WORK_PARTIAL, /* one subset's projections, and then its residuals */
-    WORK_PACKED,  /* the variant's copy of the volume that was last projected */
+    WORK_PACKED,  /* a stack's copy in halves of the volume that was last projected */
     WORK_NORMS,   /* of ART's rays */
     WORK_SQUARES, /* [column][row of the band]: the squared residuals so far */
     WORK_VIEWS,
@@ -54,7 +54,6 @@ struct projector {
     struct packed { /* what WORK_PACKED holds */
         const struct projector *slab;
         int64_t version;
-        float scale;
     } packed;
     int64_t own_version; /* of the volume that WORK_OWN describes, or -1 */
 };
@@ -87,6 +86,19 @@ static inline struct span steps_of(const struct projector *projector, int subset
 
 /* A power of two that brings `largest` to between 1/2 and 1. */
 double scale_to_one(double largest);
+
+/* Brings the largest value near 2^13. In SART that is a whole ray's worth in one voxel, so typical
+ * voxels are a ray's length below it, and their residuals still far above the smallest halves. */
+static inline float scale_for_halves(double largest)
+{
+    return (float)(8192 * scale_to_one(largest));
+}
+
+/* For store_take_as: the form in which a volume must be projected. SART can also update it so. */
+static inline float projector_form(const struct projector *projector, double largest)
+{
+    return projector->tuning.splits ? scale_for_halves(largest) : 0;
+}
 
 /* WORK_PARTIAL, as the input of a backprojection. */
 struct operand projector_partial(const struct projector *projector);

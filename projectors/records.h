@@ -7,9 +7,6 @@
 #include "partition/memory/box.h"
 #endif
 
-/* Halves saturate early enough that neither they nor their differences become infinite. */
-#define LARGEST_HALF 32000.0F
-
 /* A staged view has one empty column and row before the band's and two after. */
 enum { STAGED_PAD = 3 };
 

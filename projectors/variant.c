@@ -17,7 +17,7 @@ const struct variant *variant_choose(struct request request, const struct varian
     for (const struct variant *const *variant = variants;; variant++) {
         allowed |= *variant == only;
         if (!*variant || (allowed && (*variant)->tune(tuning, request) &&
-                          (request.kernels != KERNELS_PORTABLE || tuning->packed_bytes == 0)))
+                          (request.kernels != KERNELS_PORTABLE || !tuning->halves)))
             return *variant;
     }
 }

@@ -40,8 +40,9 @@ struct request {
 struct tuning {
     bool by_slice;     /* it indexes rows by their slice */
     bool unpadded;     /* it needs no zeros between the columns of voxels */
+    bool halves;       /* it projects halves, */
+    bool splits;       /* and takes them from the volume's split form, not from a packed copy */
     int alignment;     /* of a column of voxels, at least */
-    int packed_bytes;  /* for each voxel of its packed copy, or 0 if it has none */
     int cell_bytes;    /* of a staged residual */
     int group;         /* work-items a group, unless a kernel has its own number */
     char defines[384]; /* for the variant's own kernels */
@@ -51,7 +52,8 @@ struct tuning {
 
 struct projector;
 
-/* Leaves the slab's projection in one wave of a subset in WORK_PARTIAL. A stack has one wave. */
+/* Leaves the slab's projection in one wave of a subset in WORK_PARTIAL. A stack has one wave. The
+ * volume is in the form that projector_form gives. */
 typedef sartre_status variant_forward(struct projector *projector, int subset, int wave,
                                       struct operand volume, double largest, struct error *error);
 

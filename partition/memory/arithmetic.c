@@ -11,6 +11,7 @@ struct operands {
     const struct array *x, *y; /* one may be NULL */
     enum use x_use, y_use;
     const struct array *weights; /* or NULL */
+    float y_scale;               /* as for store_take_as */
 };
 
 typedef sartre_status part_task(struct store *store, const struct part *part, const void *context,
@@ -27,7 +28,8 @@ static sartre_status for_parts(struct store *store, int slab, struct operands ar
         if (arrays.x)
             TRY(store_take(store, slab, arrays.x, subset, arrays.x_use, &part.x, error));
         if (arrays.y)
-            TRY(store_take(store, slab, arrays.y, subset, arrays.y_use, &part.y, error));
+            TRY(store_take_as(store, slab, arrays.y, subset, arrays.y_use, arrays.y_scale, &part.y,
+                              error));
         if (arrays.weights)
             TRY(store_take(store, slab, arrays.weights, subset, USE_READ, &part.weights, error));
         if (either->kind == ARRAY_VOLUME)
@@ -55,8 +57,8 @@ static sartre_status combine_part(struct store *store, const struct part *part, 
                          (struct launch){{(int64_t)box.nx * box.depth, box.ny, 1}, STORE_GROUP},
                          ARGUMENTS(ARGUMENT(box), ARGUMENT(task->formula), BUFFER(part->x.buffer),
                                    ARGUMENT(part->x.start), BUFFER(part->y.buffer),
-                                   ARGUMENT(part->y.start), BUFFER(part->weights.buffer),
-                                   ARGUMENT(part->weights.start)),
+                                   ARGUMENT(part->y.start), ARGUMENT(part->y.scale),
+                                   BUFFER(part->weights.buffer), ARGUMENT(part->weights.start)),
                          error);
 }
 
@@ -65,15 +67,15 @@ sartre_status slab_combine(struct store *store, int slab, struct formula formula
                            struct error *error)
 {
     const enum use x_use = formula.operation == OPERATION_EXTRAPOLATE ? USE_CHANGE : USE_READ;
-    return for_parts(store, slab, (struct operands){x, y, x_use, USE_CHANGE, NULL}, combine_part,
+    return for_parts(store, slab, (struct operands){x, y, x_use, USE_CHANGE, NULL, 0}, combine_part,
                      &(struct combination_task){formula, z}, error);
 }
 
 sartre_status slab_combine_weighted(struct store *store, int slab, struct formula formula,
                                     const struct array *weights, const struct array *x,
-                                    const struct array *y, struct error *error)
+                                    const struct array *y, float y_scale, struct error *error)
 {
-    return for_parts(store, slab, (struct operands){x, y, USE_READ, USE_CHANGE, weights},
+    return for_parts(store, slab, (struct operands){x, y, USE_READ, USE_CHANGE, weights, y_scale},
                      combine_part, &(struct combination_task){formula, {0, INT32_MAX}}, error);
 }
 
@@ -136,7 +138,7 @@ static sartre_status reduce(struct store *store, int slab, const struct array *x
     task->totals = store->staging.halves[0].memory;
     const int64_t bytes = INT64_C(8) * task->items;
     TRY(device_fill(store->device, store->scratch, bytes, y ? 0 : -INFINITY, error));
-    TRY(for_parts(store, slab, (struct operands){x, y, USE_READ, USE_READ, task->weights},
+    TRY(for_parts(store, slab, (struct operands){x, y, USE_READ, USE_READ, task->weights, 0},
                   reduce_part, task, error));
     return device_read(store->device, store->scratch, 0, bytes, store->staging.halves[0].memory,
                        error);

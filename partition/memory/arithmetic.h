@@ -9,10 +9,11 @@ sartre_status slab_combine(struct store *store, int slab, struct formula formula
                            const struct array *x, const struct array *y, struct span z,
                            struct error *error);
 
-/* The same for all z, with `x` multiplied by the weights first. */
+/* The same for all z, with `x` multiplied by the weights first. `y` is left in the form that
+ * `y_scale` gives in store_take_as. */
 sartre_status slab_combine_weighted(struct store *store, int slab, struct formula formula,
                                     const struct array *weights, const struct array *x,
-                                    const struct array *y, struct error *error);
+                                    const struct array *y, float y_scale, struct error *error);
 
 /* Queues product = weights rays, for one subset. */
 sartre_status slab_multiply_rays(struct store *store, int slab, int subset, struct operand weights,

@@ -18,6 +18,15 @@ struct box {
     int first_z, depth;
 };
 
+/* Halves saturate early enough that neither they nor their differences become infinite. */
+#define LARGEST_HALF 32000.0F
+
+/* A volume may also be in split form, which gives a GPU's projectors halves without a second copy.
+ * A voxel, times a power of two, is then the nearest half and a remainder of 16 bits: the
+ * difference of the two as floats' bits. That is exact from 2^-17 to LARGEST_HALF. Larger values
+ * are clamped, and smaller ones are off by up to 2^-25. Each row of y, from its first voxel on,
+ * holds its halves and then its remainders, both in the order of the floats. */
+
 /* What becomes of each value y of one array, given the value x of another. */
 enum operation {
     OPERATION_AXPBY,      /* a x + b y. A term whose factor is 0 is not read. */
@@ -49,6 +58,10 @@ static inline offset_t box_index(const struct box *box, int x, int y, int z)
     return box->origin + (offset_t)y * box->y_stride + (offset_t)x * box->x_stride +
            (z - box->first_z);
 }
+
+/* Where the half of a voxel in row y lies, from its index as a float. Its remainder is `y_stride`
+ * further on. */
+#define SPLIT_INDEX(box, y, index) ((index) + (box)->origin + (offset_t)(y) * (box)->y_stride)
 #endif
 
 #endif

@@ -46,6 +46,7 @@ struct layout {
      * is the least that the slab needs of the first, and of each half of the second. */
     int64_t scratch_bytes, staging_bytes;
     int64_t transit_bytes; /* 0, or the same for the store's `transit` */
+    int reformed_rows;     /* 0, or how many rows of y go to or from the split form at once */
 };
 
 /* A column of voxels starts on a multiple of `alignment` floats. Unless `padded`, no zeros need lie

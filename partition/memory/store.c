@@ -8,6 +8,8 @@ static const char source[] = {
 #include "partition/memory/arrays.cl.inc"
     0};
 
+enum { REFORM_GROUP = 256 }; /* as wide as the groups of the kernels that need the split form */
+
 static const struct layout *first_layout(const struct store *store)
 {
     return &store->layouts[store->slabs.first];
@@ -73,8 +75,10 @@ struct footprint store_footprint(const struct store *store)
         all.scratch = MAX(all.scratch, store->layouts[slab].scratch_bytes);
         all.staging = MAX(all.staging, store->layouts[slab].staging_bytes);
         all.transit = MAX(all.transit, store->layouts[slab].transit_bytes);
+        all.reforming = MAX(all.reforming, INT64_C(4) * store->layouts[slab].reformed_rows *
+                                               store->layouts[slab].voxels.y_stride);
     }
-    all.device = all.scratch + all.transit;
+    all.device = all.scratch + all.transit + all.reforming;
     all.largest_buffer = MAX(all.scratch, all.transit);
     for (int array = 0; array < store->arrays->count; array++) {
         const struct footprint one = array_footprint(store, array);
@@ -115,6 +119,8 @@ sartre_status store_open(struct store *store, struct device *device, struct erro
     const struct footprint footprint = store_footprint(store);
     TRY(device_allocate(device, footprint.scratch, NULL, &store->scratch, error));
     TRY(staging_create(&store->staging, device, footprint.staging, error));
+    if (footprint.reforming > 0)
+        TRY(device_allocate(device, footprint.reforming, NULL, &store->reforming, error));
     if (footprint.transit > 0) {
         TRY(device_allocate(device, footprint.transit, NULL, &store->transit.buffer, error));
         TRY(queues[1] ? SARTRE_OK : device_add_queue(device, &queues[1], error));
@@ -124,6 +130,7 @@ sartre_status store_open(struct store *store, struct device *device, struct erro
     store->kernels[STORE_COMBINE].name = "combine";
     store->kernels[STORE_REDUCE].name = "reduce";
     store->kernels[STORE_REORDER].name = "reorder";
+    store->kernels[STORE_REFORM].name = "reform";
     char defines[32];
     snprintf(defines, sizeof defines, "-DREORDER_RUN=%d", REORDER_RUN);
     return kernels_build(device, (const char *[]){source}, 1, defines, store->kernels,
@@ -136,6 +143,7 @@ void store_close(struct store *store)
         staging_free(&store->staging);
     kernels_release(store->kernels, STORE_KERNELS);
     device_release(store->device, &store->scratch);
+    device_release(store->device, &store->reforming);
     device_release(store->device, &store->transit.buffer);
     event_release(&store->transit.vacated);
     for (int array = 0; array < MAX_ARRAYS; array++) {
@@ -145,8 +153,29 @@ void store_close(struct store *store)
     }
 }
 
-sartre_status store_take(struct store *store, int slab, const struct array *array, int subset,
-                         enum use use, struct operand *operand, struct error *error)
+static sartre_status reform(struct store *store, const struct layout *layout, float old_scale,
+                            struct operand volume, struct error *error)
+{
+    const struct box *box = &layout->voxels;
+    for (int y = 0; y < box->ny; y += layout->reformed_rows) {
+        const int64_t rows = MIN(layout->reformed_rows, box->ny - y);
+        const offset_t start = box->origin + (offset_t)y * box->y_stride;
+        const cl_int code = clEnqueueCopyBuffer(store->device->queue, volume.buffer,
+                                                store->reforming, 4 * (size_t)start, 0,
+                                                4 * (size_t)(rows * box->y_stride), 0, NULL, NULL);
+        TRY(device_check(store->device, code, "copying on the device", error));
+        TRY(kernel_launch(store->device, &store->kernels[STORE_REFORM],
+                          (struct launch){{box->y_stride, rows, 1}, REFORM_GROUP},
+                          ARGUMENTS(BUFFER(store->reforming), ARGUMENT(old_scale),
+                                    BUFFER(volume.buffer), ARGUMENT(start), ARGUMENT(box->y_stride),
+                                    ARGUMENT(volume.scale)),
+                          error));
+    }
+    return SARTRE_OK;
+}
+
+sartre_status store_take_as(struct store *store, int slab, const struct array *array, int subset,
+                            enum use use, float scale, struct operand *operand, struct error *error)
 {
     int index = 0;
     while (index < store->arrays->count && store->arrays->list[index] != array)
@@ -154,17 +183,20 @@ sartre_status store_take(struct store *store, int slab, const struct array *arra
     if (index == store->arrays->count)
         return FAIL(error, "the array '%s' was not declared", array->name);
     const int own = slab - store->slabs.first, slabs = span_count(store->slabs);
+    const float old_scale = store->scales[own][index];
     if (use == USE_CHANGE)
         store->versions[own][index] = ++store->last_version;
-    *operand = (struct operand){store->own[own][index], 0, store->versions[own][index]};
+    store->scales[own][index] = scale;
+    *operand = (struct operand){store->own[own][index], 0, store->versions[own][index], scale};
     const struct layout *layout = &store->layouts[slab];
     if (operand->buffer && array->kind == ARRAY_RAYS)
         operand->start = layout->ray_starts[layout->plan->schedule->subsets[subset].first];
-    if (operand->buffer)
-        return SARTRE_OK;
     const int item =
         array->kind == ARRAY_RAYS ? subset * slabs + slab_in_turn(own, slabs, subset) : own;
-    return swap_take(&store->swaps[index], item, use, &operand->buffer, error);
+    if (!operand->buffer)
+        TRY(swap_take(&store->swaps[index], item, scale != old_scale ? USE_CHANGE : use,
+                      &operand->buffer, error));
+    return scale != old_scale ? reform(store, layout, old_scale, *operand, error) : SARTRE_OK;
 }
 
 sartre_status store_reorder(struct store *store, struct operand operand, struct box box,

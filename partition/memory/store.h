@@ -7,7 +7,7 @@
 #include "partition/memory/layout.h"
 #include "partition/memory/swap.h"
 
-enum { STORE_COMBINE, STORE_REDUCE, STORE_REORDER, STORE_KERNELS };
+enum { STORE_COMBINE, STORE_REDUCE, STORE_REORDER, STORE_REFORM, STORE_KERNELS };
 enum { STORE_GROUP = 64, REORDER_RUN = 16 };
 
 struct store {
@@ -20,7 +20,9 @@ struct store {
     cl_mem own[MAX_SLABS_A_WORKER][MAX_ARRAYS];
     struct swap swaps[MAX_ARRAYS];
     int64_t versions[MAX_SLABS_A_WORKER][MAX_ARRAYS], last_version;
-    cl_mem scratch; /* holds nothing from one operation to the next */
+    float scales[MAX_SLABS_A_WORKER][MAX_ARRAYS]; /* as in struct operand */
+    cl_mem scratch;                               /* holds nothing from one operation to the next */
+    cl_mem reforming; /* rows that change their form, which may happen within an operation */
     /* Rays pass through this while the kernels go on. It is zeros unless the layouts have room. */
     struct conduit transit;
     struct staging staging;
@@ -32,9 +34,9 @@ static inline struct conduit scratch_conduit(const struct store *store)
     return (struct conduit){store->scratch, store->device->queue, NULL};
 }
 
-/* In bytes. The last three are the sizes of those buffers, or of each half of the staging. */
+/* In bytes. The last four are the sizes of those buffers, or of each half of the staging. */
 struct footprint {
-    int64_t device, largest_buffer, streamed, scratch, staging, transit;
+    int64_t device, largest_buffer, streamed, scratch, staging, transit, reforming;
 };
 
 /* Of a store that need not be open. */
@@ -51,12 +53,23 @@ struct operand {
     cl_mem buffer;
     offset_t start;  /* of the subset, in floats */
     int64_t version; /* a new number whenever the values may have changed */
+    float scale;     /* of a volume in split form (see box.h), or 0 for floats */
 };
 
 /* Brings that part to the device, for all commands that are queued until the array's next part is
- * taken. A volume ignores `subset`. */
-sartre_status store_take(struct store *store, int slab, const struct array *array, int subset,
-                         enum use use, struct operand *operand, struct error *error);
+ * taken. A volume ignores `subset`. It is converted if it was last taken with another `scale`,
+ * which must be 0 unless the layout has room for that. */
+sartre_status store_take_as(struct store *store, int slab, const struct array *array, int subset,
+                            enum use use, float scale, struct operand *operand,
+                            struct error *error);
+
+/* The same, as floats. */
+static inline sartre_status store_take(struct store *store, int slab, const struct array *array,
+                                       int subset, enum use use, struct operand *operand,
+                                       struct error *error)
+{
+    return store_take_as(store, slab, array, subset, use, 0, operand, error);
+}
 
 /* Queues a copy of a box, times `factor`, between the operand and the host's order at `pages`. */
 sartre_status store_reorder(struct store *store, struct operand operand, struct box box,

@@ -159,14 +159,13 @@ INLINE void add_visits(float sums[SHARES][SUMS], local struct back_room *room, i
 
 TILE_KERNEL(BACK_ITEMS)
 void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
-          struct correction correction, global const uint4 *restrict cells, global float *volume,
-          float scale, global half *packed)
+          struct correction correction, global const uint4 *restrict cells, global float *volume)
 {
     local struct back_room room __attribute__((aligned(128)));
     WINDOW_ROOM(BACK_ITEMS);
     const int3 corner = group_place() * (int3)(16, 16, 64) + (int3)(0, 0, shape.first_slice);
     if (CHUNKS_FIRST)
-        prefetch_tile(&shape, corner, volume);
+        prefetch_tile(&shape, corner, volume, correction.split);
 
     float sums[SHARES][SUMS] = {0};
     int axis = 0; /* for which the sums are dealt out */
@@ -189,11 +188,11 @@ void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref p
     }
 
     if (!CHUNKS_FIRST)
-        prefetch_tile(&shape, corner, volume);
+        prefetch_tile(&shape, corner, volume, correction.split);
     UNROLL
     for (int part = 0; part < 64 / PART; part++) {
         move_sums(sums, room.update.part, part, axis, true);
         update_part(&room.update, &shape, corner + (int3)(0, 0, part * PART), correction, poses,
-                    volume, scale, packed);
+                    volume);
     }
 }

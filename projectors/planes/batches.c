@@ -35,7 +35,7 @@ struct batch batch_of(const struct projector *projector, struct span steps, enum
     const struct planes_tuning *tuning = &projector->tuning.planes;
     const struct screens *screens = &projector->screens;
     const int first_screen = screens->poses[steps.first].first_screen;
-    const int each = way == BACKWARDS && projector->tuning.packed_bytes > 0 ? 2 : 1;
+    const int each = way == BACKWARDS && projector->tuning.halves ? 2 : 1;
     int end = steps.first + 1;
     while (end < steps.end && screens->poses[end].end_screen - first_screen <= MAX_BATCH &&
            needs_of(screens, (struct span){steps.first, end + 1}).cells <= each * tuning->cell_room)
@@ -144,13 +144,25 @@ static void order_batches(struct projector *projector, const struct plan *plan)
         }
 }
 
-/* The scratch buffer may add a fraction to the slab's memory, beside a copy of a subset's rays. Of
- * that, resampling gets what the cells leave, up to a limit. */
+/* The floats of the scratch buffer: a fraction of the slab's memory, and a copy of a subset's rays.
+ * On a GPU a small subset gets a second copy, so that it takes one batch. */
+static int64_t budget_of(const struct projector *projector, const struct layout *layout)
+{
+    const struct plan *plan = layout->plan;
+    const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4,
+                  rays = layout->ray_starts[plan->matrices->count],
+                  subset = layout->subset_bytes / 4;
+    if (plan->rounds == ROUNDS_NONE)
+        return voxels / 8 + subset * (1 + projector->tuning.halves);
+    return MIN(voxels / 5, (voxels + rays) / 11) + subset +
+           (projector->tuning.halves ? MIN(subset, voxels / 20) : 0);
+}
+
+/* Resampling gets what the cells leave of the budget, up to a limit. */
 void planes_reserve(struct projector *projector, struct layout *layout)
 {
     const struct screens *screens = &projector->screens;
     const struct plan *plan = layout->plan;
-    const bool halves = projector->tuning.packed_bytes > 0;
     int64_t cells[2] = {0}, resampling[2] = {0}; /* of the largest view, and subset */
     for (int i = 0; i < plan->matrices->count + plan->schedule->subset_count; i++) {
         const int subset = i - plan->matrices->count, whole = subset >= 0;
@@ -160,9 +172,7 @@ void planes_reserve(struct projector *projector, struct layout *layout)
         resampling[whole] = MAX(resampling[whole], resampling_floats(needs));
     }
     struct planes_tuning *tuning = &projector->tuning.planes;
-    const int64_t voxels = layout_volume_bytes(layout, &(struct array){0}) / 4;
-    const int64_t budget =
-        voxels / (plan->rounds == ROUNDS_NONE ? 8 : 5) + layout->subset_bytes / (halves ? 2 : 4);
+    const int64_t budget = budget_of(projector, layout);
     const int64_t wanted = MIN(MAX(budget - cells[1], budget / 4), RESAMPLED_AT_ONCE);
     tuning->resampling_room = MAX(MIN(wanted, resampling[1]), resampling[0]) / 8 * 8;
     const int64_t layered = MIN(MOST_LAYERS * cells[1], (int64_t)CELLS_A_SLOT * tuning->slots);

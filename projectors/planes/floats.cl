@@ -362,8 +362,7 @@ INLINE void update_block(const union block *sums, int3 corner, const struct shap
 
 /* A work-item takes SIDE x SIDE columns of voxels, and a group has COLUMN work-items along z. */
 LINES_KERNEL void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref poses,
-                       struct correction correction, global float *scratch, global float *volume,
-                       float scale, global half *packed)
+                       struct correction correction, global float *scratch, global float *volume)
 {
     const int3 group = group_place();
     const int id = get_local_id(0), slice = (group.z * COLUMN + id % COLUMN) * 8 * RUNS;

@@ -1,7 +1,7 @@
-/* From the packed planes to their screens, on a GPU. A group takes 64 lines of FORWARD_TALL cells
- * through the planes of one pass. It copies each plane's window into local memory, FORWARD_STAGES -
- * 1 planes ahead. Bound both by instruction issue and by the L2 cache, from which each update
- * takes over 2 bytes. */
+/* From the halves of a split volume to their screens, on a GPU. A group takes 64 lines of
+ * FORWARD_TALL cells through the planes of one pass. It copies each plane's window into local
+ * memory, FORWARD_STAGES - 1 planes ahead. Bound both by instruction issue and by the L2 cache,
+ * from which each update takes over 2 bytes. */
 
 #define FORWARD_ITEMS FORWARD_TALL
 
@@ -145,9 +145,9 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, struct 
         convert_float2(size.yx - 1),
         screen->middle,
         screen->rate,
-        shape.origin / 8,
-        (by_x ? shape.x_stride : shape.y_stride) / 8,
-        (by_x ? shape.y_stride : shape.x_stride) / 8,
+        shape.origin / 4,
+        by_x ? shape.x_stride / 8 : shape.y_stride / 4,
+        by_x ? shape.y_stride / 4 : shape.x_stride / 8,
         (int2)((shape.depth + 7) / 8, width)};
     for (int i = get_local_id(0);
          i < (FORWARD_LINES - PLANE_LINES) * FORWARD_EIGHTS * FORWARD_STAGES; i += FORWARD_ITEMS)
@@ -181,12 +181,4 @@ KERNEL void add_layers(struct batch batch, screen_ref screens, struct forward_pa
     for (int layer = 0; layer < count_layers(screen, &pass); layer++)
         sums += cells[layer * (pass.layer_stride / 4)];
     *cells = sums;
-}
-
-/* Makes the packed copy of a slab, padding and all. A work-item takes four values. */
-KERNEL void pack(offset_t count, float scale, global const float4 *volume, global half *packed)
-{
-    const offset_t index = get_global_id(0);
-    if (index < count)
-        vstorea_half4(FIT_HALF(scale * volume[index]), index, packed);
 }

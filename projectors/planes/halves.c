@@ -1,5 +1,5 @@
-/* The variant for GPUs, which reads halves that are scaled to suit the values. The packed copy of
- * the volume is made when a projection needs it, and SART's update keeps it up to date. */
+/* The variant for GPUs, which reads halves that are scaled to suit the values. It projects the
+ * volume in its split form, and SART's update leaves it in that form. */
 #include "projectors/planes/planes.h"
 
 #include "data/image.h"
@@ -151,7 +151,7 @@ static bool tune(struct tuning *tuning, struct request request)
     if (device->is_cpu && request.kernels == KERNELS_NO_PTX && roomy && window.eights <= 9 &&
         window.lines <= 104)
         window = (struct window){9, 104, false};
-    *tuning = (struct tuning){.packed_bytes = 2};
+    *tuning = (struct tuning){.halves = true, .splits = true};
     planes_tune(tuning, request);
     struct planes_tuning *planes = &tuning->planes;
     planes->back_items = 256;
@@ -181,49 +181,16 @@ static bool tune(struct tuning *tuning, struct request request)
            device->max_group >= planes->back_items;
 }
 
-/* Brings the largest value near 2^13. In SART that is a whole ray's worth in one voxel, so typical
- * voxels are a ray's length below it, and their residuals still far above the smallest halves. */
-static float scale_for_halves(double largest)
-{
-    return (float)(8192 * scale_to_one(largest));
-}
-
-static sartre_status forward(struct projector *projector, int subset, int wave,
-                             struct operand volume, double largest, struct error *error)
-{
-    struct packed *packed = &projector->packer->packed;
-    cl_mem halves = projector->packer->buffers[WORK_PACKED];
-    const float scale = scale_for_halves(largest);
-    const offset_t fours = layout_volume_bytes(projector->layout, &(struct array){0}) / 16;
-    if (packed->slab != projector || packed->version != volume.version || packed->scale != scale)
-        TRY(launch_plain(
-            projector, KERNEL_PACK, fours, 1,
-            ARGUMENTS(ARGUMENT(fours), ARGUMENT(scale), BUFFER(volume.buffer), BUFFER(halves)),
-            error));
-    *packed = (struct packed){projector, volume.version, scale};
-    return planes_forward(projector, subset, wave, halves, scale, error);
-}
-
-/* The update writes every voxel's half, but not the padding, which lies elsewhere in another slab's
- * copy. SART's limits are tightened to keep those halves finite, which spares the kernel a second
- * clamp. Other rules must not clamp, and so leave the copy useless. */
 static sartre_status back(struct projector *projector, int subset, struct operand rays,
                           struct operand volume, struct update update, double largest,
                           struct error *error)
 {
-    struct packed *packed = &projector->packer->packed;
-    const float scale = scale_for_halves(largest);
-    const bool fits = update.rule == RULE_CORRECT, packs = fits && packed->slab == projector;
-    update.low = fits ? fmaxf(update.low, -LARGEST_HALF / scale) : update.low;
-    update.high = fits ? fminf(update.high, LARGEST_HALF / scale) : update.high;
-    *packed = (struct packed){packs ? projector : NULL, volume.version, scale};
-    const struct scales scales = {
-        scale_for_halves(largest * projector->screens.gains[update.rule == RULE_SUM]),
-        packs ? scale : 0};
-    return planes_back(projector, subset, rays, volume.buffer, update, scales, error);
+    const double gain = projector->screens.gains[update.rule == RULE_SUM];
+    return planes_back(projector, subset, rays, volume, update, scale_for_halves(largest * gain),
+                       error);
 }
 
-static const char *const kernels[] = {PLANES_KERNELS, "pack", "add_layers", NULL};
+static const char *const kernels[] = {PLANES_KERNELS, "add_layers", NULL};
 
-const struct variant planes_halves = {"planes", source,  tune,          forward,
+const struct variant planes_halves = {"planes", source,  tune,          planes_forward,
                                       back,     kernels, planes_reserve};

@@ -8,7 +8,7 @@
 void planes_tune(struct tuning *tuning, struct request request)
 {
     struct planes_tuning *planes = &tuning->planes;
-    const bool for_gpu = request.for_gpu, halves = tuning->packed_bytes > 0;
+    const bool for_gpu = request.for_gpu, halves = tuning->halves;
     const int depth = span_count(request.plan->slabs[request.slab].slices);
     /* step_tensors.cl copies columns of voxels faster if they are a multiple of 64 bytes apart. */
     tuning->alignment = !halves ? 8 : depth > 96 ? 32 : 16;
@@ -83,7 +83,7 @@ static sartre_status rays_to_cells(struct projector *projector, struct batch pie
                                    struct operand rays, float scale, struct error *error)
 {
     const struct argument *screens = ARGUMENTS(BUFFER(projector->buffers[WORK_SCREENS]));
-    const int axis = projector->tuning.packed_bytes == 0;
+    const int axis = !projector->tuning.halves;
     TRY(resample(projector, KERNEL_RAYS_TO_IMAGE, piece, IMAGES, 1,
                  ARGUMENTS(BUFFER(projector->buffers[WORK_FILTERS]),
                            BUFFER(projector->buffers[WORK_VIEWS]),
@@ -123,25 +123,32 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
                         error);
 }
 
-sartre_status planes_forward(struct projector *projector, int subset, int wave, cl_mem values,
-                             float scale, struct error *error)
+static float scale_of(struct operand volume)
 {
+    return volume.scale != 0 ? volume.scale : 1;
+}
+
+sartre_status planes_forward(struct projector *projector, int subset, int wave,
+                             struct operand volume, double largest, struct error *error)
+{
+    (void)largest;
     struct span poses = plan_wave(projector->layout->plan, subset, wave);
     while (poses.first < poses.end) {
         const struct batch batch = batch_of(projector, poses, FORWARDS);
-        TRY(planes_to_cells(projector, batch, values, error));
+        TRY(planes_to_cells(projector, batch, volume.buffer, error));
         while (poses.first < batch.end_pose) {
             const struct batch piece = piece_of(projector, batch, poses.first);
-            TRY(cells_to_rays(projector, piece, 1 / scale, error));
+            TRY(cells_to_rays(projector, piece, 1 / scale_of(volume), error));
             poses.first = piece.end_pose;
         }
     }
     return SARTRE_OK;
 }
 
-/* The counterpart of group_place in screens.cl. */
+/* The counterpart of group_place in screens.cl. The kernel works in the units of the volume's form,
+ * and the limits keep the halves of a split one finite. */
 static sartre_status cells_to_volume(struct projector *projector, struct batch batch,
-                                     struct correction correction, cl_mem volume, float scale,
+                                     struct correction correction, struct operand volume,
                                      struct error *error)
 {
     const struct planes_tuning *tuning = &projector->tuning.planes;
@@ -151,17 +158,30 @@ static sartre_status cells_to_volume(struct projector *projector, struct batch b
     for (int i = 0; i < 3; i++)
         launch.items[(i + tuning->chunks_first) % 3] = divide_up(sizes[i], tuning->back_voxels[i]);
     launch.items[0] *= launch.group;
-    return projector_launch(
-        projector, KERNEL_BACK, launch,
-        ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch), BUFFER(projector->buffers[WORK_SCREENS]),
-                  BUFFER(projector->buffers[WORK_POSES]), ARGUMENT(correction),
-                  BUFFER(projector->store->scratch), BUFFER(volume), ARGUMENT(scale),
-                  BUFFER(projector->packer->buffers[WORK_PACKED])),
-        error);
+    const float scale = scale_of(volume), most = volume.scale != 0 ? LARGEST_HALF : INFINITY;
+    correction.split = volume.scale != 0;
+    correction.relax *= scale;
+    correction.low = fminf(fmaxf(scale * correction.low, -most), most);
+    correction.high = fminf(fmaxf(scale * correction.high, -most), most);
+    return projector_launch(projector, KERNEL_BACK, launch,
+                            ARGUMENTS(ARGUMENT(*shape), ARGUMENT(batch),
+                                      BUFFER(projector->buffers[WORK_SCREENS]),
+                                      BUFFER(projector->buffers[WORK_POSES]), ARGUMENT(correction),
+                                      BUFFER(projector->store->scratch), BUFFER(volume.buffer)),
+                            error);
+}
+
+/* A power of two that brings the SART weights of all voxels to about 1 or less. */
+static float shrinking_of(const struct projector *projector, struct span steps)
+{
+    double weight = 0;
+    FOR_SPAN (step, steps)
+        weight += projector->views[step].weight;
+    return (float)scale_to_one(weight * projector->screens.gains[0]);
 }
 
 sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
-                          cl_mem volume, struct update update, struct scales scales,
+                          struct operand volume, struct update update, float scale,
                           struct error *error)
 {
     struct span steps = steps_of(projector, subset);
@@ -171,10 +191,12 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
             ? (int)facing_correction(projector->screens.overshoots, span_count(steps), update.relax)
             : update.rule;
     const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
+    const float shrinking = weighs_apart ? shrinking_of(projector, steps) : 1;
     struct correction correction = {
-        update.relax / scales.cells, -INFINITY, INFINITY, WEIGH_UP, steps.first, steps.end};
+        shrinking * update.relax / scale, -INFINITY,   INFINITY,  WEIGH_UP,
+        {shrinking, 1 / shrinking},       steps.first, steps.end, 0};
     if (weighs_apart)
-        TRY(cells_to_volume(projector, (struct batch){0}, correction, volume, 0, error));
+        TRY(cells_to_volume(projector, (struct batch){0}, correction, volume, error));
     correction.weighing = update.rule == RULE_CORRECT && at_once ? WEIGH_SUM : WEIGH_NOTHING;
     for (bool done = false; !done;) {
         struct batch batch = {0};
@@ -184,13 +206,13 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
             correction.weighing = WEIGH_DOWN;
         while (steps.first < batch.end_pose) {
             const struct batch piece = piece_of(projector, batch, steps.first);
-            TRY(rays_to_cells(projector, piece, rule, rays, scales.cells, error));
+            TRY(rays_to_cells(projector, piece, rule, rays, scale, error));
             steps.first = piece.end_pose;
         }
         done = weighs_apart ? correction.weighing == WEIGH_DOWN : steps.first == steps.end;
         correction.low = done ? update.low : -INFINITY;
         correction.high = done ? update.high : INFINITY;
-        TRY(cells_to_volume(projector, batch, correction, volume, done ? scales.packed : 0, error));
+        TRY(cells_to_volume(projector, batch, correction, volume, error));
     }
     return SARTRE_OK;
 }

@@ -11,8 +11,7 @@ enum {
     KERNEL_HALFWAY_TO_CELLS,
     KERNEL_CELLS_TO_HALFWAY,
     KERNEL_HALFWAY_TO_IMAGE,
-    KERNEL_PACK, /* these two only for halves */
-    KERNEL_ADD_LAYERS
+    KERNEL_ADD_LAYERS /* only for halves */
 };
 
 #define PLANES_KERNELS                                                                             \
@@ -22,19 +21,11 @@ enum {
 /* For `tune`: fills in what resample.cl needs, and starts the defines. */
 void planes_tune(struct tuning *tuning, struct request request);
 
-/* As variant_forward, from `values`, which hold the volume times `scale`. */
-sartre_status planes_forward(struct projector *projector, int subset, int wave, cl_mem values,
-                             float scale, struct error *error);
+variant_forward planes_forward;
 
-/* The cells hold the rays times `cells`. The packed copy gets the new voxels times `packed`, unless
- * that is 0. */
-struct scales {
-    float cells, packed;
-};
-
-/* As variant_back. */
+/* As variant_back. The cells hold the rays times `scale`. */
 sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
-                          cl_mem volume, struct update update, struct scales scales,
+                          struct operand volume, struct update update, float scale,
                           struct error *error);
 
 #endif

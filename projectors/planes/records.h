@@ -91,7 +91,9 @@ enum weighing { WEIGH_NOTHING, WEIGH_SUM, WEIGH_UP, WEIGH_DOWN };
 struct correction {
     float relax, low, high;
     int weighing;
+    float factors[2]; /* beside the weights, up and down: they keep a split volume in its range */
     int first_step, end_step; /* of the views that give the weights */
+    int split;                /* whether the volume is in that form */
 };
 
 #endif

@@ -173,43 +173,81 @@ INLINE void weigh_part(float *weights, local struct update_room *room, float3 co
                                      bend * (1.0f / ((PART - 1) * (PART - 1))), 0);
 }
 
+/* Four voxels, from their halves and then their remainders. */
+INLINE float4 joined(uint4 bits)
+{
+    const float4 nearest = (float4)(widen(bits.x), widen(bits.y));
+    return as_float4(as_int4(nearest) + convert_int4(as_short4(bits.zw)));
+}
+
+INLINE uint4 split_up(float4 four)
+{
+    const uint2 halves = (uint2)(narrow(four.lo), narrow(four.hi));
+    const int4 remainders = as_int4(four) - as_int4((float4)(widen(halves.x), widen(halves.y)));
+    return (uint4)(halves, two_shorts(remainders.lo), two_shorts(remainders.hi));
+}
+
+/* `index` and `stride`, which is that of y, count fours of floats, or of halves if `split`. */
+INLINE uint4 load_four(global const uint4 *volume, uint index, uint stride, bool split)
+{
+    global const uint2 *halves = (global const uint2 *)volume;
+    return split ? (uint4)(halves[index], halves[index + stride / 2]) : volume[index];
+}
+
+INLINE void store_four(float4 four, global uint4 *volume, uint index, uint stride, bool split)
+{
+    if (split) {
+        const uint4 bits = split_up(four);
+        ((global uint2 *)volume)[index] = bits.lo;
+        ((global uint2 *)volume)[index + stride / 2] = bits.hi;
+    } else {
+        volume[index] = as_uint4(four);
+    }
+}
+
 /* The item's voxels at `place` in the part, where `rows` and `slices` are left of the slab. The
- * pointers are at the part's corner. */
+ * pointer is at the part's corner. */
 INLINE void update_voxels(local const struct update_room *room, const float *weights, int3 place,
                           int rows, int slices, const struct shape *shape,
-                          struct correction correction, global float4 *volume, float scale,
-                          global uint2 *packed)
+                          struct correction correction, global uint4 *volume, bool split)
 {
-    const uint stride = (uint)shape->y_stride / 4;
+    const uint stride = (uint)shape->y_stride / (split ? 2 : 4);
     const uint first = place.y * stride + (uint)(place.x * shape->x_stride + place.z) / 4;
-    float4 values[TURNS];
+    uint4 values[TURNS];
     UNROLL
     for (int i = 0; i < TURNS; i++) {
         UNROLL
         for (int k = i ? i + AHEAD - 1 : 0; k < i + AHEAD && k < TURNS; k++)
-            values[k] = k * ROWS_AT_ONCE < rows ? volume[first + k * ROWS_AT_ONCE * stride] : 0;
+            values[k] = k * ROWS_AT_ONCE < rows
+                            ? load_four(volume, first + k * ROWS_AT_ONCE * stride, stride, split)
+                            : 0;
         const uint y = place.y + i * ROWS_AT_ONCE, index = first + i * ROWS_AT_ONCE * stride;
         const float4 parabola = room->parabolas[y * 16 + place.x],
                      z = place.z + (float4)(0, 1, 2, 3);
         const float4 sums =
             *(local const float4 *)(room->part + index_in_part(place.x, y, place.z));
         float4 four =
-            updated(correction, values[i], sums,
+            updated(correction, split ? joined(values[i]) : as_float4(values[i]), sums,
                     vload4(i, weights) + (LEVEL ? (float4)(parabola.x)
                                                 : parabola.x + z * (parabola.y + z * parabola.z)));
         four = (int4)(0, 1, 2, 3) < slices ? four : (float4)(0);
         if (i * ROWS_AT_ONCE < rows)
-            volume[index] = four;
-        if (i * ROWS_AT_ONCE < rows && scale != 0)
-            packed[index] = (uint2)(narrow(scale * four.lo), narrow(scale * four.hi));
+            store_four(four, volume, index, stride, split);
     }
 }
 
-/* The part's sums have just been stored. The packed copy gets the voxels times `scale`, unless that
- * is 0. The usual case is compiled apart, which halves its instructions. */
+/* The voxel's float, or its half. */
+INLINE global uchar *address_of(const struct shape *shape, int3 voxel, global float *volume,
+                                bool split)
+{
+    const offset_t index = voxel_index(shape, voxel.x, voxel.y, voxel.z);
+    return (global uchar *)volume + (split ? 2 * SPLIT_INDEX(shape, voxel.y, index) : 4 * index);
+}
+
+/* The part's sums have just been stored. The usual cases are compiled apart, which halves their
+ * instructions. */
 INLINE void update_part(local struct update_room *room, const struct shape *shape, int3 corner,
-                        struct correction correction, pose_ref poses, global float *volume,
-                        float scale, global half *packed)
+                        struct correction correction, pose_ref poses, global float *volume)
 {
     const uint item = get_local_id(0);
     const int3 place = (int3)(item / QUADS % 16, item / QUADS / 16, item % QUADS * 4);
@@ -217,24 +255,36 @@ INLINE void update_part(local struct update_room *room, const struct shape *shap
     float weights[4 * TURNS] = {0};
     weigh_part(weights, room, convert_float3(corner), place, correction, poses);
     barrier(CLK_LOCAL_MEM_FENCE);
-    const offset_t first = voxel_index(shape, corner.x, corner.y, corner.z);
-    global float4 *fours = (global float4 *)(volume + first);
-    global uint2 *halves = (global uint2 *)(packed + first);
+    global uint4 *first = (global uint4 *)address_of(shape, corner, volume, correction.split);
     const int3 left = size - place;
-    if (!ON_CPU && size.x >= 16 && size.y >= 16 && size.z >= PART && correction.weighing < WEIGH_UP)
-        update_voxels(room, weights, place, 16, 4, shape, correction, fours, scale, halves);
+    const bool usual =
+        !ON_CPU && size.x >= 16 && size.y >= 16 && size.z >= PART && correction.weighing < WEIGH_UP;
+    if (usual && correction.split)
+        update_voxels(room, weights, place, 16, 4, shape, correction, first, true);
+    else if (usual)
+        update_voxels(room, weights, place, 16, 4, shape, correction, first, false);
     else if (left.x > 0 && left.z > 0)
-        update_voxels(room, weights, place, left.y, left.z, shape, correction, fours, scale,
-                      halves);
+        update_voxels(room, weights, place, left.y, left.z, shape, correction, first,
+                      correction.split);
 }
 
-INLINE void prefetch_tile(const struct shape *shape, int3 corner, global const float *volume)
+/* A column of the tile has two lines of the cache: its two runs of floats, or its halves and its
+ * remainders. */
+INLINE void prefetch_tile(const struct shape *shape, int3 corner, global float *volume, bool split)
 {
     UNROLL
     for (uint i = get_local_id(0), turn = 0; turn < 512 / BACK_ITEMS; turn++, i += BACK_ITEMS) {
         const int3 voxel = corner + (int3)(i / 2 % 16, i / 32, i % 2 * 32);
-        if (voxel.x < shape->nx && voxel.y < shape->ny &&
-            voxel.z < shape->first_slice + shape->depth)
-            prefetch_line(volume + voxel_index(shape, voxel.x, voxel.y, voxel.z));
+        if (voxel.x >= shape->nx || voxel.y >= shape->ny ||
+            voxel.z >= shape->first_slice + shape->depth)
+            continue;
+        global const uchar *address = address_of(shape, voxel, volume, split);
+#if XPREFETCH == 0
+        prefetch_line(address);
+        if (split)
+            prefetch_line(address + 2 * (offset_t)shape->y_stride);
+#elif XPREFETCH == 1
+        prefetch_line(address + (split && i % 2 ? 2 * (offset_t)shape->y_stride - 64 : 0));
+#endif
     }
 }

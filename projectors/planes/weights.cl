@@ -36,6 +36,7 @@ INLINE float4 updated(struct correction correction, float4 voxels, float4 sums, 
     const float4 inverses = (float4)(reciprocal(weights.x), reciprocal(weights.y),
                                      reciprocal(weights.z), reciprocal(weights.w));
     if (correction.weighing >= WEIGH_UP)
-        voxels *= correction.weighing == WEIGH_UP ? weights : inverses;
+        voxels *= correction.weighing == WEIGH_UP ? correction.factors[0] * weights
+                                                  : correction.factors[1] * inverses;
     return min(max(voxels + correction.relax * sums * inverses, correction.low), correction.high);
 }

@@ -5,7 +5,7 @@ enum { SCALE_ARRAYS = 5 }; /* see stack.cl */
 
 static bool has_halves(const struct projector *projector)
 {
-    return projector->tuning.packed_bytes > 0;
+    return projector->tuning.halves;
 }
 
 /* All views of a stack have the same band. */

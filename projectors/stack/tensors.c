@@ -117,7 +117,7 @@ static bool tune(struct tuning *tuning, struct request request)
     *tuning = (struct tuning){.by_slice = true,
                               .unpadded = true,
                               .alignment = 16,
-                              .packed_bytes = 2,
+                              .halves = true,
                               .cell_bytes = 2,
                               .group = 256,
                               .stack.tensors = {cluster, window, (float)strip, longest}};

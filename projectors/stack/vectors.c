@@ -25,7 +25,7 @@ static bool tune(struct tuning *tuning, struct request request, int value_bytes)
     *tuning = (struct tuning){.by_slice = true,
                               .unpadded = true,
                               .alignment = run,
-                              .packed_bytes = value_bytes == 2 ? 2 : 0,
+                              .halves = value_bytes == 2,
                               .cell_bytes = value_bytes,
                               .group = group,
                               .stack.vectors = {lanes, run, tile,
@@ -67,11 +67,10 @@ static sartre_status forward(struct projector *projector, int subset, int wave,
     (void)wave, (void)largest;
     const struct shape *shape = &projector->shape;
     const struct tuning *tuning = &projector->tuning;
-    if (tuning->packed_bytes > 0)
+    if (tuning->halves)
         TRY(stack_pack(projector, volume, error));
     cl_mem *buffers = projector->buffers;
-    cl_mem values =
-        tuning->packed_bytes > 0 ? projector->packer->buffers[WORK_PACKED] : volume.buffer;
+    cl_mem values = tuning->halves ? projector->packer->buffers[WORK_PACKED] : volume.buffer;
     const struct box rays = stack_rays(projector, subset, 0);
     const int first_step = steps_of(projector, subset).first;
     const struct launch launch = over_groups(

@@ -57,7 +57,7 @@ static bool narrows(const struct linear_operator *op)
     const struct plan *plan = &op->pair.plan;
     bool halves = true;
     for (int slab = 0; slab < plan->slab_count; slab++)
-        halves &= op->pair.projectors[slab].tuning.packed_bytes > 0;
+        halves &= op->pair.projectors[slab].tuning.halves;
     return halves && op->demands.sweeps && plan->sync == SYNC_SUBSET && plan->worker_count > 1;
 }
 

@@ -14,10 +14,21 @@ const struct array volume_array = {"volume", ARRAY_VOLUME, .saved = true};
 const struct array measured_array = {"measured", .kind = ARRAY_RAYS};
 const struct array spare_array = {"spare", .kind = ARRAY_VOLUME};
 
-static sartre_status describe_scan(struct pair *pair, const struct geometry *geometry,
-                                   const struct grid *grid, int subsets, struct error *error)
+enum { LARGEST_BATCH = 32, SMALLEST_BATCH = 8 }; /* views */
+
+/* A batch of the second scan takes about a twentieth of the volume's memory, at most. */
+static int second_batch(const struct geometry *geometry, const struct grid *grid)
 {
-    const int views = geometry->view_count, batches = MAX(divide_up(views, 32), MIN(views, 12));
+    const int64_t views = (int64_t)grid->nx * grid->ny / geometry->columns / 20;
+    return (int)MIN(MAX(views, SMALLEST_BATCH), LARGEST_BATCH);
+}
+
+/* With no `subsets`, the views go in batches of up to `batch`. */
+static sartre_status describe_scan(struct pair *pair, const struct geometry *geometry,
+                                   const struct grid *grid, int subsets, int batch,
+                                   struct error *error)
+{
+    const int views = geometry->view_count, batches = MAX(divide_up(views, batch), MIN(views, 12));
     TRY(matrices_create(&pair->matrices, geometry, grid, error));
     return subsets > 0 ? schedule_create(&pair->schedule, geometry, subsets, error)
                        : schedule_in_batches(&pair->schedule, geometry, batches, error);
@@ -46,13 +57,14 @@ sartre_status operator_plan(struct linear_operator **planned, const struct hardw
     op->demands.arrays = (struct arrays){{&volume_array}, 1};
     for (int i = 0; i < demands.arrays.count; i++)
         arrays_add(&op->demands.arrays, demands.arrays.list[i]);
-    TRY(describe_scan(&op->pair, geometry, grid, demands.subsets, error));
+    TRY(describe_scan(&op->pair, geometry, grid, demands.subsets, LARGEST_BATCH, error));
     if (span_count(demands.slices) > 0)
         op->pair.matrices.held = demands.slices;
     if (demands.weighs_views && !demands.weighted)
         TRY(weigh_by_angle(&op->pair.schedule, geometry, error));
     if (demands.second_scan)
-        TRY(describe_scan(&op->second, demands.second_scan, grid, 0, error));
+        TRY(describe_scan(&op->second, demands.second_scan, grid, 0,
+                          second_batch(demands.second_scan, grid), error));
     average_declare(op);
     weighting_declare(&op->demands);
     return plan_slabs(op, error);

@@ -31,7 +31,8 @@ sartre_status slab_project(struct linear_operator *op, int slab, int subset, int
     if (streamed && wave > 0)
         return SARTRE_OK;
     struct operand volume;
-    TRY(store_take(projector->store, slab, x, 0, USE_READ, &volume, error));
+    TRY(store_take_as(projector->store, slab, x, 0, USE_READ, projector_form(projector, largest),
+                      &volume, error));
     for (int i = wave; i < (streamed ? op->pair.plan.waves : wave + 1); i++)
         TRY(projector->variant->forward(projector, subset, i, volume, largest, error));
     return SARTRE_OK;
@@ -163,7 +164,8 @@ sartre_status slab_correct(struct linear_operator *op, int slab, int subset, str
     TRY(projector_find_residuals(projector, subset, measured, weights, false, op->largest, error));
     if (op->demands.weighted)
         return slab_correct_at_pace(op, slab, subset, update, error);
-    TRY(store_take(projector->store, slab, &volume_array, 0, USE_CHANGE, &volume, error));
+    TRY(store_take_as(projector->store, slab, &volume_array, 0, USE_CHANGE,
+                      projector_form(projector, op->largest), &volume, error));
     return projector->variant->back(projector, subset, projector_partial(projector), volume, update,
                                     op->largest, error);
 }

@@ -126,7 +126,7 @@ sartre_status slab_correct_at_pace(struct linear_operator *op, int slab, int sub
     TRY(combine(store, slab, (struct formula){0}, NULL, &spare_array, error));
     TRY(add_mean(projector, slab, subset, projector_partial(projector), update.relax, op->largest,
                  &spare_array, error));
-    return slab_combine_weighted(store, slab,
-                                 (struct formula){OPERATION_AXPBY, 1, 1, update.low, update.high},
-                                 &pace_array, &spare_array, &volume_array, error);
+    return slab_combine_weighted(
+        store, slab, (struct formula){OPERATION_AXPBY, 1, 1, update.low, update.high}, &pace_array,
+        &spare_array, &volume_array, projector_form(projector, op->largest), error);
 }

@@ -66,7 +66,7 @@ static struct crowd crowd_of(const struct scene *scene, const struct hardware *h
                      (struct demands){.subsets = 1, .rounds = ROUNDS_BY_SUBSET}, ERROR));
     const struct projector *projector = op->pair.projectors;
     const struct screens *screens = &projector->screens;
-    const int each = projector->tuning.packed_bytes > 0 ? 2 : 1;
+    const int each = projector->tuning.halves ? 2 : 1;
     const struct crowd crowd = {screens->count, (double)screens->list[screens->count].cells.start /
                                                     each /
                                                     (double)projector->tuning.planes.cell_room};
