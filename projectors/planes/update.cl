@@ -191,7 +191,7 @@ INLINE uint4 split_up(float4 four)
 INLINE uint4 load_four(global const uint4 *volume, uint index, uint stride, bool split)
 {
     global const uint2 *halves = (global const uint2 *)volume;
-    return split ? (uint4)(halves[index], halves[index + stride / 2]) : volume[index];
+    return split ? (uint4)(halves[index], (halves + stride / 2)[index]) : volume[index];
 }
 
 INLINE void store_four(float4 four, global uint4 *volume, uint index, uint stride, bool split)
@@ -199,7 +199,7 @@ INLINE void store_four(float4 four, global uint4 *volume, uint index, uint strid
     if (split) {
         const uint4 bits = split_up(four);
         ((global uint2 *)volume)[index] = bits.lo;
-        ((global uint2 *)volume)[index + stride / 2] = bits.hi;
+        ((global uint2 *)volume + stride / 2)[index] = bits.hi;
     } else {
         volume[index] = as_uint4(four);
     }
