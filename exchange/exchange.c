@@ -123,7 +123,11 @@ sartre_status exchange_receive(struct exchange *exchange, int worker, struct err
 
 sartre_status exchange_end(struct exchange *exchange, int worker, struct error *error)
 {
-    return device_mark(exchange->ports[worker].device, &exchange->ports[worker].consumed, error);
+    struct port *port = &exchange->ports[worker];
+    FOR_PEERS (peer, exchange, port)
+        if (!port->copies[peer])
+            return device_mark(port->device, &port->consumed, error);
+    return device_flush(port->device, error);
 }
 
 struct exchange_summary exchange_summarize(const struct exchange *exchange)

@@ -172,21 +172,48 @@ static struct launch launch_over(const struct sharing *sharing, int widest, int 
         {(int64_t)widest * sharing->lines, span_count(sharing->rounds[round]), 1}, GROUP};
 }
 
-static sartre_status pack(struct overlap *overlap, const struct holder *holder, int index,
-                          int round, cl_mem values, struct error *error)
+/* The first of a holder's neighbours, from `index` on, with which it shares values in this round.
+ */
+static int next_sharer(const struct sharing *sharing, const struct holder *holder, int round,
+                       int index)
+{
+    for (; index < holder->neighbour_count; index++)
+        FOR_SPAN (sheet, sharing->rounds[round])
+            if (span_count(sharing_common(sharing, holder->neighbours[holder->self].slab,
+                                          holder->neighbours[index].slab, sheet)) > 0)
+                return index;
+    return index;
+}
+
+/* A launch for one neighbour would take hardly less time than one for several. */
+static sartre_status pack(struct overlap *overlap, const struct holder *holder, int round,
+                          cl_mem values, struct error *error)
 {
     const struct sharing *sharing = overlap->sharing;
-    const struct neighbour *neighbour = &holder->neighbours[index];
-    const struct place target =
-        exchange_target(overlap->exchange, overlap->worker, neighbour->worker);
-    const cl_long start = target.offset / 4;
-    return kernel_launch(overlap->device, &overlap->kernels[PACK],
-                         launch_over(sharing, sharing->narrow ? GROUP : neighbour->widest, round),
-                         ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
-                                   ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
-                                   ARGUMENT(sharing->lines), BUFFER(values), ARGUMENT(index),
-                                   ARGUMENT(start), BUFFER(target.buffer)),
-                         error);
+    for (int index = next_sharer(sharing, holder, round, 0); index < holder->neighbour_count;) {
+        struct parcel parcels[PARCELS] = {0};
+        cl_mem messages[PARCELS] = {0};
+        int count = 0, widest = 0;
+        for (; count < PARCELS && index < holder->neighbour_count; count++) {
+            const struct neighbour *neighbour = &holder->neighbours[index];
+            const struct place target =
+                exchange_target(overlap->exchange, overlap->worker, neighbour->worker);
+            parcels[count] = (struct parcel){target.offset / 4, .neighbour = index};
+            messages[count] = target.buffer;
+            widest = MAX(widest, neighbour->widest);
+            index = next_sharer(sharing, holder, round, index + 1);
+        }
+        struct launch launch = launch_over(sharing, sharing->narrow ? GROUP : widest, round);
+        launch.items[2] = count;
+        TRY(kernel_launch(overlap->device, &overlap->kernels[PACK], launch,
+                          ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
+                                    ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
+                                    ARGUMENT(sharing->lines), BUFFER(values), ARGUMENT(parcels[0]),
+                                    BUFFER(messages[0]), ARGUMENT(parcels[1]), BUFFER(messages[1]),
+                                    ARGUMENT(parcels[2]), BUFFER(messages[2])),
+                          error));
+    }
+    return SARTRE_OK;
 }
 
 sartre_status overlap_send(struct overlap *overlap, int round, const cl_mem *buffers,
@@ -198,12 +225,8 @@ sartre_status overlap_send(struct overlap *overlap, int round, const cl_mem *buf
     for (int peer = 0; peer < overlap->sharing->worker_count; peer++)
         bytes[peer] = sharing_message_bytes(overlap->sharing, overlap->worker, peer, round);
     TRY(exchange_begin(overlap->exchange, overlap->worker, bytes, error));
-    for (int i = 0; i < overlap->holder_count; i++) {
-        const struct holder *holder = &overlap->holders[i];
-        for (int index = 0; index < holder->neighbour_count; index++)
-            if (index != holder->self)
-                TRY(pack(overlap, holder, index, round, buffers[i], error));
-    }
+    for (int i = 0; i < overlap->holder_count; i++)
+        TRY(pack(overlap, &overlap->holders[i], round, buffers[i], error));
     return exchange_send(overlap->exchange, overlap->worker, error);
 }
 

@@ -45,15 +45,20 @@ static float value_of(global const float *line, int index)
     return NARROW ? fma(((global const ushort *)(line + 2))[index], line[1], line[0]) : line[index];
 }
 
-/* Gathers what one neighbour also holds into the message for it. */
+/* Gathers what a neighbour also holds into the message for it. A launch serves up to PARCELS. */
 kernel void pack(global const struct piece *pieces, int neighbours, int self, int first_sheet,
-                 int lines, global const float *values, int neighbour, position_t start,
-                 global float *message)
+                 int lines, global const float *values, struct parcel one, global float *message,
+                 struct parcel two, global float *second, struct parcel three, global float *third)
 {
+    const int turn = get_global_id(2);
+    const int neighbour = turn == 0 ? one.neighbour : turn == 1 ? two.neighbour : three.neighbour;
+    message = turn == 0   ? message + one.start
+              : turn == 1 ? second + two.start
+                          : third + three.start;
     pieces += (first_sheet + get_global_id(1)) * neighbours;
     const int first = pieces[neighbour].first, count = pieces[neighbour].end - first;
     values += pieces[self].start;
-    message += start + pieces[neighbour].start;
+    message += pieces[neighbour].start;
 #if NARROW
     local float2 room[2 * GROUP];
     const int line = get_group_id(0);

@@ -21,4 +21,12 @@ struct piece {
     int unused;
 };
 
+enum { PARCELS = 3 }; /* few slabs share rows with more neighbours */
+
+/* Where a message to a neighbour starts in its buffer, in floats. */
+struct parcel {
+    position_t start;
+    int neighbour, unused;
+};
+
 #endif

@@ -15,7 +15,7 @@ struct port {
 
     int64_t bytes[MAX_WORKERS]; /* [peer]: this round's message, 0 for the worker itself */
     cl_event packed;            /* its messages are written, and the last round's inbox is read */
-    cl_event consumed;          /* this round's inbox is read */
+    cl_event consumed;          /* this round's inbox is read; set only if a peer has no copy */
     int64_t bytes_sent;
 
     /* A strategy sets those of the rest that it needs, and exchange_close releases them. */

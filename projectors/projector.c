@@ -139,6 +139,7 @@ sartre_status projector_open(struct projector *projector, struct store *store, s
     projector->store = store;
     projector->packed = (struct packed){0};
     projector->own_version = -1;
+    projector->ahead = 0;
     for (enum work_buffer work = 0; work < WORK_COUNT; work++)
         if (projector->bytes[work] > 0 || work == WORK_PARTIAL)
             TRY(device_allocate(store->device, projector->bytes[work], contents[work],

@@ -56,6 +56,7 @@ struct projector {
         int64_t version;
     } packed;
     int64_t own_version; /* of the volume that WORK_OWN describes, or -1 */
+    int ahead;           /* the views of this subset that have been staged */
 };
 
 /* Chooses the variant and lays out the slab, without touching a device. `beside` is NULL, or the
@@ -103,10 +104,10 @@ static inline float projector_form(const struct projector *projector, double lar
 /* WORK_PARTIAL, as the input of a backprojection. */
 struct operand projector_partial(const struct projector *projector);
 
-/* Takes WORK_PARTIAL as the whole volume's projection, and turns it into SART's residuals, or
- * with `plain` into measured - projected. These and their squares are multiplied by the `weights`,
- * unless those have no buffer. */
-sartre_status projector_find_residuals(struct projector *projector, int subset,
+/* Takes these steps of WORK_PARTIAL as the whole volume's projection, and turns them into SART's
+ * residuals, or with `plain` into measured - projected. These and their squares are multiplied by
+ * the `weights`, unless those have no buffer. */
+sartre_status projector_find_residuals(struct projector *projector, struct span steps,
                                        struct operand measured, struct operand weights, int plain,
                                        double largest, struct error *error);
 

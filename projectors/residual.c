@@ -13,11 +13,10 @@ struct operand projector_partial(const struct projector *projector)
     return (struct operand){.buffer = projector->buffers[WORK_PARTIAL]};
 }
 
-sartre_status projector_find_residuals(struct projector *projector, int subset,
+sartre_status projector_find_residuals(struct projector *projector, struct span steps,
                                        struct operand measured, struct operand weights, int plain,
                                        double largest, struct error *error)
 {
-    const struct span steps = steps_of(projector, subset);
     const struct shape *shape = &projector->shape;
     const cl_mem *buffers = projector->buffers;
     const float scale = (float)scale_to_one(largest);

@@ -7,7 +7,8 @@
 INLINE float ray_length(struct ray ray, const struct shape *shape)
 {
     const float3 along = ray.direction, far = (float3)(shape->nx, shape->ny, shape->nz);
-    const float3 slowness = 1 / (along == 0 ? (float3)(1e-20f) : along);
+    const float3 safe = fabs(along) < 1e-20f ? (float3)(1e-20f) : along;
+    const float3 slowness = (float3)(reciprocal(safe.x), reciprocal(safe.y), reciprocal(safe.z));
     const float3 one = (-1 - ray.origin) * slowness, other = (far - ray.origin) * slowness;
     const float3 enter = one < other ? one : other, leave = one < other ? other : one;
     const float inside = min(min(leave.x, leave.y), leave.z) - max(max(enter.x, enter.y), enter.z);
@@ -49,9 +50,10 @@ KERNEL void residual(struct shape shape, view_ref views, int first_step, int end
             const float weighted = weights ? weights[start + rays[i]] * difference : difference;
             if (row >= view->first_counted)
                 sum += (scale * weighted) * (scale * difference);
-            partial[rays[i]] = plain ? weighted
-                                     : view->weight * column_weight(column, &shape) * weighted /
-                                           ray_length(pixel_ray(view, column, row), &shape);
+            partial[rays[i]] =
+                plain ? weighted
+                      : view->weight * column_weight(column, &shape) * weighted *
+                            reciprocal(ray_length(pixel_ray(view, column, row), &shape));
         }
     }
     squares[get_global_id(0)] += sum;

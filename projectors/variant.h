@@ -62,6 +62,11 @@ typedef sartre_status variant_back(struct projector *projector, int subset, stru
                                    struct operand volume, struct update update, double largest,
                                    struct error *error);
 
+/* Begins a backprojection with the rays of the projector's first views `ahead`, which it then
+ * spares variant_back. Nothing else may use the scratch buffer between the two. */
+typedef sartre_status variant_stage(struct projector *projector, int subset, struct operand rays,
+                                    struct update update, double largest, struct error *error);
+
 struct variant {
     const char *name, *source;
     bool (*tune)(struct tuning *tuning, struct request request); /* false if it does not suit */
@@ -70,6 +75,7 @@ struct variant {
     const char *const *own_kernels; /* the names of those from KERNEL_OWN on, and then NULL */
     /* Sets the bytes of the work buffers that only it uses, and raises `scratch_bytes`. */
     void (*reserve)(struct projector *projector, struct layout *layout);
+    variant_stage *stage; /* NULL if its subsets have one wave */
 };
 
 /* From the fastest to the most general, and then NULL. */

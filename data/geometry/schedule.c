@@ -29,7 +29,7 @@ static void sort_by_golden_ratio(struct station *sorted, int count)
 
 /* Opposite views of a cone go through the same planes of voxels, and share a device's cache if they
  * are projected together. In a subset of a few views they are made neighbours, so that they also
- * stay together if it is halved. This is the place by angle of the view that comes `i`th. */
+ * stay together in its waves. This is the place by angle of the view that comes `i`th. */
 static int place_in_subset(const struct geometry *geometry, int i, int count)
 {
     return geometry->beam == BEAM_CONE && count <= 8 ? i / 2 + i % 2 * ((count + 1) / 2) : i;

@@ -68,13 +68,16 @@ static double seconds_of(const struct timeline *timeline, struct span activities
 }
 
 sartre_status round_log_close(struct round_log *log, const struct timeline *timeline,
-                              struct error *error)
+                              double seconds, struct error *error)
 {
     TRY(add_round(log, timeline->count, error));
+    const double recorded = seconds_of(timeline, (struct span){0, timeline->count});
+    const double factor = seconds > 0 && recorded > 0 ? seconds / recorded : 1;
     int done = 0;
     for (struct logged_round *round = log->rounds; round < log->rounds + log->count; round++) {
-        round->times.before = seconds_of(timeline, (struct span){done, round->sent});
-        round->times.during = seconds_of(timeline, (struct span){round->sent, round->received});
+        round->times.before = factor * seconds_of(timeline, (struct span){done, round->sent});
+        round->times.during =
+            factor * seconds_of(timeline, (struct span){round->sent, round->received});
         done = round->received;
     }
     return SARTRE_OK;

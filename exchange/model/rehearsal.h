@@ -18,9 +18,9 @@ struct round_log {
 };
 
 /* Adds a last round with no messages, for the kernels that follow the others. Then sets all rounds'
- * times from the resolved timeline. */
+ * times from the resolved timeline. Unless `seconds` is 0, they are scaled to add up to that. */
 sartre_status round_log_close(struct round_log *log, const struct timeline *timeline,
-                              struct error *error);
+                              double seconds, struct error *error);
 
 /* The seconds of all its kernels. */
 double round_log_seconds(const struct round_log *log);

@@ -86,13 +86,13 @@ static inline int slab_in_turn(int turn, int count, int subset)
     return subset % 2 ? turn : count - 1 - turn;
 }
 
-/* The steps of one wave of a subset. */
+/* The steps of one wave of a subset. A second wave has a third of them, since less work is left to
+ * hide its exchange. */
 static inline struct span plan_wave(const struct plan *plan, int subset, int wave)
 {
     const struct span steps = plan->schedule->subsets[subset];
-    const int each = (span_count(steps) + plan->waves - 1) / plan->waves;
-    return span_intersect(
-        steps, (struct span){steps.first + wave * each, steps.first + (wave + 1) * each});
+    const int cut = steps.end - (plan->waves > 1 ? span_count(steps) / 3 : 0);
+    return wave ? (struct span){cut, steps.end} : (struct span){steps.first, cut};
 }
 
 sartre_status plan_create(struct plan *plan, const struct view_matrices *matrices,

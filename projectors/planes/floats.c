@@ -35,15 +35,7 @@ static bool tune(struct tuning *tuning, struct request request)
     return request.screens;
 }
 
-static sartre_status back(struct projector *projector, int subset, struct operand rays,
-                          struct operand volume, struct update update, double largest,
-                          struct error *error)
-{
-    (void)largest;
-    return planes_back(projector, subset, rays, volume, update, 1, error);
-}
-
 static const char *const kernels[] = {PLANES_KERNELS, NULL};
 
-const struct variant planes_floats = {"portable", source,  tune,          planes_forward,
-                                      back,       kernels, planes_reserve};
+const struct variant planes_floats = {"portable",  source,  tune,           planes_forward,
+                                      planes_back, kernels, planes_reserve, planes_stage};

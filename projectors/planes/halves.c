@@ -85,11 +85,16 @@ static bool find_window(struct request request, struct window *window)
     return true;
 }
 
-static bool is_level(struct request request)
+/* Whether z changes no voxel's depth, and with `sides` not its place between the detector's sides
+ * either. */
+static bool is_level(struct request request, bool sides)
 {
-    for (int step = 0; step < request.plan->matrices->count; step++)
-        if (fabsf(request.screens->poses[step].depth[2]) > 1e-9F)
+    for (int step = 0; step < request.plan->matrices->count; step++) {
+        const struct pose *pose = &request.screens->poses[step];
+        if (fabsf(pose->depth[2]) > 1e-9F ||
+            (sides && fabsf(pose->edges[0][2]) + fabsf(pose->edges[1][2]) > 1e-9F))
             return false;
+    }
     return true;
 }
 
@@ -172,25 +177,17 @@ static bool tune(struct tuning *tuning, struct request request)
              " -DWHOLE_COLUMNS=%d -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d "
              "-DFORWARD_STAGES=%d "
              "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPAIRS_PLANES=%d -DPART=%d "
-             "-DLEVEL=%d -DON_CPU=%d -DLIMITS_REGISTERS=%d%s",
+             "-DLEVEL=%d -DUPRIGHT=%d -DON_CPU=%d -DLIMITS_REGISTERS=%d%s",
              planes->whole_columns, tensors, planes->forward_cells[1], forward.eights,
              forward.stages, window.eights, window.lines, back_stages,
-             tensors && window.pairs_planes, part, is_level(request), device->is_cpu, limits,
+             tensors && window.pairs_planes, part, is_level(request, false),
+             is_level(request, true), device->is_cpu, limits,
              limits ? " -cl-nv-maxrregcount=128" : "");
     return back_stages >= 2 && device->local_memory >= 32 << 10 &&
            device->max_group >= planes->back_items;
 }
 
-static sartre_status back(struct projector *projector, int subset, struct operand rays,
-                          struct operand volume, struct update update, double largest,
-                          struct error *error)
-{
-    const double gain = projector->screens.gains[update.rule == RULE_SUM];
-    return planes_back(projector, subset, rays, volume, update, scale_for_halves(largest * gain),
-                       error);
-}
-
 static const char *const kernels[] = {PLANES_KERNELS, "add_layers", NULL};
 
-const struct variant planes_halves = {"planes", source,  tune,          planes_forward,
-                                      back,     kernels, planes_reserve};
+const struct variant planes_halves = {"planes",    source,  tune,           planes_forward,
+                                      planes_back, kernels, planes_reserve, planes_stage};

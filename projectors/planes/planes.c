@@ -180,39 +180,70 @@ static float shrinking_of(const struct projector *projector, struct span steps)
     return (float)scale_to_one(weight * projector->screens.gains[0]);
 }
 
-sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
-                          struct operand volume, struct update update, float scale,
-                          struct error *error)
+/* The cells hold the rays times this. */
+static float cell_scale(const struct projector *projector, struct update update, double largest)
 {
-    struct span steps = steps_of(projector, subset);
-    const bool at_once = batch_of(projector, steps, BACKWARDS).end_pose == steps.end;
+    const double gain = projector->screens.gains[update.rule == RULE_SUM];
+    return projector->tuning.halves ? scale_for_halves(largest * gain) : 1;
+}
+
+/* Resamples these steps of a batch of the subset. */
+static sartre_status fill_cells(struct projector *projector, int subset, struct batch batch,
+                                struct span steps, struct operand rays, struct update update,
+                                double largest, struct error *error)
+{
     const int rule =
         update.rule == RULE_CORRECT
-            ? (int)facing_correction(projector->screens.overshoots, span_count(steps), update.relax)
+            ? (int)facing_correction(projector->screens.overshoots,
+                                     span_count(steps_of(projector, subset)), update.relax)
             : update.rule;
-    const bool weighs_apart = update.rule == RULE_CORRECT && !at_once;
-    const float shrinking = weighs_apart ? shrinking_of(projector, steps) : 1;
-    struct correction correction = {
-        shrinking * update.relax / scale, -INFINITY,   INFINITY,  WEIGH_UP,
-        {shrinking, 1 / shrinking},       steps.first, steps.end, 0};
-    if (weighs_apart)
-        TRY(cells_to_volume(projector, (struct batch){0}, correction, volume, error));
-    correction.weighing = update.rule == RULE_CORRECT && at_once ? WEIGH_SUM : WEIGH_NOTHING;
-    for (bool done = false; !done;) {
-        struct batch batch = {0};
-        if (steps.first < steps.end)
-            batch = batch_of(projector, steps, BACKWARDS);
-        else
-            correction.weighing = WEIGH_DOWN;
-        while (steps.first < batch.end_pose) {
-            const struct batch piece = piece_of(projector, batch, steps.first);
-            TRY(rays_to_cells(projector, piece, rule, rays, scale, error));
-            steps.first = piece.end_pose;
-        }
-        done = weighs_apart ? correction.weighing == WEIGH_DOWN : steps.first == steps.end;
-        correction.low = done ? update.low : -INFINITY;
-        correction.high = done ? update.high : INFINITY;
+    batch.end_pose = steps.end;
+    while (steps.first < steps.end) {
+        const struct batch piece = piece_of(projector, batch, steps.first);
+        TRY(rays_to_cells(projector, piece, rule, rays, cell_scale(projector, update, largest),
+                          error));
+        steps.first = piece.end_pose;
+    }
+    return SARTRE_OK;
+}
+
+/* Only the first batch has room. */
+sartre_status planes_stage(struct projector *projector, int subset, struct operand rays,
+                           struct update update, double largest, struct error *error)
+{
+    const struct batch batch = batch_of(projector, steps_of(projector, subset), BACKWARDS);
+    const struct span steps = {batch.first_pose,
+                               MIN(batch.first_pose + projector->ahead, batch.end_pose)};
+    return fill_cells(projector, subset, batch, steps, rays, update, largest, error);
+}
+
+sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
+                          struct operand volume, struct update update, double largest,
+                          struct error *error)
+{
+    const struct span all = steps_of(projector, subset);
+    const bool weighs = update.rule == RULE_CORRECT;
+    const bool at_once = batch_of(projector, all, BACKWARDS).end_pose == all.end;
+    const float shrinking = weighs && !at_once ? shrinking_of(projector, all) : 1;
+    for (struct span left = all; left.first < left.end;) {
+        const struct batch batch = batch_of(projector, left, BACKWARDS);
+        const bool first = left.first == all.first, last = batch.end_pose == all.end;
+        const struct correction correction = {shrinking * update.relax /
+                                                  cell_scale(projector, update, largest),
+                                              last ? update.low : -INFINITY,
+                                              last ? update.high : INFINITY,
+                                              !weighs   ? WEIGH_NOTHING
+                                              : at_once ? WEIGH_SUM
+                                              : first   ? WEIGH_UP
+                                              : last    ? WEIGH_DOWN
+                                                        : WEIGH_NOTHING,
+                                              {shrinking, 1 / shrinking},
+                                              .first_step = all.first,
+                                              all.end};
+        const struct span steps = {left.first + (first ? projector->ahead : 0), batch.end_pose};
+        TRY(fill_cells(projector, subset, batch, steps, rays, update, largest, error));
         TRY(cells_to_volume(projector, batch, correction, volume, error));
+        left.first = batch.end_pose;
     }
     return SARTRE_OK;
 }

@@ -22,10 +22,7 @@ enum {
 void planes_tune(struct tuning *tuning, struct request request);
 
 variant_forward planes_forward;
-
-/* As variant_back. The cells hold the rays times `scale`. */
-sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
-                          struct operand volume, struct update update, float scale,
-                          struct error *error);
+variant_stage planes_stage;
+variant_back planes_back;
 
 #endif

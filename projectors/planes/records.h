@@ -84,8 +84,8 @@ struct forward_pass {
     int layer_stride;      /* in cells */
 };
 
-/* What a backprojection does with SART's weight of a voxel. A subset that takes several batches
- * first multiplies the voxels by their weights, then adds each batch, and then divides. */
+/* What a backprojection does with SART's weight of a voxel. If a subset takes several batches, the
+ * first multiplies the voxels by their weights before it adds, and the last divides after it. */
 enum weighing { WEIGH_NOTHING, WEIGH_SUM, WEIGH_UP, WEIGH_DOWN };
 
 struct correction {

@@ -7,7 +7,7 @@
 #define ROWS_AT_ONCE (BACK_ITEMS / QUADS / 16)
 #define TURNS (16 / ROWS_AT_ONCE)
 /* Turns whose voxels are loaded at once. With more, registers spill. */
-#define AHEAD (TENSORS ? 4 : 2)
+#define AHEAD (TENSORS ? 3 : 2)
 #define JUDGED 128 /* views whose exposure is found at once */
 
 struct update_room {
@@ -139,6 +139,15 @@ INLINE void add_near_edge(float *weights, pose_ref pose, int edge, float3 voxel)
     }
 }
 
+/* One view's weight of a whole column, if only a side of the detector matters, and that is upright.
+ */
+INLINE float beside_edge(pose_ref pose, int edge, float3 voxel)
+{
+    const float magnification = reciprocal(value_of(load4(pose->depth), voxel));
+    const float seen = saturate(magnification * value_of(load4(pose->edges[edge]), voxel));
+    return seen * magnification * magnification;
+}
+
 /* Leaves the parabolas in the room, and adds the other views to the weights of this item's voxels.
  */
 INLINE void weigh_part(float *weights, local struct update_room *room, float3 corner, int3 place,
@@ -162,6 +171,9 @@ INLINE void weigh_part(float *weights, local struct update_room *room, float3 co
                 const uint edges = partly & ALL_EDGES;
                 if (popcount(edges) > 1)
                     add_partly_seen(weights, pose, corner + convert_float3(place));
+                else if (UPRIGHT && edges & SIDE_EDGES)
+                    nodes +=
+                        beside_edge(pose, edges >> 1, corner + (float3)(item % 16, item / 16, 0));
                 else if (edges)
                     add_near_edge(weights, pose, 31 - clz(edges), corner + convert_float3(place));
             }
@@ -274,17 +286,11 @@ INLINE void prefetch_tile(const struct shape *shape, int3 corner, global float *
 {
     UNROLL
     for (uint i = get_local_id(0), turn = 0; turn < 512 / BACK_ITEMS; turn++, i += BACK_ITEMS) {
-        const int3 voxel = corner + (int3)(i / 2 % 16, i / 32, i % 2 * 32);
+        const int3 voxel = corner + (int3)(i / 2 % 16, i / 32, split ? 0 : i % 2 * 32);
         if (voxel.x >= shape->nx || voxel.y >= shape->ny ||
             voxel.z >= shape->first_slice + shape->depth)
             continue;
-        global const uchar *address = address_of(shape, voxel, volume, split);
-#if XPREFETCH == 0
-        prefetch_line(address);
-        if (split)
-            prefetch_line(address + 2 * (offset_t)shape->y_stride);
-#elif XPREFETCH == 1
-        prefetch_line(address + (split && i % 2 ? 2 * (offset_t)shape->y_stride - 64 : 0));
-#endif
+        prefetch_line(address_of(shape, voxel, volume, split) +
+                      (split && i % 2 ? 2 * (offset_t)shape->y_stride : 0));
     }
 }

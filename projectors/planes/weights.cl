@@ -3,7 +3,7 @@
 
 /* A box's exposure to a view has a bit for each edge whose ramp reaches it, and one if it is
  * hidden. */
-enum { WHOLLY_SEEN = 0, ALL_EDGES = 15, HIDDEN = 16 };
+enum { WHOLLY_SEEN = 0, SIDE_EDGES = 3, ALL_EDGES = 15, HIDDEN = 16 };
 
 INLINE float value_of(float4 plane, float3 point)
 {
@@ -35,8 +35,11 @@ INLINE float4 updated(struct correction correction, float4 voxels, float4 sums, 
     weights = max(weights, 0.125f);
     const float4 inverses = (float4)(reciprocal(weights.x), reciprocal(weights.y),
                                      reciprocal(weights.z), reciprocal(weights.w));
-    if (correction.weighing >= WEIGH_UP)
-        voxels *= correction.weighing == WEIGH_UP ? correction.factors[0] * weights
-                                                  : correction.factors[1] * inverses;
-    return min(max(voxels + correction.relax * sums * inverses, correction.low), correction.high);
+    if (correction.weighing == WEIGH_UP)
+        voxels = correction.factors[0] * weights * voxels + correction.relax * sums;
+    else if (correction.weighing == WEIGH_DOWN)
+        voxels = (voxels + correction.relax * sums) * correction.factors[1] * inverses;
+    else
+        voxels += correction.relax * sums * inverses;
+    return min(max(voxels, correction.low), correction.high);
 }

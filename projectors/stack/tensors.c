@@ -308,4 +308,4 @@ static sartre_status back(struct projector *projector, int subset, struct operan
 
 static const char *const kernels[] = {STACK_KERNELS, "weigh", "clear", NULL};
 
-const struct variant stack_tensors = {"stack", source, tune, forward, back, kernels, reserve};
+const struct variant stack_tensors = {"stack", source, tune, forward, back, kernels, reserve, NULL};

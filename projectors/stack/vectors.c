@@ -114,7 +114,7 @@ static sartre_status back(struct projector *projector, int subset, struct operan
 
 static const char *const kernels[] = {STACK_KERNELS, NULL};
 
-const struct variant stack_halves = {"stack", source,  tune_halves,  forward,
-                                     back,    kernels, stack_reserve};
-const struct variant stack_floats = {"stack", source,  tune_floats,  forward,
-                                     back,    kernels, stack_reserve};
+const struct variant stack_halves = {"stack", source,  tune_halves,   forward,
+                                     back,    kernels, stack_reserve, NULL};
+const struct variant stack_floats = {"stack", source,  tune_floats,   forward,
+                                     back,    kernels, stack_reserve, NULL};

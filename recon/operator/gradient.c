@@ -28,8 +28,8 @@ static sartre_status turn_back(const struct round_trip *trip, struct store *stor
     TRY(store_take(store, slab, &measured_array, subset, USE_READ, &measured, error));
     TRY(slab_take_weights(trip->op, slab, subset, &weights, error));
     if (trip->subtracts) {
-        TRY(projector_find_residuals(projector, subset, measured, weights, true, trip->largest,
-                                     error));
+        TRY(projector_find_residuals(projector, steps_of(projector, subset), measured, weights,
+                                     true, trip->largest, error));
     } else {
         TRY(projector_keep(projector, subset, measured, false, rays, error));
         if (weights.buffer)

@@ -50,16 +50,44 @@ static sartre_status share_rows(struct linear_operator *op, int worker, int roun
     return (sends ? overlap_send : overlap_sum)(rows, round, partials, error);
 }
 
-/* The first wave has been projected. Its shared rows travel while the next is computed. */
-static sartre_status complete_projection(struct linear_operator *op, int worker, int subset,
-                                         const struct array *x, double largest, struct error *error)
+static sartre_status find_residuals(struct linear_operator *op, int slab, int subset,
+                                    struct span steps, struct error *error)
 {
+    struct projector *projector = &op->pair.projectors[slab];
+    struct operand measured, weights;
+    TRY(store_take(projector->store, slab, &measured_array, subset, USE_READ, &measured, error));
+    TRY(slab_take_weights(op, slab, subset, &weights, error));
+    return projector_find_residuals(projector, steps, measured, weights, false, op->largest, error);
+}
+
+/* Begins a slab's correction with the views of the first wave. */
+static sartre_status correct_ahead(struct linear_operator *op, int slab, int subset,
+                                   struct update update, struct error *error)
+{
+    struct projector *projector = &op->pair.projectors[slab];
+    const struct span steps = plan_wave(&op->pair.plan, subset, 0);
+    TRY(find_residuals(op, slab, subset, steps, error));
+    projector->ahead = span_count(steps);
+    return projector->variant->stage(projector, subset, projector_partial(projector), update,
+                                     op->largest, error);
+}
+
+/* The first wave has been projected. Its shared rows travel while the second is computed. If an
+ * `update` is to follow, the second's travel while the slab whose turn is first begins with it. */
+static sartre_status complete_projection(struct linear_operator *op, int worker, int subset,
+                                         const struct array *x, double largest,
+                                         const struct update *update, struct error *error)
+{
+    const struct span slabs = op->stores[worker].slabs;
     const int waves = op->pair.plan.waves;
     for (int wave = 0; wave < waves; wave++) {
         TRY(share_rows(op, worker, subset * waves + wave, true, error));
         if (wave + 1 < waves)
-            FOR_SPAN (slab, op->stores[worker].slabs)
+            FOR_SPAN (slab, slabs)
                 TRY(slab_project(op, slab, subset, wave + 1, x, largest, error));
+        else if (wave > 0 && update)
+            TRY(correct_ahead(op, slabs.first + slab_in_turn(0, span_count(slabs), subset), subset,
+                              *update, error));
         TRY(share_rows(op, worker, subset * waves + wave, false, error));
     }
     return SARTRE_OK;
@@ -74,7 +102,7 @@ sartre_status worker_project(struct linear_operator *op, int worker, int subset,
     for (int turn = 0; turn < span_count(slabs); turn++)
         TRY(slab_project(op, slabs.first + slab_in_turn(turn, span_count(slabs), subset + 1),
                          subset, 0, x, largest, error));
-    return complete_projection(op, worker, subset, x, largest, error);
+    return complete_projection(op, worker, subset, x, largest, NULL, error);
 }
 
 static sartre_status project_and_keep(void *context, int worker, struct error *error)
@@ -158,16 +186,20 @@ sartre_status slab_correct(struct linear_operator *op, int slab, int subset, str
                            struct error *error)
 {
     struct projector *projector = &op->pair.projectors[slab];
-    struct operand measured, weights, volume;
-    TRY(store_take(projector->store, slab, &measured_array, subset, USE_READ, &measured, error));
-    TRY(slab_take_weights(op, slab, subset, &weights, error));
-    TRY(projector_find_residuals(projector, subset, measured, weights, false, op->largest, error));
-    if (op->demands.weighted)
-        return slab_correct_at_pace(op, slab, subset, update, error);
-    TRY(store_take_as(projector->store, slab, &volume_array, 0, USE_CHANGE,
-                      projector_form(projector, op->largest), &volume, error));
-    return projector->variant->back(projector, subset, projector_partial(projector), volume, update,
-                                    op->largest, error);
+    struct span steps = steps_of(projector, subset);
+    steps.first += projector->ahead;
+    TRY(find_residuals(op, slab, subset, steps, error));
+    if (op->demands.weighted) {
+        TRY(slab_correct_at_pace(op, slab, subset, update, error));
+    } else {
+        struct operand volume;
+        TRY(store_take_as(projector->store, slab, &volume_array, 0, USE_CHANGE,
+                          projector_form(projector, op->largest), &volume, error));
+        TRY(projector->variant->back(projector, subset, projector_partial(projector), volume,
+                                     update, op->largest, error));
+    }
+    projector->ahead = 0;
+    return SARTRE_OK;
 }
 
 static struct update update_for(const struct pass_job *job, int subset)
@@ -195,8 +227,10 @@ static sartre_status sart(void *context, int worker, struct error *error)
             if (more)
                 TRY(slab_project(op, slab, subset + 1, 0, &volume_array, op->largest, error));
         }
+        const struct update next = update_for(job, subset + 1);
         if (more)
-            TRY(complete_projection(op, worker, subset + 1, &volume_array, op->largest, error));
+            TRY(complete_projection(op, worker, subset + 1, &volume_array, op->largest, &next,
+                                    error));
     }
     return SARTRE_OK;
 }

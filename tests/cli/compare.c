@@ -139,8 +139,8 @@ START_TEST(the_trace_shows_the_path_that_the_data_took)
           strategy_name(strategy_at(_i)));
     json_t *trace = json_load_file("t.json", 0, NULL);
     const json_t *events = json_object_get(trace, "traceEvents");
-    ck_assert_int_eq(count_events(events, "residual"), 18);
-    ck_assert_int_ge(count_events(events, "back"), 18); /* a subset may take several batches */
+    ck_assert_int_eq(count_events(events, "residual"), 30); /* twice, but in a first subset */
+    ck_assert_int_ge(count_events(events, "back"), 18);     /* a subset may take several batches */
     if (_i < COUNT(out))
         ck_assert(count_events(events, "copy out") == out[_i] &&
                   count_events(events, "copy in") == in[_i]);

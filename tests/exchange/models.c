@@ -149,12 +149,24 @@ START_TEST(rehearsed_rounds_are_played_in_step)
                     second[] = {{.start = 0, 3}};
     struct logged_round rounds[2][2] = {{{{0, 1000}, .sent = 1, 2}}, {{{1000, 0}, .sent = 1, 1}}};
     struct round_log logs[] = {{rounds[0], 1, 2}, {rounds[1], 1, 2}};
-    OK(round_log_close(&logs[0], &(struct timeline){first, .count = COUNT(first)}, ERROR));
-    OK(round_log_close(&logs[1], &(struct timeline){second, .count = COUNT(second)}, ERROR));
+    OK(round_log_close(&logs[0], &(struct timeline){first, .count = COUNT(first)}, 0, ERROR));
+    OK(round_log_close(&logs[1], &(struct timeline){second, .count = COUNT(second)}, 0, ERROR));
     ck_assert_double_eq_tol(round_log_seconds(logs), 3.501, 1e-9);
     static struct link_model model;
     model = (struct link_model){{.pinned = {1000, 0}, .gpus_a_bridge = 1}, .path = PATH_PINNED};
     ck_assert_double_eq_tol(round_logs_play(logs, 2, 1, &model), 7.001, 1e-9);
+}
+END_TEST
+
+START_TEST(a_free_run_sets_the_rehearsed_time)
+{
+    struct activity kernels[] = {{.start = 0, 1}, {.start = 1, 4}, {.start = 4, 8}};
+    struct logged_round rounds[2] = {{.sent = 1, 2}};
+    struct round_log log = {rounds, 1, 2};
+    OK(round_log_close(&log, &(struct timeline){kernels, .count = COUNT(kernels)}, 6, ERROR));
+    ck_assert_double_eq_tol(rounds[0].times.before, 0.75, 1e-9);
+    ck_assert_double_eq_tol(rounds[0].times.during, 2.25, 1e-9);
+    ck_assert_double_eq_tol(round_log_seconds(&log), 6, 1e-9);
 }
 END_TEST
 
@@ -168,5 +180,6 @@ Suite *models_suite(void)
     tcase_add_loop_test(tests, the_arbiter_decides_who_reads_next, 0, 2);
     tcase_add_loop_test(tests, any_design_delivers_everything_within_its_capacity, 0, 20);
     tcase_add_test(tests, rehearsed_rounds_are_played_in_step);
+    tcase_add_test(tests, a_free_run_sets_the_rehearsed_time);
     return suite;
 }

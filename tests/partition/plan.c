@@ -166,8 +166,9 @@ START_TEST(a_subset_goes_in_two_waves_if_many_rows_are_shared)
     for (int round = 0; round < planned.plan.sharing.round_count && _i == 0; round++) {
         const struct span steps = planned.plan.sharing.rounds[round];
         const int *views = planned.schedule.views + steps.first;
-        ck_assert(steps.first == 2 * round && steps.end == 2 * round + 2);
-        ck_assert_int_eq(abs(views[0] - views[1]), 32); /* they are opposite */
+        ck_assert_int_eq(steps.first, round / 2 * 4 + round % 2 * 3);
+        ck_assert_int_eq(span_count(steps), round % 2 ? 1 : 3);
+        ck_assert(round % 2 || abs(views[0] - views[1]) == 32); /* they are opposite */
     }
     planned_free(&planned);
 }

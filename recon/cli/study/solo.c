@@ -76,13 +76,16 @@ static void imagine_gpus(struct hardware *imagined, const struct hardware *real,
     }
 }
 
+/* Recording a kernel delays the next by some microseconds, which a thin slab feels. So the first
+ * iteration is recorded, to see how its time divides, and a second runs freely to give that time.
+ */
 sartre_status solo_run(struct run run, int gpus, int worker, struct solo *solo,
                        struct round_log *log, struct error *error)
 {
     struct hardware hardware;
     imagine_gpus(&hardware, run.hardware, gpus, worker, log);
     struct method method = *run.method;
-    method.iterations = MIN(method.iterations, 1);
+    method.iterations = method_iterates(&method) ? 2 : 0;
     struct watch watch = {solo, method_iterates(&method), PTHREAD_MUTEX_INITIALIZER,
                           .first_read = INFINITY, .started = INFINITY};
     struct problem problem = *run.problem;
@@ -102,7 +105,9 @@ sartre_status solo_run(struct run run, int gpus, int worker, struct solo *solo,
     if (status == SARTRE_CANCELLED)
         status = REFUSE(error, "a job that goes in chunks cannot be predicted; use fewer --rows");
     if (status == SARTRE_OK)
-        status = round_log_close(log, &record.timelines[worker], error);
+        status =
+            round_log_close(log, &record.timelines[worker],
+                            record.iteration_count > 1 ? record.iterations[1].seconds : 0, error);
     solo->opening = fmin(watch.first_read, watch.started) - begun;
     solo->start = watch.started - begun - solo->opening;
     record_free(&record);

@@ -49,12 +49,15 @@ static sartre_status announce(const struct work *work, struct error *error)
                : SARTRE_OK;
 }
 
-/* Only the solver's step is timed and, on devices that are profiled, recorded. */
+/* Only the solver's step is timed and, on devices that are profiled, recorded. A rehearsal
+ * records only its first. */
 static sartre_status timed_step(struct work *work, struct iteration *done, struct error *error)
 {
     struct workers *workers = &work->solving.op->workers;
+    const struct hardware *hardware = work->run->hardware;
+    const bool is_free = hardware->exchange.rehearsal && work->solving.convergence.done > 0;
     const struct span profiled =
-        work->run->hardware->profiled ? workers->local : (struct span){0, 0};
+        hardware->profiled && !is_free ? workers->local : (struct span){0, 0};
     FOR_SPAN (i, profiled)
         workers->devices[i].timeline = &work->record.timelines[i];
     const double start = seconds_now(), energy = work->record.energy;
