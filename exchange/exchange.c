@@ -44,6 +44,7 @@ sartre_status exchange_open(struct exchange **opened, struct workers *workers,
 static void release_buffers(struct port *port)
 {
     for (int peer = 0; peer < MAX_WORKERS; peer++) {
+        event_release(&port->departures[peer]);
         event_release(&port->copies[peer]);
         device_release(port->device, &port->targets[peer].buffer);
     }

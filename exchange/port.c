@@ -84,10 +84,13 @@ sartre_status port_fetch(struct port *port, struct place from, int64_t offset, i
 sartre_status port_send_pinned(struct exchange *exchange, int worker, struct error *error)
 {
     struct port *port = &exchange->ports[worker];
-    FOR_PEERS (peer, exchange, port)
-        TRY(port_download(port, port->out_queue, port->slots[peer], port->bytes[peer],
-                          (char *)port->pinned_out.memory + port->slots[peer], &port->copies[peer],
-                          error));
+    for (int shift = 1; shift < exchange->workers->count; shift++) {
+        const int peer = (worker + shift) % exchange->workers->count;
+        if (port->bytes[peer] > 0)
+            TRY(port_download(port, port->out_queue, port->slots[peer], port->bytes[peer],
+                              (char *)port->pinned_out.memory + port->slots[peer],
+                              &port->departures[peer], error));
+    }
     return SARTRE_OK;
 }
 

@@ -22,6 +22,7 @@ struct port {
     void *host; /* ordinary host memory */
     struct pinned pinned_out, pinned_in;
     struct place targets[MAX_WORKERS]; /* [peer]: if set, kernels write there, not to the outbox */
+    cl_event departures[MAX_WORKERS];  /* [peer]: its copy to `pinned_out` */
     cl_event copies[MAX_WORKERS];      /* [peer]: after `receive`, its copy to the inbox */
 };
 
@@ -67,7 +68,8 @@ sartre_status ports_allocate(struct exchange *exchange, struct error *error);
 /* Like ports_allocate, and gives every port a `pinned_out` as large as its outbox. */
 sartre_status ports_allocate_pinned(struct exchange *exchange, struct error *error);
 
-/* A `send` that starts to copy each message to `pinned_out`, with its event in `copies`. */
+/* A `send` that starts to copy each message to `pinned_out`. They go in the order of their
+ * shifts: first to the next worker, and then on round. */
 sartre_status port_send_pinned(struct exchange *exchange, int worker, struct error *error);
 
 /* Queues a copy from the outbox, or to the inbox, to follow `packed`. It blocks unless `done` is

@@ -42,19 +42,31 @@ static double start_time(struct route route, double ready)
     return ready;
 }
 
-/* The copy that can start first. A worker queues its own copies in the order of their peers. */
+/* A worker queues its copies in the order of this. `pinned` goes by the shift from sender to
+ * receiver, round all workers, and the others by the peer. */
+static int turn_of(const struct link_model *model, const struct message *message, enum leg leg)
+{
+    if (model->path == PATH_PINNED)
+        return (message->to - message->from + model->workers) % model->workers;
+    return leg == LEG_OUT ? message->to : message->from;
+}
+
+/* The copy that can start first. */
 static struct message *next_copy(struct link_model *model, int count, enum leg leg, double *start)
 {
-    bool queued[MAX_WORKERS] = {false};
-    struct message *next = NULL;
+    struct message *heads[MAX_WORKERS] = {NULL}, *next = NULL;
     for (struct message *message = model->messages; message < model->messages + count; message++) {
-        const int owner = leg == LEG_OUT ? message->from : message->to;
-        if (!isnan(message->done) || queued[owner])
+        struct message **head = &heads[leg == LEG_OUT ? message->from : message->to];
+        if (isnan(message->done) &&
+            (!*head || turn_of(model, message, leg) < turn_of(model, *head, leg)))
+            *head = message;
+    }
+    for (int owner = 0; owner < MAX_WORKERS; owner++) {
+        if (!heads[owner])
             continue;
-        queued[owner] = true;
-        const double time = start_time(route_of(model, message, leg), message->ready);
+        const double time = start_time(route_of(model, heads[owner], leg), heads[owner]->ready);
         if (!next || time < *start)
-            next = message, *start = time;
+            next = heads[owner], *start = time;
     }
     return next;
 }
@@ -81,24 +93,34 @@ static void copy_all(struct link_model *model, int count, enum leg leg, struct p
     }
 }
 
+/* With `pinned`, a worker takes a message once it has handed over its own of up to the same shift.
+ */
+static double when_taken(const struct link_model *model, int count, const struct message *message)
+{
+    double time = model->clocks[message->to];
+    for (const struct message *own = model->messages; own < model->messages + count; own++)
+        if (own->from == message->to &&
+            turn_of(model, own, LEG_OUT) <= turn_of(model, message, LEG_IN))
+            time = fmax(time, own->done);
+    return time;
+}
+
 /* Models copies out to the host and in again. Only `pinned` lets the kernels run meanwhile: `host`
  * blocks their queue, and in `mapped` the kernels themselves do the moving. */
 static void pass_through_host(struct link_model *model, int count, int workers,
                               const struct kernel_times *times)
 {
+    const bool pinned = model->path == PATH_PINNED;
     const struct port_figures figures =
         model->path == PATH_HOST ? model->link.pageable : model->link.pinned;
     copy_all(model, count, LEG_OUT, figures);
-    double may_receive[MAX_WORKERS];
-    for (int i = 0; i < workers; i++) {
-        may_receive[i] = fmax(model->clocks[i], model->out_free[i]);
-        if (model->path == PATH_PINNED)
-            model->clocks[i] += times[i].during;
-        else
-            may_receive[i] = model->clocks[i] = may_receive[i] + times[i].during;
-    }
+    for (int i = 0; i < workers && !pinned; i++)
+        model->clocks[i] = fmax(model->clocks[i], model->out_free[i]) + times[i].during;
     for (struct message *message = model->messages; message < model->messages + count; message++)
-        message->ready = fmax(message->done, may_receive[message->to]);
+        message->ready = fmax(message->done, pinned ? when_taken(model, count, message)
+                                                    : model->clocks[message->to]);
+    for (int i = 0; i < workers && pinned; i++)
+        model->clocks[i] += times[i].during;
     copy_all(model, count, LEG_IN, figures);
 }
 
@@ -122,7 +144,8 @@ double link_model_round(struct link_model *model, const struct traffic *traffic,
 {
     static const struct kernel_times none[MAX_WORKERS];
     times = times ? times : none;
-    const int workers = traffic->workers, count = traffic_list(traffic, model->messages);
+    const int workers = model->workers = traffic->workers,
+              count = traffic_list(traffic, model->messages);
     for (int i = 0; i < workers; i++)
         model->clocks[i] = fmax(model->clocks[i] + times[i].before, model->taken[i]);
     for (int i = 0; i < count; i++)

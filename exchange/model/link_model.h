@@ -30,6 +30,7 @@ struct link_model {
     struct link link;
     enum path path;
     struct gsm_model *gsm; /* a fresh one for PATH_GSM, and otherwise unused */
+    int workers;
     struct message messages[MAX_WORKERS * MAX_WORKERS];
     double clocks[MAX_WORKERS]; /* when each worker has finished its last round */
     double taken[MAX_WORKERS];  /* when its last messages arrived, and it may write new ones */

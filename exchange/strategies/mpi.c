@@ -41,7 +41,7 @@ static sartre_status receive(struct exchange *exchange, int worker, struct error
     struct port *port = &exchange->ports[worker];
     char *out = port->pinned_out.memory, *in = port->pinned_in.memory;
     FOR_PEERS (peer, exchange, port)
-        TRY(port_wait(port, port->copies[peer], error));
+        TRY(port_wait(port, port->departures[peer], error));
     MPI_Request requests[2 * MAX_WORKERS];
     int count = 0;
     FOR_PEERS (peer, exchange, port) {

@@ -7,7 +7,7 @@
 #define ROWS_AT_ONCE (BACK_ITEMS / QUADS / 16)
 #define TURNS (16 / ROWS_AT_ONCE)
 /* Turns whose voxels are loaded at once. With more, registers spill. */
-#define AHEAD (TENSORS ? 3 : 2)
+#define AHEAD (TENSORS ? 4 : 2)
 #define JUDGED 128 /* views whose exposure is found at once */
 
 struct update_room {

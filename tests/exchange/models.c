@@ -21,8 +21,10 @@ static const struct {
     {PATH_MAPPED, 2, 1, 3 + 11 + 15 + 11 + 4},
     {PATH_PEER, 2, 1, 3 + 15 + 4},
     {PATH_GSM, 2, 1, 3 + 3 + 10 * 5 + 4},
-    /* The middle worker sends two messages, and only then receives two. */
-    {PATH_PINNED, 3, 1, 3 + 22 + 22 + 4},
+    /* The middle worker receives its first message while it sends its second. */
+    {PATH_PINNED, 3, 1, 3 + 11 + 11 + 11 + 4},
+    /* With blocking copies, it receives only after sending both. */
+    {PATH_HOST, 3, 1, 3 + 44 + 15 + 44 + 4},
     /* On a shared bridge the second copy starts 10 later, each way. */
     {PATH_PINNED, 2, 2, 3 + 21 + 21 + 4},
     {PATH_PEER, 2, 2, 3 + 15 + 4},
