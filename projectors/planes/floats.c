@@ -35,7 +35,5 @@ static bool tune(struct tuning *tuning, struct request request)
     return request.screens;
 }
 
-static const char *const kernels[] = {PLANES_KERNELS, NULL};
-
-const struct variant planes_floats = {"portable",  source,  tune,           planes_forward,
-                                      planes_back, kernels, planes_reserve, planes_stage};
+const struct variant planes_floats = {"portable",  source,         tune,           planes_forward,
+                                      planes_back, planes_kernels, planes_reserve, planes_stage};

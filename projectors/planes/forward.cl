@@ -94,11 +94,6 @@ INLINE void put_share(float *sums, int share, global float *cells, int stride, i
             cells[sum_offset(i).y * stride + sum_offset(i).x] = sums[i];
 }
 
-INLINE int count_layers(screen_ref screen, const struct forward_pass *pass)
-{
-    return (screen->end_plane - screen->first_plane - 1) / pass->thickness + 1;
-}
-
 /* Where a layer's tiles start along v. The second one starts with the slab's shadow, so that it
  * holds all of a thin slab's. */
 INLINE int layer_base(screen_ref screen, int2 planes, int first_slice)
@@ -166,19 +161,4 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, struct 
     UNROLL
     for (int share = 0; share < SHARES; share++)
         put_share(sums[share], share, to.values + index_in(&to, cell), to.strides.x, size.yx, adds);
-}
-
-/* Adds a screen's other layers to its first. A work-item takes four cells. */
-KERNEL void add_layers(struct batch batch, screen_ref screens, struct forward_pass pass,
-                       global float *scratch)
-{
-    screen_ref screen = screens + batch.first_screen + get_global_id(1);
-    const offset_t index = screen->cells.start + 4 * (offset_t)get_global_id(0);
-    if (index >= screen[1].cells.start)
-        return;
-    global float4 *cells = (global float4 *)(scratch + batch.cells + index);
-    float4 sums = 0;
-    for (int layer = 0; layer < count_layers(screen, &pass); layer++)
-        sums += cells[layer * (pass.layer_stride / 4)];
-    *cells = sums;
 }

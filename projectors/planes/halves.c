@@ -187,7 +187,5 @@ static bool tune(struct tuning *tuning, struct request request)
            device->max_group >= planes->back_items;
 }
 
-static const char *const kernels[] = {PLANES_KERNELS, "add_layers", NULL};
-
-const struct variant planes_halves = {"planes",    source,  tune,           planes_forward,
-                                      planes_back, kernels, planes_reserve, planes_stage};
+const struct variant planes_halves = {"planes",    source,         tune,           planes_forward,
+                                      planes_back, planes_kernels, planes_reserve, planes_stage};

@@ -5,6 +5,23 @@
 
 #include <stdio.h>
 
+enum {
+    KERNEL_RAYS_TO_IMAGE = KERNEL_OWN,
+    KERNEL_IMAGE_TO_RAYS,
+    KERNEL_IMAGE_TO_HALFWAY,
+    KERNEL_HALFWAY_TO_CELLS,
+    KERNEL_CELLS_TO_HALFWAY,
+    KERNEL_HALFWAY_TO_IMAGE
+};
+
+const char *const planes_kernels[] = {"rays_to_image",
+                                      "image_to_rays",
+                                      "image_to_halfway",
+                                      "halfway_to_cells",
+                                      "cells_to_halfway",
+                                      "halfway_to_image",
+                                      NULL};
+
 void planes_tune(struct tuning *tuning, struct request request)
 {
     struct planes_tuning *planes = &tuning->planes;
@@ -65,12 +82,12 @@ static sartre_status resample(struct projector *projector, int kernel, struct ba
     return projector_launch(projector, kernel, launch, arguments, error);
 }
 
-static sartre_status cells_to_rays(struct projector *projector, struct batch piece, float scale,
-                                   struct error *error)
+static sartre_status cells_to_rays(struct projector *projector, struct batch piece,
+                                   struct forward_pass pass, float scale, struct error *error)
 {
     const cl_mem *buffers = projector->buffers;
     TRY(resample(projector, KERNEL_CELLS_TO_HALFWAY, piece, HALFWAY, 1,
-                 ARGUMENTS(BUFFER(buffers[WORK_SCREENS])), error));
+                 ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(pass)), error));
     TRY(resample(projector, KERNEL_HALFWAY_TO_IMAGE, piece, IMAGES, 1,
                  ARGUMENTS(BUFFER(buffers[WORK_SCREENS]), ARGUMENT(scale)), error));
     return resample(projector, KERNEL_IMAGE_TO_RAYS, piece, IMAGES, 1,
@@ -94,14 +111,13 @@ static sartre_status rays_to_cells(struct projector *projector, struct batch pie
     return resample(projector, KERNEL_HALFWAY_TO_CELLS, piece, CELLS, axis, screens, error);
 }
 
-static sartre_status planes_to_cells(struct projector *projector, struct batch batch, cl_mem values,
-                                     struct error *error)
+static sartre_status planes_to_cells(struct projector *projector, struct batch batch,
+                                     struct forward_pass pass, cl_mem values, struct error *error)
 {
     const struct planes_tuning *tuning = &projector->tuning.planes;
     const struct shape *shape = &projector->shape;
     int sizes[3];
     measure(projector, batch, CELLS, sizes);
-    struct forward_pass pass = layers_of(projector, batch);
     pass.tiles = pass.layers * (divide_up(sizes[1], tuning->forward_cells[1]) + (pass.layers > 1));
     const struct launch launch = {
         {(int64_t)divide_up(sizes[0], tuning->forward_cells[0]) * tuning->forward_items, pass.tiles,
@@ -115,12 +131,7 @@ static sartre_status planes_to_cells(struct projector *projector, struct batch b
                                        BUFFER(values), BUFFER(projector->store->scratch)),
                              error));
     }
-    if (pass.layers == 1)
-        return SARTRE_OK;
-    return launch_plain(projector, KERNEL_ADD_LAYERS, (int64_t)sizes[0] * sizes[1] / 4, sizes[2],
-                        ARGUMENTS(ARGUMENT(batch), BUFFER(projector->buffers[WORK_SCREENS]),
-                                  ARGUMENT(pass), BUFFER(projector->store->scratch)),
-                        error);
+    return SARTRE_OK;
 }
 
 static float scale_of(struct operand volume)
@@ -135,10 +146,11 @@ sartre_status planes_forward(struct projector *projector, int subset, int wave,
     struct span poses = plan_wave(projector->layout->plan, subset, wave);
     while (poses.first < poses.end) {
         const struct batch batch = batch_of(projector, poses, FORWARDS);
-        TRY(planes_to_cells(projector, batch, volume.buffer, error));
+        const struct forward_pass pass = layers_of(projector, batch);
+        TRY(planes_to_cells(projector, batch, pass, volume.buffer, error));
         while (poses.first < batch.end_pose) {
             const struct batch piece = piece_of(projector, batch, poses.first);
-            TRY(cells_to_rays(projector, piece, 1 / scale_of(volume), error));
+            TRY(cells_to_rays(projector, piece, pass, 1 / scale_of(volume), error));
             poses.first = piece.end_pose;
         }
     }

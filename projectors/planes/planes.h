@@ -4,19 +4,7 @@
 
 #include "projectors/planes/batches.h"
 
-enum {
-    KERNEL_RAYS_TO_IMAGE = KERNEL_OWN,
-    KERNEL_IMAGE_TO_RAYS,
-    KERNEL_IMAGE_TO_HALFWAY,
-    KERNEL_HALFWAY_TO_CELLS,
-    KERNEL_CELLS_TO_HALFWAY,
-    KERNEL_HALFWAY_TO_IMAGE,
-    KERNEL_ADD_LAYERS /* only for halves */
-};
-
-#define PLANES_KERNELS                                                                             \
-    "rays_to_image", "image_to_rays", "image_to_halfway", "halfway_to_cells", "cells_to_halfway",  \
-        "halfway_to_image"
+extern const char *const planes_kernels[];
 
 /* For `tune`: fills in what resample.cl needs, and starts the defines. */
 void planes_tune(struct tuning *tuning, struct request request);

@@ -76,7 +76,7 @@ struct batch {
 };
 
 /* One launch of a projection. If its tiles are too few to fill a GPU, each screen's planes are cut
- * into layers. These have cells of their own, which are added up afterwards. */
+ * into layers. These have cells of their own, which the resampling adds up. */
 struct forward_pass {
     int first_plane, end_plane;
     int tiles;             /* along v, in all layers together */

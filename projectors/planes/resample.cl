@@ -143,9 +143,24 @@ INLINE ints cell_at(const struct mapping *mapping, const struct map *map, floats
     return floor_near(mapping, cell + 0.5f);
 }
 
+/* Each sum's next term, added up over `layers` that lie `stride` apart. Unrolling the loop would
+ * double the kernel's registers. */
+INLINE void next_terms(floats values[ROUNDS], const struct terms *terms, int layers, int stride)
+{
+    EACH_ROUND (round)
+        values[round] = next_term(terms, round);
+#if HALVES
+#pragma nounroll
+    for (int layer = 1; layer < layers; layer++)
+        EACH_ROUND (round)
+            values[round] += (terms->values + layer * stride)[terms->places[round]];
+#endif
+}
+
 /* Adds half of each pixel's value. Where pixels fall as cells rise, both the map and the pixels are
  * negated. */
-INLINE void add_cells(floats sums[ROUNDS], const struct mapping *mapping, int2 first)
+INLINE void add_cells(floats sums[ROUNDS], const struct mapping *mapping, int2 first, int layers,
+                      int layer_stride)
 {
     struct terms terms;
     struct map maps[ROUNDS];
@@ -169,14 +184,17 @@ INLINE void add_cells(floats sums[ROUNDS], const struct mapping *mapping, int2 f
             tent_to(fma(pixel_at(maps + round, edges[round]), (floats)(0.5f), shifts[round]));
     }
 #pragma nounroll
-    for (; terms.count > 0; terms.count--, terms.values += terms.stride)
+    for (; terms.count > 0; terms.count--, terms.values += terms.stride) {
+        floats values[ROUNDS];
+        next_terms(values, &terms, layers, layer_stride);
         EACH_ROUND (round) {
             const floats before = befores[round];
             edges[round] += 1;
             befores[round] =
                 tent_to(fma(pixel_at(maps + round, edges[round]), (floats)(0.5f), shifts[round]));
-            sums[round] += (befores[round] - before) * next_term(&terms, round);
+            sums[round] += (befores[round] - before) * values[round];
         }
+    }
 }
 
 KERNEL void image_to_halfway(struct batch batch, pose_ref poses, global float *scratch,
@@ -219,7 +237,7 @@ KERNEL void halfway_to_cells(struct batch batch, pose_ref poses, global float *s
 }
 
 KERNEL void cells_to_halfway(struct batch batch, pose_ref poses, global float *scratch,
-                             screen_ref screens)
+                             screen_ref screens, struct forward_pass pass)
 {
     screen_ref screen = screens + batch.first_screen + get_group_id(2);
     const struct mapping mapping =
@@ -229,7 +247,10 @@ KERNEL void cells_to_halfway(struct batch batch, pose_ref poses, global float *s
     if (!is_in(&to, first))
         return;
     floats sums[ROUNDS] = {0};
-    add_cells(sums, &mapping, first);
+    if (HALVES && pass.layers > 1)
+        add_cells(sums, &mapping, first, count_layers(screen, &pass), pass.layer_stride);
+    else
+        add_cells(sums, &mapping, first, 1, 0);
     EACH_ROUND (round)
         put_floats(sums[round], to.values + index_in(&to, place_after(first, round, 1)));
 }
@@ -250,7 +271,7 @@ KERNEL void halfway_to_image(struct batch batch, pose_ref poses, global float *s
         const struct mapping mapping =
             mapping_of(screen, 0, raster_of(&screen->halfway, scratch + batch.halfway, 1));
         if (first.y + LANES > mapping.from.first.y && first.y < mapping.from.end.y)
-            add_cells(sums, &mapping, first);
+            add_cells(sums, &mapping, first, 1, 0);
     }
     EACH_ROUND (round) {
         const int2 place = place_after(first, round, 1);

@@ -39,6 +39,11 @@ INLINE screen_ref projected_screen(screen_ref screens, const struct batch *batch
     return screens + (own - turn.peers_before)[rank % turn.peers].turn.screen;
 }
 
+INLINE int count_layers(screen_ref screen, const struct forward_pass *pass)
+{
+    return (screen->end_plane - screen->first_plane - 1) / pass->thickness + 1;
+}
+
 /* The first and the last plane in which `size` cells from `cell` on meet the voxels from `first` to
  * `end`. */
 INLINE int2 planes_seen(screen_ref screen, int2 cell, int2 size, int2 first, int2 end)
