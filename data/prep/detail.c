@@ -5,6 +5,7 @@
 #include "data/fourier.h"
 #include "data/prep/gaps.h"
 #include "data/prep/order.h"
+#include "data/prep/ray_weights.h"
 #include "data/prep/redundancy.h"
 #include "data/prep/view_runs.h"
 
@@ -25,11 +26,13 @@ struct spectra {
     float whole[MOST_BANDS], changing[MOST_BANDS]; /* of a row, and of its difference over views */
     float roughness; /* the variance that the median third difference along the row suggests */
     float mass, width, change; /* the row's sum, the object's width, and the sum of `changing` */
+    float variance; /* the mean that the rays' counts imply, in units of the open beam's */
 };
 
 struct analysis {
     struct fourier fourier;
     float *row;
+    double exponent;                       /* of struct noise_law */
     int band_count, edges[MOST_BANDS + 1]; /* indices of frequencies, in half octaves downwards */
 };
 
@@ -130,8 +133,10 @@ static void analyse_run(const struct analysis *analysis, const struct image *sam
     level_spikes(sample, first_page, row);
     const float *middle = image_row(sample, first_page + RUN / 2, row);
     measure_row(middle, columns, analysis->row, spectra);
-    for (int i = 0; i < columns; i++)
+    for (int i = 0; i < columns; i++) {
         analysis->row[i] = middle[i];
+        spectra->variance += (float)(exp(fmin(analysis->exponent * middle[i], THICKEST)) / columns);
+    }
     find_powers(analysis, columns, spectra->whole);
     view_runs_change(sample, first_page, row, analysis->row);
     find_powers(analysis, columns, spectra->changing);
@@ -162,6 +167,7 @@ static int average(const struct spectra *all, int count, struct spectra *mean)
         }
         mean->roughness += share * (one->roughness - mean->roughness);
         mean->width += share * (one->width - mean->width);
+        mean->variance += share * (one->variance - mean->variance);
     }
     return kept;
 }
@@ -236,13 +242,19 @@ sartre_status detail_of(const struct page_reader *projections, const struct geom
     ATTEMPT(fourier_allocate(&analysis.fourier, &analysis.row, error));
     cut_bands(&analysis);
     detail->lost = lost_of(&sample);
+    const struct page_reader sampled = reader_of(&sample);
+    struct counts_scale scale;
+    ATTEMPT(counts_scale_of(&sampled, false, &scale, error));
+    analysis.exponent = scale.seen_exponent;
     const int count = sample.pages / RUN * sample.rows;
     for (int i = 0; i < count; i++)
         analyse_run(&analysis, &sample, i / sample.rows * RUN, i % sample.rows, &all[i]);
     const int kept = average(all, count, &mean);
-    if (kept > 0)
+    if (kept > 0) {
         detail->frequency =
             find_crossing(&analysis, mean, kept, sample.columns, views, binned_rows);
+        detail->noise = (struct noise_law){analysis.exponent, logf(mean.variance)};
+    }
     detail->is_blurred = mean.whole[0] < BLURRED * mean.whole[2];
 clean_up:
     fftwf_free(analysis.row);

@@ -3,6 +3,7 @@
 #define DATA_PREP_DETAIL_H
 
 #include "data/geometry/geometry.h"
+#include "data/prep/adaptive_filter.h"
 #include "data/stream.h"
 
 struct detail {
@@ -13,6 +14,7 @@ struct detail {
     /* The rows' finest frequencies are no stronger than sharp edges would leave them. If they are,
      * they hold aliasing, stripes or noise, which sharpening would amplify. */
     bool is_blurred;
+    struct noise_law noise; /* its mean variance is the one that `frequency` holds for */
 };
 
 /* `geometry` gives only the order of the views. `views` is their effective_views, and

@@ -39,13 +39,21 @@ double window_tap(enum window window, double lag)
     }
 }
 
+/* What each window passes halfway to its end. */
+static const double window_middles[] = {1, 0.9003, M_SQRT1_2, 0.54, 0.5};
+
+static double cutoff_of(const struct filtering *job)
+{
+    return job->cutoff > 0 ? job->cutoff : 1;
+}
+
 /* Samples the ramp in space. Sampled in frequency, it would wrap round and lower every voxel. */
 sartre_status filtering_response(const struct filtering *job, float *response, struct error *error)
 {
     struct fourier fourier;
     float *taps = NULL;
     const int count = 2 * job->length;
-    const double cutoff = job->cutoff > 0 ? job->cutoff : 1;
+    const double cutoff = cutoff_of(job);
     sartre_status status = fourier_create(&fourier, count, 1, 1, error);
     if (status == SARTRE_OK)
         status = fourier_allocate(&fourier, &taps, error);
@@ -128,6 +136,7 @@ sartre_status filtering_read(const struct filtering *job, int view, struct span 
 {
     const int columns = job->from.columns;
     TRY(job->from.read(job->from.context, view, rows, values, error));
+    struct image all = {columns, span_count(rows), 1, values};
     *largest = 0;
     FOR_SPAN (row, rows) {
         struct magnitude magnitude = magnitude_of(values, columns);
@@ -139,6 +148,10 @@ sartre_status filtering_read(const struct filtering *job, int view, struct span 
         *largest = MAX(*largest, magnitude.largest);
         values += columns;
     }
+    if (job->noise.exponent == 0)
+        return SARTRE_OK;
+    TRY(adapt_rows(job->noise, cutoff_of(job), window_middles[job->window], &all, error));
+    *largest = magnitude_of(all.values, image_count(&all)).largest;
     return SARTRE_OK;
 }
 

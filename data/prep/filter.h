@@ -5,6 +5,7 @@
 #ifndef DATA_PREP_FILTER_H
 #define DATA_PREP_FILTER_H
 
+#include "data/prep/adaptive_filter.h"
 #include "data/prep/body/body.h"
 #include "data/prep/redundancy.h"
 
@@ -32,6 +33,7 @@ struct filtering {
     struct redundancy redundancy;
     double *spacings; /* [view]: see redundancy_find */
     double cutoff; /* the caller may set it: the window ends at this part of half a cycle a pixel */
+    struct noise_law noise; /* the caller may set it, to suit the window to each ray */
 };
 
 /* The geometry must have no orbit_defect, and must outlive `job`. */
@@ -48,7 +50,8 @@ sartre_status filtering_move(struct filtering *job, const struct geometry *geome
  * and last row, the object is taken to go on unchanged. */
 struct span filtering_sources(const struct filtering *job, struct span rows);
 
-/* Reads real rows, and fills their gaps. `largest` gets the largest size of their values. */
+/* Reads real rows, fills their gaps, and adapts them to their noise. `largest` gets the largest
+ * size of their values. */
 sartre_status filtering_read(const struct filtering *job, int view, struct span rows, float *values,
                              float *largest, struct error *error);
 

@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* No detector tells apart line integrals beyond this, at which 3 in 10 million photons pass. */
-static const float THICKEST = 15;
-
 /* Reads the variances of these rows, and calls `apply` with them and with the rays' values. */
 static sartre_status with_variances(const struct page_reader *reader, int view, struct span rows,
                                     float (*apply)(float value, float variance, float most),
@@ -100,16 +97,21 @@ static struct run typical_run(const struct run *runs, int count, double *bends)
 }
 
 /* The variance grows as exp(k line integral), so the thinnest tenth of the rays and the thickest
- * fifth give k. The object's detail can only raise that estimate, and so one that is well below 1
- * is believed. Then the weights span at most exp(-3), which is a usual scan's range. */
+ * fifth give k. It is infinite if they cannot. */
 static double fit_exponent(const struct run *runs, int count, double *bends)
 {
     const struct run thin = typical_run(runs, count / 10, bends),
                      thick = typical_run(runs + count - count / 5, count / 5, bends);
+    return thin.bend > 0 && thick.bend > 0 && thick.mean > thin.mean
+               ? 2 * log(thick.bend / thin.bend) / (thick.mean - thin.mean)
+               : INFINITY;
+}
+
+/* The object's detail can only raise the fitted exponent, and so one that is well below 1 is
+ * believed. Then the weights span at most exp(-3), which is a usual scan's range. */
+static double settle_exponent(const struct run *runs, int count, double fitted)
+{
     const double thickest = runs[count - 1 - count / 100].mean;
-    const double fitted = thin.bend > 0 && thick.bend > 0 && thick.mean > thin.mean
-                              ? 2 * log(thick.bend / thin.bend) / (thick.mean - thin.mean)
-                              : INFINITY;
     if (thickest <= 3 || (fitted > 0.6 && thickest <= THICKEST))
         return 1;
     return fmax(fmin(fitted, 3 / thickest), 1 / thickest);
@@ -147,7 +149,10 @@ sartre_status counts_scale_of(const struct page_reader *projections, bool are_lo
             count += !isnan(runs[count].mean);
         }
     qsort(runs, (size_t)count, sizeof *runs, by_mean);
-    scale->exponent = !are_logarithms && count >= LEAST_RUNS ? fit_exponent(runs, count, bends) : 1;
+    const double fitted = count >= LEAST_RUNS ? fit_exponent(runs, count, bends) : INFINITY;
+    scale->exponent =
+        !are_logarithms && count >= LEAST_RUNS ? settle_exponent(runs, count, fitted) : 1;
+    scale->seen_exponent = isinf(fitted) ? 0 : fmin(fmax(fitted, 0), scale->exponent);
     scale->usual_variance = exp(usual_depth(runs, count, scale->exponent));
 clean_up:
     image_free(&sample);

@@ -7,6 +7,9 @@
 #include "data/prep/attenuation.h"
 #include "data/stream.h"
 
+/* No detector tells apart line integrals beyond this, at which 3 in 10 million photons pass. */
+#define THICKEST 15.0F
+
 /* The state of a reader that leaves out the rays whose variance is NaN or above `most`. */
 struct ray_mask {
     struct page_reader from, variances;
@@ -31,6 +34,9 @@ struct counts_scale {
      * noise shows that the line integrals have been scaled up, as a phantom's are. */
     double exponent;
     double usual_variance; /* of the median ray through the object, in units of the open beam's */
+    /* The k with which the noise is seen to grow, from 0 to `exponent`. It is less if the noise is
+     * not all that of counting, and 0 if the thinnest rays show none. */
+    double seen_exponent;
 };
 
 /* `are_logarithms` says that the exponent is known to be 1. */

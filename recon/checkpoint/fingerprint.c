@@ -63,6 +63,7 @@ sartre_status fingerprint_begin(struct fingerprint *fingerprint, const struct pr
     lasting.tolerance = lasting.iterations = 0;
     lasting.window = method->start == START_FBP ? method->window : 0;
     lasting.cutoff = method->start == START_FBP ? method->cutoff : 0;
+    lasting.adaptive = method->start == START_FBP ? method->adaptive : 0;
     uint32_t start = 0;
     TRY(fingerprint_sum_start(problem, method, &start, error));
     fingerprint->marks = json_pack("{s:f, s:f, s:o}", "geometry", (double)views, "grid",

@@ -40,6 +40,8 @@ static sartre_status find_promise(const struct job *job, const struct unframed *
                         fmax(solved.row / scan->pitch.row, 1), &detail, error));
     promise->detail = detail.frequency * solved.column / scan->pitch.column;
     promise->is_blurred = detail.is_blurred;
+    promise->is_wide = job->body.count > 0;
+    promise->noise = detail.noise;
     promise->is_complete = !orbit_defect(geometry) && keeps_its_distance(geometry) &&
                            job->coverage.missing + job->coverage.missing_far == 0 &&
                            detail.lost < 0.1;
@@ -101,5 +103,10 @@ sartre_status choose_method(struct job *job, const struct options *options,
         sart_suit_scan(&job->method, open, promise, geometry, &paced);
     }
     TRY(method_complete(&job->method, geometry, &paced, error));
+    if (job->method.adaptive == ADAPTIVE_ON) {
+        if (promise.views == 0)
+            TRY(find_promise(job, scan, &promise, error));
+        job->method.noise = promise.noise;
+    }
     return open.start ? start_for_margins(job, options, open, scan, promise, error) : SARTRE_OK;
 }

@@ -64,7 +64,8 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 }
 
 const struct solver cgls_solver = {
-    .settings = {"iterations", "tolerance", "init", "filter", "cutoff", "ray-weights"},
+    .settings = {"iterations", "tolerance", "init", "filter", "cutoff", "adaptive-filter",
+                 "ray-weights"},
     .numbers = {[GAMMA] = "gamma"},
     .complete = complete,
     .declare = declare,

@@ -78,13 +78,19 @@ bool sart_suits_scan(const struct method *method, struct left_open open)
 static void choose_filter(struct method *method, struct promise promise, int columns)
 {
     const double sampling = promise.views / columns;
-    const double reach = fmin(3.2 * promise.detail, sampling < 1 ? 2.2 * sqrt(sampling) : INFINITY);
+    const double by_noise = 3.2 * promise.detail;
+    const double reach = fmin(by_noise, sampling < 1 ? 2.2 * sqrt(sampling) : INFINITY);
     method->window = reach < 1.05                         ? WINDOW_HANN
                      : reach < 1.2                        ? WINDOW_HAMMING
                      : reach < 1.6                        ? WINDOW_COSINE
                      : reach < 2.0 || !promise.is_blurred ? WINDOW_SHEPP_LOGAN
                                                           : WINDOW_RAMP;
     method->cutoff = fmin(fmax(round(20 * reach), 1) / 20, 1);
+    /* A window that holds down streaks or aliasing, and not noise, suits all rays alike. */
+    const bool is_for_noise = reach == by_noise && reach < 2.0;
+    if (method->adaptive == ADAPTIVE_UNSTATED && is_for_noise && promise.noise.exponent > 0 &&
+        !promise.is_wide)
+        method->adaptive = ADAPTIVE_ON;
 }
 
 /* The number of updates, in widths of the grid. They sharpen the volume up to a frequency that

@@ -15,6 +15,8 @@ struct promise {
     double views;     /* see effective_views */
     bool is_blurred;  /* see struct detail */
     bool is_complete; /* it is a circle, and lacks neither angles nor many rays */
+    bool is_wide; /* the object leaves the field, so the rays that are solved are not as measured */
+    struct noise_law noise; /* see struct detail */
 };
 
 /* Which of the settings that have no value for "unstated" the user has left open. */

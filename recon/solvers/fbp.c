@@ -25,7 +25,7 @@ static sartre_status start(struct solving *solving, struct error *error)
 }
 
 const struct solver fbp_solver = {
-    .settings = {"filter", "cutoff", "min", "max"},
+    .settings = {"filter", "cutoff", "adaptive-filter", "min", "max"},
     .prior_use = PRIOR_ONCE,
     .complete = complete,
     .declare = declare,

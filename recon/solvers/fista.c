@@ -109,8 +109,8 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 }
 
 const struct solver fista_solver = {
-    .settings = {"iterations", "subsets", "tolerance", "init", "filter", "cutoff", "ray-weights",
-                 "min", "max"},
+    .settings = {"iterations", "subsets", "tolerance", "init", "filter", "cutoff",
+                 "adaptive-filter", "ray-weights", "min", "max"},
     .prior_use = PRIOR_IN_EACH_STEP,
     .numbers = {[LENGTH] = "length"},
     .complete = complete,

@@ -23,6 +23,7 @@ enum algorithm { SOLVERS(SOLVER_TAG) ALGORITHM_COUNT };
 extern const char *const algorithm_names[];
 
 enum momentum { MOMENTUM_UNSTATED, MOMENTUM_ON, MOMENTUM_OFF };
+enum adaptive { ADAPTIVE_UNSTATED, ADAPTIVE_ON, ADAPTIVE_OFF };
 enum prior_choice { PRIOR_UNSTATED, PRIOR_NONE, PRIOR_FIRST }; /* the rows of PRIORS follow */
 enum start { START_ZERO, START_FBP, START_GIVEN };
 enum ray_weights_source { RAY_WEIGHTS_NONE, RAY_WEIGHTS_COUNTS, RAY_WEIGHTS_FILE };
@@ -47,6 +48,8 @@ struct method {
     enum start start;
     enum window window;
     double cutoff; /* where the window ends, as a part of the pixels' highest frequency */
+    enum adaptive adaptive;
+    struct noise_law noise; /* measured if the filter is adaptive, and otherwise zeros */
     enum ray_weights_source ray_weights;
     const char *start_path, *ray_weights_path;
 };

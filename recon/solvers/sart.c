@@ -48,7 +48,8 @@ static sartre_status step(struct solving *solving, double *misfit, struct error 
 
 const struct solver sart_solver = {
     .settings = {"iterations", "subsets", "relax", "relax-decay", "relax-taper", "momentum",
-                 "tolerance", "init", "filter", "cutoff", "ray-weights", "min", "max"},
+                 "tolerance", "init", "filter", "cutoff", "adaptive-filter", "ray-weights", "min",
+                 "max"},
     .prior_use = PRIOR_BETWEEN_ITERATIONS,
     .complete = complete,
     .declare = declare,

@@ -38,6 +38,8 @@ const struct option method_settings[] = {
      "for fbp, from the sharpest to the smoothest; ramp by default, but a start suits the noise"},
     {"cutoff", "FRACTION", FOR_SOLVING, VALUE_PART, FIELD(cutoff),
      "end the filter at this part of the highest frequency, to smooth more; 1 by default"},
+    {"adaptive-filter", "on|off", FOR_SOLVING, VALUE_STATED, FIELD(adaptive),
+     "make the filter smoother for dark rays and sharper for bright ones; by default only in a start that suits the noise"},
     {"ray-weights", "none|counts|FILE", FOR_SOLVING, VALUE_OR_FILE, FIELD(ray_weights),
      "trust each ray as its counts, or as images of the scan's shape say; 0 leaves a ray out"},
     {"prior", "none" PRIORS(BAR_AND_PRIOR), FOR_SOLVING, VALUE_STATED, FIELD(prior),

@@ -39,6 +39,21 @@ START_TEST(only_a_blurred_scan_gets_the_sharpest_filter)
 }
 END_TEST
 
+/* No single window suits both the bright rays that graze the body and the dark ones through it. */
+START_TEST(a_filter_that_adapts_to_each_ray_beats_any_single_one)
+{
+    shell(0, "sartre phantom --phantom textured --size 128x128x1 --supersample 2 --photons 3e3 "
+             "-o truth.tif --projections p.tif");
+    const double error = error_with("");
+    BELOW(error, 0.98 * error_with("--adaptive-filter off"));
+    BELOW(error, error_with("--filter hann --cutoff 0.5"));
+    BELOW(error, error_with("--filter hann --cutoff 0.7"));
+    BELOW(error, error_with("--filter hann"));
+    BELOW(error_with("--algorithm fbp --filter hann --adaptive-filter on"),
+          0.98 * error_with("--algorithm fbp --filter hann"));
+}
+END_TEST
+
 START_TEST(more_views_in_one_direction_do_no_harm)
 {
     double errors[2];
@@ -125,6 +140,7 @@ Suite *choices_suite(void)
     TCase *tests = new_case(&suite, "choices");
     tcase_add_loop_test(tests, it_beats_every_filter_and_stops_near_its_best, 0, 3);
     tcase_add_loop_test(tests, only_a_blurred_scan_gets_the_sharpest_filter, 0, 2);
+    tcase_add_test(tests, a_filter_that_adapts_to_each_ray_beats_any_single_one);
     tcase_add_loop_test(tests, more_views_in_one_direction_do_no_harm, 0, 2);
     tcase_add_test(tests, any_rows_get_the_method_of_the_whole_scan_and_the_record_repeats_it);
     tcase_add_test(tests, rows_get_the_method_of_the_whole_scan_without_its_stripes);

@@ -1,5 +1,5 @@
-/* What the default method is chosen by: the finest detail above the noise, and the views' weights.
- */
+/* What the default method is chosen by: the finest detail above the noise, how the noise differs
+ * between rays, and the views' weights. */
 #include "data/prep/detail.h"
 #include "data/phantom/noise.h"
 #include "data/phantom/phantom.h"
@@ -53,6 +53,57 @@ START_TEST(the_unit_and_a_few_bad_pixels_do_not_matter)
 }
 END_TEST
 
+/* noise_add gives the thickest ray e^2 times the variance of the open beam. Noise that is added to
+ * the line integrals is alike in all rays. */
+START_TEST(the_noise_law_is_seen_and_not_assumed)
+{
+    const bool counted = _i == 0;
+    struct geometry geometry;
+    struct image rays = scan_head(&geometry, 400, 1e12), air;
+    const double thickest = 2 / noise_scale(&rays);
+    OK(image_create(&air, rays.columns, rays.rows, rays.pages, ERROR));
+    OK(noise_add_scaled(counted ? &rays : &air, 2 / thickest, 300, 2, ERROR));
+    for (int64_t i = 0; i < image_count(&rays); i++)
+        rays.values[i] += air.values[i];
+    const struct page_reader reader = reader_of(&rays);
+    struct detail detail;
+    OK(detail_of(&reader, &geometry, 400, 1, &detail, ERROR));
+    ck_assert_double_eq_tol(detail.noise.exponent * thickest, 2.0 * counted, 0.4);
+    double mean = 0;
+    for (int64_t i = 0; i < image_count(&rays); i++)
+        mean += exp(detail.noise.exponent * rays.values[i] - detail.noise.level);
+    ck_assert_double_eq_tol(mean / (double)image_count(&rays), 1, 0.05);
+    image_free(&rays);
+    image_free(&air);
+    geometry_free(&geometry);
+}
+END_TEST
+
+/* Each row has its own depth, and a faint wave at the frequency where the window passes 0.6. */
+START_TEST(each_ray_gets_the_response_of_wieners_filter)
+{
+    enum { COLUMNS = 203, ROWS = 4, PROBE = 120 };
+    const double cutoff = (double[]){1, 0.8, 0.2}[_i], depths[ROWS] = {0, 2, 3, 4};
+    struct image rays;
+    OK(image_create(&rays, COLUMNS, ROWS, 1, ERROR));
+    double change = 0;
+    for (int i = 0; i < COLUMNS * ROWS; i++) {
+        const double wave = cos(M_PI * cutoff / 2 * (i % COLUMNS - PROBE));
+        change -= rays.values[i] = (float)(depths[i / COLUMNS] + 0.01 * wave);
+    }
+    OK(adapt_rows((struct noise_law){0.5, 1.5}, cutoff, 0.6, &rays, ERROR));
+    for (int row = 0; row < ROWS; row++) {
+        const double gain = (image_row(&rays, 0, row)[PROBE] - depths[row]) / 0.01;
+        const double noise = (1 / 0.6 - 1) * exp(0.5 * depths[row] - 1.5);
+        ck_assert_double_eq_tol(0.6 * gain, 1 / (1 + noise), 0.01);
+    }
+    for (int i = 0; i < COLUMNS * ROWS; i++)
+        change += rays.values[i];
+    BELOW(fabs(change), 1e-4);
+    image_free(&rays);
+}
+END_TEST
+
 /* Of 180 degrees, the first 60 have a view in each degree and the rest in every third. */
 START_TEST(views_count_by_their_gaps)
 {
@@ -83,6 +134,8 @@ Suite *detail_suite(void)
     TCase *tests = new_case(&suite, "detail");
     tcase_add_loop_test(tests, sixteen_times_the_dose_shows_detail_twice_as_fine, 0, 2);
     tcase_add_test(tests, the_unit_and_a_few_bad_pixels_do_not_matter);
+    tcase_add_loop_test(tests, the_noise_law_is_seen_and_not_assumed, 0, 2);
+    tcase_add_loop_test(tests, each_ray_gets_the_response_of_wieners_filter, 0, 3);
     tcase_add_loop_test(tests, views_count_by_their_gaps, 0, 2);
     return suite;
 }

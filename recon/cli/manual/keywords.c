@@ -24,7 +24,7 @@ static const struct keywords {
 /* Of the algorithm's settings, those that filtered backprojection takes. */
 static bool is_for_fbp(const struct option *option)
 {
-    return choice_index("filter|cutoff|tv|min|max", option->name) >= 0;
+    return choice_index("filter|cutoff|adaptive-filter|tv|min|max", option->name) >= 0;
 }
 
 static const char *separators_of(enum value_kind kind)

@@ -38,6 +38,7 @@ static sartre_status plan_filtering(struct chunk *chunk, const struct run *run, 
     TRY(filtering_create(&chunk->filtering, rays, whole->geometry, &solved, run->method->window,
                          whole->outside, error));
     chunk->filtering.cutoff = run->method->cutoff;
+    chunk->filtering.noise = run->method->noise;
     return chunk->cutout.moved.views
                ? filtering_move(&chunk->filtering, &chunk->cutout.moved, error)
                : SARTRE_OK;
