@@ -229,6 +229,13 @@ sartre_status planes_stage(struct projector *projector, int subset, struct opera
     return fill_cells(projector, subset, batch, steps, rays, update, largest, error);
 }
 
+static enum weighing weighing_of(bool first_batch, bool last_batch)
+{
+    if (first_batch)
+        return last_batch ? WEIGH_SUM : WEIGH_UP;
+    return last_batch ? WEIGH_DOWN : WEIGH_NOTHING;
+}
+
 sartre_status planes_back(struct projector *projector, int subset, struct operand rays,
                           struct operand volume, struct update update, double largest,
                           struct error *error)
@@ -237,23 +244,19 @@ sartre_status planes_back(struct projector *projector, int subset, struct operan
     const bool weighs = update.rule == RULE_CORRECT;
     const bool at_once = batch_of(projector, all, BACKWARDS).end_pose == all.end;
     const float shrinking = weighs && !at_once ? shrinking_of(projector, all) : 1;
+    struct correction correction = {.relax = shrinking * update.relax /
+                                             cell_scale(projector, update, largest),
+                                    .factors = {shrinking, 1 / shrinking},
+                                    .first_step = all.first,
+                                    .end_step = all.end};
     for (struct span left = all; left.first < left.end;) {
         const struct batch batch = batch_of(projector, left, BACKWARDS);
         const bool first = left.first == all.first, last = batch.end_pose == all.end;
-        const struct correction correction = {shrinking * update.relax /
-                                                  cell_scale(projector, update, largest),
-                                              last ? update.low : -INFINITY,
-                                              last ? update.high : INFINITY,
-                                              !weighs   ? WEIGH_NOTHING
-                                              : at_once ? WEIGH_SUM
-                                              : first   ? WEIGH_UP
-                                              : last    ? WEIGH_DOWN
-                                                        : WEIGH_NOTHING,
-                                              {shrinking, 1 / shrinking},
-                                              .first_step = all.first,
-                                              all.end};
         const struct span steps = {left.first + (first ? projector->ahead : 0), batch.end_pose};
         TRY(fill_cells(projector, subset, batch, steps, rays, update, largest, error));
+        correction.weighing = weighs ? (int)weighing_of(first, last) : WEIGH_NOTHING;
+        correction.low = last ? update.low : -INFINITY;
+        correction.high = last ? update.high : INFINITY;
         TRY(cells_to_volume(projector, batch, correction, volume, error));
         left.first = batch.end_pose;
     }
