@@ -10,6 +10,9 @@
 #include <string.h>
 
 enum { LANES = 16 }; /* loops of a fixed length become vector instructions */
+enum {
+    REACH = 3
+}; /* in strides: a feature up to about this wide takes its surroundings' variance */
 
 /* A part of the difference between two rays flows from one to the other: `scale` times the loss of
  * gain, but at most `most`. */
@@ -42,13 +45,18 @@ static inline float rough_exp(float x)
 }
 
 /* The mean of two rays sets their variance, since its noise is independent of their difference's.
- */
-static void find_flows(struct diffusion with, const float *restrict left,
-                       const float *restrict right, float *restrict flows)
+ * It is held between the values further out on both sides. A zinger would otherwise be sharpened,
+ * and a thin wire blurred. */
+static void find_flows(struct diffusion with, const float *restrict left, float *restrict flows)
 {
+    const float *right = left + with.stride, *before = left - (int64_t)REACH * with.stride,
+                *after = right + (int64_t)REACH * with.stride;
     float depths[LANES];
     for (int i = 0; i < LANES; i++) {
-        const float depth = with.exponent * (left[i] + right[i]) / 2 - with.level;
+        const float mean = (left[i] + right[i]) / 2;
+        const float low = MIN(before[i], after[i]), high = MAX(before[i], after[i]);
+        const float raised = MAX(mean, low);
+        const float depth = with.exponent * MIN(raised, high) - with.level;
         const float above = MAX(depth, -16.0F);
         depths[i] = MIN(above, 16.0F);
     }
@@ -71,21 +79,25 @@ sartre_status adapt_rows(struct noise_law law, double cutoff, double middle, str
     const int columns = rows->columns, pairs = columns - with.stride;
     if (pairs <= 0)
         return SARTRE_OK;
-    /* Both arrays are padded, and nothing flows through a row's ends. */
-    const int64_t room = columns + with.stride + LANES;
-    float *rays;
-    TRY(ALLOCATE(rays, 2 * room, error));
-    float *flows = rays + room + with.stride;
+    /* Both arrays are padded. The rays go on as they end, and nothing flows through a row's ends.
+     */
+    const int pad = REACH * with.stride;
+    const int64_t room = columns + 2 * pad + LANES;
+    float *memory;
+    TRY(ALLOCATE(memory, 2 * room, error));
+    float *rays = memory + pad, *flows = rays + room;
     for (int line = 0; line < rows->pages * rows->rows; line++) {
         float *row = image_row(rows, 0, line);
         memcpy(rays, row, sizeof *row * (size_t)columns);
+        for (int i = 0; i < pad; i++)
+            rays[-1 - i] = row[0], rays[columns + i] = row[columns - 1];
         for (int i = 0; i < pairs; i += LANES)
-            find_flows(with, rays + i, rays + i + with.stride, flows + i);
+            find_flows(with, rays + i, flows + i);
         memset(flows + pairs, 0, sizeof *flows * LANES);
         for (int i = 0; i < columns; i += LANES)
             add_flows(rays + i, flows + i, flows + i - with.stride);
         memcpy(row, rays, sizeof *row * (size_t)columns);
     }
-    free(rays);
+    free(memory);
     return SARTRE_OK;
 }

@@ -27,8 +27,11 @@ void planes_tune(struct tuning *tuning, struct request request)
     struct planes_tuning *planes = &tuning->planes;
     const bool for_gpu = request.for_gpu, halves = tuning->halves;
     const int depth = span_count(request.plan->slabs[request.slab].slices);
-    /* step_tensors.cl copies columns of voxels faster if they are a multiple of 64 bytes apart. */
+    /* step_tensors.cl copies columns of voxels faster if they are a multiple of 64 bytes apart, or
+     * else of 32. That may waste an eighth of the slab. */
     tuning->alignment = !halves ? 8 : depth > 96 ? 32 : 16;
+    while (tuning->alignment > 8 && 8 * (round_up(depth, tuning->alignment) - depth) > depth)
+        tuning->alignment /= 2;
     tuning->group = !for_gpu || request.device->max_group < 256 ? 64 : halves ? 128 : 256;
     planes->pass = MAX_DIMENSION;
     planes->lanes = for_gpu ? 1 : 8;

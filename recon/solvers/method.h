@@ -49,8 +49,8 @@ struct method {
     enum window window;
     double cutoff; /* where the window ends, as a part of the pixels' highest frequency */
     enum adaptive adaptive;
-    struct noise_law noise; /* measured if the filter is adaptive, and otherwise zeros */
     enum ray_weights_source ray_weights;
+    struct noise_law noise; /* measured if the filter is adaptive, and otherwise zeros */
     const char *start_path, *ray_weights_path;
 };
 

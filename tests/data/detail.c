@@ -104,6 +104,21 @@ START_TEST(each_ray_gets_the_response_of_wieners_filter)
 }
 END_TEST
 
+/* The rays round a zinger, or a wire, have the mean variance. So those keep their height. */
+START_TEST(a_narrow_feature_takes_the_variance_round_it)
+{
+    struct image rays;
+    OK(image_create(&rays, 40, 1, 1, ERROR));
+    for (int i = 0; i < 40; i++)
+        rays.values[i] = 3;
+    const float height = _i ? 6 : -1;
+    rays.values[20] = rays.values[20 + _i] = height;
+    OK(adapt_rows((struct noise_law){0.5, 1.5}, 1, 0.5, &rays, ERROR));
+    ck_assert_float_eq_tol(rays.values[20], height, 0.01F);
+    image_free(&rays);
+}
+END_TEST
+
 /* Of 180 degrees, the first 60 have a view in each degree and the rest in every third. */
 START_TEST(views_count_by_their_gaps)
 {
@@ -136,6 +151,7 @@ Suite *detail_suite(void)
     tcase_add_test(tests, the_unit_and_a_few_bad_pixels_do_not_matter);
     tcase_add_loop_test(tests, the_noise_law_is_seen_and_not_assumed, 0, 2);
     tcase_add_loop_test(tests, each_ray_gets_the_response_of_wieners_filter, 0, 3);
+    tcase_add_loop_test(tests, a_narrow_feature_takes_the_variance_round_it, 0, 2);
     tcase_add_loop_test(tests, views_count_by_their_gaps, 0, 2);
     return suite;
 }

@@ -67,6 +67,20 @@ START_TEST(each_method_equals_the_floats_streams_and_resumes)
 }
 END_TEST
 
+START_TEST(a_tiny_limit_holds_exactly)
+{
+    struct scene scene = scene_create(SCENE_TILTED, 18, 5);
+    struct method method = test_method(5, 1);
+    method.limits.low = (double[]){1e-12, 2e-9, -1e-9}[_i];
+    struct run_record got = scene_solve(&scene, method, test_hardware(1, KERNELS_NO_PTX));
+    const float least = image_statistics(&got.volume).low;
+    ck_assert_float_ge(least, (float)method.limits.low);
+    ck_assert_float_lt(least, 1e-8F);
+    record_free(&got);
+    scene_free(&scene);
+}
+END_TEST
+
 /* The floats of the volume and the rays, and two copies of a subset, are the least that SART with a
  * staged backprojection could hold. The card is an H100. */
 START_TEST(a_tilted_cone_takes_little_more_than_its_floats)
@@ -104,6 +118,7 @@ Suite *split_suite(void)
     tcase_add_loop_test(tests, a_voxel_keeps_all_its_bits_unless_it_is_tiny, 0, 4);
     tcase_add_loop_test(tests, each_method_equals_the_floats_streams_and_resumes, 0,
                         COUNT(methods));
+    tcase_add_loop_test(tests, a_tiny_limit_holds_exactly, 0, 3);
     tcase_add_loop_test(tests, a_tilted_cone_takes_little_more_than_its_floats, 0, 7);
     return suite;
 }

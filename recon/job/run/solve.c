@@ -102,7 +102,12 @@ static sartre_status iterate(struct work *work, struct error *error)
             return CANCEL(error, "interrupted after iteration %d", state->done);
     }
     work->record.iteration_count = state->done;
-    return SARTRE_OK;
+    /* The split form may have rounded a voxel past a tiny limit, but not past 0. */
+    const struct limits limits = method->limits;
+    return array_clamp(work->solving.op, &volume_array,
+                       (struct limits){limits.low != 0 ? limits.low : -INFINITY,
+                                       limits.high != 0 ? limits.high : INFINITY},
+                       error);
 }
 
 static sartre_status start_solver(struct work *work, struct error *error)
