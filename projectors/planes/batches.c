@@ -145,7 +145,8 @@ static void order_batches(struct projector *projector, const struct plan *plan)
 }
 
 /* The floats of the scratch buffer: a fraction of the slab's memory, and a copy of a subset's rays.
- * On a GPU a small subset gets a second copy, so that it takes one batch. */
+ * A GPU gets up to a second copy, so that the standard cone is backprojected in one batch even by
+ * SIRT. A second batch finds the weights again, which takes 4% longer. */
 static int64_t budget_of(const struct projector *projector, const struct layout *layout)
 {
     const struct plan *plan = layout->plan;
@@ -155,7 +156,7 @@ static int64_t budget_of(const struct projector *projector, const struct layout 
     if (plan->rounds == ROUNDS_NONE)
         return voxels / 8 + subset * (1 + projector->tuning.halves);
     return MIN(voxels / 5, (voxels + rays) / 11) + subset +
-           (projector->tuning.halves ? MIN(subset, voxels / 20) : 0);
+           (projector->tuning.halves ? MIN(subset, voxels / 40 + subset * 3 / 10) : 0);
 }
 
 /* Resampling gets what the cells leave of the budget, up to a limit. */

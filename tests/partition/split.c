@@ -1,5 +1,6 @@
 /* The split form, in which a GPU's projectors keep a cone's volume. */
 #include "data/geometry/trajectory.h"
+#include "projectors/planes/batches.h"
 #include "recon/operator/passes.h"
 #include "tests/cli/shell.h"
 #include "tests/scarcity.h"
@@ -82,7 +83,7 @@ START_TEST(a_tiny_limit_holds_exactly)
 END_TEST
 
 /* The floats of the volume and the rays, and two copies of a subset, are the least that SART with a
- * staged backprojection could hold. The card is an H100. */
+ * staged backprojection could hold. The card is an H100, and needs one batch for a subset. */
 START_TEST(a_tilted_cone_takes_little_more_than_its_floats)
 {
     enum { SIZE = 512, VIEWS = 720 };
@@ -106,6 +107,8 @@ START_TEST(a_tilted_cone_takes_little_more_than_its_floats)
     ck_assert_str_eq(usage.devices->kernels, "planes");
     BELOW((double)usage.devices->planned_bytes,
           1.15 * 4 * SIZE * SIZE * (SIZE + VIEWS + 2.0 * VIEWS / subsets));
+    const struct span steps = op->pair.schedule.subsets[0];
+    ck_assert_int_eq(batch_of(op->pair.projectors, steps, BACKWARDS).end_pose, steps.end);
     operator_free(op);
     geometry_free(&geometry);
 }
