@@ -55,7 +55,7 @@ struct projector;
 /* Leaves the slab's projection in one wave of a subset in WORK_PARTIAL. A stack has one wave. The
  * volume is in the form that projector_form gives. */
 typedef sartre_status variant_forward(struct projector *projector, int subset, int wave,
-                                      struct operand volume, double largest, struct error *error);
+                                      struct operand volume, struct error *error);
 
 /* Updates the volume by the backprojection of a subset's rays. One that is NaN counts as 0. */
 typedef sartre_status variant_back(struct projector *projector, int subset, struct operand rays,

@@ -10,9 +10,9 @@
 #include <string.h>
 
 enum { LANES = 16 }; /* loops of a fixed length become vector instructions */
-enum {
-    REACH = 3
-}; /* in strides: a feature up to about this wide takes its surroundings' variance */
+
+/* In strides. A feature up to about this wide takes its surroundings' variance. */
+enum { REACH = 3 };
 
 /* A part of the difference between two rays flows from one to the other: `scale` times the loss of
  * gain, but at most `most`. */

@@ -67,7 +67,7 @@ struct plan {
     struct classes classes; /* without ROUNDS_BY_CLASS, each view is one class */
     int class_count;        /* in all views */
     int worker_count;       /* fewer than asked for, if there are too few slices */
-    /* A subset's views are projected in this many waves, each with a round of exchange. One wave's
+    /* A subset's views are projected in one wave or two, each with a round of exchange. One wave's
      * shared rows travel while the next is computed. */
     int waves;
     int slab_count;

@@ -143,9 +143,8 @@ static float scale_of(struct operand volume)
 }
 
 sartre_status planes_forward(struct projector *projector, int subset, int wave,
-                             struct operand volume, double largest, struct error *error)
+                             struct operand volume, struct error *error)
 {
-    (void)largest;
     struct span poses = plan_wave(projector->layout->plan, subset, wave);
     while (poses.first < poses.end) {
         const struct batch batch = batch_of(projector, poses, FORWARDS);

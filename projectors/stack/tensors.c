@@ -256,9 +256,9 @@ static sartre_status project_runs(struct projector *projector, int subset,
 }
 
 static sartre_status forward(struct projector *projector, int subset, int wave,
-                             struct operand volume, double largest, struct error *error)
+                             struct operand volume, struct error *error)
 {
-    (void)wave, (void)largest;
+    (void)wave;
     const struct span steps = steps_of(projector, subset);
     const offset_t count = layout_subset_bytes(projector->layout, subset) / 4;
     TRY(stack_pack(projector, volume, error));

@@ -62,9 +62,9 @@ static struct launch over_groups(const struct projector *projector, int x, int y
 }
 
 static sartre_status forward(struct projector *projector, int subset, int wave,
-                             struct operand volume, double largest, struct error *error)
+                             struct operand volume, struct error *error)
 {
-    (void)wave, (void)largest;
+    (void)wave;
     const struct shape *shape = &projector->shape;
     const struct tuning *tuning = &projector->tuning;
     if (tuning->halves)

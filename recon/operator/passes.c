@@ -34,7 +34,7 @@ sartre_status slab_project(struct linear_operator *op, int slab, int subset, int
     TRY(store_take_as(projector->store, slab, x, 0, USE_READ, projector_form(projector, largest),
                       &volume, error));
     for (int i = wave; i < (streamed ? op->pair.plan.waves : wave + 1); i++)
-        TRY(projector->variant->forward(projector, subset, i, volume, largest, error));
+        TRY(projector->variant->forward(projector, subset, i, volume, error));
     return SARTRE_OK;
 }
 
@@ -79,18 +79,18 @@ static sartre_status complete_projection(struct linear_operator *op, int worker,
                                          const struct update *update, struct error *error)
 {
     const struct span slabs = op->stores[worker].slabs;
-    const int waves = op->pair.plan.waves;
-    for (int wave = 0; wave < waves; wave++) {
-        TRY(share_rows(op, worker, subset * waves + wave, true, error));
-        if (wave + 1 < waves)
-            FOR_SPAN (slab, slabs)
-                TRY(slab_project(op, slab, subset, wave + 1, x, largest, error));
-        else if (wave > 0 && update)
-            TRY(correct_ahead(op, slabs.first + slab_in_turn(0, span_count(slabs), subset), subset,
-                              *update, error));
-        TRY(share_rows(op, worker, subset * waves + wave, false, error));
-    }
-    return SARTRE_OK;
+    const int round = subset * op->pair.plan.waves;
+    TRY(share_rows(op, worker, round, true, error));
+    if (op->pair.plan.waves == 1)
+        return share_rows(op, worker, round, false, error);
+    FOR_SPAN (slab, slabs)
+        TRY(slab_project(op, slab, subset, 1, x, largest, error));
+    TRY(share_rows(op, worker, round, false, error));
+    TRY(share_rows(op, worker, round + 1, true, error));
+    if (update)
+        TRY(correct_ahead(op, slabs.first + slab_in_turn(0, span_count(slabs), subset), subset,
+                          *update, error));
+    return share_rows(op, worker, round + 1, false, error);
 }
 
 /* Slabs take their turns against the order of this subset's corrections, so that in both passes the
