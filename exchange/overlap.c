@@ -166,10 +166,12 @@ void overlap_close(struct overlap *overlap)
     free(overlap);
 }
 
-static struct launch launch_over(const struct sharing *sharing, int widest, int round)
+/* With a work-item for each of `widest` indices in each run of lines. */
+static struct launch launch_over(const struct sharing *sharing, int widest, int run, int round)
 {
     return (struct launch){
-        {(int64_t)widest * sharing->lines, span_count(sharing->rounds[round]), 1}, GROUP};
+        {(int64_t)widest * divide_up(sharing->lines, run), span_count(sharing->rounds[round]), 1},
+        GROUP};
 }
 
 /* The first of a holder's neighbours, from `index` on, with which it shares values in this round.
@@ -203,7 +205,7 @@ static sartre_status pack(struct overlap *overlap, const struct holder *holder, 
             widest = MAX(widest, neighbour->widest);
             index = next_sharer(sharing, holder, round, index + 1);
         }
-        struct launch launch = launch_over(sharing, sharing->narrow ? GROUP : widest, round);
+        struct launch launch = launch_over(sharing, sharing->narrow ? GROUP : widest, 1, round);
         launch.items[2] = count;
         TRY(kernel_launch(overlap->device, &overlap->kernels[PACK], launch,
                           ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
@@ -240,12 +242,13 @@ sartre_status overlap_sum(struct overlap *overlap, int round, const cl_mem *buff
     cl_mem inbox = exchange_arrival(overlap->exchange, overlap->worker, overlap->worker).buffer;
     for (int i = 0; i < overlap->holder_count; i++) {
         const struct holder *holder = &overlap->holders[i];
-        TRY(kernel_launch(overlap->device, &overlap->kernels[SUM],
-                          launch_over(sharing, holder->neighbours[holder->self].widest, round),
-                          ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
-                                    ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
-                                    ARGUMENT(sharing->lines), BUFFER(buffers[i]), BUFFER(inbox)),
-                          error));
+        TRY(kernel_launch(
+            overlap->device, &overlap->kernels[SUM],
+            launch_over(sharing, holder->neighbours[holder->self].widest, SUMMED_LINES, round),
+            ARGUMENTS(BUFFER(holder->pieces), ARGUMENT(holder->neighbour_count),
+                      ARGUMENT(holder->self), ARGUMENT(sharing->rounds[round].first),
+                      ARGUMENT(sharing->lines), BUFFER(buffers[i]), BUFFER(inbox)),
+            error));
     }
     return exchange_end(overlap->exchange, overlap->worker, error);
 }

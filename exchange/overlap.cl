@@ -71,26 +71,30 @@ kernel void pack(global const struct piece *pieces, int neighbours, int self, in
 #endif
 }
 
-/* A work-item takes one value. */
+/* A work-item takes one index of SUMMED_LINES neighbouring lines. */
 kernel void sum(global const struct piece *pieces, int neighbours, int self, int first_sheet,
                 int lines, global float *values, global const float *inbox)
 {
     pieces += (first_sheet + get_global_id(1)) * neighbours;
     const int count = pieces[self].end - pieces[self].first, item = get_global_id(0);
-    if (item >= count * lines)
+    if (count == 0 || item / count * SUMMED_LINES >= lines)
         return;
-    const int line = item / count, index = pieces[self].first + item % count;
-    global float *own = values + pieces[self].start + within(pieces + self, line, index);
-    float total = 0;
+    const int first = item / count * SUMMED_LINES, index = pieces[self].first + item % count;
+    values += pieces[self].start;
+    float totals[SUMMED_LINES] = {0};
     bool shared = false;
-    for (int i = 0; i < neighbours; i++)
-        if (i == self) {
-            total += *own;
-        } else if (pieces[i].first <= index && index < pieces[i].end) {
-            total += value_of(inbox + pieces[i].received + (position_t)line * pieces[i].pitch,
-                              index - pieces[i].first);
-            shared = true;
+    for (global const struct piece *piece = pieces; piece < pieces + neighbours; piece++) {
+        if (index < piece->first || index >= piece->end)
+            continue;
+        shared |= piece != pieces + self;
+        for (int i = 0; i < SUMMED_LINES; i++) {
+            const position_t start = (position_t)min(first + i, lines - 1) * piece->pitch;
+            totals[i] += piece == pieces + self
+                             ? values[start + index - piece->first]
+                             : value_of(inbox + piece->received + start, index - piece->first);
         }
-    if (shared)
-        *own = total;
+    }
+    for (int i = 0; i < SUMMED_LINES; i++)
+        if (shared && first + i < lines)
+            values[within(pieces + self, first + i, index)] = totals[i];
 }

@@ -9,7 +9,10 @@ typedef long position_t;
 typedef int64_t position_t;
 #endif
 
-enum { GROUP = 64 }; /* work-items */
+enum {
+    GROUP = 64,      /* work-items */
+    SUMMED_LINES = 2 /* for each work-item; on an H200, one takes a quarter longer */
+};
 
 /* Indices `first` to `end` of every line of a sheet. Line l starts l * pitch floats after the
  * piece does. A sheet has a piece for each neighbouring slab, and one for all

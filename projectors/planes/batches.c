@@ -5,9 +5,8 @@
 enum {
     MAX_BATCH = 65535,            /* screens or views: the most groups along a GPU's slow axes */
     RESAMPLED_AT_ONCE = 16 << 20, /* floats; on an H100 a quarter of this took a third longer */
-    MOST_LAYERS = 8,
-    THINNEST_LAYER = 16,   /* planes */
-    CELLS_A_SLOT = 1 << 15 /* room enough for the layers */
+    THINNEST_LAYER = 16,          /* planes */
+    CELLS_A_SLOT = 1 << 15        /* room enough for the layers */
 };
 
 struct needs {

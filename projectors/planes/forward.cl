@@ -94,16 +94,17 @@ INLINE void put_share(float *sums, int share, global float *cells, int stride, i
             cells[sum_offset(i).y * stride + sum_offset(i).x] = sums[i];
 }
 
-/* Where a layer's tiles start along v. The second one starts with the slab's shadow, so that it
- * holds all of a thin slab's. */
-INLINE int layer_base(screen_ref screen, int2 planes, int first_slice)
+/* Where one of a layer's `count` tiles along v starts. The first starts with the slab's shadow, so
+ * that it holds all of a thin slab's. The last lies below that and only writes zeros, which it does
+ * while the others finish. */
+INLINE int tile_start(screen_ref screen, int2 planes, int first_slice, int tile, int count)
 {
     const float2 t = convert_float2(planes - (int2)(0, 1)) - screen->middle;
     const float2 cells =
         (first_slice - 0.52f - screen->offsets[1] - t * screen->drifts[1]) / (1 + t * screen->rate);
     const float first = screen->cells.first[1];
-    return (int)bound(floor(min(cells.x, cells.y) + 0.5f), first, first + FORWARD_TALL) -
-           FORWARD_TALL;
+    return (int)bound(floor(min(cells.x, cells.y) + 0.5f), first, first + FORWARD_TALL) +
+           (tile + 1 < count ? tile : -1) * FORWARD_TALL;
 }
 
 TILE_KERNEL(FORWARD_ITEMS)
@@ -119,9 +120,10 @@ void forward(struct shape shape, struct batch batch, screen_ref screens, struct 
                      (screen->end_plane - screen->first_plane) * (layer + (int2)(0, 1)) / layers;
     const struct raster to =
         raster_of(&screen->cells, scratch + batch.cells + layer * pass.layer_stride, 1);
-    const int base = pass.layers > 1 ? layer_base(screen, own, shape.first_slice) : to.first.y;
-    const int2 corner =
-        (int2)(to.first.x + get_group_id(0) * 64, base + tile / pass.layers * FORWARD_TALL);
+    const int start = pass.layers > 1 ? tile_start(screen, own, shape.first_slice,
+                                                   tile / pass.layers, pass.tiles / pass.layers)
+                                      : to.first.y + tile * FORWARD_TALL;
+    const int2 corner = (int2)(to.first.x + get_group_id(0) * 64, start);
     const int2 cell = max(corner, to.first);
     const int2 size = min(corner + (int2)(64, FORWARD_TALL), to.end) - cell;
     const bool by_x = screen->axis == 0, adds = pass.first_plane > screen->first_plane;

@@ -75,6 +75,8 @@ struct batch {
     int first_pose, end_pose, first_screen, end_screen;
 };
 
+enum { MOST_LAYERS = 8 };
+
 /* One launch of a projection. If its tiles are too few to fill a GPU, each screen's planes are cut
  * into layers. These have cells of their own, which the resampling adds up. */
 struct forward_pass {

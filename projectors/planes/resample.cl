@@ -143,15 +143,22 @@ INLINE ints cell_at(const struct mapping *mapping, const struct map *map, floats
     return floor_near(mapping, cell + 0.5f);
 }
 
-/* Each sum's next term, added up over `layers` that lie `stride` apart. Unrolling the loop would
- * double the kernel's registers. */
+/* Unrolled, the layers' loads overlap. With more rounds, that would take too many registers. */
+#if ROUNDS <= 4
+#define EACH_LATER_LAYER(layer, count)                                                             \
+    UNROLL_SCALARS for (int layer = 1; layer < MOST_LAYERS; layer++) if (layer < (count))
+#else
+#define EACH_LATER_LAYER(layer, count)                                                             \
+    _Pragma("nounroll") for (int layer = 1; layer < (count); layer++)
+#endif
+
+/* Each sum's next term, added up over `layers` that lie `stride` apart. */
 INLINE void next_terms(floats values[ROUNDS], const struct terms *terms, int layers, int stride)
 {
     EACH_ROUND (round)
         values[round] = next_term(terms, round);
 #if HALVES
-#pragma nounroll
-    for (int layer = 1; layer < layers; layer++)
+    EACH_LATER_LAYER (layer, layers)
         EACH_ROUND (round)
             values[round] += (terms->values + layer * stride)[terms->places[round]];
 #endif
