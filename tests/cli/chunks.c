@@ -203,6 +203,18 @@ START_TEST(what_cannot_fit_is_refused_before_a_pixel_is_read)
 }
 END_TEST
 
+START_TEST(the_memory_that_a_refusal_asks_for_suffices)
+{
+    const char *job = "p.tif --views 72 --beam cone --sod 72 --sdd 144 --pixel 2";
+    shell(0, "sartre phantom --size 48x48x160 --detector 48x48 --projections %s", job);
+    const char *needs =
+        strstr(shell(2, "sartre reconstruct %s -o a.tif --host-memory 1M", job), "needs ");
+    ck_assert_ptr_nonnull(needs);
+    const double mebibytes = strtod(needs + strlen("needs "), NULL);
+    shell(0, "sartre reconstruct %s -o a.tif --host-memory %.0fK", job, 1024 * (mebibytes + 0.1));
+}
+END_TEST
+
 /* On a tilted detector, the filtered rows need more than the iteration does. */
 START_TEST(the_plan_allows_for_a_start_by_fbp)
 {
@@ -253,6 +265,7 @@ Suite *chunks_suite(void)
     tcase_add_test(tests, a_refused_run_leaves_the_checkpoints_and_says_what_they_need);
     tcase_add_test(tests, an_interrupt_ends_a_later_chunk_at_its_next_iteration);
     tcase_add_test(tests, the_plan_allows_for_a_start_by_fbp);
+    tcase_add_test(tests, the_memory_that_a_refusal_asks_for_suffices);
     tcase_add_test(tests, what_cannot_fit_is_refused_before_a_pixel_is_read);
 #ifdef HAVE_MPI
     tcase_add_test(tests, ranks_share_each_chunk);

@@ -19,11 +19,15 @@ int64_t host_limit(const struct hardware *hardware)
 }
 
 /* Ranks keep little of what they have only sampled. */
+static int64_t most_room(const struct hardware *hardware)
+{
+    return hardware->ranks.others > 0 ? 256 << 20 : INT64_MAX;
+}
+
 int64_t host_room(const struct hardware *hardware)
 {
     const int64_t limit = host_limit(hardware);
-    const int64_t room = MAX(limit - ALLOWANCE, limit / 4) / ROOM_PART + 1;
-    return hardware->ranks.others > 0 ? MIN(room, 256 << 20) : room;
+    return MIN(MAX(limit - ALLOWANCE, limit / 4) / ROOM_PART + 1, most_room(hardware));
 }
 
 static int64_t worker_need(const struct linear_operator *op, int worker)
@@ -58,7 +62,9 @@ int64_t host_need(const struct linear_operator *op, const struct page_reader *re
     int64_t data = reading.held + reading.row_bytes * rows;
     FOR_SPAN (worker, op->local_workers)
         data += worker_need(op, worker);
-    data += MIN(MIN(reading.room, passing), data / (ROOM_PART - 1));
+    /* The room grows with the limit. A refusal must name a need that holds for a higher one too. */
+    const int64_t room = reading.room > 0 ? most_room(&op->hardware) : 0;
+    data += MIN(MIN(room, passing), data / (ROOM_PART - 1));
     return data + (data < ALLOWANCE / 3 ? 3 * data : ALLOWANCE);
 }
 
