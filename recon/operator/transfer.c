@@ -105,7 +105,7 @@ sartre_status operator_save_volume(struct linear_operator *op, const struct grid
     TRY(array_range(op, &volume_array, window, &range, error));
     const struct statistics values = {(float)range.low, (float)range.high, image_count(&shape)};
     TRY(writer->begin(writer->context, shape,
-                      isfinite(range.high) ? values : (struct statistics){0}, error));
+                      range.high < INFINITY ? values : (struct statistics){0}, error));
     turns = turns > 0 ? turns : ranks->others + 1;
     const int own_turn = ranks->rank % turns;
     for (int turn = 0; turn < turns; turn++) {

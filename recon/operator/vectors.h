@@ -34,7 +34,7 @@ sartre_status array_weighted_dot(struct linear_operator *op, const struct array 
                                  struct error *error);
 
 /* Both ends are infinite if a value is not finite. Of a volume, only the middle that `window`
- * covers counts, unless that is NULL. */
+ * covers counts, unless that is NULL. If the slabs hold none of it, `high` is -INFINITY. */
 sartre_status array_range(struct linear_operator *op, const struct array *x,
                           const struct grid *window, struct limits *range, struct error *error);
 

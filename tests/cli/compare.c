@@ -100,6 +100,15 @@ START_TEST(the_prediction_covers_the_whole_default_job)
 }
 END_TEST
 
+/* Of 4 GPUs, the first and the last have no slice to save. */
+START_TEST(a_part_may_lie_wholly_in_the_margin)
+{
+    shell(0, "sartre compare --size 12 --views 24 --extend 8 --iterations 1 --kernels portable "
+             "--only-predict --gpus 4 " CRAWL);
+    ck_assert_double_eq_tol(stage(1, "saving"), 4 * 12 * 12 * 12 / 10.0, 1e-6);
+}
+END_TEST
+
 START_TEST(fbp_is_predicted_without_an_exchange)
 {
     const char *fbp = "sartre compare --size 16 --views 24 --algorithm fbp --kernels portable ";
@@ -157,6 +166,7 @@ Suite *compare_suite(void)
     tcase_add_test(tests, every_setting_is_measured_or_explained);
     tcase_add_test(tests, the_prediction_follows_the_users_link);
     tcase_add_test(tests, the_prediction_covers_the_whole_default_job);
+    tcase_add_test(tests, a_part_may_lie_wholly_in_the_margin);
     tcase_add_test(tests, fbp_is_predicted_without_an_exchange);
     tcase_add_loop_test(tests, the_trace_shows_the_path_that_the_data_took, 0, STRATEGY_COUNT);
     return suite;

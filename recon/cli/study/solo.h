@@ -14,7 +14,7 @@ struct solo {
     int64_t bytes_read, bytes_saved;
 };
 
-/* Runs at most one iteration, on the hardware's first device, and leaves its rounds in the log. */
+/* Runs on the hardware's first device, and leaves the rounds of one iteration in the log. */
 sartre_status solo_run(struct run run, int gpus, int worker, struct solo *solo,
                        struct round_log *log, struct error *error);
 
