@@ -59,13 +59,18 @@ sartre_status sample_rows(const struct page_reader *reader, const int *rows, int
     return sample_views(reader, views, pages, rows, count, sample, error);
 }
 
+int sample_glanced_row(int rows, int index)
+{
+    return index * (rows - 1) / MAX(MIN(rows, GLANCED_ROWS) - 1, 1);
+}
+
 sartre_status sample_glance(const struct page_reader *reader, struct image *sample,
                             struct error *error)
 {
     int rows[GLANCED_ROWS] = {0};
     const int count = MIN(reader->rows, GLANCED_ROWS);
     for (int i = 1; i < count; i++)
-        rows[i] = i * (reader->rows - 1) / (count - 1);
+        rows[i] = sample_glanced_row(reader->rows, i);
     return sample_rows(reader, rows, count, sample, error);
 }
 

@@ -18,6 +18,9 @@ sartre_status sample_rows(const struct page_reader *reader, const int *rows, int
 sartre_status sample_glance(const struct page_reader *reader, struct image *sample,
                             struct error *error);
 
+/* Which of `rows` rows the glance has at this index. */
+int sample_glanced_row(int rows, int index);
+
 /* Reads these pages one at a time, and calls `look` with each. */
 sartre_status sample_each_page(const struct page_reader *reader, struct span pages,
                                void (*look)(void *context, const struct image *page), void *context,

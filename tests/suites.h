@@ -24,7 +24,7 @@
     X(streaming) X(nine_slabs) X(weighting) X(fista) X(momentum) X(sound_scans) X(together) \
     X(defaults) X(choices) X(framing) X(trajectories) X(alignment) X(extent) X(compare) \
     X(extremes) X(cone_chunks) X(volume_formats) X(handover) X(metal) X(units) X(range) X(pose) \
-    X(ramp) X(host_peak) X(split)
+    X(ramp) X(host_peak) X(split) X(mending)
 // clang-format on
 
 #define DECLARE_SUITE(name) Suite *name##_suite(void);

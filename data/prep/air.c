@@ -2,7 +2,7 @@
  * share one correction, since correcting each alone would turn noise into streaks. */
 #include "data/prep/corrections.h"
 
-#include "data/prep/order.h"
+#include "data/prep/air_level.h"
 #include "data/threads.h"
 
 #include <math.h>
@@ -16,17 +16,6 @@ struct baseline {
     float level, slope;
 };
 
-/* The level in these columns, or NaN. Using the middle half ignores bad pixels and shadows. */
-static float level_in(const struct image *sample, struct span columns, float *room)
-{
-    int count = 0;
-    for (int row = 0; row < sample->rows; row++)
-        FOR_SPAN (column, columns)
-            if (isfinite(image_row(sample, 0, row)[column]))
-                room[count++] = image_row(sample, 0, row)[column];
-    return count > 0 ? order_middle_half(room, count).mean : NAN;
-}
-
 static float middle_of(struct span columns)
 {
     return (float)(columns.first + columns.end - 1) / 2;
@@ -35,8 +24,8 @@ static float middle_of(struct span columns)
 static struct baseline baseline_of(const struct image *sample, const struct span columns[2],
                                    float *room)
 {
-    const float one = level_in(sample, columns[0], room);
-    const float other = level_in(sample, columns[1], room);
+    const float one = air_level_in(sample, columns[0], room);
+    const float other = air_level_in(sample, columns[1], room);
     if (isnan(one) || isnan(other))
         return (struct baseline){isnan(one) ? other : one, 0};
     const float slope = (other - one) / (middle_of(columns[1]) - middle_of(columns[0]));
@@ -58,7 +47,9 @@ static sartre_status measure_view(void *context, int view, struct error *error)
                            image_row(&sample, 0, band * height), error));
     }
     ATTEMPT(ALLOCATE(room, image_count(&sample), error));
-    job->baselines[view] = baseline_of(&sample, job->settings.air, room);
+    job->baselines[view] = job->settings.bright_air
+                               ? (struct baseline){air_level_below_zero(&sample, room), 0}
+                               : baseline_of(&sample, job->settings.air, room);
 clean_up:
     free(room);
     image_free(&sample);

@@ -24,6 +24,12 @@ struct levels {
 
 bool levels_given(const struct levels *levels);
 
+/* The mean flat less the dark, for levels that have flats. */
+static inline float open_counts(const struct levels *levels, int64_t pixel)
+{
+    return levels->flat.values[pixel] - (levels->dark.values ? levels->dark.values[pixel] : 0);
+}
+
 /* Converts one detector row in place to -ln((value - dark) / (flat - dark)), if levels are given. A
  * ray that gives no finite number, or an absurd one, becomes NaN. Returns how many did. */
 int attenuation_of_row(float *values, int columns, int view, int row, const struct levels *levels);

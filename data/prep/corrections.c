@@ -112,7 +112,9 @@ sartre_status corrector_open(struct corrector *corrector, const struct correctio
                                                           : 0};
     if (settings->spots)
         spots_open(corrector, &reader);
-    if (is_given(settings->air[0]) || is_given(settings->air[1]))
+    const bool has_air = is_given(settings->air[0]) || is_given(settings->air[1]);
+    corrector->settings.bright_air &= !has_air;
+    if (has_air || settings->bright_air)
         TRY(air_open(corrector, &reader, error));
     if (settings->stripes)
         TRY(stripes_open(&corrector->stripes, width > 0 ? width : DEFAULT_STRIPE_WIDTH, rows,

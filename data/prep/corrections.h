@@ -12,6 +12,7 @@
 /* The settings. Zeros turn all corrections off. */
 struct corrections {
     bool spots, stripes;
+    bool bright_air;       /* scale down views whose air is below 0; ignored if `air` is given */
     bool for_detail;       /* beside `rows`, those of view_runs_rows will be read */
     int stripe_width;      /* the widest, in pixels; 0 for DEFAULT_STRIPE_WIDTH */
     double spot_threshold; /* in deviations of the local noise; 0 for DEFAULT_SPOT_THRESHOLD */

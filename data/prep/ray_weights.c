@@ -45,11 +45,6 @@ struct page_reader ray_mask_reader(const struct ray_mask *mask)
                                 read_masked,   mask,       from->memory};
 }
 
-static float open_counts(const struct levels *levels, int64_t pixel)
-{
-    return levels->flat.values[pixel] - (levels->dark.values ? levels->dark.values[pixel] : 0);
-}
-
 static sartre_status read_open_beam(const void *context, int view, struct span rows, float *values,
                                     struct error *error)
 {

@@ -8,6 +8,9 @@
  * this many times the field's radius may well fit. */
 static const double TOUCHING = 1.01;
 
+/* Air that is dimmer than the flats passes for a faint object of over this many fields. */
+static const double DIMMED = 4;
+
 /* A run that resumes does as the saved one did. Version 0.1.0 estimated nothing, and so recorded no
  * object-width. */
 static bool wants_body(const struct options *options)
@@ -55,7 +58,10 @@ static void tell_body(const struct job *job, const struct options *options)
          "wide%s",
          length_text(2 * body->field, digits, job->in_pixels).text, least,
          length_text(widths[1], digits, job->in_pixels).text,
-         options->object_width == WIDTH_AUTO ? ", which --object-width can correct" : "");
+         options->object_width != WIDTH_AUTO    ? ""
+         : widths[1] < DIMMED * 2 * body->field ? ", which --object-width can correct"
+                                                : ", which --object-width can correct. If instead "
+                                                  "the source has dimmed, give --air-columns");
 }
 
 /* Stripes are removed only from the rows that are reconstructed, and phase retrieval is slow for a

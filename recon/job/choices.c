@@ -53,9 +53,7 @@ static bool is_open(const struct options *options, const char *name)
     return !option_text(options, option_named(name, FOR_RECORD));
 }
 
-/* Such a checkpoint records no settings, and was made with those that follow from the sizes alone.
- */
-static bool resumes_format_1(const struct options *options)
+bool resumes_format_1(const struct options *options)
 {
     json_t *saved = checkpoint_recall_settings(&options->checkpointing);
     json_decref(saved);

@@ -136,6 +136,8 @@ static sartre_status take_all(struct reading *reading, json_t *settings, const j
 
 void settings_upgrade(json_t *settings)
 {
+    if (!json_object_get(settings, "mend"))
+        json_object_set_new(settings, "mend", json_string("off"));
     if (json_object_get(settings, "flat-field"))
         return;
     json_object_set_new(settings, "flat-field", json_string("mean"));

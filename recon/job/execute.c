@@ -77,6 +77,7 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     outputs_pool(&job->outputs);
     if (ranks->rank > 0)
         return SARTRE_OK;
+    scan_name_blank_views(&job->scan, &options->observer.notes);
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
         warn(&options->observer.notes,

@@ -74,6 +74,7 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
     struct problem *problem = &job->problem;
     TRY(scan_read(&job->scan, &job->source, &problem->projections, &options->observer.notes,
                   error));
+    TRY(scan_check_ends(&job->scan, error));
     reader_heed(&problem->projections, options->observer.cancelled, &job->cancellable);
     TRY(ray_weights_read(job, &options->observer.notes, error));
     if (job->scan.angles) {
@@ -90,7 +91,12 @@ sartre_status input_read(struct job *job, const struct options *options, struct 
         TRY(framing_needed_rows(&job->scan, options, problem->projections, &corrections.rows,
                                 error));
     corrections.for_detail = method_iterates(&job->method);
+    corrections.bright_air = job->scan.air_is_bright;
     TRY(corrector_open(&job->corrector, &corrections, geometry, &problem->projections, error));
+    if (job->corrector.settings.bright_air)
+        warn(&options->observer.notes,
+             "found that the air in some views is brighter than the flats, so those views are "
+             "scaled down; --air-columns would also correct dimmer ones");
     if (corrections.hardening.is_auto && options->metal != 0)
         TRY(metal_refit_hardening(job, options->metal, error));
     if (corrections.hardening.is_auto)

@@ -14,7 +14,9 @@ static sartre_status back_layout(struct scan *scan, const struct scan_source *so
     TRY(scan_open(scan, source, setup, NULL, error));
     if (!scan->angles)
         return SARTRE_OK;
-    struct steadying rays = {.shifts = scan->shifts.values};
+    struct steadying rays = {.shifts = scan->shifts.values,
+                             .in_sequence =
+                                 views_in_sequence(scan->angles, scan->geometry.view_count)};
     TRY(scan_read(scan, source, &rays.from, NULL, error));
     struct turning turning = turning_of(scan, &rays);
     if (scan->table.lines == 0 && !setup_states_views(setup))
@@ -34,7 +36,7 @@ static bool is_preferred(const struct backing *first, const struct backing *seco
 
 /* Tries both layouts on up to `most` middle rows. If the data does not tell, `error` is kept. */
 static sartre_status find_layout(struct job *job, const struct options *options, const int rows[2],
-                                 int most, struct error *error)
+                                 int most, bool keeps_faults, struct error *error)
 {
     static const enum page_layout layouts[] = {LAYOUT_PROJECTIONS, LAYOUT_SINOGRAMS};
     struct backing backings[] = {{1, 1, NAN}, {1, 1, NAN}};
@@ -47,6 +49,7 @@ static sartre_status find_layout(struct job *job, const struct options *options,
         const int first = MAX(rows[i] - most, 0) / 2;
         source.crop.rows = (struct span){first, MIN(first + most, rows[i])};
         source.few_rows = true;
+        source.keeps_faults |= keeps_faults;
         statuses[i] = back_layout(&scan, &source, &options->setup, &backings[i], &causes[i]);
         scan_close(&scan);
         if (statuses[i] == SARTRE_FAILED)
@@ -69,9 +72,11 @@ sartre_status open_in_layout(struct job *job, const struct options *options, str
     const int rows[] = {job->scan.views.stored.rows, job->scan.views.stored.pages};
     scan_close(&job->scan);
     if (MAX(rows[0], rows[1]) > 4 * FIRST_LOOK)
-        TRY(find_layout(job, options, rows, FIRST_LOOK, error));
-    if (job->source.layout == LAYOUT_UNKNOWN)
-        TRY(find_layout(job, options, rows, MAX_DIMENSION, error));
+        TRY(find_layout(job, options, rows, FIRST_LOOK, false, error));
+    /* Slices of air pass for blank views, and may be all that tells a rod's layout. */
+    for (int keeps_faults = 0; keeps_faults < 2 && job->source.layout == LAYOUT_UNKNOWN;
+         keeps_faults++)
+        TRY(find_layout(job, options, rows, MAX_DIMENSION, keeps_faults, error));
     if (job->source.layout == LAYOUT_UNKNOWN)
         return status;
     tell(notes, SARTRE_REMARK, "found that each page is %s",

@@ -46,6 +46,8 @@ static const struct option before_method[] = {
     {"bin", "N", FOR_SCANS, VALUE_COUNT, FIELD(bin), "average N x N pixels, for a quick look"},
 
     {.help = "Corrections"},
+    {"mend", "on|off", FOR_SCANS, VALUE_CHOICE, FIELD(source.keeps_faults),
+     "leave out blank views and dead pixels, and scale down views that outshine the flats; on by default"},
     {"remove-spots", NULL, FOR_SCANS, VALUE_SWITCH, FIELD(corrections.spots),
      "replace single rays that are far too bright"},
     {"spot-threshold", "DEVIATIONS", FOR_SCANS, VALUE_POSITIVE, FIELD(corrections.spot_threshold),

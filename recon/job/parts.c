@@ -15,7 +15,8 @@ static sartre_status read_part(const void *context, int view, struct span rows, 
 struct steadying rays_of_part(const struct job *job, int part, struct part_window *window)
 {
     const struct scan *scan = &job->scan;
-    struct steadying rays = {job->problem.projections, scan->shifts.values};
+    struct steadying rays = {job->problem.projections, scan->shifts.values,
+                             views_in_sequence(scan->angles, scan->geometry.view_count)};
     if (scan->parts.count == 0)
         return rays;
     rays.from.pages /= scan->parts.count;

@@ -41,7 +41,8 @@ static bool is_recalled(const struct option *option, const json_t *now, const js
     if (stated && strcasecmp(stated, "auto") == 0)
         return option->kind == VALUE_WHITE || option->kind == VALUE_WEIGHT ||
                option->kind == VALUE_HARDENING || option->kind == VALUE_METAL;
-    bool may_differ = choice_index("layout|range|angle-unit|size|flat-field|find-flats", name) >= 0;
+    bool may_differ =
+        choice_index("layout|range|angle-unit|size|flat-field|find-flats|mend", name) >= 0;
     for (const struct option *setting = method_settings; setting->help; setting++)
         may_differ |= option == setting;
     return may_differ && !stated;

@@ -87,6 +87,7 @@ static void add_scan(json_t *settings, const struct job *job)
     set_word(settings, "flat-field",
              job->source.flat_field == FLAT_FIELD_MEAN ? "mean" : "interpolated");
     set_word(settings, "find-flats", job->source.ignores_names ? "off" : "on");
+    set_word(settings, "mend", job->source.keeps_faults ? "off" : "on");
     if (scan->angles) {
         set_number(settings, "sod", scan->orbit.sod);
         set_number(settings, "sdd", scan->orbit.sdd);

@@ -10,6 +10,10 @@ static inline double rounded(double value, double steps)
     return round(steps * value) / steps;
 }
 
+/* Such a checkpoint records no settings. It was made from unmended rays, with the method that
+ * follows from the sizes alone. */
+bool resumes_format_1(const struct options *options);
+
 /* Opens the scan, and refuses whatever settings can be seen to be wrong without its pixels. */
 sartre_status input_open(struct job *job, const struct options *options, struct error *error);
 

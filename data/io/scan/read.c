@@ -1,7 +1,9 @@
 /* Reads a scan's pixels as line integrals. */
 #include "data/io/scan/scan.h"
 
+#include "data/prep/air_level.h"
 #include "data/prep/counts.h"
+#include "data/prep/open_beam.h"
 #include "data/sample.h"
 
 /* The rows that a cache unpacks at once from views compressed together, unless it takes all. */
@@ -34,6 +36,18 @@ static sartre_status read_raw(const void *context, int view, struct span rows, f
                       values, error);
 }
 
+static sartre_status read_converted(const void *context, int view, struct span rows, float *values,
+                                    struct error *error)
+{
+    const struct scan *scan = context;
+    const int columns = span_count(scan->columns);
+    TRY(read_raw(scan, view, rows, values, error));
+    FOR_SPAN (row, rows)
+        attenuation_of_row(values + (int64_t)(row - rows.first) * columns, columns, view, row,
+                           &scan->levels);
+    return SARTRE_OK;
+}
+
 static sartre_status read_view(const void *context, int view, struct span rows, float *values,
                                struct error *error)
 {
@@ -41,10 +55,14 @@ static sartre_status read_view(const void *context, int view, struct span rows, 
     const int columns = span_count(scan->columns);
     TRY(read_raw(scan, view, rows, values, error));
     FOR_SPAN (row, rows) {
-        const int dropped = attenuation_of_row(values + (int64_t)(row - rows.first) * columns,
-                                               columns, view, row, &scan->levels);
-        atomic_store_explicit(&scan->dropped[(int64_t)view * span_count(scan->rows) + row], dropped,
-                              memory_order_relaxed);
+        const int dropped = attenuation_of_row(values, columns, view, row, &scan->levels);
+        bool is_blank;
+        TRY(blank_views_spoil(&scan->blanks, view, row, values, &is_blank, error));
+        for (int i = 0; is_blank && i < columns; i++)
+            values[i] = NAN;
+        atomic_store_explicit(&scan->dropped[(int64_t)view * span_count(scan->rows) + row],
+                              is_blank ? columns : dropped, memory_order_relaxed);
+        values += columns;
     }
     return SARTRE_OK;
 }
@@ -120,6 +138,16 @@ static sartre_status open_cache(struct scan *scan, bool few_rows, struct page_re
     return SARTRE_OK;
 }
 
+static sartre_status find_faults(struct scan *scan, struct page_reader reader,
+                                 const struct image *sample, struct error *error)
+{
+    if (scan->flat_count > 0)
+        TRY(air_is_bright(sample, &scan->air_is_bright, error));
+    reader.read = read_converted;
+    return blank_views_open(&scan->blanks, reader, sample,
+                            scan_is_circle(scan) && !scan->shifts.values, error);
+}
+
 sartre_status scan_read(struct scan *scan, const struct scan_source *source,
                         struct page_reader *reader, const struct notes *notes, struct error *error)
 {
@@ -130,6 +158,15 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
     if (scan->white_inferred)
         TRY(white_level_find(scan, raw, notes, error));
     TRY(reference_frames_read(scan, reader, notes, error));
+    const double saturated = open_beam_saturated(&scan->levels);
+    if (saturated > 0.01)
+        warn(
+            notes,
+            "warning: %.0f%% of the flats' pixels are saturated, so the volume will have rings and "
+            "values that are too low; a shorter exposure would avoid that",
+            100 * saturated);
+    if (!source->keeps_faults)
+        TRY(open_beam_drop_dead(&scan->levels, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
     if (reader->memory.row_bytes > 0)
         TRY(open_cache(scan, source->few_rows, reader, error));
@@ -144,6 +181,8 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
         scan->levels.absurd = attenuation_find_absurd(&sample);
         status = check_sample(scan, &sample, source, error);
     }
+    if (status == SARTRE_OK && !source->keeps_faults && levels_given(&scan->levels))
+        status = find_faults(scan, *reader, &sample, error);
     image_free(&sample);
     return status;
 }

@@ -217,6 +217,7 @@ void scan_close(struct scan *scan)
     image_free(&scan->levels.flat);
     image_free(&scan->levels.dark);
     row_cache_free(scan->cache);
+    blank_views_close(&scan->blanks);
     image_free(&scan->levels.drift.flats);
     free(scan->flat_moments);
     free(scan->parts.list);

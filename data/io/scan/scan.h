@@ -6,6 +6,7 @@
 #include "data/io/scan/views.h"
 #include "data/io/sequence.h"
 #include "data/prep/attenuation.h"
+#include "data/prep/blank_views.h"
 
 #include <stdatomic.h>
 
@@ -43,6 +44,7 @@ struct scan_source {
     struct crop crop; /* of the upright images */
     enum flat_field flat_field;
     int ignores_names; /* no flats or darks are to be taken from among the views */
+    int keeps_faults;  /* blank views, dead pixels and bright air are to stay as they are */
     bool any_level;    /* the flats need not be as bright as the views */
     bool few_rows;     /* most rows will never be read, so a cache should load few */
     int64_t room;      /* see struct reader_memory, also for `peers` */
@@ -81,7 +83,9 @@ struct scan {
 
     /* scan_read fills in the rest. Before it, only levels.white is set, perhaps to WHITE_AUTO. */
     struct levels levels;
-    bool white_inferred;     /* levels.white is a header's, and must be checked against air */
+    bool white_inferred; /* levels.white is a header's, and must be checked against air */
+    bool air_is_bright;  /* brighter than the flats, in some views */
+    struct blank_views blanks;
     struct row_cache *cache; /* only for files that cannot give one view cheaply */
     atomic_int *dropped;     /* [view][row]: rays left out. Atomic, as threads may share a row */
 };
@@ -130,6 +134,12 @@ enum page_layout scan_reference_layout(const struct scan *scan, const struct seq
 
 /* How many rays were left out, in the rows that have been read. */
 int64_t scan_dropped_rays(const struct scan *scan);
+
+/* Refuses a scan that starts or ends with open-beam frames, unless each image has its own angle. */
+sartre_status scan_check_ends(const struct scan *scan, struct error *error);
+
+/* Names the blank views that were left out, in the rows that have been read. */
+void scan_name_blank_views(const struct scan *scan, const struct notes *notes);
 
 void scan_close(struct scan *scan);
 

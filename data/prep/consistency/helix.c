@@ -29,7 +29,7 @@ static sartre_status search_slice(struct turning scan, const struct geometry *ge
         shift[1] = sees ? rows : 0;
         angles[view] = sees ? scan.angles[view] : NAN;
     }
-    const struct steadying steadying = {scan.projections, shifts};
+    const struct steadying steadying = {scan.projections, .shifts = shifts};
     const struct span rows = {MAX(home - REACH, 0), MIN(home + REACH, last) + 1};
     struct row_window window;
     struct bands bands;
