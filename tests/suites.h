@@ -15,7 +15,7 @@
     X(exposure) X(noise) X(scores) X(picture) X(metrics) X(zarr) X(nexus_volume) X(growth) X(tiff) \
     X(views) X(formats) X(outline) X(body) X(corrections) X(detail) X(tiff_tags) X(strays) \
     X(headers) X(hdf5_keys) X(ram_disk) X(images) X(references) X(angle_tables) X(nexus) \
-    X(lab_scanners) X(zeiss) X(connected) X(hardening)
+    X(lab_scanners) X(zeiss) X(connected) X(hardening) X(numbering)
 
 /* Only `make test-all` and CI run these. */
 #define SLOW_SUITES(X) \

@@ -22,58 +22,17 @@ bool same_series(const char *a, const char *b)
     }
 }
 
-long series_number(const char *path)
+sartre_status inputs_sort(struct paths *files, int first, struct numbering *numbering,
+                          struct error *error)
 {
-    const char *name = base_name(path), *digit = name + strlen(name);
-    while (digit > name && !isdigit((unsigned char)digit[-1]))
-        digit--;
-    while (digit > name && isdigit((unsigned char)digit[-1]))
-        digit--;
-    return strtol(digit, NULL, 10);
-}
-
-static long step_to(const struct paths *files, int index)
-{
-    return series_number(files->list[index]) - series_number(files->list[index - 1]);
-}
-
-/* The index of the first file after a gap in the numbers, or 0. Numbers that do not mostly rise by
- * one step are not a count, but perhaps angles or times, and have no gaps. */
-static int first_gap(const struct paths *files, int first)
-{
-    long step = 0; /* the smallest step; some scanners count in tens */
-    for (int i = first + 1; i < files->count; i++)
-        if (step_to(files, i) > 0 && (step == 0 || step_to(files, i) < step))
-            step = step_to(files, i);
-    int gap = 0, regular = 0;
-    for (int i = files->count - 1; step > 0 && i > first; i--) {
-        regular += step_to(files, i) == step;
-        gap = step_to(files, i) > step && step_to(files, i) % step == 0 ? i : gap;
-    }
-    return 4 * regular >= 3 * (files->count - first - 2) ? gap : 0;
-}
-
-bool is_one_series(const struct paths *files, int first)
-{
+    *numbering = (struct numbering){0};
     for (int i = first; i < files->count; i++)
         if (!same_series(files->list[first], files->list[i]))
-            return false;
-    return true;
-}
-
-sartre_status inputs_check_gaps(const struct paths *views, const struct paths *references,
-                                struct error *error)
-{
-    const int gap = is_one_series(views, 0) ? first_gap(views, 0) : 0;
-    for (int i = 0; gap > 0 && i < references->count; i++)
-        if (same_series(views->list[0], references->list[i]))
-            return SARTRE_OK; /* flats that were taken between the views have the missing numbers */
-    if (gap > 0)
-        return REFUSE(error,
-                      "%s: a gap in the numbers before it, so the views may not be evenly spaced; "
-                      "restore the files, or give --angles, or --range if they are evenly spaced",
-                      views->list[gap]);
-    return SARTRE_OK;
+            return SARTRE_OK;
+    return files->count > first
+               ? numbering_sort((struct paths){files->list + first, files->count - first},
+                                numbering, error)
+               : SARTRE_OK;
 }
 
 static sartre_status longest_series(const struct paths *images, const char *folder,
@@ -179,8 +138,13 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
     const int first = files->count;
     struct file_set left_out = {0};
     sartre_status status = file_set_add(&left_out, excluded, error);
-    for (int i = 0; i < inputs->count && status == SARTRE_OK; i++)
+    struct numbering numbering;
+    for (int i = 0; i < inputs->count && status == SARTRE_OK; i++) {
+        const int earlier = files->count;
         status = add_input(files, inputs->list[i], &left_out, notes, error);
+        if (status == SARTRE_OK && inputs->count > 1)
+            status = inputs_sort(files, earlier, &numbering, error);
+    }
     file_set_free(&left_out);
     TRY(status);
     if (inputs->count > 0 && files->count == first)
@@ -188,11 +152,9 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
                       inputs->list[0]);
 
     /* A shell expands p_*.tif with p_10 before p_2. */
-    if (!is_one_series(files, first))
-        return SARTRE_OK;
-    paths_sort_from(files, first);
-    const int gap = first_gap(files, first);
-    if (gap > 0)
+    TRY(inputs_sort(files, first, &numbering, error));
+    const int gap = first + numbering.gap;
+    if (numbering.gap > 0)
         warn(notes, "warning: a gap in the numbers between %s and %s", files->list[gap - 1],
              base_name(files->list[gap]));
     return SARTRE_OK;

@@ -122,9 +122,9 @@ sartre_status cannot_write(const char *path, struct error *error)
 
 /* Runs of digits compare by value, whatever their leading zeros. strverscmp would not do: it
  * takes p_010 for a fraction, and puts it before p_9. */
-static int in_numeric_order(const void *left, const void *right)
+int paths_compare(const char *left, const char *right)
 {
-    const char *a = *(char *const *)left, *b = *(char *const *)right;
+    const char *a = left, *b = right;
     while (*a && *b) {
         if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
             a += strspn(a, "0"), b += strspn(b, "0");
@@ -140,7 +140,12 @@ static int in_numeric_order(const void *left, const void *right)
         }
     }
     const int order = tolower((unsigned char)*a) - tolower((unsigned char)*b);
-    return order ? order : strcmp(*(char *const *)left, *(char *const *)right);
+    return order ? order : strcmp(left, right);
+}
+
+static int in_numeric_order(const void *left, const void *right)
+{
+    return paths_compare(*(char *const *)left, *(char *const *)right);
 }
 
 void paths_sort_from(struct paths *paths, int first)

@@ -17,7 +17,10 @@ PRINTF_LIKE(3)
 sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
 void paths_free(struct paths *paths);
 
-/* Sorts the paths from index `first` on in numeric order: p_9 comes before p_10. */
+/* Like strcmp, but in numeric order: p_9 comes before p_10. */
+int paths_compare(const char *left, const char *right);
+
+/* Sorts the paths from index `first` on in numeric order. */
 void paths_sort_from(struct paths *paths, int first);
 
 /* Appends the folder's entries in numeric order, leaving out hidden ones. */

@@ -3,9 +3,57 @@
 #include "data/io/inputs.h"
 #include "data/io/scan/references.h"
 
+/* Refuses a gap in the numbers of the views' files, unless the user has said where the views are.
+ */
+static sartre_status check_gap(const struct scan *scan, int gap, const struct paths *references,
+                               struct error *error)
+{
+    if (gap == 0 || setup_states_views(&scan->setup) || scan->setup.view_count > 0)
+        return SARTRE_OK;
+    for (int i = 0; i < references->count; i++)
+        if (same_series(scan->views.files.list[0], references->list[i]))
+            return SARTRE_OK; /* flats that were taken between the views have the missing numbers */
+    return REFUSE(error,
+                  "%s: a gap in the numbers before it, so the views may not be evenly spaced; "
+                  "restore the files, or give --angles, or --range if they are evenly spaced",
+                  scan->views.files.list[gap]);
+}
+
+/* Whether the user has shown that several series are the parts of one scan. A range of one turn
+ * would suit each of them as well, and a shell's *.tif names files that nobody has chosen. */
+static bool joins_series(const struct scan *scan)
+{
+    const struct scan_setup *setup = &scan->setup;
+    const struct paths *files = &scan->views.files;
+    const double turn = setup->unit == UNIT_RADIANS ? 2 * M_PI : 360;
+    return setup->angles || setup->vectors || setup->view_count == scan->views.stored.pages ||
+           fabs(setup->range[1] - setup->range[0]) >= 1.5 * turn ||
+           (scan->inputs.count > 1 && scan->inputs.count < files->count / 2) ||
+           !same_file(folder_of(files->list[0]).text,
+                      folder_of(files->list[files->count - 1]).text);
+}
+
+static sartre_status check_series(const struct scan *scan, const struct name_list *starts,
+                                  const struct notes *notes, struct error *error)
+{
+    if (starts->count == 0)
+        return SARTRE_OK;
+    if (scan->layout != LAYOUT_SINOGRAMS && !joins_series(scan))
+        return REFUSE(
+            error,
+            "%s: its numbers repeat, so it holds %d series (%s); give the pattern of one, "
+            "in quotes, or if they are all one scan, add --angles or --views %d",
+            folder_of(scan->views.files.list[0]).text, starts->count, starts->text,
+            scan->views.stored.pages);
+    tell(notes, SARTRE_REMARK, "taking %d series of files as one scan: %s", starts->count,
+         starts->text);
+    return SARTRE_OK;
+}
+
 sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, struct error *error)
 {
     struct paths references = {0};
+    struct numbering numbering;
     const bool sinograms = scan->layout == LAYOUT_SINOGRAMS;
     sartre_status status;
     for (int i = 0; i < scan->flats.files.count; i++)
@@ -14,11 +62,12 @@ sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, stru
         ATTEMPT(paths_add(&references, error, "%s", scan->darks.files.list[i]));
     ATTEMPT(references_find(scan, &references, notes, error));
     ATTEMPT(inputs_expand(&scan->views.files, &scan->inputs, &references, notes, error));
+    ATTEMPT(inputs_sort(&scan->views.files, 0, &numbering, error));
     ATTEMPT(sequence_open_listed(&scan->views, sinograms ? PAGES_SINOGRAMS : PAGES_VIEWS, notes,
                                  error));
-    if (!setup_states_views(&scan->setup) && scan->setup.view_count == 0 && !sinograms)
-        ATTEMPT(inputs_check_gaps(&scan->views.files, &references, error));
-    references_place_by_numbers(scan);
+    ATTEMPT(check_series(scan, &numbering.starts, notes, error));
+    ATTEMPT(sinograms ? SARTRE_OK : check_gap(scan, numbering.gap, &references, error));
+    references_place_by_numbers(scan, &numbering);
     status = references_check(&scan->views.files, &scan->flats.files, &scan->darks.files, error);
 clean_up:
     paths_free(&references);

@@ -102,8 +102,8 @@ sartre_status references_open(struct scan *scan, enum role role, const struct pa
         ATTEMPT(is_scan_file(inputs->list[i]) && !strpbrk(inputs->list[i], "*?")
                     ? paths_add(&files, error, "%s", inputs->list[i])
                     : expand(&files, inputs->list[i], notes, error));
-    if (is_one_series(&files, 0)) /* sinograms of flats must be in order */
-        paths_sort_from(&files, 0);
+    /* Sinograms of flats must be in order. */
+    ATTEMPT(inputs_sort(&files, 0, &(struct numbering){0}, error));
     for (int first = 0, end = 0; first < files.count; first = end) {
         while (++end < files.count && go_together(files.list[first], files.list[end]))
             continue;
@@ -121,7 +121,7 @@ clean_up:
     return status;
 }
 
-void references_place_by_numbers(struct scan *scan)
+void references_place_by_numbers(struct scan *scan, const struct numbering *numbering)
 {
     const struct sequence *views = &scan->views, *flats = &scan->flats;
     if (!scan->flat_moments || flats->image_files != flats->stored.pages ||
@@ -131,11 +131,10 @@ void references_place_by_numbers(struct scan *scan)
         if (!same_series(flats->files.list[i], views->files.list[0]) ||
             !same_file(folder_of(flats->files.list[i]).text, folder_of(views->files.list[0]).text))
             continue;
-        const long number = series_number(flats->files.list[i]);
         int low = 0;
         for (int high = views->image_files; low < high;) {
             const int middle = (low + high) / 2;
-            if (series_number(views->files.list[middle]) < number)
+            if (numbering_compare(numbering, views->files.list[middle], flats->files.list[i]) < 0)
                 low = middle + 1;
             else
                 high = middle;

@@ -2,6 +2,7 @@
 #ifndef DATA_IO_SCAN_REFERENCES_H
 #define DATA_IO_SCAN_REFERENCES_H
 
+#include "data/io/numbering.h"
 #include "data/io/scan/scan.h"
 
 enum role { ROLE_VIEW, ROLE_FLAT, ROLE_DARK, ROLE_COUNT };
@@ -12,7 +13,7 @@ sartre_status references_open(struct scan *scan, enum role role, const struct pa
                               const struct notes *notes, struct error *error);
 
 /* Gives the flats their moments, if they are numbered in one series with the views. */
-void references_place_by_numbers(struct scan *scan);
+void references_place_by_numbers(struct scan *scan, const struct numbering *numbering);
 
 /* Gives the flats their moments from the places of their frames in the views' own dataset. */
 sartre_status references_place_by_frames(struct scan *scan, struct error *error);
