@@ -14,7 +14,7 @@ struct column {
     int numbers;      /* how many of its cells are numbers */
     double low, high; /* of those */
     double last;
-    double unit; /* in degrees, or 0 if no heading gives it */
+    struct angle_scale unit;
     bool counts; /* each number is one more than the one before */
 };
 
@@ -26,52 +26,6 @@ struct survey {
     bool has_heading; /* with no blank after its first separator, as a program would write it */
     struct column columns[MOST_CELLS];
 };
-
-/* Times and temperatures can pass for angles, by their numbers or by their degrees. */
-static bool names_another_quantity(const char *name)
-{
-    static const char *const inside[] = {"time", "speed",   "velocity", "temp",
-                                         "degC", "\u00B0C", "\u00B0F"};
-    for (int i = 0; i < COUNT(inside); i++)
-        if (strcasestr(name, inside[i]))
-            return true;
-    return false;
-}
-
-/* The unit that a word of the text names, in degrees. "Grad" and "radiograph" name none. */
-static double degrees_in_unit(const char *text, int length)
-{
-    static const struct {
-        const char *word;
-        double radians;
-    } units[] = {{"rad", 1}, {"rads", 1}, {"radian", 1}, {"radians", 1}, {"mrad", 1e-3}};
-    for (int first = 0, end = 0; first < length; first = ++end) {
-        while (end < length && isalpha((unsigned char)text[end]))
-            end++;
-        for (int i = 0; i < COUNT(units); i++)
-            if ((int)strlen(units[i].word) == end - first &&
-                strncasecmp(text + first, units[i].word, (size_t)(end - first)) == 0)
-                return units[i].radians / DEGREE;
-    }
-    return 0;
-}
-
-bool names_an_angle(const char *name)
-{
-    static const char *const inside[] = {"angle",  "theta",  "omega",  "rotation", "degree",
-                                         "winkel", "radian", "\u03B8", "\u00B0"};
-    static const char *const starts[] = {"rot", "phi", "deg"};
-    if (names_another_quantity(name))
-        return false;
-    for (int i = 0; i < COUNT(inside); i++)
-        if (strcasestr(name, inside[i]))
-            return true;
-    for (const char *at = name; *at; at++)
-        for (int i = 0; (at == name || !isalpha((unsigned char)at[-1])) && i < COUNT(starts); i++)
-            if (strncasecmp(at, starts[i], strlen(starts[i])) == 0)
-                return true;
-    return false;
-}
 
 static int count_numbers(const struct cells *cells)
 {
@@ -90,7 +44,7 @@ static void take_heading(struct survey *survey, const struct cells *cells, struc
     for (int i = 0; i < cells->count; i++) {
         snprintf(survey->columns[i].name, sizeof survey->columns[i].name, "%.*s",
                  cells->list[i].length, cells->list[i].text);
-        survey->columns[i].unit = degrees_in_unit(cells->list[i].text, cells->list[i].length);
+        survey->columns[i].unit = heading_cell_unit(cells->list[i].text, cells->list[i].length);
     }
 }
 
@@ -99,8 +53,9 @@ static void take_units(struct survey *survey, const struct cells *cells, struct 
 {
     survey->body = below;
     for (int i = 0; cells->count == survey->width && !cells->comment && i < cells->count; i++) {
-        const double unit = degrees_in_unit(cells->list[i].text, cells->list[i].length);
-        if (unit > 0)
+        const struct angle_scale unit =
+            heading_cell_unit(cells->list[i].text, cells->list[i].length);
+        if (unit.prefix > 0)
             survey->columns[i].unit = unit;
     }
 }
@@ -135,14 +90,17 @@ static bool names_any_angle(const struct cells *cells)
     return false;
 }
 
-/* If blanks separate, a heading of another length cannot be matched with the columns. */
+/* If blanks separate, a heading of another length cannot be matched with the columns. Nor
+ * does a lone name belong to a column that numbers the lines. */
 static void check_heading(struct survey *survey, int width)
 {
     int names = 0;
     while (names < survey->width && survey->columns[names].name[0])
         names++;
-    for (int i = 0; survey->body.separator == ' ' && names != width && i < names; i++)
-        survey->columns[i].name[0] = 0, survey->columns[i].unit = 0;
+    const bool doubtful =
+        survey->body.separator == ' ' || (names == 1 && survey->columns[0].counts);
+    for (int i = 0; doubtful && names != width && i < names; i++)
+        survey->columns[i].name[0] = 0, survey->columns[i].unit.prefix = 0;
     survey->width = width;
 }
 
@@ -360,9 +318,7 @@ static sartre_status read_angles(const struct survey *survey, int column,
         TRY(table_of_steps(table, NAN, 0, survey->lines, error));
         TRY(read_column(survey, column, NULL, table, error));
     }
-    const double unit = survey->columns[column].unit;
-    for (int i = 0; unit > 0 && !request->as_stored && i < table->count; i++)
-        table->values[i] *= unit;
+    angles_rescale(table->values, table->count, survey->columns[column].unit, request->as_stored);
     return SARTRE_OK;
 }
 

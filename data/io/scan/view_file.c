@@ -10,7 +10,6 @@
 #include "data/io/hdf5/file.h"
 #endif
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -132,35 +131,21 @@ clean_up:
     return status;
 }
 
-/* 0 if the word names the shift in columns, 1 if that in rows, and otherwise -1. */
-static int shift_named(const char *word, size_t length)
+static sartre_status apply_shift_heading(const char *text, const char *path, struct table *shifts,
+                                         struct error *error)
 {
-    static const char *const names[][SHIFT_NUMBERS] = {
-        {"x", "y"},        {"dx", "dy"},        {"u", "v"},           {"du", "dv"},
-        {"column", "row"}, {"columns", "rows"}, {"xshift", "yshift"}, {"horizontal", "vertical"}};
-    for (int i = 0; i < SHIFT_NUMBERS * COUNT(names); i++) {
-        const char *name = names[i / SHIFT_NUMBERS][i % SHIFT_NUMBERS];
-        if (strlen(name) == length && strncasecmp(name, word, length) == 0)
-            return i % SHIFT_NUMBERS;
+    const struct shift_heading heading = heading_of_shifts(text);
+    if (heading.length_unit[0])
+        return REFUSE(
+            error,
+            "%s: its heading says '%s', but shifts are in detector pixels; divide them by "
+            "the pixel's size, and head them 'px'",
+            path, heading.length_unit);
+    for (int i = 0; heading.rows_first && i < shifts->count; i += SHIFT_NUMBERS) {
+        const double rows = shifts->values[i];
+        shifts->values[i] = shifts->values[i + 1], shifts->values[i + 1] = rows;
     }
-    return -1;
-}
-
-/* Whether the last two such names above the numbers are that of the rows and then the columns'. */
-static bool heading_has_rows_first(const char *text)
-{
-    int earlier = -1, later = -1;
-    for (bool has_words = false; *text && (has_words || !isdigit((unsigned char)*text));) {
-        size_t length = 0;
-        while (isalpha((unsigned char)text[length]))
-            length++;
-        const int named = length > 0 ? shift_named(text, length) : -1;
-        if (named >= 0)
-            earlier = later, later = named;
-        has_words = (has_words || length > 0 || *text == '#') && *text != '\n' && *text != '\r';
-        text += MAX(length, 1);
-    }
-    return earlier == 1 && later == 0;
+    return SARTRE_OK;
 }
 
 sartre_status view_file_read(const char *path, int width, struct view_counts possible,
@@ -170,11 +155,8 @@ sartre_status view_file_read(const char *path, int width, struct view_counts pos
     sartre_status status = text_read(path, &text, error);
     if (status == SARTRE_OK)
         status = parse_views(text, path, width, possible, table, error);
-    if (status == SARTRE_OK && width == SHIFT_NUMBERS && heading_has_rows_first(text))
-        for (double *shift = table->values; shift < table->values + table->count; shift += width) {
-            const double rows = shift[0];
-            shift[0] = shift[1], shift[1] = rows;
-        }
+    if (status == SARTRE_OK && width == SHIFT_NUMBERS)
+        status = apply_shift_heading(text, path, table, error);
     free(text);
     return status;
 }
@@ -212,6 +194,8 @@ static sartre_status parse_angles(const char *text, struct angle_request request
         return status;
     table_free(table);
     status = parse_views(text, request.path, 1, possible, table, error);
+    if (status == SARTRE_OK)
+        angles_rescale(table->values, table->count, heading_angle_unit(text), request.as_stored);
     if (status != SARTRE_BAD_INPUT)
         return status;
     request.only_named = false;

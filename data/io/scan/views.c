@@ -164,13 +164,22 @@ sartre_status views_check_movement(const struct scan_setup *setup, const struct 
 {
     /* An encoder that stands still jitters by less than this many degrees. */
     const double jitter = 0.02, degree = setup->unit == UNIT_RADIANS ? DEGREE : 1;
-    bool moves = table->lines < 2;
-    for (int i = 1; i < table->lines; i++)
-        moves |= fabs(remainder((table->values[i] - table->values[0]) / degree, 360)) > jitter;
+    const char *name = setup->angles ? setup->angles : "the input";
+    bool moves = table->lines < 2, differs = false;
+    for (int i = 1; i < table->lines; i++) {
+        const double turned = (table->values[i] - table->values[0]) / degree;
+        moves |= fabs(remainder(turned, 360)) > jitter;
+        differs |= fabs(turned) > jitter;
+    }
+    if (!moves && differs)
+        return REFUSE(error,
+                      "%s: its %d angles are whole turns apart, so they may be in another unit; "
+                      "give them in degrees, or head them with their unit, as in 'angle (mdeg)'",
+                      name, table->lines);
     if (!moves)
         return REFUSE(error,
                       "%s: all %d angles are the same; give the true ones with --angles or --range",
-                      setup->angles ? setup->angles : "the input", table->lines);
+                      name, table->lines);
     return SARTRE_OK;
 }
 

@@ -3,6 +3,7 @@
 #define DATA_IO_SCAN_VIEWS_H
 
 #include "data/geometry/trajectory.h"
+#include "data/io/scan/heading.h"
 #include "data/io/sequence.h"
 #include "data/io/text/table.h"
 
@@ -79,8 +80,8 @@ sartre_status views_shift(const struct scan_setup *setup, struct table *shifts,
 sartre_status view_file_read(const char *path, int width, struct view_counts possible,
                              struct table *table, struct error *error);
 
-/* Reads --angles, which is FILE, FILE::COLUMN or FILE.h5::/DATASET. Angles that the file says are
- * radians become degrees, unless they are wanted `as_stored`. */
+/* Reads --angles, which is FILE, FILE::COLUMN or FILE.h5::/DATASET. The unit that the file names is
+ * applied as by angles_rescale. */
 sartre_status angle_file_read(const char *path, struct view_counts possible, bool as_stored,
                               struct table *table, struct error *error);
 
@@ -104,8 +105,5 @@ struct angle_request {
 /* Reads one column of a table. The table stays empty if the text has no such table. */
 sartre_status angle_column_read(const char *text, const struct angle_request *request,
                                 struct table *table, struct error *error);
-
-/* Whether a heading, or the name of a dataset, is one that an angle would have. */
-bool names_an_angle(const char *name);
 
 #endif
