@@ -39,11 +39,15 @@ static sartre_status parse(struct reading *reading, struct error *error)
                        &reading->table, reading->lines, error);
 }
 
-/* Eight numbers could also be a line number and an ellipsoid with no angle. */
+/* Eight numbers could also be a line number and an ellipsoid with no angle. Two lines with the
+ * values 1 and 2 are common, so they pass unless that other reading has three radii above 0. */
 static sartre_status drop_line_numbers(struct reading *reading, struct error *error)
 {
     struct table *table = &reading->table;
-    if (table->columns == WITH_ANGLE && (table->lines > 2 || table->values[0] == 0) &&
+    enum { LAST_RADIUS = 4 }; /* after a line number; otherwise it is the centre's x */
+    const double *v = table->values;
+    if (table->columns == WITH_ANGLE && table->lines > 1 &&
+        (table->lines > 2 || v[0] == 0 || fmin(v[LAST_RADIUS], v[WITH_ANGLE + LAST_RADIUS]) > 0) &&
         table_drop_index(table))
         return REFUSE(error,
                       "%s: its first column could be values or line numbers; remove it, or if "

@@ -142,6 +142,7 @@ static const char *const faults[][2] = {
     {"1 5 5 5 20 0 0\n", "line 1: it lies outside the grid"},
     {"1e30 1 1 1 0 0 0\n", "line 1: its value"},
     {"0 1 1 1 1 0 0 0\n1 1 1 1 1 0 0 0\n", "values or line numbers"},
+    {"1 .02 .5 .4 .3 .1 .2 .3\n2 .01 .2 .2 .2 .1 .1 .1\n", "values or line numbers"},
 };
 
 START_TEST(faults_are_named)
@@ -149,6 +150,16 @@ START_TEST(faults_are_named)
     struct phantom phantom;
     write_text("mine.txt", faults[_i][0]);
     REFUSED(phantom_open(&phantom, "mine.txt", 0, ERROR), faults[_i][1]);
+    phantom_free(&phantom);
+}
+END_TEST
+
+START_TEST(values_of_1_and_2_pass_if_they_cannot_number_the_lines)
+{
+    struct phantom phantom;
+    write_text("mine.txt", "1 .5 .4 .3 0 0 0 0\n2 .2 .2 .2 .1 .1 .1 30\n");
+    OK(phantom_open(&phantom, "mine.txt", 0, ERROR));
+    ck_assert(phantom.ellipsoids[1].value == 2 && phantom.ellipsoids[1].angle == 30);
     phantom_free(&phantom);
 }
 END_TEST
@@ -181,5 +192,6 @@ Suite *catalogue_suite(void)
     tcase_add_loop_test(tests, files_are_read_however_they_are_spelt, 0, COUNT(spellings));
     tcase_add_loop_test(tests, faults_are_named, 0, COUNT(faults));
     tcase_add_loop_test(tests, a_file_holds_up_to_ten_thousand, 0, 2);
+    tcase_add_test(tests, values_of_1_and_2_pass_if_they_cannot_number_the_lines);
     return suite;
 }
