@@ -174,17 +174,20 @@ static sartre_status only_header(const char *folder, struct paths *entries, cons
 sartre_status format_find(const struct paths *inputs, bool in_folder, const struct format **format,
                           char **path, const struct notes *notes, struct error *error)
 {
+    struct long_path input = {""};
     const char *found = NULL;
-    for (int i = 0; i < inputs->count && !found; i++)
-        if (!format_or_default(inputs->list[i], TO_OPEN_SCAN)->in_series)
-            found = inputs->list[i];
+    for (int i = 0; i < inputs->count && !found; i++) {
+        input = path_from_home(inputs->list[i]);
+        if (!format_or_default(input.text, TO_OPEN_SCAN)->in_series)
+            found = input.text;
+    }
     if (found && inputs->count > 1)
         return REFUSE(error, "%s: describes a whole scan; give it as the only input", found);
 
     struct paths entries = {0};
     sartre_status status = SARTRE_OK;
-    if (in_folder && !found && inputs->count == 1 && is_folder(inputs->list[0]))
-        status = only_header(inputs->list[0], &entries, &found, notes, error);
+    if (in_folder && !found && inputs->count == 1 && is_folder(input.text))
+        status = only_header(input.text, &entries, &found, notes, error);
     *format = found ? format_for(found, TO_OPEN_SCAN) : formats[0];
     if (found && !(*path = strdup(found)))
         status = FAIL(error, "out of host memory for a file name");

@@ -75,11 +75,17 @@ static sartre_status add_series(struct paths *files, const char *folder,
     struct paths entries = {0}, images = {0};
     sartre_status status;
     ATTEMPT(paths_list_folder(&entries, folder, error));
+    bool has_images = false;
     for (int i = 0; i < entries.count; i++) {
         const char *path = entries.list[i];
-        if (has_image_suffix(path) && !is_folder(path) && !file_set_holds(excluded, path))
+        if (!has_image_suffix(path) || is_folder(path))
+            continue;
+        has_images = true;
+        if (!file_set_holds(excluded, path))
             ATTEMPT(paths_add(&images, error, "%s", path));
     }
+    if (has_images && images.count == 0)
+        goto clean_up;
     const char *member = NULL, *other = NULL;
     ATTEMPT(longest_series(&images, folder, &member, error));
     const int first = files->count;
@@ -99,33 +105,42 @@ clean_up:
     return status;
 }
 
-sartre_status inputs_match(struct paths *files, const char *pattern,
-                           const struct file_set *excluded, struct error *error)
+sartre_status inputs_match(struct paths *files, const char *pattern, struct error *error)
 {
     glob_t matches;
     const int first = files->count;
     sartre_status status = SARTRE_OK;
     if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, NULL, &matches) == 0)
         for (size_t i = 0; i < matches.gl_pathc && status == SARTRE_OK; i++)
-            if (!file_set_holds(excluded, matches.gl_pathv[i]))
-                status = paths_add(files, error, "%s", matches.gl_pathv[i]);
+            status = paths_add(files, error, "%s", matches.gl_pathv[i]);
     globfree(&matches);
     paths_sort_from(files, first);
     return status;
 }
 
-static sartre_status add_input(struct paths *files, const char *input,
+static sartre_status add_matches(struct paths *files, const char *pattern,
+                                 const struct file_set *excluded, struct error *error)
+{
+    struct paths matches = {0};
+    sartre_status status = inputs_match(&matches, pattern, error);
+    if (status == SARTRE_OK && matches.count == 0)
+        status = REFUSE(error, "%s: no such file or folder; check the path", pattern);
+    for (int i = 0; i < matches.count && status == SARTRE_OK; i++)
+        if (!file_set_holds(excluded, matches.list[i]))
+            status = paths_add(files, error, "%s", matches.list[i]);
+    paths_free(&matches);
+    return status;
+}
+
+static sartre_status add_input(struct paths *files, const char *typed,
                                const struct file_set *excluded, const struct notes *notes,
                                struct error *error)
 {
+    const struct long_path path = path_from_home(typed);
+    const char *input = path.text;
     const bool whole = !format_or_default(input, TO_OPEN_IMAGES)->in_series;
-    if (access(input, F_OK) != 0 && (!whole || strpbrk(input, "*?"))) {
-        const int first = files->count;
-        TRY(inputs_match(files, input, excluded, error));
-        return files->count > first
-                   ? SARTRE_OK
-                   : REFUSE(error, "%s: no such file or folder; check the path", input);
-    }
+    if (access(input, F_OK) != 0 && (!whole || strpbrk(input, "*?")))
+        return add_matches(files, typed, excluded, error);
     if (whole || !is_folder(input))
         return file_set_holds(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
     return add_series(files, input, excluded, notes, error);

@@ -13,9 +13,8 @@ bool same_series(const char *a, const char *b);
 sartre_status inputs_sort(struct paths *files, int first, struct numbering *numbering,
                           struct error *error);
 
-/* Appends the files that match a pattern, if any, less the `excluded` ones. */
-sartre_status inputs_match(struct paths *files, const char *pattern,
-                           const struct file_set *excluded, struct error *error);
+/* Appends the files that match a pattern, if any. */
+sartre_status inputs_match(struct paths *files, const char *pattern, struct error *error);
 
 /* Appends the files that the inputs stand for, less the `excluded` ones. A folder stands for its
  * longest series of images whose names differ only in their numbers. */

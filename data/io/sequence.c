@@ -47,6 +47,19 @@ void sequence_close(struct sequence *sequence)
     *sequence = (struct sequence){0};
 }
 
+sartre_status sequence_check_depth(struct depth_check *check, const char *path, int bits,
+                                   struct error *error)
+{
+    if (!check->path)
+        check->path = path, check->bits = bits;
+    if (check->use != PAGES_ANY && bits != check->bits)
+        return REFUSE(error,
+                      "%s: has %d-bit samples, but %s has %d-bit ones, so their scales may differ; "
+                      "restore the original, or save all at one depth and scale",
+                      path, bits, check->path, check->bits);
+    return SARTRE_OK;
+}
+
 static int kept_columns(const struct sequence *sequence)
 {
     return span_count(sequence->columns) > 0 ? span_count(sequence->columns)

@@ -51,6 +51,17 @@ sartre_status sequence_open_or_borrow(struct sequence *sequence, const struct pa
                                       const struct notes *notes, struct error *error);
 void sequence_close(struct sequence *sequence);
 
+/* For a format that opens files of integers. Start with zeros, but for `use`. */
+struct depth_check {
+    enum page_use use;
+    const char *path; /* the first such file, and its bits */
+    int bits;
+};
+
+/* Refuses a page of a scan whose integers have another depth than the earlier pages' have. */
+sartre_status sequence_check_depth(struct depth_check *check, const char *path, int bits,
+                                   struct error *error);
+
 /* Moves an open sequence to the end of `whole`, which starts empty and is filled only in this way.
  */
 sartre_status sequence_append(struct sequence *whole, struct sequence *part, struct error *error);

@@ -152,6 +152,45 @@ START_TEST(a_gap_among_views_with_no_angles_is_refused)
 }
 END_TEST
 
+START_TEST(a_tilde_stands_for_the_home_folder)
+{
+    setenv("HOME", path_placed(".").text, 1);
+    save_series("oak 2_", 1, VIEWS);
+    save_level("s/dark.tif", DARK);
+    mkdir("f", 0777);
+    save_level("f/start.tif", FLAT);
+    save_level("f/end.tif", FLAT - 400);
+    source.flats = (struct paths){(char *[]){"~/f"}, 1};
+    OK(open_scan("~/s/"));
+    expect_drift(FLAT, FLAT - 400, DARK);
+    write_text("s/a.xtekct", NIKON);
+    OK(open_scan(_i ? "~/s" : "~/s/a.xtekct"));
+    expect_cone(70.5, 300, 0.2);
+}
+END_TEST
+
+START_TEST(views_that_are_all_flats_too_are_refused_as_that)
+{
+    save_series("p_", 1, VIEWS);
+    source.flats = (struct paths){(char *[]){"s"}, 1};
+    REFUSED(open_scan("s/"), "given as flats or darks too");
+    REFUSED(open_scan("s/*.tif"), "given as flats or darks too");
+}
+END_TEST
+
+START_TEST(views_of_two_integer_depths_are_refused)
+{
+    const struct image view = {COLUMNS, ROWS, 1, (float[ROWS * COLUMNS]){0}};
+    mkdir("s", 0777);
+    save_tiff("s/p_0.tif", &view);
+    save_styled("s/p_1.tif", &view, (struct tiff_style){.format = SAMPLEFORMAT_UINT, .bits = 16});
+    source.layout = LAYOUT_PROJECTIONS;
+    OK(open_scan("s"));
+    save_styled("s/p_2.tif", &view, (struct tiff_style){.format = SAMPLEFORMAT_UINT, .bits = 8});
+    REFUSED(open_scan("s"), "p_2.tif: has 8-bit samples, but s/p_1.tif has 16-bit");
+}
+END_TEST
+
 static sartre_status keep_value(void *kept, struct ini_entry entry, struct error *error)
 {
     (void)error;
@@ -195,6 +234,9 @@ Suite *formats_suite(void)
     tcase_add_test(tests, a_moved_axis_is_as_if_it_had_been_stated);
     tcase_add_test(tests, flats_beside_the_views_are_never_views);
     tcase_add_test(tests, a_gap_among_views_with_no_angles_is_refused);
+    tcase_add_loop_test(tests, a_tilde_stands_for_the_home_folder, 0, 2);
+    tcase_add_test(tests, views_that_are_all_flats_too_are_refused_as_that);
+    tcase_add_test(tests, views_of_two_integer_depths_are_refused);
     tcase_add_test(tests, a_typed_value_is_whole_or_refused_with_the_cause);
     return suite;
 }

@@ -73,6 +73,11 @@ START_TEST(pngs_give_their_levels)
     for (int view = 0; view < VIEWS; view++)
         save_png(numbered(view, "png"), view, types[view % 3], view % 2, view % 3 == 1);
     expect_scan("s", "PNG");
+    png_image shallow = {.version = PNG_IMAGE_VERSION, .width = COLUMNS, .height = ROWS};
+    ck_assert(png_image_write_to_file(&shallow, numbered(3, "png"), 0, (uint8_t[ROWS * COLUMNS]){0},
+                                      0, NULL));
+    REFUSED(open_scan("s"), "p_11.png: has 8-bit samples");
+    save_png(numbered(3, "png"), 3, types[0], 0, 0);
     save_png("colour.png", 0, PNG_COLOR_TYPE_RGB, 0, 1);
     struct image image = {0};
     REFUSED(read_pages("colour.png", 0, &image), "colour");

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,21 @@ struct long_path folder_of(const char *path)
     if (length > 0)
         snprintf(folder.text, sizeof folder.text, "%.*s", length > 1 ? length - 1 : 1, path);
     return folder;
+}
+
+struct long_path path_from_home(const char *path)
+{
+    struct long_path whole;
+    const int user = (int)strcspn(path, "/");
+    snprintf(whole.text, sizeof whole.text, "%.*s", user, path);
+    glob_t home = {0};
+    const bool found = path[0] == '~' && access(whole.text, F_OK) != 0 &&
+                       !strpbrk(whole.text, "*?[") &&
+                       glob(whole.text, GLOB_TILDE_CHECK, NULL, &home) == 0;
+    snprintf(whole.text, sizeof whole.text, "%s%s", found ? home.gl_pathv[0] : "",
+             found ? path + user : path);
+    globfree(&home);
+    return whole;
 }
 
 struct long_path path_placed(const char *path)

@@ -42,6 +42,10 @@ struct long_path path_join(const char *folder, const char *name);
 /* The path without its last name, or "." if it has only one. */
 struct long_path folder_of(const char *path);
 
+/* Replaces a leading ~ or ~user with that home folder, which no shell does in a settings file or
+ * after an equals sign. A file that really has that name keeps it. */
+struct long_path path_from_home(const char *path);
+
 /* Makes a path absolute, and resolves the links in its folder. The last name is left as it is, and
  * need not exist. If the folder cannot be found, the result is empty and errno is set. */
 struct long_path path_placed(const char *path);

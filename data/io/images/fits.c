@@ -70,9 +70,9 @@ static sartre_status read_rows(const struct series_file *file, int page, struct 
 static sartre_status open_images(struct sequence *sequence, enum page_use use,
                                  const struct notes *notes, struct error *error)
 {
-    (void)use, (void)notes;
+    (void)notes;
     static const struct series_codec codec = {measure, read_rows};
-    return series_open(&codec, sequence, error);
+    return series_open(&codec, sequence, use, error);
 }
 #endif
 

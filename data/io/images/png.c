@@ -77,6 +77,7 @@ static sartre_status decode(struct decoder *decoder, struct series_file *file, s
     png_read_info(decoder->png, decoder->info);
     const int64_t columns = png_get_image_width(decoder->png, decoder->info);
     const int64_t height = png_get_image_height(decoder->png, decoder->info);
+    file->bits = MAX(png_get_bit_depth(decoder->png, decoder->info), 8); /* fewer are expanded */
     if (!values)
         return series_set_shape(file, columns, height, 1, decoder->error);
     if (columns != file->shape.columns || height != file->shape.rows)
@@ -118,9 +119,9 @@ static sartre_status read_rows(const struct series_file *file, int page, struct 
 static sartre_status open_images(struct sequence *sequence, enum page_use use,
                                  const struct notes *notes, struct error *error)
 {
-    (void)use, (void)notes;
+    (void)notes;
     static const struct series_codec codec = {measure, read_rows};
-    return series_open(&codec, sequence, error);
+    return series_open(&codec, sequence, use, error);
 }
 
 const struct format png_format = {

@@ -49,7 +49,7 @@ sartre_status series_set_shape(struct series_file *file, int64_t columns, int64_
 }
 
 sartre_status series_open(const struct series_codec *codec, struct sequence *sequence,
-                          struct error *error)
+                          enum page_use use, struct error *error)
 {
     struct series *series;
     TRY(ALLOCATE(series, 1, error));
@@ -58,6 +58,7 @@ sartre_status series_open(const struct series_codec *codec, struct sequence *seq
     sequence->close = close_series;
     TRY(ALLOCATE(series->members, series->count, error));
     const struct series_file *first = &series->members[0].file;
+    struct depth_check depths = {.use = use};
     int pages = 0;
     for (int i = 0; i < series->count; i++) {
         series->members[i] =
@@ -73,6 +74,8 @@ sartre_status series_open(const struct series_codec *codec, struct sequence *seq
             return REFUSE(error, "%s: is %d x %d pixels, but %s is %d x %d; all must match",
                           file->path, file->shape.columns, file->shape.rows, first->path,
                           first->shape.columns, first->shape.rows);
+        if (file->bits > 0)
+            TRY(sequence_check_depth(&depths, file->path, file->bits, error));
         pages += file->shape.pages;
         if (pages > MAX_DIMENSION)
             return REFUSE(error, "%s: more than %d pages; split the input", file->path,

@@ -8,6 +8,7 @@ struct series_file {
     const char *path;
     struct image shape; /* with no values */
     struct raw_layout raw;
+    int bits; /* of its integers, if they are unscaled and may differ from file to file; or 0 */
 };
 
 /* Each call opens the file and closes it again, so threads may read at once. */
@@ -19,7 +20,7 @@ struct series_codec {
 
 /* Does a format's `open_images`. */
 sartre_status series_open(const struct series_codec *codec, struct sequence *sequence,
-                          struct error *error);
+                          enum page_use use, struct error *error);
 
 /* For a codec's `measure`: sets the shape, unless a side is 0 or over the limit. */
 sartre_status series_set_shape(struct series_file *file, int64_t columns, int64_t rows,

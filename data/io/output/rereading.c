@@ -100,15 +100,16 @@ sartre_status rereading_check(const struct output *output, const struct paths *i
     const char *whole_folder = NULL, *named = NULL, *beside = NULL;
     for (int i = 0; i < inputs->count; i++) {
         const char *input = inputs->list[i];
-        if (access(input, F_OK) != 0) {
+        const struct long_path path = path_from_home(input);
+        if (access(path.text, F_OK) != 0) {
             if (matches_output(input, output))
                 return refuse(output, input, error);
-        } else if (same_file(input, folder.text)) {
+        } else if (same_file(path.text, folder.text)) {
             whole_folder = input;
         } else if (!named && (!has_image_suffix(input) || same_series(base_name(input), name))) {
             named = input;
         } else if (!beside && output->page_prefix &&
-                   same_file(folder_of(input).text, folder.text)) {
+                   same_file(folder_of(path.text).text, folder.text)) {
             beside = input;
         }
     }

@@ -133,14 +133,16 @@ static bool have_rival(const struct paths *views)
 }
 
 /* Sorts the images that an input holds or matches by their roles. */
-static sartre_status sort_input(const char *input, const struct file_set *given,
+static sartre_status sort_input(const char *typed, const struct file_set *given,
                                 struct paths by_role[ROLE_COUNT], struct error *error)
 {
+    const struct long_path whole = path_from_home(typed);
+    const char *input = whole.text;
     struct paths entries = {0};
     sartre_status status;
     ATTEMPT(is_folder(input)           ? paths_list_folder(&entries, input, error)
             : access(input, F_OK) == 0 ? paths_add(&entries, error, "%s", input)
-                                       : inputs_match(&entries, input, given, error));
+                                       : inputs_match(&entries, typed, error));
     for (int i = 0; i < entries.count; i++) {
         const char *path = entries.list[i];
         if (has_image_suffix(path) && !is_folder(path) && !file_set_holds(given, path))
@@ -189,7 +191,7 @@ static sartre_status settle(struct scan *scan, enum role role, const struct path
     const bool used = !in_doubt && are_one_set(files) &&
                       (role == ROLE_FLAT ? format_gives_open_beam(scan)
                                          : format_gives_darks(scan) && has_open_beam);
-    if (files->count == 0 || !(used || is_folder(scan->inputs.list[0])))
+    if (files->count == 0 || !(used || is_folder(path_from_home(scan->inputs.list[0]).text)))
         return SARTRE_OK;
     for (int i = 0; i < files->count; i++)
         TRY(paths_add(excluded, error, "%s", files->list[i]));

@@ -40,7 +40,8 @@ static sartre_status expand(struct paths *files, char *input, const struct notes
     struct paths entries = {0}, timed = {0};
     bool before = false, after = false;
     sartre_status status;
-    ATTEMPT(is_folder(input) ? paths_list_folder(&entries, input, error) : SARTRE_OK);
+    const struct long_path folder = path_from_home(input);
+    ATTEMPT(is_folder(folder.text) ? paths_list_folder(&entries, folder.text, error) : SARTRE_OK);
     for (int i = 0; i < entries.count; i++) {
         const double moment = moment_by_name(entries.list[i]);
         if (isnan(moment) || !has_image_suffix(entries.list[i]))
@@ -100,7 +101,7 @@ sartre_status references_open(struct scan *scan, enum role role, const struct pa
     sartre_status status = SARTRE_OK;
     for (int i = 0; i < inputs->count; i++)
         ATTEMPT(is_scan_file(inputs->list[i]) && !strpbrk(inputs->list[i], "*?")
-                    ? paths_add(&files, error, "%s", inputs->list[i])
+                    ? paths_add(&files, error, "%s", path_from_home(inputs->list[i]).text)
                     : expand(&files, inputs->list[i], notes, error));
     /* Sinograms of flats must be in order. */
     ATTEMPT(inputs_sort(&files, 0, &(struct numbering){0}, error));

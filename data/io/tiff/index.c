@@ -61,6 +61,8 @@ static sartre_status add_directory(TIFF *tiff, struct page page, struct pages *p
             pages->axes.path = path;
         }
     }
+    if (format.is_integer && page.step == 0)
+        TRY(sequence_check_depth(&pages->depths, path, format.bits, error));
     if (format.inverted && page.step == 0 && !pages->inverted)
         pages->inverted = path;
     page.directory = TIFFCurrentDirOffset(tiff);
@@ -119,6 +121,7 @@ sartre_status tiff_open_images(struct sequence *sequence, enum page_use use,
     TRY(ALLOCATE(pages, 1, error));
     sequence->stored.context = pages;
     sequence->close = free_pages;
+    pages->depths.use = use;
     for (int i = 0; i < sequence->files.count; i++) {
         struct tiff_file file;
         TRY(tiff_open_input(&file, sequence->files.list[i], 0, error));

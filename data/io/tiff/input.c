@@ -74,9 +74,9 @@ sartre_status tiff_read_format(TIFF *tiff, const struct page *page, struct page_
     TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &format->planar);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &sample_format);
     format->read = sample_reader_for(sample_format, format->bits);
+    format->is_integer = sample_format != SAMPLEFORMAT_IEEEFP;
     /* Floats have no largest value to count down from, so for them the tag is only a display's. */
-    format->inverted =
-        format->photometric == PHOTOMETRIC_MINISWHITE && sample_format != SAMPLEFORMAT_IEEEFP;
+    format->inverted = format->photometric == PHOTOMETRIC_MINISWHITE && format->is_integer;
     read_orientation(tiff, page->orientation, format);
 
     if (MIN(format->width, format->height) < 1 ||

@@ -49,7 +49,8 @@ struct pages {
     int width, height;
     double voxel, voxel_pixels; /* as in struct sequence, from the first page */
     struct page_axes axes;      /* of the file with the most channels and repeats */
-    const char *inverted;       /* the first file whose integers count down from white, or NULL */
+    struct depth_check depths;
+    const char *inverted; /* the first file whose integers count down from white, or NULL */
 };
 
 /* Converts `count` samples, `stride` samples apart, in the host's byte order. */
@@ -61,6 +62,7 @@ sample_reader *sample_reader_for(int format, int bits);
 struct page_format {
     uint32_t width, height; /* as stored */
     uint16_t bits, channels, photometric, planar;
+    bool is_integer;
     bool inverted; /* its samples are integers of which 0 is white */
 
     /* These come from the Orientation tag. The flips apply after the transposing. */
