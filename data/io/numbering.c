@@ -19,6 +19,7 @@ struct number {
     bool goes_by_ones; /* mostly */
     /* Among its values, sorted and without repeats: */
     int distinct, regular; /* how many there are, and how many lie `step` above the one before */
+    int uneven;            /* how many lie over half as far again, and not by rounding */
     double step, widest;   /* the least and the greatest difference; some scanners count in tens */
 };
 
@@ -52,7 +53,7 @@ static bool are_two_digits(const char *path, int place)
     return place >= 0 && strspn(digits_at(path, place), DIGITS) == 2;
 }
 
-/* Such as 234017, 20240131, seconds since 1970, or a part of 23-40-17 or 2024-01-31. */
+/* Such as 234017, 20240131, seconds since 1970, or a part of 23-40-17, 2340_17 or 2024-01-31. */
 static bool may_be_time(const char *path, int place)
 {
     const char *digits = digits_at(path, place);
@@ -61,7 +62,7 @@ static bool may_be_time(const char *path, int place)
     if (width >= 6)
         return value >= 1e9 || (fmod(value, 100) < 60 && fmod(value, 10000) < 6000);
     if (width == 4)
-        return fabs(value - 2050) < 60 && are_two_digits(digits, 1);
+        return (fabs(value - 2050) < 60 || fmod(value, 100) < 60) && are_two_digits(digits, 1);
     return width == 2 && value < 60 &&
            (are_two_digits(path, place - 1) || are_two_digits(digits, 1));
 }
@@ -95,6 +96,8 @@ static struct number survey(struct paths files, struct name_field field, double 
         number.regular += step == number.step;
         number.widest = fmax(number.widest, step);
     }
+    for (int i = 1; i < files.count; i++)
+        number.uneven += values[i] - values[i - 1] > 1.5 * number.step + 0.5;
     /* A short count with many leading zeros is no time, but a time can pass midnight. */
     const size_t width = strspn(digits_at(files.list[0], field.place), DIGITS);
     const double hour = width == 2 ? 1 : 10000, high = values[files.count - 1];
@@ -154,13 +157,14 @@ struct roles {
 static struct roles find_roles(struct paths files, const bool *varies, int places, double *values)
 {
     struct roles roles = {0};
+    int varying = 0;
     for (int place = 0; place < places; place++) {
         if (!varies[place])
             continue;
         const struct number number = with_fraction(
             files, survey(files, (struct name_field){.place = place}, values), values);
         place += number.field.decimals > 0;
-        if (roles.leading.distinct == 0)
+        if (varying++ == 0)
             roles.leading = number;
         if (is_count(&number) && number.regular > roles.counter.regular)
             roles.counter = number;
@@ -168,20 +172,26 @@ static struct roles find_roles(struct paths files, const bool *varies, int place
             number.rises >= 3 * number.falls && 2 * number.rises > files.count)
             roles.climber = number;
     }
+    /* Two digits are likelier a count than a time if nothing else varies, as in s01_07. */
+    if (varying == 1 && are_two_digits(files.list[0], roles.leading.field.place) &&
+        roles.leading.field.dawn == 0)
+        roles.counter = roles.leading;
     return roles;
 }
 
 /* Whether the counter knows the order better than the number that the names begin with. A time
- * gives way only to a count that it has cut in two, since an angle can pass for a count. */
+ * gives way only to a count that it has cut in two, since an angle can pass for a count. Evenly
+ * spaced angles never give way, since their order is the one that a range assumes. */
 static bool counter_leads(const struct roles *roles, int files)
 {
-    const struct number *counter = &roles->counter;
+    const struct number *leading = &roles->leading, *counter = &roles->counter;
     if (counter->distinct < files)
         return false;
     if (counter->falls == 0)
         return true;
+    const bool even = leading->distinct == files && 10 * leading->uneven < files;
     return counter->step == 1 && counter->regular > 2 && counter->rises > 0 &&
-           (!roles->leading.is_time || counter->first == counter->last + 1);
+           (leading->is_time ? counter->first == counter->last + 1 : !even);
 }
 
 static double step_to(struct paths files, int index, struct name_field field)

@@ -55,7 +55,8 @@ static const struct naming {
     {"p_%03.0f_%02.0f_%04.0f", {STEPS(0.52, WHOLE), STEPS(0.52, HUNDREDTHS), COUNTER}, true, 0},
     {"p_%.0fmA_%04.0f", {{300, 7, 11, PLAIN}, COUNTER}, true, 0},
     {"part%.0f_%04.0f", {HALVES, COUNTER}, true, 0},
-    /* Angles alone. */
+    /* Angles alone, or in front of a count of interlaced views. */
+    {"p_%06.2f_%04.0f", {STEPS(1 / 3.0, PLAIN), {0, 7, FILES, PLAIN}}, false, 0},
     {"p_%06.2f", {STEPS(0.5, PLAIN)}, true, 0},
     {"p_%06.2f", {STEPS(1.2, PLAIN)}, true, 0},
     {"p_%05.1f", {STEPS(0.12, PLAIN)}, true, 0},
@@ -76,6 +77,7 @@ static const struct naming {
     {"i_%06.0f_%02.0f", {FROM(NOON, 0.07, CLOCK), STEPS(0.07, HUNDREDTHS)}, false, 0},
     {"i_%.0f", {FROM(1.7e9, 1.2, WHOLE)}, false, 0},
     {"2024-01-31_%02.0f-%02.0f-%02.0f", {TIME(NOON, 1)}, false, 0},
+    {"%02.0f%02.0f_%02.0f", {TIME(NOON, 17)}, false, 0},
     {"%02.0fh%02.0fm%02.0fs", {TIME(LATE, 17)}, false, 0},
     {"%02.0f.%02.0f.%02.0f_%04.0f", {TIME(LATE, 17), COUNTER}, true, 0},
     {"%.0f_%06.0f", {FROM(20240130 + LATE / 86400.0, 17 / 86400.0, WHOLE), FROM(LATE, 17, CLOCK)}, false, 0},
@@ -122,6 +124,15 @@ START_TEST(names_give_the_order_the_gaps_and_the_series)
     ck_assert_int_eq(whole.starts.count, naming->series);
     const struct numbering holed = sort_names(naming, (struct span){20, 30});
     ck_assert(holed.gap == 20 || (holed.gap == 0 && !naming->shows_gaps));
+}
+END_TEST
+
+START_TEST(a_short_count_beside_two_digits_is_no_time)
+{
+    struct numbering numbering;
+    char *names[] = {"s01_07.tif", "s01_08.tif", "s01_09.tif", "s01_12.tif", "s01_13.tif"};
+    OK(inputs_sort(&(struct paths){names, COUNT(names)}, 0, &numbering, ERROR));
+    ck_assert_int_eq(numbering.gap, 3);
 }
 END_TEST
 
@@ -173,6 +184,7 @@ Suite *numbering_suite(void)
     Suite *suite;
     TCase *tests = new_scan_case(&suite, "numbering");
     tcase_add_loop_test(tests, names_give_the_order_the_gaps_and_the_series, 0, COUNT(namings));
+    tcase_add_test(tests, a_short_count_beside_two_digits_is_no_time);
     tcase_add_test(tests, two_series_in_a_folder_are_one_scan_only_if_the_user_says_so);
     tcase_add_test(tests, flats_are_placed_by_the_counter);
     return suite;
