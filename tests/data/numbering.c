@@ -157,7 +157,8 @@ START_TEST(two_series_in_a_folder_are_one_scan_only_if_the_user_says_so)
     OK(open_scan("s"));
     setup.angles = NULL;
     scan_close(&scan);
-    source.inputs = (struct paths){(char *[]){"s/scan1_*", "s/scan2_*"}, 2};
+    static char *patterns[] = {"s/scan1_*", "s/scan2_*"};
+    source.inputs = (struct paths){patterns, COUNT(patterns)};
     OK(scan_open(&scan, &source, &setup, NULL, ERROR));
     ck_assert_int_eq(scan.geometry.view_count, 12);
 }
