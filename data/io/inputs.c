@@ -22,58 +22,17 @@ bool same_series(const char *a, const char *b)
     }
 }
 
-long series_number(const char *path)
+sartre_status inputs_sort(struct paths *files, int first, struct numbering *numbering,
+                          struct error *error)
 {
-    const char *name = base_name(path), *digit = name + strlen(name);
-    while (digit > name && !isdigit((unsigned char)digit[-1]))
-        digit--;
-    while (digit > name && isdigit((unsigned char)digit[-1]))
-        digit--;
-    return strtol(digit, NULL, 10);
-}
-
-static long step_to(const struct paths *files, int index)
-{
-    return series_number(files->list[index]) - series_number(files->list[index - 1]);
-}
-
-/* The index of the first file after a gap in the numbers, or 0. Numbers that do not mostly rise by
- * one step are not a count, but perhaps angles or times, and have no gaps. */
-static int first_gap(const struct paths *files, int first)
-{
-    long step = 0; /* the smallest step; some scanners count in tens */
-    for (int i = first + 1; i < files->count; i++)
-        if (step_to(files, i) > 0 && (step == 0 || step_to(files, i) < step))
-            step = step_to(files, i);
-    int gap = 0, regular = 0;
-    for (int i = files->count - 1; step > 0 && i > first; i--) {
-        regular += step_to(files, i) == step;
-        gap = step_to(files, i) > step && step_to(files, i) % step == 0 ? i : gap;
-    }
-    return 4 * regular >= 3 * (files->count - first - 2) ? gap : 0;
-}
-
-bool is_one_series(const struct paths *files, int first)
-{
+    *numbering = (struct numbering){0};
     for (int i = first; i < files->count; i++)
         if (!same_series(files->list[first], files->list[i]))
-            return false;
-    return true;
-}
-
-sartre_status inputs_check_gaps(const struct paths *views, const struct paths *references,
-                                struct error *error)
-{
-    const int gap = is_one_series(views, 0) ? first_gap(views, 0) : 0;
-    for (int i = 0; gap > 0 && i < references->count; i++)
-        if (same_series(views->list[0], references->list[i]))
-            return SARTRE_OK; /* flats that were taken between the views have the missing numbers */
-    if (gap > 0)
-        return REFUSE(error,
-                      "%s: a gap in the numbers before it, so the views may not be evenly spaced; "
-                      "restore the files, or give --angles, or --range if they are evenly spaced",
-                      views->list[gap]);
-    return SARTRE_OK;
+            return SARTRE_OK;
+    return files->count > first
+               ? numbering_sort((struct paths){files->list + first, files->count - first},
+                                numbering, error)
+               : SARTRE_OK;
 }
 
 static sartre_status longest_series(const struct paths *images, const char *folder,
@@ -116,11 +75,17 @@ static sartre_status add_series(struct paths *files, const char *folder,
     struct paths entries = {0}, images = {0};
     sartre_status status;
     ATTEMPT(paths_list_folder(&entries, folder, error));
+    bool has_images = false;
     for (int i = 0; i < entries.count; i++) {
         const char *path = entries.list[i];
-        if (has_image_suffix(path) && !is_folder(path) && !file_set_holds(excluded, path))
+        if (!has_image_suffix(path) || is_folder(path))
+            continue;
+        has_images = true;
+        if (!file_set_holds(excluded, path))
             ATTEMPT(paths_add(&images, error, "%s", path));
     }
+    if (has_images && images.count == 0)
+        goto clean_up;
     const char *member = NULL, *other = NULL;
     ATTEMPT(longest_series(&images, folder, &member, error));
     const int first = files->count;
@@ -140,33 +105,42 @@ clean_up:
     return status;
 }
 
-sartre_status inputs_match(struct paths *files, const char *pattern,
-                           const struct file_set *excluded, struct error *error)
+sartre_status inputs_match(struct paths *files, const char *pattern, struct error *error)
 {
     glob_t matches;
     const int first = files->count;
     sartre_status status = SARTRE_OK;
     if (glob(pattern, GLOB_NOSORT | GLOB_TILDE, NULL, &matches) == 0)
         for (size_t i = 0; i < matches.gl_pathc && status == SARTRE_OK; i++)
-            if (!file_set_holds(excluded, matches.gl_pathv[i]))
-                status = paths_add(files, error, "%s", matches.gl_pathv[i]);
+            status = paths_add(files, error, "%s", matches.gl_pathv[i]);
     globfree(&matches);
     paths_sort_from(files, first);
     return status;
 }
 
-static sartre_status add_input(struct paths *files, const char *input,
+static sartre_status add_matches(struct paths *files, const char *pattern,
+                                 const struct file_set *excluded, struct error *error)
+{
+    struct paths matches = {0};
+    sartre_status status = inputs_match(&matches, pattern, error);
+    if (status == SARTRE_OK && matches.count == 0)
+        status = REFUSE(error, "%s: no such file or folder; check the path", pattern);
+    for (int i = 0; i < matches.count && status == SARTRE_OK; i++)
+        if (!file_set_holds(excluded, matches.list[i]))
+            status = paths_add(files, error, "%s", matches.list[i]);
+    paths_free(&matches);
+    return status;
+}
+
+static sartre_status add_input(struct paths *files, const char *typed,
                                const struct file_set *excluded, const struct notes *notes,
                                struct error *error)
 {
+    const struct long_path path = path_from_home(typed);
+    const char *input = path.text;
     const bool whole = !format_or_default(input, TO_OPEN_IMAGES)->in_series;
-    if (access(input, F_OK) != 0 && (!whole || strpbrk(input, "*?"))) {
-        const int first = files->count;
-        TRY(inputs_match(files, input, excluded, error));
-        return files->count > first
-                   ? SARTRE_OK
-                   : REFUSE(error, "%s: no such file or folder; check the path", input);
-    }
+    if (access(input, F_OK) != 0 && (!whole || strpbrk(input, "*?")))
+        return add_matches(files, typed, excluded, error);
     if (whole || !is_folder(input))
         return file_set_holds(excluded, input) ? SARTRE_OK : paths_add(files, error, "%s", input);
     return add_series(files, input, excluded, notes, error);
@@ -179,8 +153,13 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
     const int first = files->count;
     struct file_set left_out = {0};
     sartre_status status = file_set_add(&left_out, excluded, error);
-    for (int i = 0; i < inputs->count && status == SARTRE_OK; i++)
+    struct numbering numbering;
+    for (int i = 0; i < inputs->count && status == SARTRE_OK; i++) {
+        const int earlier = files->count;
         status = add_input(files, inputs->list[i], &left_out, notes, error);
+        if (status == SARTRE_OK && inputs->count > 1)
+            status = inputs_sort(files, earlier, &numbering, error);
+    }
     file_set_free(&left_out);
     TRY(status);
     if (inputs->count > 0 && files->count == first)
@@ -188,11 +167,9 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
                       inputs->list[0]);
 
     /* A shell expands p_*.tif with p_10 before p_2. */
-    if (!is_one_series(files, first))
-        return SARTRE_OK;
-    paths_sort_from(files, first);
-    const int gap = first_gap(files, first);
-    if (gap > 0)
+    TRY(inputs_sort(files, first, &numbering, error));
+    const int gap = first + numbering.gap;
+    if (numbering.gap > 0)
         warn(notes, "warning: a gap in the numbers between %s and %s", files->list[gap - 1],
              base_name(files->list[gap]));
     return SARTRE_OK;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <glob.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,6 +79,21 @@ struct long_path folder_of(const char *path)
     return folder;
 }
 
+struct long_path path_from_home(const char *path)
+{
+    struct long_path whole;
+    const int user = (int)strcspn(path, "/");
+    snprintf(whole.text, sizeof whole.text, "%.*s", user, path);
+    glob_t home = {0};
+    const bool found = path[0] == '~' && access(whole.text, F_OK) != 0 &&
+                       !strpbrk(whole.text, "*?[") &&
+                       glob(whole.text, GLOB_TILDE_CHECK, NULL, &home) == 0;
+    snprintf(whole.text, sizeof whole.text, "%s%s", found ? home.gl_pathv[0] : "",
+             found ? path + user : path);
+    globfree(&home);
+    return whole;
+}
+
 struct long_path path_placed(const char *path)
 {
     struct long_path bare, placed = {""};
@@ -122,9 +138,9 @@ sartre_status cannot_write(const char *path, struct error *error)
 
 /* Runs of digits compare by value, whatever their leading zeros. strverscmp would not do: it
  * takes p_010 for a fraction, and puts it before p_9. */
-static int in_numeric_order(const void *left, const void *right)
+int paths_compare(const char *left, const char *right)
 {
-    const char *a = *(char *const *)left, *b = *(char *const *)right;
+    const char *a = left, *b = right;
     while (*a && *b) {
         if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
             a += strspn(a, "0"), b += strspn(b, "0");
@@ -140,7 +156,12 @@ static int in_numeric_order(const void *left, const void *right)
         }
     }
     const int order = tolower((unsigned char)*a) - tolower((unsigned char)*b);
-    return order ? order : strcmp(*(char *const *)left, *(char *const *)right);
+    return order ? order : strcmp(left, right);
+}
+
+static int in_numeric_order(const void *left, const void *right)
+{
+    return paths_compare(*(char *const *)left, *(char *const *)right);
 }
 
 void paths_sort_from(struct paths *paths, int first)

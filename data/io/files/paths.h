@@ -17,7 +17,10 @@ PRINTF_LIKE(3)
 sartre_status paths_add(struct paths *paths, struct error *error, const char *format, ...);
 void paths_free(struct paths *paths);
 
-/* Sorts the paths from index `first` on in numeric order: p_9 comes before p_10. */
+/* Like strcmp, but in numeric order: p_9 comes before p_10. */
+int paths_compare(const char *left, const char *right);
+
+/* Sorts the paths from index `first` on in numeric order. */
 void paths_sort_from(struct paths *paths, int first);
 
 /* Appends the folder's entries in numeric order, leaving out hidden ones. */
@@ -38,6 +41,10 @@ struct long_path path_join(const char *folder, const char *name);
 
 /* The path without its last name, or "." if it has only one. */
 struct long_path folder_of(const char *path);
+
+/* Replaces a leading ~ or ~user with that home folder, which no shell does in a settings file or
+ * after an equals sign. A file that really has that name keeps it. */
+struct long_path path_from_home(const char *path);
 
 /* Makes a path absolute, and resolves the links in its folder. The last name is left as it is, and
  * need not exist. If the folder cannot be found, the result is empty and errno is set. */

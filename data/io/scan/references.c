@@ -40,7 +40,8 @@ static sartre_status expand(struct paths *files, char *input, const struct notes
     struct paths entries = {0}, timed = {0};
     bool before = false, after = false;
     sartre_status status;
-    ATTEMPT(is_folder(input) ? paths_list_folder(&entries, input, error) : SARTRE_OK);
+    const struct long_path folder = path_from_home(input);
+    ATTEMPT(is_folder(folder.text) ? paths_list_folder(&entries, folder.text, error) : SARTRE_OK);
     for (int i = 0; i < entries.count; i++) {
         const double moment = moment_by_name(entries.list[i]);
         if (isnan(moment) || !has_image_suffix(entries.list[i]))
@@ -100,10 +101,10 @@ sartre_status references_open(struct scan *scan, enum role role, const struct pa
     sartre_status status = SARTRE_OK;
     for (int i = 0; i < inputs->count; i++)
         ATTEMPT(is_scan_file(inputs->list[i]) && !strpbrk(inputs->list[i], "*?")
-                    ? paths_add(&files, error, "%s", inputs->list[i])
+                    ? paths_add(&files, error, "%s", path_from_home(inputs->list[i]).text)
                     : expand(&files, inputs->list[i], notes, error));
-    if (is_one_series(&files, 0)) /* sinograms of flats must be in order */
-        paths_sort_from(&files, 0);
+    /* Sinograms of flats must be in order. */
+    ATTEMPT(inputs_sort(&files, 0, &(struct numbering){0}, error));
     for (int first = 0, end = 0; first < files.count; first = end) {
         while (++end < files.count && go_together(files.list[first], files.list[end]))
             continue;
@@ -121,7 +122,7 @@ clean_up:
     return status;
 }
 
-void references_place_by_numbers(struct scan *scan)
+void references_place_by_numbers(struct scan *scan, const struct numbering *numbering)
 {
     const struct sequence *views = &scan->views, *flats = &scan->flats;
     if (!scan->flat_moments || flats->image_files != flats->stored.pages ||
@@ -131,11 +132,10 @@ void references_place_by_numbers(struct scan *scan)
         if (!same_series(flats->files.list[i], views->files.list[0]) ||
             !same_file(folder_of(flats->files.list[i]).text, folder_of(views->files.list[0]).text))
             continue;
-        const long number = series_number(flats->files.list[i]);
         int low = 0;
         for (int high = views->image_files; low < high;) {
             const int middle = (low + high) / 2;
-            if (series_number(views->files.list[middle]) < number)
+            if (numbering_compare(numbering, views->files.list[middle], flats->files.list[i]) < 0)
                 low = middle + 1;
             else
                 high = middle;
