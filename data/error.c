@@ -46,7 +46,7 @@ void *allocate(int64_t count, size_t size, struct error *error)
     return memory;
 }
 
-struct size_text size_text(int64_t bytes)
+static struct size_text rounded_size(int64_t bytes, double (*to_whole)(double))
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
     double value = (double)bytes;
@@ -54,8 +54,19 @@ struct size_text size_text(int64_t bytes)
     for (; value >= 1024 && unit + 1 < COUNT(units); unit++)
         value /= 1024;
     struct size_text size;
-    snprintf(size.text, sizeof size.text, "%.*f %s", unit > 0, value, units[unit]);
+    snprintf(size.text, sizeof size.text, "%.*f %s", unit > 0, to_whole(10 * value) / 10,
+             units[unit]);
     return size;
+}
+
+struct size_text size_text(int64_t bytes)
+{
+    return rounded_size(bytes, rint);
+}
+
+struct size_text need_text(int64_t bytes)
+{
+    return rounded_size(bytes, ceil);
 }
 
 struct length_text length_text(double length, int digits, bool in_pixels)

@@ -72,6 +72,9 @@ struct size_text {
 
 struct size_text size_text(int64_t bytes);
 
+/* Rounded up, so that it suffices as a limit. */
+struct size_text need_text(int64_t bytes);
+
 /* A length for messages, such as "0.5 mm" or "2 pixels". */
 struct length_text {
     char text[48];

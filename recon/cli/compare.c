@@ -103,6 +103,9 @@ static sartre_status run(const struct options *given, struct error *error)
         return REFUSE(error,
                       "fbp exchanges no rows, so there is nothing to compare; add --predict, "
                       "or use another --algorithm");
+    if (predicts && options.method.tolerance > 0 && options.method.iterations == 0)
+        return REFUSE(error,
+                      "a prediction cannot know when --tolerance would stop; give --iterations");
     if (options.method.iterations == 0 && !predicts) /* a prediction is of the job's own number */
         options.method.iterations = ITERATIONS;
     const double begun = seconds_now();

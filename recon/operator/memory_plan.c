@@ -284,7 +284,7 @@ static sartre_status check_device(const struct linear_operator *op, int worker, 
                       "with --sync iteration slabs overlap and cannot be streamed, and the job "
                       "needs %s on %s, "
                       "where it may use %s; use --sync subset",
-                      size_text(footprint.device).text, device->name, size_text(budget).text);
+                      need_text(footprint.device).text, device->name, size_text(budget).text);
     const char *remedies =
         op->demands.rounds == ROUNDS_NONE
             ? "add --devices, or make fbp's job smaller with --rows, --bin or --size"
@@ -295,7 +295,7 @@ static sartre_status check_device(const struct linear_operator *op, int worker, 
               "--bin or --size";
     if (footprint.device > budget)
         return REFUSE(error, "the job needs %s on %s even when streamed, and may use %s; %s%s",
-                      size_text(footprint.device).text, device->name, size_text(budget).text,
+                      need_text(footprint.device).text, device->name, size_text(budget).text,
                       budget == hardware->device_memory ? "raise --device-memory, " : "", remedies);
     if (footprint.largest_buffer > device->max_buffer)
         return REFUSE(error, "the job needs a buffer of %s on %s, whose limit is %s; %s",

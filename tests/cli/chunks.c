@@ -207,11 +207,16 @@ START_TEST(the_memory_that_a_refusal_asks_for_suffices)
 {
     const char *job = "p.tif --views 72 --beam cone --sod 72 --sdd 144 --pixel 2";
     shell(0, "sartre phantom --size 48x48x160 --detector 48x48 --projections %s", job);
-    const char *needs =
-        strstr(shell(2, "sartre reconstruct %s -o a.tif --host-memory 1M", job), "needs ");
-    ck_assert_ptr_nonnull(needs);
-    const double mebibytes = strtod(needs + strlen("needs "), NULL);
-    shell(0, "sartre reconstruct %s -o a.tif --host-memory %.0fK", job, 1024 * (mebibytes + 0.1));
+    const char *more = (const char *[]){"", "--algorithm fbp", "--bin 2", "--rows 5:40"}[_i];
+    const int checks = _i < 2 ? 1 : 2; /* the second is for margins, which the pixels decide */
+    double mebibytes = 1;
+    for (int check = 0; check <= checks; check++) {
+        const char *needs = strstr(shell(check < checks ? 2 : 0,
+                                         "sartre reconstruct %s %s -o a.tif --host-memory %.1fM",
+                                         job, more, mebibytes),
+                                   "needs ");
+        mebibytes = needs ? strtod(needs + strlen("needs "), NULL) : 0;
+    }
 }
 END_TEST
 
@@ -265,7 +270,7 @@ Suite *chunks_suite(void)
     tcase_add_test(tests, a_refused_run_leaves_the_checkpoints_and_says_what_they_need);
     tcase_add_test(tests, an_interrupt_ends_a_later_chunk_at_its_next_iteration);
     tcase_add_test(tests, the_plan_allows_for_a_start_by_fbp);
-    tcase_add_test(tests, the_memory_that_a_refusal_asks_for_suffices);
+    tcase_add_loop_test(tests, the_memory_that_a_refusal_asks_for_suffices, 0, 4);
     tcase_add_test(tests, what_cannot_fit_is_refused_before_a_pixel_is_read);
 #ifdef HAVE_MPI
     tcase_add_test(tests, ranks_share_each_chunk);

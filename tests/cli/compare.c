@@ -100,6 +100,13 @@ START_TEST(the_prediction_covers_the_whole_default_job)
 }
 END_TEST
 
+START_TEST(a_tolerance_alone_cannot_be_predicted)
+{
+    expect_words(shell(2, "sartre compare --size 12 --only-predict --tolerance 0.1"),
+                 "--iterations");
+}
+END_TEST
+
 /* Of 4 GPUs, the first and the last have no slice to save. */
 START_TEST(a_part_may_lie_wholly_in_the_margin)
 {
@@ -166,6 +173,7 @@ Suite *compare_suite(void)
     tcase_add_test(tests, every_setting_is_measured_or_explained);
     tcase_add_test(tests, the_prediction_follows_the_users_link);
     tcase_add_test(tests, the_prediction_covers_the_whole_default_job);
+    tcase_add_test(tests, a_tolerance_alone_cannot_be_predicted);
     tcase_add_test(tests, a_part_may_lie_wholly_in_the_margin);
     tcase_add_test(tests, fbp_is_predicted_without_an_exchange);
     tcase_add_loop_test(tests, the_trace_shows_the_path_that_the_data_took, 0, STRATEGY_COUNT);

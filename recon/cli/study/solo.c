@@ -103,7 +103,10 @@ sartre_status solo_run(struct run run, int gpus, int worker, struct solo *solo,
     sartre_status status = reconstruct(
         (struct run){&problem, &method, &hardware, observer, .writer = &writer}, &record, error);
     if (status == SARTRE_CANCELLED)
-        status = REFUSE(error, "a job that goes in chunks cannot be predicted; use fewer --rows");
+        status = REFUSE(error,
+                        "the job would go in chunks on %d GPU%s, and cannot be predicted then; use "
+                        "fewer --rows",
+                        gpus, gpus > 1 ? "s" : "");
     if (status == SARTRE_OK)
         status =
             round_log_close(log, &record.timelines[worker],

@@ -14,6 +14,9 @@ enum { THINNEST_PART = 8 };
 /* What chunks need changes smoothly along the axis, so that this many show its range. */
 enum { SAMPLES = 16 };
 
+/* A cone overlaps too much to be cut into more chunks than this, unless it is very narrow. */
+enum { MOST_CONE_CHUNKS = 48 };
+
 /* Overlapping chunks change the volume a little, so they must be this many times as fast. */
 static const double WORTHWHILE = 2;
 
@@ -53,7 +56,8 @@ static sartre_status plan_chunk(struct chunking *chunking, int height, int index
     return SARTRE_OK;
 }
 
-/* Once a chunk is refused, a sample of the others shows how much the job would need. */
+/* Once a chunk is refused, the others show how much the job would need. Of a helix's many, a
+ * sample does. */
 sartre_status chunking_plan(struct chunking *chunking, int height, struct error *error)
 {
     const int count = count_to_plan(chunking, height);
@@ -62,7 +66,8 @@ sartre_status chunking_plan(struct chunking *chunking, int height, struct error 
         chunking->refusal.message[0] = 0;
         return SARTRE_OK;
     }
-    for (int i = 0; i < count; i += chunking->refusal.message[0] ? divide_up(count, SAMPLES) : 1)
+    for (int i = 0; i < count;
+         i += chunking->refusal.message[0] ? divide_up(count, MOST_CONE_CHUNKS) : 1)
         TRY(plan_chunk(chunking, height, i, false, error));
     if (chunking->refusal.message[0]) /* a sample does not give the sum */
         chunking->usage.solved_slices = 0;

@@ -75,7 +75,7 @@ sartre_status host_check(const struct hardware *hardware, int64_t need, struct e
     return REFUSE(error,
                   "the job needs %s of host memory, and may use %s; %s, or make it smaller with "
                   "--rows, --bin or --size",
-                  size_text(need).text, size_text(host_limit(hardware)).text,
+                  need_text(need).text, size_text(host_limit(hardware)).text,
                   hardware->host_memory > 0 ? "raise --host-memory"
                                             : "give it more memory, add --devices or machines");
 }

@@ -92,6 +92,9 @@ void run_tell_summary(const struct run *run, const struct usage *usage)
     tell_method(notes, run->method);
     if (usage->chunk_count > 1)
         tell_chunks(notes, run->problem, usage);
+    if (usage->chunk_count > 1 && run->method->algorithm == ALGORITHM_CGLS)
+        warn(notes, "warning: cgls takes other steps in each chunk, which can leave seams between "
+                    "them; give the job more memory, or use os-sart");
     tell(notes, SARTRE_SUMMARY, "host    %s of %s", size_text(usage->host_bytes).text,
          size_text(host_limit(run->hardware)).text);
     for (int i = 0; i < run->hardware->devices.count; i++)
