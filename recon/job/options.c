@@ -45,6 +45,10 @@ sartre_status option_set(struct options *options, const struct option *option, c
     void *field = (char *)options + option->field;
     if (option->value && (!text || !*text || strncmp(text, "--", 2) == 0))
         return REFUSE(error, "--%s needs a value: %s", option->name, option->value);
+    if (text && text[0] == '~' && option->kind != VALUE_PATHS && option_takes_path(option, text)) {
+        TRY(paths_add(&options->kept, error, "%s", path_from_home(text).text));
+        text = options->kept.list[options->kept.count - 1];
+    }
     int index = 0;
     while (index < options->given_count && options->given[index].option != option)
         index++;

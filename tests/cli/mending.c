@@ -3,6 +3,8 @@
 #include "tests/cli/shell.h"
 #include "tests/suites.h"
 
+#include <stdio.h>
+
 enum { COLUMNS = 64, ROWS = 4, VIEWS = 90, OPEN = 20000, DARK = 100 };
 
 #define JOB "sartre reconstruct views.tif --flats flat.tif --darks dark.tif --force "
@@ -168,6 +170,24 @@ START_TEST(a_record_that_does_not_mention_mending_is_repeated_without)
 }
 END_TEST
 
+START_TEST(a_record_is_repeated_whatever_the_numbers_of_its_files)
+{
+    shell(0, "mkdir s");
+    for (int view = 0; view < VIEWS; view++) {
+        char path[32];
+        snprintf(path, sizeof path, "s/p%d_%02d.tif", _i ? view / 45 : 0,
+                 _i ? view % 45 : view + (view > 9));
+        save_page(path, &views, view);
+    }
+    const char *job = "sartre reconstruct s --flats flat.tif --darks dark.tif -o v.tif";
+    expect_words(shell(2, "%s", job), _i ? "2 series" : "a gap");
+    shell(0, "%s --views 90 --report r.json", job);
+    shell(0, "grep -v '\"views\": \"' r.json > old.json && HOME=$PWD sartre reconstruct --config "
+             "old.json --output=~/again.tif");
+    ck_assert(file_error("again.tif", "v.tif") == 0);
+}
+END_TEST
+
 /* A pin that leaves the field, and an opaque one, whose rays are lost. */
 START_TEST(views_that_rightly_show_nothing_are_kept)
 {
@@ -193,6 +213,7 @@ Suite *mending_suite(void)
     tcase_add_test(tests, a_dead_column_is_left_out);
     tcase_add_test(tests, saturated_flats_are_reported);
     tcase_add_test(tests, a_record_that_does_not_mention_mending_is_repeated_without);
+    tcase_add_loop_test(tests, a_record_is_repeated_whatever_the_numbers_of_its_files, 0, 2);
     tcase_add_loop_test(tests, views_that_rightly_show_nothing_are_kept, 0, 2);
     return suite;
 }

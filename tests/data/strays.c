@@ -66,6 +66,7 @@ static sartre_status read_scan(void)
     static double unused[HIGH * WIDE];
     save_frames_of("views.tif", "vvvv", "", unused);
     source.layout = LAYOUT_PROJECTIONS;
+    source.keeps_faults = true; /* or the pixel that is stuck would have no mean */
     OK(open_scan("views.tif"));
     struct page_reader reader;
     return scan_read(&scan, &source, &reader, &hearing, ERROR);

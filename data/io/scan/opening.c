@@ -8,7 +8,8 @@
 static sartre_status check_gap(const struct scan *scan, int gap, const struct paths *references,
                                struct error *error)
 {
-    if (gap == 0 || setup_states_views(&scan->setup) || scan->setup.view_count > 0)
+    if (gap == 0 || scan->is_repeat || setup_states_views(&scan->setup) ||
+        scan->setup.view_count > 0)
         return SARTRE_OK;
     for (int i = 0; i < references->count; i++)
         if (same_series(scan->views.files.list[0], references->list[i]))
@@ -26,7 +27,8 @@ static bool joins_series(const struct scan *scan)
     const struct scan_setup *setup = &scan->setup;
     const struct paths *files = &scan->views.files;
     const double turn = setup->unit == UNIT_RADIANS ? 2 * M_PI : 360;
-    return setup->angles || setup->vectors || setup->view_count == scan->views.stored.pages ||
+    return scan->is_repeat || setup->angles || setup->vectors ||
+           setup->view_count == scan->views.stored.pages ||
            fabs(setup->range[1] - setup->range[0]) >= 1.5 * turn ||
            (scan->inputs.count > 1 && scan->inputs.count < files->count / 2) ||
            !same_file(folder_of(files->list[0]).text,

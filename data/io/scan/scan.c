@@ -174,6 +174,7 @@ sartre_status scan_open(struct scan *scan, const struct scan_source *source,
                           .layout = source->layout,
                           .values = source->values,
                           .ignores_names = source->ignores_names,
+                          .is_repeat = source->is_repeat,
                           .levels.white = source->white};
     TRY(check_source(source, error));
     TRY(open_files(scan, source, notes, error));

@@ -45,6 +45,7 @@ struct scan_source {
     enum flat_field flat_field;
     int ignores_names; /* no flats or darks are to be taken from among the views */
     int keeps_faults;  /* blank views, dead pixels and bright air are to stay as they are */
+    bool is_repeat;    /* an earlier run took these files for one evenly spaced scan */
     bool any_level;    /* the flats need not be as bright as the views */
     bool few_rows;     /* most rows will never be read, so a cache should load few */
     int64_t room;      /* see struct reader_memory, also for `peers` */
@@ -60,7 +61,7 @@ struct scan {
     /* NULL, or [flat]: when it was taken, counted in views. 2.5 is between views 2 and 3, and NaN
      * is unknown. */
     double *flat_moments;
-    bool ignores_names; /* as in the scan_source */
+    bool ignores_names, is_repeat; /* as in the scan_source */
     bool flats_by_name; /* they lay among the views, and nobody has said that those are counts */
     bool only_frames;   /* the file is opened for its flats or darks, and need have no views */
     enum page_layout layout;
