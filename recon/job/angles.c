@@ -1,5 +1,5 @@
 /* Checks a circular scan's angles against its data. It finds their range if none is given, and
- * their unit if that is not stated. */
+ * their unit if that is not stated, and it warns of stated angles that the views contradict. */
 
 #include "data/prep/consistency/consistency.h"
 #include "recon/job/steps.h"
@@ -41,12 +41,39 @@ clean_up:
     return status;
 }
 
+/* Even steps cannot describe views that return to earlier angles. With no angles given such a scan
+ * is refused, and otherwise it gets a warning. */
+static sartre_status check_returns(struct job *job, bool stated, bool *returns,
+                                   const struct notes *notes, struct error *error)
+{
+    const struct scan *scan = &job->scan;
+    const struct turning turning = turning_of(scan, &job->steadying);
+    const int views = scan->geometry.view_count;
+    int count;
+    TRY(need_bands(job, error));
+    TRY(returns_find(&turning, &job->bands, &count, error));
+    *returns = count > 0;
+    if (count == 0)
+        return SARTRE_OK;
+    char which[64];
+    snprintf(which, sizeof which, count == 1 ? "view" : "%d views", count);
+    error_set(error,
+              "%s: the scan jumps back to an earlier angle for its last %s (from view %d, counted "
+              "from 0), as in a check for motion; remove %s, or give each view's true angle with "
+              "--angles",
+              scan->views.files.list[0], which, views - count, count == 1 ? "it" : "them");
+    if (stated)
+        warn(notes, "warning: %s", error->message);
+    return stated ? SARTRE_OK : SARTRE_BAD_INPUT;
+}
+
 static sartre_status settle_range(struct job *job, const struct notes *notes, struct error *error)
 {
     struct scan *scan = &job->scan;
     const struct turning turning = turning_of(scan, &job->steadying);
     struct ranging found;
-    TRY(need_bands(job, error));
+    bool returns;
+    TRY(check_returns(job, false, &returns, notes, error));
     TRY(range_find(&turning, &job->bands, &found, error));
     if (turning.beam != BEAM_FAN && (!scan->setup.tilt_stated || scan->setup.tilt_auto))
         TRY(find_range_tilted(turning, &job->bands, &found, error));
@@ -100,6 +127,37 @@ static sartre_status back_unit(struct job *job, enum angle_unit unit, struct bac
     return backing_of(&turning, &job->bands, backing, error);
 }
 
+/* Whether no step is twice the mean, or goes against it. */
+static bool advance_steadily(const double *angles, int count)
+{
+    const double mean = (angles[count - 1] - angles[0]) / (count - 1);
+    bool steady = true;
+    for (int i = 1; i < count; i++)
+        steady &= fabs(angles[i] - angles[i - 1] - mean) < fabs(mean);
+    return steady;
+}
+
+/* Only warns, since stated angles are obeyed. */
+static sartre_status question_angles(struct job *job, const struct backing *backing,
+                                     const struct notes *notes, struct error *error)
+{
+    const struct scan *scan = &job->scan;
+    const struct turning turning = turning_of(scan, &job->steadying);
+    bool returns = false;
+    double range = NAN;
+    TRY(need_bands(job, error));
+    if (advance_steadily(scan->angles, scan->geometry.view_count))
+        TRY(check_returns(job, true, &returns, notes, error));
+    if (!returns)
+        TRY(range_rival(&turning, &job->bands, backing, &range, error));
+    if (!isnan(range))
+        warn(notes,
+             "warning: the angles span %.0f degrees, but the views show about %.0f; the angles are "
+             "used as given, so check them, or give --range 0:%.0f instead",
+             turning_span(&turning), range, range);
+    return SARTRE_OK;
+}
+
 static sartre_status confirm_radians(struct job *job, const struct notes *notes,
                                      struct error *error)
 {
@@ -130,7 +188,7 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
     /* Steps that are near a half turn as radians fit a symmetric object by chance, but loosely. */
     if (usual == UNIT_DEGREES && as_other.misfit > 0.02 &&
         span_multiple_of(scan->angles, scan->geometry.view_count, 180))
-        return SARTRE_OK;
+        return question_angles(job, &as_usual, notes, error);
     const bool hinted = usual == UNIT_DEGREES && !backing_prefers(&as_usual, &as_other) &&
                         look_like_radians(scan->angles, scan->geometry.view_count);
     const bool fits = as_other.mirror < 0.1;
@@ -141,12 +199,13 @@ static sartre_status settle_unit(struct job *job, const struct notes *notes, str
              other == UNIT_RADIANS ? "radians" : "degrees");
         scan->setup.unit = job->found_unit = other;
         job->bands.count = 0; /* the bands were chosen with the wrong angles */
-        return renew_angles(scan, error);
+        TRY(renew_angles(scan, error));
+        return question_angles(job, &as_other, notes, error);
     }
     if (hinted && unstated)
         return REFUSE(error, "the angles span a multiple of pi, so they look like radians; add "
                              "--angle-unit rad, or --angle-unit deg");
-    return SARTRE_OK;
+    return question_angles(job, &as_usual, notes, error);
 }
 
 sartre_status settle_angles(struct job *job, const struct options *options, struct error *error)

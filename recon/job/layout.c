@@ -37,7 +37,7 @@ static sartre_status find_layout(struct job *job, const struct options *options,
                                  int most, struct error *error)
 {
     static const enum page_layout layouts[] = {LAYOUT_PROJECTIONS, LAYOUT_SINOGRAMS};
-    struct backing backings[] = {{1, 1, NAN}, {1, 1, NAN}};
+    struct backing backings[] = {{1, 1, NAN, 1}, {1, 1, NAN, 1}};
     sartre_status statuses[2];
     struct error causes[2];
     for (int i = 0; i < 2; i++) {

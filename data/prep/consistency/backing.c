@@ -35,9 +35,12 @@ static sartre_status add_trial(const struct sketch *sketch, const double *angles
 sartre_status backing_of(const struct turning *scan, const struct bands *bands,
                          struct backing *backing, struct error *error)
 {
-    *backing = (struct backing){1, 1, NAN};
+    *backing = (struct backing){1, 1, NAN, 1};
     struct sketch sketch = {0};
     sartre_status status = sketch_read(&sketch, scan, bands, VIEWS, error);
+    const double variety = status == SARTRE_OK ? lines_variety(&sketch.lines) : 0;
+    if (variety > LEAST_VARIETY)
+        backing->noise = lines_misfit(&sketch.lines, 1) / variety;
     for (int turn = 180; turn <= (scan->angles ? 180 : 360) && status == SARTRE_OK; turn += 180) {
         double angles[SKETCHED_VIEWS] = {0};
         sketch_spread_views(&sketch, turn, angles);

@@ -52,11 +52,18 @@ sartre_status range_find(const struct turning *scan, const struct bands *bands,
 /* The excluded end of the range, which is one step past the last view. */
 double ranging_end(const struct ranging *found, int views);
 
+/* How many views at the scan's end do not continue it, but jump back to earlier angles; or 0. Does
+ * not use scan->angles. */
+sartre_status returns_find(const struct turning *scan, const struct bands *bands, int *count,
+                           struct error *error);
+
 /* How well the data supports one interpretation of it: a layout of its pages, and angles. */
 struct backing {
     double misfit;      /* 0 if the views change just as they should, up to 1 for no evidence */
     double mirror;      /* the misfit of opposite views alone; low for any round object */
     double mass_change; /* the views' relative change in mass; NaN if the object is cut off */
+    double noise; /* the misfit of neighbouring views over that of unrelated ones; 1 if all are
+                     alike */
 };
 
 /* If the scan has no angles, this tries a half and a full turn, and takes the better. */
@@ -65,6 +72,14 @@ sartre_status backing_of(const struct turning *scan, const struct bands *bands,
 
 /* Whether the first is good evidence, and far better than the second. */
 bool backing_prefers(const struct backing *first, const struct backing *second);
+
+/* The degrees that the scan's angles cover, with one mean step beyond the last. */
+double turning_span(const struct turning *scan);
+
+/* The range of even steps that the views show, if it clearly contradicts the scan's angles; or NaN.
+ * `stated` is the backing of those angles. No view is read unless that is poor. */
+sartre_status range_rival(const struct turning *scan, const struct bands *bands,
+                          const struct backing *stated, double *range, struct error *error);
 
 /* Whether the views move from row to row as the trajectory says (1), or the opposite way (-1). The
  * sign is 0 if the data does not tell. */

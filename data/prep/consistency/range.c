@@ -139,8 +139,7 @@ static sartre_status find_in(const struct turning *scan, const struct bands *ban
     sartre_status status;
     ATTEMPT(sketch_read(&inquiry.sketch, scan, bands, views, error));
     const double variety = lines_variety(lines);
-    /* So little variety is only rounding, as in the views of a round object. */
-    if (variety < 1e-6)
+    if (variety < LEAST_VARIETY)
         goto clean_up;
     struct hearing hearing = {.beam = scan->beam,
                               .variety = variety,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { SKETCHED_COLUMNS = 56, SKETCHED_PAIRS = 18 };
+enum { SKETCHED_PAIRS = 18 };
 
 /* Over fewer degrees than this, the moving parts of two views can match by chance. */
 #define LEAST_OVERLAP 12.0

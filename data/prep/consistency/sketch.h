@@ -4,7 +4,7 @@
 
 #include "data/prep/consistency/fit.h"
 
-enum { SKETCHED_VIEWS = 181 };
+enum { SKETCHED_VIEWS = 181, SKETCHED_COLUMNS = 56 };
 
 struct sketch {
     struct image sinograms;    /* [band][view][column] */
@@ -39,5 +39,8 @@ double lines_misfit(const struct image *lines, int lag);
 
 /* The largest lines_misfit over all lags, which is that of unrelated views. */
 double lines_variety(const struct image *lines);
+
+/* Less variety is only rounding, as in the views of a round object. */
+#define LEAST_VARIETY 1e-6
 
 #endif
