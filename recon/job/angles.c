@@ -50,7 +50,6 @@ static sartre_status check_returns(struct job *job, bool stated, bool *returns,
     const struct turning turning = turning_of(scan, &job->steadying);
     const int views = scan->geometry.view_count;
     int count;
-    TRY(need_bands(job, error));
     TRY(returns_find(&turning, &job->bands, &count, error));
     *returns = count > 0;
     if (count == 0)
@@ -73,6 +72,7 @@ static sartre_status settle_range(struct job *job, const struct notes *notes, st
     const struct turning turning = turning_of(scan, &job->steadying);
     struct ranging found;
     bool returns;
+    TRY(need_bands(job, error));
     TRY(check_returns(job, false, &returns, notes, error));
     TRY(range_find(&turning, &job->bands, &found, error));
     if (turning.beam != BEAM_FAN && (!scan->setup.tilt_stated || scan->setup.tilt_auto))
@@ -144,17 +144,21 @@ static sartre_status question_angles(struct job *job, const struct backing *back
     const struct scan *scan = &job->scan;
     const struct turning turning = turning_of(scan, &job->steadying);
     bool returns = false;
-    double range = NAN;
     TRY(need_bands(job, error));
     if (advance_steadily(scan->angles, scan->geometry.view_count))
         TRY(check_returns(job, true, &returns, notes, error));
-    if (!returns)
-        TRY(range_rival(&turning, &job->bands, backing, &range, error));
-    if (!isnan(range))
+    if (returns)
+        return SARTRE_OK;
+    struct ranging shown;
+    TRY(range_rival(&turning, &job->bands, backing, &shown, error));
+    const bool exact = shown.verdict == DATA_DECIDES;
+    const double range = exact ? shown.turn : shown.estimate;
+    if (shown.verdict != DATA_SILENT)
         warn(notes,
-             "warning: the angles span %.0f degrees, but the views show about %.0f; the angles are "
-             "used as given, so check them, or give --range 0:%.0f instead",
-             turning_span(&turning), range, range);
+             "warning: the angles span %.0f degrees, but the views show %s%.0f; the angles are "
+             "used as given, so check them, or give --range 0:%.0f%s instead",
+             turning_span(&turning), exact ? "" : "about ", range, range,
+             shown.repeats ? " --endpoint" : "");
     return SARTRE_OK;
 }
 

@@ -104,6 +104,34 @@ START_TEST(what_contradicts_the_defaults_is_refused_with_its_option)
 }
 END_TEST
 
+START_TEST(return_views_are_refused_unless_angles_are_given)
+{
+    save_angles(61, 3);
+    shell(0, "printf '90\\n0\\n' >>a.txt");
+    make_scan("--angles a.txt --center 29.9");
+    expect_words(shell(2, RUN "--layout projections -o v.tif"), "last 2 views (from view 61");
+    expect_words(shell(0, RUN "--layout projections --range 0:180 --center 29.9 -o v.tif"),
+                 "last 2 views");
+    ck_assert_ptr_null(strstr(shell(0, RUN "--angles a.txt -o v.tif"), "warning"));
+}
+END_TEST
+
+START_TEST(angles_that_the_views_contradict_are_obeyed_with_a_warning)
+{
+    make_scan("--views 90 --range 0:180");
+    save_angles(90, 4);
+    const char *stated = "--views 90 --range 0:360 --angle-unit deg --center 27.5";
+    expect_words(expect_same("--views 90 --range 0:360 --center 27.5", stated, 0),
+                 "views show 180;");
+    expect_words(expect_same("--angles a.txt --center 27.5", stated, 0), "views show 180;");
+    make_scan("--views 91 --range 0:360 --endpoint");
+    expect_words(shell(0, RUN "--views 91 --range 0:180 --center 27.5 -o v.tif"),
+                 "--range 0:360 --endpoint");
+    ck_assert_ptr_null(
+        strstr(shell(0, RUN "--views 91 --range 0:360 --endpoint -o v.tif"), "warning"));
+}
+END_TEST
+
 START_TEST(distances_in_mm_with_no_pixel_are_refused)
 {
     const char *orbit = "--beam fan --sod 60 --sdd 90 --range 0:360 --views 120";
@@ -213,6 +241,8 @@ Suite *defaults_suite(void)
     tcase_add_test(tests, the_direction_is_found_and_a_stated_one_is_obeyed);
     tcase_add_loop_test(tests, the_range_and_the_layout_are_found, 0, 8);
     tcase_add_test(tests, what_contradicts_the_defaults_is_refused_with_its_option);
+    tcase_add_test(tests, return_views_are_refused_unless_angles_are_given);
+    tcase_add_test(tests, angles_that_the_views_contradict_are_obeyed_with_a_warning);
     tcase_add_test(tests, distances_in_mm_with_no_pixel_are_refused);
     tcase_add_test(tests, flats_of_another_exposure_are_refused_or_made_up_for);
     tcase_add_test(tests, a_round_object_keeps_the_plain_assumptions);

@@ -62,8 +62,7 @@ struct backing {
     double misfit;      /* 0 if the views change just as they should, up to 1 for no evidence */
     double mirror;      /* the misfit of opposite views alone; low for any round object */
     double mass_change; /* the views' relative change in mass; NaN if the object is cut off */
-    double noise; /* the misfit of neighbouring views over that of unrelated ones; 1 if all are
-                     alike */
+    double noise;       /* the misfit of neighbouring views, over that of unrelated ones */
 };
 
 /* If the scan has no angles, this tries a half and a full turn, and takes the better. */
@@ -76,10 +75,10 @@ bool backing_prefers(const struct backing *first, const struct backing *second);
 /* The degrees that the scan's angles cover, with one mean step beyond the last. */
 double turning_span(const struct turning *scan);
 
-/* The range of even steps that the views show, if it clearly contradicts the scan's angles; or NaN.
- * `stated` is the backing of those angles. No view is read unless that is poor. */
+/* What range_find gives, if that clearly contradicts the scan's angles; otherwise the verdict is
+ * DATA_SILENT. `stated` is the backing of those angles, and no view is read unless it is poor. */
 sartre_status range_rival(const struct turning *scan, const struct bands *bands,
-                          const struct backing *stated, double *range, struct error *error);
+                          const struct backing *stated, struct ranging *shown, struct error *error);
 
 /* Whether the views move from row to row as the trajectory says (1), or the opposite way (-1). The
  * sign is 0 if the data does not tell. */

@@ -10,10 +10,20 @@
 /* Ranges that differ by a smaller factor are beyond the search's precision. */
 #define LEAST_RATIO 1.1
 
-/* Whether the misfit is more than noise explains. Fitted to tests/data/turnings.c. */
+/* The limits of these two rules were fitted to tests/data/turnings.c. */
 static bool is_poor(const struct backing *backing)
 {
     return backing->misfit > 0.1 + 2 * backing->noise;
+}
+
+static bool outdoes(const struct backing *rival, bool estimated, const struct backing *stated)
+{
+    /* A fan's half turn of a wide object has no evidence even if it is right, and a ball can mimic
+     * a full turn in it. So against no evidence the rival must fit closely. */
+    if (stated->misfit >= 1)
+        return rival->misfit < (estimated ? 0.05 : fmin(0.05 + rival->noise, 0.3));
+    /* An estimate is the best of many ranges, so it may fit by chance. */
+    return backing_prefers(rival, stated) && (!estimated || stated->misfit > 0.3);
 }
 
 double turning_span(const struct turning *scan)
@@ -28,29 +38,29 @@ double turning_span(const struct turning *scan)
 }
 
 sartre_status range_rival(const struct turning *scan, const struct bands *bands,
-                          const struct backing *stated, double *range, struct error *error)
+                          const struct backing *stated, struct ranging *shown, struct error *error)
 {
     const int views = scan->projections.pages;
     const double span = turning_span(scan);
-    *range = NAN;
+    *shown = (struct ranging){DATA_SILENT, NAN, false, NAN};
     if (!is_poor(stated) || span < LEAST_SPAN)
         return SARTRE_OK;
     struct ranging found;
     TRY(range_find(scan, bands, &found, error));
-    const double shown = found.verdict == DATA_DECIDES ? found.turn : found.estimate;
-    if (!(fabs(log(shown / span)) > log(LEAST_RATIO)))
+    const bool estimated = found.verdict != DATA_DECIDES;
+    const double end = estimated ? found.estimate : ranging_end(&found, views);
+    if (isnan(end) || fmax(end / span, span / end) < LEAST_RATIO)
         return SARTRE_OK;
     double *angles;
     TRY(ALLOCATE(angles, views, error));
-    const double end = found.verdict == DATA_DECIDES ? ranging_end(&found, views) : shown;
     for (int i = 0; i < views; i++)
         angles[i] = end * i / views;
     struct turning even = *scan;
     even.angles = angles;
     struct backing rival;
     const sartre_status status = backing_of(&even, bands, &rival, error);
-    if (status == SARTRE_OK && !is_poor(&rival) && backing_prefers(&rival, stated))
-        *range = shown;
+    if (status == SARTRE_OK && outdoes(&rival, estimated, stated))
+        *shown = found;
     free(angles);
     return status;
 }
