@@ -18,10 +18,10 @@ static bool is_poor(const struct backing *backing)
 
 static bool outdoes(const struct backing *rival, bool estimated, const struct backing *stated)
 {
-    /* A fan's half turn of a wide object has no evidence even if it is right, and a ball can mimic
-     * a full turn in it. So against no evidence the rival must fit closely. */
+    /* A misfit of 1 may only be a lack of evidence, as in a fan's half turn of a wide object. A
+     * ball can mimic a full turn there, so the rival must be a turn that fits closely. */
     if (stated->misfit >= 1)
-        return rival->misfit < (estimated ? 0.05 : fmin(0.05 + rival->noise, 0.3));
+        return !estimated && rival->misfit < fmin(0.05 + rival->noise, 0.3);
     /* An estimate is the best of many ranges, so it may fit by chance. */
     return backing_prefers(rival, stated) && (!estimated || stated->misfit > 0.3);
 }
