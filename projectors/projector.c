@@ -132,6 +132,7 @@ sartre_status projector_open(struct projector *projector, struct store *store, s
 {
     static const char *const names[KERNEL_OWN] = {"forward", "back",   "residual", "collect",
                                                   "keep",    "gather", "scatter"};
+    TRY(screens_add_filters(&projector->screens, projector->layout->plan, error));
     const void *contents[WORK_COUNT] = {[WORK_VIEWS] = projector->views,
                                         [WORK_POSES] = projector->screens.poses,
                                         [WORK_FILTERS] = projector->screens.filters,

@@ -308,8 +308,6 @@ static void add_steps(struct screens *screens, const struct plan *plan, const st
         if (!screens->list) {
             describe_pose(pose, &viewing, slab->bands[step].rows);
             weigh_pose(pose, plan->schedule->weights[step]);
-        } else {
-            describe_filters(&screens->filters[step], &viewing.facing);
         }
         const int sets = plan->rounds == ROUNDS_NONE ? facing_staggers(&viewing.facing) : 1;
         for (int set = 0; set < sets && region_size(&pose->image, 0) > 0; set++) {
@@ -332,12 +330,24 @@ sartre_status screens_create(struct screens *screens, const struct plan *plan, i
                 "the cone of view %d is too wide and oblique for this algorithm; check the "
                 "vectors, --crop the detector to the object, or use --algorithm art --init zero",
                 view);
-    screens->overshoots = facing_overshoots(plan->matrices);
     TRY(ALLOCATE(screens->poses, plan->matrices->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
-    TRY(ALLOCATE(screens->filters, plan->matrices->count, error));
     TRY(ALLOCATE(screens->list, screens->count + 1, error));
     add_steps(screens, plan, &plan->slabs[slab]);
+    return SARTRE_OK;
+}
+
+sartre_status screens_add_filters(struct screens *screens, const struct plan *plan,
+                                  struct error *error)
+{
+    if (!screens->list || screens->filters)
+        return SARTRE_OK;
+    screens->overshoots = facing_overshoots(plan->matrices);
+    TRY(ALLOCATE(screens->filters, plan->matrices->count, error));
+    for (int step = 0; step < plan->matrices->count; step++) {
+        const struct facing facing = facing_of(plan->matrices, plan->schedule->views[step]);
+        describe_filters(&screens->filters[step], &facing);
+    }
     return SARTRE_OK;
 }
 

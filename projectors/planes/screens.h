@@ -20,6 +20,11 @@ struct screens {
 
 sartre_status screens_create(struct screens *screens, const struct plan *plan, int slab,
                              struct error *error);
+
+/* Fills `filters` and `overshoots`, if there are screens. They would take half the time of a plan,
+ * and most plans are only tried. */
+sartre_status screens_add_filters(struct screens *screens, const struct plan *plan,
+                                  struct error *error);
 void screens_free(struct screens *screens);
 
 static inline int region_size(const struct region *region, int side)

@@ -1,5 +1,6 @@
 #include "recon/operator/memory_plan.h"
 
+#include "data/threads.h"
 #include "exchange/halo.h"
 #include "recon/operator/average.h"
 #include "recon/operator/ramp.h"
@@ -25,29 +26,39 @@ void memory_plan_free(struct linear_operator *op)
     free_slabs(&op->second);
 }
 
+struct laying_out {
+    struct linear_operator *op;
+    struct pair *pair;
+};
+
 /* The second scan borrows the first one's scratch buffer and staging. */
+static sartre_status lay_out_slab(void *context, int slab, struct error *error)
+{
+    struct linear_operator *op = ((struct laying_out *)context)->op;
+    struct pair *pair = ((struct laying_out *)context)->pair;
+    const struct plan *plan = &pair->plan;
+    const bool is_second = pair == &op->second;
+    const struct request request = {plan, slab,
+                                    &op->hardware.devices.entries[plan->slabs[slab].worker],
+                                    .kernels = op->hardware.kernels};
+    struct layout *own = &pair->layouts[slab], *first = &op->pair.layouts[slab];
+    TRY(projector_plan(&pair->projectors[slab], own, request,
+                       is_second ? &op->pair.projectors[slab] : NULL, error));
+    if (op->demands.filtering && (is_second || !op->demands.second_scan))
+        ramp_reserve(ramp_plan(op->demands.filtering, request.device, request.kernels), own);
+    if (op->demands.passes_rays)
+        own->transit_bytes = MIN(own->subset_bytes, own->staging_bytes);
+    first->scratch_bytes = MAX(first->scratch_bytes, own->scratch_bytes);
+    first->staging_bytes = MAX(first->staging_bytes, own->staging_bytes);
+    return SARTRE_OK;
+}
+
 static sartre_status lay_out_slabs(struct linear_operator *op, struct pair *pair,
                                    struct error *error)
 {
-    const struct plan *plan = &pair->plan;
-    const bool is_second = pair == &op->second;
-    TRY(ALLOCATE(pair->layouts, plan->slab_count, error));
-    TRY(ALLOCATE(pair->projectors, plan->slab_count, error));
-    for (int slab = 0; slab < plan->slab_count; slab++) {
-        const struct request request = {plan, slab,
-                                        &op->hardware.devices.entries[plan->slabs[slab].worker],
-                                        .kernels = op->hardware.kernels};
-        struct layout *own = &pair->layouts[slab], *first = &op->pair.layouts[slab];
-        TRY(projector_plan(&pair->projectors[slab], own, request,
-                           is_second ? &op->pair.projectors[slab] : NULL, error));
-        if (op->demands.filtering && (is_second || !op->demands.second_scan))
-            ramp_reserve(ramp_plan(op->demands.filtering, request.device, request.kernels), own);
-        if (op->demands.passes_rays)
-            own->transit_bytes = MIN(own->subset_bytes, own->staging_bytes);
-        first->scratch_bytes = MAX(first->scratch_bytes, own->scratch_bytes);
-        first->staging_bytes = MAX(first->staging_bytes, own->staging_bytes);
-    }
-    return SARTRE_OK;
+    TRY(ALLOCATE(pair->layouts, pair->plan.slab_count, error));
+    TRY(ALLOCATE(pair->projectors, pair->plan.slab_count, error));
+    return threads_try(pair->plan.slab_count, lay_out_slab, &(struct laying_out){op, pair}, error);
 }
 
 /* In a sweep the summed rays only make residuals. If all slabs go on to round those to halves, the
