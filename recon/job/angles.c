@@ -57,10 +57,11 @@ static sartre_status check_returns(struct job *job, bool stated, bool *returns,
     char which[64];
     snprintf(which, sizeof which, count == 1 ? "view" : "%d views", count);
     error_set(error,
-              "%s: the scan jumps back to an earlier angle for its last %s (from view %d, counted "
-              "from 0), as in a check for motion; remove %s, or give each view's true angle with "
+              "%s: the scan jumps back to an earlier angle for its last %s (from view %d of %d), "
+              "as in a check for motion; remove %s, or give each view's true angle with "
               "--angles",
-              scan->views.files.list[0], which, views - count, count == 1 ? "it" : "them");
+              scan->views.files.list[0], which, views - count + 1, views,
+              count == 1 ? "it" : "them");
     if (stated)
         warn(notes, "warning: %s", error->message);
     return stated ? SARTRE_OK : SARTRE_BAD_INPUT;

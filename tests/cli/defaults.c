@@ -109,7 +109,7 @@ START_TEST(return_views_are_refused_unless_angles_are_given)
     save_angles(61, 3);
     shell(0, "printf '90\\n0\\n' >>a.txt");
     make_scan("--angles a.txt --center 29.9");
-    expect_words(shell(2, RUN "--layout projections -o v.tif"), "last 2 views (from view 61");
+    expect_words(shell(2, RUN "--layout projections -o v.tif"), "last 2 views (from view 62 of 63");
     expect_words(shell(0, RUN "--layout projections --range 0:180 --center 29.9 -o v.tif"),
                  "last 2 views");
     ck_assert_ptr_null(strstr(shell(0, RUN "--angles a.txt -o v.tif"), "warning"));
