@@ -12,14 +12,13 @@ static const char DIGITS[] = "0123456789";
 /* What one field does through the series. */
 struct number {
     struct name_field field;
+    bool is_long; /* it has three digits or more in some name */
     bool is_time; /* or a date, or a part of either */
     /* In the order of the names: */
-    double first, last;
     int rises, falls;
     bool goes_by_ones; /* mostly */
     /* Among its values, sorted and without repeats: */
     int distinct, regular; /* how many there are, and how many lie `step` above the one before */
-    int uneven;            /* how many lie over half as far again, and not by rounding */
     double step, widest;   /* the least and the greatest difference; some scanners count in tens */
 };
 
@@ -81,12 +80,12 @@ static struct number survey(struct paths files, struct name_field field, double 
     for (int i = 0; i < files.count; i++) {
         values[i] = value_in(files.list[i], field);
         number.is_time = number.is_time && may_be_time(files.list[i], field.place);
+        number.is_long |= strspn(digits_at(files.list[i], field.place), DIGITS) > 2;
         number.rises += i > 0 && values[i] > values[i - 1];
         number.falls += i > 0 && values[i] < values[i - 1];
         ones += i > 0 && values[i] == values[i - 1] + 1;
     }
     number.goes_by_ones = 4 * ones >= 3 * (files.count - 1);
-    number.first = values[0], number.last = values[files.count - 1];
     qsort(values, (size_t)files.count, sizeof *values, compare_values);
     for (int i = 1; i < files.count; i++) {
         const double step = values[i] - values[i - 1];
@@ -96,8 +95,6 @@ static struct number survey(struct paths files, struct name_field field, double 
         number.regular += step == number.step;
         number.widest = fmax(number.widest, step);
     }
-    for (int i = 1; i < files.count; i++)
-        number.uneven += values[i] - values[i - 1] > 1.5 * number.step + 0.5;
     /* A short count with many leading zeros is no time, but a time can pass midnight. */
     const size_t width = strspn(digits_at(files.list[0], field.place), DIGITS);
     const double hour = width == 2 ? 1 : 10000, high = values[files.count - 1];
@@ -179,21 +176,6 @@ static struct roles find_roles(struct paths files, const bool *varies, int place
     return roles;
 }
 
-/* Whether the counter knows the order better than the number that the names begin with. A time
- * gives way only to a count that it has cut in two, since an angle can pass for a count. Evenly
- * spaced angles never give way, since their order is the one that a range assumes. */
-static bool counter_leads(const struct roles *roles, int files)
-{
-    const struct number *leading = &roles->leading, *counter = &roles->counter;
-    if (counter->distinct < files)
-        return false;
-    if (counter->falls == 0)
-        return true;
-    const bool even = leading->distinct == files && 10 * leading->uneven < files;
-    return counter->step == 1 && counter->regular > 2 && counter->rises > 0 &&
-           (leading->is_time ? counter->first == counter->last + 1 : !even);
-}
-
 static double step_to(struct paths files, int index, struct name_field field)
 {
     return value_in(files.list[index], field) - value_in(files.list[index - 1], field);
@@ -212,30 +194,19 @@ static int first_gap(struct paths files, const struct number *counter)
     return 4 * regular >= 3 * (files.count - 2) ? gap : 0;
 }
 
-/* Series follow each other as scan1_0007 and scan2_0007, or alternate as p_0007_1 and p_0007_2. */
+/* Series follow each other as scan1_0007 and scan2_0007 do. Seconds and their fractions climb too,
+ * so the count must have three digits, and after a time it must be a plain one. */
 static void name_starts(struct paths files, const struct roles *roles, struct name_list *starts)
 {
     const struct number *leading = &roles->leading, *counter = &roles->counter;
     const struct number *climber = &roles->climber;
     const bool has_few = (int64_t)leading->distinct * leading->distinct <= files.count;
-    const bool repeats = counter->distinct > 0 && counter->distinct < files.count;
-    /* A fraction of a second climbs too, so after a time only a plain count will do. */
-    if (climber->distinct > 0 && (leading->is_time ? repeats && counter->goes_by_ones
-                                                   : has_few && counter->distinct < files.count)) {
-        for (int i = 0; i < files.count; i++)
-            if (i == 0 || step_to(files, i, climber->field) < 0)
-                name_list_add(starts, base_name(files.list[i]));
-    } else if (repeats && !has_few && counter->field.place == leading->field.place) {
-        for (int i = 1; i < files.count; i++) {
-            const bool same = step_to(files, i, counter->field) == 0;
-            if (same && starts->count == 0)
-                name_list_add(starts, base_name(files.list[i - 1]));
-            if (same)
-                name_list_add(starts, base_name(files.list[i]));
-            else if (starts->count > 0)
-                break;
-        }
-    }
+    if (!climber->is_long || counter->distinct == files.count ||
+        !(leading->is_time ? counter->distinct > 0 && counter->goes_by_ones : has_few))
+        return;
+    for (int i = 0; i < files.count; i++)
+        if (i == 0 || step_to(files, i, climber->field) < 0)
+            name_list_add(starts, base_name(files.list[i]));
 }
 
 int numbering_compare(const struct numbering *numbering, const char *a, const char *b)
@@ -264,9 +235,8 @@ sartre_status numbering_sort(struct paths files, struct numbering *numbering, st
     ATTEMPT(ALLOCATE(values, files.count, error));
     mark_varying(files, varies);
     const struct roles roles = find_roles(files, varies, places, values);
-    const bool counted = counter_leads(&roles, files.count);
-    numbering->key = counted ? roles.counter.field : roles.leading.field;
-    numbering->has_key = counted || numbering->key.decimals > 0 || numbering->key.dawn > 0;
+    numbering->key = roles.leading.field;
+    numbering->has_key = numbering->key.decimals > 0 || numbering->key.dawn > 0;
     qsort_r(files.list, (size_t)files.count, sizeof *files.list, compare_files, numbering);
     numbering->gap = roles.counter.distinct > 0 ? first_gap(files, &roles.counter) : 0;
     name_starts(files, &roles, &numbering->starts);

@@ -1,5 +1,5 @@
-/* Reads the numbers in the names of a series of files: which of them counts the files, in what
- * order that puts them, and where the count skips or starts again. */
+/* Reads the numbers in the names of a series of files: in what order they put the files, and
+ * where the count skips or starts again. */
 #ifndef DATA_IO_NUMBERING_H
 #define DATA_IO_NUMBERING_H
 
@@ -16,8 +16,9 @@ struct name_field {
 /* Zeros stand for the plain order of the names, with nothing amiss. */
 struct numbering {
     bool has_key;
-    struct name_field key;   /* orders the files, before the rest of their names does */
-    int gap;                 /* the index of the first file after missing numbers, or 0 */
+    struct name_field
+        key; /* the first number that varies, if it is a fraction or passes midnight */
+    int gap; /* the index of the first file after missing numbers, or 0 */
     struct name_list starts; /* if the count repeats: a file from each series that shares it */
 };
 

@@ -94,7 +94,12 @@ static const struct {
     {"Scan 7\n\nangle_mrad", 0.18 / M_PI},
     {"angle / \u00B5rad", 180e-6 / M_PI},
     {"angleRad", 180 / M_PI},
-    {"# angles, from degrees to radians", 180 / M_PI},
+    {"stage angle (mdeg)", 1e-3},
+    {"# angles after np.rad2deg", 1},
+    {"# angles, rad -> deg", 1},
+    {"# theta_rad * 180 / pi", 1},
+    {"# rotation angles, Rad Lab", 1},
+    {"# Angle (deg)\n# rotation stage wobble in urad below", 1},
     {"# angles, converted from radians", 1},
     {"# angles in degrees (the stage gives mrad)", 1},
     {"# angles at steps of 524 mrad", 1},
@@ -180,9 +185,16 @@ START_TEST(a_heading_says_which_shift_comes_first)
         OK(read_shifts(heading, &first));
         ck_assert_msg(first == (i % 2 ? 5 : 3), "%s", heading);
     }
-    static const char *const plain[] = {"# one row a view, two columns", "# 12 rows x 96 columns",
-                                        "# x in column 1, y in column 2", "row,dx,dy",
-                                        "# x and y drift of the X-ray source"};
+    static const char *const plain[] = {"# one row a view, two columns",
+                                        "# 12 rows x 96 columns",
+                                        "# x in column 1, y in column 2",
+                                        "row,dx,dy",
+                                        "# x and y drift of the X-ray source",
+                                        "# x and y shifts of the CT scan",
+                                        "# x_sh y_sh",
+                                        "# dx dy\n# (c) 2026 lab",
+                                        "# cm_x cm_y",
+                                        "# x y shifts, measured by M. Smith"};
     for (int i = 0; i < COUNT(plain); i++) {
         OK(read_shifts(plain[i], &first));
         ck_assert_msg(first == 3, "%s", plain[i]);

@@ -51,9 +51,13 @@ static const struct naming {
     {"p_%06.0f_100ms", {STEPS(10, PLAIN)}, true, 0},
     {"p_%04.0f_%06.2f", {COUNTER, STEPS(1, PLAIN)}, true, 0},
     {"p_%04.0f_%06.2f", {COUNTER, TWICE(0.5, PLAIN)}, true, 0},
-    {"p_%06.2f_%04.0f", {{0, 137.51, 360, PLAIN}, COUNTER}, true, 0},
     {"p_%03.0f_%02.0f_%04.0f", {STEPS(0.52, WHOLE), STEPS(0.52, HUNDREDTHS), COUNTER}, true, 0},
-    {"p_%.0fmA_%04.0f", {{300, 7, 11, PLAIN}, COUNTER}, true, 0},
+    /* A later number never overrides an earlier one: it may be an angle, or a count that wraps. */
+    {"t%06.0f_%03.0f", {FROM(371, 653, PLAIN), {0, 7, FILES, PLAIN}}, false, 0},
+    {"%.0f_%04.0f", {FROM(100.9, 1 / 500.0, WHOLE), {9950, 1, 10000, PLAIN}}, false, 0},
+    {"i_%06.0f_%03.0f", {FROM(NOON, 17, CLOCK), {270, 1, 360, PLAIN}}, false, 0},
+    {"i_%06.0f_%.0f", {FROM(NOON, 0.2001, CLOCK), {0, 1, 5, PLAIN}}, false, 0},
+    {"p_%03.0f_%02.0f", {STEPS(0.5, WHOLE), {0, 30, 60, PLAIN}}, false, 0},
     {"part%.0f_%04.0f", {HALVES, COUNTER}, true, 0},
     /* Angles alone, or in front of a count of interlaced views. */
     {"p_%06.2f_%04.0f", {STEPS(1 / 3.0, PLAIN), {0, 7, FILES, PLAIN}}, false, 0},
@@ -71,7 +75,6 @@ static const struct naming {
     {"i_%06.0f_%04.0f", {FROM(NOON, 17, CLOCK), {9900, 1, 10000, PLAIN}}, false, 0},
     {"i_%06.0f_%03.0f", {FROM(NOON, 17, CLOCK), FROM(359, -1, PLAIN)}, false, 0},
     {"i_%06.0f_%03.0f", {FROM(NOON, 17, CLOCK), {0, 7, 360, PLAIN}}, false, 0},
-    {"i_%02.0f-01-2024_%04.0f", {{30, 2.0 / FILES, 31, WHOLE}, COUNTER}, true, 0},
     {"i_%06.0f", {FROM(NOON, 10, CLOCK)}, false, 0},
     {"i_%06.0f", {FROM(LATE, 17, CLOCK)}, false, 0},
     {"i_%06.0f_%02.0f", {FROM(NOON, 0.07, CLOCK), STEPS(0.07, HUNDREDTHS)}, false, 0},
@@ -85,11 +88,10 @@ static const struct naming {
     {"scan%.0f_%04.0f", {HALVES, TWICE(1, PLAIN)}, true, 2},
     {"scan%.0f.%.0f", {HALVES, TWICE(1, PLAIN)}, true, 2},
     {"scan%.0f_%07.3f", {HALVES, TWICE(1, JITTERING)}, false, 2},
-    {"scan%.0f_%02.0f", {STEPS(0.01, WHOLE), STEPS(0.01, HUNDREDTHS)}, true, 4},
+    {"scan%.0f_%03.0f", {STEPS(0.01, WHOLE), STEPS(0.01, HUNDREDTHS)}, true, 4},
     {"s_%.0f00ms_%04.0f", {FROM(1, 1 / 355.0, WHOLE), {0, 1, 355, PLAIN}}, true, 2},
     {"s_1%.0f0000_%04.0f", {HALVES, TWICE(1, PLAIN)}, true, 2},
     {"i_%06.0f_%04.0f", {FROM(NOON, 10, CLOCK), TWICE(1, PLAIN)}, true, 2},
-    {"p_%04.0f_%.0f", {STEPS(0.5, WHOLE), {0, 1, 2, PLAIN}}, false, 2},
 };
 // clang-format on
 

@@ -120,38 +120,54 @@ bool names_an_angle(const char *name)
     return false;
 }
 
-/* Of several units, the first counts, unless the angles were converted "from" or "to" one. */
-struct angle_scale heading_cell_unit(const char *text, int length)
+static struct angle_scale unit_named(struct word word)
 {
     const char *const *names = WORDS(DEGREES, RADIANS);
+    const double prefix = is(word, names)                           ? 1
+                          : joins(word, WORDS("m", "milli"), names) ? 1e-3
+                          : joins(word, WORDS(MICRO), names)        ? 1e-6
+                                                                    : 0;
+    return (struct angle_scale){prefix,
+                                joins(word, WORDS("", "m", "milli", MICRO), WORDS(RADIANS))};
+}
+
+/* A heading with two units speaks of a conversion, which may have gone either way. */
+struct angle_scale heading_cell_unit(const char *text, int length)
+{
     struct angle_scale unit = {0};
-    struct word word = {text, text + length, text, 0};
-    for (struct word before = word; next_word(&word); before = word) {
-        const double prefix = is(word, names)                           ? 1
-                              : joins(word, WORDS("m", "milli"), names) ? 1e-3
-                              : joins(word, WORDS(MICRO), names)        ? 1e-6
-                                                                        : 0;
-        if (prefix > 0 && (unit.prefix == 0 || is(before, WORDS("to", "into"))) &&
-            !is(before, WORDS("from", "not")) && !follows_number(word) && !precedes_number(word))
-            unit = (struct angle_scale){
-                prefix, joins(word, WORDS("", "m", "milli", MICRO), WORDS(RADIANS))};
+    for (struct word word = {text, text + length, text, 0}; next_word(&word);) {
+        const struct angle_scale own = unit_named(word);
+        if (own.prefix > 0 && unit.prefix > 0 &&
+            (own.prefix != unit.prefix || own.radians != unit.radians))
+            return (struct angle_scale){0};
+        unit = own.prefix > 0 ? own : unit;
     }
     return unit;
 }
 
-/* A line counts if it names an angle, or is only a unit. The last such line decides. */
+/* Whether a line is a label, such as "theta_mrad" or "stage angle (mdeg)", and not prose. */
+static bool labels_angles(struct word word)
+{
+    bool names = false, has_others = false, ends_in_unit = false;
+    if (word.line + strcspn(word.line, "0123456789\r\n") < word.end)
+        return false;
+    while (next_word(&word)) {
+        char name[32];
+        snprintf(name, sizeof name, "%.*s", word.length, word.text);
+        const bool is_unit = unit_named(word).prefix > 0;
+        names |= !is_unit && names_an_angle(name);
+        has_others |= !is_unit && !names_an_angle(name) && !is(word, WORDS("unit", "units", "in"));
+        ends_in_unit = is_unit && word.text > word.line && strchr("([", word.text[-1]);
+    }
+    return !has_others || (names && ends_in_unit);
+}
+
 struct angle_scale heading_angle_unit(const char *text)
 {
     struct angle_scale unit = {0};
     for (struct word word = {.end = text}; next_line(&word);) {
-        char line[256];
-        snprintf(line, sizeof line, "%.*s", (int)MIN(word.end - word.line, 255), word.line);
-        const struct angle_scale named = heading_cell_unit(line, (int)strlen(line));
-        int others = -1;
-        while (next_word(&word))
-            others += !is(word, WORDS("unit", "units", "in"));
-        if (named.prefix > 0 && (others == 0 || names_an_angle(line)))
-            unit = named;
+        const struct angle_scale named = heading_cell_unit(word.line, (int)(word.end - word.line));
+        unit = named.prefix > 0 && labels_angles(word) ? named : unit;
     }
     return unit;
 }
@@ -169,13 +185,13 @@ enum axis { AXIS_NONE, AXIS_COLUMNS, AXIS_Y, AXIS_Z, AXIS_ROWS };
 static enum axis axis_named(struct word word, struct word before)
 {
     const char *const *const names[] = {
-        [AXIS_COLUMNS] = WORDS("x", "u", "h", "c", "col", "cols", "column", "columns", "hor",
+        [AXIS_COLUMNS] = WORDS("x", "u", "hshift", "col", "cols", "column", "columns", "hor",
                                "horiz", "horizontal", "lateral"),
         [AXIS_Y] = WORDS("y"),
         [AXIS_Z] = WORDS("z"),
-        [AXIS_ROWS] = WORDS("v", "r", "row", "rows", "ver", "vert", "vertical", "axial")};
+        [AXIS_ROWS] = WORDS("v", "row", "rows", "ver", "vert", "vertical", "axial")};
     const char *const *affixes =
-        WORDS("", "d", "t", "s", "delta", "off", "trans", "pos", "corr", "px", "pix", SHIFTS);
+        WORDS("", "delta", "off", "trans", "pos", "corr", "px", "pix", SHIFTS);
     /* A comment may speak of X-rays, or of the file's own rows and columns. */
     const bool is_prose =
         strncasecmp(word.text, "x-ray", 5) == 0 ||
@@ -183,14 +199,18 @@ static enum axis axis_named(struct word word, struct word before)
          (follows_number(word) || precedes_number(word) ||
           is(before, WORDS("one", "two", "three", "each", "per", "first", "second", "third"))));
     for (enum axis axis = AXIS_COLUMNS; axis <= AXIS_ROWS && !is_prose; axis++)
-        if (joins(word, affixes, names[axis]) || joins(word, names[axis], affixes))
+        if (joins(word, WORDS("d", "t"), names[axis]) || joins(word, affixes, names[axis]) ||
+            joins(word, names[axis], affixes))
             return axis;
     return AXIS_NONE;
 }
 
-static bool is_length(struct word word)
+/* "M" may be an initial and "cm" a centre of mass, unless they stand where a unit does. */
+static bool is_length(struct word word, struct word before)
 {
-    return joins(word, WORDS("", "m", "milli", "c", "centi", "n", "nano", MICRO),
+    if (is(word, WORDS("m", "cm")))
+        return (word.text > word.line && strchr("([/", word.text[-1])) || is(before, WORDS("in"));
+    return joins(word, WORDS("", "m", "milli", "centi", "n", "nano", MICRO),
                  WORDS("m", "meter", "meters", "metre", "metres")) ||
            is(word, WORDS("micron", "microns"));
 }
@@ -204,9 +224,8 @@ static void take_length_unit(struct word word, struct shift_heading *heading)
     for (struct word before = word; next_word(&word); before = word) {
         const bool pixels = is(word, WORDS("px", "pix", "pixel", "pixels"));
         const bool size = is(word, WORDS("size", "pitch"));
-        const bool length = is_length(word);
-        if (length && !of_pixel && !follows_number(word) && !precedes_number(word) &&
-            (word.length > 1 || word.text > word.line))
+        const bool length = is_length(word, before);
+        if (length && !of_pixel && !follows_number(word) && !precedes_number(word))
             unit = word;
         of_pixel |= size;
         in_pixels = pixels || (in_pixels && !(size && is(before, WORDS("pixel"))));
@@ -218,20 +237,21 @@ static void take_length_unit(struct word word, struct shift_heading *heading)
                  in_pixels ? 0 : unit.length, in_pixels ? "" : unit.text);
 }
 
-/* The last two axes decide, since a title or a column that numbers the lines may name others. */
+/* The last two axes of one line decide, since a title or a column that numbers the lines may name
+ * others. */
 struct shift_heading heading_of_shifts(const char *text)
 {
     struct shift_heading heading = {0};
-    enum axis earlier = AXIS_NONE, later = AXIS_NONE;
     for (struct word word = {.end = text}; next_line(&word);) {
+        enum axis earlier = AXIS_NONE, later = AXIS_NONE;
         take_length_unit(word, &heading);
         for (struct word before = word; next_word(&word); before = word) {
             const enum axis axis = axis_named(word, before);
             if (axis != AXIS_NONE && axis != later)
                 earlier = later, later = axis;
         }
+        if (earlier != AXIS_NONE)
+            heading.rows_first = later == AXIS_COLUMNS || (later == AXIS_Y && earlier == AXIS_Z);
     }
-    heading.rows_first =
-        later == AXIS_COLUMNS ? earlier != AXIS_NONE : later == AXIS_Y && earlier == AXIS_Z;
     return heading;
 }

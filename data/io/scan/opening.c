@@ -3,8 +3,7 @@
 #include "data/io/inputs.h"
 #include "data/io/scan/references.h"
 
-/* Refuses a gap in the numbers of the views' files, unless the user has said where the views are.
- */
+/* Refuses a gap in the files' numbers, unless the user has said where the views are. */
 static sartre_status check_gap(const struct scan *scan, int gap, const struct paths *references,
                                struct error *error)
 {
