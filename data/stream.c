@@ -36,6 +36,21 @@ void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_w
     reader->context = window;
 }
 
+static sartre_status read_kept_view(const void *context, int view, struct span rows, float *values,
+                                    struct error *error)
+{
+    const struct view_window *window = context;
+    return window->from.read(window->from.context, window->first + view, rows, values, error);
+}
+
+void reader_keep_views(struct page_reader *reader, struct span views, struct view_window *window)
+{
+    *window = (struct view_window){*reader, views.first};
+    reader->pages = span_count(views);
+    reader->read = read_kept_view;
+    reader->context = window;
+}
+
 static sartre_status read_unless_cancelled(const void *context, int page, struct span rows,
                                            float *values, struct error *error)
 {

@@ -44,6 +44,14 @@ struct row_window {
 /* Narrows the reader to these rows. The window must outlive it. */
 void reader_keep_rows(struct page_reader *reader, struct span rows, struct row_window *window);
 
+/* The same for some of its pages. */
+struct view_window {
+    struct page_reader from;
+    int first;
+};
+
+void reader_keep_views(struct page_reader *reader, struct span views, struct view_window *window);
+
 /* The state of a reader that fails once another thread has set a flag. */
 struct cancellable {
     struct page_reader from;

@@ -5,9 +5,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each half of a view is cut into strips of columns. Its air is the third lowest of them, since the
- * lowest may lie in the edge of a slit that has moved. */
-enum { STRIPS = 32, AIR_RANK = 2 };
+/* A view is cut into strips of columns. The air at a side is the median of its outer ones, since
+ * the outermost may lie in the edge of a slit that has moved. Further in, a level below 0 may be an
+ * object that is lighter than the liquid in which the flats were taken. */
+enum { STRIPS = 64, OUTER = 5 };
 
 /* A level counts if it is below all three: a plain number, a share of the object's thickest strip,
  * and a multiple of a strip's noise. */
@@ -25,38 +26,34 @@ float air_level_in(const struct image *view, struct span columns, float *room)
 }
 
 struct strips {
-    float low, high; /* the air of the two halves; INFINITY for one that has too few rays */
+    float low, high; /* the air of the two sides; INFINITY if there are too few rays */
     float peak, noise;
 };
 
 static struct strips strips_of(const struct image *view, float *room)
 {
-    const int strips = MIN(2 * STRIPS, view->columns);
-    float halves[2][STRIPS], bends[2 * STRIPS], before[2] = {NAN, NAN}, airs[2], peak = 0;
-    int counts[2] = {0, 0}, bend_count = 0;
+    const int strips = MIN(STRIPS, view->columns);
+    float levels[STRIPS], bends[STRIPS], peak = 0;
+    int count = 0;
     for (int i = 0; i < strips; i++) {
         const struct span columns = {i * view->columns / strips, (i + 1) * view->columns / strips};
-        const float level = air_level_in(view, columns, room);
-        if (isnan(level))
-            continue;
-        const int half = 2 * i >= strips;
-        halves[half][counts[half]++] = level;
-        peak = fmaxf(peak, level);
-        if (!isnan(before[0]))
-            bends[bend_count++] = fabsf(level - 2 * before[1] + before[0]);
-        before[0] = before[1], before[1] = level;
+        levels[count] = air_level_in(view, columns, room);
+        peak = fmaxf(peak, levels[count]);
+        count += !isnan(levels[count]);
     }
-    for (int half = 0; half < 2; half++)
-        airs[half] =
-            counts[half] > AIR_RANK ? order_rank(halves[half], counts[half], AIR_RANK) : INFINITY;
+    if (count < 2 * OUTER)
+        return (struct strips){INFINITY, INFINITY, 0, 0};
+    for (int i = 0; i + 2 < count; i++)
+        bends[i] = fabsf(levels[i] - 2 * levels[i + 1] + levels[i + 2]);
+    const float left = order_median(levels, OUTER),
+                right = order_median(levels + count - OUTER, OUTER);
     /* The object has few of the least second differences. Of noise, a quarter are below this. */
     const float quartile = 0.78F;
-    return (struct strips){fminf(airs[0], airs[1]), fmaxf(airs[0], airs[1]), peak,
-                           bend_count > 0 ? order_rank(bends, bend_count, bend_count / 4) / quartile
-                                          : 0};
+    return (struct strips){fminf(left, right), fmaxf(left, right), peak,
+                           order_rank(bends, count - 2, count / 4) / quartile};
 }
 
-/* Of two halves that both show air, the lower would favour noise. */
+/* Of two sides that both show air, the lower would favour noise. */
 float air_level_below_zero(const struct image *view, float *room)
 {
     const struct strips strips = strips_of(view, room);
@@ -76,7 +73,7 @@ sartre_status air_is_bright(const struct image *views, bool *is_bright, struct e
             fmaxf(fmaxf(LEAST_LEVEL, LEAST_SHARE * strips.peak), LEAST_NOISES * strips.noise))
             continue;
         bright++;
-        /* A beam that has moved sideways is as much dimmer in the other half; an object is more. */
+        /* A beam that has moved sideways is as much dimmer at the other side; an object is more. */
         even += strips.high < -level / 2 || strips.high > 4 * level;
     }
     free(room);

@@ -10,8 +10,7 @@
 /* The level in these columns, or NaN. */
 float air_level_in(const struct image *view, struct span columns, float *room);
 
-/* No object gives a level below 0, so that is the source's doing, wherever the air lies. This is
- * such a level, or else 0. */
+/* The level at the view's sides if it is below 0, which no object in air can cause; or else 0. */
 float air_level_below_zero(const struct image *view, float *room);
 
 /* Whether several of these views have even air that is clearly below 0. */

@@ -149,8 +149,7 @@ sartre_status blank_views_examine(const struct blank_views *blanks, int view,
     return SARTRE_OK;
 }
 
-/* Judged by the glanced rows on both sides. Where those hold little of the object, noise would
- * make many rows look empty, and an empty one would do no harm. */
+/* Judged by the glanced rows on both sides. */
 static bool is_suspect(const struct blank_views *blanks, int row, const float *values)
 {
     const int rows = blanks->from.rows;
@@ -161,8 +160,7 @@ static bool is_suspect(const struct blank_views *blanks, int row, const float *v
     const struct row_size size = size_of(values, columns, divide_up(columns, MEASURED_COLUMNS));
     const float mean = fmaxf(a.mean, b.mean), rms = fminf(a.rms, b.rms);
     return (!isnan(mean) && !(size.mean < mean + DARK / 2)) ||
-           (blanks->seeks_empty && size.rms < USUAL_SIZE * rms &&
-            rms > EMPTY * blanks->usual[blanks->witness].rms);
+           (blanks->seeks_empty && size.rms < USUAL_SIZE * rms);
 }
 
 sartre_status blank_views_spoil(const struct blank_views *blanks, int view, int row,
@@ -172,6 +170,19 @@ sartre_status blank_views_spoil(const struct blank_views *blanks, int view, int 
     if (blanks->states && is_suspect(blanks, row, values))
         TRY(blank_views_examine(blanks, view, &state, error));
     *spoilt = state != VIEW_SOUND;
+    return SARTRE_OK;
+}
+
+sartre_status blank_views_trim(const struct blank_views *blanks, struct span *views,
+                               struct error *error)
+{
+    enum view_state first = VIEW_DARK, last = VIEW_DARK;
+    while (span_count(*views) > 2 && (first != VIEW_SOUND || last != VIEW_SOUND)) {
+        TRY(blank_views_examine(blanks, views->first, &first, error));
+        TRY(blank_views_examine(blanks, views->end - 1, &last, error));
+        views->first += first != VIEW_SOUND;
+        views->end -= last != VIEW_SOUND;
+    }
     return SARTRE_OK;
 }
 

@@ -36,6 +36,10 @@ sartre_status blank_views_examine(const struct blank_views *blanks, int view,
 sartre_status blank_views_spoil(const struct blank_views *blanks, int view, int row,
                                 const float *values, bool *spoilt, struct error *error);
 
+/* Takes the blank views off both ends of the span. */
+sartre_status blank_views_trim(const struct blank_views *blanks, struct span *views,
+                               struct error *error);
+
 /* Among the views that have been examined so far. */
 bool view_is_blank(const struct blank_views *blanks, int view);
 

@@ -1,14 +1,14 @@
 #include "data/prep/open_beam.h"
 
-#include "data/span.h"
+#include "data/prep/order.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* A pixel is dead if it has under this share of its row's mean. A synchrotron's beam may fade that
+/* A pixel is dead if it has under this share of its row's level. A synchrotron's beam may fade that
  * much towards the top, so a whole row is dead only between brighter ones within REACH rows. */
 static const float DEAD = 0.02F;
-enum { REACH = 4 };
+enum { REACH = 4, MEASURED_COLUMNS = 127 };
 
 /* Counters of 12 and 14 bits may be stored in the upper bits of 16. */
 static bool is_full_count(float value)
@@ -29,20 +29,24 @@ double open_beam_saturated(const struct levels *levels)
     return (double)count / (double)image_count(flat);
 }
 
-static float row_mean(const struct levels *levels, int row)
+/* A median, since detectors give masked pixels their largest value. */
+static float row_level(const struct levels *levels, int row)
 {
-    const int64_t columns = levels->flat.columns;
-    double sum = 0;
-    for (int64_t pixel = row * columns; pixel < (row + 1) * columns; pixel++)
-        sum += isfinite(open_counts(levels, pixel)) ? open_counts(levels, pixel) : 0;
-    return (float)(sum / (double)columns);
+    const int columns = levels->flat.columns, stride = divide_up(columns, MEASURED_COLUMNS);
+    float values[MEASURED_COLUMNS];
+    int count = 0;
+    for (int column = 0; column < columns; column += stride) {
+        const float counts = open_counts(levels, (int64_t)row * columns + column);
+        values[count++] = isfinite(counts) ? counts : 0;
+    }
+    return order_median(values, count);
 }
 
-static float brightest_of(const float *means, int count, struct span rows)
+static float brightest_of(const float *row_levels, int count, struct span rows)
 {
     float most = 0;
     FOR_SPAN (row, span_intersect(rows, (struct span){0, count}))
-        most = fmaxf(most, means[row]);
+        most = fmaxf(most, row_levels[row]);
     return most;
 }
 
@@ -51,14 +55,17 @@ sartre_status open_beam_drop_dead(struct levels *levels, struct error *error)
     const struct image *flat = &levels->flat, *sets = &levels->drift.flats;
     if (!flat->values)
         return SARTRE_OK;
-    float *means;
-    TRY(ALLOCATE(means, flat->rows, error));
+    float *row_levels;
+    TRY(ALLOCATE(row_levels, 2 * (int64_t)flat->rows, error));
     for (int row = 0; row < flat->rows; row++)
-        means[row] = row_mean(levels, row);
+        row_levels[row] = row_levels[flat->rows + row] = row_level(levels, row);
+    const float typical =
+        order_median(row_levels + flat->rows, flat->rows); /* rows may be masked too */
     for (int row = 0; row < flat->rows; row++) {
-        const float least =
-            DEAD * fminf(brightest_of(means, flat->rows, (struct span){row - REACH, row + 1}),
-                         brightest_of(means, flat->rows, (struct span){row, row + REACH + 1}));
+        const float around =
+            fminf(brightest_of(row_levels, flat->rows, (struct span){row - REACH, row + 1}),
+                  brightest_of(row_levels, flat->rows, (struct span){row, row + REACH + 1}));
+        const float least = DEAD * fminf(around, typical);
         for (int column = 0; column < flat->columns; column++) {
             if (!(open_counts(levels, (int64_t)row * flat->columns + column) < least))
                 continue;
@@ -67,6 +74,6 @@ sartre_status open_beam_drop_dead(struct levels *levels, struct error *error)
                 image_row(sets, set, row)[column] = NAN;
         }
     }
-    free(means);
+    free(row_levels);
     return SARTRE_OK;
 }

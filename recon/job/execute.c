@@ -81,7 +81,8 @@ static sartre_status deliver(const struct options *options, struct work *work, s
     const int64_t dropped = scan_dropped_rays(&job->scan);
     if (dropped > 0)
         warn(&options->observer.notes,
-             "left out %lld rays: not finite, absurdly large, or no brighter than the dark level",
+             "left out %lld rays: not finite, absurdly large, no brighter than the dark level, or "
+             "from a dead pixel",
              (long long)dropped);
     if (options->host_memory > 0 && !options->source.array && host_peak() > options->host_memory)
         warn(&options->observer.notes,

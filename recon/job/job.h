@@ -16,12 +16,6 @@
 #include "recon/job/units.h"
 #include "recon/job/weight_readers.h"
 
-/* The state of a reader of one connected scan's views. */
-struct part_window {
-    struct page_reader from;
-    int first;
-};
-
 struct job {
     struct scan_source source;
     struct scan scan;
@@ -30,7 +24,7 @@ struct job {
     struct sequence start_files;
     struct converted start;
     struct checkpoint_start saved_start; /* its path is empty unless --init names a checkpoint */
-    struct part_window middle_part;
+    struct view_window middle_part;
     struct steadying steadying; /* of the rays in which the geometry is sought */
     struct bands bands;         /* in which the geometry is sought; none until they are needed */
     struct centering centering; /* its centre is NaN unless it was looked for */

@@ -18,7 +18,14 @@ static sartre_status back_layout(struct scan *scan, const struct scan_source *so
                              .in_sequence =
                                  views_in_sequence(scan->angles, scan->geometry.view_count)};
     TRY(scan_read(scan, source, &rays.from, NULL, error));
+    struct span sound = {0, rays.from.pages};
+    struct view_window window;
+    TRY(blank_views_trim(&scan->blanks, &sound, error));
+    reader_keep_views(&rays.from, sound, &window);
+    if (rays.shifts)
+        rays.shifts += (int64_t)SHIFT_NUMBERS * sound.first;
     struct turning turning = turning_of(scan, &rays);
+    turning.angles += sound.first;
     if (scan->table.lines == 0 && !setup_states_views(setup))
         turning.angles = NULL;
     struct bands bands;

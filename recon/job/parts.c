@@ -5,24 +5,15 @@
 #include "data/prep/consistency/overlap.h"
 #include "recon/job/steps.h"
 
-static sartre_status read_part(const void *context, int view, struct span rows, float *values,
-                               struct error *error)
-{
-    const struct part_window *window = context;
-    return window->from.read(window->from.context, window->first + view, rows, values, error);
-}
-
-struct steadying rays_of_part(const struct job *job, int part, struct part_window *window)
+struct steadying rays_of_part(const struct job *job, int part, struct view_window *window)
 {
     const struct scan *scan = &job->scan;
     struct steadying rays = {job->problem.projections, scan->shifts.values,
                              views_in_sequence(scan->angles, scan->geometry.view_count)};
     if (scan->parts.count == 0)
         return rays;
-    rays.from.pages /= scan->parts.count;
-    *window = (struct part_window){job->problem.projections, part * rays.from.pages};
-    rays.from.read = read_part;
-    rays.from.context = window;
+    const int views = rays.from.pages / scan->parts.count;
+    reader_keep_views(&rays.from, (struct span){part * views, (part + 1) * views}, window);
     if (rays.shifts)
         rays.shifts += (int64_t)SHIFT_NUMBERS * window->first;
     return rays;
@@ -32,7 +23,7 @@ struct steadying rays_of_part(const struct job *job, int part, struct part_windo
 static sartre_status find_center(const struct job *job, int part, double *center,
                                  struct error *error)
 {
-    struct part_window window;
+    struct view_window window;
     const struct steadying rays = rays_of_part(job, part, &window);
     const struct turning turning = turning_of(&job->scan, &rays);
     struct bands bands;
@@ -77,7 +68,7 @@ static sartre_status settle_heights(struct job *job, const struct notes *notes, 
     const double row_height = geometry_pitch(&job->scan.geometry).row;
     double misfits[2] = {0};
     for (int i = 1; i < parts->count; i++) {
-        struct part_window windows[2];
+        struct view_window windows[2];
         const struct steadying rays[] = {rays_of_part(job, i - 1, &windows[0]),
                                          rays_of_part(job, i, &windows[1])};
         const struct page_reader first = steady_reader(&rays[0]), second = steady_reader(&rays[1]);

@@ -46,7 +46,7 @@ sartre_status settle_pose(struct job *job, const struct options *options, struct
 sartre_status settle_axis(struct job *job, const struct options *options, struct error *error);
 
 /* The rays of one connected scan, or all rays of a plain one. The window must outlive them. */
-struct steadying rays_of_part(const struct job *job, int part, struct part_window *window);
+struct steadying rays_of_part(const struct job *job, int part, struct view_window *window);
 
 /* After settle_axis: finds each connected scan's own axis, and which way their heights count. */
 sartre_status settle_parts(struct job *job, const struct notes *notes, struct error *error);

@@ -138,6 +138,16 @@ START_TEST(open_beam_views_at_an_end_need_an_angle_each)
 }
 END_TEST
 
+/* A rod between rows of air looks like sinograms with flats, unless the views show a turning. */
+START_TEST(blank_ends_do_not_turn_the_layout)
+{
+    fill_views((struct span){0, 5}, DARK + OPEN);
+    fill_views((struct span){VIEWS - 4, VIEWS}, DARK + OPEN);
+    save_scan();
+    expect_words(shell(2, "sartre info views.tif --white auto"), "each page is a view");
+}
+END_TEST
+
 START_TEST(a_dead_column_is_left_out)
 {
     struct dice dice = {3};
@@ -149,12 +159,33 @@ START_TEST(a_dead_column_is_left_out)
 }
 END_TEST
 
+START_TEST(a_masked_column_spoils_no_other)
+{
+    for (int64_t i = 3; i < image_count(&views); i += COLUMNS)
+        views.values[i] = flat.values[i % image_count(&flat)] = (float)UINT32_MAX;
+    save_scan();
+    ck_assert_ptr_null(strstr(shell(0, JOB "-o v.tif"), "left out"));
+    BELOW(file_error("v.tif", "sound.tif"), 0.01);
+}
+END_TEST
+
+START_TEST(an_object_that_is_lighter_than_its_liquid_is_not_air)
+{
+    free_scan();
+    expose((const struct disc[]){{2, 1, 20, -0.004}, {.radius = 0}});
+    save_scan();
+    shell(0, JOB "--range 0:180 --center 33 --min none -o v.tif");
+    shell(0, JOB "--range 0:180 --center 33 --min none --mend off -o kept.tif");
+    ck_assert(file_error("v.tif", "kept.tif") == 0);
+}
+END_TEST
+
 START_TEST(saturated_flats_are_reported)
 {
     for (int i = 0; i < COLUMNS * ROWS; i++)
         flat.values[i] = i % 2 ? 16383 : 16000;
     save_scan();
-    expect_words(shell(0, JOB "-o v.tif"), "50% of the flats' pixels are saturated");
+    expect_words(shell(0, JOB "-o v.tif"), "50% of the flats' pixels");
 }
 END_TEST
 
@@ -175,7 +206,7 @@ START_TEST(a_record_is_repeated_whatever_the_numbers_of_its_files)
     shell(0, "mkdir s");
     for (int view = 0; view < VIEWS; view++) {
         char path[32];
-        snprintf(path, sizeof path, "s/p%d_%02d.tif", _i ? view / 45 : 0,
+        snprintf(path, sizeof path, "s/p%d_%03d.tif", _i ? view / 45 : 0,
                  _i ? view % 45 : view + (view > 9));
         save_page(path, &views, view);
     }
@@ -210,7 +241,10 @@ Suite *mending_suite(void)
     tcase_add_loop_test(tests, dark_views_are_left_out, 0, 5);
     tcase_add_test(tests, open_beam_views_are_left_out_whichever_rows_are_read);
     tcase_add_loop_test(tests, open_beam_views_at_an_end_need_an_angle_each, 0, 2);
+    tcase_add_test(tests, blank_ends_do_not_turn_the_layout);
     tcase_add_test(tests, a_dead_column_is_left_out);
+    tcase_add_test(tests, a_masked_column_spoils_no_other);
+    tcase_add_test(tests, an_object_that_is_lighter_than_its_liquid_is_not_air);
     tcase_add_test(tests, saturated_flats_are_reported);
     tcase_add_test(tests, a_record_that_does_not_mention_mending_is_repeated_without);
     tcase_add_loop_test(tests, a_record_is_repeated_whatever_the_numbers_of_its_files, 0, 2);

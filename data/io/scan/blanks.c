@@ -21,23 +21,31 @@ static struct name_list blank_names(const struct scan *scan, struct span views)
     return names;
 }
 
-/* A dark view at an end is usually a late shutter, which has its place among the angles. But darks
- * may also stand between the flats and an end, so the search goes on past them. */
+static bool holds_empty_view(const struct scan *scan, struct span views)
+{
+    FOR_SPAN (view, views)
+        if (scan->blanks.states[view] == VIEW_EMPTY)
+            return true;
+    return false;
+}
+
+/* Dark views alone are usually a late shutter, and have their places among the angles. */
 sartre_status scan_check_ends(const struct scan *scan, struct error *error)
 {
     const int views = scan->geometry.view_count;
-    for (int end = 0; end < 2 && scan->table.lines == 0; end++) {
-        enum view_state state = VIEW_DARK;
-        for (int i = 0; i < views && state == VIEW_DARK; i++)
-            TRY(blank_views_examine(&scan->blanks, end ? views - 1 - i : i, &state, error));
-        if (state != VIEW_EMPTY)
+    struct span sound = {0, views};
+    if (scan->table.lines == 0)
+        TRY(blank_views_trim(&scan->blanks, &sound, error));
+    const struct span ends[] = {{0, sound.first}, {sound.end, views}};
+    for (int end = 0; end < 2; end++) {
+        if (!holds_empty_view(scan, ends[end]))
             continue;
-        const struct name_list names =
-            blank_names(scan, (struct span){end * views / 2, (end + 1) * views / 2});
+        const struct name_list names = blank_names(scan, ends[end]);
         const int count = names.count;
         return REFUSE(error,
                       "%s: %d image%s at the %s show%s no object (%s), and may be flats; remove "
-                      "such images from the views, or give --angles with one for each image",
+                      "such images from the views, or give --angles with one for each image. If "
+                      "the object is only out of the field, add --mend off",
                       scan->views.files.list[0], count, count > 1 ? "s" : "", end ? "end" : "start",
                       count > 1 ? "" : "s", names.text);
     }

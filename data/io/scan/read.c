@@ -15,6 +15,9 @@ static const double BRIGHTEST_AIR = 1.5;
 /* Counts have some pixel that is brighter than this, over the flats. */
 static const double DIMMEST_VIEW = 0.02;
 
+/* The gaps between a detector's modules may read as saturated, and take up to this share of it. */
+static const double MOST_MASKED = 0.1;
+
 static sartre_status load_rows(const void *context, struct span rows, struct image *image,
                                struct error *error)
 {
@@ -159,12 +162,11 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
         TRY(white_level_find(scan, raw, notes, error));
     TRY(reference_frames_read(scan, reader, notes, error));
     const double saturated = open_beam_saturated(&scan->levels);
-    if (saturated > 0.01)
-        warn(
-            notes,
-            "warning: %.0f%% of the flats' pixels are saturated, so the volume will have rings and "
-            "values that are too low; a shorter exposure would avoid that",
-            100 * saturated);
+    if (saturated > MOST_MASKED)
+        warn(notes,
+             "warning: %.0f%% of the flats' pixels are at the detector's largest count. If they "
+             "are saturated, the volume will have rings, and values that are too low",
+             100 * saturated);
     if (!source->keeps_faults)
         TRY(open_beam_drop_dead(&scan->levels, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
