@@ -147,18 +147,17 @@ static sartre_status add_input(struct paths *files, const char *typed,
 }
 
 sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
-                            const struct paths *excluded, const struct notes *notes,
-                            struct error *error)
+                            const struct paths *excluded, struct numbering *numbering,
+                            const struct notes *notes, struct error *error)
 {
     const int first = files->count;
     struct file_set left_out = {0};
     sartre_status status = file_set_add(&left_out, excluded, error);
-    struct numbering numbering;
     for (int i = 0; i < inputs->count && status == SARTRE_OK; i++) {
         const int earlier = files->count;
         status = add_input(files, inputs->list[i], &left_out, notes, error);
         if (status == SARTRE_OK && inputs->count > 1)
-            status = inputs_sort(files, earlier, &numbering, error);
+            status = inputs_sort(files, earlier, numbering, error);
     }
     file_set_free(&left_out);
     TRY(status);
@@ -167,9 +166,9 @@ sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
                       inputs->list[0]);
 
     /* A shell expands p_*.tif with p_10 before p_2. */
-    TRY(inputs_sort(files, first, &numbering, error));
-    const int gap = first + numbering.gap;
-    if (numbering.gap > 0)
+    TRY(inputs_sort(files, first, numbering, error));
+    const int gap = first + numbering->gap;
+    if (numbering->gap > 0)
         warn(notes, "warning: a gap in the numbers between %s and %s", files->list[gap - 1],
              base_name(files->list[gap]));
     return SARTRE_OK;

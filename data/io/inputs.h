@@ -17,9 +17,10 @@ sartre_status inputs_sort(struct paths *files, int first, struct numbering *numb
 sartre_status inputs_match(struct paths *files, const char *pattern, struct error *error);
 
 /* Appends the files that the inputs stand for, less the `excluded` ones. A folder stands for its
- * longest series of images whose names differ only in their numbers. */
+ * longest series of images whose names differ only in their numbers. They are sorted as by
+ * inputs_sort. */
 sartre_status inputs_expand(struct paths *files, const struct paths *inputs,
-                            const struct paths *excluded, const struct notes *notes,
-                            struct error *error);
+                            const struct paths *excluded, struct numbering *numbering,
+                            const struct notes *notes, struct error *error);
 
 #endif

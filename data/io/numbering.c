@@ -1,5 +1,6 @@
 #include "data/io/numbering.h"
 
+#include "data/metrics/summary.h"
 #include "data/span.h"
 
 #include <ctype.h>
@@ -66,12 +67,6 @@ static bool may_be_time(const char *path, int place)
            (are_two_digits(path, place - 1) || are_two_digits(digits, 1));
 }
 
-static int compare_values(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* `values` is room for a number a file. */
 static struct number survey(struct paths files, struct name_field field, double *values)
 {
@@ -86,7 +81,7 @@ static struct number survey(struct paths files, struct name_field field, double 
         ones += i > 0 && values[i] == values[i - 1] + 1;
     }
     number.goes_by_ones = 4 * ones >= 3 * (files.count - 1);
-    qsort(values, (size_t)files.count, sizeof *values, compare_values);
+    const struct summary sorted = summarize(values, files.count);
     for (int i = 1; i < files.count; i++) {
         const double step = values[i] - values[i - 1];
         if (step > 0 && step < number.step)
@@ -97,9 +92,9 @@ static struct number survey(struct paths files, struct name_field field, double 
     }
     /* A short count with many leading zeros is no time, but a time can pass midnight. */
     const size_t width = strspn(digits_at(files.list[0], field.place), DIGITS);
-    const double hour = width == 2 ? 1 : 10000, high = values[files.count - 1];
-    number.is_time &= width == 2 || high >= 100;
-    if (number.is_time && floor(high / hour) == 23 && values[0] < hour)
+    const double hour = width == 2 ? 1 : 10000;
+    number.is_time &= width == 2 || sorted.high >= 100;
+    if (number.is_time && floor(sorted.high / hour) == 23 && sorted.low < hour)
         for (int i = 1; i < files.count; i++)
             if (values[i] - values[i - 1] > 12 * hour)
                 number.field.dawn = values[i];
@@ -211,8 +206,8 @@ static void name_starts(struct paths files, const struct roles *roles, struct na
 
 int numbering_compare(const struct numbering *numbering, const char *a, const char *b)
 {
-    const double ahead =
-        numbering->has_key ? value_in(a, numbering->key) - value_in(b, numbering->key) : 0;
+    const struct name_field key = numbering->key;
+    const double ahead = key.decimals > 0 || key.dawn > 0 ? value_in(a, key) - value_in(b, key) : 0;
     return ahead == 0 ? paths_compare(a, b) : ahead < 0 ? -1 : 1;
 }
 
@@ -236,7 +231,6 @@ sartre_status numbering_sort(struct paths files, struct numbering *numbering, st
     mark_varying(files, varies);
     const struct roles roles = find_roles(files, varies, places, values);
     numbering->key = roles.leading.field;
-    numbering->has_key = numbering->key.decimals > 0 || numbering->key.dawn > 0;
     qsort_r(files.list, (size_t)files.count, sizeof *files.list, compare_files, numbering);
     numbering->gap = roles.counter.distinct > 0 ? first_gap(files, &roles.counter) : 0;
     name_starts(files, &roles, &numbering->starts);

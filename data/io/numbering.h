@@ -8,17 +8,15 @@
 /* One of the numbers that each path of a series has. */
 struct name_field {
     int place;    /* how many characters other than digits stand before it */
-    int decimals; /* if not 0, the next digits are its fraction, and it is in units of 10^-decimals
-                   */
+    int decimals; /* if not 0, the next digits are its fraction, and its unit is 10^-decimals */
     double dawn;  /* values below this are times of the next day */
 };
 
 /* Zeros stand for the plain order of the names, with nothing amiss. */
 struct numbering {
-    bool has_key;
-    struct name_field
-        key; /* the first number that varies, if it is a fraction or passes midnight */
-    int gap; /* the index of the first file after missing numbers, or 0 */
+    /* The first number that varies. The plain order is wrong if it has a fraction or a dawn. */
+    struct name_field key;
+    int gap;                 /* the index of the first file after missing numbers, or 0 */
     struct name_list starts; /* if the count repeats: a file from each series that shares it */
 };
 

@@ -9,7 +9,7 @@ sartre_status sequence_open(struct sequence *sequence, const struct paths *input
                             const struct paths *excluded, const struct notes *notes,
                             struct error *error)
 {
-    TRY(inputs_expand(&sequence->files, inputs, excluded, notes, error));
+    TRY(inputs_expand(&sequence->files, inputs, excluded, &(struct numbering){0}, notes, error));
     return sequence_open_listed(sequence, PAGES_ANY, notes, error);
 }
 

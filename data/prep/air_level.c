@@ -54,10 +54,14 @@ static struct strips strips_of(const struct image *view, float *room)
 }
 
 /* Of two sides that both show air, the lower would favour noise. */
+static float air_of(struct strips strips)
+{
+    return fminf(strips.high, strips.low + strips.noise);
+}
+
 float air_level_below_zero(const struct image *view, float *room)
 {
-    const struct strips strips = strips_of(view, room);
-    return fminf(fminf(strips.high, strips.low + strips.noise), 0);
+    return fminf(air_of(strips_of(view, room)), 0);
 }
 
 sartre_status air_is_bright(const struct image *views, bool *is_bright, struct error *error)
@@ -68,7 +72,7 @@ sartre_status air_is_bright(const struct image *views, bool *is_bright, struct e
     for (int page = 0; page < views->pages; page++) {
         const struct image view = {views->columns, views->rows, 1, image_row(views, page, 0)};
         const struct strips strips = strips_of(&view, room);
-        const float level = -fminf(strips.high, strips.low + strips.noise);
+        const float level = -air_of(strips);
         if (level <
             fmaxf(fmaxf(LEAST_LEVEL, LEAST_SHARE * strips.peak), LEAST_NOISES * strips.noise))
             continue;

@@ -128,8 +128,8 @@ static sartre_status follow_run(const struct blank_views *blanks, enum view_stat
     return SARTRE_OK;
 }
 
-sartre_status blank_views_examine(const struct blank_views *blanks, int view,
-                                  enum view_state *state, struct error *error)
+static sartre_status examine(const struct blank_views *blanks, int view, enum view_state *state,
+                             struct error *error)
 {
     *state = blanks->states ? blanks->states[view] : VIEW_SOUND;
     if (*state != VIEW_UNEXAMINED)
@@ -168,7 +168,7 @@ sartre_status blank_views_spoil(const struct blank_views *blanks, int view, int 
 {
     enum view_state state = VIEW_SOUND;
     if (blanks->states && is_suspect(blanks, row, values))
-        TRY(blank_views_examine(blanks, view, &state, error));
+        TRY(examine(blanks, view, &state, error));
     *spoilt = state != VIEW_SOUND;
     return SARTRE_OK;
 }
@@ -178,8 +178,8 @@ sartre_status blank_views_trim(const struct blank_views *blanks, struct span *vi
 {
     enum view_state first = VIEW_DARK, last = VIEW_DARK;
     while (span_count(*views) > 2 && (first != VIEW_SOUND || last != VIEW_SOUND)) {
-        TRY(blank_views_examine(blanks, views->first, &first, error));
-        TRY(blank_views_examine(blanks, views->end - 1, &last, error));
+        TRY(examine(blanks, views->first, &first, error));
+        TRY(examine(blanks, views->end - 1, &last, error));
         views->first += first != VIEW_SOUND;
         views->end -= last != VIEW_SOUND;
     }

@@ -28,11 +28,7 @@ sartre_status blank_views_open(struct blank_views *blanks, struct page_reader fr
                                const struct image *sample, bool seeks_empty, struct error *error);
 void blank_views_close(struct blank_views *blanks);
 
-/* Threads may call these two at once. */
-sartre_status blank_views_examine(const struct blank_views *blanks, int view,
-                                  enum view_state *state, struct error *error);
-
-/* Whether these line integrals of one row are to be left out. */
+/* Whether these line integrals of one row are to be left out. Threads may call it at once. */
 sartre_status blank_views_spoil(const struct blank_views *blanks, int view, int row,
                                 const float *values, bool *spoilt, struct error *error);
 

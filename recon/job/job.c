@@ -67,8 +67,9 @@ static void choose_source(struct job *job, const struct options *options)
 {
     job->source = options->source;
     job->source.any_level = span_count(options->corrections.air[0]) > 0 || options->stated;
-    job->source.keeps_faults |= resumes_format_1(options);
-    job->source.is_repeat = options->stated || resumes_format_1(options);
+    const bool is_format_1 = resumes_format_1(options);
+    job->source.keeps_faults |= is_format_1;
+    job->source.is_repeat = options->stated || is_format_1;
     job->source.few_rows = span_count(options->rows) > 0;
     job->centering.center = NAN;
     job->source.room = host_room(&job->hardware);

@@ -14,16 +14,13 @@ static sartre_status back_layout(struct scan *scan, const struct scan_source *so
     TRY(scan_open(scan, source, setup, NULL, error));
     if (!scan->angles)
         return SARTRE_OK;
-    struct steadying rays = {.shifts = scan->shifts.values,
-                             .in_sequence =
-                                 views_in_sequence(scan->angles, scan->geometry.view_count)};
-    TRY(scan_read(scan, source, &rays.from, NULL, error));
-    struct span sound = {0, rays.from.pages};
-    struct view_window window;
+    struct page_reader all;
+    TRY(scan_read(scan, source, &all, NULL, error));
+    struct span sound = {0, all.pages};
     TRY(blank_views_trim(&scan->blanks, &sound, error));
-    reader_keep_views(&rays.from, sound, &window);
-    if (rays.shifts)
-        rays.shifts += (int64_t)SHIFT_NUMBERS * sound.first;
+    struct view_window window;
+    const struct steadying rays =
+        steadying_of(all, scan->angles, scan->shifts.values, sound, &window);
     struct turning turning = turning_of(scan, &rays);
     turning.angles += sound.first;
     if (scan->table.lines == 0 && !setup_states_views(setup))
@@ -80,10 +77,11 @@ sartre_status open_in_layout(struct job *job, const struct options *options, str
     scan_close(&job->scan);
     if (MAX(rows[0], rows[1]) > 4 * FIRST_LOOK)
         TRY(find_layout(job, options, rows, FIRST_LOOK, false, error));
+    if (job->source.layout == LAYOUT_UNKNOWN)
+        TRY(find_layout(job, options, rows, MAX_DIMENSION, false, error));
     /* Slices of air pass for blank views, and may be all that tells a rod's layout. */
-    for (int keeps_faults = 0; keeps_faults < 2 && job->source.layout == LAYOUT_UNKNOWN;
-         keeps_faults++)
-        TRY(find_layout(job, options, rows, MAX_DIMENSION, keeps_faults, error));
+    if (job->source.layout == LAYOUT_UNKNOWN && !job->source.keeps_faults)
+        TRY(find_layout(job, options, rows, MAX_DIMENSION, true, error));
     if (job->source.layout == LAYOUT_UNKNOWN)
         return status;
     tell(notes, SARTRE_REMARK, "found that each page is %s",

@@ -8,15 +8,9 @@
 struct steadying rays_of_part(const struct job *job, int part, struct view_window *window)
 {
     const struct scan *scan = &job->scan;
-    struct steadying rays = {job->problem.projections, scan->shifts.values,
-                             views_in_sequence(scan->angles, scan->geometry.view_count)};
-    if (scan->parts.count == 0)
-        return rays;
-    const int views = rays.from.pages / scan->parts.count;
-    reader_keep_views(&rays.from, (struct span){part * views, (part + 1) * views}, window);
-    if (rays.shifts)
-        rays.shifts += (int64_t)SHIFT_NUMBERS * window->first;
-    return rays;
+    const int views = job->problem.projections.pages / MAX(scan->parts.count, 1);
+    return steadying_of(job->problem.projections, scan->angles, scan->shifts.values,
+                        (struct span){part * views, (part + 1) * views}, window);
 }
 
 /* Gives NaN unless the part's views leave no doubt. */

@@ -70,7 +70,7 @@ static bool joins(struct word word, const char *const *heads, const char *const 
     return false;
 }
 
-/* A word that goes with a number describes that and no column: "12 rows", "step (mrad): 17". */
+/* A word that goes with a number describes that and no column: "12 rows", "pitch (mm): 0.1". */
 static bool follows_number(struct word word)
 {
     const char *at = word.text - (word.text > word.line && word.text[-1] == ' ');

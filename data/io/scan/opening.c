@@ -62,8 +62,8 @@ sartre_status scan_open_plain(struct scan *scan, const struct notes *notes, stru
     for (int i = 0; i < scan->darks.files.count; i++)
         ATTEMPT(paths_add(&references, error, "%s", scan->darks.files.list[i]));
     ATTEMPT(references_find(scan, &references, notes, error));
-    ATTEMPT(inputs_expand(&scan->views.files, &scan->inputs, &references, notes, error));
-    ATTEMPT(inputs_sort(&scan->views.files, 0, &numbering, error));
+    ATTEMPT(
+        inputs_expand(&scan->views.files, &scan->inputs, &references, &numbering, notes, error));
     ATTEMPT(sequence_open_listed(&scan->views, sinograms ? PAGES_SINOGRAMS : PAGES_VIEWS, notes,
                                  error));
     ATTEMPT(check_series(scan, &numbering.starts, notes, error));

@@ -3,7 +3,7 @@
 
 #include "data/prep/air_level.h"
 #include "data/prep/counts.h"
-#include "data/prep/open_beam.h"
+#include "data/prep/flat_faults.h"
 #include "data/sample.h"
 
 /* The rows that a cache unpacks at once from views compressed together, unless it takes all. */
@@ -161,14 +161,14 @@ sartre_status scan_read(struct scan *scan, const struct scan_source *source,
     if (scan->white_inferred)
         TRY(white_level_find(scan, raw, notes, error));
     TRY(reference_frames_read(scan, reader, notes, error));
-    const double saturated = open_beam_saturated(&scan->levels);
+    const double saturated = flat_saturated_share(&scan->levels);
     if (saturated > MOST_MASKED)
         warn(notes,
              "warning: %.0f%% of the flats' pixels are at the detector's largest count. If they "
              "are saturated, the volume will have rings, and values that are too low",
              100 * saturated);
     if (!source->keeps_faults)
-        TRY(open_beam_drop_dead(&scan->levels, error));
+        TRY(flat_drop_dead_pixels(&scan->levels, error));
     TRY(ALLOCATE(scan->dropped, (int64_t)reader->pages * reader->rows, error));
     if (reader->memory.row_bytes > 0)
         TRY(open_cache(scan, source->few_rows, reader, error));

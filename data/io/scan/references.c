@@ -50,7 +50,7 @@ static sartre_status expand(struct paths *files, char *input, const struct notes
         ATTEMPT(paths_add(&timed, error, "%s", entries.list[i]));
     }
     status = inputs_expand(files, before && after ? &timed : &(struct paths){&input, 1},
-                           &(struct paths){0}, notes, error);
+                           &(struct paths){0}, &(struct numbering){0}, notes, error);
 clean_up:
     paths_free(&entries);
     paths_free(&timed);

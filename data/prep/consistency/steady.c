@@ -117,12 +117,22 @@ static sartre_status read_steady(const void *context, int view, struct span rows
                : SARTRE_OK;
 }
 
-bool views_in_sequence(const double *angles, int count)
+static bool views_in_sequence(const double *angles, int count)
 {
     int jumps = 0;
     for (int i = 1; i < count; i++)
         jumps += fabs(remainder(angles[i] - angles[i - 1], 360)) > WIDEST_STEP;
     return 10 * jumps < count;
+}
+
+struct steadying steadying_of(struct page_reader scan, const double *angles, const double *shifts,
+                              struct span views, struct view_window *window)
+{
+    struct steadying steadying = {scan,
+                                  shifts ? shifts + (int64_t)SHIFT_NUMBERS * views.first : NULL,
+                                  views_in_sequence(angles, scan.pages)};
+    reader_keep_views(&steadying.from, views, window);
+    return steadying;
 }
 
 struct page_reader steady_reader(const struct steadying *steadying)

@@ -11,8 +11,9 @@ struct steadying {
     bool in_sequence;     /* each view is much like the next, so that it can stand in for it */
 };
 
-/* For `in_sequence`. The angles are in degrees. */
-bool views_in_sequence(const double *angles, int count);
+/* These views of a scan, whose `angles` are in degrees. The window must outlive the result. */
+struct steadying steadying_of(struct page_reader scan, const double *angles, const double *shifts,
+                              struct span views, struct view_window *window);
 
 /* Interpolates linearly, and gives NaN beside the detector. Above and below it, the nearest row
  * stands in. The state must outlive the reader. */

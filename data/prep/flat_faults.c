@@ -1,4 +1,4 @@
-#include "data/prep/open_beam.h"
+#include "data/prep/flat_faults.h"
 
 #include "data/prep/order.h"
 
@@ -17,7 +17,7 @@ static bool is_full_count(float value)
            (value >= 65520 && value <= 65535);
 }
 
-double open_beam_saturated(const struct levels *levels)
+double flat_saturated_share(const struct levels *levels)
 {
     const struct image *flat = &levels->flat;
     const float most = flat->values ? image_statistics(flat).high : 0;
@@ -50,7 +50,7 @@ static float brightest_of(const float *row_levels, int count, struct span rows)
     return most;
 }
 
-sartre_status open_beam_drop_dead(struct levels *levels, struct error *error)
+sartre_status flat_drop_dead_pixels(struct levels *levels, struct error *error)
 {
     const struct image *flat = &levels->flat, *sets = &levels->drift.flats;
     if (!flat->values)
