@@ -189,10 +189,5 @@ void back(struct shape shape, struct batch batch, screen_ref screens, pose_ref p
 
     if (!CHUNKS_FIRST)
         prefetch_tile(&shape, corner, volume, correction.split);
-    UNROLL
-    for (int part = 0; part < 64 / PART; part++) {
-        move_sums(sums, room.update.part, part, axis, true);
-        update_part(&room.update, &shape, corner + (int3)(0, 0, part * PART), correction, poses,
-                    volume);
-    }
+    update_tile(sums, axis, &room.update, &shape, corner, correction, poses, volume);
 }

@@ -114,10 +114,10 @@ static int tall_enough(struct request request, bool layered)
 }
 
 /* These rules follow from trials on an H100 and an H200, each of whose compute units runs 512
- * work-items or four groups at once. Tall tiles read the least, but short ones and a deeper
- * pipeline suit a launch that would not fill the GPU. On a wide grid, passes keep their planes in
- * the cache through all views. A thin slab fills the GPU twice with layers half as thick, in which
- * opposite views stay closer in step and so share more of the cache. */
+ * work-items or four groups at once. Tall tiles read the least, and layers make up for their small
+ * number. On a wide grid, passes keep their planes in the cache through all views. A thin slab
+ * fills the GPU twice with layers half as thick, in which opposite views stay closer in step and so
+ * share more of the cache. The thinnest have room for a deeper pipeline. */
 static struct forward_window tune_forward(struct planes_tuning *planes, struct request request,
                                           bool roomy, bool tensors)
 {
@@ -128,9 +128,7 @@ static struct forward_window tune_forward(struct planes_tuning *planes, struct r
     const int64_t tiles = (int64_t)views * divide_up(width, 64) * divide_up(request.depth, 64) /
                           MAX(request.device->compute_units, 1);
     planes->whole_columns = tensors && request.depth <= 152;
-    const int tall = planes->whole_columns                         ? tall_enough(request, tiles < 1)
-                     : roomy && (tiles >= 4 || !request.few_views) ? 128
-                                                                   : 64;
+    const int tall = planes->whole_columns ? tall_enough(request, tiles < 1) : roomy ? 128 : 64;
     planes->forward_items = planes->forward_cells[1] = tall;
     planes->forward_cells[0] = 64;
     if (width > 768 && tiles >= 28)
@@ -139,11 +137,12 @@ static struct forward_window tune_forward(struct planes_tuning *planes, struct r
         planes->slots =
             (1 + planes->whole_columns) * MIN(512 / tall, 4) * request.device->compute_units;
     const int eights =
-        planes->whole_columns ? (request.depth <= 88 ? 12 : 20) : (tall == 128 ? 19 : 11) + tensors;
+        planes->whole_columns ? (request.depth <= 88 ? 12 : 20) : (roomy ? 19 + tensors : 11);
     return (struct forward_window){eights, tensors && eights == 12 ? 3 : 2};
 }
 
-/* Two groups of `back` fit on one of NVIDIA's multiprocessors only with a limit on registers. */
+/* Two groups of `back` fit on one of NVIDIA's multiprocessors only with a limit on registers. With
+ * no denormal floats, a division that is not PTX's own takes fewer instructions. */
 static bool tune(struct tuning *tuning, struct request request)
 {
     const struct device_info *device = request.device;
@@ -177,12 +176,12 @@ static bool tune(struct tuning *tuning, struct request request)
              " -DWHOLE_COLUMNS=%d -DTENSORS=%d -DFORWARD_TALL=%d -DFORWARD_EIGHTS=%d "
              "-DFORWARD_STAGES=%d "
              "-DBACK_EIGHTS=%d -DBACK_LINES=%d -DBACK_STAGES=%d -DPAIRS_PLANES=%d -DPART=%d "
-             "-DLEVEL=%d -DUPRIGHT=%d -DON_CPU=%d -DLIMITS_REGISTERS=%d%s",
+             "-DLEVEL=%d -DUPRIGHT=%d -DON_CPU=%d -DLIMITS_REGISTERS=%d%s%s",
              planes->whole_columns, tensors, planes->forward_cells[1], forward.eights,
              forward.stages, window.eights, window.lines, back_stages,
              tensors && window.pairs_planes, part, is_level(request, false),
              is_level(request, true), device->is_cpu, limits,
-             limits ? " -cl-nv-maxrregcount=128" : "");
+             limits ? " -cl-nv-maxrregcount=128" : "", tensors ? "" : " -cl-denorms-are-zero");
     return back_stages >= 2 && device->local_memory >= 32 << 10 &&
            device->max_group >= planes->back_items;
 }

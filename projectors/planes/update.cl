@@ -6,8 +6,7 @@
 #define QUADS (PART / 4)
 #define ROWS_AT_ONCE (BACK_ITEMS / QUADS / 16)
 #define TURNS (16 / ROWS_AT_ONCE)
-/* Turns whose voxels are loaded at once. With more, registers spill. */
-#define AHEAD (TENSORS ? 4 : 2)
+#define AHEAD 4    /* turns whose voxels are loaded at once; with more, registers spill */
 #define JUDGED 128 /* views whose exposure is found at once */
 
 struct update_room {
@@ -17,30 +16,34 @@ struct update_room {
     uint partly[JUDGED / 4];   /* a byte for each view that is left: the edges that matter */
 };
 
-/* A column's slices are shuffled in fours, which spreads both x and y over the banks. */
-INLINE uint index_in_part(uint x, uint y, uint z)
+/* Where slice z lies in a column of a part. The slices are shuffled in fours, which spreads both x
+ * and y over the banks. */
+INLINE uint shuffled(uint z, uint x_plus_y)
 {
-    return (y * 16 + x) * PART + (z ^ ((x + y) % 4 * 8 | (x + y) & 4) % PART);
+    return (z ^ (x_plus_y % 4 * 8 | x_plus_y & 4)) % PART;
 }
 
-/* Between the sums, as they are dealt out for planes across `axis`, and a part of the tile. */
+/* Between the sums, as they are dealt out for planes across `axis`, and a part of the tile. The
+ * compiler must see how much the addresses have in common, or it spills them all. */
 INLINE void move_sums(float sums[SHARES][SUMS], local float *values, int part, int axis,
                       bool stores)
 {
+    const uint along = axis ? 1 : 16; /* in columns; the other axis has the other stride */
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL
     for (int share = 0; share < SHARES; share++) {
-        const int3 corner = back_corner(share);
-        const int2 own = corner.xy + first_sum();
+        const uint3 corner = as_uint3(back_corner(share));
+        const uint2 own = corner.xy + as_uint2(first_sum());
         UNROLL
         for (int i = 0; i < SUMS; i += 2) {
-            /* Moving a sum by 8 along either axis does not change the shuffle. */
-            const int2 offset = sum_offset(i), near = own + offset % 8, far = offset - offset % 8;
-            const uint first = axis ? index_in_part(near.x, corner.z, near.y % PART)
-                                    : index_in_part(corner.z, near.x, near.y % PART);
-            local float2 *two = (local float2 *)(values + (first ^ far.y % PART) +
-                                                 far.x * (axis ? PART : 16 * PART));
-            if ((corner.y + far.y) / PART != part)
+            const uint2 offset = as_uint2(sum_offset(i));
+            /* The shuffle repeats after 8 columns, and own.y has no bit in common with offset.y. */
+            const uint near = own.x + offset.x % 8, far = offset.x - offset.x % 8;
+            const uint first =
+                (near * along + corner.z * (17 - along)) * PART + shuffled(own.y, near + corner.z);
+            local float2 *two =
+                (local float2 *)(values + far * along * PART) + (first ^ offset.y % PART) / 2;
+            if (corner.y / PART + offset.y / PART != part)
                 continue;
             if (stores)
                 *two = vload2(0, sums[share] + i);
@@ -234,10 +237,10 @@ INLINE void update_voxels(local const struct update_room *room, const float *wei
                             ? load_four(volume, first + k * ROWS_AT_ONCE * stride, stride, split)
                             : 0;
         const uint y = place.y + i * ROWS_AT_ONCE, index = first + i * ROWS_AT_ONCE * stride;
-        const float4 parabola = room->parabolas[y * 16 + place.x],
-                     z = place.z + (float4)(0, 1, 2, 3);
+        const uint column = y * 16 + place.x;
+        const float4 parabola = room->parabolas[column], z = place.z + (float4)(0, 1, 2, 3);
         const float4 sums =
-            *(local const float4 *)(room->part + index_in_part(place.x, y, place.z));
+            *(local const float4 *)(room->part + column * PART + shuffled(place.z, place.x + y));
         float4 four =
             updated(correction, split ? joined(values[i]) : as_float4(values[i]), sums,
                     vload4(i, weights) + (LEVEL ? (float4)(parabola.x)
@@ -278,6 +281,36 @@ INLINE void update_part(local struct update_room *room, const struct shape *shap
     else if (left.x > 0 && left.z > 0)
         update_voxels(room, weights, place, left.y, left.z, shape, correction, first,
                       correction.split);
+}
+
+/* Without tensor cores, half of the items have all their sums in the second of two parts, and would
+ * spill them while the first is updated. So all items take an equal share of that part first. */
+INLINE void update_tile(float sums[SHARES][SUMS], int axis, local struct update_room *room,
+                        const struct shape *shape, int3 corner, struct correction correction,
+                        pose_ref poses, global float *volume)
+{
+    const bool shares_second = !TENSORS && PART == 32;
+    local float4 *own = (local float4 *)room->part + get_local_id(0);
+    float4 second[TURNS];
+    if (shares_second) {
+        move_sums(sums, room->part, 1, axis, true);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLL
+        for (int i = 0; i < TURNS; i++)
+            second[i] = own[i * BACK_ITEMS];
+    }
+    UNROLL
+    for (int part = 0; part < 64 / PART; part++) {
+        if (shares_second && part == 1) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            UNROLL
+            for (int i = 0; i < TURNS; i++)
+                own[i * BACK_ITEMS] = second[i];
+        } else {
+            move_sums(sums, room->part, part, axis, true);
+        }
+        update_part(room, shape, corner + (int3)(0, 0, part * PART), correction, poses, volume);
+    }
 }
 
 /* A column of the tile has two lines of the cache: its two runs of floats, or its halves and its
